@@ -1,0 +1,38 @@
+//! The spelling that models see, so that typography does not change an analysis.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+/// Whether `c` is a control or format character, or another that leaves no mark, but no space.
+pub(crate) fn is_invisible(c: char) -> bool {
+    match c {
+        ' '..='~' | '\u{ae}'..='\u{34e}' => false,
+        '\u{34f}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => true,
+        _ if c.is_whitespace() => false,
+        _ => matches!(c.general_category(), GeneralCategory::Control | GeneralCategory::Format),
+    }
+}
+
+/// The plain character that stands for a typographic one.
+pub(crate) fn plain(c: char) -> char {
+    match c {
+        '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' | '‹' | '›' => '\'',
+        '“' | '”' | '„' | '‟' | '«' | '»' | '″' => '"',
+        '\u{2010}' | '\u{2011}' => '-',
+        _ if c.is_whitespace() => ' ',
+        _ => c,
+    }
+}
+
+/// `text` in NFC, with plain quotes and spaces and without invisible characters.
+pub(crate) fn fold(text: &str) -> Cow<'_, str> {
+    let clean = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        || (text.chars().all(|c| plain(c) == c && !is_invisible(c))
+            && is_nfc_quick(text.chars()) == IsNormalized::Yes);
+    if clean {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.chars().filter(|&c| !is_invisible(c)).map(plain).nfc().collect())
+}

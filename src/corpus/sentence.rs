@@ -1,0 +1,187 @@
+//! A sentence with everything that CoNLL-U can say about it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use crate::Error;
+
+/// A column without a value.
+pub(crate) const BLANK: CompactString = CompactString::const_new("_");
+
+/// A syntactic word. A column without a value reads `_`, as in CoNLL-U.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub(crate) form: CompactString,
+    pub(crate) lemma: CompactString,
+    pub(crate) upos: CompactString,
+    pub(crate) xpos: CompactString,
+    pub(crate) feats: CompactString,
+    /// The ID of the head: 0 for the root, 1 for the first word.
+    pub(crate) head: Option<usize>,
+    pub(crate) deprel: CompactString,
+    pub(crate) deps: CompactString,
+    pub(crate) misc: CompactString,
+    /// The code points of this word's token in the raw text that it came from.
+    pub(crate) span: Option<Range<usize>>,
+    /// The path to this word's cluster, as bits below a leading 1; 0 without one.
+    pub(crate) cluster: u32,
+}
+
+macro_rules! columns {
+    ($($name:ident $setter:ident $column:literal,)*) => {$(
+        #[doc = concat!("The ", $column, " column.")]
+        pub fn $name(&self) -> &str {
+            &self.$name
+        }
+
+        #[doc = concat!("Replaces the ", $column, " column.")]
+        pub fn $setter(&mut self, value: &str) {
+            self.$name = value.into();
+        }
+    )*};
+}
+
+impl Word {
+    /// A word with a form and nothing else.
+    pub fn new(form: &str) -> Self {
+        Self {
+            form: form.into(),
+            lemma: BLANK,
+            upos: BLANK,
+            xpos: BLANK,
+            feats: BLANK,
+            head: None,
+            deprel: BLANK,
+            deps: BLANK,
+            misc: BLANK,
+            span: None,
+            cluster: 0,
+        }
+    }
+
+    columns! {
+        form set_form "FORM",
+        lemma set_lemma "LEMMA",
+        upos set_upos "UPOS",
+        xpos set_xpos "XPOS",
+        feats set_feats "FEATS",
+        deprel set_deprel "DEPREL",
+        deps set_deps "DEPS",
+        misc set_misc "MISC",
+    }
+
+    /// The ID of the head: 0 for the root, 1 for the first word.
+    pub fn head(&self) -> Option<usize> {
+        self.head
+    }
+
+    /// Replaces the HEAD column.
+    pub fn set_head(&mut self, head: Option<usize>) {
+        self.head = head;
+    }
+
+    /// Where this word's token stands in the raw text, in code points. The words of a multiword
+    /// token share its span.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
+    }
+
+    /// The value of one morphological feature.
+    pub fn feature(&self, name: &str) -> Option<&str> {
+        self.feats.split('|').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+}
+
+/// A token that stands for several words, such as French *du* for *de le*.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Multiword {
+    /// Indices into the sentence's words.
+    pub(crate) words: Range<usize>,
+    /// The columns of the range line.
+    pub(crate) token: Word,
+}
+
+impl Multiword {
+    /// The indices, into [`Sentence::words`], of the words that the token stands for.
+    pub fn words(&self) -> Range<usize> {
+        self.words.clone()
+    }
+
+    /// The token as written.
+    pub fn form(&self) -> &str {
+        &self.token.form
+    }
+}
+
+/// A node of the enhanced graph that is no word. It is carried along as it was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct EmptyNode {
+    /// The number of words before it.
+    pub(crate) after: usize,
+    pub(crate) line: String,
+}
+
+/// A sentence: its comments, words and multiword tokens.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sentence {
+    /// Whole lines, each with its `#`.
+    pub(crate) comments: Vec<String>,
+    pub(crate) words: Vec<Word>,
+    pub(crate) multiwords: Vec<Multiword>,
+    pub(crate) empty_nodes: Vec<EmptyNode>,
+    /// The file that it was read from.
+    pub(crate) file: Arc<str>,
+    /// Its first line in that file, counted from 1.
+    pub(crate) line: usize,
+    /// Which of a training's treebanks it belongs to; 0 is the main one.
+    pub(crate) treebank: u32,
+}
+
+impl Sentence {
+    /// A sentence of words that have forms and nothing else.
+    pub fn from_forms<S: AsRef<str>>(forms: impl IntoIterator<Item = S>) -> Self {
+        let words = forms.into_iter().map(|form| Word::new(form.as_ref())).collect();
+        Self { words, ..Self::default() }
+    }
+
+    /// The syntactic words, without range lines and empty nodes.
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// The syntactic words, to be changed.
+    pub fn words_mut(&mut self) -> &mut [Word] {
+        &mut self.words
+    }
+
+    /// The multiword tokens, in order.
+    pub fn multiwords(&self) -> &[Multiword] {
+        &self.multiwords
+    }
+
+    /// The comment lines, each with its `#`.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    /// The value of the first comment of the form `# key = value`.
+    pub fn comment(&self, key: &str) -> Option<&str> {
+        self.comments.iter().find_map(|line| {
+            let (name, value) = line.strip_prefix('#')?.split_once('=')?;
+            (name.trim() == key).then(|| value.trim())
+        })
+    }
+
+    /// An error about the word at `index`, with its file, line and `sent_id`.
+    pub(crate) fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
+        let ranges = self.multiwords.iter().filter(|token| token.words.start <= index).count();
+        let empty = self.empty_nodes.iter().filter(|node| node.after <= index).count();
+        let line = self.line + self.comments.len() + ranges + empty + index;
+        match self.comment("sent_id") {
+            Some(id) => Error::input(&self.file, line, format!("sent_id {id}: {message}")),
+            None => Error::input(&self.file, line, message.to_string()),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! A trainable pipeline from raw text to Universal Dependencies.
+
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+
+mod error;
+mod hash;
+mod progress;
+mod random;
+
+mod corpus;
+
+mod syntax;
+
+pub use corpus::{Multiword, Sentence, Word};
+
+pub use error::{Error, Result};
+pub use progress::{Event, Observer, Silent};

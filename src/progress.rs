@@ -1,0 +1,70 @@
+//! How long jobs report progress and warnings, and learn that they should stop.
+
+use crate::{Error, Result};
+
+/// Something that a long job has to tell.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A fact worth a line.
+    Note(&'a str),
+    /// Something that the user may want to fix.
+    Warning(&'a str),
+    /// A step has done part of its present pass.
+    Advance {
+        /// What is being trained.
+        step: &'a str,
+        /// Units of work done.
+        done: usize,
+        /// Units of work in the pass.
+        total: usize,
+    },
+    /// A pass over the training data has ended.
+    Epoch {
+        /// What is being trained.
+        step: &'a str,
+        /// The pass, counted from 1.
+        epoch: usize,
+        /// The number of passes planned.
+        epochs: usize,
+        /// The name of the measure on dev.
+        metric: &'a str,
+        /// Its value, in percent.
+        score: f64,
+    },
+}
+
+/// Receives [`Event`]s, possibly from several threads.
+pub trait Observer: Sync {
+    /// Called for each event.
+    fn event(&self, event: Event<'_>);
+
+    /// Polled often. Returning `true` ends the job with [`Error::Cancelled`].
+    fn cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// An [`Observer`] that ignores everything.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Silent;
+
+impl Observer for Silent {
+    fn event(&self, _: Event<'_>) {}
+}
+
+impl dyn Observer + '_ {
+    pub(crate) fn note(&self, message: impl AsRef<str>) {
+        self.event(Event::Note(message.as_ref()));
+    }
+
+    pub(crate) fn warn(&self, message: impl AsRef<str>) {
+        self.event(Event::Warning(message.as_ref()));
+    }
+
+    /// Reports progress, and fails if the job is cancelled.
+    pub(crate) fn advance(&self, step: &str, done: usize, total: usize) -> Result<()> {
+        self.event(Event::Advance { step, done, total });
+        if self.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}

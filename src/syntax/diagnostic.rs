@@ -1,0 +1,58 @@
+//! Mistakes in a source file, shown on their line.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Sources;
+use crate::Error;
+
+/// A range of bytes in one of a program's [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) file: usize,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic {
+    pub(crate) span: Span,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Says that `name` is no known `kind` of thing, and suggests the nearest that is.
+    pub(crate) fn unknown<'a>(
+        span: Span,
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let nearest = known.into_iter().min_by_key(|other| strsim::osa_distance(name, other));
+        let help = nearest.map(|other| format!("the nearest known name is `{other}`"));
+        Self { span, message: format!("unknown {kind} `{name}`"), help }
+    }
+
+    /// The error that shows the source line with the span marked.
+    pub(crate) fn render(&self, sources: &Sources) -> Error {
+        let text = sources.text(self.span.file);
+        let end = self.span.end.min(text.len());
+        let snippet = Snippet::source(text)
+            .path(sources.name(self.span.file))
+            .annotation(AnnotationKind::Primary.span(self.span.start.min(end)..end));
+        let mut group = Level::ERROR.no_name().primary_title(&self.message).element(snippet);
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        Error::Source(Renderer::plain().render(&[group]))
+    }
+}

@@ -1,0 +1,7 @@
+//! The front ends of the two languages, with their sources and diagnostics.
+
+mod diagnostic;
+mod source;
+
+pub(crate) use diagnostic::{Diagnostic, Span};
+pub(crate) use source::{Language, Sources};

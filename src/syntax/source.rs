@@ -1,0 +1,179 @@
+//! A source file and all that it includes.
+//!
+//! Includes are resolved once, when a program is first compiled. A model stores the result, so
+//! opening a model never reads another file.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Diagnostic, Span};
+use crate::{Error, Result};
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_FILES: usize = 64;
+
+/// Which language a file is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Language {
+    Rules,
+    Features,
+}
+
+mod shipped {
+    include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+}
+
+impl Language {
+    /// The files compiled into the binary, as names and texts.
+    pub(crate) fn shipped(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Rules => shipped::GRAMMARS,
+            Self::Features => shipped::FEATURES,
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Rules => ".rules",
+            Self::Features => ".feat",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct File {
+    name: String,
+    text: String,
+    /// Each include as written, with the index of its file.
+    includes: Vec<(String, usize)>,
+    /// Where it was read from. Never stored, so that a stored file includes only stored files.
+    #[serde(skip)]
+    place: Place,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Place {
+    Disk(PathBuf),
+    Shipped,
+    Memory,
+    #[default]
+    Stored,
+}
+
+/// The files of one program. File 0 is the main one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    language: Language,
+    files: Vec<File>,
+}
+
+impl Sources {
+    /// Opens the shipped file called `name`, or else the file at that path.
+    pub(crate) fn open(language: Language, name: &str) -> Result<Self> {
+        let by_name = !name.ends_with(language.extension());
+        let file = match shipped(language, name) {
+            Some(file) if by_name => file,
+            _ if by_name && !Path::new(name).exists() => {
+                let names: Vec<_> = language.shipped().iter().map(|(name, _)| *name).collect();
+                let names = names.join(", ");
+                return Err(Error::Invalid(format!(
+                    "`{name}` is neither a file nor a shipped name ({names})"
+                )));
+            }
+            _ => read(Path::new(name))?,
+        };
+        Ok(Self { language, files: vec![file] })
+    }
+
+    /// A program given as a string. It can include shipped files only.
+    pub(crate) fn from_text(language: Language, name: &str, text: &str) -> Result<Self> {
+        Ok(Self { language, files: vec![File::new(name, text, Place::Memory)?] })
+    }
+
+    /// Adds a text that no file includes, such as a query, and returns its index.
+    pub(crate) fn add(&mut self, name: &str, text: &str) -> Result<usize> {
+        self.files.push(File::new(name, text, Place::Memory)?);
+        Ok(self.files.len() - 1)
+    }
+
+    /// The index of the file that the include at `span` names: one beside the including file, or
+    /// else a shipped one. The same file always gets the same index, so callers can skip repeats.
+    pub(crate) fn include(&mut self, name: &str, span: Span) -> Result<usize, Diagnostic> {
+        let from = &self.files[span.file];
+        let known = from.includes.iter().find(|(written, _)| written == name);
+        if let Some(&(_, index)) = known.filter(|(_, index)| *index < self.files.len()) {
+            return Ok(index);
+        }
+        let beside = match &from.place {
+            Place::Disk(path) => Some(path.with_file_name("").join(name)).filter(|other| {
+                other.is_file() && other.canonicalize().ok().as_ref() != Some(path)
+            }),
+            Place::Stored => return Err(Diagnostic::new(span, "the model lacks this file")),
+            Place::Shipped | Place::Memory => None,
+        };
+        let file = match beside {
+            Some(path) => read(&path).map_err(|error| Diagnostic::new(span, error.to_string()))?,
+            None => shipped(self.language, name).ok_or_else(|| {
+                let names = self.language.shipped().iter().map(|(name, _)| *name);
+                Diagnostic::unknown(span, "file", name, names)
+            })?,
+        };
+        let same = |other: &File| {
+            other.place == file.place && (file.place != Place::Shipped || other.name == file.name)
+        };
+        let index = self.files.iter().position(same).unwrap_or(self.files.len());
+        if index == MAX_FILES {
+            return Err(Diagnostic::new(span, format!("more than {MAX_FILES} included files")));
+        } else if index == self.files.len() {
+            self.files.push(file);
+        }
+        self.files[span.file].includes.push((name.to_owned(), index));
+        Ok(index)
+    }
+
+    pub(crate) fn name(&self, file: usize) -> &str {
+        self.files.get(file).map_or("", |file| &file.name)
+    }
+
+    pub(crate) fn text(&self, file: usize) -> &str {
+        self.files.get(file).map_or("", |file| &file.text)
+    }
+
+    /// The name and text of every file.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
+    }
+}
+
+impl File {
+    fn new(name: &str, text: &str, place: Place) -> Result<Self> {
+        if text.len() > MAX_BYTES {
+            return Err(Error::input(name, 1, format!("the limit is {MAX_BYTES} bytes")));
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { name: name.to_owned(), text: text.nfc().collect(), includes: Vec::new(), place })
+    }
+}
+
+fn shipped(language: Language, name: &str) -> Option<File> {
+    let stem = name.strip_suffix(language.extension()).unwrap_or(name);
+    let (_, text) = language.shipped().iter().find(|(other, _)| *other == stem)?;
+    File::new(&format!("{stem}{}", language.extension()), text, Place::Shipped).ok()
+}
+
+fn read(path: &Path) -> Result<File> {
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    let canonical = std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 4).read_to_end(&mut bytes))
+        .and_then(|_| path.canonicalize())
+        .map_err(|cause| Error::io(&name, cause))?;
+    let text = std::str::from_utf8(&bytes).map_err(|error| {
+        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        Error::input(&name, line, "not UTF-8")
+    })?;
+    File::new(&name, text, Place::Disk(canonical))
+}
