@@ -1,0 +1,159 @@
+//! The dependency labels of a treebank, as small integers.
+
+use std::cmp::Reverse;
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Sentence;
+use crate::{Error, Result};
+
+pub(crate) type Label = u16;
+
+/// The label of a word without a head, and of an action without an arc.
+pub(crate) const NO_LABEL: Label = Label::MAX;
+
+const MAX_LABELS: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    root: bool,
+    inner: bool,
+}
+
+/// The labels, most frequent first. At least one may stand on an arc from the root and at least
+/// one on any other arc, so that every sentence has a tree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Entry>", into = "Vec<Entry>")]
+pub(crate) struct Labels {
+    entries: Vec<Entry>,
+    ids: HashMap<String, Label>,
+}
+
+impl Labels {
+    /// The labels on the arcs of `sentences`; `_` is no label. `root` and `dep` stand in if the
+    /// data has no labelled arc of their kind.
+    pub(crate) fn collect(sentences: &[Sentence]) -> Result<Self> {
+        let mut labels = Self { entries: Vec::new(), ids: HashMap::new() };
+        labels.extend(sentences)?;
+        if !labels.entries.iter().any(|entry| entry.root) {
+            labels.entry("root")?.root = true;
+        }
+        if !labels.entries.iter().any(|entry| entry.inner) {
+            labels.entry("dep")?.inner = true;
+        }
+        Ok(labels)
+    }
+
+    /// Appends the labels that are new in `sentences`. The others keep their ids.
+    pub(crate) fn extend(&mut self, sentences: &[Sentence]) -> Result<()> {
+        let mut counts: HashMap<(&str, bool), usize> = HashMap::new();
+        for word in sentences.iter().flat_map(Sentence::words) {
+            if let Some(head) = word.head.filter(|_| word.deprel != "_") {
+                *counts.entry((&word.deprel, head == 0)).or_default() += 1;
+            }
+        }
+        let count = |name, root| counts.get(&(name, root)).copied().unwrap_or(0);
+        let mut seen: Vec<_> = counts.keys().copied().collect();
+        seen.sort_by_key(|&(name, _)| (Reverse(count(name, true) + count(name, false)), name));
+        for (name, root) in seen {
+            let entry = self.entry(name)?;
+            entry.root |= root;
+            entry.inner |= !root;
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, name: &str) -> Result<&mut Entry> {
+        if !self.ids.contains_key(name) {
+            if self.len() == MAX_LABELS {
+                let message = format!("too many dependency labels: the limit is {MAX_LABELS}");
+                return Err(Error::Invalid(message));
+            }
+            self.ids.insert(name.to_owned(), self.len() as Label);
+            self.entries.push(Entry { name: name.to_owned(), root: false, inner: false });
+        }
+        Ok(&mut self.entries[usize::from(self.ids[name])])
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Every label, in order.
+    pub(crate) fn all(&self) -> std::ops::Range<Label> {
+        0..self.len() as Label
+    }
+
+    /// The label's name; `_` for [`NO_LABEL`].
+    pub(crate) fn name(&self, label: Label) -> &str {
+        self.entries.get(usize::from(label)).map_or("_", |entry| &entry.name)
+    }
+
+    pub(crate) fn id(&self, name: &str) -> Option<Label> {
+        self.ids.get(name).copied()
+    }
+
+    /// Whether the label was seen on an arc from the root.
+    pub(crate) fn is_root(&self, label: Label) -> bool {
+        self.entries.get(usize::from(label)).is_some_and(|entry| entry.root)
+    }
+
+    /// Whether the label was seen on an arc between two words.
+    pub(crate) fn is_inner(&self, label: Label) -> bool {
+        self.entries.get(usize::from(label)).is_some_and(|entry| entry.inner)
+    }
+}
+
+impl From<Labels> for Vec<Entry> {
+    fn from(labels: Labels) -> Self {
+        labels.entries
+    }
+}
+
+impl TryFrom<Vec<Entry>> for Labels {
+    type Error = &'static str;
+
+    fn try_from(entries: Vec<Entry>) -> Result<Self, Self::Error> {
+        let ids: HashMap<_, _> = entries
+            .iter()
+            .zip(0..MAX_LABELS as Label)
+            .map(|(e, id)| (e.name.clone(), id))
+            .collect();
+        let fits_a_column = |name: &str| !name.is_empty() && !name.contains(['\t', '\n', '\r']);
+        let sound = ids.len() == entries.len()
+            && entries.iter().all(|entry| fits_a_column(&entry.name))
+            && entries.iter().any(|entry| entry.root)
+            && entries.iter().any(|entry| entry.inner);
+        if sound { Ok(Self { entries, ids }) } else { Err("damaged list of labels") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sentence(arcs: &[(usize, &str)]) -> Sentence {
+        let mut sentence = Sentence::from_forms(arcs.iter().map(|_| "w"));
+        for (word, &(head, label)) in sentence.words.iter_mut().zip(arcs) {
+            (word.head, word.deprel) = (Some(head), label.into());
+        }
+        sentence
+    }
+
+    #[test]
+    fn frequent_labels_come_first_and_keep_their_ids() {
+        let mut labels = Labels::collect(&[sentence(&[(0, "top"), (1, "x"), (1, "x")])]).unwrap();
+        labels.extend(&[sentence(&[(0, "a"), (1, "a"), (1, "_")])]).unwrap();
+        let seen = labels.all().map(|l| (labels.name(l), labels.is_root(l), labels.is_inner(l)));
+        assert!(seen.eq([("x", false, true), ("top", true, false), ("a", true, true)]));
+    }
+
+    #[test]
+    fn both_kinds_of_arc_always_have_a_label() {
+        let labels = Labels::collect(&[sentence(&[(0, "_")])]).unwrap();
+        assert!(labels.is_root(labels.id("root").unwrap()));
+        assert!(labels.is_inner(labels.id("dep").unwrap()));
+    }
+}
