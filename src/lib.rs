@@ -12,6 +12,7 @@ mod corpus;
 
 mod syntax;
 
+pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Multiword, Sentence, Word};
 
 pub use error::{Error, Result};

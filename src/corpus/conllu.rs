@@ -1,0 +1,238 @@
+//! The lines of CoNLL-U, read and written. CoNLL-X has the same shape.
+
+use std::fmt;
+
+use compact_str::CompactString;
+
+use super::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
+use super::sentence::{BLANK, EmptyNode};
+use super::{Multiword, Sentence, Word};
+
+const COLUMNS: [&str; 10] =
+    ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
+
+/// Adds line `number`, which is not blank, to `sentence`.
+pub(super) fn read_line(line: &str, number: usize, sentence: &mut Sentence) -> Result<(), String> {
+    let line = line.trim_ascii_start();
+    let begun = sentence.words.len() + sentence.multiwords.len() + sentence.empty_nodes.len() > 0;
+    if line.starts_with('#') {
+        if begun {
+            return Err("a comment among the words; is a blank line missing before it?".into());
+        }
+        return read_comment(line, sentence);
+    }
+    if !begun {
+        // Stray blank lines among the comments must not shift the line numbers of words.
+        sentence.line = number - sentence.comments.len();
+    }
+    let fields = split(line)?;
+    let (id, next) = (fields[0], sentence.words.len() + 1);
+    let range = |separator| {
+        let (first, second) = id.split_once(separator)?;
+        Some((integer(first)?, integer(second)?))
+    };
+    if let Some(id) = integer(id) {
+        if id != next {
+            let hint = if id == 1 { "; is a blank line missing before it?" } else { "" };
+            return Err(format!("ID {id} where {next} was expected{hint}"));
+        }
+        sentence.push(word(&fields)?)
+    } else if let Some((first, last)) = range('-') {
+        let overlaps = sentence.multiwords.last().is_some_and(|token| token.words.end >= first);
+        if first != next || last < first || overlaps {
+            return Err(format!(
+                "the range {id} must start at word {next}, rise and overlap no other"
+            ));
+        }
+        let token = word(&fields)?;
+        check_form(&token.form)?;
+        sentence.multiwords.push(Multiword { words: first - 1..last, token });
+        Ok(())
+    } else if let Some((after, _)) = range('.') {
+        if after != next - 1 {
+            return Err(format!("the empty node {id} stands after word {}", next - 1));
+        }
+        sentence.empty_nodes.push(EmptyNode { after, line: fields.join("\t") });
+        Ok(())
+    } else {
+        Err(format!("ID `{}` is not a number, a range or an empty node's", excerpt(id)))
+    }
+}
+
+fn read_comment(line: &str, sentence: &mut Sentence) -> Result<(), String> {
+    if let Some(columns) = line.strip_prefix("# global.columns =")
+        && !columns.split_whitespace().eq(COLUMNS)
+    {
+        return Err(format!("only the columns {} are supported", COLUMNS.join(" ")));
+    }
+    sentence.comments.push(line.to_owned());
+    Ok(())
+}
+
+/// Fails if the sentence ends inside a multiword token, or before its first word.
+pub(super) fn check_end(sentence: &Sentence) -> crate::Result<()> {
+    let len = sentence.words.len();
+    match sentence.multiwords.last() {
+        Some(Multiword { words, .. }) if words.end > len => {
+            let (first, last) = (words.start + 1, words.end);
+            let fault = format!("the range {first}-{last} ends after the last word, {len}");
+            Err(sentence.error(len.saturating_sub(1), fault))
+        }
+        _ if len == 0 => Err(sentence.error(0, "the sentence has no words")),
+        _ => Ok(()),
+    }
+}
+
+/// The ten columns. Spaces and tabs may trail them.
+fn split(line: &str) -> Result<[&str; 10], String> {
+    let mut fields = [""; 10];
+    let (mut tabs, mut start) = (0, 0);
+    for (at, byte) in line.bytes().enumerate() {
+        if byte == b'\t' && tabs < 9 {
+            fields[tabs] = &line[start..at];
+            (tabs, start) = (tabs + 1, at + 1);
+        }
+    }
+    fields[9] = line[start..].trim_ascii_end();
+    if tabs == 9 && !fields[9].contains('\t') {
+        return Ok(fields);
+    }
+    let found = line.trim_ascii_end().split('\t').count();
+    let plural = if found == 1 { "" } else { "s" };
+    let spaced = found < 10 && line.split_whitespace().count() >= 10;
+    let hint = match line.as_bytes()[0] {
+        _ if line.contains('\0') => "; the file must be UTF-8, not UTF-16",
+        b'0'..=b'9' if spaced => "; are there spaces in place of tabs?",
+        b'0'..=b'9' => "",
+        _ => "; is this CoNLL-U?",
+    };
+    Err(format!("{found} column{plural} found, 10 expected{hint}"))
+}
+
+fn word(fields: &[&str; 10]) -> Result<Word, String> {
+    let column = |index: usize| match fields[index].trim_ascii() {
+        "" => BLANK,
+        value => CompactString::new(value),
+    };
+    let head = match fields[6].trim_ascii() {
+        "_" | "" => None,
+        head => Some(integer(head).ok_or_else(|| {
+            format!("HEAD `{}` is neither a word's number nor `_`", excerpt(head))
+        })?),
+    };
+    Ok(Word {
+        lemma: column(2),
+        upos: column(3),
+        xpos: column(4),
+        feats: column(5),
+        head,
+        deprel: column(7),
+        deps: column(8),
+        misc: column(9),
+        ..Word::new(fields[1])
+    })
+}
+
+fn integer(text: &str) -> Option<usize> {
+    text.starts_with(|c: char| c.is_ascii_digit()).then(|| text.parse().ok())?
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(30).flat_map(char::escape_debug).collect()
+}
+
+fn check_form(form: &str) -> Result<(), String> {
+    match form.len() {
+        0 => Err("the token is empty".into()),
+        1..=MAX_TOKEN_BYTES if form.contains('\0') => {
+            Err("the token holds a NUL; the file must be UTF-8, not UTF-16".into())
+        }
+        1..=MAX_TOKEN_BYTES => Ok(()),
+        _ => Err(format!("the token is longer than the limit of {MAX_TOKEN_BYTES} bytes")),
+    }
+}
+
+impl Sentence {
+    /// Adds a word that was read, within the limits.
+    pub(super) fn push(&mut self, word: Word) -> Result<(), String> {
+        check_form(&word.form)?;
+        if self.words.len() == MAX_SENTENCE_WORDS {
+            return Err(format!(
+                "the sentence is longer than the limit of {MAX_SENTENCE_WORDS} words"
+            ));
+        }
+        self.words.push(word);
+        Ok(())
+    }
+}
+
+/// Appends `sentence` and the blank line after it.
+pub(super) fn write(sentence: &Sentence, out: &mut String) {
+    for comment in &sentence.comments {
+        out.push_str(comment);
+        out.push('\n');
+    }
+    let mut multiwords = sentence.multiwords.iter().peekable();
+    let mut empty_nodes = sentence.empty_nodes.iter().peekable();
+    for index in 0..=sentence.words.len() {
+        while let Some(node) = empty_nodes.next_if(|node| node.after == index) {
+            out.push_str(&node.line);
+            out.push('\n');
+        }
+        if let Some(multiword) = multiwords.next_if(|token| token.words.start == index) {
+            write_integer(index + 1, out);
+            out.push('-');
+            write_integer(multiword.words.end, out);
+            write_columns(&multiword.token, out);
+        }
+        if let Some(word) = sentence.words.get(index) {
+            write_integer(index + 1, out);
+            write_columns(word, out);
+        }
+    }
+    out.push('\n');
+}
+
+fn write_columns(word: &Word, out: &mut String) {
+    for column in [&word.form, &word.lemma, &word.upos, &word.xpos, &word.feats] {
+        out.push('\t');
+        write_field(column, out);
+    }
+    out.push('\t');
+    match word.head {
+        Some(head) => write_integer(head, out),
+        None => out.push('_'),
+    }
+    for column in [&word.deprel, &word.deps, &word.misc] {
+        out.push('\t');
+        write_field(column, out);
+    }
+    out.push('\n');
+}
+
+/// Appends a value so that it stays one field, whatever a caller has put in it.
+pub(super) fn write_field(value: &str, out: &mut String) {
+    if value.is_empty() {
+        out.push('_');
+    } else if value.bytes().any(|byte| byte <= b'\r') {
+        out.push_str(&value.replace(['\t', '\n', '\r'], " "));
+    } else {
+        out.push_str(value);
+    }
+}
+
+fn write_integer(value: usize, out: &mut String) {
+    if value >= 10 {
+        write_integer(value / 10, out);
+    }
+    out.push(char::from(b'0' + (value % 10) as u8));
+}
+
+/// The sentence in CoNLL-U, with the blank line that ends it.
+impl fmt::Display for Sentence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        write(self, &mut text);
+        f.write_str(&text)
+    }
+}

@@ -1,0 +1,74 @@
+//! The input formats, and opening a file that may be compressed.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::names::named_variants;
+use crate::{Error, Result};
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// How input is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputFormat {
+    /// Raw text, with blank lines between paragraphs.
+    Text,
+    /// Raw text with one sentence a line.
+    Lines,
+    /// One sentence a line, with spaces between its tokens.
+    Horizontal,
+    /// One token a line, with a blank line after each sentence.
+    Vertical,
+    /// CoNLL-U or CoNLL-X.
+    Conllu,
+}
+
+named_variants!(InputFormat, "input format", {
+    Text "text", Lines "lines", Horizontal "horizontal", Vertical "vertical", Conllu "conllu",
+});
+
+impl InputFormat {
+    /// CoNLL-U for a name that ends in `.conllu` or `.conll`, with or without `.gz`, and raw text
+    /// for any other.
+    pub fn guess(path: impl AsRef<Path>) -> Self {
+        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
+        let name = name.strip_suffix(".gz").unwrap_or(&name);
+        if name.ends_with(".conllu") || name.ends_with(".conll") {
+            Self::Conllu
+        } else {
+            Self::Text
+        }
+    }
+
+    /// Whether only a tokenizer can read this format.
+    pub fn is_raw(self) -> bool {
+        matches!(self, Self::Text | Self::Lines)
+    }
+}
+
+/// Opens a file for reading, and looks through gzip.
+pub fn open_input(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
+    let name = path.as_ref().display().to_string();
+    decompress(File::open(path).map_err(|cause| Error::io(&name, cause))?, &name)
+}
+
+/// Buffers a stream, and unpacks it if it is gzip. `name` stands in errors.
+pub fn decompress<'a>(
+    mut input: impl Read + Send + 'a,
+    name: &str,
+) -> Result<Box<dyn BufRead + Send + 'a>> {
+    let mut magic = Vec::new();
+    input.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::io(name, cause))?;
+    // No UTF-8 text starts with these two bytes.
+    let gzip = magic == [0x1f, 0x8b];
+    let input = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(magic).chain(input));
+    Ok(if gzip {
+        Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(input)))
+    } else {
+        Box::new(input)
+    })
+}
