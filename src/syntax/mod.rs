@@ -1,6 +1,7 @@
 //! The front ends of the two languages, with their sources and diagnostics.
 
 mod diagnostic;
+pub(crate) mod feat;
 mod source;
 
 pub(crate) use diagnostic::{Diagnostic, Span};

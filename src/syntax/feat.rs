@@ -1,0 +1,253 @@
+//! The parser of `.feat` files. It keeps braces and names as written; `template` expands them.
+
+use nom::branch::alt;
+use nom::bytes::complete::{take_till, take_while1};
+use nom::character::complete::{char, i32 as integer};
+use nom::combinator::{cut, opt, verify};
+use nom::error::{ErrorKind, ParseError};
+use nom::multi::{many0, separated_list1};
+use nom::sequence::{preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::{Diagnostic, Span};
+
+const MAX_NESTING: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub(crate) text: String,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    Include(Name),
+    Let(Name, Expression),
+    Group(Name),
+    Drop(Name),
+    Template { scope: Option<Name>, body: Expression, loops: Vec<(Name, Expression)>, span: Span },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expression {
+    Number(i32, Span),
+    List(Vec<i32>, Span),
+    /// Segments joined by dots.
+    Path(Vec<Segment>, Span),
+    Equal(Box<[Expression; 2]>, Span),
+    /// Parts joined by `+`.
+    Join(Vec<Expression>, Span),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Segment {
+    /// `name(arguments)[index]`. Several indices come from braces, and multiply out.
+    Step {
+        name: Name,
+        arguments: Vec<Expression>,
+        indices: Vec<String>,
+    },
+    Braces(Vec<Expression>),
+}
+
+/// Parses the file with index `file` of a program's sources.
+pub(crate) fn parse(text: &str, file: usize) -> Result<Vec<Statement>, Diagnostic> {
+    let grammar = Grammar { file, length: text.len() };
+    let (mut statements, mut rest) = (Vec::new(), blank(text));
+    while !rest.is_empty() {
+        let parsed = terminated(|input| grammar.statement(input), end_of_line).parse(rest);
+        let (after, statement) = parsed.map_err(|error| match error {
+            nom::Err::Error(error) | nom::Err::Failure(error) => grammar.diagnostic(error),
+            nom::Err::Incomplete(_) => grammar.diagnostic(Expected::at("", "more")),
+        })?;
+        statements.push(statement);
+        rest = blank(after);
+    }
+    Ok(statements)
+}
+
+/// What the parser wanted, and how many bytes were left when it did not find it.
+struct Expected {
+    left: usize,
+    what: &'static str,
+    width: usize,
+}
+
+impl Expected {
+    fn at(input: &str, what: &'static str) -> Self {
+        Self { left: input.len(), what, width: input.chars().next().map_or(0, char::len_utf8) }
+    }
+}
+
+impl ParseError<&str> for Expected {
+    fn from_error_kind(input: &str, _: ErrorKind) -> Self {
+        Self::at(input, "a name, a number or `{`")
+    }
+
+    fn append(_: &str, _: ErrorKind, other: Self) -> Self {
+        other
+    }
+}
+
+type Parsed<'a, T> = IResult<&'a str, T, Expected>;
+
+fn spaces(input: &str) -> &str {
+    input.trim_start_matches(|c: char| c.is_whitespace() && c != '\n')
+}
+
+/// Skips spaces, line ends and comments.
+fn blank(mut input: &str) -> &str {
+    while let Some(comment) = input.trim_start().strip_prefix('%') {
+        input = comment.trim_start_matches(|c| c != '\n');
+    }
+    input.trim_start()
+}
+
+fn end_of_line(input: &str) -> Parsed<'_, ()> {
+    match spaces(input) {
+        rest if rest.is_empty() || rest.starts_with(['\n', '%']) => Ok((rest, ())),
+        rest => Err(nom::Err::Failure(Expected::at(rest, "`+` or the end of the line"))),
+    }
+}
+
+/// A sign after which the template may go on in the next line.
+fn sign<'a>(sign: &'static str) -> impl Fn(&'a str) -> Parsed<'a, ()> {
+    move |input| match spaces(input).strip_prefix(sign) {
+        Some(rest) => Ok((blank(rest), ())),
+        None => Err(nom::Err::Error(Expected::at(spaces(input), sign))),
+    }
+}
+
+fn closing<'a>(bracket: char, what: &'static str) -> impl Fn(&'a str) -> Parsed<'a, ()> {
+    move |input| match blank(input).strip_prefix(bracket) {
+        Some(rest) => Ok((rest, ())),
+        None => Err(nom::Err::Failure(Expected::at(spaces(input), what))),
+    }
+}
+
+fn word(input: &str) -> Parsed<'_, &str> {
+    take_while1(|c: char| c.is_alphanumeric() || c == '_').parse(spaces(input))
+}
+
+/// A word that is followed by a space, so that `last.action` or `group(1)` is no keyword.
+fn keyword<'a>(keyword: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = Expected> {
+    let space = take_while1(|c: char| c.is_whitespace() && c != '\n');
+    terminated(verify(word, move |found: &str| found == keyword), space)
+}
+
+struct Grammar {
+    file: usize,
+    length: usize,
+}
+
+impl Grammar {
+    fn span(&self, from: &str, to: &str) -> Span {
+        let end = self.length - to.len();
+        Span { file: self.file, start: end.min(self.length - spaces(from).len()), end }
+    }
+
+    fn diagnostic(&self, error: Expected) -> Diagnostic {
+        let start = self.length - error.left;
+        let span = Span { file: self.file, start, end: start + error.width };
+        match error.what {
+            "" => Diagnostic::new(span, format!("brackets nest more than {MAX_NESTING} deep")),
+            what if what.contains(' ') => Diagnostic::new(span, format!("expected {what}")),
+            what => Diagnostic::new(span, format!("expected `{what}`")),
+        }
+    }
+
+    fn name<'a>(&self, input: &'a str) -> Parsed<'a, Name> {
+        let (rest, text) = word(input)?;
+        Ok((rest, Name { text: text.to_owned(), span: self.span(input, rest) }))
+    }
+
+    fn quoted<'a>(&self, input: &'a str) -> Parsed<'a, Name> {
+        let content = take_till(|c| c == '"' || c == '\n');
+        let (rest, text) =
+            preceded(sign("\""), terminated(content, closing('"', "\""))).parse(input)?;
+        Ok((rest, Name { text: text.to_owned(), span: self.span(input, rest) }))
+    }
+
+    fn statement<'a>(&self, input: &'a str) -> Parsed<'a, Statement> {
+        let name = |input| self.name(input);
+        let definition = (terminated(name, sign("=")), |input| self.join(input, 0));
+        alt((
+            preceded(keyword("include"), cut(|input| self.quoted(input))).map(Statement::Include),
+            preceded(keyword("let"), cut(definition))
+                .map(|(name, body)| Statement::Let(name, body)),
+            preceded(keyword("group"), cut(name)).map(Statement::Group),
+            preceded(keyword("drop"), cut(name)).map(Statement::Drop),
+            |input| self.template(input),
+        ))
+        .parse(input)
+    }
+
+    fn template<'a>(&self, input: &'a str) -> Parsed<'a, Statement> {
+        let (name, body) = (|input| self.name(input), |input| self.join(input, 0));
+        let each = preceded(keyword("for"), cut((terminated(name, sign("in")), body)));
+        let (rest, (scope, body, loops)) =
+            (opt(terminated(name, sign(":"))), body, many0(each)).parse(input)?;
+        Ok((rest, Statement::Template { scope, body, loops, span: self.span(input, rest) }))
+    }
+
+    fn join<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
+        if depth > MAX_NESTING {
+            return Err(nom::Err::Failure(Expected::at(input, "")));
+        }
+        let part = cut(|input| self.comparison(input, depth));
+        let (rest, parts) = separated_list1(sign("+"), part).parse(input)?;
+        Ok((rest, Expression::Join(parts, self.span(input, rest))))
+    }
+
+    fn comparison<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
+        let operand = |input| self.operand(input, depth);
+        Ok(match (operand, opt(preceded(sign("=="), cut(operand)))).parse(input)? {
+            (rest, (left, None)) => (rest, left),
+            (rest, (left, Some(right))) => {
+                (rest, Expression::Equal(Box::new([left, right]), self.span(input, rest)))
+            }
+        })
+    }
+
+    fn operand<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
+        if let Ok((rest, number)) = integer::<_, Expected>(spaces(input)) {
+            return Ok((rest, Expression::Number(number, self.span(input, rest))));
+        }
+        if let Ok((inside, ())) = sign("[")(input) {
+            let numbers = separated_list1(sign(","), cut(integer));
+            let (rest, list) =
+                terminated(numbers, closing(']', "a number or `]`")).parse(inside)?;
+            return Ok((rest, Expression::List(list, self.span(input, rest))));
+        }
+        let segment = cut(|input| self.segment(input, depth));
+        let (rest, segments) = separated_list1(char('.'), segment).parse(input)?;
+        Ok((rest, Expression::Path(segments, self.span(input, rest))))
+    }
+
+    fn segment<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Segment> {
+        let list = || separated_list1(sign(","), |input| self.join(input, depth + 1));
+        if let Ok((inside, ())) = sign("{")(input) {
+            return terminated(list(), closing('}', "`,` or `}`"))
+                .map(Segment::Braces)
+                .parse(inside);
+        }
+        let arguments = preceded(sign("("), terminated(list(), closing(')', "`,` or `)`")));
+        let (rest, (name, arguments, indices)) =
+            (|input| self.name(input), opt(arguments), opt(indices)).parse(input)?;
+        let (arguments, indices) = (arguments.unwrap_or_default(), indices.unwrap_or_default());
+        Ok((rest, Segment::Step { name, arguments, indices }))
+    }
+}
+
+/// `[Case]`, `[*]`, `[Number[psor]]` or `[{Case, Number}]`.
+fn indices(input: &str) -> Parsed<'_, Vec<String>> {
+    fn index(input: &str) -> Parsed<'_, String> {
+        let text = take_while1(|c: char| !c.is_whitespace() && !"[]{},".contains(c));
+        let layer = opt(preceded(char('['), terminated(word, closing(']', "]"))));
+        let (rest, _) = (text, layer).parse(input)?;
+        Ok((rest, input[..input.len() - rest.len()].to_owned()))
+    }
+    let several = terminated(separated_list1(sign(","), index), closing('}', "`,` or `}`"));
+    let content = alt((preceded(sign("{"), several), index.map(|one| vec![one])));
+    preceded(char('['), cut(terminated(content, closing(']', "]")))).parse(input)
+}

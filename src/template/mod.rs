@@ -1,0 +1,16 @@
+//! Feature templates: from a `.feat` file to the keys of a linear model.
+//!
+//! `expand` multiplies out braces and names, `plan` resolves what is left against a consumer's
+//! [`Vocabulary`], and an [`Extractor`] turns a consumer's values into keys.
+
+mod expand;
+mod extract;
+mod plan;
+#[cfg(test)]
+mod tests;
+mod word;
+
+pub(crate) use expand::{Step, Term, groups};
+pub(crate) use extract::{Extractor, Keys, Source};
+pub(crate) use plan::{Plan, Resolved, Template, Vocabulary};
+pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

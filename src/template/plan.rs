@@ -1,0 +1,209 @@
+//! Resolves expanded templates against a consumer's vocabulary.
+
+use super::expand::{Expanded, Step, Term, expand, joined};
+use crate::syntax::{Diagnostic, Sources, Span};
+use crate::{Result, hash};
+
+/// The most distinct values that a program may read or compute.
+pub(super) const MAX_NODES: usize = 500;
+/// The most values that one template may join.
+pub(super) const MAX_PARTS: usize = 12;
+
+/// The addresses and attributes of one consumer of templates.
+pub(crate) trait Vocabulary {
+    /// A value that the consumer can supply.
+    type Atom: Clone;
+
+    /// The marks that may open a template, as in `move: s0.upos`.
+    fn scopes(&self) -> &[&'static str] {
+        &[]
+    }
+
+    /// Says what a path of at least one step reads. It is asked once for each distinct path.
+    fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Self::Atom>, Diagnostic>;
+}
+
+pub(crate) enum Resolved<A> {
+    /// One value that stands for a string or category.
+    Symbol(A),
+    /// One value that is a signed number, so that `bin` applies to it.
+    Number(A),
+    /// Any number of values, each of which makes a feature.
+    Many(A),
+    /// A value that is the same everywhere for this model. It is left out of its templates.
+    Constant,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Operation<A> {
+    One(A),
+    Many(A),
+    /// How many of the bounds a node's magnitude reaches, with its sign.
+    Bin(usize, Vec<i32>),
+    Equal(usize, usize),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node<A> {
+    pub(super) operation: Operation<A>,
+    /// The hash of its spelling, so that keys survive edits to the rest of the file.
+    pub(super) seed: u64,
+    pub(super) text: String,
+    number: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    /// Indices of nodes. A template without parts is a bias.
+    pub(super) parts: Vec<usize>,
+    /// Bit `i` is set if it serves scope `i` of the vocabulary. An unmarked template serves all.
+    scopes: u32,
+    pub(crate) text: String,
+    pub(crate) span: Span,
+}
+
+impl Template {
+    pub(crate) fn serves(&self, scope: usize) -> bool {
+        self.scopes >> scope & 1 == 1
+    }
+}
+
+/// The distinct templates of a program, over the distinct values that they read.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan<A> {
+    pub(super) nodes: Vec<Node<A>>,
+    pub(crate) templates: Vec<Template>,
+}
+
+impl<A: Clone> Plan<A> {
+    /// Compiles a program, and records what it includes in `sources`.
+    pub(crate) fn compile(
+        sources: &mut Sources,
+        vocabulary: &mut impl Vocabulary<Atom = A>,
+    ) -> Result<Self> {
+        let mut plan = Self { nodes: Vec::new(), templates: Vec::new() };
+        let compiled = expand(sources).and_then(|templates| {
+            if templates.is_empty() {
+                return Err(Diagnostic::new(Span::default(), "this file holds no template"));
+            }
+            templates.iter().try_for_each(|template| plan.add(template, vocabulary))
+        });
+        compiled.map(|()| plan).map_err(|mistake| mistake.render(sources))
+    }
+
+    /// Everything that `template` reads, directly or through `bin` and `==`.
+    pub(crate) fn atoms(&self, template: &Template) -> Vec<&A> {
+        let (mut atoms, mut pending) = (Vec::new(), template.parts.clone());
+        pending.reverse();
+        while let Some(node) = pending.pop() {
+            match &self.nodes[node].operation {
+                Operation::One(atom) | Operation::Many(atom) => atoms.push(atom),
+                Operation::Bin(inner, _) => pending.push(*inner),
+                Operation::Equal(left, right) => pending.extend([right, left]),
+            }
+        }
+        atoms
+    }
+
+    fn add(
+        &mut self,
+        template: &Expanded,
+        vocabulary: &mut impl Vocabulary<Atom = A>,
+    ) -> Result<(), Diagnostic> {
+        let scopes = match &template.scope {
+            None => u32::MAX,
+            Some(mark) => {
+                let known = vocabulary.scopes().iter().copied();
+                let scope = known.clone().position(|name| name == mark.text);
+                1 << scope
+                    .ok_or_else(|| Diagnostic::unknown(mark.span, "mark", &mark.text, known))?
+            }
+        };
+        let mut parts = Vec::new();
+        for term in &template.terms {
+            parts.extend(self.node(term, vocabulary)?.filter(|node| !parts.contains(node)));
+        }
+        let many = |&&node: &&usize| matches!(self.nodes[node].operation, Operation::Many(_));
+        if parts.len() > MAX_PARTS || parts.iter().filter(many).count() > 2 {
+            let limit = format!("a template joins at most {MAX_PARTS} values, 2 of them lists");
+            return Err(Diagnostic::new(template.span, limit));
+        }
+        let same = |other: &&mut Template| {
+            other.parts.len() == parts.len() && parts.iter().all(|part| other.parts.contains(part))
+        };
+        if let Some(twin) = self.templates.iter_mut().find(same) {
+            twin.scopes |= scopes;
+        } else {
+            let names: Vec<_> = parts.iter().map(|&part| &self.nodes[part].text).collect();
+            let text = if parts.is_empty() { "bias".to_owned() } else { joined(&names, " + ") };
+            self.templates.push(Template { parts, scopes, text, span: template.span });
+        }
+        Ok(())
+    }
+
+    /// The node that computes `term`, unless it is constant.
+    fn node(
+        &mut self,
+        term: &Term,
+        vocabulary: &mut impl Vocabulary<Atom = A>,
+    ) -> Result<Option<usize>, Diagnostic> {
+        let text = term.to_string();
+        if let Some(node) = self.nodes.iter().position(|node| node.text == text) {
+            return Ok(Some(node));
+        }
+        let (operation, number) = if let Term::Equal(sides) = term {
+            match (self.single(&sides[0], vocabulary)?, self.single(&sides[1], vocabulary)?) {
+                (Some(left), Some(right)) => (Operation::Equal(left, right), false),
+                _ => return Ok(None),
+            }
+        } else {
+            match term.path()? {
+                [step] if step.name == "bias" => return step.bare().map(|()| None),
+                [step] if step.name == "bin" => {
+                    let [inner, Term::List(bounds, span)] = &step.arguments[..] else {
+                        return Err(step.error("takes a number and a list of bounds"));
+                    };
+                    if !bounds.is_sorted_by(|low, high| low < high) || bounds[0] < 0 {
+                        return Err(Diagnostic::new(*span, "bounds must rise, from 0 or more"));
+                    }
+                    match self.single(inner, vocabulary)? {
+                        None => return Ok(None),
+                        Some(node) if self.nodes[node].number => {
+                            (Operation::Bin(node, bounds.clone()), true)
+                        }
+                        Some(_) => {
+                            return Err(step.error(format_args!("needs a number, not `{inner}`")));
+                        }
+                    }
+                }
+                path => match vocabulary.resolve(path)? {
+                    Resolved::Symbol(atom) => (Operation::One(atom), false),
+                    Resolved::Number(atom) => (Operation::One(atom), true),
+                    Resolved::Many(atom) => (Operation::Many(atom), false),
+                    Resolved::Constant => return Ok(None),
+                },
+            }
+        };
+        if self.nodes.len() == MAX_NODES {
+            return Err(Diagnostic::new(
+                term.span(),
+                format!("more than {MAX_NODES} distinct values"),
+            ));
+        }
+        self.nodes.push(Node { operation, seed: hash::text(&text), text, number });
+        Ok(Some(self.nodes.len() - 1))
+    }
+
+    fn single(
+        &mut self,
+        term: &Term,
+        vocabulary: &mut impl Vocabulary<Atom = A>,
+    ) -> Result<Option<usize>, Diagnostic> {
+        match self.node(term, vocabulary)? {
+            Some(node) if matches!(self.nodes[node].operation, Operation::Many(_)) => Err(
+                Diagnostic::new(term.span(), format!("`{term}` is a list; one value is needed")),
+            ),
+            node => Ok(node),
+        }
+    }
+}

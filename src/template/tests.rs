@@ -1,0 +1,120 @@
+use super::{Attribute, Columns, Constants, Keys, Plan, Resolved, Source, Step, Vocabulary};
+use crate::syntax::{Diagnostic, Language, Sources};
+use crate::{Result, Sentence};
+
+/// Reads the words `a` and `b` of a sentence.
+struct Pair<'a>(Vec<Attribute>, Constants<'a>);
+
+impl Vocabulary for Pair<'_> {
+    type Atom = (u32, usize);
+
+    fn scopes(&self) -> &[&'static str] {
+        &["move", "label"]
+    }
+
+    fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Self::Atom>, Diagnostic> {
+        let [word, attribute] = path else { return Err(path[0].error("needs an attribute")) };
+        let word = if word.name == "a" { 1 } else { 2 };
+        Ok(Attribute::parse(attribute, &[])?.resolve(&mut self.0, &mut self.1, |c| (word, c)))
+    }
+}
+
+impl Source<(u32, usize)> for Columns {
+    fn value(&self, &(word, column): &(u32, usize)) -> u32 {
+        self.get(word, column)
+    }
+
+    fn values(&self, &(word, _): &(u32, usize), each: impl FnMut(u32)) {
+        self.each_feature(word).iter().copied().for_each(each);
+    }
+}
+
+fn compile(text: &str, forms: [&str; 2]) -> Result<(Plan<(u32, usize)>, Columns)> {
+    let mut sentences = [Sentence::from_forms(forms)];
+    sentences[0].words[0].set_feats("Case=Nom|Number[psor]=Sing");
+    let mut pair = Pair(Vec::new(), Constants::of(&sentences));
+    let plan =
+        Plan::compile(&mut Sources::from_text(Language::Features, "t.feat", text)?, &mut pair)?;
+    let mut columns = Columns::default();
+    columns.fill(&pair.0, &sentences[0]);
+    Ok((plan, columns))
+}
+
+fn texts(text: &str) -> Vec<String> {
+    compile(text, ["x", "y"]).unwrap().0.templates.into_iter().map(|t| t.text).collect()
+}
+
+fn keys(text: &str, forms: [&str; 2]) -> Vec<u64> {
+    let (plan, columns) = compile(text, forms).unwrap();
+    plan.extractor(0..plan.templates.len()).keys(&columns, &mut Keys::default()).to_vec()
+}
+
+fn mistake(text: &str) -> String {
+    compile(text, ["x", "y"]).unwrap_err().to_string()
+}
+
+#[test]
+fn braces_names_and_loops_multiply_out() {
+    assert_eq!(
+        texts("{a, b}.suffix({1, 2})"),
+        ["a.suffix(1)", "a.suffix(2)", "b.suffix(1)", "b.suffix(2)"]
+    );
+    assert_eq!(texts("w.form + w.shape for w in {a, b}"), ["a.form + a.shape", "b.form + b.shape"]);
+    assert_eq!(
+        texts("let p = a.form + b.form % pair\n\np +\n  a.shape"),
+        ["a.form + b.form + a.shape"]
+    );
+    assert_eq!(texts("a.feats[{Case, Number[psor]}]"), ["a.feats[Case]", "a.feats[Number[psor]]"]);
+}
+
+#[test]
+fn repeats_constants_and_dropped_groups_go() {
+    assert_eq!(
+        texts("a.form + b.form\nb.form + a.form + a.lemma\nb.lemma"),
+        ["a.form + b.form", "bias"]
+    );
+    assert_eq!(texts("a.form\ngroup shapes\na.shape\ndrop shapes"), ["a.form"]);
+}
+
+#[test]
+fn marks_restrict_a_template() {
+    let (plan, _) = compile("move: a.form\nb.form", ["x", "y"]).unwrap();
+    assert!(plan.templates[0].serves(0) && !plan.templates[0].serves(1));
+    assert!(plan.templates[1].serves(0) && plan.templates[1].serves(1));
+}
+
+#[test]
+fn keys_follow_values_and_not_typography() {
+    let text = "a.form + b.form\nbin(a.length, [2, 4])\na.form == b.form\na.feats[*] + b.form";
+    assert_eq!(keys(text, ["l'", "été"]), keys(text, ["L’", "e\u{301}te\u{301}"]));
+    let (one, other) = (keys(text, ["ab", "c"]), keys(text, ["abc", "c"]));
+    assert_eq!(one.len(), 5);
+    assert_ne!(one[0], other[0]);
+    assert_eq!(one[1..], other[1..]);
+    assert_ne!(keys("a.form + b.form", ["x", "y"]), keys("a.form + b.form", ["y", "x"]));
+}
+
+#[test]
+fn the_slow_path_gives_the_same_keys() {
+    let text = "a.feats[*] + bin(b.length, [1]) + a.form + b.form + a.shape + b.shape";
+    let (plan, columns) = compile(text, ["x", "y"]).unwrap();
+    let slow: Vec<_> = plan.features(0, &columns).iter().map(|feature| feature.key).collect();
+    assert_eq!(slow, keys(text, ["x", "y"]));
+}
+
+#[test]
+fn mistakes_are_shown_on_their_line() {
+    let shown = mistake("a.form\nb.uppos");
+    assert!(shown.contains("t.feat:2:3") && shown.contains("`upos`"), "{shown}");
+    assert!(mistake("a.form b.form").contains("expected `+` or the end of the line"));
+    assert!(mistake("bin(a.form, [1])").contains("needs a number"));
+    assert!(mistake("{a, b.form").contains("expected `,` or `}`"));
+    assert!(mistake("% nothing").contains("no template"));
+}
+
+#[test]
+fn limits_are_refused_by_name() {
+    assert!(mistake(&"{".repeat(10_000)).contains("nest more than"));
+    assert!(mistake(&["a.suffix({1, 2, 3, 4})"; 12].join(" + ")).contains("4096 templates"));
+    assert!(mistake(&format!("let p = a\n{}", "let p = p.p\n".repeat(60))).contains("limit"));
+}

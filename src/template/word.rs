@@ -1,0 +1,308 @@
+//! The attributes of a word that every consumer of templates offers.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Resolved, Step};
+use crate::corpus::fold;
+use crate::syntax::Diagnostic;
+use crate::{Sentence, Word, hash};
+
+/// The value of what does not exist: a missing word, or a morphological feature that a word lacks.
+/// It is `i32::MIN`, which no count or distance reaches.
+pub(crate) const ABSENT: u32 = 1 << 31;
+/// Every attribute of the root.
+const ROOT: u32 = ABSENT + 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Attribute {
+    /// In lower case, like the lemma and the affixes.
+    Form,
+    /// The form in its own case.
+    Cased,
+    Lemma,
+    Upos,
+    Xpos,
+    Feats,
+    Feature(String),
+    /// `feats[*]`: each feature with its value.
+    EachFeature,
+    Prefix(u8),
+    Suffix(u8),
+    /// The last code points of the decomposed form: parts of a syllable, in Korean.
+    Ending(u8),
+    Shape,
+    Length,
+    Capitalized,
+    AllCaps,
+    HasDigit,
+    HasHyphen,
+    IsPunct,
+    /// The first bits of the path to the word's cluster.
+    Cluster(u8),
+    Treebank,
+}
+
+impl Attribute {
+    pub(crate) const NAMES: [&str; 18] = [
+        "form",
+        "cased",
+        "lemma",
+        "upos",
+        "xpos",
+        "feats",
+        "prefix",
+        "suffix",
+        "ending",
+        "shape",
+        "length",
+        "capitalized",
+        "all_caps",
+        "has_digit",
+        "has_hyphen",
+        "is_punct",
+        "cluster",
+        "treebank",
+    ];
+
+    /// The attribute that `step` names. `others` are the consumer's own names for this place,
+    /// which it has tried already; they are offered as suggestions.
+    pub(crate) fn parse(step: &Step, others: &[&str]) -> Result<Self, Diagnostic> {
+        let bare = match step.name.as_str() {
+            "form" => Self::Form,
+            "cased" => Self::Cased,
+            "lemma" => Self::Lemma,
+            "upos" => Self::Upos,
+            "xpos" => Self::Xpos,
+            "feats" => match step.index.as_deref().filter(|_| step.arguments.is_empty()) {
+                Some("*") => return Ok(Self::EachFeature),
+                Some(name) => return Ok(Self::Feature(name.to_owned())),
+                None => Self::Feats,
+            },
+            "prefix" => return Ok(Self::Prefix(step.number(1..=20)? as u8)),
+            "suffix" => return Ok(Self::Suffix(step.number(1..=20)? as u8)),
+            "ending" => return Ok(Self::Ending(step.number(1..=20)? as u8)),
+            "shape" => Self::Shape,
+            "length" => Self::Length,
+            "capitalized" => Self::Capitalized,
+            "all_caps" => Self::AllCaps,
+            "has_digit" => Self::HasDigit,
+            "has_hyphen" => Self::HasHyphen,
+            "is_punct" => Self::IsPunct,
+            "cluster" if step.arguments.is_empty() => Self::Cluster(31),
+            "cluster" => return Ok(Self::Cluster(step.number(1..=31)? as u8)),
+            "treebank" => Self::Treebank,
+            name => {
+                let known = Self::NAMES.into_iter().chain(others.iter().copied());
+                return Err(Diagnostic::unknown(step.span, "attribute", name, known));
+            }
+        };
+        step.bare().map(|()| bare)
+    }
+
+    /// Gives this attribute a column, unless it is constant, and makes the atom that reads it.
+    pub(crate) fn resolve<A>(
+        self,
+        columns: &mut Vec<Self>,
+        constants: &mut Constants,
+        atom: impl FnOnce(usize) -> A,
+    ) -> Resolved<A> {
+        if constants.contains(&self) {
+            return Resolved::Constant;
+        }
+        let column = columns.iter().position(|other| *other == self).unwrap_or_else(|| {
+            columns.push(self.clone());
+            columns.len() - 1
+        });
+        match self {
+            Self::EachFeature => Resolved::Many(atom(column)),
+            Self::Length => Resolved::Number(atom(column)),
+            _ => Resolved::Symbol(atom(column)),
+        }
+    }
+
+    /// The value for `word`, whose folded form is `cased`, and `lower` in lower case.
+    #[inline]
+    fn read<'a>(&self, word: &'a Word, cased: &'a str, lower: &'a str, treebank: u32) -> Value<'a> {
+        let text = |text: &'a str| Value::Text(Cow::Borrowed(text));
+        let flag = |flag: bool| Value::Number(flag.into());
+        match self {
+            Self::Form => text(lower),
+            Self::Cased => text(cased),
+            Self::Lemma => Value::Text(lower_case(fold(&word.lemma))),
+            Self::Upos => Value::Text(fold(&word.upos)),
+            Self::Xpos => Value::Text(fold(&word.xpos)),
+            Self::Feats | Self::EachFeature => Value::Text(fold(&word.feats)),
+            Self::Feature(name) => {
+                word.feature(name).map_or(Value::Number(ABSENT), |value| Value::Text(fold(value)))
+            }
+            &Self::Prefix(length) => text(
+                lower.char_indices().nth(length.into()).map_or(lower, |(end, _)| &lower[..end]),
+            ),
+            &Self::Suffix(length) => text(suffix(lower, length)),
+            &Self::Ending(length) => match suffix(lower, length) {
+                ascii if ascii.is_ascii() => text(ascii),
+                other => {
+                    let mut parts: String = other.nfd().collect();
+                    parts.drain(..parts.len() - suffix(&parts, length).len());
+                    Value::Text(parts.into())
+                }
+            },
+            Self::Shape => Value::Text(shape(cased).into()),
+            Self::Length => Value::Number(cased.chars().count() as u32),
+            Self::Capitalized => flag(cased.starts_with(char::is_uppercase)),
+            Self::AllCaps => flag(cased != lower && !cased.contains(char::is_lowercase)),
+            Self::HasDigit => flag(cased.contains(char::is_numeric)),
+            Self::HasHyphen => flag(cased.contains('-')),
+            Self::IsPunct => flag(!cased.contains(char::is_alphanumeric)),
+            &Self::Cluster(bits) => Value::Number(match word.cluster {
+                0 => ABSENT,
+                path => path >> path.ilog2().saturating_sub(bits.into()),
+            }),
+            Self::Treebank => Value::Number(treebank),
+        }
+    }
+
+    /// The strings behind this attribute's values in `sentence`, for explanations.
+    pub(crate) fn spellings(&self, sentence: &Sentence) -> Vec<(u32, String)> {
+        let mut all = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
+        for word in &sentence.words {
+            let cased = fold(&word.form);
+            if let Value::Text(text) = self.read(word, &cased, &lower_case(cased.clone()), 0) {
+                let parts = text.split(|c| c == '|' && *self == Self::EachFeature);
+                all.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
+            }
+        }
+        all
+    }
+}
+
+enum Value<'a> {
+    Text(Cow<'a, str>),
+    Number(u32),
+}
+
+fn lower_case(text: Cow<'_, str>) -> Cow<'_, str> {
+    if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text }
+}
+
+fn suffix(text: &str, length: u8) -> &str {
+    text.char_indices().nth_back(usize::from(length) - 1).map_or(text, |(start, _)| &text[start..])
+}
+
+/// `Xx-d` for `Apollo-11`: the classes of the characters, without repeats.
+fn shape(text: &str) -> String {
+    let mut shape = String::new();
+    for c in text.chars() {
+        let class = match c {
+            _ if c.is_uppercase() => 'X',
+            _ if c.is_alphabetic() => 'x',
+            _ if c.is_numeric() => 'd',
+            _ => c,
+        };
+        if !shape.ends_with(class) {
+            shape.push(class);
+        }
+    }
+    shape
+}
+
+/// The attributes that never vary in a model's training data, such as the lemma in a treebank
+/// without lemmas. Templates leave them out, which saves time and makes the model ignore a column
+/// that it never saw filled.
+pub(crate) struct Constants<'a> {
+    training: Option<&'a [Sentence]>,
+    pub(crate) found: Vec<Attribute>,
+}
+
+impl<'a> Constants<'a> {
+    /// Finds them as they are asked for.
+    pub(crate) fn of(training: &'a [Sentence]) -> Self {
+        Self { training: Some(training), found: Vec::new() }
+    }
+
+    /// Those that an earlier [`Constants::of`] found.
+    pub(crate) fn stored(found: Vec<Attribute>) -> Self {
+        Self { training: None, found }
+    }
+
+    fn contains(&mut self, attribute: &Attribute) -> bool {
+        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
+        if self.found.contains(attribute) {
+            return true;
+        }
+        let empty = |sentence: &Sentence| {
+            sentence.words.iter().all(|word| match attribute {
+                Lemma => word.lemma == "_",
+                Upos => word.upos == "_",
+                Xpos => word.xpos == "_",
+                Feats | EachFeature => word.feats == "_",
+                Feature(name) => word.feature(name).is_none(),
+                Cluster(_) => word.cluster == 0,
+                Treebank => sentence.treebank == 0,
+                _ => false,
+            })
+        };
+        let constant = self.training.is_some_and(|training| training.iter().all(empty));
+        self.found.extend(constant.then(|| attribute.clone()));
+        constant
+    }
+}
+
+/// The values of some attributes for each word of a sentence.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Columns {
+    /// A row for the root, one for each word, and one that stands for any other position.
+    values: Vec<u32>,
+    width: usize,
+    last_row: u32,
+    /// Each word's morphological features; those of row `r` end at `ends[r + 1]`.
+    features: Vec<u32>,
+    ends: Vec<usize>,
+}
+
+impl Columns {
+    pub(crate) fn fill(&mut self, attributes: &[Attribute], sentence: &Sentence) {
+        self.width = attributes.len();
+        self.last_row = sentence.words.len() as u32 + 1;
+        self.values.clear();
+        self.values.resize(self.width, ROOT);
+        self.features.clear();
+        self.ends.clear();
+        self.ends.extend([0, 0]);
+        for word in &sentence.words {
+            let cased = fold(&word.form);
+            let lower = lower_case(Cow::Borrowed(&cased));
+            for attribute in attributes {
+                self.values.push(match attribute.read(word, &cased, &lower, sentence.treebank) {
+                    Value::Text(text) if *attribute == Attribute::EachFeature => {
+                        let features = text.split('|').filter(|&feature| feature != "_");
+                        self.features.extend(features.map(hash::symbol));
+                        ABSENT
+                    }
+                    Value::Text(text) => hash::symbol(&text),
+                    Value::Number(number) => number,
+                });
+            }
+            self.ends.push(self.features.len());
+        }
+        self.values.resize(self.values.len() + self.width, ABSENT);
+        self.ends.push(self.features.len());
+    }
+
+    /// The value in `column` of the word at a position: 0 is the root, and any position past the
+    /// last word gives [`ABSENT`].
+    #[inline(always)]
+    pub(crate) fn get(&self, word: u32, column: usize) -> u32 {
+        self.values[word.min(self.last_row) as usize * self.width + column]
+    }
+
+    /// The values of [`Attribute::EachFeature`], if it has a column.
+    #[inline(always)]
+    pub(crate) fn each_feature(&self, word: u32) -> &[u32] {
+        let row = word.min(self.last_row) as usize;
+        &self.features[self.ends[row]..self.ends[row + 1]]
+    }
+}
