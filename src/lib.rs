@@ -12,6 +12,10 @@ mod corpus;
 
 mod syntax;
 
+mod template;
+
+mod linear;
+
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Multiword, Sentence, Word};
 

@@ -1,0 +1,227 @@
+//! The averaged perceptron's weights while they learn.
+
+use fearless_simd::{Level, dispatch};
+
+use super::{MAX_CLASSES, Table, Weights, fingerprint, lanes};
+
+/// The size of a plain update. It is above 1 so that averaged weights can be trained further.
+pub(crate) const UNIT: i32 = 16;
+
+/// Where a feature's weights are. A sparse row holds pairs of a class and its weight.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    fingerprint: u32,
+    start: u32,
+    /// 0 in an empty slot, [`DENSE`], or the number of pairs.
+    length: u32,
+}
+
+const DENSE: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub(crate) struct Perceptron {
+    width: usize,
+    /// Open addressing with linear probing, at most half full.
+    rows: Vec<Row>,
+    count: usize,
+    weights: Vec<i32>,
+    /// For each weight, the sum of its updates times the clock at each (Daumé 2006).
+    timed: Vec<i64>,
+    clock: i64,
+    salt: u32,
+    dropped_below: u32,
+    level: Level,
+}
+
+impl Perceptron {
+    pub(crate) fn new(width: usize) -> Self {
+        assert!(width <= MAX_CLASSES);
+        let (rows, level) = (vec![Row::default(); 1 << 10], Level::new());
+        let (weights, timed) = (Vec::new(), Vec::new());
+        Self { width, rows, count: 0, weights, timed, clock: 1, salt: 0, dropped_below: 0, level }
+    }
+
+    /// Starts from a frozen table. The classes keep their numbers, and `width` may add more.
+    pub(crate) fn resume(table: &Table, width: usize) -> Self {
+        let mut perceptron = Self { clock: 0, ..Self::new(width) };
+        let scale = UNIT as f32 / table.unit();
+        table.for_each_weight(|fingerprint, class, weight| {
+            if class < width {
+                perceptron.change(fingerprint, class, (f32::from(weight) * scale).round() as i32);
+            }
+        });
+        Self { clock: 1, ..perceptron }
+    }
+
+    /// Ends an example: the present weights count once more in the average.
+    pub(crate) fn tick(&mut self) {
+        self.clock += 1;
+    }
+
+    /// Until the next call, hides a share `rate` of all features, chosen by `seed`, from scores and
+    /// updates. Change it for each sentence: the others then learn to do without them.
+    pub(crate) fn drop_out(&mut self, rate: f32, seed: u64) {
+        self.salt = seed as u32;
+        self.dropped_below = (f64::from(rate) * f64::from(u32::MAX)) as u32;
+    }
+
+    #[inline(always)]
+    fn is_kept(&self, fingerprint: u32) -> bool {
+        (fingerprint ^ self.salt).wrapping_mul(0x9e37_79b1) >= self.dropped_below
+    }
+
+    /// Adds `amount`, usually plus or minus [`UNIT`], to each key's weight for `class`.
+    pub(crate) fn update(&mut self, keys: &[u64], class: usize, amount: i32) {
+        assert!(class < self.width);
+        for fingerprint in keys.iter().copied().map(fingerprint) {
+            if self.is_kept(fingerprint) {
+                self.change(fingerprint, class, amount);
+            }
+        }
+    }
+
+    /// The slot that holds `fingerprint`, or the empty one where it belongs.
+    #[inline(always)]
+    fn slot(&self, fingerprint: u32) -> usize {
+        let mask = self.rows.len() - 1;
+        let mut slot = fingerprint as usize & mask;
+        while self.rows[slot].length != 0 && self.rows[slot].fingerprint != fingerprint {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
+    fn change(&mut self, fingerprint: u32, class: usize, amount: i32) {
+        if 2 * self.count >= self.rows.len() {
+            let larger = vec![Row::default(); 2 * self.rows.len()];
+            for row in std::mem::replace(&mut self.rows, larger) {
+                if row.length != 0 {
+                    let slot = self.slot(row.fingerprint);
+                    self.rows[slot] = row;
+                }
+            }
+        }
+        let slot = self.slot(fingerprint);
+        let mut row = Row { fingerprint, ..self.rows[slot] };
+        self.count += usize::from(row.length == 0);
+        let place = self.place(&mut row, class);
+        self.rows[slot] = row;
+        self.weights[place] += amount;
+        self.timed[place] += i64::from(amount) * self.clock;
+    }
+
+    /// The index of the row's weight for `class`, made if need be.
+    fn place(&mut self, row: &mut Row, class: usize) -> usize {
+        if row.length == DENSE {
+            return row.start as usize + class;
+        }
+        let (old, length) = (row.start as usize, row.length as usize);
+        let pairs = (old..old + 2 * length).step_by(2);
+        if let Some(pair) = pairs.clone().find(|&pair| self.weights[pair] == class as i32) {
+            return pair + 1;
+        }
+        // A sparse row has room up to the next power of two.
+        if length == 0 || length.is_power_of_two() {
+            let dense = self.width <= 8.max(8 * length);
+            let start = self.weights.len();
+            let room = if dense { self.width } else { 2.max(4 * length) };
+            self.weights.resize(start + room, 0);
+            self.timed.resize(start + room, 0);
+            row.start = start as u32;
+            if dense {
+                for pair in pairs {
+                    let place = start + self.weights[pair] as usize;
+                    self.weights[place] = self.weights[pair + 1];
+                    self.timed[place] = self.timed[pair + 1];
+                }
+                row.length = DENSE;
+                return start + class;
+            }
+            self.weights.copy_within(old..old + 2 * length, start);
+            self.timed.copy_within(old..old + 2 * length, start);
+        }
+        let pair = row.start as usize + 2 * length;
+        self.weights[pair] = class as i32;
+        row.length += 1;
+        pair + 1
+    }
+
+    /// The classes of a row with their averaged weights, in updates.
+    fn averages(&self, row: Row) -> impl Iterator<Item = (usize, f32)> {
+        let (start, dense) = (row.start as usize, row.length == DENSE);
+        (0..if dense { self.width } else { row.length as usize }).map(move |index| {
+            let place = if dense { start + index } else { start + 2 * index + 1 };
+            let class = if dense { index } else { self.weights[place - 1] as usize };
+            let late = self.timed[place] as f64 / self.clock as f64;
+            (class, (f64::from(self.weights[place]) - late) as f32 / UNIT as f32)
+        })
+    }
+
+    /// The largest unit at which all averaged weights fit into a byte. Tables whose scores are
+    /// added up must be frozen with the same unit: take the least.
+    pub(crate) fn finest_unit(&self) -> f32 {
+        let weights = self.rows.iter().flat_map(|&row| self.averages(row));
+        127.0 / weights.fold(1.0, |largest, (_, weight)| weight.abs().max(largest))
+    }
+
+    /// The averaged weights, rounded to bytes of `unit` points for each update and clipped. Rows
+    /// in which no weight reaches `prune` updates are left out.
+    pub(crate) fn freeze(&self, unit: f32, prune: f32) -> Table {
+        let kept = self.rows.iter().filter(|&&row| {
+            self.averages(row).any(|(_, weight)| weight.abs() >= prune.max(0.5 / unit))
+        });
+        let rows = kept.map(|&row| {
+            let bytes = self.averages(row).map(|(class, weight)| {
+                (class as u16, (weight * unit).round().clamp(-127.0, 127.0) as i8)
+            });
+            (row.fingerprint, bytes.filter(|&(_, weight)| weight != 0))
+        });
+        Table::new(self.width, unit, rows)
+    }
+
+    #[inline(always)]
+    fn add_rows(&self, keys: &[u64], scores: &mut [i32]) {
+        let mask = self.rows.len() - 1;
+        for keys in keys.chunks(64) {
+            // Without branches, the first probes of all keys wait for memory together.
+            let (mut found, mut count) = ([(0, Row::default()); 64], 0);
+            for fingerprint in keys.iter().copied().map(fingerprint) {
+                let row = self.rows[fingerprint as usize & mask];
+                found[count % 64] = (fingerprint, row);
+                count += usize::from(self.is_kept(fingerprint) & (row.length != 0));
+            }
+            for (fingerprint, row) in &mut found[..count] {
+                if row.fingerprint != *fingerprint {
+                    *row = self.rows[self.slot(*fingerprint)];
+                }
+                std::hint::black_box(self.weights[row.start as usize]);
+            }
+            for (_, row) in &found[..count] {
+                let weights = &self.weights[row.start as usize..];
+                if row.length == DENSE {
+                    let row = &weights[..self.width];
+                    scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight);
+                } else {
+                    for &[class, weight] in weights[..2 * row.length as usize].as_chunks().0 {
+                        scores[class as usize] += weight;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Weights for Perceptron {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn unit(&self) -> f32 {
+        UNIT as f32
+    }
+
+    fn add(&self, keys: &[u64], scores: &mut [i32]) {
+        debug_assert_eq!(scores.len(), lanes(self.width));
+        dispatch!(self.level, _simd => self.add_rows(keys, scores));
+    }
+}

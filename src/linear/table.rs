@@ -1,0 +1,221 @@
+//! Frozen weights: pruned, one byte each, and laid out for look-up.
+//!
+//! With up to eight classes a row lies in its slot. Wider rows lie there too if they have at most
+//! two weights; the others lie in `spill`, dense when they are well filled and sparse otherwise.
+
+use fearless_simd::{Level, dispatch};
+
+use super::perfect::PerfectHash;
+use super::{Weights, fingerprint, lanes};
+
+/// Keys are taken this many at a time, few enough for their bytes to add up within 16 bits.
+const BATCH: usize = 64;
+/// In place of a length, marks a dense row.
+const DENSE: u16 = u16::MAX;
+/// The size of a sparse entry: a class of two bytes and a weight.
+const ENTRY: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Slot {
+    pub(super) fingerprint: u32,
+    /// Eight weights; or a length of two bytes and then two entries or an offset into `spill`.
+    /// All zeros in an empty slot.
+    pub(super) payload: [u8; 8],
+}
+
+const _: () = assert!(size_of::<Slot>() == 12);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub(super) width: usize,
+    pub(super) unit: f32,
+    pub(super) hash: PerfectHash,
+    pub(super) slots: Vec<Slot>,
+    pub(super) spill: Vec<u8>,
+    pub(super) level: Level,
+}
+
+enum Row<'a> {
+    Dense(&'a [u8]),
+    Sparse(&'a [[u8; ENTRY]]),
+}
+
+#[inline(always)]
+fn length(payload: &[u8; 8]) -> u16 {
+    u16::from_le_bytes([payload[0], payload[1]])
+}
+
+#[inline(always)]
+fn offset(payload: &[u8; 8]) -> usize {
+    u32::from_le_bytes([payload[4], payload[5], payload[6], payload[7]]) as usize
+}
+
+#[inline(always)]
+fn entry(&[low, high, weight]: &[u8; ENTRY]) -> (usize, i8) {
+    (u16::from_le_bytes([low, high]).into(), weight as i8)
+}
+
+impl Table {
+    /// `rows` have distinct fingerprints, and weights other than 0 for distinct classes.
+    pub(super) fn new<R>(width: usize, unit: f32, rows: impl Iterator<Item = (u32, R)>) -> Self
+    where
+        R: Iterator<Item = (u16, i8)>,
+    {
+        let rows: Vec<_> = rows.collect();
+        let hash = PerfectHash::new(rows.iter().map(|(fingerprint, _)| *fingerprint).collect());
+        let mut table = Self::empty(width, unit, hash);
+        let mut weights = Vec::new();
+        for (fingerprint, row) in rows {
+            weights.clear();
+            weights.extend(row);
+            let slot = table.hash.slot(fingerprint);
+            table.set(slot, fingerprint, &weights);
+        }
+        table
+    }
+
+    pub(super) fn empty(width: usize, unit: f32, hash: PerfectHash) -> Self {
+        let slots = vec![Slot::default(); hash.slots];
+        Self { width, unit, hash, slots, spill: Vec::new(), level: Level::new() }
+    }
+
+    /// Fills a slot. The classes of `weights` are below the width.
+    pub(super) fn set(&mut self, slot: usize, fingerprint: u32, weights: &[(u16, i8)]) {
+        let mut payload = [0; 8];
+        let scatter = |row: &mut [u8]| {
+            weights.iter().for_each(|&(class, weight)| row[usize::from(class)] = weight as u8);
+        };
+        let entries = weights.iter().flat_map(|&(class, weight)| {
+            let [low, high] = class.to_le_bytes();
+            [low, high, weight as u8]
+        });
+        let (start, mut length) = (self.spill.len(), weights.len() as u16);
+        if self.width <= 8 {
+            scatter(&mut payload);
+        } else {
+            if weights.len() <= 2 {
+                payload[2..].iter_mut().zip(entries).for_each(|(place, byte)| *place = byte);
+            } else {
+                payload[4..].copy_from_slice(&(start as u32).to_le_bytes());
+                if 24 * weights.len() >= self.width {
+                    self.spill.resize(start + lanes(self.width), 0);
+                    scatter(&mut self.spill[start..]);
+                    length = DENSE;
+                } else {
+                    self.spill.extend(entries);
+                }
+            }
+            payload[..2].copy_from_slice(&length.to_le_bytes());
+        }
+        self.slots[slot] = Slot { fingerprint, payload };
+    }
+
+    /// The number of features that have weights.
+    pub(crate) fn len(&self) -> usize {
+        self.slots.iter().filter(|slot| slot.payload != [0; 8]).count()
+    }
+
+    #[inline(always)]
+    fn row<'a>(&'a self, payload: &'a [u8; 8]) -> Row<'a> {
+        match length(payload) {
+            _ if self.width <= 8 => Row::Dense(payload),
+            DENSE => Row::Dense(&self.spill[offset(payload)..][..lanes(self.width)]),
+            0..=2 => Row::Sparse(payload[2..].as_chunks().0),
+            length => Row::Sparse(&self.spill[offset(payload)..].as_chunks().0[..length.into()]),
+        }
+    }
+
+    /// Gives the class and weight of each entry of `slot` that is not 0.
+    pub(super) fn weights(&self, slot: &Slot, each: impl FnMut((usize, i8))) {
+        let used = |&(_, weight): &(usize, i8)| weight != 0;
+        match self.row(&slot.payload) {
+            Row::Dense(row) => row.iter().map(|&w| w as i8).enumerate().filter(used).for_each(each),
+            Row::Sparse(row) => row.iter().map(entry).filter(used).for_each(each),
+        }
+    }
+
+    pub(super) fn for_each_weight(&self, mut each: impl FnMut(u32, usize, i8)) {
+        for slot in &self.slots {
+            self.weights(slot, |(class, weight)| each(slot.fingerprint, class, weight));
+        }
+    }
+
+    /// The payload of `key`, or zeros.
+    #[inline(always)]
+    fn find(&self, key: u64) -> [u8; 8] {
+        let fingerprint = fingerprint(key);
+        let slot = &self.slots[self.hash.slot(fingerprint)];
+        let mask = u64::from(slot.fingerprint == fingerprint).wrapping_neg();
+        (u64::from_le_bytes(slot.payload) & mask).to_le_bytes()
+    }
+
+    #[inline(always)]
+    fn add_narrow(&self, keys: &[u64], scores: &mut [i32]) {
+        // Eight bytes are added as two words of four 16-bit lanes, biased to be unsigned.
+        const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
+        for keys in keys.chunks(4 * BATCH) {
+            let (mut even, mut odd) = (0, 0);
+            for &key in keys {
+                let biased = u64::from_le_bytes(self.find(key)) ^ 0x8080_8080_8080_8080;
+                even += biased & EVEN;
+                odd += biased >> 8 & EVEN;
+            }
+            let bias = 128 * keys.len() as i32;
+            for (class, score) in scores[..8].iter_mut().enumerate() {
+                let sums = if class % 2 == 0 { even } else { odd };
+                *score += i32::from((sums >> (16 * (class / 2))) as u16) - bias;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_wide(&self, keys: &[u64], scores: &mut [i32]) {
+        for keys in keys.chunks(BATCH) {
+            // Sorting the rows by kind without a branch lets their loads overlap.
+            let (mut dense, mut sparse) = ([0; BATCH], [[0; 8]; BATCH]);
+            let (mut dense_count, mut sparse_count) = (0, 0);
+            for &key in keys {
+                let payload = self.find(key);
+                dense[dense_count % BATCH] = offset(&payload) as u32;
+                sparse[sparse_count % BATCH] = payload;
+                dense_count += usize::from(length(&payload) == DENSE);
+                sparse_count += usize::from(length(&payload).wrapping_add(1) > 1);
+            }
+            for (block, scores) in scores.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                let mut sums = [0i16; 16];
+                for &row in &dense[..dense_count] {
+                    let weights = &self.spill[row as usize + 16 * block..][..16];
+                    sums.iter_mut().zip(weights).for_each(|(sum, &w)| *sum += i16::from(w as i8));
+                }
+                scores.iter_mut().zip(sums).for_each(|(score, sum)| *score += i32::from(sum));
+            }
+            for payload in &sparse[..sparse_count] {
+                if let Row::Sparse(row) = self.row(payload) {
+                    for (class, weight) in row.iter().map(entry) {
+                        scores[class] += i32::from(weight);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Weights for Table {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn unit(&self) -> f32 {
+        self.unit
+    }
+
+    #[inline]
+    fn add(&self, keys: &[u64], scores: &mut [i32]) {
+        debug_assert_eq!(scores.len(), lanes(self.width));
+        if self.width <= 8 {
+            self.add_narrow(keys, scores);
+        } else {
+            dispatch!(self.level, _simd => self.add_wide(keys, scores));
+        }
+    }
+}
