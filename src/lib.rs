@@ -17,7 +17,10 @@ mod template;
 mod linear;
 
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
+pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use corpus::{Multiword, Sentence, Word};
+pub use corpus::{OutputFile, OutputFormat, Rendered, Writer};
+pub use corpus::{evaluate, evaluate_by, transfer_tags};
 
 pub use error::{Error, Result};
 pub use progress::{Event, Observer, Silent};

@@ -166,8 +166,10 @@ impl Sentence {
     }
 }
 
-/// Appends `sentence` and the blank line after it.
-pub(super) fn write(sentence: &Sentence, out: &mut String) {
+/// The lines of `sentence` and the blank line after it.
+pub(super) fn text(sentence: &Sentence) -> String {
+    let mut text = String::with_capacity(96 * sentence.words.len() + 128);
+    let out = &mut text;
     for comment in &sentence.comments {
         out.push_str(comment);
         out.push('\n');
@@ -190,7 +192,7 @@ pub(super) fn write(sentence: &Sentence, out: &mut String) {
             write_columns(word, out);
         }
     }
-    out.push('\n');
+    text + "\n"
 }
 
 fn write_columns(word: &Word, out: &mut String) {
@@ -231,8 +233,6 @@ fn write_integer(value: usize, out: &mut String) {
 /// The sentence in CoNLL-U, with the blank line that ends it.
 impl fmt::Display for Sentence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        write(self, &mut text);
-        f.write_str(&text)
+        f.write_str(&text(self))
     }
 }

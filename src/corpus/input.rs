@@ -35,12 +35,9 @@ impl InputFormat {
     /// CoNLL-U for a name that ends in `.conllu` or `.conll`, with or without `.gz`, and raw text
     /// for any other.
     pub fn guess(path: impl AsRef<Path>) -> Self {
-        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
-        let name = name.strip_suffix(".gz").unwrap_or(&name);
-        if name.ends_with(".conllu") || name.ends_with(".conll") {
-            Self::Conllu
-        } else {
-            Self::Text
+        match extension(path.as_ref()).as_str() {
+            "conllu" | "conll" => Self::Conllu,
+            _ => Self::Text,
         }
     }
 
@@ -48,6 +45,13 @@ impl InputFormat {
     pub fn is_raw(self) -> bool {
         matches!(self, Self::Text | Self::Lines)
     }
+}
+
+/// The lower-cased ending of a file's name, looking through `.gz`.
+pub(super) fn extension(path: &Path) -> String {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, ending)| ending).to_owned()
 }
 
 /// Opens a file for reading, and looks through gzip.

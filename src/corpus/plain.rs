@@ -13,3 +13,19 @@ pub(super) fn read_vertical(line: &str, sentence: &mut Sentence) -> Result<(), S
     let form = line.split_once('\t').map_or(line, |(form, _)| form);
     sentence.push(Word::new(form.trim()))
 }
+
+/// The words on one line.
+pub(super) fn horizontal(sentence: &Sentence) -> String {
+    let form = |word: &Word| word.form.replace([' ', '\t', '\r', '\n'], "\u{a0}");
+    sentence.words.iter().map(form).collect::<Vec<_>>().join(" ") + "\n"
+}
+
+/// The words one to a line, and a blank line.
+pub(super) fn vertical(sentence: &Sentence) -> String {
+    let mut text = String::new();
+    for word in &sentence.words {
+        super::conllu::write_field(&word.form, &mut text);
+        text.push('\n');
+    }
+    text + "\n"
+}

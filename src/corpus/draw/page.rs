@@ -1,0 +1,36 @@
+//! A page of arc diagrams that needs no other file and runs no script.
+
+use super::{escape, runs_right_to_left};
+use crate::Sentence;
+
+pub(crate) const HEADER: &str = r#"<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Dependency trees</title>
+<style>
+body { margin: 1.5rem; background: #f1f5f9; color: #0f172a; font: 16px/1.5 system-ui, sans-serif }
+figure { margin: 0 0 1rem; padding: 1rem; background: #fff; border: 1px solid #e2e8f0; border-radius: 8px }
+figure small { display: block; color: #64748b }
+figure div { overflow-x: auto }
+svg { display: block }
+</style>
+</head>
+<body>
+"#;
+
+pub(crate) const FOOTER: &str = "</body>\n</html>\n";
+
+pub(crate) fn figure(sentence: &Sentence) -> String {
+    let text = sentence.text();
+    let direction = if runs_right_to_left(&text) { "rtl" } else { "ltr" };
+    let id = escape(sentence.comment("sent_id").unwrap_or_default());
+    format!(
+        "<figure dir=\"{direction}\">\n<figcaption><small>{id}</small>{}</figcaption>\n\
+         <div>{}</div>\n</figure>\n",
+        escape(&text),
+        sentence.to_svg()
+    )
+}

@@ -1,0 +1,110 @@
+//! Sentences laid over their text, so that two tokenizations can be compared.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+use crate::{Error, Result, Sentence, Word};
+
+/// Bytes of a document's text.
+pub(super) type Span = Range<usize>;
+
+/// A word in its document.
+pub(super) struct Placed<'a> {
+    pub(super) word: &'a Word,
+    /// The span of its token.
+    pub(super) span: Span,
+    pub(super) in_multiword: bool,
+    pub(super) sentence: usize,
+    /// Its index in that sentence.
+    pub(super) index: usize,
+}
+
+pub(super) struct Document<'a> {
+    source: &'a [Sentence],
+    /// The tokens without spaces, in NFD so that the normal form makes no difference.
+    text: String,
+    pub(super) sentences: Vec<Span>,
+    pub(super) tokens: Vec<Span>,
+    pub(super) words: Vec<Placed<'a>>,
+}
+
+/// The characters of `form` that count.
+pub(super) fn spelling(form: &str) -> impl Iterator<Item = char> {
+    let space =
+        |c: char| c.is_whitespace() && c.general_category() == GeneralCategory::SpaceSeparator;
+    form.nfd().filter(move |&c| !space(c))
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn new(source: &'a [Sentence]) -> Result<Self> {
+        let (mut text, mut sentences, mut tokens, mut words) =
+            (String::new(), vec![], vec![], vec![]);
+        for (number, sentence) in source.iter().enumerate() {
+            let sentence_start = text.len();
+            for token in sentence.tokens() {
+                let start = text.len();
+                text.extend(spelling(token.form()));
+                if text.len() == start {
+                    return Err(
+                        sentence.error(token.words.start, "the token is nothing but spaces")
+                    );
+                }
+                tokens.push(start..text.len());
+                words.extend(token.words.map(|index| Placed {
+                    word: &sentence.words[index],
+                    span: start..text.len(),
+                    in_multiword: token.is_multiword,
+                    sentence: number,
+                    index,
+                }));
+            }
+            sentences.push(sentence_start..text.len());
+        }
+        Ok(Self { source, text, sentences, tokens, words })
+    }
+
+    /// The sentence that holds a byte of the text.
+    pub(super) fn sentence_at(&self, byte: usize) -> usize {
+        self.sentences.partition_point(|span| span.end <= byte)
+    }
+
+    pub(super) fn sentence_length(&self, sentence: usize) -> usize {
+        self.source[sentence].words.len()
+    }
+
+    /// The place in [`Self::words`] of a word's head, if that is a word.
+    pub(super) fn head(&self, place: usize) -> Option<usize> {
+        let placed = &self.words[place];
+        Some(place - placed.index + placed.word.head?.checked_sub(1)?)
+    }
+
+    pub(super) fn error(&self, place: usize, message: impl std::fmt::Display) -> Error {
+        self.source[self.words[place].sentence].error(self.words[place].index, message)
+    }
+
+    /// Fails, showing the first difference, unless both documents spell one text.
+    pub(super) fn check_same_text(&self, other: &Self) -> Result<()> {
+        if self.text == other.text {
+            return Ok(());
+        }
+        let same = self.text.bytes().zip(other.text.bytes()).take_while(|(a, b)| a == b).count();
+        let (first, second) = (self.describe(same), other.describe(same));
+        Err(Error::Invalid(format!(
+            "the two files do not hold the same text\n  {first}\n  {second}"
+        )))
+    }
+
+    fn describe(&self, byte: usize) -> String {
+        let place = self.words.partition_point(|word| word.span.end <= byte);
+        if self.words.is_empty() {
+            "one file has no sentences".to_owned()
+        } else if place == self.words.len() {
+            self.error(place - 1, "the file ends here").to_string()
+        } else {
+            let forms: Vec<_> = self.words[place..].iter().take(6).map(|w| w.word.form()).collect();
+            self.error(place, format_args!("goes on with {:?}", forms.join(" "))).to_string()
+        }
+    }
+}

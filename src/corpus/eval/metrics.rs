@@ -1,0 +1,252 @@
+//! What each official metric counts as right.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::Score;
+use super::align::Alignment;
+use super::document::{Document, Span};
+use crate::corpus::names::named_variants;
+use crate::{Result, Sentence, Word};
+
+#[rustfmt::skip]
+const CONTENT_RELATIONS: &[&str] = &[
+    "acl", "advcl", "advmod", "amod", "appos", "ccomp", "compound", "conj", "csubj", "dep",
+    "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "nmod", "nsubj",
+    "nummod", "obj", "obl", "orphan", "parataxis", "reparandum", "root", "vocative", "xcomp",
+];
+const FUNCTION_RELATIONS: &[&str] = &["aux", "case", "cc", "clf", "cop", "det", "mark"];
+#[rustfmt::skip]
+const UNIVERSAL_FEATURES: &[&str] = &[
+    "Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender",
+    "Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex",
+    "Tense", "VerbForm", "Voice",
+];
+
+/// A metric of the CoNLL shared tasks. It prints as, and parses from, its official name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Metric {
+    /// Token boundaries.
+    Tokens,
+    /// Sentence boundaries.
+    Sentences,
+    /// Syntactic words.
+    Words,
+    /// Universal parts of speech.
+    Upos,
+    /// Language-specific tags.
+    Xpos,
+    /// Universal features.
+    Ufeats,
+    /// UPOS, XPOS and universal features together.
+    AllTags,
+    /// Lemmas.
+    Lemmas,
+    /// Heads.
+    Uas,
+    /// Heads and labels, without subtypes.
+    Las,
+    /// LAS on content words.
+    Clas,
+    /// CLAS with UPOS, features and the function words attached.
+    Mlas,
+    /// CLAS with lemmas.
+    Blex,
+}
+
+named_variants!(Metric, "metric", {
+    Tokens "Tokens", Sentences "Sentences", Words "Words", Upos "UPOS", Xpos "XPOS",
+    Ufeats "UFeats", AllTags "AllTags", Lemmas "Lemmas", Uas "UAS", Las "LAS", Clas "CLAS",
+    Mlas "MLAS", Blex "BLEX",
+});
+
+/// A score for each metric, in the order of [`Metric`].
+pub(super) type Scores = [Score; Metric::NAMES.len()];
+
+pub(super) fn total<'a>(parts: impl Iterator<Item = &'a Scores>) -> Scores {
+    let mut total = Scores::default();
+    for part in parts {
+        total.iter_mut().zip(part).for_each(|(sum, score)| sum.add(score));
+    }
+    total
+}
+
+/// The scores of a system. It prints as the official scorer's table, and serialises as a map from
+/// the metrics' names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Evaluation {
+    pub(super) total: Scores,
+    /// For each gold sentence, the items that start in it.
+    pub(super) by_sentence: Vec<Scores>,
+}
+
+impl Evaluation {
+    /// The score in one metric.
+    pub fn score(&self, metric: Metric) -> Score {
+        self.total[metric as usize]
+    }
+}
+
+/// Scores `system` against `gold`, which may split the same text differently.
+///
+/// Fails if the texts differ, or if the heads that a sentence has cannot be part of a tree. A gold
+/// word without a head is left out of the metrics of attachment.
+pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
+    let judge = Judge::new(gold, system)?;
+    let Alignment { gold, system, partners } = &judge.alignment;
+    let mut by_sentence = vec![Scores::default(); gold.sentences.len()];
+    for (metric, golds, systems) in [
+        (Metric::Tokens, &gold.tokens, &system.tokens),
+        (Metric::Sentences, &gold.sentences, &system.sentences),
+    ] {
+        let row = |span: &Span| gold.sentence_at(span.start);
+        golds.iter().for_each(|span| by_sentence[row(span)][metric as usize].gold += 1);
+        for span in systems {
+            let found = golds.binary_search_by_key(&span.start, |gold| gold.start);
+            let score = &mut by_sentence[row(span)][metric as usize];
+            score.system += 1;
+            score.correct += usize::from(found.is_ok_and(|at| golds[at] == *span));
+        }
+    }
+    for placed in &gold.words {
+        for metric in metrics_of(placed.word, placed.word.head.is_some()) {
+            by_sentence[placed.sentence][metric].gold += 1;
+        }
+    }
+    for (s, (placed, partner)) in system.words.iter().zip(partners).enumerate() {
+        let sentence =
+            partner.map_or_else(|| gold.sentence_at(placed.span.start), |g| gold.words[g].sentence);
+        let scores = &mut by_sentence[sentence];
+        metrics_of(placed.word, judge.has_gold_arc(s))
+            .for_each(|metric| scores[metric].system += 1);
+        let Some(g) = *partner else { continue };
+        let verdicts = judge.verdicts(g, s);
+        for metric in metrics_of(gold.words[g].word, judge.has_gold_arc(s)) {
+            scores[metric].aligned += usize::from(metric != Metric::Words as usize);
+            scores[metric].correct += usize::from(verdicts[metric - Metric::Words as usize]);
+        }
+    }
+    Ok(Evaluation { total: total(by_sentence.iter()), by_sentence })
+}
+
+/// The metrics that count `word`, as indices into [`Scores`].
+fn metrics_of(word: &Word, attached: bool) -> std::ops::RangeInclusive<usize> {
+    let last = match attached {
+        false => Metric::Lemmas,
+        true if CONTENT_RELATIONS.contains(&relation(word)) => Metric::Blex,
+        true => Metric::Las,
+    };
+    Metric::Words as usize..=last as usize
+}
+
+/// The label without its subtype.
+pub(super) fn relation(word: &Word) -> &str {
+    word.deprel.split_once(':').map_or(&word.deprel, |(universal, _)| universal)
+}
+
+fn same_features(gold: &Word, system: &Word) -> bool {
+    fn universal(word: &Word) -> Vec<&str> {
+        let known = |pair: &&str| {
+            pair.split('=').next().is_some_and(|name| UNIVERSAL_FEATURES.contains(&name))
+        };
+        let mut pairs: Vec<_> = word.feats.split('|').filter(known).collect();
+        pairs.sort_unstable();
+        pairs
+    }
+    gold.feats == system.feats || universal(gold) == universal(system)
+}
+
+/// Compares aligned words, given by their places `g` in the gold document and `s` in the system's.
+pub(super) struct Judge<'a> {
+    pub(super) alignment: Alignment<'a>,
+    /// For each gold word and for each system word, the function words attached to it.
+    function_words: [Vec<Vec<usize>>; 2],
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(gold: &'a [Sentence], system: &'a [Sentence]) -> Result<Self> {
+        gold.iter().chain(system).try_for_each(|sentence| sentence.check_tree(true))?;
+        let alignment = Alignment::new(gold, system)?;
+        let function_words = [&alignment.gold, &alignment.system].map(function_words);
+        Ok(Self { alignment, function_words })
+    }
+
+    /// False if the system word is aligned to a gold word that has no head to compare with.
+    pub(super) fn has_gold_arc(&self, s: usize) -> bool {
+        self.alignment.partners[s].is_none_or(|g| self.alignment.gold.words[g].word.head.is_some())
+    }
+
+    fn words(&self, g: usize, s: usize) -> (&Word, &Word) {
+        (self.alignment.gold.words[g].word, self.alignment.system.words[s].word)
+    }
+
+    fn same_head(&self, g: usize, s: usize) -> bool {
+        let Alignment { gold, system, partners } = &self.alignment;
+        match (gold.head(g), system.head(s)) {
+            (Some(gold_head), Some(system_head)) => partners[system_head] == Some(gold_head),
+            _ => gold.words[g].word.head == Some(0) && system.words[s].word.head == Some(0),
+        }
+    }
+
+    pub(super) fn same_arc(&self, g: usize, s: usize) -> bool {
+        let (gold, system) = self.words(g, s);
+        self.same_head(g, s) && relation(gold) == relation(system)
+    }
+
+    /// Whether the word is right in each metric from `Words` on.
+    fn verdicts(&self, g: usize, s: usize) -> [bool; 11] {
+        let (gold, system) = self.words(g, s);
+        let (upos, xpos) = (gold.upos == system.upos, gold.xpos == system.xpos);
+        let feats = same_features(gold, system);
+        let lemma = gold.lemma == "_" || gold.lemma == system.lemma;
+        let (uas, las) = (self.same_head(g, s), self.same_arc(g, s));
+        let mlas = las && upos && feats && self.same_function_words(g, s);
+        [true, upos, xpos, feats, upos && xpos && feats, lemma, uas, las, las, mlas, las && lemma]
+    }
+
+    fn same_function_words(&self, g: usize, s: usize) -> bool {
+        let (golds, systems) = (&self.function_words[0][g], &self.function_words[1][s]);
+        golds.len() == systems.len()
+            && golds.iter().zip(systems).all(|(&g, &s)| {
+                let (gold, system) = self.words(g, s);
+                self.alignment.partners[s] == Some(g)
+                    && relation(gold) == relation(system)
+                    && gold.upos == system.upos
+                    && same_features(gold, system)
+            })
+    }
+}
+
+fn function_words(document: &Document) -> Vec<Vec<usize>> {
+    let mut attached = vec![Vec::new(); document.words.len()];
+    for (place, placed) in document.words.iter().enumerate() {
+        if let Some(head) = document.head(place)
+            && FUNCTION_RELATIONS.contains(&relation(placed.word))
+        {
+            attached[head].push(place);
+        }
+    }
+    attached
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Metric     | Precision |    Recall |  F1 Score | AligndAcc")?;
+        writeln!(f, "{}", ["-----------"; 5].join("+"))?;
+        for (name, score) in Metric::NAMES.iter().zip(&self.total) {
+            let (precision, recall, f1) = (score.precision(), score.recall(), score.f1());
+            let accuracy = score.aligned_accuracy().map(|value| format!("{value:10.2}"));
+            let accuracy = accuracy.unwrap_or_default();
+            writeln!(f, "{name:11}|{precision:10.2} |{recall:10.2} |{f1:10.2} |{accuracy}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Evaluation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Metric::NAMES.iter().zip(&self.total))
+    }
+}

@@ -1,0 +1,16 @@
+//! Scores as in the CoNLL 2017 and 2018 shared tasks (Zeman et al. 2017, 2018), and what else
+//! rests on aligning two analyses of one text.
+
+mod align;
+mod bootstrap;
+mod breakdown;
+mod document;
+mod metrics;
+mod score;
+mod transfer;
+
+pub use bootstrap::{Comparison, Difference};
+pub use breakdown::{Breakdown, Grouping, evaluate_by};
+pub use metrics::{Evaluation, Metric, evaluate};
+pub use score::Score;
+pub use transfer::transfer_tags;

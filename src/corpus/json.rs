@@ -1,0 +1,80 @@
+//! A sentence as one line of JSON.
+
+use serde::Serialize;
+
+use super::{Sentence, Word};
+
+#[derive(Serialize)]
+struct SentenceRecord<'a> {
+    sent_id: Option<&'a str>,
+    text: &'a str,
+    comments: &'a [String],
+    words: Vec<WordRecord<'a>>,
+    multiwords: Vec<MultiwordRecord<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    empty_nodes: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct WordRecord<'a> {
+    id: usize,
+    form: &'a str,
+    lemma: Option<&'a str>,
+    upos: Option<&'a str>,
+    xpos: Option<&'a str>,
+    feats: Option<&'a str>,
+    head: Option<usize>,
+    deprel: Option<&'a str>,
+    deps: Option<&'a str>,
+    misc: Option<&'a str>,
+    #[serde(flatten)]
+    span: Option<std::ops::Range<usize>>,
+}
+
+#[derive(Serialize)]
+struct MultiwordRecord<'a> {
+    first: usize,
+    last: usize,
+    form: &'a str,
+    feats: Option<&'a str>,
+    misc: Option<&'a str>,
+}
+
+fn given(column: &str) -> Option<&str> {
+    (column != "_").then_some(column)
+}
+
+fn word_record((id, word): (usize, &Word)) -> WordRecord<'_> {
+    WordRecord {
+        id,
+        form: &word.form,
+        lemma: if word.form == "_" { Some(&word.lemma) } else { given(&word.lemma) },
+        upos: given(&word.upos),
+        xpos: given(&word.xpos),
+        feats: given(&word.feats),
+        head: word.head,
+        deprel: given(&word.deprel),
+        deps: given(&word.deps),
+        misc: given(&word.misc),
+        span: word.span(),
+    }
+}
+
+pub(super) fn line(sentence: &Sentence) -> String {
+    let multiwords = sentence.multiwords.iter().map(|multiword| MultiwordRecord {
+        first: multiword.words.start + 1,
+        last: multiword.words.end,
+        form: multiword.form(),
+        feats: given(&multiword.token.feats),
+        misc: given(&multiword.token.misc),
+    });
+    let record = SentenceRecord {
+        sent_id: sentence.comment("sent_id"),
+        text: &sentence.text(),
+        comments: &sentence.comments,
+        words: (1..).zip(&sentence.words).map(word_record).collect(),
+        multiwords: multiwords.collect(),
+        empty_nodes: sentence.empty_nodes.iter().map(|node| node.line.as_str()).collect(),
+    };
+    serde_json::to_string(&record).expect("strings and integers are always valid JSON") + "\n"
+}

@@ -1,0 +1,52 @@
+//! Changes that make a sentence valid output.
+
+use compact_str::CompactString;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::Sentence;
+use super::sentence::BLANK;
+
+impl Sentence {
+    /// Adds `# sent_id = NUMBER` and `# text` where they are missing.
+    ///
+    /// Count `number` through all the input of a run, so that it is unique across files. Call this
+    /// after any check of the sentence, as it shifts the lines that errors name.
+    pub fn add_missing_comments(&mut self, number: usize) {
+        if self.comment("text").is_none() {
+            self.comments.push(format!("# text = {}", self.text()));
+        }
+        if self.comment("sent_id").is_none() {
+            let text = self.comments.iter().position(|line| line.starts_with("# text"));
+            self.comments
+                .insert(text.unwrap_or(self.comments.len()), format!("# sent_id = {number}"));
+        }
+    }
+
+    /// Whether the sentence has DEPS or empty nodes.
+    pub fn has_enhanced(&self) -> bool {
+        !self.empty_nodes.is_empty() || self.words.iter().any(|word| word.deps != "_")
+    }
+
+    /// Removes the enhanced graph: DEPS and empty nodes.
+    pub fn drop_enhanced(&mut self) {
+        self.empty_nodes.clear();
+        self.words.iter_mut().for_each(|word| word.deps = BLANK);
+    }
+
+    /// Puts every column and comment in Unicode NFC.
+    pub fn normalize(&mut self) {
+        let empty_nodes = self.empty_nodes.iter_mut().map(|node| &mut node.line);
+        for line in self.comments.iter_mut().chain(empty_nodes).filter(|line| !is_nfc(line)) {
+            *line = line.nfc().collect();
+        }
+        let ranges = self.multiwords.iter_mut().map(|multiword| &mut multiword.token);
+        for word in self.words.iter_mut().chain(ranges) {
+            let super::Word { form, lemma, upos, xpos, feats, deprel, deps, misc, .. } = word;
+            for column in [form, lemma, upos, xpos, feats, deprel, deps, misc] {
+                if !is_nfc(column) {
+                    *column = column.nfc().collect::<CompactString>();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The output formats.
+//!
+//! Writing has two stages. [`OutputFormat::render`] does the work for one sentence on any thread,
+//! and a [`Writer`] joins the results into one document.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::draw::{page, svg, terminal};
+use super::limits::MAX_SVG_SENTENCES;
+use super::names::named_variants;
+use super::{Sentence, conllu, json, plain};
+use crate::{Error, Result};
+
+/// How output is laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputFormat {
+    /// CoNLL-U.
+    #[default]
+    Conllu,
+    /// One JSON object a line, for each sentence.
+    Jsonl,
+    /// One sentence a line, with spaces between its words.
+    Horizontal,
+    /// One word a line, with a blank line after each sentence.
+    Vertical,
+    /// The original text, restored from the spacing in MISC.
+    Text,
+    /// Trees drawn for a terminal.
+    Tree,
+    /// One picture with an arc diagram for each sentence.
+    Svg,
+    /// One self-contained page of arc diagrams.
+    Html,
+}
+
+named_variants!(OutputFormat, "output format", {
+    Conllu "conllu", Jsonl "jsonl", Horizontal "horizontal", Vertical "vertical", Text "text",
+    Tree "tree", Svg "svg", Html "html",
+});
+
+/// One sentence in an output format, ready for a [`Writer`] of that format.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    body: String,
+    joint: Joint,
+}
+
+/// What a writer must know to put a sentence after the one before it.
+#[derive(Clone, Copy, Debug)]
+enum Joint {
+    None,
+    Text { opens_paragraph: bool, gap: Gap },
+    Picture { width: usize, height: usize },
+}
+
+/// What follows a sentence of text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Gap {
+    /// Spacing that MISC spells out, and that is already written.
+    Written,
+    /// The usual space, held back in case a paragraph starts.
+    Space,
+    Nothing,
+}
+
+impl OutputFormat {
+    /// The format for a name that ends in `.jsonl`, `.svg` or `.html`, with or without `.gz`, and
+    /// CoNLL-U for any other.
+    pub fn guess(path: impl AsRef<Path>) -> Self {
+        match super::input::extension(path.as_ref()).as_str() {
+            "jsonl" => Self::Jsonl,
+            "svg" => Self::Svg,
+            "html" => Self::Html,
+            _ => Self::Conllu,
+        }
+    }
+
+    /// Does the work of writing `sentence`, on any thread.
+    pub fn render(self, sentence: &Sentence) -> Rendered {
+        let body = match self {
+            Self::Conllu => conllu::text(sentence),
+            Self::Jsonl => json::line(sentence),
+            Self::Horizontal => plain::horizontal(sentence),
+            Self::Vertical => plain::vertical(sentence),
+            Self::Tree => terminal::draw(sentence),
+            Self::Html => page::figure(sentence),
+            Self::Text => return restore(sentence),
+            Self::Svg => {
+                let svg::Picture { shapes, width, height } = svg::draw(sentence);
+                return Rendered { body: shapes, joint: Joint::Picture { width, height } };
+            }
+        };
+        Rendered { body, joint: Joint::None }
+    }
+
+    /// A whole document of `sentences`.
+    pub fn document(self, sentences: &[Sentence]) -> Result<String> {
+        let mut writer = Writer::new(Vec::new(), "<string>", self);
+        sentences.iter().try_for_each(|sentence| writer.write(sentence))?;
+        Ok(String::from_utf8(writer.finish()?).expect("only strings were written"))
+    }
+}
+
+fn restore(sentence: &Sentence) -> Rendered {
+    let mut body = String::new();
+    let mut gap = Gap::Nothing;
+    for token in sentence.tokens() {
+        token.restore(&mut body);
+        gap = match &*token.spaces_after() {
+            "" => Gap::Nothing,
+            " " => Gap::Space,
+            _ => Gap::Written,
+        };
+    }
+    if gap == Gap::Space {
+        body.pop();
+    }
+    let opens =
+        |line: &String| matches!(line[1..].split_whitespace().next(), Some("newpar" | "newdoc"));
+    let opens_paragraph = sentence.comments.iter().any(opens) && !body.starts_with(['\r', '\n']);
+    Rendered { body, joint: Joint::Text { opens_paragraph, gap } }
+}
+
+/// Writes sentences as one document. It does not buffer, except that SVG is held until
+/// [`finish`](Self::finish), when its size is known.
+#[derive(Debug)]
+pub struct Writer<W> {
+    output: W,
+    name: String,
+    format: OutputFormat,
+    sentences: usize,
+    gap: Gap,
+    picture: svg::Picture,
+}
+
+impl<W: Write> Writer<W> {
+    /// A writer to `output`. `name` stands in errors.
+    pub fn new(output: W, name: &str, format: OutputFormat) -> Self {
+        let picture = svg::Picture::default();
+        Self { output, name: name.to_owned(), format, sentences: 0, gap: Gap::Written, picture }
+    }
+
+    /// Writes the next sentence.
+    pub fn write(&mut self, sentence: &Sentence) -> Result<()> {
+        self.write_rendered(&self.format.render(sentence))
+    }
+
+    /// Writes the next sentence, as rendered in this writer's format.
+    pub fn write_rendered(&mut self, sentence: &Rendered) -> Result<()> {
+        self.begin()?;
+        self.sentences += 1;
+        match sentence.joint {
+            Joint::None => {}
+            Joint::Text { opens_paragraph, gap } => match std::mem::replace(&mut self.gap, gap) {
+                Gap::Space | Gap::Nothing if opens_paragraph => self.put("\n\n")?,
+                Gap::Space => self.put(" ")?,
+                Gap::Written | Gap::Nothing => {}
+            },
+            Joint::Picture { .. } if self.sentences > MAX_SVG_SENTENCES => {
+                return Err(Error::Invalid(format!(
+                    "one SVG holds at most {MAX_SVG_SENTENCES} sentences; `html` has no limit"
+                )));
+            }
+            Joint::Picture { width, height } => {
+                self.picture.append(&sentence.body, width, height);
+                return Ok(());
+            }
+        }
+        self.put(&sentence.body)
+    }
+
+    /// Passes on what the output has buffered.
+    pub fn flush(&mut self) -> Result<()> {
+        self.output.flush().map_err(|cause| Error::io(&self.name, cause))
+    }
+
+    /// Ends the document, flushes the output and gives it back.
+    pub fn finish(mut self) -> Result<W> {
+        self.begin()?;
+        match self.format {
+            OutputFormat::Html => self.put(page::FOOTER)?,
+            OutputFormat::Svg => self.put(&self.picture.document())?,
+            _ if self.gap == Gap::Space => self.put(" ")?,
+            _ => {}
+        }
+        self.flush()?;
+        Ok(self.output)
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        let due = self.sentences == 0 && self.format == OutputFormat::Html;
+        if due { self.put(page::HEADER) } else { Ok(()) }
+    }
+
+    fn put(&mut self, text: &str) -> Result<()> {
+        self.output.write_all(text.as_bytes()).map_err(|cause| Error::io(&self.name, cause))
+    }
+}
