@@ -1,0 +1,77 @@
+//! The command line: a thin layer over the public API, with one file for each command.
+
+mod convert;
+mod eval;
+mod manual;
+mod progress;
+mod streams;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+
+use clap::{Parser, Subcommand};
+
+/// Train and run a pipeline from raw text to Universal Dependencies.
+#[derive(Parser)]
+#[command(name = "dyparse", bin_name = "dyparse", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Eval(eval::Args),
+    Convert(convert::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Eval(args) => args.run(),
+            Self::Convert(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
+        }
+    }
+}
+
+/// Runs a command line, and returns its exit status: 1 for a failure, 2 for wrong usage.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    match Cli::try_parse_from(args).map(|cli| cli.command.run()) {
+        Ok(Ok(())) => 0,
+        Ok(Err(error)) if is_closed_pipe(&error) => 0,
+        Ok(Err(error)) => {
+            let message = format!("{error:#}");
+            // A diagnostic on a source line brings its own heading.
+            let heading = if message.starts_with("error") { "" } else { "error: " };
+            // With standard error closed, the status is all that can be told.
+            let _ = writeln!(io::stderr(), "{heading}{message}");
+            1
+        }
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { 2 } else { 0 }
+        }
+    }
+}
+
+/// Whether the reader of the output has had enough, as `head` does.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(dyparse::Error::Io { cause, .. }) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}
+
+/// A parser for the names of a library enum, which help and completions can list.
+fn one_of<T>(names: &'static [&'static str]) -> impl clap::builder::TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = dyparse::Error> + Clone + Send + Sync + 'static,
+{
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}

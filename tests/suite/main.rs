@@ -1,0 +1,3 @@
+//! The integration tests. They share one binary because linking is slow.
+
+mod common;
