@@ -1,3 +1,6 @@
 //! The integration tests. They share one binary because linking is slow.
 
+mod command_line;
 mod common;
+mod evaluation;
+mod formats;
