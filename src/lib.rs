@@ -10,11 +10,15 @@ mod random;
 
 mod corpus;
 
+mod lexicon;
+
 mod syntax;
 
 mod template;
 
 mod linear;
+
+mod neural;
 
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};

@@ -1,0 +1,165 @@
+//! Skip-gram with negative sampling (Mikolov et al. 2013). It runs on one thread, since word2vec's
+//! racing updates cannot be repeated.
+
+use std::cmp::Reverse;
+
+use compact_str::CompactString;
+use hashbrown::HashMap;
+
+use super::vectors::{MAX_DIMENSION, Vectors, dot};
+use crate::corpus::fold;
+use crate::random::Random;
+use crate::{Error, Observer, Result};
+
+/// A narrow window groups words by their syntax more than by their topic.
+const WINDOW: usize = 3;
+const NEGATIVES: usize = 5;
+const RATE: f32 = 0.05;
+/// Words more frequent than this are thinned out.
+const THINNING: f32 = 1e-3;
+const MIN_COUNT: usize = 2;
+/// A short text is read again until about so many words have been seen.
+const WORDS_TO_SEE: usize = 5_000_000;
+
+/// Tokenized text, gathered at four bytes a word, from which to learn vectors.
+#[derive(Default)]
+pub(crate) struct SkipGram {
+    ids: HashMap<CompactString, u32>,
+    counts: Vec<usize>,
+    text: Vec<u32>,
+    sentence_ends: Vec<usize>,
+}
+
+impl SkipGram {
+    /// Adds a sentence. Case is ignored.
+    pub(crate) fn add<'a>(&mut self, forms: impl IntoIterator<Item = &'a str>) {
+        for form in forms {
+            let next = self.ids.len() as u32;
+            let id = *self.ids.entry(fold(form).to_lowercase().into()).or_insert(next);
+            self.counts.resize(self.ids.len(), 0);
+            self.counts[id as usize] += 1;
+            self.text.push(id);
+        }
+        self.sentence_ends.push(self.text.len());
+    }
+
+    /// Learns vectors for the `limit` most frequent words that occur more than once.
+    pub(crate) fn train(
+        &self,
+        dimension: usize,
+        limit: usize,
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Vectors> {
+        if !(1..=MAX_DIMENSION).contains(&dimension) {
+            return Err(Error::Invalid(format!("a vector has 1 to {MAX_DIMENSION} numbers")));
+        }
+        let mut words: Vec<_> = self.ids.iter().map(|(word, &id)| (id as usize, word)).collect();
+        words.retain(|&(id, _)| self.counts[id] >= MIN_COUNT);
+        words.sort_unstable_by_key(|&(id, _)| (Reverse(self.counts[id]), id));
+        words.truncate(limit);
+        if words.is_empty() {
+            return Err(Error::Invalid("the raw text is too short: no word occurs twice".into()));
+        }
+        // For each word of the text: its rank, and the chance that an occurrence is kept.
+        let mut ranks = vec![(0, 0.0); self.counts.len()];
+        let mut noise = Vec::new();
+        for (rank, &(id, _)) in words.iter().enumerate() {
+            let rarity = THINNING * self.text.len() as f32 / self.counts[id] as f32;
+            ranks[id] = (rank, rarity.sqrt() + rarity);
+            let root = (self.counts[id] as f64).sqrt();
+            noise.extend(std::iter::repeat_n(rank as u32, (root * root.sqrt()) as usize));
+        }
+        let mut random = Random::new(seed);
+        let draw = |_| (random.unit() - 0.5) / dimension as f32;
+        let centres = (0..words.len() * dimension).map(draw).collect();
+        let contexts = vec![0.0; words.len() * dimension];
+        let mut model = Model { centres, contexts, change: vec![0.0; dimension], noise, random };
+        let epochs = (WORDS_TO_SEE / self.text.len()).clamp(3, 30);
+        let (total, mut kept) = (epochs * self.text.len(), Vec::new());
+        for epoch in 0..epochs {
+            let starts = [0].into_iter().chain(self.sentence_ends.iter().copied());
+            for (index, (start, &end)) in starts.zip(&self.sentence_ends).enumerate() {
+                let done = epoch * self.text.len() + start;
+                if index % 256 == 0 {
+                    observer.advance("vectors", done, total)?;
+                }
+                let sentence = self.text[start..end].iter().map(|&id| ranks[id as usize]);
+                kept.clear();
+                kept.extend(
+                    sentence.filter(|word| model.random.unit() < word.1).map(|word| word.0),
+                );
+                model.read(&kept, RATE * (1.0 - done as f32 / total as f32));
+            }
+        }
+        let mut vectors = Vectors::new(dimension);
+        for ((_, word), vector) in words.iter().zip(model.centres.chunks_exact(dimension)) {
+            vectors.push(word, vector);
+        }
+        Ok(vectors)
+    }
+}
+
+struct Model {
+    centres: Vec<f32>,
+    contexts: Vec<f32>,
+    change: Vec<f32>,
+    /// Each word, as often as its count to the power 3/4.
+    noise: Vec<u32>,
+    random: Random,
+}
+
+impl Model {
+    fn read(&mut self, sentence: &[usize], rate: f32) {
+        for (place, &word) in sentence.iter().enumerate() {
+            let reach = 1 + self.random.below(WINDOW);
+            let around = place.saturating_sub(reach)..sentence.len().min(place + reach + 1);
+            for other in around.filter(|&other| other != place) {
+                self.learn(word, sentence[other], rate);
+            }
+        }
+    }
+
+    fn learn(&mut self, word: usize, neighbour: usize, rate: f32) {
+        let dimension = self.change.len();
+        let centre = &mut self.centres[word * dimension..][..dimension];
+        let negatives = (0..NEGATIVES).map(|_| self.noise[self.random.below(self.noise.len())]);
+        let negatives = negatives.map(|other| other as usize).filter(|&other| other != neighbour);
+        self.change.fill(0.0);
+        for (other, truth) in negatives.map(|other| (other, 0.0)).chain([(neighbour, 1.0)]) {
+            let context = &mut self.contexts[other * dimension..][..dimension];
+            let step = rate * (truth - 1.0 / (1.0 + (-dot(centre, context)).exp()));
+            for ((change, context), centre) in self.change.iter_mut().zip(context).zip(&*centre) {
+                *change += step * *context;
+                *context += step * centre;
+            }
+        }
+        centre.iter_mut().zip(&self.change).for_each(|(centre, change)| *centre += change);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::SkipGram;
+    use crate::Silent;
+    use crate::random::Random;
+
+    #[test]
+    fn words_in_like_contexts_are_near_and_a_seed_repeats() {
+        let (mut text, mut random) = (SkipGram::default(), Random::new(1));
+        for _ in 0..1500 {
+            let topic = random.below(4);
+            let forms: Vec<_> = (0..5).map(|_| format!("{topic}-{}", random.below(10))).collect();
+            text.add(forms.iter().map(String::as_str));
+        }
+        text.add(["once"]);
+        let vectors = text.train(12, 100, 7, &Silent).unwrap();
+        assert_eq!(vectors.len(), 40);
+        let neighbours = vectors.among(["0-0", "1-0", "2-0", "3-0"]);
+        for word in vectors.words() {
+            assert_eq!(neighbours.nearest(word).unwrap().0.to_string(), word[..1]);
+        }
+        assert_eq!(vectors, text.train(12, 100, 7, &Silent).unwrap());
+        assert!(SkipGram::default().train(12, 100, 7, &Silent).is_err());
+    }
+}

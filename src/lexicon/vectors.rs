@@ -1,0 +1,171 @@
+//! Word vectors, scaled to length 1 and kept in a byte for each coordinate.
+
+use compact_str::CompactString;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::corpus::fold;
+
+pub(super) const MAX_DIMENSION: usize = 4096;
+
+/// Looks for a form as it is written, then in lower case.
+pub(super) fn find_form<T>(form: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let form = fold(form);
+    find(&form).or_else(|| find(&form.to_lowercase()))
+}
+
+/// The product of two vectors, summed in lanes so that it is vectorised.
+pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (left, right) in left.iter().zip(right) {
+        (0..8).for_each(|lane| lanes[lane] += left[lane] * right[lane]);
+    }
+    lanes.into_iter().chain(left_rest.iter().zip(right_rest).map(|(a, b)| a * b)).sum()
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    dimension: usize,
+    words: Vec<String>,
+    /// Signed bytes, word by word.
+    #[serde(with = "serde_bytes")]
+    values: Vec<u8>,
+}
+
+/// A vector for each of a list of words, usually the most frequent first.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Stored")]
+pub(crate) struct Vectors {
+    stored: Stored,
+    indices: HashMap<CompactString, usize>,
+}
+
+impl Serialize for Vectors {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored.serialize(serializer)
+    }
+}
+
+impl TryFrom<Stored> for Vectors {
+    type Error = &'static str;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        if !(1..=MAX_DIMENSION).contains(&stored.dimension)
+            || stored.words.len().checked_mul(stored.dimension) != Some(stored.values.len())
+        {
+            return Err("the word vectors are damaged");
+        }
+        let indices = stored.words.iter().map(CompactString::from).zip(0..).collect();
+        Ok(Self { stored, indices })
+    }
+}
+
+impl Vectors {
+    pub(super) fn new(dimension: usize) -> Self {
+        let stored = Stored { dimension, words: Vec::new(), values: Vec::new() };
+        Self { stored, indices: HashMap::new() }
+    }
+
+    /// Adds a word, unless one that folds to the same form came before.
+    pub(super) fn push(&mut self, word: &str, vector: &[f32]) {
+        assert_eq!(vector.len(), self.dimension());
+        let (word, index) = (fold(word), self.len());
+        if self.indices.try_insert(word.as_ref().into(), index).is_ok() {
+            let largest =
+                vector.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+            let quantise = |value: &f32| (value / largest * 127.0).round() as i8 as u8;
+            self.stored.values.extend(vector.iter().map(quantise));
+            self.stored.words.push(word.into_owned());
+        }
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.stored.dimension
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.stored.words.len()
+    }
+
+    /// The words, folded, by index.
+    pub(crate) fn words(&self) -> &[String] {
+        &self.stored.words
+    }
+
+    /// The index of a form, or else of its lower case.
+    pub(crate) fn find(&self, form: &str) -> Option<usize> {
+        find_form(form, |form| self.indices.get(form).copied())
+    }
+
+    /// Writes the vector at an index.
+    pub(crate) fn write(&self, index: usize, vector: &mut [f32]) {
+        let bytes = &self.stored.values[index * self.dimension()..][..self.dimension()];
+        vector.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = f32::from(byte as i8));
+        let scale = dot(vector, vector).max(1.0).sqrt().recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+    }
+
+    /// Prepares to search among `forms`. Those without a vector are never found.
+    pub(crate) fn among<'a>(&self, forms: impl IntoIterator<Item = &'a str>) -> Neighbours<'_> {
+        let mut neighbours = Neighbours { vectors: self, places: Vec::new(), values: Vec::new() };
+        let mut vector = vec![0.0; self.dimension()];
+        for (place, form) in forms.into_iter().enumerate() {
+            if let Some(index) = self.find(form) {
+                self.write(index, &mut vector);
+                neighbours.places.push(place);
+                neighbours.values.extend(&vector);
+            }
+        }
+        neighbours
+    }
+}
+
+/// Some words among which to find the nearest.
+pub(crate) struct Neighbours<'a> {
+    vectors: &'a Vectors,
+    places: Vec<usize>,
+    values: Vec<f32>,
+}
+
+impl Neighbours<'_> {
+    /// The place, among the forms given, of the one nearest to `form`, and their cosine.
+    pub(crate) fn nearest(&self, form: &str) -> Option<(usize, f32)> {
+        let mut vector = vec![0.0; self.vectors.dimension()];
+        self.vectors.write(self.vectors.find(form)?, &mut vector);
+        let cosines = self.values.chunks_exact(vector.len()).map(|other| dot(&vector, other));
+        let candidates = self.places.iter().copied().zip(cosines);
+        candidates.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Vectors;
+
+    fn animals() -> Vectors {
+        let mut vectors = Vectors::new(2);
+        for (word, vector) in [("cat", [3.0, 4.0]), ("dog", [4.0, 4.0]), ("l’or", [-1.0, 0.0])] {
+            vectors.push(word, &vector);
+        }
+        vectors
+    }
+
+    #[test]
+    fn finds_the_nearest_of_the_given_words() {
+        let vectors = animals();
+        let neighbours = vectors.among(["unicorn", "l'or", "dog"]);
+        let (place, cosine) = neighbours.nearest("Cat").unwrap();
+        assert_eq!(place, 2);
+        assert!((cosine - 0.99).abs() < 0.005);
+        assert_eq!(neighbours.nearest("unicorn"), None);
+    }
+
+    #[test]
+    fn storage_keeps_vectors_and_refuses_a_wrong_dimension() {
+        let mut bytes = postcard::to_stdvec(&animals()).unwrap();
+        assert_eq!(postcard::from_bytes::<Vectors>(&bytes).unwrap(), animals());
+        bytes[0] += 1;
+        assert!(postcard::from_bytes::<Vectors>(&bytes).is_err());
+    }
+}

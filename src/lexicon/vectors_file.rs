@@ -1,0 +1,254 @@
+//! Reads word2vec's text and binary files, fastText's `.vec` files, and GloVe's, which have no
+//! header.
+
+use std::io::{BufRead, Cursor, Read};
+use std::path::Path;
+
+use super::vectors::{MAX_DIMENSION, Vectors};
+use crate::corpus::limits::MAX_LINE_BYTES;
+use crate::corpus::open_input;
+use crate::{Error, Observer, Result};
+
+const FASTTEXT_MODEL: [u8; 4] = 793_712_314_u32.to_le_bytes();
+/// word2vec cuts words at a fixed number of bytes, above this, and may do so inside a letter.
+const CUT_WORD: usize = 48;
+
+struct Records<'a, R> {
+    input: R,
+    file: &'a str,
+    /// The line of the last record. A binary record counts as one.
+    line: usize,
+    bytes: Vec<u8>,
+    vector: Vec<f32>,
+}
+
+/// Splits a line into its word, which may hold spaces, and the numbers after it.
+fn split_line<'a>(line: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8], String> {
+    let dimension = vector.len();
+    let cut = |rest: &'a [u8]| {
+        let space = rest.iter().rposition(u8::is_ascii_whitespace)?;
+        Some((rest[..space].trim_ascii_end(), String::from_utf8_lossy(&rest[space + 1..])))
+    };
+    let mut rest = line.trim_ascii_end();
+    for value in vector.iter_mut().rev() {
+        let (before, field) =
+            cut(rest).ok_or_else(|| format!("expected a word and {dimension} numbers"))?;
+        *value = field.parse().map_err(|_| format!("`{field:.40}` is not a number"))?;
+        rest = before;
+    }
+    match cut(rest.trim_ascii_start()) {
+        Some((_, field)) if field.contains('.') && field.parse::<f32>().is_ok() => {
+            Err(format!("expected a word and {dimension} numbers, but there are more"))
+        }
+        _ => Ok(rest.trim_ascii_start()),
+    }
+}
+
+impl<R: BufRead> Records<'_, R> {
+    fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(self.file, self.line, message)
+    }
+
+    /// Reads up to and with `end`, and tells whether there was anything.
+    fn read_until(&mut self, end: u8) -> Result<bool> {
+        self.bytes.clear();
+        let read = (&mut self.input).take(MAX_LINE_BYTES as u64).read_until(end, &mut self.bytes);
+        match read.map_err(|cause| Error::io(self.file, cause))? {
+            MAX_LINE_BYTES => Err(self.error(format!("a line may have {MAX_LINE_BYTES} bytes"))),
+            count => Ok(count > 0),
+        }
+    }
+
+    /// Reads the next line that is not blank.
+    fn read_line(&mut self) -> Result<bool> {
+        loop {
+            self.line += 1;
+            if !self.read_until(b'\n')? {
+                return Ok(false);
+            }
+            if self.line == 1 && self.bytes.starts_with("\u{feff}".as_bytes()) {
+                self.bytes.drain(..3);
+            }
+            if !self.bytes.trim_ascii().is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// The next word, whose numbers are left in `vector`.
+    fn next(&mut self, binary: bool) -> Result<Option<Vec<u8>>> {
+        if !binary {
+            if !self.read_line()? {
+                return Ok(None);
+            }
+            let word = split_line(&self.bytes, &mut self.vector);
+            return word.map(|word| Some(word.to_vec())).map_err(|fault| self.error(fault));
+        }
+        self.line += 1;
+        self.read_until(b' ')?;
+        let word = self.bytes.trim_ascii().to_vec();
+        if word.is_empty() && !self.bytes.ends_with(b" ") {
+            return Ok(None);
+        }
+        self.bytes.resize(4 * self.vector.len(), 0);
+        if let Err(cause) = self.input.read_exact(&mut self.bytes) {
+            return Err(self.error(format!("a binary vector cannot be read: {cause}")));
+        }
+        for (value, bytes) in self.vector.iter_mut().zip(self.bytes.as_chunks().0) {
+            *value = f32::from_le_bytes(*bytes);
+        }
+        Ok(Some(word))
+    }
+}
+
+/// Whether the records that start with `sample` are binary.
+fn is_binary(sample: &[u8], vector: &mut [f32]) -> bool {
+    let line = sample.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let numbers = sample.iter().skip_while(|byte| !matches!(byte, b' ' | b'\t'));
+    let textual = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    !numbers.take(4 * vector.len()).all(textual) && split_line(line, vector).is_err()
+}
+
+impl Vectors {
+    /// Reads a file, which may be gzipped. It keeps the first `limit` words, whether or not a
+    /// treebank has them, and any later ones that are `wanted`.
+    pub(crate) fn read(
+        path: &Path,
+        limit: usize,
+        wanted: &dyn Fn(&str) -> bool,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        Self::parse(open_input(path)?, &path.display().to_string(), limit, wanted, observer)
+    }
+
+    pub(crate) fn parse(
+        input: impl BufRead,
+        file: &str,
+        limit: usize,
+        wanted: &dyn Fn(&str) -> bool,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let mut first = Records { input, file, line: 0, bytes: Vec::new(), vector: Vec::new() };
+        if !first.read_line()? {
+            return Err(Error::input(file, 1, "the file holds no word vectors"));
+        }
+        if first.bytes.starts_with(&FASTTEXT_MODEL) {
+            return Err(first.error("this is a fastText model: give its .vec file"));
+        }
+        if first.bytes.contains(&0) {
+            return Err(first.error("the file is not UTF-8 text or a word2vec binary file"));
+        }
+        let text = String::from_utf8_lossy(&first.bytes);
+        let fields: Vec<_> = text.split_ascii_whitespace().map(str::parse::<usize>).collect();
+        let (count, dimension) = match fields[..] {
+            [Ok(count), Ok(dimension)] => (Some(count), dimension),
+            _ => (None, fields.len() - 1),
+        };
+        if !(1..=MAX_DIMENSION).contains(&dimension) {
+            let limit = format!("a vector has 1 to {MAX_DIMENSION} numbers, with spaces between");
+            return Err(first.error(format!("{limit}, but here there are {dimension}")));
+        }
+        let Records { mut input, mut line, mut bytes, .. } = first;
+        let mut vector = vec![0.0; dimension];
+        if count.is_some() {
+            bytes.clear();
+            let sample = (&mut input).take(64 * MAX_DIMENSION as u64).read_to_end(&mut bytes);
+            sample.map_err(|cause| Error::io(file, cause))?;
+        } else {
+            line -= 1;
+        }
+        let binary = count.is_some() && is_binary(&bytes, &mut vector);
+        let input = Cursor::new(bytes).chain(input);
+        let mut records = Records { input, file, line, bytes: Vec::new(), vector };
+        let (mut vectors, mut read) = (Self::new(dimension), 0);
+        while let Some(word) = records.next(binary)? {
+            if !records.vector.iter().all(|value| value.is_finite()) {
+                return Err(records.error("a vector holds a number that is not finite"));
+            }
+            match str::from_utf8(&word) {
+                Ok(word) if read < limit || wanted(word) => vectors.push(word, &records.vector),
+                Ok(_) => {}
+                Err(fault) if fault.error_len().is_none() && word.len() > CUT_WORD => {}
+                Err(_) => return Err(records.error("the word is not UTF-8")),
+            }
+            read += 1;
+            if read % 4096 == 0 {
+                observer.advance("vectors", read, count.unwrap_or(0).max(read))?;
+            }
+        }
+        match count {
+            Some(count) if count != read => Err(Error::input(
+                file,
+                1,
+                format!("the header promises {count} vectors, but the file holds {read}"),
+            )),
+            _ if read == 0 => Err(Error::input(file, 1, "the file holds no word vectors")),
+            _ => {
+                observer.note(format!("{file}: kept {} of {read} word vectors", vectors.len()));
+                Ok(vectors)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Vectors;
+    use crate::{Result, Silent};
+
+    const TEXT: &str = "3 2\nthe 0.5 -1 \nété 2 0.25\n10 0 1e-2\n";
+
+    fn parse(bytes: &[u8]) -> Result<Vectors> {
+        Vectors::parse(bytes, "v.vec", usize::MAX, &|_| false, &Silent)
+    }
+
+    fn binary(end: &[u8]) -> Vec<u8> {
+        let mut bytes = b"3 2\n".to_vec();
+        for (word, vector) in [("the ", [0.5, -1.0]), ("été ", [2.0, 0.25]), ("10 ", [0.0, 0.01])]
+        {
+            bytes.extend(
+                [word.as_bytes(), vector.map(f32::to_le_bytes).as_flattened(), end].concat(),
+            );
+        }
+        bytes
+    }
+
+    #[test]
+    fn every_layout_gives_the_same_vectors() {
+        let clean = parse(TEXT.as_bytes()).unwrap();
+        assert_eq!(clean.words(), ["the", "été", "10"]);
+        let texts = [
+            format!("\u{feff}{}", TEXT.replace('\n', "\r\n\r\n")),
+            TEXT.replace(' ', "\t").replace('é', "e\u{301}"),
+            TEXT[4..].trim_end().to_owned(),
+        ];
+        for bytes in texts.map(String::into_bytes).into_iter().chain([binary(b""), binary(b"\n")]) {
+            assert_eq!(parse(&bytes).unwrap(), clean);
+        }
+    }
+
+    #[test]
+    fn wanted_words_are_kept_beyond_the_limit() {
+        let vectors = Vectors::parse(TEXT.as_bytes(), "v", 1, &|word| word == "10", &Silent);
+        assert_eq!(vectors.unwrap().words(), ["the", "10"]);
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        let cut = binary(b"");
+        for (bytes, message) in [
+            (&b""[..], "v.vec:1: the file holds no"),
+            (b"2 2\na 1 2\nb 1\n", "v.vec:3: expected a word and 2 numbers"),
+            (b"2 2\na 1 2\nb 0.1 0.2 0.3\n", "v.vec:3: expected a word and 2 numbers, but"),
+            (b"1 2\na 1,5 2\n", "v.vec:2: `1,5` is not a number"),
+            (b"a 1 2\nb NaN 2\n", "v.vec:2: a vector holds"),
+            (b"a 1 2\ncaf\xe9 1 2\n", "v.vec:2: the word is not UTF-8"),
+            (b"2 2\na 1 2\n", "v.vec:1: the header promises 2"),
+            (b"1 99999999999\n", "v.vec:1: a vector has 1 to 4096"),
+            (&cut[..cut.len() - 1], "v.vec:4: a binary vector"),
+        ] {
+            let error = parse(bytes).unwrap_err().to_string();
+            assert!(error.starts_with(message), "{error}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The action classifier of transition parsers (Chen and Manning 2014).
+//!
+//! A state is a word for each slot and a value for each category. The hidden layer's product with
+//! each word in each slot is computed once for a sentence (Devlin et al. 2014), in training too.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::encoder::MAX_SIZE;
+use super::graph::{Graph, Node};
+use super::layers::{Bags, Choice, Embedding, Linear};
+use super::math::{add_scaled, rectify, vectorised};
+use super::matrix::Matrix;
+use super::weights::{Layout, Weights, check_size};
+use crate::{Error, Result};
+
+/// The width to which a word is narrowed before its products with every slot.
+const WORD_SIZE: usize = 96;
+
+/// The form of the states and actions of a transition system.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ActionShape {
+    /// The number of words in a state.
+    pub(crate) slots: usize,
+    /// The number of values of each category.
+    pub(crate) categories: Vec<usize>,
+    pub(crate) moves: usize,
+    /// The number of labels. Each move scores them in its own way.
+    pub(crate) labels: usize,
+    /// The size of the hidden layer.
+    pub(crate) hidden: usize,
+}
+
+impl ActionShape {
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_size("number of state words", self.slots, 1..=64)?;
+        check_size("number of categories", self.categories.len(), 0..=256)?;
+        self.categories.iter().try_for_each(|&size| check_size("category", size, 1..=1 << 20))?;
+        check_size("number of moves", self.moves, 1..=256)?;
+        check_size("number of labels", self.labels, 1..=MAX_SIZE)?;
+        check_size("hidden layer size", self.hidden, 1..=MAX_SIZE)
+    }
+}
+
+/// A state to learn from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Decision {
+    /// The position in each slot: 0 for the root, 1 for the first word.
+    pub(crate) words: Vec<Option<u32>>,
+    pub(crate) categories: Vec<u32>,
+    pub(crate) legal: Vec<u32>,
+    /// The legal moves that are right. With none, the choice of a move is not trained.
+    pub(crate) correct: Vec<u32>,
+    /// A move and its right label.
+    pub(crate) label: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ActionLayers {
+    shape: ActionShape,
+    narrow: Linear,
+    slots: Linear,
+    /// A row for each slot left empty, then those of each category.
+    table: Embedding,
+    /// Each category's first row.
+    offsets: Vec<usize>,
+    moves: Linear,
+    labels: Vec<Linear>,
+}
+
+impl ActionLayers {
+    pub(super) fn new(layout: &mut Layout, width: usize, shape: &ActionShape) -> Self {
+        let mut rows = shape.slots;
+        let offset = |&size| {
+            rows += size;
+            rows - size
+        };
+        let offsets = shape.categories.iter().map(offset).collect();
+        let labels = |_| Linear::zeroed(layout, shape.hidden, shape.labels);
+        Self {
+            labels: (0..shape.moves).map(labels).collect(),
+            narrow: Linear::new(layout, width, WORD_SIZE),
+            slots: Linear::new(layout, WORD_SIZE, shape.slots * shape.hidden),
+            table: Embedding::new(layout, rows, shape.hidden, 0.05),
+            moves: Linear::zeroed(layout, shape.hidden, shape.moves),
+            offsets,
+            shape: shape.clone(),
+        }
+    }
+
+    /// `[rows, slots * hidden]`
+    pub(super) fn apply(&self, graph: &mut Graph<'_>, words: Node, dropout: f32) -> Node {
+        let narrow = self.narrow.hidden(graph, words, dropout / 2.0);
+        self.slots.apply(graph, narrow)
+    }
+
+    /// The pieces of the products, each as wide as the hidden layer, that a state adds up.
+    fn filled(&self, words: &[Option<u32>]) -> impl Iterator<Item = usize> {
+        let slots = words.iter().enumerate();
+        slots.filter_map(|(slot, word)| Some((*word)? as usize * self.shape.slots + slot))
+    }
+
+    /// The rows of the table that it adds to them.
+    fn rows(&self, words: &[Option<u32>], categories: &[u32]) -> impl Iterator<Item = usize> {
+        let values = categories.iter().zip(&self.offsets);
+        let empty = (0..words.len()).filter(|&slot| words[slot].is_none());
+        empty.chain(values.map(|(&value, offset)| offset + value as usize))
+    }
+
+    fn fits(&self, decision: &Decision, positions: usize) -> bool {
+        let (Decision { words, categories, legal, correct, label }, shape) =
+            (decision, &self.shape);
+        let below = |value: u32, bound: usize| (value as usize) < bound;
+        (words.len(), categories.len()) == (shape.slots, shape.categories.len())
+            && words.iter().flatten().all(|&word| below(word, positions))
+            && categories.iter().zip(&shape.categories).all(|(&value, &size)| below(value, size))
+            && legal.iter().all(|&action| below(action, shape.moves))
+            && correct.iter().all(|action| legal.contains(action))
+            && label.is_none_or(|(by, label)| below(by, shape.moves) && below(label, shape.labels))
+    }
+
+    /// Adds the loss of some decisions, each with the rows of its sentence.
+    pub(super) fn loss(
+        &self,
+        graph: &mut Graph<'_>,
+        products: Node,
+        decisions: &[(Range<usize>, Decision)],
+        dropout: f32,
+    ) -> Result<()> {
+        let (mut filled, mut rows, mut choices) = (Bags::default(), Bags::default(), Vec::new());
+        let mut labelled = vec![(Vec::new(), Vec::new()); self.shape.moves];
+        for (row, (sentence, decision)) in decisions.iter().enumerate() {
+            if !self.fits(decision, sentence.len()) {
+                return Err(Error::Invalid(format!("{decision:?} does not fit {:?}", self.shape)));
+            }
+            let first = sentence.start * self.shape.slots;
+            filled.push(self.filled(&decision.words).map(|piece| (first + piece, 1.0)));
+            rows.push(self.rows(&decision.words, &decision.categories).map(|row| (row, 1.0)));
+            if !decision.correct.is_empty() {
+                let [legal, correct] = [&decision.legal, &decision.correct]
+                    .map(|moves| moves.iter().map(|&action| action as usize).collect());
+                choices.push(Choice { row, legal, correct });
+            }
+            if let Some((action, label)) = decision.label {
+                labelled[action as usize].0.push(row);
+                labelled[action as usize].1.push(Some(label));
+            }
+        }
+        let words = graph.pool(products, self.shape.hidden, filled);
+        let categories = self.table.apply(graph, rows);
+        let sum = graph.add(words, categories);
+        let hidden = graph.rectify(sum);
+        let hidden = graph.dropout(hidden, dropout);
+        let scores = self.moves.apply(graph, hidden);
+        graph.choice_loss(scores, &choices);
+        for (layer, (rows, labels)) in self.labels.iter().zip(labelled) {
+            let states = graph.select(hidden, rows);
+            let scores = layer.apply(graph, states);
+            graph.softmax_loss(scores, &labels);
+        }
+        Ok(())
+    }
+
+    pub(super) fn scorer<'a>(&'a self, weights: &'a Weights, products: Matrix) -> ActionScorer<'a> {
+        ActionScorer { layers: self, weights, products }
+    }
+}
+
+/// Scores the states of one sentence. The scores are not normalised: apply
+/// [`log_softmax`](super::log_softmax) to those of the legal choices.
+pub(crate) struct ActionScorer<'a> {
+    layers: &'a ActionLayers,
+    weights: &'a Weights,
+    products: Matrix,
+}
+
+impl ActionScorer<'_> {
+    /// Writes the hidden layer of a state, which is given as in a [`Decision`].
+    pub(crate) fn state(&self, words: &[Option<u32>], categories: &[u32], hidden: &mut Vec<f32>) {
+        let (size, table) = (self.layers.shape.hidden, &self.weights[self.layers.table.0]);
+        hidden.clear();
+        hidden.resize(size, 0.0);
+        vectorised!({
+            for piece in self.layers.filled(words) {
+                add_scaled(hidden, &self.products.data[piece * size..][..size], 1.0);
+            }
+            for row in self.layers.rows(words, categories) {
+                add_scaled(hidden, table.row(row), 1.0);
+            }
+            for value in hidden.iter_mut() {
+                *value = rectify(*value);
+            }
+        });
+    }
+
+    /// The score of each move, from a state's hidden layer.
+    pub(crate) fn moves(&self, hidden: &[f32]) -> Vec<f32> {
+        self.layers.moves.compute(self.weights, hidden).data
+    }
+
+    /// The score of each label of one move.
+    pub(crate) fn labels(&self, hidden: &[f32], action: usize) -> Vec<f32> {
+        self.layers.labels[action].compute(self.weights, hidden).data
+    }
+}

@@ -1,0 +1,216 @@
+//! UDPipe's tokenizer network (Straka and Straková 2017, section 3.1): a bidirectional GRU that
+//! tells of each character whether a token or a sentence ends with it.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize, Serializer};
+use unicode_properties::UnicodeGeneralCategory;
+
+use super::graph::Graph;
+use super::layers::{Bags, Cell, Embedding, Linear, Recurrent};
+use super::math::log_softmax;
+use super::matrix::Matrix;
+use super::training::{Trainable, Training};
+use super::vocabulary::Vocabulary;
+use super::weights::{Layout, Weights, check_size};
+use crate::{Error, Result, hash};
+
+/// The characters that one window decides.
+const WINDOW: usize = 200;
+/// The characters that a window reads on either side of those.
+const CONTEXT: usize = 25;
+/// The characters that a training window reads.
+const LESSON: usize = 60;
+
+/// What ends with a character. As a number, it indexes the scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Boundary {
+    None = 0,
+    Token = 1,
+    Sentence = 2,
+}
+
+/// Characters, each with what ends there if that is to be learnt.
+pub(crate) type Passage = Vec<(char, Option<Boundary>)>;
+
+/// The key that stands in for a character too rare to have its own.
+fn category(c: char) -> u64 {
+    use unicode_properties::GeneralCategoryGroup as Group;
+    let group = match c.general_category_group() {
+        Group::Letter if c.is_uppercase() => 0,
+        Group::Letter => 1,
+        Group::Mark => 2,
+        Group::Number => 3,
+        Group::Punctuation => 4,
+        Group::Symbol => 5,
+        Group::Separator => 6,
+        Group::Other => 7,
+    };
+    1 << 32 | group
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored {
+    size: usize,
+    characters: Vocabulary,
+    weights: Weights,
+}
+
+/// A trained boundary classifier. It is checked as it is deserialised.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Stored")]
+pub(crate) struct Boundaries {
+    stored: Stored,
+    layout: Layout,
+    table: Embedding,
+    gru: Recurrent,
+    output: Linear,
+    /// The GRU's products with every embedding.
+    products: OnceLock<Vec<Matrix>>,
+}
+
+impl Serialize for Boundaries {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored.serialize(serializer)
+    }
+}
+
+impl TryFrom<Stored> for Boundaries {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        let network = Self::lay_out(stored)?;
+        network.layout.check(&network.stored.weights)?;
+        Ok(network)
+    }
+}
+
+impl Trainable for Boundaries {
+    fn parameters(&self) -> (&Layout, &Weights) {
+        (&self.layout, &self.stored.weights)
+    }
+
+    fn weights_mut(&mut self) -> &mut Weights {
+        self.products.take();
+        &mut self.stored.weights
+    }
+}
+
+impl Boundaries {
+    fn lay_out(stored: Stored) -> Result<Self, String> {
+        let (size, mut layout) = (stored.size, Layout::default());
+        check_size("GRU size", size, 1..=512)?;
+        Ok(Self {
+            table: Embedding::new(&mut layout, stored.characters.rows(), size, 0.3),
+            gru: Recurrent::new(&mut layout, Cell::Gru, 2, size, size),
+            output: Linear::zeroed(&mut layout, 2 * size, 3),
+            products: OnceLock::new(),
+            layout,
+            stored,
+        })
+    }
+
+    fn row(&self, c: char) -> usize {
+        self.stored.characters.row(c.into()).unwrap_or_else(|| self.stand_in(c))
+    }
+
+    fn stand_in(&self, c: char) -> usize {
+        self.stored.characters.row(category(c)).unwrap_or(0)
+    }
+
+    /// Trains embeddings and GRUs of `size` units; UDPipe has 24, or 64 for harder scripts.
+    pub(crate) fn train(
+        size: usize,
+        passages: &[Passage],
+        training: Training<'_, Self>,
+    ) -> Result<Self> {
+        let mut counts = HashMap::new();
+        for key in passages.iter().flatten().flat_map(|&(c, _)| [c.into(), category(c)]) {
+            *counts.entry(key).or_default() += 1;
+        }
+        let stored =
+            Stored { size, characters: Vocabulary::frequent(counts), weights: Weights(Vec::new()) };
+        let mut network = Self::lay_out(stored).map_err(Error::Invalid)?;
+        let (seed, dropout) = (training.schedule.seed, training.schedule.dropout);
+        network.stored.weights = network.layout.draw(seed);
+        let windows: Vec<(usize, usize)> = (passages.iter().enumerate())
+            .flat_map(|(index, all)| (0..all.len().div_ceil(LESSON)).map(move |part| (index, part)))
+            .collect();
+        let length =
+            |&(index, part): &(usize, usize)| LESSON.min(passages[index].len() - part * LESSON);
+        let lengths: Vec<usize> = windows.iter().map(length).collect();
+        training.run(&mut network, &lengths, |network, graph, shard, epoch| {
+            // The cuts move in each epoch, so that no character always lacks its context.
+            let shift = hash::combine(seed, epoch as u64) as usize % LESSON;
+            let cut = |&window: &usize| {
+                let (passage, part) = (&passages[windows[window].0], windows[window].1);
+                let start = (part * LESSON).saturating_sub(shift);
+                let end = (part + 1) * LESSON;
+                &passage[start..if end < passage.len() { end - shift } else { passage.len() }]
+            };
+            network.loss(graph, shard.iter().map(cut), dropout);
+            Ok(())
+        })?;
+        Ok(network)
+    }
+
+    fn loss<'a>(
+        &self,
+        graph: &mut Graph<'_>,
+        windows: impl Iterator<Item = &'a [(char, Option<Boundary>)]>,
+        dropout: f32,
+    ) {
+        let (mut rows, mut correct, mut sequences) = (Vec::new(), Vec::new(), Vec::new());
+        for window in windows {
+            sequences.push(rows.len()..rows.len() + window.len());
+            for &(c, boundary) in window {
+                let hidden =
+                    graph.random.as_mut().is_some_and(|random| random.unit() < dropout / 4.0);
+                rows.push(if hidden && c.is_alphanumeric() {
+                    self.stand_in(c)
+                } else {
+                    self.row(c)
+                });
+                correct.push(boundary.map(|boundary| boundary as u32));
+            }
+        }
+        let characters = self.table.apply(graph, Bags::singles(rows));
+        let characters = graph.dropout(characters, dropout);
+        let states = self.gru.apply(graph, characters, &sequences, 0.0);
+        let states = graph.dropout(states, dropout);
+        let scores = self.output.apply(graph, states);
+        graph.softmax_loss(scores, &correct);
+    }
+
+    /// The log-probability of each [`Boundary`] at each character of `text`. Work is done as the
+    /// iterator advances, in windows that overlap, so memory does not grow with the text.
+    pub(crate) fn predict<'a>(&'a self, text: &'a [char]) -> impl Iterator<Item = [f32; 3]> + 'a {
+        const BATCH: usize = 16 * WINDOW;
+        let batch = |start: usize| self.predict_range(text, start..text.len().min(start + BATCH));
+        (0..text.len()).step_by(BATCH).flat_map(batch)
+    }
+
+    fn predict_range(&self, text: &[char], range: Range<usize>) -> Vec<[f32; 3]> {
+        let weights = &self.stored.weights;
+        let products =
+            self.products.get_or_init(|| self.gru.precompute(weights, &weights[self.table.0]));
+        let (mut rows, mut sequences, mut decided) = (Vec::new(), Vec::new(), Vec::new());
+        for start in range.clone().step_by(WINDOW) {
+            let end = range.end.min(start + WINDOW);
+            let read = start.saturating_sub(CONTEXT)..text.len().min(end + CONTEXT);
+            decided.extend((start..end).map(|place| rows.len() + place - read.start));
+            sequences.push(rows.len()..rows.len() + read.len());
+            rows.extend(text[read].iter().map(|&c| self.row(c)));
+        }
+        let states = self.gru.predict(weights, products, &rows, &sequences);
+        let scores = self.output.compute(weights, &states.data);
+        let normalise = |row: usize| {
+            let mut scores = [0, 1, 2].map(|class| scores.row(row)[class]);
+            log_softmax(&mut scores);
+            scores
+        };
+        decided.into_iter().map(normalise).collect()
+    }
+}

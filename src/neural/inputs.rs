@@ -1,0 +1,169 @@
+//! What the encoder sees of a sentence: its characters, and a bag of keys for each word.
+
+use hashbrown::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use unicode_normalization::char::decompose_canonical;
+
+use super::encoder::EncoderShape;
+use super::layers::Bags;
+use super::vocabulary::Vocabulary;
+use crate::corpus::fold;
+use crate::hash::{combine, text};
+use crate::random::Random;
+use crate::{Sentence, Word};
+
+/// Of a longer word, only so many letters at its two ends are read.
+const MAX_LETTERS: usize = 32;
+const LONGEST_AFFIX: usize = 6;
+/// Follows the root and each word. No folded form contains it.
+const SEPARATOR: char = '\n';
+
+/// The kinds of key. Their numbers go into stored hashes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Form = 0,
+    /// An affix, an n-gram, a pattern of capitals or a cluster.
+    Piece = 1,
+    Upos = 2,
+    Feature = 3,
+    Treebank = 4,
+}
+
+impl Kind {
+    /// How often training hides such a key, as a multiple of the rate of dropout.
+    fn dropout(self) -> f32 {
+        match self {
+            Self::Form => 1.0,
+            Self::Piece => 0.7,
+            Self::Upos | Self::Feature => 0.2,
+            Self::Treebank => 0.0,
+        }
+    }
+}
+
+/// The letters of a form. A Hangul syllable is taken apart, since an ending can be a part of one.
+fn letters(form: &str) -> Vec<char> {
+    let mut letters = Vec::with_capacity(form.len());
+    for c in fold(form).chars() {
+        match c {
+            '가'..='힣' => decompose_canonical(c, |letter| letters.push(letter)),
+            '0'..='9' => letters.push('0'),
+            _ => letters.push(c),
+        }
+    }
+    if letters.len() > MAX_LETTERS {
+        letters.drain(MAX_LETTERS / 2..letters.len() - MAX_LETTERS / 2);
+    }
+    letters
+}
+
+fn keys(shape: &EncoderShape, word: &Word, letters: &[char], treebank: u32) -> Vec<(Kind, u64)> {
+    let mut keys = Vec::with_capacity(32);
+    let mut emit = |kind: Kind, value: u64| keys.push((kind, combine(kind as u64, value)));
+    let lower: Vec<u64> = letters.iter().flat_map(|c| c.to_lowercase()).map(u64::from).collect();
+    let spell = |seed: u64, part: &[u64]| part.iter().copied().fold(seed << 32, combine);
+    emit(Kind::Form, spell(0, &lower));
+    if shape.pieces {
+        for length in 1..=lower.len().min(LONGEST_AFFIX) {
+            emit(Kind::Piece, spell(1, &lower[..length]));
+            emit(Kind::Piece, spell(2, &lower[lower.len() - length..]));
+        }
+        for gram in lower.windows(3).chain(lower.windows(5)) {
+            emit(Kind::Piece, spell(3, gram));
+        }
+        let class = |c: &char| u64::from(c.is_uppercase()) + 2 * u64::from(c.is_alphabetic());
+        let mut pattern: Vec<u64> = letters.iter().map(class).collect();
+        pattern.dedup();
+        emit(Kind::Piece, spell(4, &pattern[..pattern.len().min(4)]));
+    }
+    if let Some(depth) = word.cluster.checked_ilog2() {
+        for kept in [4, 7, 10] {
+            emit(Kind::Piece, spell(5, &[u64::from(word.cluster >> depth.saturating_sub(kept))]));
+        }
+    }
+    if shape.given_tags {
+        emit(Kind::Upos, text(&word.upos));
+        word.feats.split('|').for_each(|pair| emit(Kind::Feature, text(pair)));
+    }
+    if shape.treebanks {
+        emit(Kind::Treebank, u64::from(treebank));
+    }
+    keys
+}
+
+/// The keys and characters that have embeddings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Inputs {
+    pub(super) keys: Vocabulary,
+    pub(super) characters: Vocabulary,
+}
+
+impl Inputs {
+    pub(super) fn collect(shape: &EncoderShape, sentences: &[Sentence]) -> Self {
+        let mut counts = HashMap::new();
+        let mut characters = HashMap::from([(u64::from(SEPARATOR), 2)]);
+        let mut forms = HashSet::new();
+        for sentence in sentences {
+            for word in &sentence.words {
+                let letters = letters(&word.form);
+                let keys = keys(shape, word, &letters, sentence.treebank);
+                // A piece of one form alone says no more than the form.
+                let new = forms.insert(keys[0].1);
+                for (_, key) in keys.into_iter().filter(|&(kind, _)| new || kind != Kind::Piece) {
+                    *counts.entry(key).or_default() += 1;
+                }
+                letters.into_iter().for_each(|c| *characters.entry(c.into()).or_default() += 1);
+            }
+        }
+        Self { keys: Vocabulary::frequent(counts), characters: Vocabulary::frequent(characters) }
+    }
+
+    /// Appends a bag for the root and for each word, and their characters with a separator after
+    /// each. Training passes the source and rate of dropout.
+    pub(super) fn read(
+        &self,
+        shape: &EncoderShape,
+        sentence: &Sentence,
+        mut dropout: Option<(&mut Random, f32)>,
+        batch: &mut Spelling,
+    ) {
+        let character = |c: char| self.characters.row(c.into()).unwrap_or(0);
+        batch.bags.push([(0, 1.0)]);
+        batch.separate(character(SEPARATOR));
+        let mut rows = Vec::new();
+        for word in &sentence.words {
+            let letters = letters(&word.form);
+            rows.clear();
+            for (kind, key) in keys(shape, word, &letters, sentence.treebank) {
+                let hide = |(random, rate): &mut (&mut Random, f32)| {
+                    random.unit() < *rate * kind.dropout()
+                };
+                if !dropout.as_mut().is_some_and(hide) {
+                    rows.extend(self.keys.row(key).map(|row| (kind, row)));
+                }
+            }
+            let pieces = rows.iter().filter(|(kind, _)| *kind == Kind::Piece).count();
+            let share = 2.0 / (pieces as f32).sqrt();
+            let factor = |kind| if kind == Kind::Piece { share } else { 1.0 };
+            batch.bags.push(rows.iter().map(|&(kind, row)| (row, factor(kind))));
+            batch.characters.extend(letters.into_iter().map(character));
+            batch.separate(character(SEPARATOR));
+        }
+    }
+}
+
+/// The rows of the embeddings that a batch uses.
+#[derive(Default)]
+pub(super) struct Spelling {
+    pub(super) bags: Bags,
+    pub(super) characters: Vec<usize>,
+    /// For each bag, the place in `characters` of the separator that follows it.
+    pub(super) separators: Vec<usize>,
+}
+
+impl Spelling {
+    fn separate(&mut self, separator: usize) {
+        self.separators.push(self.characters.len());
+        self.characters.push(separator);
+    }
+}

@@ -1,0 +1,99 @@
+//! Every layer against finite differences.
+
+use super::{ArcFactors, Bags, Cell, Choice, DISTANCES, Embedding, Linear, Recurrent};
+use crate::neural::graph::{Graph, Node, check_gradient};
+use crate::neural::weights::Layout;
+
+const ROWS: usize = 9;
+const SEQUENCES: [std::ops::Range<usize>; 3] = [0..3, 3..8, 8..9];
+
+fn input(table: Embedding, graph: &mut Graph<'_>) -> Node {
+    table.apply(graph, Bags::singles(0..ROWS))
+}
+
+fn classify(graph: &mut Graph<'_>, scores: Node) {
+    let (rows, columns) = (graph[scores].rows, graph[scores].columns);
+    let class = |row| (row != 1).then_some((row * 5 % columns) as u32);
+    graph.softmax_loss(scores, &(0..rows).map(class).collect::<Vec<_>>());
+}
+
+#[test]
+fn embeddings_and_pooling() {
+    let mut layout = Layout::default();
+    let table = Embedding::new(&mut layout, 12, 6, 1.0);
+    check_gradient(&layout, |graph| {
+        let mut bags = Bags::default();
+        bags.push([(7, 0.5), (2, 1.0), (7, 2.0)]);
+        bags.push([]);
+        bags.push([(2, -1.0), (11, 1.0)]);
+        let sums = table.apply(graph, bags);
+        let halves = graph.pool(sums, 3, Bags::singles([5, 0, 0, 1, 4]));
+        classify(graph, halves);
+    });
+}
+
+#[test]
+fn linear_layers_and_plumbing() {
+    let mut layout = Layout::default();
+    let table = Embedding::new(&mut layout, ROWS, 4, 1.0);
+    let linear = Linear::new(&mut layout, 4, 4);
+    check_gradient(&layout, |graph| {
+        let input = input(table, graph);
+        let hidden = linear.hidden(graph, input, 0.3);
+        let parts = [graph.multiply(hidden, input), graph.add(hidden, input)];
+        let joined = graph.concatenate(&parts);
+        let scores = graph.add_parts(joined, &[vec![0, 3], vec![], vec![3, 1], vec![2]]);
+        classify(graph, scores);
+    });
+}
+
+#[test]
+fn recurrent_layers() {
+    for (cell, directions) in [(Cell::Lstm, 1), (Cell::Lstm, 2), (Cell::Gru, 2)] {
+        let mut layout = Layout::default();
+        let table = Embedding::new(&mut layout, ROWS, 3, 1.0);
+        let layer = Recurrent::new(&mut layout, cell, directions, 3, 4);
+        check_gradient(&layout, |graph| {
+            let input = input(table, graph);
+            let output = layer.apply(graph, input, &SEQUENCES, 0.25);
+            classify(graph, output);
+        });
+    }
+}
+
+#[test]
+fn a_sequence_is_read_alike_alone_in_a_batch_and_precomputed() {
+    let mut layout = Layout::default();
+    let table = Embedding::new(&mut layout, ROWS, 3, 1.0);
+    let layer = Recurrent::new(&mut layout, Cell::Gru, 2, 3, 4);
+    let weights = layout.draw(1);
+    let mut graph = Graph::new(&weights, None);
+    let input = input(table, &mut graph);
+    let batch = layer.apply(&mut graph, input, &SEQUENCES, 0.25);
+    let products = layer.precompute(&weights, &weights[table.0]);
+    let alone = layer.predict(&weights, &products, &[0, 1, 2], &SEQUENCES[..1]);
+    assert_eq!(alone.rows, 3);
+    assert!(alone.data.iter().zip(&graph[batch].data).all(|(a, b)| (a - b).abs() < 1e-5));
+}
+
+#[test]
+fn biaffine_arcs() {
+    let mut layout = Layout::default();
+    let tables = [4, 4, DISTANCES].map(|size| Embedding::new(&mut layout, ROWS, size, 1.0));
+    check_gradient(&layout, |graph| {
+        let [queries, keys, distances] = tables.map(|table| input(table, graph));
+        let heads = [None, Some(2), Some(0), None, Some(0), None, Some(4), Some(1), None];
+        graph.arc_loss(ArcFactors { queries, keys, distances }, &SEQUENCES, &heads);
+    });
+}
+
+#[test]
+fn choices_with_several_right_answers() {
+    let mut layout = Layout::default();
+    let table = Embedding::new(&mut layout, ROWS, 5, 1.0);
+    check_gradient(&layout, |graph| {
+        let scores = input(table, graph);
+        let first = Choice { row: 0, legal: vec![0, 2, 3, 4], correct: vec![2, 4] };
+        graph.choice_loss(scores, &[first, Choice { row: 2, legal: vec![1, 2], correct: vec![1] }]);
+    });
+}

@@ -1,0 +1,140 @@
+//! What a [`Network`] learns from, and the joint loss of its heads.
+
+use std::sync::Arc;
+
+use super::actions::{ActionScorer, Decision};
+use super::graph::Graph;
+use super::inputs::Inputs;
+use super::network::{Network, Shape, Stored};
+use super::training::{Trainable, Training};
+use super::weights::{Layout, Weights};
+use crate::lexicon::Vectors;
+use crate::{Error, Result, Sentence};
+
+/// A class for each word of each sentence, where it is known.
+pub(crate) type Column = Vec<Vec<Option<u32>>>;
+
+/// Gives the states to learn from, each time a sentence comes up. It is passed the index of the
+/// sentence, the epoch counted from 0, and the network as it stands, dropout included, so it can
+/// explore. For training to be repeatable, its answer must depend on nothing else.
+pub(crate) type Oracle<'a> = &'a (dyn Fn(usize, usize, &ActionScorer<'_>) -> Vec<Decision> + Sync);
+
+/// The training data of a network's heads.
+#[derive(Clone, Default)]
+pub(crate) struct Lessons<'a> {
+    /// The arc scorer learns from the heads that these have.
+    pub(crate) sentences: &'a [Sentence],
+    /// A column for each task.
+    pub(crate) classes: &'a [Column],
+    /// The labels, if there is an arc scorer.
+    pub(crate) labels: Option<&'a Column>,
+    /// The oracle, if there is an action classifier.
+    pub(crate) oracle: Option<Oracle<'a>>,
+    /// Pretrained vectors. They stay as they are, and are stored with the network.
+    pub(crate) vectors: Option<Arc<Vectors>>,
+}
+
+impl Lessons<'_> {
+    fn check(&self, shape: &Shape) -> Result<()> {
+        let fits = |column: &Column, classes: usize| {
+            column.iter().map(Vec::len).eq(self.sentences.iter().map(|all| all.words.len()))
+                && column.iter().flatten().flatten().all(|&class| (class as usize) < classes)
+        };
+        let complete = self.classes.len() == shape.tasks.len()
+            && self.classes.iter().zip(&shape.tasks).all(|(all, task)| fits(all, task.parts.len()))
+            && shape.arc_labels.is_none_or(|count| self.labels.is_some_and(|all| fits(all, count)))
+            && shape.actions.is_some() == self.oracle.is_some();
+        if !complete {
+            return Err(Error::Invalid("the training data does not fit the network".into()));
+        }
+        for sentence in self.sentences.iter().filter(|_| shape.arc_labels.is_some()) {
+            for (index, word) in sentence.words.iter().enumerate() {
+                if let Some(head) = word.head
+                    && (head > sentence.words.len() || head == index + 1)
+                {
+                    return Err(sentence.error(index, format!("HEAD {head} is no other word")));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Trainable for Network {
+    fn parameters(&self) -> (&Layout, &Weights) {
+        (&self.layout, &self.stored.weights)
+    }
+
+    fn weights_mut(&mut self) -> &mut Weights {
+        &mut self.stored.weights
+    }
+}
+
+impl Network {
+    /// Trains all the heads of `shape` jointly, on the current rayon pool.
+    pub(crate) fn train(
+        shape: Shape,
+        lessons: &Lessons<'_>,
+        training: Training<'_, Self>,
+    ) -> Result<Self> {
+        let mut network = Self::untrained(shape, lessons, training.schedule.seed)?;
+        let lengths: Vec<usize> = lessons.sentences.iter().map(|all| all.words.len()).collect();
+        let dropout = training.schedule.dropout;
+        training.run(&mut network, &lengths, |network, graph, shard, epoch| {
+            network.loss(graph, lessons, shard, epoch, dropout)
+        })?;
+        Ok(network)
+    }
+
+    pub(super) fn untrained(shape: Shape, lessons: &Lessons<'_>, seed: u64) -> Result<Self> {
+        shape.check().map_err(Error::Invalid)?;
+        lessons.check(&shape)?;
+        let inputs = Inputs::collect(&shape.encoder, lessons.sentences);
+        let (vectors, weights) = (lessons.vectors.clone(), Weights(Vec::new()));
+        let mut network = Self::lay_out(Stored { shape, inputs, vectors, weights });
+        network.stored.weights = network.layout.draw(seed);
+        Ok(network)
+    }
+
+    pub(super) fn loss(
+        &self,
+        graph: &mut Graph<'_>,
+        lessons: &Lessons<'_>,
+        shard: &[usize],
+        epoch: usize,
+        dropout: f32,
+    ) -> Result<()> {
+        let batch: Vec<&Sentence> = shard.iter().map(|&index| &lessons.sentences[index]).collect();
+        let outputs = self.forward(graph, &batch, dropout);
+        let sentences = &outputs.encoded.sentences;
+        let by_row = |column: &Column| -> Vec<Option<u32>> {
+            shard
+                .iter()
+                .flat_map(|&index| [&None].into_iter().chain(&column[index]))
+                .copied()
+                .collect()
+        };
+        for (&scores, column) in outputs.classes.iter().zip(lessons.classes) {
+            graph.softmax_loss(scores, &by_row(column));
+        }
+        if let (Some(head), Some(nodes), Some(labels)) = (&self.arcs, outputs.arcs, lessons.labels)
+        {
+            let heads: Vec<Option<usize>> = (batch.iter())
+                .flat_map(|all| [None].into_iter().chain(all.words.iter().map(|word| word.head)))
+                .collect();
+            head.loss(graph, nodes, sentences, &heads, &by_row(labels));
+        }
+        if let (Some(head), Some(node), Some(oracle)) =
+            (&self.actions, outputs.actions, lessons.oracle)
+        {
+            let mut decisions = Vec::new();
+            for (&index, rows) in shard.iter().zip(sentences) {
+                let scorer = head.scorer(graph.weights, graph[node].select(rows.clone()));
+                let states = oracle(index, epoch, &scorer).into_iter();
+                decisions.extend(states.map(|decision| (rows.clone(), decision)));
+            }
+            head.loss(graph, node, &decisions, dropout)?;
+        }
+        Ok(())
+    }
+}

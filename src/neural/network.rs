@@ -1,0 +1,210 @@
+//! A network over sentences: one encoder under word classifiers, an arc scorer and an action
+//! classifier, any of which may be absent.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::actions::{ActionLayers, ActionScorer, ActionShape};
+use super::arcs::{ArcLayers, ArcNodes, ArcScorer};
+use super::encoder::{Encoded, Encoder, EncoderShape, MAX_SIZE};
+use super::graph::{Graph, Node};
+use super::inputs::Inputs;
+use super::layers::Linear;
+use super::math::log_softmax;
+use super::matrix::Matrix;
+use super::weights::{Layout, Weights, check_size};
+use crate::Sentence;
+use crate::lexicon::Vectors;
+
+const MAX_CLASSES: usize = 1 << 17;
+
+/// A choice of one class for each word.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Task {
+    /// For each class, its parts, numbered from 0. Classes share the weights of their parts, so a
+    /// rare bundle of features learns from the frequent ones.
+    pub(crate) parts: Vec<Vec<u32>>,
+}
+
+impl Task {
+    /// A task whose classes have nothing in common.
+    pub(crate) fn plain(classes: usize) -> Self {
+        Self { parts: vec![Vec::new(); classes] }
+    }
+
+    fn outputs(&self) -> usize {
+        let parts = self.parts.iter().flatten().map(|&part| part as usize + 1).max();
+        self.parts.len() + parts.unwrap_or(0)
+    }
+}
+
+/// The parts of a network.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub(crate) encoder: EncoderShape,
+    pub(crate) tasks: Vec<Task>,
+    /// The number of labels of the arc scorer, if there is one.
+    pub(crate) arc_labels: Option<usize>,
+    pub(crate) actions: Option<ActionShape>,
+}
+
+impl Shape {
+    pub(super) fn check(&self) -> Result<(), String> {
+        self.encoder.check()?;
+        check_size("number of word classifiers", self.tasks.len(), 0..=64)?;
+        for task in &self.tasks {
+            check_size("number of classes", task.parts.len(), 1..=MAX_CLASSES)?;
+            check_size("number of classes and parts", task.outputs(), 1..=2 * MAX_CLASSES)?;
+            let most = task.parts.iter().map(Vec::len).max().unwrap_or(0);
+            check_size("number of parts of a class", most, 0..=256)?;
+        }
+        check_size("number of labels", self.arc_labels.unwrap_or(1), 1..=MAX_SIZE)?;
+        self.actions.as_ref().map_or(Ok(()), ActionShape::check)
+    }
+}
+
+/// All that a model file holds of a network.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Stored {
+    pub(super) shape: Shape,
+    pub(super) inputs: Inputs,
+    pub(super) vectors: Option<Arc<Vectors>>,
+    pub(super) weights: Weights,
+}
+
+/// A trained network. It is checked as it is deserialised.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Stored")]
+pub(crate) struct Network {
+    pub(super) stored: Stored,
+    pub(super) layout: Layout,
+    encoder: Encoder,
+    classifiers: Vec<Linear>,
+    pub(super) arcs: Option<ArcLayers>,
+    pub(super) actions: Option<ActionLayers>,
+}
+
+impl Serialize for Network {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored.serialize(serializer)
+    }
+}
+
+impl TryFrom<Stored> for Network {
+    type Error = String;
+
+    fn try_from(stored: Stored) -> Result<Self, String> {
+        stored.shape.check()?;
+        let network = Self::lay_out(stored);
+        network.layout.check(&network.stored.weights)?;
+        Ok(network)
+    }
+}
+
+/// What the heads have computed for a batch.
+pub(super) struct Outputs {
+    pub(super) encoded: Encoded,
+    pub(super) classes: Vec<Node>,
+    pub(super) arcs: Option<ArcNodes>,
+    pub(super) actions: Option<Node>,
+}
+
+/// What a network says of one sentence.
+pub(crate) struct Analysis<'a> {
+    classes: Vec<Matrix>,
+    pub(crate) arcs: Option<ArcScorer<'a>>,
+    pub(crate) actions: Option<ActionScorer<'a>>,
+}
+
+impl Analysis<'_> {
+    /// The log-probability of each class of a task, for the word at an index counted from 0.
+    pub(crate) fn classes(&self, task: usize, word: usize) -> &[f32] {
+        self.classes[task].row(word)
+    }
+}
+
+impl Network {
+    /// Declares the layers of a shape that has been checked, without looking at the weights.
+    pub(super) fn lay_out(stored: Stored) -> Self {
+        let Stored { shape, inputs, vectors, .. } = &stored;
+        let mut layout = Layout::default();
+        let uses = (!shape.tasks.is_empty(), shape.arc_labels.is_some() || shape.actions.is_some());
+        let encoder = Encoder::new(&mut layout, shape.encoder, inputs, vectors.as_deref(), uses);
+        let classifier =
+            |task: &Task| Linear::zeroed(&mut layout, shape.encoder.tagging, task.outputs());
+        let classifiers = shape.tasks.iter().map(classifier).collect();
+        let width = encoder.width;
+        let arcs = shape.arc_labels.map(|labels| ArcLayers::new(&mut layout, width, labels));
+        let actions =
+            shape.actions.as_ref().map(|form| ActionLayers::new(&mut layout, width, form));
+        Self { stored, layout, encoder, classifiers, arcs, actions }
+    }
+
+    /// To be compared, after loading, with the classes and states that the caller will use.
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.stored.shape
+    }
+
+    pub(super) fn forward(
+        &self,
+        graph: &mut Graph<'_>,
+        batch: &[&Sentence],
+        dropout: f32,
+    ) -> Outputs {
+        let Stored { shape, inputs, vectors, .. } = &self.stored;
+        let encoded = self.encoder.apply(graph, (inputs, vectors.as_deref()), batch, dropout);
+        let classify = |(layer, task): (&Linear, &Task)| {
+            let scores = layer.apply(graph, encoded.tagging?);
+            let shared = graph[scores].columns > task.parts.len();
+            Some(if shared { graph.add_parts(scores, &task.parts) } else { scores })
+        };
+        let classes = self.classifiers.iter().zip(&shape.tasks).filter_map(classify).collect();
+        let arcs = self.arcs.as_ref().map(|head| head.apply(graph, encoded.parsing, dropout));
+        let actions = self.actions.as_ref().map(|head| head.apply(graph, encoded.parsing, dropout));
+        Outputs { encoded, classes, arcs, actions }
+    }
+
+    /// Analyses each sentence, on the calling thread, a few hundred words at a time as the
+    /// iterator advances. That is much faster than a call for each sentence, but the last bits of
+    /// a score depend on the sentences around it: cut the input alike for any number of threads.
+    pub(crate) fn analyse<'a, 's>(
+        &'a self,
+        sentences: impl IntoIterator<Item = &'s Sentence>,
+    ) -> impl Iterator<Item = Analysis<'a>> {
+        const BATCH_ROWS: usize = 512;
+        let mut sentences = sentences.into_iter().fuse();
+        let batches = std::iter::from_fn(move || {
+            let (mut batch, mut rows) = (Vec::new(), 0);
+            while rows < BATCH_ROWS
+                && let Some(sentence) = sentences.next()
+            {
+                rows += sentence.words.len() + 1;
+                batch.push(sentence);
+            }
+            (rows > 0).then(|| self.analyse_batch(&batch))
+        });
+        batches.flatten()
+    }
+
+    fn analyse_batch(&self, batch: &[&Sentence]) -> Vec<Analysis<'_>> {
+        let weights = &self.stored.weights;
+        let mut graph = Graph::new(weights, None);
+        let outputs = self.forward(&mut graph, batch, 0.0);
+        let analysis = |rows: &std::ops::Range<usize>| {
+            let classes = |&node: &Node| {
+                let mut scores = graph[node].select(rows.start + 1..rows.end);
+                scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);
+                scores
+            };
+            Analysis {
+                classes: outputs.classes.iter().map(classes).collect(),
+                arcs: (self.arcs.as_ref().zip(outputs.arcs))
+                    .map(|(head, nodes)| head.scorer(weights, &graph, nodes, rows)),
+                actions: (self.actions.as_ref().zip(outputs.actions))
+                    .map(|(head, node)| head.scorer(weights, graph[node].select(rows.clone()))),
+            }
+        };
+        outputs.encoded.sentences.iter().map(analysis).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! Whole networks, trained on a toy language.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::graph::check_gradient;
+use super::{
+    ActionScorer, ActionShape, Boundaries, Boundary, Column, Decision, EncoderShape, Lessons,
+    Network, Passage, Schedule, Shape, Task, Training, best,
+};
+use crate::lexicon::Vectors;
+use crate::random::Random;
+use crate::{Error, Event, Observer, Result, Sentence, Silent};
+
+const ENDINGS: [&str; 3] = ["ul", "ot", "ás"];
+const VERB: u32 = 2;
+
+/// Random stems with endings that give their class. One verb heads the others in any order, and
+/// the labels are the classes.
+fn treebank(seed: u64, size: usize) -> (Vec<Sentence>, Column) {
+    let mut random = Random::new(seed);
+    let sentence = |_| {
+        let mut classes: Vec<u32> = (0..=random.below(4)).map(|_| random.below(2) as u32).collect();
+        let verb = random.below(classes.len() + 1);
+        classes.insert(verb, VERB);
+        let form = |&class: &u32| {
+            let stem: String = (0..3).map(|_| char::from(b'a' + random.below(9) as u8)).collect();
+            stem + ENDINGS[class as usize]
+        };
+        let mut sentence = Sentence::from_forms(classes.iter().map(form));
+        for (word, &class) in sentence.words.iter_mut().zip(&classes) {
+            word.head = Some(if class == VERB { 0 } else { verb + 1 });
+            word.set_upos(ENDINGS[class as usize]);
+        }
+        (sentence, classes.into_iter().map(Some).collect())
+    };
+    (0..size).map(sentence).unzip()
+}
+
+/// At each word, move 1 if it is the verb and move 0, labelled with its class, if not.
+fn decisions(classes: &[Option<u32>]) -> Vec<Decision> {
+    let decision = |(class, position): (&Option<u32>, u32)| Decision {
+        words: vec![Some(position), position.checked_sub(2)],
+        categories: vec![position % 2],
+        legal: vec![0, 1],
+        correct: class.iter().map(|&class| u32::from(class == VERB)).collect(),
+        label: class.filter(|&class| class != VERB).map(|class| (0, class)),
+    };
+    classes.iter().zip(1..).map(decision).collect()
+}
+
+fn shape(encoder: EncoderShape) -> Shape {
+    Shape {
+        encoder: EncoderShape { embedding: 12, size: 8, tagging: 8, ..encoder },
+        tasks: vec![Task { parts: vec![vec![0], vec![0], vec![1]] }],
+        arc_labels: Some(3),
+        actions: Some(ActionShape {
+            slots: 2,
+            categories: vec![2],
+            moves: 2,
+            labels: 2,
+            hidden: 8,
+        }),
+    }
+}
+
+fn recurrent() -> Shape {
+    shape(EncoderShape { characters: 4, treebanks: true, ..EncoderShape::default() })
+}
+
+fn training<N>(observer: &dyn Observer, epochs: usize) -> Training<'_, N> {
+    let schedule =
+        Schedule { epochs, rate: 0.02, shard: 20, dropout: 0.1, ..Schedule::for_words(0) };
+    Training { schedule, step: "test", observer, dev: None }
+}
+
+fn train(shape: Shape, training: Training<'_, Network>) -> Result<Network> {
+    let (mut sentences, mut classes) = treebank(1, 100);
+    (sentences[0].words[0].head, classes[1][0]) = (None, None);
+    let oracle = |index: usize, _, _: &ActionScorer<'_>| decisions(&classes[index]);
+    let (labels, classes) = (Some(&classes), std::slice::from_ref(&classes));
+    let lessons =
+        Lessons { sentences: &sentences, classes, labels, oracle: Some(&oracle), vectors: None };
+    Network::train(shape, &lessons, training)
+}
+
+#[test]
+fn the_joint_loss_agrees_with_finite_differences() {
+    let (sentences, labels) = treebank(2, 2);
+    let text = format!("{} 1 -2 3", sentences[0].words[1].form);
+    let vectors = Vectors::parse(text.as_bytes(), "", 1, &|_| true, &Silent).unwrap();
+    let oracle = |index: usize, _, _: &ActionScorer<'_>| {
+        let mut decisions = decisions(&labels[index]);
+        decisions[0].label = Some((index as u32, 1));
+        decisions
+    };
+    let lessons = Lessons {
+        sentences: &sentences,
+        classes: std::slice::from_ref(&labels),
+        labels: Some(&labels),
+        oracle: Some(&oracle),
+        vectors: Some(Arc::new(vectors)),
+    };
+    let network = Network::untrained(recurrent(), &lessons, 1).unwrap();
+    check_gradient(&network.layout, |graph| {
+        network.loss(graph, &lessons, &[0, 1], 0, 0.1).unwrap()
+    });
+}
+
+#[test]
+fn every_head_generalises_to_new_words_after_storage() {
+    for shape in [recurrent(), shape(EncoderShape::plain())] {
+        let trained = train(shape, training(&Silent, 12)).unwrap();
+        let network: Network =
+            postcard::from_bytes(&postcard::to_stdvec(&trained).unwrap()).unwrap();
+        assert_eq!(network.stored.weights, trained.stored.weights);
+        let (sentences, classes) = treebank(2, 20);
+        let mut hidden = Vec::new();
+        for (index, analysis) in network.analyse(&sentences).enumerate() {
+            let (arcs, actions) =
+                (analysis.arcs.as_ref().unwrap(), analysis.actions.as_ref().unwrap());
+            for (word, decision) in decisions(&classes[index]).iter().enumerate() {
+                let class = classes[index][word].unwrap() as usize;
+                let head = sentences[index].words[word].head.unwrap();
+                assert_eq!(best(analysis.classes(0, word)), class);
+                assert_eq!(best(&arcs.heads(word + 1)), head);
+                assert_eq!(best(&arcs.labels(head, word + 1)), class);
+                actions.state(&decision.words, &decision.categories, &mut hidden);
+                assert_eq!([best(&actions.moves(&hidden)) as u32], decision.correct[..]);
+                assert!(decision.label.is_none() || best(&actions.labels(&hidden, 0)) == class);
+            }
+        }
+    }
+}
+
+#[test]
+fn training_does_not_depend_on_the_thread_count() {
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let network = pool.install(|| train(recurrent(), training(&Silent, 2)));
+        postcard::to_stdvec(&network.unwrap()).unwrap()
+    });
+    assert!(one == three);
+}
+
+#[test]
+fn the_best_epoch_on_dev_is_kept() {
+    let mut seen = Vec::new();
+    let mut judge = |network: &Network| {
+        seen.push(network.stored.weights.clone());
+        Ok([10.0, 30.0, 20.0][seen.len() - 1])
+    };
+    let training = Training { dev: Some(("LAS", &mut judge)), ..training(&Silent, 3) };
+    let network = train(recurrent(), training).unwrap();
+    seen[1].round();
+    assert!(network.stored.weights == seen[1]);
+}
+
+#[test]
+fn training_stops_when_cancelled() {
+    struct Impatient(AtomicUsize);
+    impl Observer for Impatient {
+        fn event(&self, _: Event<'_>) {}
+        fn cancelled(&self) -> bool {
+            self.0.fetch_add(1, Ordering::Relaxed) == 2
+        }
+    }
+    let result = train(recurrent(), training(&Impatient(AtomicUsize::new(0)), 9));
+    assert!(matches!(result, Err(Error::Cancelled)));
+}
+
+#[test]
+fn data_that_does_not_fit_is_refused() {
+    let few_classes = Shape { tasks: vec![Task::plain(2)], ..recurrent() };
+    let mut few_slots = recurrent();
+    few_slots.actions.as_mut().unwrap().slots = 1;
+    for shape in [few_classes, few_slots] {
+        assert!(matches!(train(shape, training(&Silent, 1)), Err(Error::Invalid(_))));
+    }
+}
+
+#[test]
+fn a_damaged_network_is_refused_or_harmless() {
+    let bytes = postcard::to_stdvec(&train(recurrent(), training(&Silent, 1)).unwrap()).unwrap();
+    let sentences = [Sentence::default(), Sentence::from_forms(["", "abcul"])];
+    let mut refused = 0;
+    for (place, value) in (0..32).flat_map(|place| [0, 1, 127].map(|value| (place, value))) {
+        let mut bytes = bytes.clone();
+        bytes[place] = value;
+        match postcard::from_bytes::<Network>(&bytes) {
+            Ok(network) => assert_eq!(network.analyse(&sentences).count(), 2),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 50, "{refused}");
+}
+
+#[test]
+fn boundaries_are_learnt_from_both_sides_and_found_across_windows() {
+    // A full stop ends a token and a sentence only before a capital.
+    let passage = |seed, tokens| {
+        let (mut random, mut passage) = (Random::new(seed), Passage::new());
+        for _ in 0..tokens {
+            let (text, marks) =
+                [("ab ", ".t."), ("ba. a ", "..t.t."), ("ba. B ", ".ts.t.")][random.below(3)];
+            let boundary = |mark| match mark {
+                't' => Some(Boundary::Token),
+                's' => Some(Boundary::Sentence),
+                _ => Some(Boundary::None),
+            };
+            passage.extend(text.chars().zip(marks.chars().map(boundary)));
+        }
+        passage
+    };
+    let passages = [passage(1, 400), Passage::new(), passage(2, 1)];
+    let trained = Boundaries::train(8, &passages, training(&Silent, 15)).unwrap();
+    let network: Boundaries =
+        postcard::from_bytes(&postcard::to_stdvec(&trained).unwrap()).unwrap();
+    let (text, correct): (Vec<char>, Vec<_>) = passage(3, 1000).into_iter().unzip();
+    let found = network.predict(&text).map(|scores| best(&scores));
+    assert!(found.eq(correct.into_iter().map(|boundary| boundary.unwrap() as usize)));
+    assert_eq!(network.predict(&[]).count(), 0);
+}

@@ -1,0 +1,185 @@
+//! The training loop of every network.
+//!
+//! A batch is made of shards, each of examples of about one length. Shards are computed in
+//! parallel and summed in order, so the result does not depend on the number of threads.
+
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+
+use super::adam::Adam;
+use super::graph::Graph;
+use super::weights::{Gradient, Layout, Weights};
+use crate::random::Random;
+use crate::{Error, Event, Observer, Result, hash};
+
+/// How long and how fast to train.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schedule {
+    pub(crate) epochs: usize,
+    /// The words, or characters, in a shard.
+    pub(crate) shard: usize,
+    /// The shards in a batch. Each can keep two threads busy.
+    pub(crate) shards: usize,
+    /// The highest learning rate. It rises to this and then falls steadily to zero.
+    pub(crate) rate: f32,
+    pub(crate) weight_decay: f32,
+    pub(crate) dropout: f32,
+    pub(crate) seed: u64,
+}
+
+impl Schedule {
+    /// The schedule for a [`Network`](super::Network) on a treebank of so many words.
+    pub(crate) fn for_words(words: usize) -> Self {
+        let words = words.max(1) as f64;
+        Self {
+            epochs: (30.0 * (50_000.0 / words).sqrt()).clamp(8.0, 60.0) as usize,
+            shard: (words / 40.0).clamp(16.0, 200.0) as usize,
+            shards: (words / 50_000.0).clamp(2.0, 8.0) as usize,
+            rate: 0.004,
+            weight_decay: 0.05,
+            dropout: 0.3,
+            seed: 1,
+        }
+    }
+
+    /// The schedule for [`Boundaries`](super::Boundaries) on a text of so many characters.
+    pub(crate) fn for_characters(characters: usize) -> Self {
+        Self {
+            epochs: (4_000_000 / characters.max(1)).clamp(4, 40),
+            shard: (characters / 100).clamp(100, 800),
+            shards: (characters / 500_000).clamp(2, 8),
+            rate: 0.01,
+            weight_decay: 0.02,
+            dropout: 0.1,
+            seed: 1,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let fault = if self.epochs == 0 || self.shard == 0 || !(1..=64).contains(&self.shards) {
+            "a network needs at least one epoch, and batches of 1 to 64 shards that are not empty"
+        } else if !(self.rate > 0.0 && self.rate <= 1.0) {
+            "the learning rate must be above 0 and at most 1"
+        } else if !(0.0..1.0).contains(&self.dropout) || !(0.0..1.0).contains(&self.weight_decay) {
+            "dropout and weight decay must be at least 0 and below 1"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(fault.into()))
+    }
+
+    fn rate_at(&self, progress: f32) -> f32 {
+        const WARM_UP: f32 = 0.03;
+        self.rate * (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP))
+    }
+
+    /// The shards of one epoch, as indices of examples.
+    fn deal(&self, lengths: &[usize], random: &mut Random) -> Vec<Vec<usize>> {
+        // The noise gives an example other companions in each epoch.
+        let mut blur = |length: usize| length as f32 * (1.0 + 0.5 * random.unit());
+        let mut order: Vec<_> = lengths.iter().map(|&length| blur(length)).zip(0..).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut shards: Vec<Vec<usize>> = Vec::new();
+        let mut filled = 0;
+        for (_, example) in order.into_iter().filter(|&(_, example)| lengths[example] > 0) {
+            match shards.last_mut() {
+                Some(shard) if filled + lengths[example] / 2 < self.shard => shard.push(example),
+                _ => {
+                    shards.push(vec![example]);
+                    filled = 0;
+                }
+            }
+            filled += lengths[example];
+        }
+        random.shuffle(&mut shards);
+        shards
+    }
+}
+
+/// Scores a network on held-out data, in percent.
+pub(crate) type Judge<'a, N> = &'a mut (dyn FnMut(&N) -> Result<f64> + Send);
+
+/// How to train a network of type `N`, and whom to tell.
+pub(crate) struct Training<'a, N> {
+    pub(crate) schedule: Schedule,
+    /// The name under which progress is reported.
+    pub(crate) step: &'a str,
+    pub(crate) observer: &'a dyn Observer,
+    /// The name of a measure and its judge. It is asked after some of the epochs, the last one
+    /// included, and the best of those is kept.
+    pub(crate) dev: Option<(&'a str, Judge<'a, N>)>,
+}
+
+pub(super) trait Trainable: Sync {
+    fn parameters(&self) -> (&Layout, &Weights);
+    fn weights_mut(&mut self) -> &mut Weights;
+}
+
+impl<N> Training<'_, N> {
+    /// Trains on examples of the given lengths. `loss` adds to a graph the loss of some of them,
+    /// in an epoch that is counted from 0.
+    pub(super) fn run(
+        mut self,
+        network: &mut N,
+        lengths: &[usize],
+        loss: impl Fn(&N, &mut Graph<'_>, &[usize], usize) -> Result<()> + Sync,
+    ) -> Result<()>
+    where
+        N: Trainable,
+    {
+        /// About how many epochs are judged. The falling rate makes the early ones poor.
+        const TRIALS: usize = 5;
+        let (Self { schedule, step, observer, .. }, mut best) = (&self, None::<(f64, Weights)>);
+        let (schedule, step, observer) = (*schedule, *step, *observer);
+        schedule.check()?;
+        let total: usize = lengths.iter().sum();
+        if total == 0 {
+            return Err(Error::Invalid(format!("the {step} has nothing to train on")));
+        }
+        let (layout, weights) = network.parameters();
+        let mut adam = Adam::new(layout, weights);
+        let mut gradients: Vec<_> = (0..schedule.shards).map(|_| Gradient::new(layout)).collect();
+        let mut random = Random::new(hash::mix(schedule.seed));
+        let epochs = schedule.epochs;
+        for epoch in 0..epochs {
+            let mut done = 0;
+            for batch in schedule.deal(lengths, &mut random).chunks(schedule.shards) {
+                let (seed, current) = (random.next(), &*network);
+                let jobs = (batch, &mut gradients).into_par_iter().enumerate();
+                let results = jobs.map(|(index, (shard, gradient))| {
+                    let random = Random::new(hash::combine(seed, index as u64));
+                    let mut graph = Graph::new(current.parameters().1, Some(random));
+                    loss(current, &mut graph, shard, epoch)?;
+                    graph.backward(gradient);
+                    Ok(())
+                });
+                results.collect::<Vec<Result<()>>>().into_iter().collect::<Result<()>>()?;
+                let items = batch.iter().flatten().map(|&example| lengths[example]).sum();
+                let share = (done as f32 + items as f32 / 2.0) / total as f32;
+                let rate = schedule.rate_at((epoch as f32 + share) / epochs as f32);
+                let (weights, used) = (network.weights_mut(), &mut gradients[..batch.len()]);
+                adam.update(weights, used, items, rate, schedule.weight_decay);
+                done += items;
+                observer.advance(step, done, total)?;
+            }
+            let left = epochs - 1 - epoch;
+            if let Some((metric, judge)) = &mut self.dev
+                && left % epochs.div_ceil(TRIALS) == 0
+            {
+                let score = judge(network)?;
+                observer.event(Event::Epoch { step, epoch: epoch + 1, epochs, metric, score });
+                if best.as_ref().is_none_or(|(best, _)| score >= *best) {
+                    best = Some((score, network.parameters().1.clone()));
+                }
+            }
+        }
+        let weights = network.weights_mut();
+        if let Some((_, best)) = best {
+            *weights = best;
+        }
+        weights.round();
+        if !weights.is_finite() {
+            return Err(Error::Invalid(format!("the {step} diverged: lower the learning rate")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Numbers the hashed keys that have an embedding.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<u64>", into = "Vec<u64>")]
+pub(super) struct Vocabulary(HashMap<u64, u32>);
+
+impl Vocabulary {
+    /// The keys that were counted at least twice. Rarer ones would only be memorised.
+    pub(super) fn frequent(counts: HashMap<u64, usize>) -> Self {
+        let keys = counts.into_iter().filter_map(|(key, count)| (count >= 2).then_some(key));
+        Self::from(keys.collect::<Vec<_>>())
+    }
+
+    /// The number of rows of the embedding. Row 0 belongs to no key.
+    pub(super) fn rows(&self) -> usize {
+        self.0.len() + 1
+    }
+
+    pub(super) fn row(&self, key: u64) -> Option<usize> {
+        self.0.get(&key).map(|&row| row as usize)
+    }
+}
+
+impl From<Vec<u64>> for Vocabulary {
+    fn from(mut keys: Vec<u64>) -> Self {
+        keys.sort_unstable();
+        keys.dedup();
+        Self(keys.into_iter().zip(1..).collect())
+    }
+}
+
+impl From<Vocabulary> for Vec<u64> {
+    fn from(vocabulary: Vocabulary) -> Self {
+        let mut keys: Self = vocabulary.0.into_keys().collect();
+        keys.sort_unstable();
+        keys
+    }
+}
