@@ -145,7 +145,7 @@ fn check_form(form: &str) -> Result<(), String> {
     match form.len() {
         0 => Err("the token is empty".into()),
         1..=MAX_TOKEN_BYTES if form.contains('\0') => {
-            Err("the token holds a NUL; the file must be UTF-8, not UTF-16".into())
+            Err("the token holds a NUL character; is the file UTF-16 and not UTF-8?".into())
         }
         1..=MAX_TOKEN_BYTES => Ok(()),
         _ => Err(format!("the token is longer than the limit of {MAX_TOKEN_BYTES} bytes")),

@@ -86,6 +86,10 @@ impl Block {
     }
 }
 
+fn has_inner_return(line: &[u8]) -> bool {
+    line.trim_ascii().contains(&b'\r')
+}
+
 fn is_composed(form: &str) -> bool {
     // Everything below U+0300, whose first byte this is, is in NFC.
     form.bytes().all(|byte| byte < 0xcc) || is_nfc(form)
@@ -181,6 +185,8 @@ impl<'a, R: BufRead> Reader<'a, R> {
                     }
                     break;
                 }
+                // With CR alone as its line end, a whole file looks like one comment.
+                Line::End if bytes.split(|&byte| byte == b'\n').any(has_inner_return) => break,
                 Line::End => {
                     if !first {
                         self.warn(line, "comments with no sentence after them are left out");

@@ -35,6 +35,23 @@ fn conllu_comes_out_byte_for_byte() {
 }
 
 #[test]
+fn conll_x_comes_out_byte_for_byte() {
+    let text =
+        "1\tRain\train\tN\tNN\tsg|nom\t2\tSBJ\t2\tSBJ\n2\tfell\t_\tV\tVB\t_\t0\tROOT\t0\tROOT\n\n";
+    dyparse(&["convert"]).write_stdin(text).assert().success().stdout(text);
+}
+
+#[test]
+fn the_longest_and_deepest_sentence_is_drawn_in_linear_space() {
+    let mut chain = Sentence::from_forms(["w"; 10_000]);
+    chain.words_mut().iter_mut().zip(0..).for_each(|(word, head)| word.set_head(Some(head)));
+    chain.check_tree(false).unwrap();
+    assert!(chain.to_svg().len() < 10_000 * 1_000);
+    let tree = OutputFormat::Tree.document(&[chain]).unwrap();
+    assert!(tree.contains("too deep to draw") && tree.len() < 10_000 * 100);
+}
+
+#[test]
 fn byte_order_marks_and_carriage_returns_go() {
     let joined = fixture("bom.conllu").repeat(2) + &fixture("crlf.conllu");
     let clean = joined.replace(['\u{feff}', '\r'], "");
@@ -93,6 +110,7 @@ fn malformed_lines_are_refused_by_number() {
         (lines(&["1-2", "1", "2-3"]), ":3: the range 2-3"),
         (lines(&["0-0"]), ":1: the range 0-0"),
         (lines(&["1", "3.1"]), ":2: the empty node 3.1"),
+        (fixture("mwt.conllu").replace('\n', "\r"), ":1: a carriage return"),
         (lines(&["0.1"]), "no words"),
         (lines(&["one"]), "ID `one`"),
         (lines(&["1", "2"]).replace('\n', "\r"), "carriage return"),
