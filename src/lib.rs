@@ -14,11 +14,15 @@ mod lexicon;
 
 mod syntax;
 
+mod logic;
+
 mod template;
 
 mod linear;
 
 mod neural;
+
+mod transition;
 
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};

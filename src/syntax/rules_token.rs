@@ -1,0 +1,106 @@
+//! The tokens of `.rules` files.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
+use nom::character::complete::{char, digit1, none_of, one_of, satisfy};
+use nom::combinator::{recognize, value};
+use nom::multi::{fold_many0, many0_count};
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+use unicode_normalization::char::is_combining_mark;
+
+use super::{Diagnostic, Span};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token<'s> {
+    Name(&'s str),
+    Quoted(String),
+    Variable(&'s str),
+    Digits(&'s str),
+    Sign(&'static str),
+    End,
+}
+
+/// A sign comes before any that it starts with.
+const SIGNS: [&str; 30] = [
+    "-->", "=:=", "=\\=", "\\==", ":-", "::", "->", "\\+", "\\=", "==", "=<", ">=", "//", "<=",
+    "!=", "=", "<", ">", "+", "-", "*", "/", ",", ";", "|", "(", ")", "[", "]", ".",
+];
+
+/// The tokens of `text`, the last of which is [`Token::End`].
+pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Token<'_>, Span)>, Diagnostic> {
+    let mut tokens = Vec::new();
+    let (mut rest, mut end) = (text, 0);
+    loop {
+        rest = layout(rest).map_or(rest, |(rest, _)| rest);
+        let start = text.len() - rest.len();
+        let Some(first) = rest.chars().next() else {
+            tokens.push((Token::End, Span { file, start: end, end }));
+            return Ok(tokens);
+        };
+        let here = Span { file, start, end: start + first.len_utf8() };
+        let mistake = |message: &str| Err(Diagnostic::new(here, message));
+        let (after, token) = match token(rest) {
+            _ if rest.starts_with("/*") => return mistake("this comment is never closed"),
+            Ok((_, Token::Sign("<="))) => return mistake("`<=` is written `=<`"),
+            Ok((_, Token::Sign("!="))) => return mistake("`!=` is written `\\=`"),
+            Ok(found) => found,
+            Err(_) if matches!(first, '\'' | '"') => {
+                return mistake("this quote is not closed, or a `\\` escapes no quote or `\\`");
+            }
+            Err(_) if first == '!' => return mistake("there is no cut: use `\\+` or `->`"),
+            Err(_) if first == '#' => return mistake("a comment starts with `%`"),
+            Err(_) => return mistake(&format!("unexpected character {first:?}")),
+        };
+        (rest, end) = (after, text.len() - after.len());
+        tokens.push((token, Span { file, start, end }));
+    }
+}
+
+/// Whether `text` reads back as an atom without quotes.
+pub(crate) fn is_plain_atom(text: &str) -> bool {
+    matches!(name(text), Ok(("", _)))
+}
+
+fn layout(input: &str) -> IResult<&str, usize> {
+    let line_comment = preceded(char('%'), take_till(|c| c == '\n'));
+    let block_comment = delimited(tag("/*"), take_until("*/"), tag("*/"));
+    many0_count(alt((take_while1(char::is_whitespace), line_comment, block_comment))).parse(input)
+}
+
+fn token(input: &str) -> IResult<&str, Token<'_>> {
+    alt((
+        digit1.map(Token::Digits),
+        name.map(Token::Name),
+        recognize((satisfy(|c| c == '_' || c.is_uppercase()), letters)).map(Token::Variable),
+        |input| quoted(input, '\'', "'\\\n"),
+        |input| quoted(input, '"', "\"\\\n"),
+        sign,
+    ))
+    .parse(input)
+}
+
+fn letters(input: &str) -> IResult<&str, &str> {
+    take_while(|c: char| c == '_' || c.is_alphanumeric() || is_combining_mark(c)).parse(input)
+}
+
+/// Colons may join the parts of a name, so that `nsubj:pass` needs no quotes.
+fn name(input: &str) -> IResult<&str, &str> {
+    let part = || (satisfy(|c| c.is_alphabetic() && !c.is_uppercase()), letters);
+    recognize((part(), many0_count((char(':'), part())))).parse(input)
+}
+
+fn quoted<'s>(input: &'s str, quote: char, special: &str) -> IResult<&'s str, Token<'s>> {
+    let doubled = value(quote, (char(quote), char(quote)));
+    let character = alt((none_of(special), preceded(char('\\'), one_of("'\"\\")), doubled));
+    let text = fold_many0(character, String::new, |mut text, c| {
+        text.push(c);
+        text
+    });
+    delimited(char(quote), text, char(quote)).map(Token::Quoted).parse(input)
+}
+
+fn sign(input: &str) -> IResult<&str, Token<'_>> {
+    let sign = SIGNS.into_iter().find(|sign| input.starts_with(sign)).unwrap_or(".");
+    value(Token::Sign(sign), tag(sign)).parse(input)
+}

@@ -1,0 +1,86 @@
+//! From a grammar and the labels of a treebank to a [`Machine`].
+//!
+//! A rule's guard is unfolded once for each label. Labels that end up with the same code form one
+//! [`Choice`], so the parser tests a guard once for all of them.
+
+use super::condition::Condition;
+use super::guard::Code;
+use super::symbolic::Unknown;
+use super::unfold::Unfolder;
+use super::{Choice, Fact, Grammar, Guard, Labels, Machine, Rule, Slot};
+use crate::Result;
+use crate::logic::{Arena, Fault};
+use crate::syntax::Span;
+
+impl Machine {
+    pub(crate) fn compile(grammar: &Grammar, labels: &Labels) -> Result<Self> {
+        let (definition, arena, mut code) =
+            (&grammar.definition, Arena::default(), Code::default());
+        let mut unfolder = Unfolder::new(definition, labels, &arena, &mut code);
+        let render = |fault: Fault| fault.diagnostic().render(grammar.sources());
+        let mut rules = definition.rules.clone();
+        for (rule, &predicate) in rules.iter_mut().zip(&definition.predicates) {
+            rule.choices = choices(&mut unfolder, rule, predicate).map_err(render)?;
+        }
+        let finished = unfolder.predicate(definition.finished, &[]).map_err(render)?;
+        let finished = unfolder.assembler.guard(&finished);
+        drop(unfolder);
+        Ok(Self {
+            rules,
+            start: vec![0],
+            start_mode: 0,
+            focus: definition.focus,
+            finished,
+            code,
+            names: definition.names.clone(),
+            modes: definition.modes.clone(),
+        })
+    }
+
+    /// Compiles the grammar's predicate `name`, applied to the words of `cells`, for use as a
+    /// feature. It is false where one of the cells is missing.
+    pub(crate) fn predicate(
+        &mut self,
+        grammar: &Grammar,
+        labels: &Labels,
+        name: &str,
+        cells: &[Slot],
+    ) -> Result<Guard, String> {
+        let program = &grammar.definition.program;
+        let Some(predicate) = program.find(name, cells.len()) else {
+            let unknown = program.unknown(Span::default(), (name, cells.len()), [].into_iter());
+            let help = unknown.help.map_or(String::new(), |help| format!("; {help}"));
+            return Err(format!("{} in the grammar{help}", unknown.message));
+        };
+        if let Some(far) = cells.iter().find(|cell| cell.depth() >= Slot::REACH) {
+            return Err(format!("`{far}` is too deep: the limit is {} cells", Slot::REACH));
+        }
+        let arena = Arena::default();
+        let mut unfolder = Unfolder::new(&grammar.definition, labels, &arena, &mut self.code);
+        let word = |&cell: &Slot| unfolder.unknown(Unknown::Word(cell, Fact::Word));
+        let words: Vec<_> = cells.iter().map(word).collect();
+        let holds = (unfolder.predicate(predicate, &words))
+            .map_err(|fault| fault.diagnostic().render(grammar.sources()).to_string())?;
+        let exist = cells.iter().map(|&cell| Condition::at_least(cell, Fact::Word, 0));
+        Ok(unfolder.assembler.guard(&exist.fold(Condition::True, Condition::and).and(holds)))
+    }
+}
+
+fn choices(unfolder: &mut Unfolder, rule: &Rule, predicate: usize) -> Result<Vec<Choice>, Fault> {
+    let mut choices: Vec<Choice> = Vec::new();
+    if rule.arc.is_none() {
+        let holds = unfolder.predicate(predicate, &[])?;
+        choices.push(Choice { guard: unfolder.assembler.guard(&holds), labels: Vec::new() });
+    }
+    for label in unfolder.labels.all().filter(|_| rule.arc.is_some()) {
+        let name = unfolder.solver.unifier.heap.constant(unfolder.labels.name(label));
+        let holds = unfolder.predicate(predicate, &[name])?;
+        let guard = unfolder.assembler.guard(&holds);
+        match choices.iter_mut().find(|choice| choice.guard == guard) {
+            Some(choice) => choice.labels.push(label),
+            None => choices.push(Choice { guard, labels: vec![label] }),
+        }
+    }
+    choices.retain(|choice| choice.guard != Guard::NEVER);
+    Ok(choices)
+}

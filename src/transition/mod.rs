@@ -1,0 +1,33 @@
+//! Transition systems, from a `.rules` file to a machine and its oracle.
+//!
+//! `grammar` and `shape` read the file, `unfold` and `condition` compile its guards to the flat
+//! code of `guard`, and a [`Machine`] holds the result. An [`Oracle`] finds the actions that build
+//! a given tree. Nothing here knows a transition by name.
+
+mod builtin;
+mod compile;
+mod condition;
+mod config;
+mod coverage;
+mod crossing;
+mod declared;
+mod grammar;
+mod guard;
+mod machine;
+mod oracle;
+mod search;
+mod shape;
+mod symbolic;
+mod tree;
+mod unfold;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use crate::corpus::{Label, Labels, NO_LABEL};
+pub(crate) use config::Config;
+pub(crate) use coverage::Coverage;
+pub(crate) use grammar::Grammar;
+pub(crate) use guard::Guard;
+pub(crate) use machine::{Action, Choice, Fact, Machine, NONE, Rule, Slot, View};
+pub(crate) use oracle::{Derivation, Failure, Oracle};

@@ -1,0 +1,134 @@
+//! Finds the actions that build a gold tree: by the grammar's `oracle` clauses if it has any, and
+//! else by searching its rules.
+
+use super::search::{Effect, Search};
+use super::tree::Tree;
+use super::{Action, Grammar, Guard, Label, Labels, Machine, NO_LABEL, View};
+use crate::template::Columns;
+use crate::{Error, Result, Sentence};
+
+/// The work, in the search's units, after which the arcs of one tree are lifted all at once.
+const MAX_LIFTING_WORK: usize = 2_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Derivation {
+    /// They end in the first final configuration, without padding.
+    pub(crate) actions: Vec<Action>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// No derivation builds the tree, or the `oracle` clauses lead to none.
+    NotDerivable,
+    /// The limit on work was reached first.
+    GaveUp,
+    /// The sentence has no gold tree, or an `oracle` clause is at fault.
+    Error(Error),
+}
+
+pub(crate) struct Oracle<'a> {
+    pub(super) grammar: &'a Grammar,
+    pub(super) machine: &'a Machine,
+    pub(super) labels: &'a Labels,
+    pub(super) effects: Vec<Effect>,
+    /// For each rule, the guard of each label.
+    guards: Vec<Vec<Guard>>,
+    /// The predicate `oracle/1`.
+    declared: Option<usize>,
+}
+
+impl<'a> Oracle<'a> {
+    pub(crate) fn new(grammar: &'a Grammar, machine: &'a Machine, labels: &'a Labels) -> Self {
+        let mut guards = vec![vec![Guard::NEVER; labels.len()]; machine.rules.len()];
+        for (guards, rule) in guards.iter_mut().zip(&machine.rules) {
+            for choice in &rule.choices {
+                choice.labels.iter().for_each(|&label| guards[usize::from(label)] = choice.guard);
+            }
+        }
+        let effects = machine.rules.iter().map(Effect::of).collect();
+        let declared = grammar.definition.program.find("oracle", 1);
+        Self { grammar, machine, labels, effects, guards, declared }
+    }
+
+    /// An arc whose label is `_` gets the most frequent label that the grammar allows there.
+    pub(crate) fn derive(&self, sentence: &Sentence) -> Result<Derivation, Failure> {
+        let (tree, columns) = self.prepare(sentence)?;
+        self.attempt(sentence, &tree, &columns, &mut 0).map(|actions| Derivation { actions })
+    }
+
+    /// Lifts the shortest non-projective arc until the tree can be derived, and returns the actions
+    /// and how many arcs were moved. `None` if not even the projective tree can be derived.
+    pub(crate) fn derive_lifting(
+        &self,
+        sentence: &Sentence,
+    ) -> Result<Option<(Vec<Action>, usize)>> {
+        let (mut tree, columns) = match self.prepare(sentence) {
+            Ok(prepared) => prepared,
+            Err(Failure::Error(error)) => return Err(error),
+            Err(_) => return Ok(None),
+        };
+        let (words, mut work) = (sentence.words.len(), 0);
+        loop {
+            match self.attempt(sentence, &tree, &columns, &mut work) {
+                Ok(actions) => {
+                    let heads = (1..).map(|word| Some(tree.arc(word).0 as usize));
+                    let moved =
+                        sentence.words.iter().zip(heads).filter(|(word, head)| word.head != *head);
+                    return Ok(Some((actions, moved.count())));
+                }
+                Err(Failure::Error(error)) => return Err(error),
+                Err(_) => work += words + words * words / 64,
+            }
+            tree = match tree.lift_shortest() {
+                Some(lifted) if work > MAX_LIFTING_WORK => lifted.lift_all(),
+                Some(lifted) => lifted,
+                None => return Ok(None),
+            };
+        }
+    }
+
+    fn prepare(&self, sentence: &Sentence) -> Result<(Tree, Columns), Failure> {
+        sentence.check_tree(false).map_err(Failure::Error)?;
+        let tree = Tree::of(sentence, self.labels);
+        let mut arcs = sentence.words.iter().zip(1..);
+        if arcs.any(|(word, at)| tree.arc(at).1 == NO_LABEL && word.deprel != "_") {
+            return Err(Failure::NotDerivable);
+        }
+        let mut columns = Columns::default();
+        if !self.machine.attributes().is_empty() {
+            columns.fill(self.machine.attributes(), sentence);
+        }
+        Ok((tree, columns))
+    }
+
+    fn attempt(
+        &self,
+        sentence: &Sentence,
+        tree: &Tree,
+        columns: &Columns,
+        work: &mut usize,
+    ) -> Result<Vec<Action>, Failure> {
+        // Of two crossing arcs, each lies over an end of the other, so neither can be built first.
+        if !tree.is_projective() && !self.effects.iter().any(|effect| effect.untangles) {
+            return Err(Failure::NotDerivable);
+        }
+        match self.declared {
+            Some(predicate) => self.follow(predicate, sentence, tree, columns, work),
+            None => Search::new(self, tree, columns).run(work),
+        }
+    }
+
+    /// The action of a rule with this gold label, if the rule's guard allows it.
+    pub(super) fn allowed(&self, rule: usize, label: Label, view: &impl View) -> Option<Action> {
+        let allows = |guard: Guard| self.machine.allows(guard, view);
+        let label = match self.guards[rule].get(usize::from(label)) {
+            Some(&guard) => allows(guard).then_some(label)?,
+            None => {
+                let choices = self.machine.rules[rule].choices.iter();
+                let choices = choices.filter(|choice| allows(choice.guard));
+                choices.map(|choice| choice.labels.first().copied().unwrap_or(NO_LABEL)).min()?
+            }
+        };
+        Some(Action { rule: rule as u8, label })
+    }
+}
