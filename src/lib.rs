@@ -23,6 +23,7 @@ mod linear;
 mod neural;
 
 mod transition;
+mod morph;
 
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};

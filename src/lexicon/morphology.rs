@@ -1,0 +1,142 @@
+//! A morphological lexicon: the lemmas, UPOS and features that each form can have.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::corpus::fold;
+use crate::hash;
+
+/// The most entries of a form that are kept, commonest first.
+const MAX_ENTRIES: usize = 100;
+
+/// A FEATS column in NFC and in the order that CoNLL-U demands, which ignores case.
+pub(crate) fn sorted_feats(feats: &str) -> String {
+    if feats.is_ascii() && !feats.contains('|') {
+        return feats.to_owned();
+    }
+    let feats: String = feats.nfc().collect();
+    let mut features: Vec<_> = feats.split('|').filter(|feature| !feature.is_empty()).collect();
+    features.sort_by(|one, other| {
+        let lower = |byte: u8| byte.to_ascii_lowercase();
+        one.bytes().map(lower).cmp(other.bytes().map(lower))
+    });
+    features.dedup();
+    if features.is_empty() { "_".to_owned() } else { features.join("|") }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// Empty if it is not given.
+    pub(super) lemma: String,
+    /// An index into the lexicon's categories.
+    pub(super) category: u32,
+    pub(super) count: u32,
+}
+
+/// One way to read a form. The tags are given as hashes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reading<'a> {
+    pub(crate) lemma: &'a str,
+    pub(crate) upos: u32,
+    pub(crate) feats: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Lexicon {
+    /// Pairs of UPOS and FEATS.
+    pub(super) categories: Vec<[String; 2]>,
+    /// Sorted by form, which is without typography.
+    pub(super) forms: Vec<(String, Vec<Entry>)>,
+    /// The sorted hashes of the sentences that it was drawn from.
+    pub(super) sentences: Vec<u64>,
+}
+
+impl Lexicon {
+    pub(super) fn entries(&self, form: &str) -> &[Entry] {
+        let place = self.forms.binary_search_by(|(other, _)| other.as_str().cmp(form));
+        place.map_or(&[], |place| &self.forms[place].1)
+    }
+
+    /// The readings of a form without typography, and then those of its lower case.
+    pub(crate) fn readings(&self, cased: &str, lower: &str) -> Vec<Reading<'_>> {
+        let in_lower_case = if cased == lower { &[] } else { self.entries(lower) };
+        let reading = |entry| {
+            let &Entry { ref lemma, category, .. } = entry;
+            let [upos, feats] = &self.categories[category as usize];
+            Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats) }
+        };
+        self.entries(cased).iter().chain(in_lower_case).map(reading).collect()
+    }
+
+    /// Each entry as its form, lemma, UPOS and FEATS, with its count.
+    pub(super) fn rows(&self) -> impl Iterator<Item = ([&str; 4], u32)> {
+        self.forms.iter().flat_map(move |(form, entries)| {
+            entries.iter().map(move |entry| {
+                let [upos, feats] = &self.categories[entry.category as usize];
+                ([form, &entry.lemma, upos, feats].map(String::as_str), entry.count)
+            })
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Lexicon {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (categories, forms, sentences) = Deserialize::deserialize(deserializer)?;
+        let lexicon = Self { categories, forms, sentences };
+        let is_sound = |entry: &Entry| {
+            (entry.category as usize) < lexicon.categories.len()
+                && !entry.lemma.contains(['\t', '\n', '\r'])
+        };
+        let mut lists = lexicon.forms.iter().map(|(_, entries)| entries);
+        if !lists.all(|entries| entries.len() <= MAX_ENTRIES && entries.iter().all(is_sound)) {
+            return Err(de::Error::custom("bad lexicon"));
+        }
+        Ok(lexicon)
+    }
+}
+
+/// A lemma as a lexicon holds it.
+pub(super) fn stored_lemma(lemma: &str) -> String {
+    if lemma == "_" { String::new() } else { lemma.trim().replace('\r', " ").nfc().collect() }
+}
+
+/// Collects and merges entries.
+#[derive(Default)]
+pub(super) struct Builder {
+    categories: HashMap<[String; 2], u32>,
+    forms: BTreeMap<String, BTreeMap<(u32, String), u32>>,
+    pub(super) sentences: Vec<u64>,
+}
+
+impl Builder {
+    pub(super) fn add(&mut self, [form, lemma, upos, feats]: [&str; 4], count: u32) {
+        let next = self.categories.len() as u32;
+        let category =
+            *self.categories.entry([upos.nfc().collect(), sorted_feats(feats)]).or_insert(next);
+        let entries = self.forms.entry(fold(form).into_owned()).or_default();
+        let total = entries.entry((category, stored_lemma(lemma))).or_default();
+        *total = total.saturating_add(count);
+    }
+
+    pub(super) fn finish(mut self) -> Lexicon {
+        let mut categories: Vec<_> = self.categories.into_iter().collect();
+        categories.sort_unstable_by_key(|&(_, index)| index);
+        let forms = self.forms.into_iter().map(|(form, entries)| {
+            let entry = |((category, lemma), count)| Entry { lemma, category, count };
+            let mut entries: Vec<_> = entries.into_iter().map(entry).collect();
+            entries.sort_by_key(|entry| Reverse(entry.count));
+            entries.truncate(MAX_ENTRIES);
+            (form, entries)
+        });
+        self.sentences.sort_unstable();
+        Lexicon {
+            categories: categories.into_iter().map(|(category, _)| category).collect(),
+            forms: forms.collect(),
+            sentences: self.sentences,
+        }
+    }
+}

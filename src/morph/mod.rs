@@ -1,0 +1,33 @@
+//! Tags and lemmas.
+//!
+//! A training `dictionary`, a suffix `guesser` and an optional lexicon give each word a `profile`
+//! with a few candidate tags. A first pass drafts the UPOS of every word. A second one chooses whole
+//! tags, scored by their `parts`, and may overturn a close draft. The `lemmatizer` then ranks the
+//! lemmas that edit `rules` propose. `tags` and `rules` know nothing of the models.
+
+mod annotate;
+mod context;
+mod dictionary;
+mod examples;
+mod guesser;
+mod index;
+mod jackknife;
+mod learner;
+mod lemmatizer;
+mod parts;
+mod profile;
+pub(crate) mod rules;
+mod settings;
+mod tagger;
+pub(crate) mod tags;
+mod templates;
+#[cfg(test)]
+mod tests;
+mod train;
+mod vocabulary;
+
+pub(crate) use annotate::Worker;
+pub(crate) use jackknife::jackknife;
+pub(crate) use settings::Settings;
+pub(crate) use tagger::Tagger;
+pub(crate) use templates::check_templates;

@@ -1,0 +1,291 @@
+//! All that is known of a form out of context: its attributes and its candidate tags.
+
+use hashbrown::HashMap;
+
+use super::dictionary::{Dictionary, Entry, Style};
+use super::rules::{RuleId, Spelling};
+use super::tagger::Scheme;
+use super::tags::TagId;
+use super::vocabulary::{FACTS, Fact, Support};
+use crate::lexicon::{Lexicon, Reading};
+use crate::template::Columns;
+use crate::{Sentence, Word, hash};
+
+/// A form seen this often gets no guessed tags.
+const FREQUENT: u32 = 20;
+/// The most candidates of a word: the bits of a mask.
+pub(super) const MAX_CANDIDATES: usize = 64;
+/// Of the guessed tags, this many are candidates, and the best one of each further UPOS.
+const GUESSES: usize = 20;
+/// Guesses less likely than this are ignored.
+const UNLIKELY: f32 = 0.0003;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Candidate {
+    pub(super) tag: TagId,
+    pub(super) upos: u16,
+    /// Indexed by [`Support`].
+    pub(super) support: [u8; 5],
+    novel: [u8; 16],
+}
+
+impl Candidate {
+    pub(super) fn bare(tag: TagId) -> Self {
+        Self { tag, ..Self::default() }
+    }
+
+    /// The features that the other forms of its lemma never had, as bits.
+    pub(super) fn novel(&self) -> u128 {
+        u128::from_le_bytes(self.novel)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Profile {
+    /// Each [`Fact`], and then the attributes that the templates read.
+    pub(super) values: Vec<u32>,
+    /// The members of the facts that are sets.
+    pub(super) members: Vec<(u8, u32)>,
+    /// At least one; the likeliest first.
+    pub(super) candidates: Vec<Candidate>,
+}
+
+impl Profile {
+    fn set(&mut self, fact: Fact, members: impl Iterator<Item = u32>) {
+        let start = self.members.len();
+        for member in members.take(MAX_CANDIDATES) {
+            if !self.members[start..].contains(&(fact as u8, member)) {
+                self.members.push((fact as u8, member));
+                let value = &mut self.values[fact as usize];
+                *value = value.wrapping_add(hash::mix(member.into()) as u32);
+            }
+        }
+    }
+
+    pub(super) fn has_one_upos(&self) -> bool {
+        self.candidates.iter().all(|candidate| candidate.upos == self.candidates[0].upos)
+    }
+}
+
+/// What speaks for one tag of a form.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    tag: TagId,
+    count: u32,
+    /// The count among the forms that are capitalised alike.
+    alike: u32,
+    probability: f32,
+    listed: bool,
+    /// If a guessed rule leads to a known lemma: the features that are new to that lemma.
+    novel: Option<u128>,
+}
+
+/// Buffers for making profiles.
+#[derive(Default)]
+pub(super) struct Scratch {
+    sentence: Sentence,
+    columns: Columns,
+    evidence: Vec<Evidence>,
+    /// For each tag, 0 or its place in `evidence` plus 1.
+    places: Vec<u16>,
+    by_upos: Vec<f32>,
+    text: String,
+}
+
+impl Scratch {
+    fn evidence(&mut self, tag: TagId) -> &mut Evidence {
+        let place = &mut self.places[usize::from(tag)];
+        if *place == 0 {
+            self.evidence.push(Evidence { tag, ..Evidence::default() });
+            *place = self.evidence.len() as u16;
+        }
+        &mut self.evidence[usize::from(*place) - 1]
+    }
+}
+
+/// The sources of profiles and lemmas. In training, they leave out the sentence at hand.
+#[derive(Clone, Copy)]
+pub(super) struct Knowledge<'a> {
+    pub(super) scheme: &'a Scheme,
+    pub(super) dictionary: &'a Dictionary,
+    pub(super) lexicon: Option<&'a Lexicon>,
+}
+
+/// How many times `probability` must be doubled to pass a half, up to 15.
+pub(super) fn odds(probability: f32) -> u8 {
+    126u32.saturating_sub(probability.to_bits() >> 23).min(15) as u8
+}
+
+impl<'a> Knowledge<'a> {
+    pub(super) fn readings(&self, form: &Spelling) -> Vec<Reading<'a>> {
+        self.lexicon.map_or_else(Vec::new, |lexicon| lexicon.readings(&form.cased, &form.lower))
+    }
+
+    pub(super) fn profile(&self, word: &Word, treebank: u32, scratch: &mut Scratch) -> Profile {
+        let (anatomy, form) = (&self.scheme.anatomy, Spelling::new(&word.form));
+        let (entries, readings) = (self.dictionary.entries(&form.lower), self.readings(&form));
+        let frequency = entries.iter().fold(0u32, |sum, entry| sum.saturating_add(entry.count));
+        self.gather(&form, entries, &readings, frequency, scratch);
+        let candidates = self.candidates(&readings, frequency, scratch);
+        let values = self.attributes(word, treebank, scratch);
+        let mut profile = Profile { values, members: Vec::new(), candidates };
+
+        let upos = |tag: TagId| u32::from(anatomy.of(tag).upos);
+        profile.set(Fact::Seen, entries.iter().map(|entry| upos(entry.analysis.tag)));
+        profile.set(Fact::SeenTags, entries.iter().map(|entry| entry.analysis.tag.into()));
+        let related = scratch.evidence.iter().filter(|evidence| evidence.novel.is_some());
+        profile.set(Fact::Related, related.map(|evidence| upos(evidence.tag)));
+        profile.set(Fact::LexiconUpos, readings.iter().map(|reading| reading.upos));
+        profile.set(Fact::LexiconFeats, readings.iter().map(|reading| reading.feats));
+        profile.set(Fact::LexiconTag, readings.iter().map(|r| r.upos ^ r.feats.rotate_left(1)));
+
+        let guess = self.guessed_upos(scratch);
+        let likely = u32::from(profile.candidates[0].upos);
+        let values = &mut profile.values;
+        values[Fact::LexiconBest as usize] = readings.first().map_or(0, |reading| reading.upos);
+        values[Fact::Frequency as usize] = frequency.min(1 << 30);
+        values[Fact::Guess as usize] = guess;
+        values[Fact::Class as usize] = match frequency {
+            0 => guess,
+            _ => values[Fact::Seen as usize].wrapping_add(likely),
+        };
+        profile
+    }
+
+    fn attributes(&self, word: &Word, treebank: u32, scratch: &mut Scratch) -> Vec<u32> {
+        let attributes = &self.scheme.templates.attributes;
+        scratch.sentence.treebank = treebank;
+        scratch.sentence.words.clear();
+        scratch.sentence.words.push(Word { cluster: word.cluster, ..Word::new(&word.form) });
+        scratch.columns.fill(attributes, &scratch.sentence);
+        let columns = (0..attributes.len()).map(|column| scratch.columns.get(1, column));
+        [0; FACTS].into_iter().chain(columns).collect()
+    }
+
+    /// Fills `scratch.evidence`, with the likeliest tag first.
+    fn gather(
+        &self,
+        form: &Spelling,
+        entries: &[Entry],
+        readings: &[Reading],
+        frequency: u32,
+        scratch: &mut Scratch,
+    ) {
+        let anatomy = &self.scheme.anatomy;
+        scratch.evidence.clear();
+        scratch.places.resize(self.scheme.inventory.tags.len(), 0);
+        for entry in entries {
+            let evidence = scratch.evidence(entry.analysis.tag);
+            evidence.count = evidence.count.saturating_add(entry.count);
+            if (entry.style == Style::Capital) == form.has_capital() {
+                evidence.alike = evidence.alike.saturating_add(entry.count);
+            }
+        }
+        if frequency < FREQUENT {
+            self.guess(form, scratch);
+            for reading in readings {
+                let symbols = (reading.upos, reading.feats);
+                for (tag, _) in anatomy.iter().filter(|(_, parts)| parts.symbols == symbols).take(4)
+                {
+                    scratch.evidence(tag).listed = true;
+                }
+                let is_alike = |tag: TagId| anatomy.of(tag).symbols.0 == reading.upos;
+                if !scratch.evidence.iter().any(|evidence| is_alike(evidence.tag))
+                    && let Some(&tag) = anatomy.commonest.iter().find(|&&tag| is_alike(tag))
+                {
+                    scratch.evidence(tag).listed = true;
+                }
+            }
+        }
+        if scratch.evidence.is_empty() {
+            for &tag in anatomy.commonest.iter().take(MAX_CANDIDATES) {
+                scratch.evidence(tag);
+            }
+        }
+        scratch.evidence.iter().for_each(|evidence| scratch.places[usize::from(evidence.tag)] = 0);
+        scratch.evidence.sort_unstable_by_key(|e| {
+            let weight = e.probability * if e.novel.is_some() { 8.0 } else { 1.0 };
+            std::cmp::Reverse((e.alike, e.count, e.listed, weight.to_bits(), e.tag))
+        });
+    }
+
+    fn guess(&self, form: &Spelling, scratch: &mut Scratch) {
+        let (anatomy, rules) = (&self.scheme.anatomy, &self.scheme.inventory.rules);
+        let mut paradigms = HashMap::<RuleId, &[TagId]>::with_capacity(32);
+        self.dictionary.guesser.guess(form, |guess| {
+            let tag = guess.analysis.tag;
+            scratch.evidence(tag).probability += guess.share;
+            let Some(rule) = guess.analysis.rule else { return };
+            let Some(pieces) = rules.get(rule).pieces(&form.lower) else { return };
+            let paradigm = *paradigms.entry(rule).or_insert_with(|| {
+                scratch.text.clear();
+                scratch.text.extend(pieces);
+                self.dictionary.paradigm(&scratch.text)
+            });
+            let parts = anatomy.of(tag);
+            let kin =
+                paradigm.iter().map(|&other| anatomy.of(other)).filter(|p| p.upos == parts.upos);
+            if let Some(known) = kin.map(|parts| parts.features).reduce(|all, more| all | more) {
+                scratch.evidence(tag).novel.get_or_insert(parts.features & !known);
+            }
+        });
+    }
+
+    fn candidates(
+        &self,
+        readings: &[Reading],
+        frequency: u32,
+        scratch: &Scratch,
+    ) -> Vec<Candidate> {
+        let mut candidates: Vec<Candidate> =
+            Vec::with_capacity(scratch.evidence.len().min(GUESSES + 4));
+        for (index, evidence) in scratch.evidence.iter().enumerate() {
+            let parts = self.scheme.anatomy.of(evidence.tag);
+            let rank = candidates.iter().filter(|other| other.upos == parts.upos).count();
+            let is_listed = |reading: &Reading| reading.upos == parts.symbols.0;
+            let is_guessed = evidence.probability >= UNLIKELY || evidence.novel.is_some();
+            let is_kept = evidence.count > 0
+                || evidence.listed
+                || (is_guessed && (index < GUESSES || rank < 2))
+                || (rank == 0 && (index == 0 || readings.iter().any(is_listed)));
+            if !is_kept || candidates.len() == MAX_CANDIDATES {
+                continue;
+            }
+            let mut support = [0; 5];
+            if evidence.count > 0 {
+                support[Support::Seen as usize] =
+                    1 + odds(evidence.count as f32 / frequency as f32);
+            }
+            support[Support::Odds as usize] = odds(evidence.probability);
+            support[Support::Rank as usize] = rank as u8;
+            support[Support::Related as usize] = evidence.novel.is_some().into();
+            let matches = readings.iter().map(|reading| match is_listed(reading) {
+                true => 2 + u8::from(reading.feats == parts.symbols.1),
+                false => 1,
+            });
+            support[Support::Listed as usize] = matches.max().unwrap_or(0);
+            let novel = evidence.novel.unwrap_or(0).to_le_bytes();
+            candidates.push(Candidate { tag: evidence.tag, upos: parts.upos, support, novel });
+        }
+        candidates
+    }
+
+    /// The guesser's best UPOS, and its second best if that comes close, as one value.
+    fn guessed_upos(&self, scratch: &mut Scratch) -> u32 {
+        let Scratch { by_upos, evidence, .. } = scratch;
+        by_upos.clear();
+        by_upos.resize(self.scheme.anatomy.commonest.len(), 0.0);
+        for evidence in evidence {
+            by_upos[usize::from(self.scheme.anatomy.of(evidence.tag).upos)] += evidence.probability;
+        }
+        let mut top = [(0.0, 0); 2];
+        for pair in by_upos.iter().copied().zip(1..) {
+            if pair.0 > top[0].0 {
+                top = [pair, top[0]];
+            } else if pair.0 > top[1].0 {
+                top[1] = pair;
+            }
+        }
+        top[0].1 | if 5.0 * top[1].0 > top[0].0 { top[1].1 << 16 } else { 0 }
+    }
+}
