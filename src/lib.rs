@@ -25,6 +25,8 @@ mod neural;
 mod transition;
 mod morph;
 
+mod mst;
+
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use corpus::{Multiword, Sentence, Word};

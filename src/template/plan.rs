@@ -19,6 +19,11 @@ pub(crate) trait Vocabulary {
         &[]
     }
 
+    /// The scopes that a template without a mark serves, as bits.
+    fn unmarked(&self) -> u32 {
+        u32::MAX
+    }
+
     /// Says what a path of at least one step reads. It is asked once for each distinct path.
     fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Self::Atom>, Diagnostic>;
 }
@@ -56,7 +61,7 @@ pub(super) struct Node<A> {
 pub(crate) struct Template {
     /// Indices of nodes. A template without parts is a bias.
     pub(super) parts: Vec<usize>,
-    /// Bit `i` is set if it serves scope `i` of the vocabulary. An unmarked template serves all.
+    /// Bit `i` is set if it serves scope `i` of the vocabulary.
     scopes: u32,
     pub(crate) text: String,
     pub(crate) span: Span,
@@ -111,7 +116,7 @@ impl<A: Clone> Plan<A> {
         vocabulary: &mut impl Vocabulary<Atom = A>,
     ) -> Result<(), Diagnostic> {
         let scopes = match &template.scope {
-            None => u32::MAX,
+            None => vocabulary.unmarked(),
             Some(mark) => {
                 let known = vocabulary.scopes().iter().copied();
                 let scope = known.clone().position(|name| name == mark.text);

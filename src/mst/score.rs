@@ -1,0 +1,50 @@
+//! Sums the weights of one pass over an arc.
+
+use super::context::{Arc, Context};
+use super::program::{End, Pass};
+use crate::linear::{Weights, lanes};
+use crate::template::Keys;
+
+#[derive(Clone, Default)]
+pub(super) struct Scorer {
+    pub(super) keys: Keys,
+    /// The scores of the one-ended templates, for each word in each direction.
+    heads: Vec<i32>,
+    deps: Vec<i32>,
+}
+
+impl Scorer {
+    /// Scores each word as a head and as a dependent.
+    pub(super) fn prepare(&mut self, pass: &Pass, weights: &impl Weights, context: &Context) {
+        let lanes = lanes(weights.width());
+        let mut fill = |end: &End, table: &mut Vec<i32>| {
+            table.clear();
+            table.resize(2 * lanes * (context.words as usize + 1), 0);
+            for (word, rows) in (0..).zip(table.chunks_exact_mut(2 * lanes)) {
+                let (right, left) = rows.split_at_mut(lanes);
+                let mut add = |extractor: &crate::template::Extractor<_>, leftward, scores: &mut _| {
+                    let keys = extractor.keys(&context.end(word, leftward), &mut self.keys);
+                    if !keys.is_empty() {
+                        weights.add(keys, scores);
+                    }
+                };
+                add(&end.plain, false, right);
+                left.copy_from_slice(right);
+                add(&end.directed, false, right);
+                add(&end.directed, true, left);
+            }
+        };
+        fill(&pass.head, &mut self.heads);
+        fill(&pass.dep, &mut self.deps);
+    }
+
+    /// Adds the scores of `arc` in the pass that was last prepared.
+    #[inline(always)]
+    pub(super) fn add(&mut self, pass: &Pass, weights: &impl Weights, arc: Arc, scores: &mut [i32]) {
+        let ((head, dep), lanes) = (arc.ends(), scores.len());
+        let row = |word: u32| (2 * word as usize + usize::from(arc.leftward)) * lanes;
+        let ends = self.heads[row(head)..][..lanes].iter().zip(&self.deps[row(dep)..][..lanes]);
+        scores.iter_mut().zip(ends).for_each(|(score, (head, dep))| *score += head + dep);
+        weights.add(pass.pair.keys(&arc, &mut self.keys), scores);
+    }
+}
