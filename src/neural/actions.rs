@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoder::MAX_SIZE;
 use super::graph::{Graph, Node};
-use super::layers::{Bags, Choice, Embedding, Linear};
+use super::layers::{Bags, Choice, Embedding, Linear, SMOOTHING};
 use super::math::{add_scaled, rectify, vectorised};
 use super::matrix::Matrix;
 use super::weights::{Layout, Weights, check_size};
@@ -157,7 +157,7 @@ impl ActionLayers {
         for (layer, (rows, labels)) in self.labels.iter().zip(labelled) {
             let states = graph.select(hidden, rows);
             let scores = layer.apply(graph, states);
-            graph.softmax_loss(scores, &labels);
+            graph.softmax_loss(scores, &labels, SMOOTHING);
         }
         Ok(())
     }

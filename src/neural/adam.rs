@@ -11,8 +11,6 @@ const MOMENTUM: f32 = 0.9;
 const MEMORY: f32 = 0.98;
 /// The greatest norm of the gradient of the mean loss.
 const CLIP: f32 = 1.0;
-/// Rows of embeddings are updated seldom, so they take longer steps.
-const SPARSE_BOOST: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 struct Step {
@@ -73,7 +71,6 @@ impl Adam {
         parameters.into_par_iter().with_max_len(1).for_each(|(values, moments, slope, &sparse)| {
             let [means, squares] = moments;
             if sparse {
-                let step = Step { rate: step.rate * SPARSE_BOOST, ..step };
                 vectorised!(for (place, &row) in slope.rows.iter().enumerate() {
                     let (row, slopes) = (row as usize, slope.values.row(place));
                     step.apply(

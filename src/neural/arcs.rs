@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::{Graph, Node};
-use super::layers::{ArcFactors, DISTANCES, Linear, distance};
+use super::layers::{ArcFactors, DISTANCES, Linear, SMOOTHING, distance};
 use super::math::log_softmax;
 use super::matrix::Matrix;
 use super::weights::{Layout, Weights};
@@ -78,7 +78,8 @@ impl ArcLayers {
             graph.constant(one_hot(arcs.iter().map(|&(root, head, row)| (head, row - root))));
         let pairs = graph.concatenate(&[governors, dependents, products, distances]);
         let scores = self.label.apply(graph, pairs);
-        graph.softmax_loss(scores, &arcs.iter().map(|arc| labels[arc.2]).collect::<Vec<_>>());
+        let labels: Vec<_> = arcs.iter().map(|arc| labels[arc.2]).collect();
+        graph.softmax_loss(scores, &labels, SMOOTHING);
     }
 
     pub(super) fn scorer<'a>(

@@ -181,7 +181,7 @@ impl Boundaries {
         let states = self.gru.apply(graph, characters, &sequences, 0.0);
         let states = graph.dropout(states, dropout);
         let scores = self.output.apply(graph, states);
-        graph.softmax_loss(scores, &correct);
+        graph.softmax_loss(scores, &correct, 0.0);
     }
 
     /// The log-probability of each [`Boundary`] at each character of `text`. Work is done as the

@@ -48,9 +48,9 @@ impl Default for EncoderShape {
             pieces: true,
             given_tags: false,
             treebanks: false,
-            characters: 64,
+            characters: 96,
             layers: 2,
-            size: 160,
+            size: 128,
             tagging: 160,
         }
     }
@@ -78,7 +78,7 @@ pub(super) struct Encoded {
     pub(super) sentences: Vec<Range<usize>>,
     /// What the word classifiers read, if there are any.
     pub(super) tagging: Option<Node>,
-    /// What the parsers read, if there are any.
+    /// What the parsers read.
     pub(super) parsing: Node,
 }
 

@@ -130,20 +130,23 @@ impl Inputs {
         let character = |c: char| self.characters.row(c.into()).unwrap_or(0);
         batch.bags.push([(0, 1.0)]);
         batch.separate(character(SEPARATOR));
+        let mut hide = |share: f32| {
+            dropout.as_mut().is_some_and(|(random, rate)| random.unit() < *rate * share)
+        };
         let mut rows = Vec::new();
         for word in &sentence.words {
             let letters = letters(&word.form);
             rows.clear();
+            // A word known by its characters alone is tagged as unsurely as a new word will be.
+            let spelled_only = shape.characters > 0 && hide(0.9);
             for (kind, key) in keys(shape, word, &letters, sentence.treebank) {
-                let hide = |(random, rate): &mut (&mut Random, f32)| {
-                    random.unit() < *rate * kind.dropout()
-                };
-                if !dropout.as_mut().is_some_and(hide) {
+                let lexical = matches!(kind, Kind::Form | Kind::Piece);
+                if !(lexical && spelled_only || hide(kind.dropout())) {
                     rows.extend(self.keys.row(key).map(|row| (kind, row)));
                 }
             }
             let pieces = rows.iter().filter(|(kind, _)| *kind == Kind::Piece).count();
-            let share = 2.0 / (pieces as f32).sqrt();
+            let share = 3.0 / (pieces as f32).sqrt();
             let factor = |kind| if kind == Kind::Piece { share } else { 1.0 };
             batch.bags.push(rows.iter().map(|&(kind, row)| (row, factor(kind))));
             batch.characters.extend(letters.into_iter().map(character));

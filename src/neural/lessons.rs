@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::actions::{ActionScorer, Decision};
 use super::graph::Graph;
 use super::inputs::Inputs;
+use super::layers::SMOOTHING;
 use super::network::{Network, Shape, Stored};
 use super::training::{Trainable, Training};
 use super::weights::{Layout, Weights};
@@ -115,7 +116,7 @@ impl Network {
                 .collect()
         };
         for (&scores, column) in outputs.classes.iter().zip(lessons.classes) {
-            graph.softmax_loss(scores, &by_row(column));
+            graph.softmax_loss(scores, &by_row(column), SMOOTHING);
         }
         if let (Some(head), Some(nodes), Some(labels)) = (&self.arcs, outputs.arcs, lessons.labels)
         {

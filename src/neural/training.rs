@@ -31,12 +31,13 @@ impl Schedule {
     pub(crate) fn for_words(words: usize) -> Self {
         let words = words.max(1) as f64;
         Self {
-            epochs: (30.0 * (50_000.0 / words).sqrt()).clamp(8.0, 60.0) as usize,
+            epochs: (30.0 * (50_000.0 / words).sqrt()).clamp(10.0, 60.0) as usize,
             shard: (words / 40.0).clamp(16.0, 200.0) as usize,
             shards: (words / 50_000.0).clamp(2.0, 8.0) as usize,
-            rate: 0.004,
-            weight_decay: 0.05,
-            dropout: 0.3,
+            rate: 0.008,
+            // More data needs less restraint.
+            weight_decay: (0.3 * (30_000.0 / words).sqrt()).clamp(0.05, 0.3) as f32,
+            dropout: (0.35 * (20_000.0 / words).powf(0.15)).clamp(0.2, 0.35) as f32,
             seed: 1,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::loss::cross_entropy;
+use super::loss::{SMOOTHING, cross_entropy};
 use crate::neural::graph::{Graph, Node};
 use crate::neural::matrix::{Matrix, add_product};
 
@@ -77,9 +77,10 @@ impl Graph<'_> {
                 for row in block.clone() {
                     let scores = scores.row_mut(row - first);
                     match heads[row] {
-                        Some(head) => loss += cross_entropy(scores, head),
+                        Some(head) => loss += cross_entropy(scores, head, SMOOTHING / 2.0),
                         None => scores.fill(0.0),
                     }
+                    scores[row - sentence.start] = 0.0;
                     for (head, delta) in scores.iter().enumerate() {
                         by_distances.row_mut(row)[distance(head, row - sentence.start)] += delta;
                     }

@@ -4,12 +4,20 @@ use crate::neural::graph::{Graph, Node};
 use crate::neural::math::softmax;
 use crate::neural::matrix::Matrix;
 
-/// Replaces `scores` by the derivative of their loss, and returns the loss.
-pub(super) fn cross_entropy(scores: &mut [f32], correct: usize) -> f64 {
-    let score = scores[correct];
+/// The share of a word's target that is spread over all its classes (Szegedy et al. 2016).
+pub(in crate::neural) const SMOOTHING: f32 = 0.1;
+
+/// Replaces `scores` by the derivative of their loss, and returns the loss. The target puts
+/// `smoothing` evenly on the finite scores; the derivative of the others is left meaningless.
+pub(super) fn cross_entropy(scores: &mut [f32], correct: usize, smoothing: f32) -> f64 {
+    let finite = scores.iter().filter(|score| score.is_finite());
+    let (count, sum) = finite.fold((0, 0.0), |(count, sum), score| (count + 1, sum + score));
+    let even = smoothing / count as f32;
+    let target = (1.0 - smoothing) * scores[correct] + even * sum;
     let normaliser = softmax(scores);
-    scores[correct] -= 1.0;
-    f64::from(normaliser - score)
+    scores.iter_mut().for_each(|probability| *probability -= even);
+    scores[correct] -= 1.0 - smoothing;
+    f64::from(normaliser - target)
 }
 
 /// A choice among some columns of a row, of which several may be right.
@@ -22,12 +30,19 @@ pub(in crate::neural) struct Choice {
 
 impl Graph<'_> {
     /// Adds the loss of each row that has a correct column.
-    pub(in crate::neural) fn softmax_loss(&mut self, scores: Node, correct: &[Option<u32>]) {
+    pub(in crate::neural) fn softmax_loss(
+        &mut self,
+        scores: Node,
+        correct: &[Option<u32>],
+        smoothing: f32,
+    ) {
         let mut delta = self[scores].clone();
         assert_eq!(delta.rows, correct.len());
         for (row, correct) in correct.iter().enumerate() {
             match *correct {
-                Some(column) => self.loss += cross_entropy(delta.row_mut(row), column as usize),
+                Some(column) => {
+                    self.loss += cross_entropy(delta.row_mut(row), column as usize, smoothing)
+                }
                 None => delta.row_mut(row).fill(0.0),
             }
         }

@@ -14,5 +14,5 @@ pub(super) use biaffine::{ArcFactors, DISTANCES, distance};
 pub(super) use cells::Cell;
 pub(super) use embedding::{Bags, Embedding};
 pub(super) use linear::Linear;
-pub(super) use loss::Choice;
+pub(super) use loss::{Choice, SMOOTHING};
 pub(super) use recurrent::Recurrent;

@@ -14,7 +14,7 @@ fn input(table: Embedding, graph: &mut Graph<'_>) -> Node {
 fn classify(graph: &mut Graph<'_>, scores: Node) {
     let (rows, columns) = (graph[scores].rows, graph[scores].columns);
     let class = |row| (row != 1).then_some((row * 5 % columns) as u32);
-    graph.softmax_loss(scores, &(0..rows).map(class).collect::<Vec<_>>());
+    graph.softmax_loss(scores, &(0..rows).map(class).collect::<Vec<_>>(), 0.1);
 }
 
 #[test]
