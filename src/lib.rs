@@ -22,8 +22,10 @@ mod linear;
 
 mod neural;
 
-mod transition;
+mod segment;
+
 mod morph;
+mod transition;
 
 mod mst;
 

@@ -20,7 +20,7 @@ mod writer;
 
 pub use eval::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use eval::{evaluate, evaluate_by, transfer_tags};
-pub(crate) use fold::fold;
+pub(crate) use fold::{fold, is_invisible, plain};
 pub use input::{InputFormat, decompress, open_input};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub use output_file::OutputFile;

@@ -27,6 +27,24 @@ pub struct Word {
     pub(crate) span: Option<Range<usize>>,
     /// The path to this word's cluster, as bits below a leading 1; 0 without one.
     pub(crate) cluster: u32,
+    /// How sure the tokenizer was that a sentence ends here. Only a token's last word has it.
+    pub(crate) margin: Option<Margin>,
+}
+
+/// Log-odds, kept as their bits so that words can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Margin(u32);
+
+impl Margin {
+    pub(crate) fn get(self) -> f32 {
+        f32::from_bits(self.0)
+    }
+}
+
+impl From<f32> for Margin {
+    fn from(log_odds: f32) -> Self {
+        Self(log_odds.to_bits())
+    }
 }
 
 macro_rules! columns {
@@ -58,6 +76,7 @@ impl Word {
             misc: BLANK,
             span: None,
             cluster: 0,
+            margin: None,
         }
     }
 

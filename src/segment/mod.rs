@@ -1,0 +1,129 @@
+//! From raw text to tokens, words and sentences.
+//!
+//! `scan` cuts the text into pre-tokens, `boundary` labels the boundary after each, `multiword`
+//! splits tokens into words, and `assemble` records offsets and spacing. `reader` streams a text
+//! through them. `gold` runs a treebank through the first step, for `train`.
+
+mod address;
+mod assemble;
+mod boundary;
+mod classifier;
+mod decode;
+mod detokenize;
+mod features;
+mod gold;
+mod lexicon;
+mod multiword;
+mod reader;
+pub(crate) mod resplit;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod train;
+mod window;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::syntax::Sources;
+use crate::{Error, Observer, Result, Sentence};
+use features::Features;
+pub(crate) use reader::{Options, Reader};
+
+/// How a tokenizer is trained.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) epochs: usize,
+    /// The share of features hidden from each training example.
+    pub(crate) dropout: f32,
+    /// Features whose weight is below this many updates are left out of the model.
+    pub(crate) prune: f32,
+    /// A plain text to learn spacing from, for sentences that do not record it.
+    pub(crate) raw_text: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { epochs: 12, dropout: 0.2, prune: 0.3, raw_text: None }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        let fault = match self {
+            Self { epochs: 0, .. } => "`tokenizer.epochs` must be at least 1",
+            _ if !(0.0..1.0).contains(&self.dropout) => {
+                "`tokenizer.dropout` must be at least 0 and below 1"
+            }
+            _ if !(0.0..f32::INFINITY).contains(&self.prune) => {
+                "`tokenizer.prune` must be a number of at least 0"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(fault.into()))
+    }
+}
+
+/// All that is learned.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Model {
+    decider: boundary::Decider,
+    split: classifier::Classifier,
+    rules: multiword::Rules,
+    lexicon: lexicon::Lexicon,
+}
+
+/// A trained tokenizer and sentence segmenter. A [`Reader`] applies it.
+#[derive(Clone, Debug)]
+pub(crate) struct Tokenizer {
+    features: Features,
+    model: Model,
+}
+
+impl Tokenizer {
+    /// The name of the shipped templates.
+    pub(crate) const FEATURES: &str = "tokenizer";
+
+    /// Trains anew, or further `from` an earlier tokenizer. `dev` may be empty.
+    pub(crate) fn train(
+        train: &[Sentence],
+        dev: &[Sentence],
+        features: Sources,
+        settings: &Settings,
+        seed: u64,
+        from: Option<&Self>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        settings.check()?;
+        let (features, from) = (Features::compile(features)?, from.map(|old| &old.model));
+        let model = train::train((train, dev), &features, settings, seed, from, observer)?;
+        Ok(Self { features, model })
+    }
+
+    /// Compiles a template file, and gives the number of its templates.
+    pub(crate) fn check(features: Sources) -> Result<usize> {
+        Ok(Features::compile(features)?.templates)
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.features.sources
+    }
+}
+
+impl Serialize for Tokenizer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.sources(), &self.model).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tokenizer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (sources, model) = <(Sources, Model)>::deserialize(deserializer)?;
+        if !(model.decider.is_sound() && model.split.is_sound() && model.rules.is_sound()) {
+            return Err(de::Error::custom("bad tokenizer"));
+        }
+        Ok(Self { features: Features::compile(sources).map_err(de::Error::custom)?, model })
+    }
+}
