@@ -8,6 +8,7 @@ mod hash;
 mod progress;
 mod random;
 
+// Each of these uses only those above it.
 mod corpus;
 
 mod lexicon;
@@ -22,18 +23,26 @@ mod linear;
 
 mod neural;
 
+mod transition;
+
+mod beam;
+
+mod mst;
+
 mod segment;
 
 mod morph;
-mod transition;
 
-mod mst;
+mod pipeline;
 
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use corpus::{Multiword, Sentence, Word};
 pub use corpus::{OutputFile, OutputFormat, Rendered, Writer};
 pub use corpus::{evaluate, evaluate_by, transfer_tags};
+
+pub use beam::Statistics;
+pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
 
 pub use error::{Error, Result};
 pub use progress::{Event, Observer, Silent};

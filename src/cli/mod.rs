@@ -2,9 +2,12 @@
 
 mod convert;
 mod eval;
+mod info;
 mod manual;
+mod parse;
 mod progress;
 mod streams;
+mod train;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
@@ -21,7 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Train(train::Args),
+    Parse(parse::Args),
     Eval(eval::Args),
+    Info(info::Args),
     Convert(convert::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -30,7 +36,10 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Train(args) => args.run(),
+            Self::Parse(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Info(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),

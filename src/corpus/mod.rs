@@ -8,7 +8,7 @@ mod input;
 mod json;
 mod labels;
 pub(crate) mod limits;
-mod names;
+pub(crate) mod names;
 mod output_file;
 mod plain;
 mod reader;

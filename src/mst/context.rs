@@ -103,7 +103,8 @@ impl Context {
         let mut nearest = NOWHERE;
         let mut pass = |word: u32, tags: &[u32]| {
             let tag = &self.tags[self.tag_of[word as usize]];
-            let next = if word > 0 && (tags.is_empty() || tags.contains(tag)) { word } else { nearest };
+            let next =
+                if word > 0 && (tags.is_empty() || tags.contains(tag)) { word } else { nearest };
             std::mem::replace(&mut nearest, next)
         };
         let place = |word: Option<&u32>| word.copied().unwrap_or(NOWHERE);
@@ -120,7 +121,8 @@ impl Context {
                 targets.extend(words.map(|word| place(draft.sides(word).1.iter().nth_back(n - 1))));
             }
             Hop::Child(relation) => targets.extend(words.map(|word| {
-                let has = |&&child: &&u32| self.relations[usize::from(draft.label(child))] == relation;
+                let has =
+                    |&&child: &&u32| self.relations[usize::from(draft.label(child))] == relation;
                 place(draft.children(word).iter().find(has))
             })),
         }
@@ -128,7 +130,12 @@ impl Context {
 
     /// An arc, for templates that do not read the draft.
     #[inline(always)]
-    pub(super) fn arc<'a>(&'a self, head: u32, dep: u32, advice: Option<&'a dyn Advice>) -> Arc<'a> {
+    pub(super) fn arc<'a>(
+        &'a self,
+        head: u32,
+        dep: u32,
+        advice: Option<&'a dyn Advice>,
+    ) -> Arc<'a> {
         let nowhere = self.words + 1;
         Arc { context: self, advice, origins: [head, dep, nowhere, nowhere], leftward: dep < head }
     }
@@ -195,7 +202,9 @@ impl Arc<'_> {
             Atom::Crossings => Some(draft.crossings(head, dep)),
             Atom::Cycle => Some(draft.dominates(dep, head).into()),
             Atom::AdviceBest => advised.get(d).map(|&best| (best == head).into()),
-            Atom::AdviceCost => self.advice.map(|it| -super::advice::points(it.arc(h, d), 10.0) as u32),
+            Atom::AdviceCost => {
+                self.advice.map(|it| -super::advice::points(it.arc(h, d), 10.0) as u32)
+            }
             Atom::AdviceLabel => self.advice.and_then(|advice| {
                 let score = |&label: &u32| advice.label(h, d, label as Label);
                 (0..relations.len() as u32).max_by(|a, b| score(a).total_cmp(&score(b)))
@@ -234,7 +243,9 @@ impl Source<Atom> for Arc<'_> {
     fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
         let Context { columns, tags, draft, .. } = self.context;
         match *atom {
-            Atom::EachFeature(at, _) => columns.each_feature(self.place(at)).iter().copied().for_each(each),
+            Atom::EachFeature(at, _) => {
+                columns.each_feature(self.place(at)).iter().copied().for_each(each)
+            }
             Atom::EachTag(region, limit) => {
                 let (start, end) = self.rows(region);
                 for ((tag, start), end) in tags.iter().zip(start).zip(end) {

@@ -24,4 +24,3 @@ pub(crate) use parser::Parser;
 pub(crate) use search::Worker;
 pub use settings::Settings;
 pub(crate) use vote::{Ballot, vote};
-

@@ -73,7 +73,13 @@ impl Parser {
     }
 
     /// Leaves the best tree in the worker.
-    pub(super) fn search(&self, sentence: &Sentence, keep: bool, advice: Option<&dyn Advice>, worker: &mut Worker) {
+    pub(super) fn search(
+        &self,
+        sentence: &Sentence,
+        keep: bool,
+        advice: Option<&dyn Advice>,
+        worker: &mut Worker,
+    ) {
         let model = self.model(advice);
         worker.load(&model, sentence, keep, false);
         let (mut pruner, [given, _], candidates) = worker.pruner(&self.program, advice);
@@ -123,7 +129,8 @@ impl<'de> Deserialize<'de> for Parser {
         }
         let constants = Constants::stored(constants.into_owned());
         Ok(Self {
-            program: Program::compile(sources.into_owned(), constants).map_err(de::Error::custom)?,
+            program: Program::compile(sources.into_owned(), constants)
+                .map_err(de::Error::custom)?,
             labels: labels.into_owned(),
             pruner: pruner.into_owned(),
             weights: weights.into_owned(),

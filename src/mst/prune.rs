@@ -58,7 +58,12 @@ impl Pruner<'_> {
         let mut best = i32::MIN;
         for head in (0..=self.context.words).filter(|&head| head != dep) {
             let mut scores = [0; lanes(1)];
-            self.scorer.add(self.pass, weights, self.context.arc(head, dep, self.advice), &mut scores);
+            self.scorer.add(
+                self.pass,
+                weights,
+                self.context.arc(head, dep, self.advice),
+                &mut scores,
+            );
             if let Some(advice) = self.advice {
                 let scale = TEMPERATURE * weights.unit();
                 scores[0] += advice::points(advice.arc(head as usize, dep as usize), scale);
@@ -70,7 +75,13 @@ impl Pruner<'_> {
     }
 
     /// Keeps the best heads of each word that has no given one.
-    pub(super) fn prune(&mut self, weights: &impl Weights, cut: Cut, given: &[Given], kept: &mut Candidates) {
+    pub(super) fn prune(
+        &mut self,
+        weights: &impl Weights,
+        cut: Cut,
+        given: &[Given],
+        kept: &mut Candidates,
+    ) {
         self.scorer.prepare(self.pass, weights, self.context);
         let slack = (-cut.threshold.ln() * TEMPERATURE * weights.unit()) as i32;
         // Without templates nothing can be ranked, so nothing is cut.
@@ -118,7 +129,11 @@ impl Pruner<'_> {
                 let amount = (gradient * UNIT as f32 + random.unit()).floor() as i32;
                 if amount != 0 {
                     let arc = self.context.arc(head, dep, self.advice);
-                    weights.update(self.pass.unlabelled.keys(&arc, &mut self.scorer.keys), 0, amount);
+                    weights.update(
+                        self.pass.unlabelled.keys(&arc, &mut self.scorer.keys),
+                        0,
+                        amount,
+                    );
                 }
             }
         }

@@ -22,12 +22,13 @@ impl Scorer {
             table.resize(2 * lanes * (context.words as usize + 1), 0);
             for (word, rows) in (0..).zip(table.chunks_exact_mut(2 * lanes)) {
                 let (right, left) = rows.split_at_mut(lanes);
-                let mut add = |extractor: &crate::template::Extractor<_>, leftward, scores: &mut _| {
-                    let keys = extractor.keys(&context.end(word, leftward), &mut self.keys);
-                    if !keys.is_empty() {
-                        weights.add(keys, scores);
-                    }
-                };
+                let mut add =
+                    |extractor: &crate::template::Extractor<_>, leftward, scores: &mut _| {
+                        let keys = extractor.keys(&context.end(word, leftward), &mut self.keys);
+                        if !keys.is_empty() {
+                            weights.add(keys, scores);
+                        }
+                    };
                 add(&end.plain, false, right);
                 left.copy_from_slice(right);
                 add(&end.directed, false, right);
@@ -40,7 +41,13 @@ impl Scorer {
 
     /// Adds the scores of `arc` in the pass that was last prepared.
     #[inline(always)]
-    pub(super) fn add(&mut self, pass: &Pass, weights: &impl Weights, arc: Arc, scores: &mut [i32]) {
+    pub(super) fn add(
+        &mut self,
+        pass: &Pass,
+        weights: &impl Weights,
+        arc: Arc,
+        scores: &mut [i32],
+    ) {
         let ((head, dep), lanes) = (arc.ends(), scores.len());
         let row = |word: u32| (2 * word as usize + usize::from(arc.leftward)) * lanes;
         let ends = self.heads[row(head)..][..lanes].iter().zip(&self.deps[row(dep)..][..lanes]);

@@ -74,10 +74,15 @@ pub(crate) struct Worker {
 }
 
 /// The heads and labels of `sentence`, or nothing of them unless `wanted`.
-fn known<'a>(sentence: &'a Sentence, labels: &'a Labels, wanted: bool) -> impl Iterator<Item = Given> {
+fn known<'a>(
+    sentence: &'a Sentence,
+    labels: &'a Labels,
+    wanted: bool,
+) -> impl Iterator<Item = Given> {
     let sound = wanted && sentence.check_tree(true).is_ok();
     sentence.words.iter().map(move |word| {
-        let label = (wanted && word.deprel != "_").then(|| labels.id(&word.deprel).unwrap_or(NO_LABEL));
+        let label =
+            (wanted && word.deprel != "_").then(|| labels.id(&word.deprel).unwrap_or(NO_LABEL));
         Given {
             head: word.head.filter(|_| sound).map(|head| head as u32),
             label,
@@ -89,7 +94,13 @@ fn known<'a>(sentence: &'a Sentence, labels: &'a Labels, wanted: bool) -> impl I
 
 impl Worker {
     /// Starts on a sentence, whose arcs are kept, learned from, or neither.
-    pub(super) fn load<W>(&mut self, model: &Model<W>, sentence: &Sentence, keep: bool, learn: bool) {
+    pub(super) fn load<W>(
+        &mut self,
+        model: &Model<W>,
+        sentence: &Sentence,
+        keep: bool,
+        learn: bool,
+    ) {
         let labels = model.labels;
         self.context.fill(&model.program.layout, labels, sentence, model.advice);
         self.given.clear();
@@ -109,7 +120,11 @@ impl Worker {
         advice: Option<&'a dyn Advice>,
     ) -> (Pruner<'a>, [&'a [Given]; 2], &'a mut Candidates) {
         let Self { context, scorer, ranking, given, gold, candidates, .. } = self;
-        (Pruner { pass: &program.prune, context, advice, scorer, ranking }, [given, gold], candidates)
+        (
+            Pruner { pass: &program.prune, context, advice, scorer, ranking },
+            [given, gold],
+            candidates,
+        )
     }
 
     /// Scores the candidates, and decodes them.
@@ -125,7 +140,8 @@ impl Worker {
         for (index, (&(head, dep), scores)) in self.candidates.arcs.iter().zip(rows).enumerate() {
             self.scorer.add(pass, model.weights, self.context.arc(head, dep, model.advice), scores);
             if let Some(advice) = model.advice {
-                let (head, dep, scale) = (head as usize, dep as usize, model.trust * model.weights.unit());
+                let (head, dep, scale) =
+                    (head as usize, dep as usize, model.trust * model.weights.unit());
                 scores[UNLABELLED] += advice::points(advice.arc(head, dep), scale);
                 for label in model.labels.all() {
                     scores[class(label)] += advice::points(advice.label(head, dep, label), scale);
@@ -200,12 +216,14 @@ impl Worker {
     /// The best arc that the word at `index` did not get: another head, or else another label.
     pub(super) fn rival(&self, index: usize, lanes: usize) -> Option<Choice> {
         let chosen = self.tree[index];
-        let others = self.choices[self.ranges[index].clone()].iter().filter(|c| c.head != chosen.head);
+        let others =
+            self.choices[self.ranges[index].clone()].iter().filter(|c| c.head != chosen.head);
         let scores = &self.scores[chosen.index * lanes..][..lanes];
-        let relabelled = (0..).zip(&self.masks[usize::from(chosen.head == 0)]).filter_map(|(label, &mask)| {
-            let score = scores[UNLABELLED] + scores[class(label)];
-            (mask == 0 && label != chosen.label).then_some(Choice { label, score, ..chosen })
-        });
+        let relabelled =
+            (0..).zip(&self.masks[usize::from(chosen.head == 0)]).filter_map(|(label, &mask)| {
+                let score = scores[UNLABELLED] + scores[class(label)];
+                (mask == 0 && label != chosen.label).then_some(Choice { label, score, ..chosen })
+            });
         others.copied().chain(relabelled).max_by_key(|choice| choice.score)
     }
 }

@@ -148,7 +148,13 @@ impl Trainer<'_> {
                 let table = freeze(&weights, self.settings.prune);
                 let right = self.evaluate(&table, dev, &dev_candidates)?;
                 let score = 100.0 * right as f64 / attached as f64;
-                self.observer.event(Event::Epoch { step: STEP, epoch, epochs, metric: "LAS", score });
+                self.observer.event(Event::Epoch {
+                    step: STEP,
+                    epoch,
+                    epochs,
+                    metric: "LAS",
+                    score,
+                });
                 if right >= best {
                     (best, self.parser.weights) = (right, table);
                 }
@@ -179,7 +185,12 @@ impl Trainer<'_> {
     }
 
     /// The number of words that get their head and, subtypes aside, their label.
-    fn evaluate(&mut self, weights: &Table, dev: Advised, candidates: &[Candidates]) -> Result<usize> {
+    fn evaluate(
+        &mut self,
+        weights: &Table,
+        dev: Advised,
+        candidates: &[Candidates],
+    ) -> Result<usize> {
         let mut right = 0;
         for (index, candidates) in candidates.iter().enumerate() {
             self.observer.advance(STEP, index, dev.sentences.len())?;
@@ -232,11 +243,15 @@ fn update(
 fn recall(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
     let (mut kept, mut gold, mut words) = (0, 0, 0);
     for (sentence, Candidates { arcs }) in dev.iter().zip(candidates) {
-        let is_gold = |&&(head, dep): &&(u32, u32)| sentence.words[dep as usize - 1].head == Some(head as usize);
+        let is_gold = |&&(head, dep): &&(u32, u32)| {
+            sentence.words[dep as usize - 1].head == Some(head as usize)
+        };
         gold += arcs.iter().filter(is_gold).count();
         kept += arcs.len();
         words += sentence.words.len();
     }
     let (share, each) = (100.0 * gold as f64 / attached as f64, kept as f64 / words as f64);
-    format!("the pruner keeps {share:.2}% of the gold arcs on dev, with {each:.1} heads for each word")
+    format!(
+        "the pruner keeps {share:.2}% of the gold arcs on dev, with {each:.1} heads for each word"
+    )
 }

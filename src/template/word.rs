@@ -102,6 +102,14 @@ impl Attribute {
         step.bare().map(|()| bare)
     }
 
+    /// The index of this attribute in `columns`, to which it is added if need be.
+    pub(crate) fn column(&self, columns: &mut Vec<Self>) -> usize {
+        columns.iter().position(|other| other == self).unwrap_or_else(|| {
+            columns.push(self.clone());
+            columns.len() - 1
+        })
+    }
+
     /// Gives this attribute a column, unless it is constant, and makes the atom that reads it.
     pub(crate) fn resolve<A>(
         self,
@@ -112,10 +120,7 @@ impl Attribute {
         if constants.contains(&self) {
             return Resolved::Constant;
         }
-        let column = columns.iter().position(|other| *other == self).unwrap_or_else(|| {
-            columns.push(self.clone());
-            columns.len() - 1
-        });
+        let column = self.column(columns);
         match self {
             Self::EachFeature => Resolved::Many(atom(column)),
             Self::Length => Resolved::Number(atom(column)),
@@ -228,7 +233,7 @@ impl<'a> Constants<'a> {
         Self { training: None, found }
     }
 
-    fn contains(&mut self, attribute: &Attribute) -> bool {
+    pub(crate) fn contains(&mut self, attribute: &Attribute) -> bool {
         use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
         if self.found.contains(attribute) {
             return true;

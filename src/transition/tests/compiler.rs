@@ -69,7 +69,10 @@ fn agree(System { grammar, labels, machine }: &System, sentence: &Sentence, rand
                 );
                 let mode =
                     heap.text(mode).map(|mode| machine.modes.iter().position(|own| *own == mode));
-                assert_eq!(mode.flatten().unwrap_or(config.mode().into()), usize::from(next.mode()));
+                assert_eq!(
+                    mode.flatten().unwrap_or(config.mode().into()),
+                    usize::from(next.mode())
+                );
                 let new = (0..).zip(next.heads()).filter(|&(at, &head)| head != config.heads()[at]);
                 let new = new.flat_map(|(at, &head)| [word(head), name, word(at as u32)]);
                 assert_eq!(new.collect::<Vec<_>>(), arc.arguments());

@@ -1,0 +1,56 @@
+"""Accuracy on the test files, from gold tags and from raw text."""
+
+from pathlib import Path
+
+from bench import SIX, Bench, table, training, with_mean
+
+METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
+
+
+def gold(bench: Bench) -> None:
+    rows = [with_mean("beam", (bench.las(bench.parser(c), bench.data(c, "test")) for c in SIX))]
+    table("LAS from gold tags", ["", *SIX, "mean"], rows)
+    costs("Training the parser", [bench.parser(code) for code in SIX])
+
+
+def blend(bench: Bench) -> None:
+    def members(code: str) -> list[Path]:
+        eager = bench.parser(code, "arc-eager", "--grammar", "arc-eager")
+        return [bench.parser(code), bench.parser(code, "mst", "--backend", "mst"), eager]
+
+    def voted(code: str) -> float:
+        models = [part for model in members(code) for part in ("-m", str(model))]
+        return bench.scores(bench.data(code, "test"), *models, bench.data(code, "test"))["LAS"]
+
+    rows = [
+        with_mean(name, (bench.las(members(code)[index], bench.data(code, "test")) for code in SIX))
+        for index, name in enumerate(["beam", "MST", "arc-eager"])
+    ]
+    table("Blending", ["", *SIX, "mean"], [*rows, with_mean("blend", map(voted, SIX))])
+
+
+def preset(bench: Bench, name: str) -> None:
+    models = [bench.model(code, name, "--preset", name) for code in SIX]
+    scores = [bench.from_text(model, code) for model, code in zip(models, SIX, strict=True)]
+    rows = [with_mean(metric, (score[metric] for score in scores)) for metric in METRICS]
+    table(f"From raw text, `{name}`", ["", *SIX, "mean"], rows)
+    costs(f"Training `{name}`", models)
+
+
+def fast(bench: Bench) -> None:
+    preset(bench, "fast")
+
+
+def english(bench: Bench) -> None:
+    scores = bench.scores(bench.data("en_ewt", "test"), bench.data("en_ewt", "test", "txt"))
+    table("The built-in English model", METRICS, [[f"{scores[name]:.2f}" for name in METRICS]])
+
+
+def costs(title: str, models: list[Path]) -> None:
+    runs = [training(model) for model in models]
+    rows = [
+        ["CPU seconds", *(f"{run.cpu_seconds:.0f}" for run in runs)],
+        ["Peak memory, MB", *(f"{run.megabytes:.0f}" for run in runs)],
+        ["Model, MB", *(f"{model.stat().st_size / 1e6:.1f}" for model in models)],
+    ]
+    table(title, ["", *SIX], rows)

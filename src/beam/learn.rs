@@ -1,0 +1,180 @@
+//! The structured perceptron's work on one sentence.
+
+use super::constraint::{Costed, Given, Keeping};
+use super::engine::{Engine, PAD};
+use super::gold::Gold;
+use super::linear::{Bundles, Linear, Model, Tabulation};
+use super::search::{Bounds, Search};
+use super::settings::{Settings, Update};
+use crate::Sentence;
+use crate::linear::{Perceptron, UNIT};
+use crate::template::Keys;
+use crate::transition::Action;
+
+/// Early update does not wait for an oracle that trails by more than this many margins.
+const TRAILING_MARGINS: i64 = 3;
+
+pub(super) struct Learner<'a> {
+    pub(super) engine: &'a Engine,
+    pub(super) bundles: &'a Bundles,
+    pub(super) settings: &'a Settings,
+    pub(super) model: Model<Perceptron>,
+    search: Search,
+    tabulation: Tabulation,
+    keys: Keys,
+}
+
+impl<'a> Learner<'a> {
+    pub(super) fn new(
+        engine: &'a Engine,
+        bundles: &'a Bundles,
+        settings: &'a Settings,
+        model: Model<Perceptron>,
+    ) -> Self {
+        let (search, tabulation, keys) = Default::default();
+        Self { engine, bundles, settings, model, search, tabulation, keys }
+    }
+
+    fn bounds(&self) -> Bounds {
+        self.settings.pruning().bounds(UNIT as f32 * self.settings.slack)
+    }
+
+    /// Learns from a sentence and the oracle's derivation of its tree.
+    pub(super) fn learn(&mut self, sentence: &Sentence, actions: &[Action]) {
+        let mut given = Given::new(sentence, &self.engine.labels);
+        self.search.start(self.engine, sentence);
+        let gold = Gold::lay(self.engine, &mut self.search, actions, &mut given);
+        let mut from = Some(0);
+        while let Some(step) = from {
+            from = self.search_and_update(&gold, &given, step);
+        }
+    }
+
+    /// Learns from a partial tree. If the best derivation contradicts it, the best one that does
+    /// not stands in for the oracle's.
+    pub(super) fn learn_partial(&mut self, sentence: &Sentence) {
+        let (engine, bounds) = (self.engine, self.bounds());
+        let given = Given::new(sentence, &engine.labels);
+        self.tabulation.clear();
+        let mut scorer =
+            Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+        let consistent = |search: &mut Search, node: u32| {
+            let mut consistent = search.forest.nodes[node as usize].is_final;
+            search.forest.walk_back(node, |edge| {
+                consistent &=
+                    !edge.arc.is_some_and(|arc| given.contradicts(arc, edge.action.label));
+                consistent
+            });
+            consistent
+        };
+        self.search.start(engine, sentence);
+        let free = self.search.run(engine, &bounds, &mut scorer);
+        if consistent(&mut self.search, free) {
+            return;
+        }
+        self.search.start(engine, sentence);
+        let kept = self.search.run(
+            engine,
+            &bounds.keeping(),
+            &mut Keeping { inner: &mut scorer, given: &given },
+        );
+        if self.search.forest.nodes[kept as usize].is_final {
+            let mut actions = self.search.forest.actions(kept, usize::MAX);
+            actions.retain(|&action| action != PAD);
+            self.learn(sentence, &actions);
+        }
+    }
+
+    /// Searches from the gold item at step `from` until it is time to update, and returns the step
+    /// from which to go on, if the sentence is not over.
+    fn search_and_update(&mut self, gold: &Gold, given: &Given, from: usize) -> Option<usize> {
+        let (engine, bounds, search) = (self.engine, self.bounds(), &mut self.search);
+        let margin = (self.settings.margin * UNIT as f32) as i32;
+        self.tabulation.clear();
+        let inner = &mut Linear {
+            bundles: self.bundles,
+            model: &self.model,
+            tabulation: &mut self.tabulation,
+        };
+        let mut scorer = Costed { inner, given, gold: &gold.steps, margin };
+        search.restart(gold.nodes[from], from);
+
+        let (mut gold_score, mut lost_for) = (0, 0);
+        // The violation, step and item of the worst mistake so far.
+        let mut worst: Option<(i64, usize, u32)> = None;
+        while search.advance(engine, &bounds, &mut scorer)
+            || (search.step < gold.steps.len() && search.extend(engine, &bounds, &mut scorer))
+        {
+            let step = search.step;
+            let (previous, action) = gold.at(step - 1);
+            gold_score += i64::from(search.score(engine, previous, step - 1, action, &mut scorer));
+            let is_gold = |&node: &u32| gold.is(search, node, gold_score);
+            let (best, best_is_gold) = (search.beam[0], is_gold(&search.beam[0]));
+            lost_for =
+                if lost_for == 0 && search.beam.iter().any(is_gold) { 0 } else { lost_for + 1 };
+            let violation = search.forest.nodes[best as usize].score - gold_score;
+            let violated = !best_is_gold && violation >= 0;
+            if violated && worst.is_none_or(|(largest, ..)| violation >= largest) {
+                worst = Some((violation, step, best));
+            }
+            let stop = match self.settings.update {
+                Update::MaxViolation => {
+                    lost_for > self.settings.patience || (lost_for > 0 && bounds.width == 1)
+                }
+                Update::Early => {
+                    let mut wrong_arc = false;
+                    search.forest.walk_back(best, |edge| {
+                        wrong_arc =
+                            edge.arc.is_some_and(|arc| given.contradicts(arc, edge.action.label));
+                        false
+                    });
+                    let trails = margin > 0 && violation > TRAILING_MARGINS * i64::from(margin);
+                    let stop = lost_for > 0 || (violated && (wrong_arc || trails));
+                    if stop {
+                        worst = Some((violation, step, best));
+                    }
+                    stop
+                }
+            };
+            if stop {
+                break;
+            }
+        }
+        let (reached, best) = (search.step, search.beam[0]);
+        // An oracle that is lost to the gate may lead all the same; its move needs the update.
+        if lost_for > 0
+            || self.settings.update == Update::MaxViolation
+            || worst.is_some_and(|w| w.1 == reached)
+        {
+            if let Some((_, step, node)) = worst.or((lost_for > 0).then_some((0, reached, best))) {
+                self.update(gold, from, step, node);
+            }
+        }
+        (from < reached && reached < gold.steps.len()).then_some(reached)
+    }
+
+    /// Rewards the oracle's transitions up to `step`, and punishes those that led to `node`.
+    fn update(&mut self, gold: &Gold, from: usize, step: usize, node: u32) {
+        let predicted = self.search.forest.actions(node, step - from);
+        let agreed = (from..)
+            .zip(&predicted)
+            .take_while(|&(step, &action)| gold.at(step).1 == action)
+            .count();
+        let mut wrong = gold.at(from + agreed).0;
+        for (step, &action) in (from..).zip(&predicted).skip(agreed) {
+            let (right, gold_action) = gold.at(step);
+            for (node, action, amount) in [(right, gold_action, UNIT), (wrong, action, -UNIT)] {
+                let item = self.search.item(self.engine, node, step);
+                Linear::update(
+                    self.bundles,
+                    &mut self.model,
+                    &mut self.keys,
+                    &item,
+                    action,
+                    amount,
+                );
+            }
+            wrong = self.search.force(self.engine, wrong, action, 0);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The tabulating beam: any compiled transition system, searched over a graph-structured stack.
+//!
+//! `layout` derives from the rules and templates what a cell must record and what makes two items
+//! equal. `search` grows a `forest` of such items under a `scorer`, and `train` learns the weights
+//! of the `linear` one.
+
+mod address;
+mod arcs;
+mod cells;
+mod constraint;
+mod engine;
+mod forest;
+mod gold;
+mod layout;
+mod learn;
+mod linear;
+mod parser;
+mod scorer;
+mod search;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod train;
+
+pub(crate) use parser::{Parser, Request, Worker};
+pub use search::Statistics;
+pub(crate) use settings::{MAX_WIDTH, Settings};
+pub(crate) use train::Recipe;

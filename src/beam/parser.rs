@@ -1,0 +1,174 @@
+//! A trained beam parser.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::address::{LABELS, MOVES};
+use super::arcs::Arcs;
+use super::constraint::{Given, Keeping};
+use super::engine::Engine;
+use super::linear::{Bundles, Linear, Model, Tabulation};
+use super::scorer::Scorer;
+use super::search::{Bounds, Search, Statistics};
+use super::settings::{MAX_WIDTH, Pruning};
+use crate::corpus::Labels;
+use crate::linear::{Table, Weights};
+use crate::syntax::Sources;
+use crate::template::{Attribute, Constants};
+use crate::transition::Grammar;
+use crate::{Error, Result, Sentence};
+
+#[derive(Clone)]
+pub(crate) struct Parser {
+    pub(super) engine: Engine,
+    pub(super) bundles: Bundles,
+    pub(super) model: Model<Table>,
+    pub(super) pruning: Pruning,
+}
+
+/// How one parse departs from the model's own settings.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Request {
+    pub(crate) width: Option<usize>,
+    pub(crate) threshold: Option<f32>,
+    pub(crate) merge: Option<bool>,
+    /// Steer toward the heads and labels that the sentence has, which must be within it.
+    pub(crate) keep_arcs: bool,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(crate) struct Worker {
+    pub(super) search: Search,
+    pub(super) tabulation: Tabulation,
+    pub(super) arcs: Arcs,
+}
+
+impl Worker {
+    /// The counts since the last call.
+    pub(crate) fn take_statistics(&mut self) -> Statistics {
+        Statistics {
+            score_lookups: std::mem::take(&mut self.tabulation.lookups),
+            score_hits: std::mem::take(&mut self.tabulation.hits),
+            ..std::mem::take(&mut self.search.statistics)
+        }
+    }
+}
+
+impl Parser {
+    /// Compiles a grammar and its templates without training, to find their mistakes.
+    pub(crate) fn check(grammar: Grammar, features: Sources, labels: Labels) -> Result<usize> {
+        let engine = Engine::compile(grammar, features, labels, Constants::stored(Vec::new()))?;
+        Ok(engine.plan.templates.len())
+    }
+
+    pub(crate) fn grammar(&self) -> &Sources {
+        self.engine.grammar.sources()
+    }
+
+    pub(crate) fn features(&self) -> &Sources {
+        &self.engine.features
+    }
+
+    pub(crate) fn labels(&self) -> &Labels {
+        &self.engine.labels
+    }
+
+    /// The number of features that have weights.
+    pub(crate) fn size(&self) -> usize {
+        self.model.iter().map(Table::len).sum()
+    }
+
+    /// Gives every word of `sentence` a head and a label, which make one tree.
+    pub(crate) fn parse(&self, sentence: &mut Sentence, request: &Request, worker: &mut Worker) {
+        let best = self.search(sentence, request, self.bounds(request), worker);
+        self.read_tree(best, sentence, worker);
+    }
+
+    pub(super) fn unit(&self) -> f32 {
+        self.model[MOVES].unit()
+    }
+
+    pub(super) fn bounds(&self, request: &Request) -> Bounds {
+        self.pruning.with(request).bounds(self.unit())
+    }
+
+    /// Starts the worker's search on `sentence`, and lets `drive` take it on with the model's scorer.
+    pub(super) fn begin<T>(
+        &self,
+        sentence: &Sentence,
+        worker: &mut Worker,
+        drive: impl FnOnce(&mut Search, &mut dyn Scorer) -> T,
+    ) -> T {
+        let Worker { search, tabulation, .. } = worker;
+        tabulation.clear();
+        search.start(&self.engine, sentence);
+        drive(search, &mut Linear { bundles: &self.bundles, model: &self.model, tabulation })
+    }
+
+    /// Grows the worker's forest for `sentence`, and returns the best item.
+    pub(super) fn search(
+        &self,
+        sentence: &Sentence,
+        request: &Request,
+        bounds: Bounds,
+        worker: &mut Worker,
+    ) -> u32 {
+        self.begin(sentence, worker, |search, inner| {
+            if !request.keep_arcs {
+                return search.run(&self.engine, &bounds, inner);
+            }
+            let given = &Given::new(sentence, &self.engine.labels);
+            search.run(&self.engine, &bounds.keeping(), &mut Keeping { inner, given })
+        })
+    }
+
+    /// Gives `sentence` the tree of the best derivation of `node`.
+    pub(super) fn read_tree(&self, node: u32, sentence: &mut Sentence, worker: &mut Worker) {
+        let Worker { search, arcs, .. } = worker;
+        arcs.clear(sentence.words.len());
+        search.forest.walk_back(node, |edge| {
+            arcs.add(edge);
+            true
+        });
+        let score = search.forest.nodes[node as usize].score as f64;
+        search.statistics.model_score += score / f64::from(self.unit());
+        search.statistics.completed += u64::from(arcs.write(sentence, &self.engine.labels));
+    }
+}
+
+/// A parser in a model file. The engine is compiled again from its sources.
+type Stored = (Sources, Sources, Labels, Vec<Attribute>, Pruning, Model<Table>);
+
+impl Serialize for Parser {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Engine { features, labels, constants, .. } = &self.engine;
+        (self.grammar(), features, labels, constants, &self.pruning, &self.model)
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Parser {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::restore(Stored::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+impl Parser {
+    fn restore((grammar, features, labels, constants, pruning, model): Stored) -> Result<Self> {
+        let engine = Engine::compile(
+            Grammar::new(grammar)?,
+            features,
+            labels,
+            Constants::stored(constants),
+        )?;
+        let sound = model[MOVES].width() == engine.moves.len()
+            && model[LABELS].width() == engine.labels.len()
+            && (1..=MAX_WIDTH).contains(&pruning.width)
+            && pruning.threshold >= 0.0
+            && pruning.gate >= 0.0;
+        if !sound {
+            return Err(Error::Model("the parser's weights do not fit its grammar".to_owned()));
+        }
+        Ok(Self { bundles: Bundles::new(&engine), engine, model, pruning })
+    }
+}

@@ -1,0 +1,147 @@
+//! `dyparse parse`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use dyparse::{Annotator, Event, InputFormat, Model, Observer, ParseOptions, Step, Summary};
+
+use super::one_of;
+use super::progress::Progress;
+use super::streams::{self, OnError, OutputArgs};
+
+/// Annotate raw text or CoNLL-U
+#[derive(clap::Args)]
+pub struct Args {
+    /// The files to read, gzipped or not; `-` is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    files: Vec<PathBuf>,
+    /// The model; several vote on each arc [default: the built-in English one]
+    #[arg(short, long = "model", value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// The input format [default: conllu for .conllu and .conll files, otherwise text]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>(InputFormat::NAMES))]
+    input: Option<InputFormat>,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Run only these steps
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>(Step::NAMES))]
+    only: Option<Vec<Step>>,
+    /// Predict all tags and lemmas anew
+    #[arg(long)]
+    retag: bool,
+    /// Keep the given heads and labels, and complete the tree
+    #[arg(long)]
+    keep_arcs: bool,
+    /// Write each token's offsets in the raw text, in code points
+    #[arg(long)]
+    ranges: bool,
+    /// Record only SpaceAfter=No of the raw text's spacing
+    #[arg(long)]
+    normalized_spaces: bool,
+    /// The width of the beam [default: the model's]
+    #[arg(long, value_name = "N")]
+    beam: Option<usize>,
+    /// Drop items this far behind the best; `inf` keeps the beam full [default: the model's]
+    #[arg(long, value_name = "SCORE")]
+    threshold: Option<f32>,
+    /// Do not merge equal items, to measure what merging gains
+    #[arg(long)]
+    no_merge: bool,
+    /// The threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// What to do with a sentence that cannot be read
+    #[arg(long, value_name = "ACTION", default_value = "stop")]
+    on_error: OnError,
+    /// Report speed, items, merges and score-table hits on standard error
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let models = self.models.iter().map(Model::load).collect::<Result<Vec<_>, _>>()?;
+        let annotator = Annotator::blend(&models, self.options())?;
+        let (progress, format) = (Progress::default(), self.output.format());
+        let (mut writer, mut summary, start) =
+            (self.output.writer()?, Summary::default(), Instant::now());
+        for path in &self.files {
+            let (input, name) = streams::open(path)?;
+            let guess = if streams::is_standard(path) {
+                annotator.default_input()
+            } else {
+                InputFormat::guess(path)
+            };
+            let render = |mut sentence| {
+                self.output.tidy(&mut sentence);
+                format.render(&sentence)
+            };
+            let write = |rendered| writer.write_rendered(&rendered);
+            annotator.stream(
+                input,
+                &name,
+                self.input.unwrap_or(guess),
+                &mut summary,
+                &progress,
+                render,
+                write,
+            )?;
+        }
+        writer.finish()?.commit()?;
+        if let count @ 1.. = summary.search.completed {
+            let warning = format!(
+                "the grammar gave no tree for {count} sentences; each was completed into one"
+            );
+            progress.event(Event::Warning(&warning));
+        }
+        if summary.skipped > 0 {
+            progress.event(Event::Warning(&format!("sentences skipped: {}", summary.skipped)));
+        }
+        if self.stats {
+            progress.event(Event::Note(&statistics(&summary, start.elapsed().as_secs_f64())));
+        }
+        Ok(())
+    }
+
+    fn options(&self) -> ParseOptions {
+        let mut options = ParseOptions::default();
+        options.only = self.only.clone();
+        options.retag = self.retag;
+        options.keep_arcs = self.keep_arcs;
+        options.beam = self.beam;
+        options.threshold = self.threshold;
+        options.no_merge = self.no_merge;
+        options.ranges = self.ranges;
+        options.normalized_spaces = self.normalized_spaces;
+        options.drop_enhanced = self.output.drop_enhanced;
+        options.skip_errors = self.on_error == OnError::Skip;
+        options.threads = self.threads;
+        options
+    }
+}
+
+fn statistics(summary: &Summary, seconds: f64) -> String {
+    let (search, words) = (&summary.search, summary.words);
+    let mut lines = vec![
+        format!("sentences         {}", summary.sentences),
+        format!("words             {words}"),
+        format!("words a second    {:.0}", words as f64 / seconds),
+    ];
+    if search.steps > 0 {
+        let hits = 100.0 * search.score_hits as f64 / search.score_lookups.max(1) as f64;
+        lines.extend([
+            format!(
+                "items             {} ({:.2} a step)",
+                search.items,
+                search.items as f64 / search.steps as f64
+            ),
+            format!("merges            {}", search.merges),
+            format!(
+                "score-table hits  {} of {} ({hits:.1}%)",
+                search.score_hits, search.score_lookups
+            ),
+            format!("model score       {:.1}", search.model_score),
+        ]);
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,138 @@
+//! `dyparse train`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use dyparse::{Config, Model, OutputFile, Step, Trainer};
+
+use super::one_of;
+use super::progress::Progress;
+use super::streams::{self, OnError};
+
+/// Train a model on a treebank
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    training: TrainingArgs,
+    /// The model file, which is replaced only on success
+    #[arg(short, long = "out", value_name = "MODEL")]
+    out: PathBuf,
+}
+
+/// The data and settings of a training. Options override the config file.
+#[derive(clap::Args)]
+pub struct TrainingArgs {
+    /// The treebank, in CoNLL-U or CoNLL-X
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Choose epochs on this file [default: a held-out part of the treebank]
+    #[arg(long, value_name = "FILE")]
+    dev: Option<PathBuf>,
+    /// Train only these steps [default: all that the data supports]
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>(Step::NAMES))]
+    only: Option<Vec<Step>>,
+    /// Linear models, or neural ones as well [default: fast]
+    #[arg(long, value_parser = ["fast", "accurate"])]
+    preset: Option<String>,
+    /// The parser's engine [default: beam]
+    #[arg(long, value_parser = ["beam", "mst"])]
+    backend: Option<String>,
+    /// The transition system: a shipped name or a .rules file
+    #[arg(long, value_name = "NAME|FILE")]
+    grammar: Option<String>,
+    /// The parser's templates: a shipped name or a .feat file
+    #[arg(long, value_name = "NAME|FILE")]
+    features: Option<String>,
+    /// A morphological lexicon for the tagger: a table or a CoNLL-U file; repeatable
+    #[arg(long = "lexicon", value_name = "FILE")]
+    lexicons: Option<Vec<PathBuf>>,
+    /// Learn from this raw text where spaces go, for a treebank without SpaceAfter
+    #[arg(long, value_name = "FILE")]
+    detokenize: Option<PathBuf>,
+    /// Go on from this model; its steps that --only leaves out stay as they are
+    #[arg(long, value_name = "MODEL")]
+    from: Option<PathBuf>,
+    /// The width of the beam
+    #[arg(long, value_name = "N")]
+    beam: Option<usize>,
+    /// The passes over the data of each step
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The seed of all random choices [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// What to do with a sentence whose heads are no tree [default: stop]
+    #[arg(long, value_name = "ACTION")]
+    on_error: Option<OnError>,
+    /// Read settings from this TOML file
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+    /// Change one setting of the config file, as in beam.margin=20; repeatable
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let progress = Progress::default();
+        let mut file = OutputFile::create(&self.out)?;
+        let model = self.training.trainer(&progress)?.train(&progress)?;
+        file.write_all(&model.to_bytes()?).with_context(|| self.out.display().to_string())?;
+        Ok(file.commit()?)
+    }
+}
+
+impl TrainingArgs {
+    fn config(&self) -> dyparse::Result<Config> {
+        fn set(
+            config: &mut Config,
+            key: &str,
+            value: &Option<impl serde::Serialize>,
+        ) -> dyparse::Result<()> {
+            value.as_ref().map_or(Ok(()), |value| config.set(key, value).map(drop))
+        }
+        let mut config = self.config.as_ref().map(Config::read).transpose()?.unwrap_or_default();
+        set(&mut config, "only", &self.only)?;
+        set(&mut config, "preset", &self.preset)?;
+        set(&mut config, "backend", &self.backend)?;
+        set(&mut config, "grammar", &self.grammar)?;
+        set(&mut config, "features", &self.features)?;
+        set(&mut config, "lexicons", &self.lexicons)?;
+        set(&mut config, "tokenizer.raw_text", &self.detokenize)?;
+        set(&mut config, "beam.width", &self.beam)?;
+        set(&mut config, "epochs", &self.epochs)?;
+        set(&mut config, "seed", &self.seed)?;
+        set(&mut config, "skip_invalid", &self.on_error.map(|action| action == OnError::Skip))?;
+        for assignment in &self.assignments {
+            config.assign(assignment)?;
+        }
+        Ok(config)
+    }
+
+    pub fn trainer(&self, progress: &Progress) -> anyhow::Result<Trainer> {
+        let (config, mut treebank) = (self.config()?, Vec::new());
+        let read = |path: &PathBuf| {
+            let sentences = streams::read_treebank(path, progress)?;
+            anyhow::ensure!(!sentences.is_empty(), "{} holds no sentence", path.display());
+            Ok(sentences)
+        };
+        for path in &self.files {
+            treebank.extend(read(path)?);
+        }
+        let mut trainer = Trainer::new(config, treebank);
+        if let Some(path) = &self.dev {
+            trainer = trainer.dev(read(path)?);
+        }
+        if let Some(path) = &self.from {
+            trainer = trainer.start_from(Model::load(path)?);
+        }
+        if let Some(threads) = self.threads {
+            trainer = trainer.threads(threads);
+        }
+        Ok(trainer)
+    }
+}

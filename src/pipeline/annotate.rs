@@ -1,0 +1,191 @@
+//! Runs the steps of one or several models on sentences.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::backend::{self, Backend};
+use super::options::thread_count;
+use super::{Model, ParseOptions, Step, Summary};
+use crate::corpus::limits::MAX_SENTENCE_WORDS;
+use crate::morph::{self, Tagger};
+use crate::mst::{self, Ballot};
+use crate::segment::Tokenizer;
+use crate::{Error, InputFormat, Result, Sentence, Silent, beam};
+
+/// Annotates text and sentences with a model. It can be shared among threads.
+pub struct Annotator {
+    models: Vec<Model>,
+    pub(super) options: ParseOptions,
+    pub(super) threads: usize,
+    /// Buffers and caches that no thread is using.
+    idle: Mutex<Vec<Worker>>,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(super) struct Worker {
+    tagger: morph::Worker,
+    parsers: Vec<backend::Worker>,
+}
+
+impl Worker {
+    /// The beam engine's counts since the last call.
+    pub(super) fn take_statistics(&mut self) -> beam::Statistics {
+        let mut all = beam::Statistics::default();
+        self.parsers.iter_mut().for_each(|parser| all += parser.beam.take_statistics());
+        all
+    }
+}
+
+impl Annotator {
+    /// Fails if `options` ask for what the model cannot do.
+    pub fn new(model: &Model, options: ParseOptions) -> Result<Self> {
+        Self::blend(std::slice::from_ref(model), options)
+    }
+
+    /// Lets the parsers of several models vote on each arc; ties go to the earlier model. The first
+    /// tokenizer and the first tagger among them serve all.
+    pub fn blend(models: &[Model], options: ParseOptions) -> Result<Self> {
+        let threads = thread_count(options.threads)?;
+        let annotator = Self { models: models.to_vec(), options, threads, idle: Mutex::default() };
+        annotator.check().map_err(Error::Invalid).map(|()| annotator)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let options = &self.options;
+        let mut needed = options.only.clone().unwrap_or_default();
+        needed.extend(options.retag.then_some(Step::Tagger));
+        needed.extend(options.keep_arcs.then_some(Step::Parser));
+        if let Some(step) =
+            needed.iter().find(|step| !self.models.iter().any(|m| m.steps().contains(step)))
+        {
+            return Err(format!("the model has no {step}"));
+        } else if self.models.is_empty() {
+            return Err("there is no model".to_owned());
+        } else if let Some(idle) =
+            self.models[1..].iter().position(|model| model.0.parser.is_none())
+        {
+            return Err(format!("model {} has no parser, so it cannot vote", idle + 2));
+        } else if options.beam.is_some_and(|width| !(1..=beam::MAX_WIDTH).contains(&width)) {
+            return Err(format!("the beam must be from 1 to {}", beam::MAX_WIDTH));
+        } else if options.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {
+            return Err("the threshold cannot be negative".to_owned());
+        }
+        let for_beam = [
+            ("--beam", options.beam.is_some()),
+            ("--threshold", options.threshold.is_some()),
+            ("--no-merge", options.no_merge),
+        ];
+        match for_beam.iter().find(|(_, asked)| *asked) {
+            Some((option, _))
+                if !self.parsers().any(|parser| matches!(parser, Backend::Beam(_))) =>
+            {
+                Err(format!("{option} needs a parser with the beam back end"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn runs(&self, step: Step) -> bool {
+        self.options.only.as_ref().is_none_or(|steps| steps.contains(&step))
+    }
+
+    pub(super) fn tokenizer(&self) -> Option<&Tokenizer> {
+        self.models.iter().find_map(|model| model.0.tokenizer.as_ref())
+    }
+
+    pub(super) fn tagger(&self) -> Option<&Tagger> {
+        self.models
+            .iter()
+            .find_map(|model| model.0.tagger.as_ref())
+            .filter(|_| self.runs(Step::Tagger))
+    }
+
+    pub(super) fn parsers(&self) -> impl Iterator<Item = &Backend> {
+        self.models
+            .iter()
+            .filter_map(|model| model.0.parser.as_ref())
+            .filter(|_| self.runs(Step::Parser))
+    }
+
+    /// The format of input that has no name to go by: raw text if there is a tokenizer, and
+    /// CoNLL-U otherwise.
+    pub fn default_input(&self) -> InputFormat {
+        if self.tokenizer().is_some() { InputFormat::Text } else { InputFormat::Conllu }
+    }
+
+    /// Annotates raw text, on the calling thread.
+    pub fn parse(&self, text: &str) -> Result<Vec<Sentence>> {
+        self.parse_as(text, InputFormat::Text)
+    }
+
+    /// Annotates a string in any input format, on the calling thread.
+    pub fn parse_as(&self, text: &str, format: InputFormat) -> Result<Vec<Sentence>> {
+        let mut sentences = Vec::new();
+        let input = self.open(text.as_bytes(), None, format, &Silent)?;
+        self.pump(
+            input,
+            1,
+            &mut Summary::default(),
+            &Silent,
+            &|sentence| sentence,
+            &mut |sentence| {
+                sentences.push(sentence);
+                Ok(())
+            },
+        )?;
+        Ok(sentences)
+    }
+
+    /// Tags and parses a sentence that is split into words already.
+    pub fn annotate(&self, sentence: &mut Sentence) -> Result<()> {
+        self.with_worker(|worker| self.analyse(sentence, worker))
+    }
+
+    pub(super) fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut worker = idle().pop().unwrap_or_default();
+        worker.parsers.resize_with(self.models.len(), Default::default);
+        worker.take_statistics();
+        let result = work(&mut worker);
+        idle().push(worker);
+        result
+    }
+
+    pub(super) fn analyse(&self, sentence: &mut Sentence, worker: &mut Worker) -> Result<()> {
+        let options = &self.options;
+        match sentence.words.len() {
+            0 => return Ok(()),
+            1..=MAX_SENTENCE_WORDS => {}
+            _ => {
+                return Err(sentence
+                    .error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words")));
+            }
+        }
+        if options.keep_arcs {
+            sentence.check_tree(true)?;
+        }
+        if let Some(tagger) = self.tagger() {
+            tagger.annotate(sentence, options.retag, &mut worker.tagger);
+        }
+        let request = beam::Request {
+            width: options.beam,
+            threshold: options.threshold,
+            merge: options.no_merge.then_some(false),
+            keep_arcs: options.keep_arcs,
+        };
+        let parsers = self.parsers().zip(&mut worker.parsers);
+        if self.parsers().count() < 2 {
+            parsers.for_each(|(parser, worker)| parser.parse(sentence, &request, worker));
+            return Ok(());
+        }
+        let ballots: Vec<_> = parsers
+            .map(|(parser, worker)| {
+                let mut parsed = sentence.clone();
+                parser.parse(&mut parsed, &request, worker);
+                Ballot::of(&parsed, 1.0)
+            })
+            .collect();
+        mst::vote(sentence, &ballots, options.keep_arcs);
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! The settings of a training, as read from TOML.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::names::named_variants;
+use crate::syntax::{Language, Sources};
+use crate::{Error, Result, beam, morph, mst, segment};
+
+/// A part of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Step {
+    /// Splits raw text into sentences, tokens and words.
+    Tokenizer,
+    /// Predicts tags and lemmas.
+    Tagger,
+    /// Predicts the tree.
+    Parser,
+}
+
+named_variants!(Step, "step", { Tokenizer "tokenizer", Tagger "tagger", Parser "parser", });
+
+/// A grammar or a template file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a name, a path or { text = \"...\" }")]
+#[non_exhaustive]
+pub enum Program {
+    /// The name of a shipped file, such as `arc-eager`, or a path.
+    Named(String),
+    /// Source text. It can include shipped files.
+    Text {
+        /// The source.
+        text: String,
+    },
+}
+
+impl Program {
+    /// A shipped file, or the file at a path.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self::Named(name.into())
+    }
+
+    /// A program given by its source.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text { text: text.into() }
+    }
+
+    pub(crate) fn open(&self, language: Language) -> Result<Sources> {
+        match self {
+            Self::Named(name) => Sources::open(language, name),
+            Self::Text { text } => Sources::from_text(language, "<string>", text),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Preset {
+    #[default]
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BackendKind {
+    #[default]
+    Beam,
+    Mst,
+}
+
+/// The settings of a training. The keys are those of the TOML file, which the manual lists.
+///
+/// ```
+/// let mut config = dyparse::Config::default();
+/// config.set("grammar", "arc-eager")?.set("beam.width", 4)?;
+/// assert!(config.set("beam.with", 4).is_err());
+/// # Ok::<(), dyparse::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub(crate) preset: Preset,
+    /// Without it, all that the data supports.
+    pub(crate) only: Option<Vec<Step>>,
+    pub(crate) backend: BackendKind,
+    /// Without them, those of the model that training starts from, or else the defaults.
+    pub(crate) grammar: Option<Program>,
+    pub(crate) features: Option<Program>,
+    pub(crate) tagger_features: Option<Program>,
+    pub(crate) tokenizer_features: Option<Program>,
+    pub(crate) lexicons: Vec<PathBuf>,
+    pub(crate) seed: u64,
+    /// Overrides the epochs of every step.
+    pub(crate) epochs: Option<usize>,
+    /// Whether sentences that are no trees are left out, instead of being refused.
+    pub(crate) skip_invalid: bool,
+    pub(crate) beam: beam::Settings,
+    pub(crate) mst: mst::Settings,
+    pub(crate) tagger: morph::Settings,
+    pub(crate) tokenizer: segment::Settings,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            preset: Preset::default(),
+            only: None,
+            backend: BackendKind::default(),
+            grammar: None,
+            features: None,
+            tagger_features: None,
+            tokenizer_features: None,
+            lexicons: Vec::new(),
+            seed: 1,
+            epochs: None,
+            skip_invalid: false,
+            beam: beam::Settings::default(),
+            mst: mst::Settings::default(),
+            tagger: morph::Settings::default(),
+            tokenizer: segment::Settings::default(),
+        }
+    }
+}
+
+impl Config {
+    /// Reads a TOML file. The paths in it are relative to its folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let text = std::fs::read_to_string(path).map_err(|cause| Error::io(&name, cause))?;
+        let mut config = Self::parse(&text, &name)?;
+        config.anchor(path.parent().unwrap_or(Path::new("")));
+        Ok(config)
+    }
+
+    /// Reads TOML from a string.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::parse(text, "<string>")
+    }
+
+    fn parse(text: &str, name: &str) -> Result<Self> {
+        toml::from_str(text).map_err(|error| {
+            let before =
+                &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+            Error::input(
+                name,
+                1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+                error.message(),
+            )
+        })
+    }
+
+    /// All settings as TOML, which [`Config::from_toml`] reads back.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(|error| Error::Invalid(error.to_string()))
+    }
+
+    /// Changes one setting. A key in a table is written with a dot, as in `beam.width`.
+    pub fn set(&mut self, key: &str, value: impl Serialize) -> Result<&mut Self> {
+        let refuse = |message: &str| Error::Invalid(format!("setting `{key}`: {}", message.trim()));
+        let value = toml::Value::try_from(value).map_err(|error| refuse(&error.to_string()))?;
+        let mut all = toml::Value::try_from(&*self).map_err(|error| refuse(&error.to_string()))?;
+        let mut place = &mut all;
+        for name in key.split('.') {
+            let table = place.as_table_mut().ok_or_else(|| refuse("there is no such table"))?;
+            place = table.entry(name).or_insert_with(|| toml::Table::new().into());
+        }
+        *place = value;
+        *self = all.try_into().map_err(|error: toml::de::Error| refuse(error.message()))?;
+        Ok(self)
+    }
+
+    /// Changes one setting that is written `key=value`. The value is TOML, or else a bare string.
+    pub fn assign(&mut self, assignment: &str) -> Result<&mut Self> {
+        let Some((key, value)) = assignment.split_once('=') else {
+            return Err(Error::Invalid(format!("`{assignment}` is not of the form key=value")));
+        };
+        let value = value.trim();
+        self.set(key.trim(), value.parse::<toml::Value>().unwrap_or_else(|_| value.into()))
+    }
+
+    fn anchor(&mut self, folder: &Path) {
+        let programs = [
+            (Language::Rules, &mut self.grammar),
+            (Language::Features, &mut self.features),
+            (Language::Features, &mut self.tagger_features),
+            (Language::Features, &mut self.tokenizer_features),
+        ];
+        for (language, program) in programs {
+            if let Some(Program::Named(name)) = program
+                && language.shipped().iter().all(|(shipped, _)| shipped != name)
+                && (name.contains('.') || folder.join(&name).exists())
+            {
+                *name = folder.join(&name).display().to_string();
+            }
+        }
+        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.raw_text) {
+            *path = folder.join(&path);
+        }
+    }
+
+    /// The settings with `epochs` handed down to each step.
+    pub(crate) fn resolved(&self) -> Self {
+        let mut config = self.clone();
+        if let Some(epochs) = config.epochs {
+            config.beam.epochs = epochs;
+            config.mst.epochs = epochs;
+            config.tagger.epochs = epochs;
+            config.tokenizer.epochs = epochs;
+        }
+        config
+    }
+}
+
+/// The program that was `chosen`, or else the `earlier` one of a model, or else the shipped default.
+pub(crate) fn sources(
+    chosen: &Option<Program>,
+    earlier: Option<&Sources>,
+    language: Language,
+    default: &str,
+) -> Result<Sources> {
+    match (chosen, earlier) {
+        (Some(program), _) => program.open(language),
+        (None, Some(earlier)) => Ok(earlier.clone()),
+        (None, None) => Sources::open(language, default),
+    }
+}

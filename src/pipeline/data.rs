@@ -1,0 +1,112 @@
+//! Checks training data before any step trains, and says what it holds.
+
+use crate::random::Random;
+use crate::{Error, Observer, Result, Sentence, Step, Word};
+
+/// The universal relations of UD 2.
+const RELATIONS: &str = "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj \
+    dep det discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl \
+    orphan parataxis punct reparandum root vocative xcomp";
+
+/// Below this many sentences none can be spared, and epochs are chosen on the training data.
+const MIN_FOR_HOLDING_OUT: usize = 100;
+const MAX_HELD_OUT: usize = 1000;
+/// Sentences are held out in runs, so that the tokenizer is judged on running text.
+const RUN: usize = 5;
+
+/// Refuses the first sentence that is no tree nor part of one, or with `skip` removes them all.
+pub(crate) fn keep_trees(
+    sentences: &mut Vec<Sentence>,
+    skip: bool,
+    observer: &dyn Observer,
+) -> Result<()> {
+    sentences.retain(|sentence| !sentence.words.is_empty());
+    let mut faults = sentences.iter().filter_map(|sentence| sentence.check_tree(true).err());
+    match faults.next() {
+        Some(first) if skip => {
+            observer.warn(format!(
+                "sentences left out as no trees: {}; the first is {first}",
+                1 + faults.count()
+            ));
+            sentences.retain(|sentence| sentence.check_tree(true).is_ok());
+            Ok(())
+        }
+        first => first.map_or(Ok(()), Err),
+    }
+}
+
+fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
+    sentences.iter().flat_map(|sentence| &sentence.words)
+}
+
+/// The names of the files that `sentences` came from, for a message.
+pub(crate) fn files(sentences: &[Sentence]) -> String {
+    let mut files: Vec<&str> = sentences.iter().map(|sentence| &*sentence.file).collect();
+    files.dedup();
+    files.retain(|file| !file.is_empty());
+    if files.is_empty() { "the training data".to_owned() } else { files.join(", ") }
+}
+
+/// Fails, with the reason, if `step` has nothing to learn from `sentences`.
+pub(crate) fn supports(sentences: &[Sentence], step: Step) -> Result<()> {
+    let mut words = words(sentences);
+    let lack = match step {
+        Step::Tokenizer => return Ok(()),
+        Step::Tagger if words.any(|w| [&w.upos, &w.xpos, &w.feats, &w.lemma] != [&"_"; 4]) => {
+            return Ok(());
+        }
+        Step::Parser if words.any(|word| word.head.is_some()) => return Ok(()),
+        Step::Tagger => "no tags or lemmas",
+        Step::Parser => "no dependency annotation",
+    };
+    Err(Error::Invalid(format!("{} holds {lack}, so no {step} can be trained", files(sentences))))
+}
+
+/// What a user should know about the trees: missing values, and labels from outside UD.
+pub(crate) fn remarks(sentences: &[Sentence]) -> Vec<String> {
+    let (words, mut remarks) = (words(sentences), Vec::new());
+    let heads = words.clone().filter(|word| word.head.is_none()).count();
+    let labels = words.clone().filter(|word| word.deprel == "_").count();
+    if heads + labels > 0 {
+        let tags = words.clone().filter(|word| word.upos == "_").count();
+        remarks.push(format!(
+            "of {} words, {heads} lack a head, {labels} a label and {tags} a UPOS; only given values are learned",
+            words.clone().count()
+        ));
+    }
+    let mut foreign: Vec<&str> = words.map(Word::deprel).collect();
+    foreign.sort_unstable();
+    foreign.dedup();
+    foreign.retain(|&label| {
+        label != "_" && !RELATIONS.split(' ').any(|ud| label.split(':').next() == Some(ud))
+    });
+    if !foreign.is_empty() {
+        let more = if foreign.len() > 5 { ", ..." } else { "" };
+        let some = foreign[..foreign.len().min(5)].join(", ");
+        remarks.push(format!("the labels are not UD ({some}{more}); they are learned as they are"));
+    }
+    remarks
+}
+
+/// Takes a tenth of `train` out, chosen by `seed`, to stand in for a dev file.
+pub(crate) fn hold_out(
+    train: &mut Vec<Sentence>,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Vec<Sentence> {
+    if train.len() < MIN_FOR_HOLDING_OUT {
+        observer.note("no dev file, and too few sentences to hold some out: dev scores are on the training data");
+        return train.clone();
+    }
+    let mut held = vec![false; train.len().div_ceil(RUN)];
+    held[..(train.len() / 10).min(MAX_HELD_OUT) / RUN].fill(true);
+    Random::new(seed).shuffle(&mut held);
+    let mut places = 0..;
+    let dev: Vec<_> =
+        train.extract_if(.., |_| places.next().is_some_and(|place| held[place / RUN])).collect();
+    observer.note(format!(
+        "no dev file: {} training sentences are held out to choose epochs",
+        dev.len()
+    ));
+    dev
+}

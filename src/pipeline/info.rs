@@ -1,0 +1,30 @@
+//! What `dyparse info` shows of a model.
+
+use std::fmt;
+
+use super::archive::FORMAT;
+use super::{Model, Step};
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (parts, record) = (&self.0, &self.0.record);
+        writeln!(f, "format     {FORMAT}")?;
+        writeln!(f, "made by    dyparse {}", record.version)?;
+        writeln!(f, "data       {} sentences, {} words", record.sentences, record.words)?;
+        writeln!(f, "seed       {}", record.seed)?;
+        for step in self.steps() {
+            let sources = parts.sources().into_iter().filter(|(other, _)| *other == step);
+            let mut facts: Vec<_> =
+                sources.map(|(_, sources)| sources.name(0).to_owned()).collect();
+            facts.extend(
+                parts
+                    .parser
+                    .iter()
+                    .filter(|_| step == Step::Parser)
+                    .map(|parser| parser.describe()),
+            );
+            writeln!(f, "{step:10} {}", facts.join(", "))?;
+        }
+        write!(f, "\n{}", record.settings)
+    }
+}

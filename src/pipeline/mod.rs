@@ -1,0 +1,19 @@
+//! The steps put together: settings, training, the model file and annotation.
+
+mod annotate;
+mod archive;
+mod backend;
+mod config;
+mod data;
+mod info;
+mod model;
+mod options;
+mod stream;
+mod train;
+
+pub use annotate::Annotator;
+pub use config::{Config, Program, Step};
+pub use model::Model;
+pub use options::ParseOptions;
+pub use stream::Summary;
+pub use train::Trainer;

@@ -1,0 +1,122 @@
+//! A trained model.
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::backend::Backend;
+use super::{Annotator, Config, ParseOptions, Step, archive};
+use crate::morph::Tagger;
+use crate::segment::Tokenizer;
+use crate::syntax::Sources;
+use crate::{Error, OutputFile, Result, Sentence};
+
+/// The trained steps of a pipeline. It is immutable, and cheap to clone and to share among threads.
+///
+/// It displays as `dyparse info` shows it.
+#[derive(Clone)]
+pub struct Model(pub(super) Arc<Parts>);
+
+#[derive(Clone, Default)]
+pub(super) struct Parts {
+    pub(super) record: Record,
+    pub(super) tokenizer: Option<Tokenizer>,
+    pub(super) tagger: Option<Tagger>,
+    pub(super) parser: Option<Backend>,
+}
+
+/// How a model was made.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// The release that trained it.
+    pub(super) version: String,
+    pub(super) seed: u64,
+    pub(super) sentences: usize,
+    pub(super) words: usize,
+    /// The settings, as TOML.
+    pub(super) settings: String,
+}
+
+impl Record {
+    pub(super) fn new(config: &Config, train: &[Sentence]) -> Result<Self> {
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            seed: config.seed,
+            sentences: train.len(),
+            words: train.iter().map(|sentence| sentence.words.len()).sum(),
+            settings: config.to_toml()?,
+        })
+    }
+}
+
+impl Parts {
+    /// The grammar and template files of each step.
+    pub(super) fn sources(&self) -> Vec<(Step, &Sources)> {
+        let tokenizer = self.tokenizer.iter().map(|part| (Step::Tokenizer, part.sources()));
+        let tagger = self.tagger.iter().map(|part| (Step::Tagger, part.sources()));
+        let parser = self.parser.iter().flat_map(Backend::sources);
+        tokenizer.chain(tagger).chain(parser.map(|sources| (Step::Parser, sources))).collect()
+    }
+}
+
+impl Model {
+    /// Opens a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let file = std::fs::File::open(path).map_err(|cause| Error::io(&name, cause))?;
+        archive::read(std::io::BufReader::new(file), &name).map(|parts| Self(parts.into()))
+    }
+
+    /// Opens the contents of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        archive::read(std::io::Cursor::new(bytes), "<bytes>").map(|parts| Self(parts.into()))
+    }
+
+    /// Writes the model file. An earlier file of that name is replaced only on success.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = OutputFile::create(&path)?;
+        file.write_all(&self.to_bytes()?)
+            .map_err(|cause| Error::io(path.as_ref().display(), cause))?;
+        file.commit()
+    }
+
+    /// The contents of the model file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        archive::write(&self.0)
+    }
+
+    /// The steps that it has, in order.
+    pub fn steps(&self) -> Vec<Step> {
+        let Parts { tokenizer, tagger, parser, .. } = &*self.0;
+        let steps = [
+            tokenizer.as_ref().map(|_| Step::Tokenizer),
+            tagger.as_ref().map(|_| Step::Tagger),
+            parser.as_ref().map(|_| Step::Parser),
+        ];
+        steps.into_iter().flatten().collect()
+    }
+
+    /// The settings that it was trained with.
+    pub fn config(&self) -> Result<Config> {
+        Config::from_toml(&self.0.record.settings)
+    }
+
+    /// The name and text of each grammar and template file that it holds.
+    pub fn sources(&self) -> Vec<(&str, &str)> {
+        self.0.sources().into_iter().flat_map(|(_, sources)| sources.files()).collect()
+    }
+
+    /// Annotates raw text with default options. For many texts, keep an [`Annotator`].
+    pub fn parse(&self, text: &str) -> Result<Vec<Sentence>> {
+        Annotator::new(self, ParseOptions::default())?.parse(text)
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Model").field(&self.steps()).finish()
+    }
+}

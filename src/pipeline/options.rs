@@ -1,0 +1,43 @@
+//! The options of annotation.
+
+use super::Step;
+use crate::{Error, Result};
+
+const MAX_THREADS: usize = 1024;
+
+/// How an [`Annotator`](crate::Annotator) works. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ParseOptions {
+    /// The steps to run, instead of all that the model has. Raw text is always tokenized.
+    pub only: Option<Vec<Step>>,
+    /// Predict all tags and lemmas anew, not only those of words whose UPOS is `_`.
+    pub retag: bool,
+    /// Keep the given heads and labels, and complete the tree around them.
+    pub keep_arcs: bool,
+    /// The width of the beam, instead of the model's own.
+    pub beam: Option<usize>,
+    /// How far behind the best one an item may stay in the beam, instead of the model's own.
+    pub threshold: Option<f32>,
+    /// Turn the merging of equal items off, to measure what it gains.
+    pub no_merge: bool,
+    /// Give each token of raw text its offsets, as `TokenRange` in MISC.
+    pub ranges: bool,
+    /// Record only `SpaceAfter=No` of raw text's spacing.
+    pub normalized_spaces: bool,
+    /// Leave out DEPS and empty nodes, which are not predicted.
+    pub drop_enhanced: bool,
+    /// Report faulty sentences as warnings and pass over them.
+    pub skip_errors: bool,
+    /// The threads of a stream, instead of one for each core.
+    pub threads: Option<usize>,
+}
+
+/// The number of threads that was asked for, or else that of the cores.
+pub(super) fn thread_count(asked: Option<usize>) -> Result<usize> {
+    match asked {
+        None => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+        Some(threads @ 1..=MAX_THREADS) => Ok(threads),
+        Some(_) => Err(Error::Invalid(format!("threads must be from 1 to {MAX_THREADS}"))),
+    }
+}

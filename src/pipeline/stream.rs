@@ -1,0 +1,265 @@
+//! Annotates a stream on several threads, in order and in bounded memory.
+//!
+//! Each thread in turn reads a batch, annotates it alone, and hands it over. Whichever thread
+//! holds the next batch in order passes it on, so `n` threads keep exactly `n` cores busy.
+
+use std::collections::BTreeMap;
+use std::io::BufRead;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::Annotator;
+use super::annotate::Worker;
+use crate::beam::Statistics;
+use crate::{Block, Error, InputFormat, Observer, Reader, Result, Sentence, segment};
+
+/// About the words in a batch.
+const BATCH_WORDS: usize = 600;
+/// The usual size of a word's line.
+const BYTES_PER_WORD: usize = 60;
+/// How many finished batches for each thread may wait for an earlier one.
+const BACKLOG: usize = 4;
+
+/// Counts of a run over one or several streams.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Sentences annotated.
+    pub sentences: usize,
+    /// Their words.
+    pub words: usize,
+    /// Faulty sentences that were passed over.
+    pub skipped: usize,
+    /// The work of the beam engine.
+    pub search: Statistics,
+    /// The warnings that are given once in a run.
+    warned: Vec<&'static str>,
+}
+
+pub(super) enum Input<'a, R> {
+    Raw(Box<segment::Reader<'a, R>>),
+    Split(Reader<'a, R>),
+}
+
+enum Unit {
+    Sentence(Sentence),
+    Block(Block),
+}
+
+struct Intake<'a, R> {
+    /// Dropped at the end of the input, or to stop the other threads.
+    input: Option<Input<'a, R>>,
+    batches: usize,
+    sentences: usize,
+}
+
+/// What became of one sentence, with its number of words and a warning about it.
+type Outcome<T> = Result<(T, usize, Option<&'static str>)>;
+
+struct Outlet<'a, T> {
+    waiting: BTreeMap<usize, (Vec<Outcome<T>>, Statistics)>,
+    next: usize,
+    summary: &'a mut Summary,
+    sink: &'a mut (dyn FnMut(T) -> Result<()> + Send),
+    failure: Option<Error>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<R: BufRead> Intake<'_, R> {
+    /// The next batch, with its index and the number of its first sentence.
+    fn take(&mut self) -> Option<(usize, usize, Vec<Result<Unit>>)> {
+        let (mut batch, mut words) = (Vec::new(), 0);
+        while words < BATCH_WORDS
+            && let Some(input) = &mut self.input
+        {
+            let unit = match input {
+                Input::Raw(reader) => reader.next().map(|read| read.map(Unit::Sentence)),
+                Input::Split(reader) => reader.next_block().map(|read| read.map(Unit::Block)),
+            };
+            words += match &unit {
+                Some(Ok(Unit::Sentence(sentence))) => sentence.words.len(),
+                Some(Ok(Unit::Block(block))) => 1 + block.size() / BYTES_PER_WORD,
+                Some(Err(_)) => BATCH_WORDS,
+                None => {
+                    self.input = None;
+                    0
+                }
+            };
+            batch.extend(unit);
+        }
+        let taken = (self.batches, self.sentences + 1, batch);
+        self.batches += 1;
+        self.sentences += taken.2.len();
+        Some(taken).filter(|(.., batch)| !batch.is_empty())
+    }
+}
+
+impl<T> Outlet<'_, T> {
+    /// Passes on the batches whose turn has come.
+    fn drain(&mut self, skip_errors: bool, observer: &dyn Observer) -> Result<()> {
+        while let Some((outcomes, statistics)) = self.waiting.remove(&self.next) {
+            self.next += 1;
+            self.summary.search += statistics;
+            for outcome in outcomes {
+                match outcome {
+                    Ok((result, words, warning)) => {
+                        if let Some(warning) =
+                            warning.filter(|text| !self.summary.warned.contains(text))
+                        {
+                            self.summary.warned.push(warning);
+                            observer.warn(warning);
+                        }
+                        self.summary.sentences += 1;
+                        self.summary.words += words;
+                        (self.sink)(result)?;
+                    }
+                    Err(error @ Error::Input { .. }) if skip_errors => {
+                        self.summary.skipped += 1;
+                        observer.warn(format!("{error} (sentence skipped)"));
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        if observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+impl Annotator {
+    /// Annotates a stream on all the threads of the options, in memory that does not grow with it.
+    ///
+    /// Each sentence goes through `finish` on the thread that annotated it, which is the place to
+    /// render it, and then to `sink`, in the order of the input. `name` stands in errors and in
+    /// `# newdoc`. Pass the same `summary` for all streams of a run: it numbers their sentences.
+    #[expect(clippy::too_many_arguments, reason = "each is a different thing that a caller has")]
+    pub fn stream<T: Send>(
+        &self,
+        input: impl BufRead + Send,
+        name: &str,
+        format: InputFormat,
+        summary: &mut Summary,
+        observer: &dyn Observer,
+        finish: impl Fn(Sentence) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        let input = self.open(input, Some(name), format, observer)?;
+        self.pump(input, self.threads, summary, observer, &finish, &mut sink)
+    }
+
+    pub(super) fn open<'a, R: BufRead>(
+        &'a self,
+        mut input: R,
+        document: Option<&str>,
+        format: InputFormat,
+        observer: &'a dyn Observer,
+    ) -> Result<Input<'a, R>> {
+        let name = document.unwrap_or("<string>");
+        if !format.is_raw() {
+            return Reader::new(input, name, format, observer).map(Input::Split);
+        }
+        if is_conllu(input.fill_buf().map_err(|cause| Error::io(name, cause))?) {
+            return Err(Error::Invalid(format!(
+                "{name} looks like CoNLL-U, not raw text; pass `--input conllu`"
+            )));
+        }
+        let tokenizer = self.tokenizer().ok_or_else(|| {
+            Error::Invalid(format!("{name}: the model has no tokenizer for raw text; name another format with `--input`"))
+        })?;
+        let options = segment::Options {
+            presegmented: format == InputFormat::Lines,
+            ranges: self.options.ranges,
+            normalized_spaces: self.options.normalized_spaces,
+            document: document.map(str::to_owned),
+        };
+        Ok(Input::Raw(Box::new(segment::Reader::new(tokenizer, input, name, options, observer))))
+    }
+
+    pub(super) fn pump<R: BufRead + Send, T: Send>(
+        &self,
+        input: Input<R>,
+        threads: usize,
+        summary: &mut Summary,
+        observer: &dyn Observer,
+        finish: &(dyn Fn(Sentence) -> T + Sync),
+        sink: &mut (dyn FnMut(T) -> Result<()> + Send),
+    ) -> Result<()> {
+        let sentences = summary.sentences + summary.skipped;
+        let intake = Mutex::new(Intake { input: Some(input), batches: 0, sentences });
+        let outlet =
+            Mutex::new(Outlet { waiting: BTreeMap::new(), next: 0, summary, sink, failure: None });
+        let progress = Condvar::new();
+        let work = |worker: &mut Worker| {
+            while let Some((index, first, batch)) = { lock(&intake).take() } {
+                let outcomes = (batch.into_iter().zip(first..))
+                    .map(|(unit, number)| self.complete(unit?, number, worker, observer, finish))
+                    .collect();
+                let mut outlet = lock(&outlet);
+                outlet.waiting.insert(index, (outcomes, worker.take_statistics()));
+                if outlet.failure.is_none() {
+                    outlet.failure = outlet.drain(self.options.skip_errors, observer).err();
+                }
+                progress.notify_all();
+                let behind = |outlet: &mut Outlet<T>| {
+                    outlet.failure.is_none() && outlet.waiting.len() > BACKLOG * threads
+                };
+                if progress
+                    .wait_while(outlet, behind)
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .failure
+                    .is_some()
+                {
+                    return;
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..threads {
+                scope.spawn(|| self.with_worker(work));
+            }
+            self.with_worker(work);
+        });
+        outlet.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
+    }
+
+    fn complete<T>(
+        &self,
+        unit: Unit,
+        number: usize,
+        worker: &mut Worker,
+        observer: &dyn Observer,
+        finish: &dyn Fn(Sentence) -> T,
+    ) -> Outcome<T> {
+        let mut sentence = match unit {
+            Unit::Sentence(sentence) => sentence,
+            Unit::Block(block) => block.parse(observer)?,
+        };
+        self.analyse(&mut sentence, worker)?;
+        sentence.add_missing_comments(number);
+        let warning = if self.parsers().next().is_none() {
+            None
+        } else if self.tagger().is_none()
+            && sentence.words.iter().all(|w| w.upos == "_" && w.xpos == "_")
+        {
+            Some("some sentences have no tags, and there is no tagger to give the parser any")
+        } else {
+            (sentence.has_enhanced() && !self.options.drop_enhanced)
+                .then_some("DEPS and empty nodes are kept as they were, not predicted anew")
+        };
+        if self.options.drop_enhanced {
+            sentence.drop_enhanced();
+        }
+        let words = sentence.words.len();
+        Ok((finish(sentence), words, warning))
+    }
+}
+
+/// Whether the first line of `start` that is no comment is the line of a first word.
+fn is_conllu(start: &[u8]) -> bool {
+    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.find(|line| !line.is_empty() && line[0] != b'#').is_some_and(|line| {
+        line[0].is_ascii_digit() && line.split(|&byte| byte == b'\t').count() == 10
+    })
+}

@@ -1,0 +1,187 @@
+//! Trains the steps of a model in order, each on what the ones before it will give it.
+
+use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
+
+use super::backend::Blueprint;
+use super::config::sources;
+use super::model::{Parts, Record};
+use super::{Config, Model, Step, data};
+use crate::lexicon::Lexicon;
+use crate::morph::{self, Tagger};
+use crate::segment::{self, Tokenizer};
+use crate::syntax::Language;
+use crate::{Error, Observer, Result, Sentence};
+
+/// Trains a [`Model`].
+///
+/// ```
+/// use dyparse::{Config, Silent, Trainer, read_conllu};
+///
+/// let treebank = read_conllu("data/sample-train.conllu", &Silent)?;
+/// let model = Trainer::new(Config::default(), treebank).train(&Silent)?;
+/// assert_eq!(model.parse("The bread is warm.")?[0].words().len(), 5);
+/// # Ok::<(), dyparse::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Trainer {
+    pub(super) config: Config,
+    pub(super) train: Vec<Sentence>,
+    pub(super) dev: Option<Vec<Sentence>>,
+    pub(super) from: Option<Model>,
+    pub(super) threads: Option<usize>,
+}
+
+impl Trainer {
+    /// A training on `treebank`.
+    pub fn new(config: Config, treebank: Vec<Sentence>) -> Self {
+        Self { config, train: treebank, dev: None, from: None, threads: None }
+    }
+
+    /// Chooses epochs on these sentences. Without them, part of the treebank is held out.
+    pub fn dev(self, sentences: Vec<Sentence>) -> Self {
+        Self { dev: Some(sentences), ..self }
+    }
+
+    /// Goes on from the weights of `model`. Its steps that are not trained stay as they are.
+    pub fn start_from(self, model: Model) -> Self {
+        Self { from: Some(model), ..self }
+    }
+
+    /// Uses this many threads instead of one for each core. The model does not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Checks the data and the settings, and then trains.
+    pub fn train(self, observer: &dyn Observer) -> Result<Model> {
+        let threads = super::options::thread_count(self.threads)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| Error::Invalid(error.to_string()))?.install(|| self.run(observer))
+    }
+
+    fn run(self, observer: &dyn Observer) -> Result<Model> {
+        let Self { config, mut train, mut dev, from, .. } = self;
+        let (config, from) = (config.resolved(), from.as_ref().map(|model| &*model.0));
+        for sentences in [Some(&mut train), dev.as_mut()].into_iter().flatten() {
+            data::keep_trees(sentences, config.skip_invalid, observer)?;
+        }
+        if train.is_empty() || dev.as_ref().is_some_and(Vec::is_empty) {
+            let which = if train.is_empty() { "training" } else { "dev" };
+            return Err(Error::Invalid(format!("the {which} data holds no sentence")));
+        }
+        let steps = steps(&config, &train, dev.as_deref(), observer)?;
+        let blueprint = steps.contains(&Step::Parser).then(|| {
+            data::remarks(&train).iter().for_each(|remark| observer.note(remark));
+            Blueprint::new(&config, &train, from.and_then(|parts| parts.parser.as_ref()))
+        });
+        let blueprint = blueprint.transpose()?;
+        let record = Record::new(&config, &train)?;
+        let mut dev = dev.unwrap_or_else(|| data::hold_out(&mut train, config.seed, observer));
+
+        let mut parts = Parts { record, ..from.cloned().unwrap_or_default() };
+        let job = Job { config: &config, train: &train, dev: &dev, observer };
+        let (tokenizer, tagging) = rayon::join(
+            || steps.contains(&Step::Tokenizer).then(|| job.tokenizer(parts.tokenizer.as_ref())),
+            || {
+                steps
+                    .contains(&Step::Tagger)
+                    .then(|| job.tagger(parts.tagger.as_ref(), blueprint.is_some()))
+            },
+        );
+        parts.tokenizer = tokenizer.transpose()?.or(parts.tokenizer);
+        if let Some((tagger, jackknifed)) = tagging.transpose()? {
+            // The parser learns from, and is judged on, tags with the tagger's real errors.
+            if let Some(jackknifed) = jackknifed {
+                train = jackknifed;
+                dev.par_iter_mut().for_each_init(morph::Worker::default, |worker, sentence| {
+                    tagger.annotate(sentence, true, worker);
+                });
+            }
+            parts.tagger = Some(tagger);
+        }
+        if let Some(blueprint) = blueprint {
+            parts.parser = Some(blueprint.train(&train, &dev, &config, observer)?);
+        }
+        Ok(Model(parts.into()))
+    }
+}
+
+/// The steps that were asked for, all of which the data must support, or else all that it does.
+fn steps(
+    config: &Config,
+    train: &[Sentence],
+    dev: Option<&[Sentence]>,
+    observer: &dyn Observer,
+) -> Result<Vec<Step>> {
+    let all = [Step::Tokenizer, Step::Tagger, Step::Parser];
+    let mut steps = Vec::new();
+    for &step in config.only.as_deref().unwrap_or(&all) {
+        match data::supports(train, step) {
+            Ok(()) => steps.push(step),
+            // Bare tokens are more likely the wrong file than a wish for a tokenizer alone.
+            Err(lack) if config.only.is_some() || (step == Step::Parser && steps.len() == 1) => {
+                return Err(lack);
+            }
+            Err(lack) => observer.warn(lack.to_string()),
+        }
+    }
+    if let Some(dev) = dev {
+        steps.iter().try_for_each(|&step| data::supports(dev, step))?;
+    }
+    if steps.is_empty() { Err(Error::Invalid("no step to train".to_owned())) } else { Ok(steps) }
+}
+
+/// What the training of each step takes.
+struct Job<'a> {
+    config: &'a Config,
+    train: &'a [Sentence],
+    dev: &'a [Sentence],
+    observer: &'a dyn Observer,
+}
+
+impl Job<'_> {
+    fn tokenizer(&self, from: Option<&Tokenizer>) -> Result<Tokenizer> {
+        let Self { config, train, dev, observer } = *self;
+        let earlier = from.map(Tokenizer::sources);
+        let features =
+            sources(&config.tokenizer_features, earlier, Language::Features, "tokenizer")?;
+        Tokenizer::train(train, dev, features, &config.tokenizer, config.seed, from, observer)
+    }
+
+    /// The tagger and, if asked, the training data as taggers that have not seen it tag it.
+    fn tagger(
+        &self,
+        from: Option<&Tagger>,
+        jackknife: bool,
+    ) -> Result<(Tagger, Option<Vec<Sentence>>)> {
+        let Self { config, train, dev, observer } = *self;
+        let features = sources(
+            &config.tagger_features,
+            from.map(Tagger::sources),
+            Language::Features,
+            "tagger",
+        )?;
+        let lexicon =
+            (!config.lexicons.is_empty()).then(|| Lexicon::read(&config.lexicons, observer));
+        let (lexicon, settings, seed) = (lexicon.transpose()?, &config.tagger, config.seed);
+        let lexicon = lexicon.as_ref();
+        let (tagger, jackknifed) = rayon::join(
+            || Tagger::train(train, dev, features.clone(), lexicon, settings, seed, from, observer),
+            || {
+                jackknife.then(|| {
+                    morph::jackknife(
+                        train,
+                        dev,
+                        features.clone(),
+                        lexicon,
+                        settings,
+                        seed,
+                        from,
+                        observer,
+                    )
+                })
+            },
+        );
+        Ok((tagger?, jackknifed.transpose()?))
+    }
+}
