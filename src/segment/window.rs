@@ -169,7 +169,7 @@ impl<'a> Window<'a> {
         let gap = &text[cut.end..cut.next];
         let is_last = cut.next == text.len()
             || if self.by_line { line_breaks(gap) > 0 } else { ends_paragraph(gap) };
-        self.pieces.push(Piece {
+        let mut piece = Piece {
             cut,
             form,
             class: if cut.stand_in.is_some() { Class::Whole } else { class },
@@ -179,10 +179,12 @@ impl<'a> Window<'a> {
             boundary: Boundary::Token,
             margin: 0.0,
             history: History::default(),
-        });
-        if let [first] = &mut self.pieces[..] {
-            first.follow(None);
+        };
+        // Inside a paragraph, the history is filled in when the piece before is settled.
+        if self.pieces.last().is_none_or(|before| before.is_last) {
+            piece.follow(None);
         }
+        self.pieces.push(piece);
         self.paragraph = self.paragraph.wrapping_add(is_last.into());
     }
 
