@@ -1,8 +1,8 @@
 //! Predicates on lists and integers. A program that defines one of them gets its own.
 
-use super::solver::Fault;
 use super::term::{NIL, Term};
 use super::unify::Unifier;
+use super::world::Fault;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Library {

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod clause;
+mod evaluate;
 mod library;
 mod program;
 mod solver;
@@ -10,12 +11,14 @@ mod strata;
 mod table;
 mod term;
 mod unify;
+mod world;
 
 #[cfg(test)]
 mod tests;
 
 pub(crate) use arithmetic::{Operator, Relation};
 pub(crate) use program::{Builtin, Expression, Goal, Pattern, Program, Scope};
-pub(crate) use solver::{Fault, Solver, World};
-pub(crate) use term::{Arena, Heap, NIL, ROOT, Term, quote};
-pub(crate) use unify::{Limit, Unifier};
+pub(crate) use solver::Solver;
+pub(crate) use term::{Arena, Heap, NIL, ROOT, Term};
+pub(crate) use unify::Limit;
+pub(crate) use world::{Fault, World};

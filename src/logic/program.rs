@@ -9,8 +9,8 @@ use super::arithmetic::{Operator, Relation};
 use super::clause::Lowering;
 use super::library::Library;
 use super::strata::stratify;
-use super::term::{Symbol, Symbols, quote};
-use crate::syntax::{Diagnostic, Node, Span};
+use super::term::{Symbol, Symbols};
+use crate::syntax::{Diagnostic, Node, Span, quote};
 
 /// What a predicate's answers depend on, and so how long its tables last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

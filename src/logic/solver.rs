@@ -9,70 +9,32 @@ use std::collections::VecDeque;
 
 use hashbrown::HashSet;
 
-use super::arithmetic::Operator;
-use super::program::{Aggregate, Expression, Fold, Goal, Pattern, Program, Scope};
+use super::program::{Goal, Pattern, Program, Scope};
 use super::table::{Consumer, Tables};
 use super::term::{Arena, Heap, NIL, Term};
 use super::unify::{Limit, Unifier};
-use crate::syntax::{Diagnostic, Span};
+use super::world::{Fault, MAX_ARITY, World};
 
 const MAX_OPEN_GOALS: usize = 400;
 /// What keeping something costs, in steps. Through it the limit on work bounds memory too.
 const KEEP: usize = 24;
 
-/// Answers the built-ins that a [`Program`] was made with.
-pub(crate) trait World {
-    /// Appends rows of terms, one term for each argument, to `rows`. The goal holds for each row
-    /// that unifies with `arguments`, so rows that do not fit need not be left out.
-    fn call<'a>(
-        &self,
-        builtin: usize,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) -> Result<(), Fault>;
-}
-
-/// Why a goal has no answer, not even "no".
-#[derive(Clone, Debug)]
-pub(crate) struct Fault(Box<(String, Option<Span>, bool)>);
-
-impl Fault {
-    pub(crate) fn mistake(message: impl Into<String>) -> Self {
-        Self(Box::new((message.into(), None, false)))
-    }
-
-    /// Blames the goal at `span`, unless one inside it is to blame.
-    pub(crate) fn at(mut self, span: Span) -> Self {
-        self.0.1.get_or_insert(span);
-        self
-    }
-
-    /// Whether a limit was reached, where the program may be sound.
-    pub(crate) fn is_limit(&self) -> bool {
-        self.0.2
-    }
-
-    pub(crate) fn diagnostic(self) -> Diagnostic {
-        Diagnostic::new(self.0.1.unwrap_or_default(), self.0.0)
-    }
-}
-
-impl From<Limit> for Fault {
-    fn from(limit: Limit) -> Self {
-        Self(Box::new((limit.to_string(), None, true)))
-    }
-}
-
 /// A clause being run for a table.
 #[derive(Clone, Copy)]
-struct Frame<'w> {
+pub(super) struct Frame<'w> {
     world: &'w dyn World,
     predicate: usize,
     clause: usize,
     table: usize,
     /// Its first variable.
     base: u32,
+}
+
+impl<'w> Frame<'w> {
+    /// For an aggregated goal, which gives no table an answer and calls only lower strata.
+    pub(super) fn outside_clauses(world: &'w dyn World, base: u32) -> Self {
+        Self { world, predicate: usize::MAX, clause: 0, table: 0, base }
+    }
 }
 
 enum Task<'a> {
@@ -83,12 +45,12 @@ enum Task<'a> {
 }
 
 /// Whether a search has found all that it was for.
-type Done = Result<bool, Fault>;
+pub(super) type Done = Result<bool, Fault>;
 
 /// Answers goals about one sentence. After a [`Fault`] its tables are incomplete: drop it.
 pub(crate) struct Solver<'a> {
     pub(crate) unifier: Unifier<'a>,
-    program: &'a Program,
+    pub(super) program: &'a Program,
     /// Those that last, and those over the configuration.
     tables: [Tables<'a>; 2],
     /// The tasks of the stratum being solved.
@@ -96,7 +58,7 @@ pub(crate) struct Solver<'a> {
     /// The rows of the built-ins being tried, innermost last.
     rows: Vec<Term<'a>>,
     /// The witnesses and values that the innermost aggregate has met.
-    collected: (HashSet<Term<'a>>, Vec<Term<'a>>),
+    pub(super) collected: (HashSet<Term<'a>>, Vec<Term<'a>>),
     open_goals: usize,
 }
 
@@ -137,29 +99,6 @@ impl<'a> Solver<'a> {
     ) -> Result<Vec<Term<'a>>, Fault> {
         let call = self.call(predicate, arguments, base)?;
         self.solve(world, predicate, call.arguments()).map(<[_]>::to_vec)
-    }
-
-    /// The result of an aggregate, or `None` for the least or greatest of nothing.
-    pub(crate) fn aggregate(
-        &mut self,
-        world: &dyn World,
-        aggregate: &Aggregate,
-        base: u32,
-    ) -> Result<Option<Term<'a>>, Fault> {
-        let frame = Frame { world, predicate: usize::MAX, clause: 0, table: 0, base };
-        let outer = std::mem::take(&mut self.collected);
-        self.run(aggregate.body, frame)?;
-        let (_, values) = std::mem::replace(&mut self.collected, outer);
-        let Fold::Number(operator, _) = aggregate.fold else {
-            let items: Result<Vec<_>, _> =
-                values.into_iter().map(|value| self.unifier.instance(value)).collect();
-            return Ok(Some(self.unifier.heap.list(items?.into_iter(), NIL)));
-        };
-        let mut total = (operator == Operator::Add).then_some(0);
-        for value in values.into_iter().filter_map(Term::number) {
-            total = Some(total.map_or(Ok(value), |total| apply(operator, total, value))?);
-        }
-        Ok(total.map(Term::Integer))
     }
 
     fn tables(&mut self, predicate: usize) -> &mut Tables<'a> {
@@ -268,7 +207,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Follows every path from the step `at`, and leaves the bindings as they were.
-    fn run(&mut self, mut at: usize, frame: Frame) -> Done {
+    pub(super) fn run(&mut self, mut at: usize, frame: Frame) -> Done {
         self.open_goals += 1;
         if self.open_goals > MAX_OPEN_GOALS {
             return Err(Limit::Goals(MAX_OPEN_GOALS).into());
@@ -416,55 +355,4 @@ impl<'a> Solver<'a> {
         }
         Ok(own.call.variables() == 0)
     }
-
-    fn collect(&mut self, aggregate: usize, base: u32) -> Done {
-        if let Goal::Aggregate(Aggregate { witness, fold, .. }) =
-            &self.program.steps[aggregate].goal
-        {
-            let witness = self.unifier.build_tuple(witness, base);
-            if self.collected.0.insert(self.unifier.variant(witness)?) {
-                let value = match fold {
-                    Fold::List(item) => self.unifier.build(item, base),
-                    Fold::Number(_, value) => Term::Integer(self.evaluate(value, base)?),
-                };
-                self.collected.1.push(self.unifier.variant(value)?);
-            }
-        }
-        Ok(false)
-    }
-
-    fn evaluate(&mut self, expression: &Expression, base: u32) -> Result<i64, Fault> {
-        self.unifier.spend(1)?;
-        match expression {
-            Expression::Value(pattern) => {
-                let term = self.unifier.build(pattern, base);
-                self.number(term)
-            }
-            Expression::Absolute(value) => {
-                let value = self.evaluate(value, base)?;
-                Ok(value.max(apply(Operator::Subtract, 0, value)?))
-            }
-            Expression::Apply(operator, operands) => {
-                let left = self.evaluate(&operands[0], base)?;
-                apply(*operator, left, self.evaluate(&operands[1], base)?)
-            }
-        }
-    }
-
-    /// The value in arithmetic of a term that is no bound variable.
-    pub(crate) fn number(&self, term: Term<'a>) -> Result<i64, Fault> {
-        term.number().ok_or_else(|| match self.unifier.heap.text(term) {
-            Some(text) => Fault::mistake(format!("expected a number, but this is `{text}`")),
-            None if term.is_variable() => Fault::mistake("a variable here has no value yet"),
-            None => Fault::mistake("expected a number"),
-        })
-    }
-}
-
-/// The most arguments that a built-in can have. It has at least one.
-const MAX_ARITY: usize = 3;
-
-fn apply(operator: Operator, left: i64, right: i64) -> Result<i64, Fault> {
-    let undefined = || format!("{left} {} {right} has no integer value", operator.name());
-    operator.apply(left, right).ok_or_else(|| Fault::mistake(undefined()))
 }

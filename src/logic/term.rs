@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use compact_str::CompactString;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use crate::syntax::{integer, is_plain_atom};
+use crate::syntax::{integer, quote};
 
 /// The most bytes of a term that are shown. Shared parts can make its text exponentially long.
 const MAX_SHOWN: usize = 1 << 16;
@@ -263,12 +263,4 @@ impl<'a> Heap<'a> {
             }
         }
     }
-}
-
-/// A constant as it would be written.
-pub(crate) fn quote(text: &str) -> String {
-    if is_plain_atom(text) || integer(text).is_some() {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }

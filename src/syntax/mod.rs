@@ -3,10 +3,11 @@
 mod diagnostic;
 pub(crate) mod feat;
 mod rules;
+mod rules_print;
 mod rules_token;
 mod source;
 
 pub(crate) use diagnostic::{Diagnostic, Span};
 pub(crate) use rules::{Kind, Node, integer, read_clauses, read_goal};
-pub(crate) use rules_token::is_plain_atom;
+pub(crate) use rules_print::quote;
 pub(crate) use source::{Language, Sources};

@@ -9,8 +9,8 @@ use super::{Diagnostic, Sources, Span};
 /// How deeply a term may nest as written. Lists and conjunctions are flat, whatever their length.
 const MAX_NESTING: usize = 64;
 /// The priority of an argument: just tighter than the comma.
-const ARGUMENT: u32 = 999;
-const CLAUSE: u32 = 1200;
+pub(super) const ARGUMENT: u32 = 999;
+pub(super) const CLAUSE: u32 = 1200;
 
 /// A term as written.
 #[derive(Clone, Debug)]
@@ -131,7 +131,7 @@ pub(crate) fn read_goal(sources: &Sources, file: usize) -> Result<Node, Diagnost
 }
 
 /// The priority of an infix operator, and the highest that its left and right operands may have.
-fn infix(name: &str) -> Option<(u32, u32, u32)> {
+pub(super) fn infix(name: &str) -> Option<(u32, u32, u32)> {
     Some(match name {
         ":-" => (CLAUSE, 1199, 1199),
         "::" => (1190, 1189, 1189),

@@ -58,7 +58,7 @@ pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Token<'_>, Span)>, 
 }
 
 /// Whether `text` reads back as an atom without quotes.
-pub(crate) fn is_plain_atom(text: &str) -> bool {
+pub(super) fn is_plain_atom(text: &str) -> bool {
     matches!(name(text), Ok(("", _)))
 }
 

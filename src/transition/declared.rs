@@ -8,7 +8,7 @@ use crate::template::Columns;
 use crate::{Error, Sentence};
 
 /// The solver's steps for one sentence.
-const MAX_STEPS: usize = 50_000_000;
+pub(super) const MAX_STEPS: usize = 50_000_000;
 /// What a transition costs, in steps, so that an oracle that goes round in circles gives up.
 const TRANSITION: usize = 64;
 
@@ -28,22 +28,25 @@ impl Oracle<'_> {
         while !machine.is_final(&config.view(columns)) {
             *work += 16;
             let now = Situation { labels, sentence, tree, config: &config, machine: Some(machine) };
-            let action = match self.choose(&mut solver, predicate, &now, columns) {
-                Ok(action) => action.ok_or(Failure::NotDerivable)?,
-                Err(fault) if fault.is_limit() => {
-                    *work += MAX_STEPS;
-                    return Err(Failure::GaveUp);
-                }
-                Err(fault) => {
-                    let place = sentence.error(0, format!("the oracle failed at {config}"));
-                    let source = fault.diagnostic().render(self.grammar.sources());
-                    return Err(Failure::Error(Error::Source(format!("{source}\n{place}"))));
-                }
-            };
+            let action = self.choose(&mut solver, predicate, &now, columns).map_err(|fault| {
+                *work += MAX_STEPS;
+                self.failure(fault, sentence, &config)
+            })?;
+            let action = action.ok_or(Failure::NotDerivable)?;
             config.apply(machine, action);
             actions.push(action);
         }
         if config.heads()[1..].contains(&NONE) { Err(Failure::NotDerivable) } else { Ok(actions) }
+    }
+
+    /// What becomes of a fault in the oracle's clauses.
+    pub(super) fn failure(&self, fault: Fault, sentence: &Sentence, config: &Config) -> Failure {
+        if fault.is_limit() {
+            return Failure::GaveUp;
+        }
+        let place = sentence.error(0, format!("the oracle failed at {config}"));
+        let source = fault.diagnostic().render(self.grammar.sources());
+        Failure::Error(Error::Source(format!("{source}\n{place}")))
     }
 
     /// The first answer that names an action which is allowed and builds no wrong arc.

@@ -8,8 +8,8 @@ use super::shape::{self, Name, Shape};
 use super::{Rule, Slot};
 use crate::Result;
 use crate::corpus::fold;
-use crate::logic::{Program, quote};
-use crate::syntax::{Diagnostic, Kind, Node, Sources, Span, read_clauses};
+use crate::logic::Program;
+use crate::syntax::{Diagnostic, Kind, Node, Sources, Span, quote, read_clauses};
 use crate::template::Attribute;
 
 const MAX_RULES: usize = 32;
@@ -22,6 +22,8 @@ pub(crate) struct Grammar {
 
 #[derive(Clone, Debug)]
 pub(super) struct Definition {
+    /// The Horn clauses, among them those that the transitions became.
+    pub(super) clauses: Vec<Node>,
     pub(super) program: Program,
     /// The rules, without their choices, and the name and the predicate of each.
     pub(super) rules: Vec<Rule>,
@@ -59,7 +61,7 @@ pub(super) struct Sorted<'n> {
     shapes: Vec<Shape<'n>>,
     /// The Horn clauses and directives.
     pub(super) plain: Vec<Node>,
-    /// The actions that `oracle` and `forbid` clauses name.
+    /// The actions that `oracle`, `cost` and `forbid` clauses name.
     actions: Vec<&'n Node>,
     forbids: bool,
 }
@@ -87,6 +89,10 @@ impl<'n> Sorted<'n> {
                 }
                 Some((name @ ("oracle" | "forbid"), [action])) => {
                     sorted.forbids |= name == "forbid";
+                    sorted.actions.push(action);
+                    sorted.plain.push(clause.clone());
+                }
+                Some(("cost", [action, _])) => {
                     sorted.actions.push(action);
                     sorted.plain.push(clause.clone());
                 }
@@ -189,7 +195,17 @@ impl Definition {
             let is_rule = names.iter().any(|name| name.functor == *atom);
             !is_rule && !modes.contains(atom) && Slot::named(atom).is_none()
         });
-        Ok(Self { program, rules, names, predicates, finished, modes, focus, atoms })
+        Ok(Self {
+            clauses: sorted.plain,
+            program,
+            rules,
+            names,
+            predicates,
+            finished,
+            modes,
+            focus,
+            atoms,
+        })
     }
 }
 

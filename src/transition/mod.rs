@@ -5,18 +5,24 @@
 //! a given tree. Nothing here knows a transition by name.
 
 mod builtin;
+mod check;
 mod compile;
 mod condition;
 mod config;
 mod coverage;
 mod crossing;
 mod declared;
+mod dynamic;
+mod emit;
 mod grammar;
 mod guard;
 mod machine;
 mod oracle;
+mod query;
+mod report;
 mod search;
 mod shape;
+mod specimen;
 mod symbolic;
 mod tree;
 mod unfold;
@@ -27,7 +33,10 @@ mod tests;
 pub(crate) use crate::corpus::{Label, Labels, NO_LABEL};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
+pub(crate) use dynamic::{Dynamic, Priced};
 pub(crate) use grammar::Grammar;
 pub(crate) use guard::Guard;
 pub(crate) use machine::{Action, Choice, Fact, Machine, NONE, Rule, Slot, View};
 pub(crate) use oracle::{Derivation, Failure, Oracle};
+pub(crate) use query::{Binding, Query};
+pub(crate) use report::Report;

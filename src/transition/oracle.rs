@@ -33,8 +33,10 @@ pub(crate) struct Oracle<'a> {
     pub(super) effects: Vec<Effect>,
     /// For each rule, the guard of each label.
     guards: Vec<Vec<Guard>>,
-    /// The predicate `oracle/1`.
+    /// The predicates `oracle/1`, `cost/2` and `loss/1`.
     declared: Option<usize>,
+    pub(super) cost: Option<usize>,
+    pub(super) loss: Option<usize>,
 }
 
 impl<'a> Oracle<'a> {
@@ -46,8 +48,9 @@ impl<'a> Oracle<'a> {
             }
         }
         let effects = machine.rules.iter().map(Effect::of).collect();
-        let declared = grammar.definition.program.find("oracle", 1);
-        Self { grammar, machine, labels, effects, guards, declared }
+        let [declared, cost, loss] = [("oracle", 1), ("cost", 2), ("loss", 1)]
+            .map(|(name, arity)| grammar.definition.program.find(name, arity));
+        Self { grammar, machine, labels, effects, guards, declared, cost, loss }
     }
 
     /// An arc whose label is `_` gets the most frequent label that the grammar allows there.
@@ -94,11 +97,16 @@ impl<'a> Oracle<'a> {
         if arcs.any(|(word, at)| tree.arc(at).1 == NO_LABEL && word.deprel != "_") {
             return Err(Failure::NotDerivable);
         }
+        Ok((tree, self.columns(sentence)))
+    }
+
+    /// What guards read of the words.
+    pub(super) fn columns(&self, sentence: &Sentence) -> Columns {
         let mut columns = Columns::default();
         if !self.machine.attributes().is_empty() {
             columns.fill(self.machine.attributes(), sentence);
         }
-        Ok((tree, columns))
+        columns
     }
 
     fn attempt(

@@ -1,8 +1,8 @@
 //! Reads a transition clause: which cells it moves, and the Horn clause that says when.
 
 use super::{Rule, Slot};
-use crate::logic::{Heap, Term, quote};
-use crate::syntax::{Diagnostic, Kind, Node};
+use crate::logic::{Heap, Term};
+use crate::syntax::{Diagnostic, Kind, Node, quote};
 
 const FORM: &str = "a transition is `name :: Stack, Buffer --> Stack, Buffer`. Each side may add a \
                     mode, and the right side may end with `arc(Head, Label, Dependent)`";
@@ -124,7 +124,11 @@ impl<'n> Shape<'n> {
         let forbidden = Node::compound(span, "forbid", vec![self.name.clone()]);
         let allowed = forbids.then(|| Node::compound(span, "\\+", vec![forbidden]));
         let head = Node::compound(span, predicate, arguments.map(or_nil).to_vec());
-        clause(head, self.before, self.body.cloned().into_iter().chain(allowed))
+        clause(
+            head,
+            self.before,
+            self.body.map_or(&[][..], Node::conjuncts).iter().cloned().chain(allowed),
+        )
     }
 
     /// What the rule does. `mode` is the number of the mode that it sets.

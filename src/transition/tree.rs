@@ -31,7 +31,7 @@ impl Tree {
         Self::new(heads, labels)
     }
 
-    fn new(heads: Vec<u32>, labels: Vec<Label>) -> Self {
+    pub(super) fn new(heads: Vec<u32>, labels: Vec<Label>) -> Self {
         let len = heads.len();
         let mut dependents: Vec<_> =
             (0..len as u32).filter(|&at| heads[at as usize] != NONE).collect();

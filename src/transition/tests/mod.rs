@@ -1,7 +1,10 @@
 //! Helpers for the tests of transition systems.
 
+mod checker;
 mod compiler;
+mod dynamic;
 mod oracles;
+mod queries;
 
 use super::{Grammar, Labels, Machine};
 use crate::random::Random;

@@ -9,7 +9,7 @@ use crate::transition::tree::Tree;
 use crate::transition::{Action, Config, Failure, Oracle};
 
 impl System {
-    fn oracle(&self) -> Oracle<'_> {
+    pub(super) fn oracle(&self) -> Oracle<'_> {
         Oracle::new(&self.grammar, &self.machine, &self.labels)
     }
 

@@ -1,0 +1,124 @@
+//! Corpus search: one goal, asked of each tree.
+
+use std::fmt;
+
+use super::builtin::{BUILTINS, Situation};
+use super::grammar::{Sorted, check_spelling};
+use super::tree::Tree;
+use super::{Config, Labels, NONE};
+use crate::logic::{Arena, Program, Solver, Term};
+use crate::syntax::{Diagnostic, Language, Node, Sources, read_clauses, read_goal};
+use crate::{Error, Result, Sentence};
+
+/// The solver's steps for one sentence.
+const MAX_STEPS: usize = 50_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Query {
+    sources: Sources,
+    program: Program,
+    goal: usize,
+    variables: Vec<String>,
+}
+
+/// The value of a variable in an answer.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
+pub(crate) enum Binding {
+    /// A number, or the position of a word.
+    Integer(i64),
+    /// Without quotes.
+    Atom(String),
+    /// A list or compound term as it would be written, or `_` for no value.
+    Term(String),
+}
+
+impl fmt::Display for Binding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(out),
+            Self::Atom(text) | Self::Term(text) => out.pad(text),
+        }
+    }
+}
+
+impl Query {
+    /// `program` defines predicates for the goal to call. It may be a grammar.
+    pub(crate) fn new(program: Option<Sources>, goal: &str) -> Result<Self> {
+        let mut sources =
+            program.map_or_else(|| Sources::from_text(Language::Rules, "", ""), Ok)?;
+        let file = sources.add("goal", goal)?;
+        match compile(&mut sources, file) {
+            Ok((program, variables)) => {
+                let goal = program.find("$goal", variables.len()).expect("it was just defined");
+                Ok(Self { sources, program, goal, variables })
+            }
+            Err(diagnostic) => Err(diagnostic.render(&sources)),
+        }
+    }
+
+    /// The variables that answers give values to, in the order written: those that can get one,
+    /// and whose names do not start with `_`.
+    pub(crate) fn variables(&self) -> &[String] {
+        &self.variables
+    }
+
+    /// The distinct answers, each with a value for each variable. The tree may be partial. The
+    /// built-ins that ask about arcs so far see all its arcs.
+    pub(crate) fn answers(&self, sentence: &Sentence) -> Result<Vec<Vec<Binding>>> {
+        let words = sentence.words.len();
+        if sentence.words.iter().any(|word| word.head > Some(words)) {
+            sentence.check_tree(true)?;
+        }
+        let labels = &Labels::collect(std::slice::from_ref(sentence))?;
+        let (tree, mut config) = (&Tree::of(sentence, labels), Config::empty(words));
+        for word in (1..=tree.words()).filter(|&word| tree.arc(word).0 != NONE) {
+            let (head, label) = tree.arc(word);
+            config.attach(head, label, word);
+        }
+        let world = Situation { labels, sentence, tree, config: &config, machine: None };
+        let arena = Arena::default();
+        let mut solver = Solver::new(&self.program, &arena, MAX_STEPS);
+        let free: Vec<_> = (0..self.variables.len() as u32).map(Term::Variable).collect();
+        let answers =
+            solver.solve(&world, self.goal, &free).map(<[_]>::to_vec).map_err(|fault| {
+                let place = sentence.error(0, "the query failed on this sentence");
+                Error::Source(format!("{}\n{place}", fault.diagnostic().render(&self.sources)))
+            })?;
+        let heap = &solver.unifier.heap;
+        let binding = |&term: &Term| match (term, heap.text(term)) {
+            (Term::Integer(value), _) => Binding::Integer(value),
+            (_, Some(text)) => Binding::Atom(text.into()),
+            _ => Binding::Term(heap.show(term)),
+        };
+        Ok(answers.iter().map(|answer| answer.arguments().iter().map(binding).collect()).collect())
+    }
+}
+
+fn compile(sources: &mut Sources, file: usize) -> Result<(Program, Vec<String>), Diagnostic> {
+    let (clauses, goal) = (read_clauses(sources)?, read_goal(sources, file)?);
+    check_spelling(&goal)?;
+    let mut found = Vec::new();
+    shown_variables(&goal, &mut found);
+    let mut seen = hashbrown::HashSet::new();
+    found.retain(|node| seen.insert(node.variable()));
+    let variables = found.iter().filter_map(|node| node.variable()).map(str::to_owned).collect();
+    let head = Node::compound(goal.span, "$goal", found.into_iter().cloned().collect());
+    let mut clauses = Sorted::new(&clauses)?.plain;
+    clauses.push(Node::compound(goal.span, ":-", vec![head, goal.clone()]));
+    Ok((Program::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?, variables))
+}
+
+/// Negations and aggregates bind nothing but their results.
+fn shown_variables<'n>(goal: &'n Node, found: &mut Vec<&'n Node>) {
+    match goal.parts() {
+        Some(("," | ";" | "->", goals)) => goals.iter().for_each(|own| shown_variables(own, found)),
+        Some(("\\+" | "not", [_]) | ("forall", [_, _])) => {}
+        Some(("count", [_, result]) | ("findall" | "sum" | "min" | "max", [_, _, result])) => {
+            shown_variables(result, found);
+        }
+        _ => goal.walk(&mut |node| {
+            found.extend(node.variable().filter(|name| !name.starts_with('_')).map(|_| node));
+        }),
+    }
+}

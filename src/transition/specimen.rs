@@ -1,0 +1,112 @@
+//! The labels and sentences that a grammar is checked on: one of each kind that it can tell apart.
+
+use hashbrown::HashMap;
+
+use super::guard::{Test, Value};
+use super::{Fact, Grammar, Label, Labels, Machine};
+use crate::logic::Relation;
+use crate::random::Random;
+use crate::template::Attribute;
+use crate::{Result, Sentence, Word};
+
+/// If there are more sentences of one length, this many are drawn.
+const MAX_SENTENCES: usize = 4096;
+const MAX_LABELS: usize = 1000;
+
+/// Stands in for a treebank's labels: `root`, two plain ones, and every atom of the grammar.
+pub(super) fn labels_for(grammar: &Grammar) -> Result<Labels> {
+    let atoms = grammar.definition.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
+    let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
+    let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
+    for (index, word) in sentence.words.iter_mut().enumerate() {
+        (word.head, word.deprel) = (Some(index.min(1)), word.form.clone());
+    }
+    Labels::collect(&[sentence])
+}
+
+pub(super) struct Specimens {
+    /// Whether each label is tried.
+    tried: Vec<bool>,
+    /// Each attribute that guards read, with the values to try. `None` leaves it out.
+    values: Vec<(Attribute, Vec<Option<String>>)>,
+}
+
+impl Specimens {
+    pub(super) fn new(machine: &Machine, labels: &Labels) -> Self {
+        let code = &machine.code;
+        let value = |id: u32| code.values[id as usize];
+        let mut compared = Vec::new();
+        for instruction in &code.instructions {
+            if let Test::Compare(Relation::Equal, left, right) = instruction.test {
+                compared.extend([(value(left), value(right)), (value(right), value(left))]);
+            }
+        }
+        let is_label = |value| matches!(value, Value::LastLabel | Value::Fact(_, Fact::Label));
+        let pairs_labels = compared.iter().any(|&(one, other)| is_label(one) && is_label(other));
+        let mut kinds = HashMap::new();
+        let tried = labels.all().map(|label| {
+            let constant = Value::Constant(label.into());
+            let named = compared.iter().any(|&(one, other)| is_label(one) && other == constant)
+                || machine.reads().iter().any(|&(_, fact)| fact == Fact::HasDependent(label));
+            let choices = machine.rules.iter().flat_map(|rule| &rule.choices);
+            let kind: Vec<_> = choices.map(|choice| choice.labels.contains(&label)).collect();
+            let seen = kinds.entry((kind, named.then_some(label))).or_insert(0);
+            *seen += 1;
+            *seen <= 1 + usize::from(pairs_labels)
+        });
+        let values = code.attributes.iter().enumerate().map(|(index, attribute)| {
+            let is_paired = compared.iter().any(|pair| {
+                matches!(*pair, (Value::Attribute(.., own), Value::Attribute(..)) if own == index)
+            });
+            let named =
+                code.texts.iter().filter(|(own, _)| *own == index).map(|(_, text)| text.as_str());
+            let texts = named.chain(["x", "y"].into_iter().filter(|_| is_paired));
+            let mut values: Vec<_> = texts.map(|text| Some(text.to_owned())).collect();
+            match attribute {
+                Attribute::Feature(_) if !is_paired => values.extend([Some("x".to_owned()), None]),
+                _ => values.push(None),
+            }
+            (attribute.clone(), values)
+        });
+        Self { tried: tried.collect(), values: values.collect() }
+    }
+
+    /// Whether actions with this label are tried. Those without a label always are.
+    pub(super) fn stands_for_others(&self, label: Label) -> bool {
+        self.tried.get(usize::from(label)).is_none_or(|&tried| tried)
+    }
+
+    /// Sentences of one length in a seeded order, and whether they are all that there are.
+    pub(super) fn sentences(&self, words: usize) -> (impl Iterator<Item = Sentence>, bool) {
+        let sizes = self.values.iter().cycle().take(words * self.values.len());
+        let count = sizes.fold(1usize, |count, (_, values)| count.saturating_mul(values.len()));
+        let (is_all, mut random) = (count <= MAX_SENTENCES, Random::new(words as u64));
+        let mut codes: Vec<_> = (0..count.min(MAX_SENTENCES)).collect();
+        random.shuffle(&mut codes);
+        let sentences = codes.into_iter().map(move |mut code| {
+            let mut sentence = Sentence::from_forms(vec!["_"; words]);
+            for word in &mut sentence.words {
+                for (attribute, values) in &self.values {
+                    let pick =
+                        if is_all { code % values.len() } else { random.below(values.len()) };
+                    code /= values.len();
+                    values[pick].iter().for_each(|value| set(word, attribute, value));
+                }
+            }
+            sentence
+        });
+        (sentences, is_all)
+    }
+}
+
+fn set(word: &mut Word, attribute: &Attribute, value: &str) {
+    match attribute {
+        Attribute::Lemma => word.set_lemma(value),
+        Attribute::Upos => word.set_upos(value),
+        Attribute::Xpos => word.set_xpos(value),
+        Attribute::Feats => word.set_feats(value),
+        Attribute::Feature(name) if word.feats == "_" => word.set_feats(&format!("{name}={value}")),
+        Attribute::Feature(name) => word.set_feats(&format!("{}|{name}={value}", word.feats)),
+        _ => word.set_form(value),
+    }
+}
