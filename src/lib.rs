@@ -44,5 +44,9 @@ pub use corpus::{evaluate, evaluate_by, transfer_tags};
 pub use beam::Statistics;
 pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
 
+pub use beam::Signature;
+pub use pipeline::{Consumer, Survey, Templates};
+pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
+
 pub use error::{Error, Result};
 pub use progress::{Event, Observer, Silent};

@@ -79,6 +79,18 @@ pub(super) fn code(action: Action) -> u32 {
     u32::from(action.rule) << 16 | u32::from(action.label)
 }
 
+/// The field of a cell's record that holds what guards call `fact`.
+pub(super) fn record_of(fact: Fact) -> (&'static [Hop], Leaf) {
+    match fact {
+        Fact::Word => (&[], Leaf::Word),
+        Fact::Head => (&[Hop::Head], Leaf::Word),
+        Fact::Label => (&[], Leaf::Label),
+        Fact::LeftCount => (&[], Leaf::Count(Side::Left)),
+        Fact::RightCount => (&[], Leaf::Count(Side::Right)),
+        Fact::HasDependent(label) => (&[], Leaf::Has(label)),
+    }
+}
+
 impl Engine {
     pub(super) fn compile(
         grammar: Grammar,
@@ -115,14 +127,7 @@ impl Engine {
         }
         let mut guard_fields = Vec::new();
         for (slot, fact) in reads {
-            let (hops, leaf): (&[Hop], _) = match fact {
-                Fact::Word => (&[], Leaf::Word),
-                Fact::Head => (&[Hop::Head], Leaf::Word),
-                Fact::Label => (&[], Leaf::Label),
-                Fact::LeftCount => (&[], Leaf::Count(Side::Left)),
-                Fact::RightCount => (&[], Leaf::Count(Side::Right)),
-                Fact::HasDependent(label) => (&[], Leaf::Has(label)),
-            };
+            let (hops, leaf) = record_of(fact);
             let entry = (fact, usize::from(addresses.place(slot, hops, leaf).field));
             if !guard_fields.contains(&entry) {
                 guard_fields.push(entry);

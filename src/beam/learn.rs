@@ -19,9 +19,9 @@ pub(super) struct Learner<'a> {
     pub(super) bundles: &'a Bundles,
     pub(super) settings: &'a Settings,
     pub(super) model: Model<Perceptron>,
-    search: Search,
-    tabulation: Tabulation,
-    keys: Keys,
+    pub(super) search: Search,
+    pub(super) tabulation: Tabulation,
+    pub(super) keys: Keys,
 }
 
 impl<'a> Learner<'a> {
@@ -35,7 +35,7 @@ impl<'a> Learner<'a> {
         Self { engine, bundles, settings, model, search, tabulation, keys }
     }
 
-    fn bounds(&self) -> Bounds {
+    pub(super) fn bounds(&self) -> Bounds {
         self.settings.pruning().bounds(UNIT as f32 * self.settings.slack)
     }
 

@@ -11,7 +11,7 @@ use crate::transition::Action;
 use crate::{Sentence, hash};
 
 /// The most transitions for each word. Real derivations take two or three.
-const MAX_STEPS_PER_WORD: usize = 24;
+pub(super) const MAX_STEPS_PER_WORD: usize = 24;
 
 /// How much of the search space is kept.
 #[derive(Clone, Copy, Debug)]

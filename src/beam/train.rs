@@ -12,7 +12,7 @@ use crate::linear::{Perceptron, Table};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::template::Constants;
-use crate::transition::{Action, Grammar, Oracle};
+use crate::transition::{Action, Failure, Grammar, Oracle};
 use crate::{Error, Event, Observer, Result, Sentence};
 
 const STEP: &str = "parser";
@@ -41,12 +41,18 @@ impl Parser {
         let (settings, mut random) = (recipe.settings, Random::new(recipe.seed));
         settings.check()?;
         let (engine, model) = begin(train, recipe)?;
-        let mut examples = examples(&engine, train, observer)?;
+        let oracle = Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
+        let mut examples = examples(&engine, &oracle, train, observer)?;
+        let explores = oracle.is_dynamic() && settings.width == 1;
+        if oracle.is_dynamic() && !explores {
+            observer.warn("the grammar's dynamic oracle is not used: it needs `--beam 1`");
+        }
         let bundles = Bundles::new(&engine);
         let mut learner = Learner::new(&engine, &bundles, settings, model);
         let mut best: Option<(f64, Self)> = None;
         for epoch in 1..=settings.epochs {
             random.shuffle(&mut examples);
+            let mut unfinished = 0;
             for (done, (sentence, actions)) in examples.iter().enumerate() {
                 observer.advance(STEP, done, examples.len())?;
                 learner
@@ -54,10 +60,21 @@ impl Parser {
                     .iter_mut()
                     .for_each(|part| part.drop_out(settings.dropout, random.next()));
                 match actions {
+                    Some(actions) if explores => {
+                        match learner.explore(&oracle, sentence, actions, epoch > 1) {
+                            Err(Failure::Error(error)) => return Err(error),
+                            result => unfinished += usize::from(result.is_err()),
+                        }
+                    }
                     Some(actions) => learner.learn(sentence, actions),
                     None => learner.learn_partial(sentence),
                 }
                 learner.model.iter_mut().for_each(Perceptron::tick);
+            }
+            if unfinished > 0 {
+                observer.warn(format!(
+                    "the dynamic oracle reached its limit in {unfinished} sentences"
+                ));
             }
             let model = freeze(&learner.model, settings.prune);
             let parser = Self {
@@ -128,10 +145,10 @@ fn begin(train: &[Sentence], recipe: Recipe) -> Result<(Engine, Model<Perceptron
 /// Derives each whole tree, lifting arcs where the grammar cannot build them, and reports the counts.
 fn examples<'a>(
     engine: &Engine,
+    oracle: &Oracle,
     train: &'a [Sentence],
     observer: &dyn Observer,
 ) -> Result<Vec<Example<'a>>> {
-    let oracle = Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
     let derive = |sentence: &'a Sentence| {
         if observer.cancelled() {
             return Err(Error::Cancelled);

@@ -49,12 +49,7 @@ impl Args {
     }
 
     fn print(&self, report: impl Display + serde::Serialize) -> anyhow::Result<()> {
-        let text = if self.json {
-            serde_json::to_string_pretty(&report)? + "\n"
-        } else {
-            report.to_string()
-        };
-        Ok(streams::print(text)?)
+        streams::print_report(report, self.json)
     }
 }
 

@@ -1,11 +1,14 @@
 //! The command line: a thin layer over the public API, with one file for each command.
 
+mod check;
 mod convert;
 mod eval;
 mod info;
 mod manual;
+mod oracle;
 mod parse;
 mod progress;
+mod query;
 mod streams;
 mod train;
 
@@ -28,6 +31,9 @@ enum Command {
     Parse(parse::Args),
     Eval(eval::Args),
     Info(info::Args),
+    Check(check::Args),
+    Oracle(oracle::Args),
+    Query(query::Args),
     Convert(convert::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -40,6 +46,9 @@ impl Command {
             Self::Parse(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Info(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Oracle(args) => args.run(),
+            Self::Query(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),

@@ -9,7 +9,7 @@ use dyparse::{Reader, Result, Sentence, Writer};
 
 use super::one_of;
 
-const STDOUT: &str = "<stdout>";
+pub const STDOUT: &str = "<stdout>";
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -27,6 +27,22 @@ pub fn open(path: &Path) -> Result<(Box<dyn BufRead + Send>, String)> {
 pub fn read_treebank(path: &Path, observer: &dyn Observer) -> Result<Vec<Sentence>> {
     let (input, name) = open(path)?;
     Reader::new(input, &name, InputFormat::Conllu, observer)?.collect()
+}
+
+/// The sentences of several CoNLL-U files, none of which may be empty.
+pub fn read_treebanks(paths: &[PathBuf], observer: &dyn Observer) -> anyhow::Result<Vec<Sentence>> {
+    let mut all = Vec::new();
+    for path in paths {
+        let sentences = read_treebank(path, observer)?;
+        anyhow::ensure!(!sentences.is_empty(), "{} holds no sentence", path.display());
+        all.extend(sentences);
+    }
+    Ok(all)
+}
+
+/// Writes a report to standard output, as text or as JSON.
+pub fn print_report(report: impl Display + serde::Serialize, json: bool) -> anyhow::Result<()> {
+    Ok(if json { print(serde_json::to_string_pretty(&report)? + "\n") } else { print(report) }?)
 }
 
 /// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.

@@ -114,18 +114,10 @@ impl TrainingArgs {
     }
 
     pub fn trainer(&self, progress: &Progress) -> anyhow::Result<Trainer> {
-        let (config, mut treebank) = (self.config()?, Vec::new());
-        let read = |path: &PathBuf| {
-            let sentences = streams::read_treebank(path, progress)?;
-            anyhow::ensure!(!sentences.is_empty(), "{} holds no sentence", path.display());
-            Ok(sentences)
-        };
-        for path in &self.files {
-            treebank.extend(read(path)?);
-        }
-        let mut trainer = Trainer::new(config, treebank);
+        let mut trainer =
+            Trainer::new(self.config()?, streams::read_treebanks(&self.files, progress)?);
         if let Some(path) = &self.dev {
-            trainer = trainer.dev(read(path)?);
+            trainer = trainer.dev(streams::read_treebanks(std::slice::from_ref(path), progress)?);
         }
         if let Some(path) = &self.from {
             trainer = trainer.start_from(Model::load(path)?);

@@ -193,6 +193,11 @@ impl Sentence {
         })
     }
 
+    /// The name of the file that it was read from, and its first line there.
+    pub fn origin(&self) -> (&str, usize) {
+        (&self.file, self.line)
+    }
+
     /// An error about the word at `index`, with its file, line and `sent_id`.
     pub(crate) fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
         let ranges = self.multiwords.iter().filter(|token| token.words.start <= index).count();

@@ -17,7 +17,7 @@ mod world;
 mod tests;
 
 pub(crate) use arithmetic::{Operator, Relation};
-pub(crate) use program::{Builtin, Expression, Goal, Pattern, Program, Scope};
+pub(crate) use program::{Builtin, Expression, Goal, Pattern, Predicate, Program, Scope};
 pub(crate) use solver::Solver;
 pub(crate) use term::{Arena, Heap, NIL, ROOT, Term};
 pub(crate) use unify::Limit;

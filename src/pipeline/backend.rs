@@ -1,13 +1,12 @@
 //! The two parsing engines behind one face.
 
+use super::Templates;
 use super::config::{BackendKind, Config, sources};
 use crate::corpus::Labels;
 use crate::mst::Ballot;
 use crate::syntax::{Language, Sources};
 use crate::transition::Grammar;
 use crate::{Error, Observer, Result, Sentence, beam, mst};
-
-const DEFAULT_GRAMMAR: &str = "swap";
 
 #[derive(Clone)]
 pub(crate) enum Backend {
@@ -49,9 +48,9 @@ impl<'a> Blueprint<'a> {
                     &config.grammar,
                     earlier,
                     Language::Rules,
-                    DEFAULT_GRAMMAR,
+                    Grammar::DEFAULT,
                 )?)?;
-                let features = features(from_beam.map(beam::Parser::features), "default")?;
+                let features = features(from_beam.map(beam::Parser::features), Templates::DEFAULT)?;
                 beam::Parser::check(grammar.clone(), features.clone(), Labels::collect(train)?)?;
                 Ok(Self::Beam(Box::new(grammar), features, from_beam))
             }

@@ -9,11 +9,15 @@ mod info;
 mod model;
 mod options;
 mod stream;
+mod survey;
 mod train;
+mod workbench;
 
 pub use annotate::Annotator;
 pub use config::{Config, Program, Step};
 pub use model::Model;
 pub use options::ParseOptions;
 pub use stream::Summary;
+pub use survey::Survey;
 pub use train::Trainer;
+pub use workbench::{Consumer, Templates};

@@ -131,6 +131,27 @@ struct Expander {
     work: usize,
 }
 
+/// The marks of a program's templates, and the names that their paths start with.
+pub(crate) fn leading_names(sources: &mut Sources) -> crate::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for template in expand(sources).map_err(|mistake| mistake.render(sources))? {
+        names.extend(template.scope.map(|mark| mark.text));
+        let mut pending = template.terms;
+        while let Some(term) = pending.pop() {
+            match term {
+                Term::Equal(sides) => pending.extend(*sides),
+                Term::Path(mut steps) => {
+                    let first = steps.swap_remove(0);
+                    names.push(first.name);
+                    pending.extend(first.arguments);
+                }
+                Term::Number(..) | Term::List(..) => {}
+            }
+        }
+    }
+    Ok(names)
+}
+
 pub(super) fn expand(sources: &mut Sources) -> Result<Vec<Expanded>, Diagnostic> {
     let mut expander = Expander::default();
     expander.file(sources, 0, "main")?;

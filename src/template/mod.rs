@@ -10,7 +10,7 @@ mod plan;
 mod tests;
 mod word;
 
-pub(crate) use expand::{Step, Term, groups};
+pub(crate) use expand::{Step, Term, groups, leading_names};
 pub(crate) use extract::{Extractor, Keys, Source};
 pub(crate) use plan::{Plan, Resolved, Template, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 
 use super::report::{Finding, Problem, Report};
-use super::specimen::{Specimens, labels_for};
+use super::specimen::Specimens;
 use super::{Action, Config, Fact, Grammar, Labels, Machine, NONE};
 use crate::corpus::tree::{find_cycle, is_tree};
 use crate::template::Columns;
@@ -19,9 +19,10 @@ const MAX_WORDS: usize = 6;
 const MAX_TRANSITIONS: usize = 500_000;
 
 impl Grammar {
-    /// Fails if the grammar does not compile. What it does wrong when run is in the report.
-    pub(crate) fn check(&self) -> Result<Report> {
-        let labels = labels_for(self)?;
+    /// Explores every derivation of sentences of up to six words. It fails if the grammar does not
+    /// compile; what the grammar does wrong when run is in the report.
+    pub fn check(&self) -> Result<Report> {
+        let labels = self.stand_in_labels()?;
         let machine = Machine::compile(self, &labels)?;
         let specimens = Specimens::new(&machine, &labels);
         let mut checker = Checker {

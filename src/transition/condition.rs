@@ -146,6 +146,23 @@ impl<'c> Assembler<'c> {
     }
 }
 
+impl Code {
+    /// The code of one guard alone, as far as it tells what that guard reads.
+    pub(super) fn only(&self, guard: Guard) -> Self {
+        let mut code = Self { values: self.values.clone(), ..Self::default() };
+        let (mut assembler, mut pending) = (Assembler::new(&mut code), vec![guard]);
+        while let Some(guard) = pending.pop() {
+            if let Some(&own) = self.instructions.get(guard.0 as usize)
+                && !assembler.instructions.contains_key(&own)
+            {
+                assembler.instruction(own);
+                pending.extend([own.yes, own.no]);
+            }
+        }
+        code
+    }
+}
+
 type Range = (Slot, Fact, u32, u32);
 
 fn range(condition: &Condition) -> Option<Range> {

@@ -2,22 +2,35 @@
 
 use super::condition::Condition;
 use super::guard::{Code, Test, Value};
-use super::specimen::labels_for;
 use super::unfold::Unfolder;
 use super::{Choice, Fact, Grammar, Guard, Labels, Machine, NONE, Rule, Slot};
-use crate::logic::{Arena, Fault, Scope};
+use crate::corpus::names::named_variants;
+use crate::logic::{Arena, Fault, Predicate, Scope};
 use crate::syntax::quote;
 use crate::template::{ABSENT, Attribute};
 use crate::{Result, hash};
 
+/// A stage of the rule compiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The Horn clauses, among them those that the transitions became.
+    Clauses,
+    /// What each predicate depends on.
+    Predicates,
+    /// The guards with all predicates unfolded.
+    Guards,
+    /// The moves and instructions that the parser runs.
+    Machine,
+}
+
+named_variants!(Stage, "stage", { Clauses "clauses", Predicates "predicates", Guards "guards", Machine "machine", });
+
 impl Grammar {
-    /// The name and text of each stage: `clauses`, `predicates`, `guards` and `machine`. Without a
-    /// treebank's labels, the checker's stand in.
-    pub(crate) fn emit(&self, labels: Option<&Labels>) -> Result<Vec<(&'static str, String)>> {
-        let labels = &labels.cloned().map_or_else(|| labels_for(self), Ok)?;
-        let machine = Machine::compile(self, labels)?;
-        let clauses = self.definition.clauses.iter().map(|clause| format!("{clause}.\n"));
-        let predicates = self.definition.program.predicates.iter().map(|predicate| {
+    /// The text of a stage. The atoms of the grammar stand in for a treebank's labels.
+    pub fn emit(&self, stage: Stage) -> Result<String> {
+        let (definition, labels) = (&self.definition, &self.stand_in_labels()?);
+        let describe = |predicate: &Predicate| {
             let lasts = match predicate.scope {
                 Scope::Program => "labels alone",
                 Scope::Sentence => "sentence",
@@ -25,14 +38,19 @@ impl Grammar {
             };
             let recursive = if predicate.recursive { ", and is recursive" } else { "" };
             format!("{predicate} depends on the {lasts}{recursive}\n")
-        });
-        let guards = self.guards(&machine, labels);
-        Ok(vec![
-            ("clauses", clauses.collect()),
-            ("predicates", predicates.collect()),
-            ("guards", guards.map_err(|fault| fault.diagnostic().render(self.sources()))?),
-            ("machine", Printer { machine: &machine, code: &machine.code, labels }.machine()),
-        ])
+        };
+        match stage {
+            Stage::Clauses => {
+                Ok(definition.clauses.iter().map(|own| format!("{own}.\n")).collect())
+            }
+            Stage::Predicates => Ok(definition.program.predicates.iter().map(describe).collect()),
+            Stage::Guards => (self.guards(&Machine::compile(self, labels)?, labels))
+                .map_err(|fault| fault.diagnostic().render(self.sources())),
+            Stage::Machine => {
+                let machine = &Machine::compile(self, labels)?;
+                Ok(Printer { machine, code: &machine.code, labels }.machine())
+            }
+        }
     }
 
     /// The guards as unfolded, before they are simplified.
@@ -57,13 +75,13 @@ impl Grammar {
 
 impl Fact {
     /// The fact of a cell, as in `s0.head`.
-    pub(crate) fn describe(self, slot: Slot, labels: &Labels) -> String {
+    fn describe(self, slot: Slot, labels: &Labels) -> String {
         match self {
             Self::Word => slot.to_string(),
             Self::Head => format!("{slot}.head"),
             Self::Label => format!("{slot}.deprel"),
-            Self::LeftCount => format!("{slot}.left_count"),
-            Self::RightCount => format!("{slot}.right_count"),
+            Self::LeftCount => format!("{slot}.left_valency"),
+            Self::RightCount => format!("{slot}.right_valency"),
             Self::HasDependent(label) => format!("{slot}.has_dependent({})", labels.name(label)),
         }
     }

@@ -14,8 +14,9 @@ use crate::template::Attribute;
 
 const MAX_RULES: usize = 32;
 
+/// A transition system, as a `.rules` file defines it.
 #[derive(Clone, Debug)]
-pub(crate) struct Grammar {
+pub struct Grammar {
     sources: Sources,
     pub(super) definition: Definition,
 }

@@ -163,6 +163,12 @@ impl Machine {
         self.code.reads_last
     }
 
+    /// What one guard reads of cells, and whether it reads the last action.
+    pub(crate) fn reads_of(&self, guard: Guard) -> (Vec<(Slot, Fact)>, bool) {
+        let code = self.code.only(guard);
+        (code.reads, code.reads_last)
+    }
+
     #[inline(always)]
     pub(crate) fn is_final(&self, view: &impl View) -> bool {
         self.allows(self.finished, view)

@@ -2,7 +2,8 @@
 //!
 //! `grammar` and `shape` read the file, `unfold` and `condition` compile its guards to the flat
 //! code of `guard`, and a [`Machine`] holds the result. An [`Oracle`] finds the actions that build
-//! a given tree. Nothing here knows a transition by name.
+//! a given tree, and `dynamic` prices those after a mistake. `check` looks for faults, and `query`
+//! searches treebanks in the same language. Nothing here knows a transition by name.
 
 mod builtin;
 mod check;
@@ -32,11 +33,12 @@ mod tests;
 
 pub(crate) use crate::corpus::{Label, Labels, NO_LABEL};
 pub(crate) use config::Config;
-pub(crate) use coverage::Coverage;
+pub use coverage::{Coverage, Miss};
 pub(crate) use dynamic::{Dynamic, Priced};
-pub(crate) use grammar::Grammar;
+pub use emit::Stage;
+pub use grammar::Grammar;
 pub(crate) use guard::Guard;
 pub(crate) use machine::{Action, Choice, Fact, Machine, NONE, Rule, Slot, View};
 pub(crate) use oracle::{Derivation, Failure, Oracle};
-pub(crate) use query::{Binding, Query};
-pub(crate) use report::Report;
+pub use query::{Binding, Query};
+pub use report::Report;

@@ -7,14 +7,15 @@ use super::grammar::{Sorted, check_spelling};
 use super::tree::Tree;
 use super::{Config, Labels, NONE};
 use crate::logic::{Arena, Program, Solver, Term};
-use crate::syntax::{Diagnostic, Language, Node, Sources, read_clauses, read_goal};
+use crate::syntax::{Diagnostic, Node, Sources, read_clauses, read_goal};
 use crate::{Error, Result, Sentence};
 
 /// The solver's steps for one sentence.
 const MAX_STEPS: usize = 50_000_000;
 
+/// A goal to ask of trees.
 #[derive(Clone, Debug)]
-pub(crate) struct Query {
+pub struct Query {
     sources: Sources,
     program: Program,
     goal: usize,
@@ -22,12 +23,12 @@ pub(crate) struct Query {
 }
 
 /// The value of a variable in an answer.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(untagged)]
-pub(crate) enum Binding {
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binding {
     /// A number, or the position of a word.
     Integer(i64),
-    /// Without quotes.
+    /// An atom without its quotes, such as a form, a label or `root`.
     Atom(String),
     /// A list or compound term as it would be written, or `_` for no value.
     Term(String),
@@ -43,10 +44,8 @@ impl fmt::Display for Binding {
 }
 
 impl Query {
-    /// `program` defines predicates for the goal to call. It may be a grammar.
-    pub(crate) fn new(program: Option<Sources>, goal: &str) -> Result<Self> {
-        let mut sources =
-            program.map_or_else(|| Sources::from_text(Language::Rules, "", ""), Ok)?;
+    /// `sources` define predicates for the goal to call.
+    pub(crate) fn compile(goal: &str, mut sources: Sources) -> Result<Self> {
         let file = sources.add("goal", goal)?;
         match compile(&mut sources, file) {
             Ok((program, variables)) => {
@@ -59,13 +58,13 @@ impl Query {
 
     /// The variables that answers give values to, in the order written: those that can get one,
     /// and whose names do not start with `_`.
-    pub(crate) fn variables(&self) -> &[String] {
+    pub fn variables(&self) -> &[String] {
         &self.variables
     }
 
     /// The distinct answers, each with a value for each variable. The tree may be partial. The
     /// built-ins that ask about arcs so far see all its arcs.
-    pub(crate) fn answers(&self, sentence: &Sentence) -> Result<Vec<Vec<Binding>>> {
+    pub fn answers(&self, sentence: &Sentence) -> Result<Vec<Vec<Binding>>> {
         let words = sentence.words.len();
         if sentence.words.iter().any(|word| word.head > Some(words)) {
             sentence.check_tree(true)?;

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use serde::Serialize;
-
 use super::{Action, Config, Labels, Machine, NONE};
 use crate::Sentence;
 
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Report {
+/// What [`Grammar::check`](super::Grammar::check) found. Its text shows a derivation for each fault.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
     /// At most one for each problem. The grammar is sound if there are none.
     pub(crate) findings: Vec<Finding>,
     /// The rules that never applied.
@@ -19,7 +18,14 @@ pub(crate) struct Report {
     pub(crate) longest: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+impl Report {
+    /// Whether every derivation that was explored ends, and in a tree.
+    pub fn is_sound(&self) -> bool {
+        self.findings.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Problem {
     DeadEnd,
     Endless,
@@ -28,7 +34,7 @@ pub(crate) enum Problem {
 }
 
 /// A derivation that shows a problem.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) problem: Problem,
     /// For each word, the columns that matter; empty if none does.
@@ -115,7 +121,7 @@ impl fmt::Display for Report {
             write!(out, "{and}a sample of those of up to {}", words(self.longest))?;
         }
         writeln!(out)?;
-        if self.findings.is_empty() {
+        if self.is_sound() {
             writeln!(out, "every derivation explored ends in one tree with one root")?;
         }
         if !self.unused_rules.is_empty() {

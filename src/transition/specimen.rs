@@ -13,15 +13,17 @@ use crate::{Result, Sentence, Word};
 const MAX_SENTENCES: usize = 4096;
 const MAX_LABELS: usize = 1000;
 
-/// Stands in for a treebank's labels: `root`, two plain ones, and every atom of the grammar.
-pub(super) fn labels_for(grammar: &Grammar) -> Result<Labels> {
-    let atoms = grammar.definition.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
-    let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
-    let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
-    for (index, word) in sentence.words.iter_mut().enumerate() {
-        (word.head, word.deprel) = (Some(index.min(1)), word.form.clone());
+impl Grammar {
+    /// Stands in for a treebank's labels: `root`, two plain ones, and every atom of the grammar.
+    pub(crate) fn stand_in_labels(&self) -> Result<Labels> {
+        let atoms = self.definition.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
+        let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
+        let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
+        for (index, word) in sentence.words.iter_mut().enumerate() {
+            (word.head, word.deprel) = (Some(index.min(1)), word.form.clone());
+        }
+        Labels::collect(&[sentence])
     }
-    Labels::collect(&[sentence])
 }
 
 pub(super) struct Specimens {

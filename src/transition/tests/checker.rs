@@ -86,14 +86,15 @@ fn rules_that_never_apply_are_named() {
 
 #[test]
 fn each_stage_can_be_printed() {
-    let stages = shipped("single-subject").grammar.emit(None).unwrap();
+    let grammar = shipped("single-subject").grammar;
     let expected = [
         ("clauses", "stack([S0,S1|S]), buffer(Bs), word(S1), S1 < S0, \\+ forbid(swap)."),
         ("predicates", "subject/1 depends on the labels alone"),
         ("guards", "\\+ (exists(s0), (s0.has_dependent("),
         ("machine", "swap: pop 2, push s0, unread s1"),
     ];
-    for ((name, text), (own, part)) in stages.iter().zip(expected) {
-        assert!(*name == own && text.contains(part), "{name}\n{text}");
+    for (stage, part) in expected {
+        let text = grammar.emit(stage.parse().unwrap()).unwrap();
+        assert!(text.contains(part), "{stage}\n{text}");
     }
 }

@@ -17,7 +17,7 @@ fn sentence() -> Sentence {
 }
 
 fn ask(program: &str, goal: &str, sentence: &Sentence) -> Result<String> {
-    let query = Query::new(Some(Sources::from_text(Language::Rules, "my.rules", program)?), goal)?;
+    let query = Query::compile(goal, Sources::from_text(Language::Rules, "my.rules", program)?)?;
     let answers = query.answers(sentence)?.into_iter().map(|answer| {
         let pairs =
             query.variables().iter().zip(answer).map(|(name, value)| format!("{name}={value}"));
@@ -64,7 +64,7 @@ fn partial_trees_can_be_searched_and_mistakes_name_their_place() {
     assert_eq!(ask("", "word(W), \\+ attached(W)", &sentence).unwrap(), "{W=4}");
     let error = ask("", "form(_, F), F > 1", &sentence).unwrap_err().to_string();
     assert!(error.contains("this is `who`") && error.contains("goal:1:13"), "{error}");
-    assert!(Query::new(None, "upso(W, T)").unwrap_err().to_string().contains("`upos/2`"));
+    assert!(ask("", "upso(W, T)", &sentence).unwrap_err().to_string().contains("`upos/2`"));
     sentence.words[3].head = Some(9);
     assert!(ask("", "true", &sentence).unwrap_err().to_string().contains("HEAD 9"));
 }

@@ -1,0 +1,112 @@
+//! Training with exploration (Goldberg and Nivre 2013): a parser with a beam of 1 follows its own
+//! choices, and a dynamic oracle says what is best from wherever they lead.
+
+use super::learn::Learner;
+use super::linear::Linear;
+use super::scorer::Scorer;
+use super::search::MAX_STEPS_PER_WORD;
+use crate::Sentence;
+use crate::linear::{UNIT, lanes};
+use crate::logic::Arena;
+use crate::transition::{Action, Failure, Oracle, Priced};
+
+/// The best of the actions that it has been offered.
+#[derive(Clone, Copy, Default)]
+struct Best(Option<(i64, Action)>);
+
+impl Best {
+    fn offer(&mut self, score: i64, action: Action) {
+        if self.0.is_none_or(|(best, _)| score > best) {
+            self.0 = Some((score, action));
+        }
+    }
+}
+
+/// The actions of one item that matter to learning.
+struct Verdict {
+    /// What the parser would do.
+    predicted: Action,
+    /// What it likes best of all that costs nothing.
+    right: Action,
+    /// The costly action that `right` fails to beat by the margin, if there is one.
+    rival: Option<Action>,
+}
+
+impl Learner<'_> {
+    /// Learns from a sentence whose gold tree `derivation` builds. Unless it may `stray`, the parser
+    /// takes only actions that cost nothing.
+    pub(super) fn explore(
+        &mut self,
+        oracle: &Oracle,
+        sentence: &Sentence,
+        derivation: &[Action],
+        stray: bool,
+    ) -> Result<(), Failure> {
+        let (engine, arena) = (self.engine, Arena::default());
+        let mut dynamic = oracle.dynamic(sentence, derivation, &arena);
+        self.search.start(engine, sentence);
+        self.tabulation.clear();
+        let mut node = self.search.beam[0];
+        for step in 0..MAX_STEPS_PER_WORD * (sentence.words.len() + 2) {
+            let prices = dynamic.prices()?;
+            let Some(verdict) = self.judge(node, step, &prices) else { break };
+            if let Some(rival) = verdict.rival {
+                let item = self.search.item(engine, node, step);
+                for (action, amount) in [(verdict.right, UNIT), (rival, -UNIT)] {
+                    Linear::update(
+                        self.bundles,
+                        &mut self.model,
+                        &mut self.keys,
+                        &item,
+                        action,
+                        amount,
+                    );
+                }
+                self.tabulation.clear();
+            }
+            let action = if stray { verdict.predicted } else { verdict.right };
+            dynamic.apply(action);
+            node = self.search.force(engine, node, action, 0);
+        }
+        Ok(())
+    }
+
+    /// `None` if no action is allowed.
+    fn judge(&mut self, node: u32, step: usize, prices: &[Priced]) -> Option<Verdict> {
+        let (engine, gate) = (self.engine, self.bounds().gate);
+        let item = self.search.item(engine, node, step);
+        let mut scorer =
+            Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+        let mut moves = vec![0; lanes(engine.moves.len())];
+        scorer.moves(&item, &mut moves);
+        let move_score = |priced: &Priced| i64::from(moves[usize::from(priced.action.rule)]);
+        let gate = prices.iter().map(move_score).max()? - gate;
+        let margin = (self.settings.margin * UNIT as f32) as i64;
+        let [mut predicted, mut right, mut wrong] = [Best::default(); 3];
+        for priced in prices.iter().filter(|own| own.cost == 0 || move_score(own) >= gate) {
+            let mut offer = |action: Action, score: i64| {
+                predicted.offer(score, action);
+                match priced.cost {
+                    0 if action == priced.action || !priced.is_gold => right.offer(score, action),
+                    0 => wrong.offer(score + margin / 2, action),
+                    _ => wrong.offer(score + margin, action),
+                }
+            };
+            let rule = engine.move_of(priced.action);
+            if rule.arc.is_none() {
+                offer(priced.action, move_score(priced));
+                continue;
+            }
+            let mut labels = vec![0; lanes(engine.labels.len())];
+            scorer.labels(&item, priced.action.rule, &mut labels);
+            let choices = rule.choices.iter().filter(|own| engine.machine.allows(own.guard, &item));
+            for &label in choices.flat_map(|choice| &choice.labels) {
+                let score = move_score(priced) + i64::from(labels[usize::from(label)]);
+                offer(Action { label, ..priced.action }, score);
+            }
+        }
+        let (least, right) = right.0?;
+        let rival = wrong.0.filter(|&(score, _)| score >= least).map(|(_, action)| action);
+        Some(Verdict { predicted: predicted.0?.1, right, rival })
+    }
+}

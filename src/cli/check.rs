@@ -1,0 +1,99 @@
+//! `dyparse check`
+
+use std::path::Path;
+
+use anyhow::ensure;
+use dyparse::{Consumer, Grammar, InputFormat, Program, Reader, Stage, Survey, Templates};
+
+use super::progress::Progress;
+use super::{one_of, streams};
+
+/// Find the mistakes in grammars, template files and treebanks, without training
+///
+/// Grammars and beam templates that are named together are checked with each other, and otherwise
+/// with the defaults.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .rules file, a .feat file, the name of a shipped one, or else a treebank
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<String>,
+    /// What the templates are for [default: judged by the names they use]
+    #[arg(long = "for", value_name = "CONSUMER", value_parser = one_of::<Consumer>(Consumer::NAMES))]
+    consumer: Option<Consumer>,
+    /// Instead, print stages of the rule compiler, as in --emit=guards,machine [default: all]
+    #[arg(long, value_name = "STAGE,...", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    #[arg(value_parser = one_of::<Stage>(Stage::NAMES), default_missing_values = Stage::NAMES)]
+    emit: Vec<Stage>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (mut grammars, mut templates, mut treebanks) = (Vec::new(), Vec::new(), Vec::new());
+        for name in self.files.iter().map(String::as_str) {
+            if name.ends_with(".rules") || Grammar::shipped().any(|own| own == name) {
+                grammars.push((name, Grammar::load(&Program::named(name))?));
+            } else if name.ends_with(".feat") || Templates::shipped().any(|own| own == name) {
+                templates.push((name, Templates::load(&Program::named(name))?));
+            } else {
+                treebanks.push(name);
+            }
+        }
+        if !self.emit.is_empty() {
+            ensure!(grammars.len() == self.files.len(), "--emit is for grammars alone");
+            return grammars
+                .iter()
+                .try_for_each(|(name, grammar)| self.print_stages(name, grammar));
+        }
+        let mut faulty = Vec::new();
+        for (name, grammar) in &grammars {
+            let report = grammar.check()?;
+            streams::print(format_args!("== {name}\n{report}"))?;
+            faulty.extend((!report.is_sound()).then_some(*name));
+        }
+        self.check_templates(templates, grammars)?;
+        for name in treebanks {
+            let ((input, file), progress) = (streams::open(Path::new(name))?, Progress::default());
+            let survey = Survey::of(Reader::new(input, &file, InputFormat::Conllu, &progress)?)?;
+            streams::print(format_args!("== {file}\n{survey}"))?;
+            faulty.extend((!survey.faults().is_empty()).then_some(name));
+        }
+        ensure!(faulty.is_empty(), "the check failed for {}", faulty.join(", "));
+        Ok(())
+    }
+
+    fn print_stages(&self, name: &str, grammar: &Grammar) -> anyhow::Result<()> {
+        for &stage in &self.emit {
+            streams::print(format_args!("== {name}: {stage}\n{}", grammar.emit(stage)?))?;
+        }
+        Ok(())
+    }
+
+    fn check_templates(
+        &self,
+        mut files: Vec<(&str, Templates)>,
+        mut grammars: Vec<(&str, Grammar)>,
+    ) -> anyhow::Result<()> {
+        let consumer = |file: &Templates| self.consumer.map_or_else(|| file.consumer(), Ok);
+        let consumers = files.iter().map(|(_, file)| consumer(file));
+        let mut consumers = consumers.collect::<Result<Vec<_>, _>>()?;
+        if grammars.is_empty() {
+            grammars.push((Grammar::DEFAULT, Grammar::load(&Program::named(Grammar::DEFAULT))?));
+        } else if !consumers.contains(&Consumer::Beam) {
+            files.push((Templates::DEFAULT, Templates::load(&Program::named(Templates::DEFAULT))?));
+            consumers.push(Consumer::Beam);
+        }
+        for ((name, templates), consumer) in files.iter().zip(consumers) {
+            if consumer != Consumer::Beam {
+                streams::print(format_args!("== {name}, for the {consumer} model\n"))?;
+                let count = templates.check(consumer, &grammars[0].1)?;
+                streams::print(format_args!("distinct templates: {count}\n"))?;
+                continue;
+            }
+            for (grammar_name, grammar) in &grammars {
+                streams::print(format_args!("== {name}, for the beam with {grammar_name}\n"))?;
+                streams::print(templates.signature(grammar)?)?;
+            }
+        }
+        Ok(())
+    }
+}
