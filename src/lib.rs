@@ -41,6 +41,8 @@ pub use corpus::{Multiword, Sentence, Word};
 pub use corpus::{OutputFile, OutputFormat, Rendered, Writer};
 pub use corpus::{evaluate, evaluate_by, transfer_tags};
 
+pub use lexicon::lexicon_table;
+
 pub use beam::Statistics;
 pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
 

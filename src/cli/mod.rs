@@ -4,6 +4,7 @@ mod check;
 mod convert;
 mod eval;
 mod info;
+mod lexicon;
 mod manual;
 mod oracle;
 mod parse;
@@ -35,6 +36,7 @@ enum Command {
     Oracle(oracle::Args),
     Query(query::Args),
     Convert(convert::Args),
+    Lexicon(lexicon::Args),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -50,6 +52,7 @@ impl Command {
             Self::Oracle(args) => args.run(),
             Self::Query(args) => args.run(),
             Self::Convert(args) => args.run(),
+            Self::Lexicon(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }

@@ -47,6 +47,12 @@ pub struct TrainingArgs {
     /// A morphological lexicon for the tagger: a table or a CoNLL-U file; repeatable
     #[arg(long = "lexicon", value_name = "FILE")]
     lexicons: Option<Vec<PathBuf>>,
+    /// Word vectors in the format of word2vec, fastText (.vec) or GloVe
+    #[arg(long, value_name = "FILE")]
+    embeddings: Option<PathBuf>,
+    /// Learn word vectors from this text; repeatable
+    #[arg(long, value_name = "FILE", conflicts_with = "embeddings")]
+    raw_text: Option<Vec<PathBuf>>,
     /// Learn from this raw text where spaces go, for a treebank without SpaceAfter
     #[arg(long, value_name = "FILE")]
     detokenize: Option<PathBuf>,
@@ -102,6 +108,8 @@ impl TrainingArgs {
         set(&mut config, "grammar", &self.grammar)?;
         set(&mut config, "features", &self.features)?;
         set(&mut config, "lexicons", &self.lexicons)?;
+        set(&mut config, "vectors.embeddings", &self.embeddings)?;
+        set(&mut config, "vectors.raw_text", &self.raw_text)?;
         set(&mut config, "tokenizer.raw_text", &self.detokenize)?;
         set(&mut config, "beam.width", &self.beam)?;
         set(&mut config, "epochs", &self.epochs)?;

@@ -76,8 +76,20 @@ impl Clusters {
         Ok(Self { paths })
     }
 
+    /// The number of words that have a cluster.
+    pub(crate) fn len(&self) -> usize {
+        self.paths.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     /// The path of a form, or else of its lower case; 0 without one.
-    pub(crate) fn path(&self, form: &str) -> u32 {
+    fn path(&self, form: &str) -> u32 {
+        if self.is_empty() {
+            return 0;
+        }
         find_form(form, |form| self.paths.get(&hash::text(form)).copied()).unwrap_or(0)
     }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::morphology::{Entry, Lexicon, sorted_feats, stored_lemma};
+use super::morphology::{Entry, Lexicon, find, sorted_feats, stored_lemma};
 use crate::corpus::fold;
 use crate::{Sentence, Word, hash};
 
@@ -50,8 +50,7 @@ impl<'a> Jackknifed<'a> {
         for word in sentences.iter().flat_map(|sentence| &sentence.words) {
             let form = fold(&word.form);
             if word.upos != "_" && self.counts.get(&*form).copied().unwrap_or(0) == count {
-                listed +=
-                    usize::from(!self.lexicon.readings(&form, &form.to_lowercase()).is_empty());
+                listed += usize::from(self.lexicon.lists(&form, &form.to_lowercase()));
                 total += 1;
             }
         }
@@ -89,6 +88,8 @@ impl<'a> Jackknifed<'a> {
                 *counts.entry(form).or_default() += 1;
             }
         }
+        let loan = |form: &String| (form.clone(), find(&self.lexicon.borrowed, form).to_vec());
+        let borrowed = forms.keys().map(loan).filter(|(_, entries)| !entries.is_empty()).collect();
         if let Some(coverage) = self.coverage {
             for (form, _) in
                 counts.iter().filter(|&(form, count)| self.counts.get(form) == Some(count))
@@ -104,10 +105,10 @@ impl<'a> Jackknifed<'a> {
         }
         for entries in forms.values_mut() {
             entries.retain(|entry| entry.count > 0);
-            entries.sort_by_key(|entry| (Reverse(entry.count), entry.category));
+            entries.sort_by_key(|entry| Reverse(entry.count));
         }
         let categories = self.lexicon.categories.clone();
-        Lexicon { categories, forms: forms.into_iter().collect(), sentences: Vec::new() }
+        Lexicon { categories, forms: forms.into_iter().collect(), borrowed, sentences: Vec::new() }
     }
 
     fn is_entry_of(&self, entry: &Entry, word: &Word) -> bool {

@@ -43,6 +43,8 @@ pub(crate) struct Reading<'a> {
     pub(crate) lemma: &'a str,
     pub(crate) upos: u32,
     pub(crate) feats: u32,
+    /// Whether it belongs to a neighbour of the form.
+    pub(crate) borrowed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -51,25 +53,38 @@ pub(crate) struct Lexicon {
     pub(super) categories: Vec<[String; 2]>,
     /// Sorted by form, which is without typography.
     pub(super) forms: Vec<(String, Vec<Entry>)>,
+    /// Likewise, the tags of each form's nearest neighbour. They serve if it has none of its own.
+    pub(super) borrowed: Vec<(String, Vec<Entry>)>,
     /// The sorted hashes of the sentences that it was drawn from.
     pub(super) sentences: Vec<u64>,
 }
 
+pub(super) fn find<'a>(forms: &'a [(String, Vec<Entry>)], form: &str) -> &'a [Entry] {
+    let place = forms.binary_search_by(|(other, _)| other.as_str().cmp(form));
+    place.map_or(&[], |place| &forms[place].1)
+}
+
 impl Lexicon {
     pub(super) fn entries(&self, form: &str) -> &[Entry] {
-        let place = self.forms.binary_search_by(|(other, _)| other.as_str().cmp(form));
-        place.map_or(&[], |place| &self.forms[place].1)
+        find(&self.forms, form)
+    }
+
+    /// Whether a form or its lower case has entries of its own.
+    pub(super) fn lists(&self, cased: &str, lower: &str) -> bool {
+        !self.entries(cased).is_empty() || !self.entries(lower).is_empty()
     }
 
     /// The readings of a form without typography, and then those of its lower case.
     pub(crate) fn readings(&self, cased: &str, lower: &str) -> Vec<Reading<'_>> {
-        let in_lower_case = if cased == lower { &[] } else { self.entries(lower) };
+        let borrowed = !self.borrowed.is_empty() && !self.lists(cased, lower);
+        let forms = if borrowed { &self.borrowed } else { &self.forms };
+        let in_lower_case = if cased == lower { &[] } else { find(forms, lower) };
         let reading = |entry| {
             let &Entry { ref lemma, category, .. } = entry;
             let [upos, feats] = &self.categories[category as usize];
-            Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats) }
+            Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats), borrowed }
         };
-        self.entries(cased).iter().chain(in_lower_case).map(reading).collect()
+        find(forms, cased).iter().chain(in_lower_case).map(reading).collect()
     }
 
     /// Each entry as its form, lemma, UPOS and FEATS, with its count.
@@ -85,13 +100,13 @@ impl Lexicon {
 
 impl<'de> Deserialize<'de> for Lexicon {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (categories, forms, sentences) = Deserialize::deserialize(deserializer)?;
-        let lexicon = Self { categories, forms, sentences };
+        let (categories, forms, borrowed, sentences) = Deserialize::deserialize(deserializer)?;
+        let lexicon = Self { categories, forms, borrowed, sentences };
         let is_sound = |entry: &Entry| {
             (entry.category as usize) < lexicon.categories.len()
                 && !entry.lemma.contains(['\t', '\n', '\r'])
         };
-        let mut lists = lexicon.forms.iter().map(|(_, entries)| entries);
+        let mut lists = lexicon.forms.iter().chain(&lexicon.borrowed).map(|(_, entries)| entries);
         if !lists.all(|entries| entries.len() <= MAX_ENTRIES && entries.iter().all(is_sound)) {
             return Err(de::Error::custom("bad lexicon"));
         }
@@ -108,7 +123,8 @@ pub(super) fn stored_lemma(lemma: &str) -> String {
 #[derive(Default)]
 pub(super) struct Builder {
     categories: HashMap<[String; 2], u32>,
-    forms: BTreeMap<String, BTreeMap<(u32, String), u32>>,
+    /// For each category and lemma of a form, the order in which it came and its count.
+    forms: BTreeMap<String, BTreeMap<(u32, String), (usize, u32)>>,
     pub(super) sentences: Vec<u64>,
 }
 
@@ -118,7 +134,8 @@ impl Builder {
         let category =
             *self.categories.entry([upos.nfc().collect(), sorted_feats(feats)]).or_insert(next);
         let entries = self.forms.entry(fold(form).into_owned()).or_default();
-        let total = entries.entry((category, stored_lemma(lemma))).or_default();
+        let order = entries.len();
+        let (_, total) = entries.entry((category, stored_lemma(lemma))).or_insert((order, 0));
         *total = total.saturating_add(count);
     }
 
@@ -126,16 +143,16 @@ impl Builder {
         let mut categories: Vec<_> = self.categories.into_iter().collect();
         categories.sort_unstable_by_key(|&(_, index)| index);
         let forms = self.forms.into_iter().map(|(form, entries)| {
-            let entry = |((category, lemma), count)| Entry { lemma, category, count };
-            let mut entries: Vec<_> = entries.into_iter().map(entry).collect();
-            entries.sort_by_key(|entry| Reverse(entry.count));
-            entries.truncate(MAX_ENTRIES);
-            (form, entries)
+            let mut entries: Vec<_> = entries.into_iter().collect();
+            entries.sort_by_key(|&(_, (order, count))| (Reverse(count), order));
+            let entry = |((category, lemma), (_, count))| Entry { lemma, category, count };
+            (form, entries.into_iter().take(MAX_ENTRIES).map(entry).collect())
         });
         self.sentences.sort_unstable();
         Lexicon {
             categories: categories.into_iter().map(|(category, _)| category).collect(),
             forms: forms.collect(),
+            borrowed: Vec::new(),
             sentences: self.sentences,
         }
     }

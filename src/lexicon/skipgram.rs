@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use super::vectors::{MAX_DIMENSION, Vectors, dot};
+use super::vectors::{Vectors, dot};
 use crate::corpus::fold;
 use crate::random::Random;
 use crate::{Error, Observer, Result};
@@ -44,6 +44,7 @@ impl SkipGram {
     }
 
     /// Learns vectors for the `limit` most frequent words that occur more than once.
+    /// `dimension` is above 0.
     pub(crate) fn train(
         &self,
         dimension: usize,
@@ -51,9 +52,6 @@ impl SkipGram {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Vectors> {
-        if !(1..=MAX_DIMENSION).contains(&dimension) {
-            return Err(Error::Invalid(format!("a vector has 1 to {MAX_DIMENSION} numbers")));
-        }
         let mut words: Vec<_> = self.ids.iter().map(|(word, &id)| (id as usize, word)).collect();
         words.retain(|&(id, _)| self.counts[id] >= MIN_COUNT);
         words.sort_unstable_by_key(|&(id, _)| (Reverse(self.counts[id]), id));
@@ -142,6 +140,7 @@ impl Model {
 mod tests {
     use super::SkipGram;
     use crate::Silent;
+    use crate::lexicon::neighbours::nearest;
     use crate::random::Random;
 
     #[test]
@@ -155,9 +154,11 @@ mod tests {
         text.add(["once"]);
         let vectors = text.train(12, 100, 7, &Silent).unwrap();
         assert_eq!(vectors.len(), 40);
-        let neighbours = vectors.among(["0-0", "1-0", "2-0", "3-0"]);
-        for word in vectors.words() {
-            assert_eq!(neighbours.nearest(word).unwrap().0.to_string(), word[..1]);
+        let all: Vec<_> = (0..40).collect();
+        for (word, near) in
+            vectors.words().iter().zip(nearest(&vectors, &all, &all, &Silent).unwrap())
+        {
+            assert_eq!(vectors.words()[near.unwrap()][..1], word[..1]);
         }
         assert_eq!(vectors, text.train(12, 100, 7, &Silent).unwrap());
         assert!(SkipGram::default().train(12, 100, 7, &Silent).is_err());

@@ -1,4 +1,4 @@
-//! Reads morphological lexicons from tables and from CoNLL-U.
+//! Reads morphological lexicons from tables and from CoNLL-U, and writes them as tables.
 
 use std::io::{BufRead, Read};
 use std::path::Path;
@@ -110,4 +110,22 @@ impl Lexicon {
         observer.note(format!("the lexicon has {} forms", lexicon.forms.len()));
         Ok(lexicon)
     }
+}
+
+/// Merges morphological lexicons, given as tables or CoNLL-U files, into one table of FORM, LEMMA,
+/// UPOS and FEATS. With a bilingual `word_list`, the table is in the language of its second column.
+pub fn lexicon_table(
+    files: &[impl AsRef<Path>],
+    word_list: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<String> {
+    let mut lexicon = Lexicon::read(files, observer)?;
+    if let Some(path) = word_list {
+        lexicon = lexicon.translate(path, observer)?;
+    }
+    let rows = lexicon.rows().filter(|([form, ..], _)| !form.trim().is_empty());
+    let line = |([form, lemma, upos, feats], _): ([&str; 4], u32)| {
+        format!("{form}\t{}\t{upos}\t{feats}\n", if lemma.is_empty() { "_" } else { lemma })
+    };
+    Ok(rows.map(line).collect())
 }

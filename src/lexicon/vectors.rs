@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::corpus::fold;
 
-pub(super) const MAX_DIMENSION: usize = 4096;
+pub(crate) const MAX_DIMENSION: usize = 4096;
 
 /// Looks for a form as it is written, then in lower case.
 pub(super) fn find_form<T>(form: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
@@ -105,38 +105,6 @@ impl Vectors {
         let scale = dot(vector, vector).max(1.0).sqrt().recip();
         vector.iter_mut().for_each(|value| *value *= scale);
     }
-
-    /// Prepares to search among `forms`. Those without a vector are never found.
-    pub(crate) fn among<'a>(&self, forms: impl IntoIterator<Item = &'a str>) -> Neighbours<'_> {
-        let mut neighbours = Neighbours { vectors: self, places: Vec::new(), values: Vec::new() };
-        let mut vector = vec![0.0; self.dimension()];
-        for (place, form) in forms.into_iter().enumerate() {
-            if let Some(index) = self.find(form) {
-                self.write(index, &mut vector);
-                neighbours.places.push(place);
-                neighbours.values.extend(&vector);
-            }
-        }
-        neighbours
-    }
-}
-
-/// Some words among which to find the nearest.
-pub(crate) struct Neighbours<'a> {
-    vectors: &'a Vectors,
-    places: Vec<usize>,
-    values: Vec<f32>,
-}
-
-impl Neighbours<'_> {
-    /// The place, among the forms given, of the one nearest to `form`, and their cosine.
-    pub(crate) fn nearest(&self, form: &str) -> Option<(usize, f32)> {
-        let mut vector = vec![0.0; self.vectors.dimension()];
-        self.vectors.write(self.vectors.find(form)?, &mut vector);
-        let cosines = self.values.chunks_exact(vector.len()).map(|other| dot(&vector, other));
-        let candidates = self.places.iter().copied().zip(cosines);
-        candidates.reduce(|best, next| if next.1 > best.1 { next } else { best })
-    }
 }
 
 #[cfg(test)]
@@ -149,16 +117,6 @@ mod tests {
             vectors.push(word, &vector);
         }
         vectors
-    }
-
-    #[test]
-    fn finds_the_nearest_of_the_given_words() {
-        let vectors = animals();
-        let neighbours = vectors.among(["unicorn", "l'or", "dog"]);
-        let (place, cosine) = neighbours.nearest("Cat").unwrap();
-        assert_eq!(place, 2);
-        assert!((cosine - 0.99).abs() < 0.005);
-        assert_eq!(neighbours.nearest("unicorn"), None);
     }
 
     #[test]

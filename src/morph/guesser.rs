@@ -57,9 +57,10 @@ impl Guesser {
     }
 
     /// Interpolates from the longest known suffix down, after Witten and Bell. A capital may only
-    /// mark the start of a sentence, so such a word is also guessed in lower case.
+    /// mark the start of a sentence, so such a word is also guessed in lower case. Shares below
+    /// `floor` are left out.
     #[inline]
-    pub(super) fn guess(&self, form: &Spelling, mut each: impl FnMut(Guess)) {
+    pub(super) fn guess(&self, form: &Spelling, floor: f32, mut each: impl FnMut(Guess)) {
         let capital = form.has_capital();
         for &chain in if capital { &[true, false][..] } else { &[false] } {
             let mut lists = [&[][..]; MAX_SUFFIX + 1];
@@ -72,9 +73,9 @@ impl Guesser {
             for (depth, list) in lists.into_iter().enumerate().rev() {
                 let total: u32 = list.iter().map(|&(_, count)| u32::from(count)).sum();
                 let unit = left / (total as usize + list.len() + 1) as f32;
-                for &(analysis, count) in list {
-                    each(Guess { analysis, share: unit * f32::from(count), depth });
-                }
+                let guess =
+                    |&(analysis, count)| Guess { analysis, share: unit * f32::from(count), depth };
+                list.iter().map(guess).take_while(|guess| guess.share >= floor).for_each(&mut each);
                 left -= unit * total as f32;
             }
         }

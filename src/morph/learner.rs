@@ -55,9 +55,12 @@ impl<'a> Learner<'a> {
 
     pub(super) fn freeze(&self) -> Passes<Table> {
         let Passes { upos, parts, fit, doubt } = &self.passes;
-        let freeze =
-            |weights: &Perceptron| weights.freeze(weights.finest_unit(), self.settings.prune);
-        Passes { upos: freeze(upos), parts: freeze(parts), fit: freeze(fit), doubt: *doubt }
+        let freeze = |weights: &Perceptron, prune| weights.freeze(weights.finest_unit(), prune);
+        // The rows of the first pass are short, so it can keep more of them.
+        let prune = self.settings.prune;
+        let (upos, parts, fit) =
+            (freeze(upos, 0.6 * prune), freeze(parts, prune), freeze(fit, prune));
+        Passes { upos, parts, fit, doubt: *doubt }
     }
 
     pub(super) fn learn(

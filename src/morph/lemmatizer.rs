@@ -100,7 +100,7 @@ impl Knowledge<'_> {
     fn guessed_rules(&self, form: &Spelling, tag: TagId) -> Vec<Guessed> {
         let (anatomy, rules) = (&self.scheme.anatomy, &self.scheme.inventory.rules);
         let (mut guessed, upos) = (Vec::<Guessed>::new(), anatomy.of(tag).upos);
-        self.dictionary.guesser.guess(form, |guess| {
+        self.dictionary.guesser.guess(form, 0.0, |guess| {
             let Some(rule) = guess.analysis.rule else { return };
             if anatomy.of(guess.analysis.tag).upos != upos
                 || rules.get(rule).pieces(&form.lower).is_none()

@@ -1,7 +1,5 @@
 //! All that is known of a form out of context: its attributes and its candidate tags.
 
-use hashbrown::HashMap;
-
 use super::dictionary::{Dictionary, Entry, Style};
 use super::rules::{RuleId, Spelling};
 use super::tagger::Scheme;
@@ -19,6 +17,10 @@ pub(super) const MAX_CANDIDATES: usize = 64;
 const GUESSES: usize = 20;
 /// Guesses less likely than this are ignored.
 const UNLIKELY: f32 = 0.0003;
+/// Known words inside a form are sought among this many characters at each end.
+const MAX_INNER: usize = 24;
+/// The fewest bytes of such a word: three Latin letters, or one Korean or Chinese character.
+const MIN_INNER: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Candidate {
@@ -88,6 +90,8 @@ pub(super) struct Scratch {
     evidence: Vec<Evidence>,
     /// For each tag, 0 or its place in `evidence` plus 1.
     places: Vec<u16>,
+    /// Sort keys that end in the complement of a place in `evidence`, the likeliest tag first.
+    order: Vec<u128>,
     by_upos: Vec<f32>,
     text: String,
 }
@@ -128,21 +132,28 @@ impl<'a> Knowledge<'a> {
         self.gather(&form, entries, &readings, frequency, scratch);
         let candidates = self.candidates(&readings, frequency, scratch);
         let values = self.attributes(word, treebank, scratch);
-        let mut profile = Profile { values, members: Vec::new(), candidates };
+        let mut profile = Profile { values, members: Vec::with_capacity(16), candidates };
 
         let upos = |tag: TagId| u32::from(anatomy.of(tag).upos);
         profile.set(Fact::Seen, entries.iter().map(|entry| upos(entry.analysis.tag)));
         profile.set(Fact::SeenTags, entries.iter().map(|entry| entry.analysis.tag.into()));
         let related = scratch.evidence.iter().filter(|evidence| evidence.novel.is_some());
         profile.set(Fact::Related, related.map(|evidence| upos(evidence.tag)));
-        profile.set(Fact::LexiconUpos, readings.iter().map(|reading| reading.upos));
-        profile.set(Fact::LexiconFeats, readings.iter().map(|reading| reading.feats));
-        profile.set(Fact::LexiconTag, readings.iter().map(|r| r.upos ^ r.feats.rotate_left(1)));
+        // Borrowed tags are less reliable, so they get values, and thus weights, of their own.
+        let tags =
+            readings.iter().map(|r| [r.upos, r.feats].map(|tag| tag ^ u32::from(r.borrowed)));
+        profile.set(Fact::LexiconUpos, tags.clone().map(|[upos, _]| upos));
+        profile.set(Fact::LexiconFeats, tags.clone().map(|[_, feats]| feats));
+        profile
+            .set(Fact::LexiconTag, tags.clone().map(|[upos, feats]| upos ^ feats.rotate_left(1)));
 
+        if frequency < FREQUENT {
+            self.look_inside(&form.lower, &mut profile);
+        }
         let guess = self.guessed_upos(scratch);
         let likely = u32::from(profile.candidates[0].upos);
         let values = &mut profile.values;
-        values[Fact::LexiconBest as usize] = readings.first().map_or(0, |reading| reading.upos);
+        values[Fact::LexiconBest as usize] = tags.clone().next().map_or(0, |[upos, _]| upos);
         values[Fact::Frequency as usize] = frequency.min(1 << 30);
         values[Fact::Guess as usize] = guess;
         values[Fact::Class as usize] = match frequency {
@@ -150,6 +161,24 @@ impl<'a> Knowledge<'a> {
             _ => values[Fact::Seen as usize].wrapping_add(likely),
         };
         profile
+    }
+
+    /// Finds the longest known words that begin and end a form, and lists its pieces.
+    fn look_inside(&self, lower: &str, profile: &mut Profile) {
+        let upos = |part: &str| {
+            let entry =
+                self.dictionary.entries(part).first().filter(|_| part.len() >= MIN_INNER)?;
+            Some(self.scheme.anatomy.of(entry.analysis.tag).symbols.0)
+        };
+        let cuts = || lower.char_indices().map(|(cut, _)| cut).filter(|&cut| cut > 0);
+        let front = |cut| Some((upos(&lower[..cut])?, hash::symbol(&lower[cut..])));
+        let (front, rest) = cuts().rev().take(MAX_INNER).find_map(front).unwrap_or((1, 1));
+        let back = cuts().take(MAX_INNER).find_map(|cut| upos(&lower[cut..])).unwrap_or(1);
+        for (fact, value) in [(Fact::Front, front), (Fact::Rest, rest), (Fact::Back, back)] {
+            profile.values[fact as usize] = value;
+        }
+        let pieces = lower.split([' ', '-']).filter(|piece| piece.len() < lower.len());
+        profile.set(Fact::Pieces, pieces.map(hash::symbol));
     }
 
     fn attributes(&self, word: &Word, treebank: u32, scratch: &mut Scratch) -> Vec<u32> {
@@ -162,7 +191,7 @@ impl<'a> Knowledge<'a> {
         [0; FACTS].into_iter().chain(columns).collect()
     }
 
-    /// Fills `scratch.evidence`, with the likeliest tag first.
+    /// Fills `scratch.evidence` and `scratch.order`.
     fn gather(
         &self,
         form: &Spelling,
@@ -203,25 +232,32 @@ impl<'a> Knowledge<'a> {
             }
         }
         scratch.evidence.iter().for_each(|evidence| scratch.places[usize::from(evidence.tag)] = 0);
-        scratch.evidence.sort_unstable_by_key(|e| {
+        let keys = scratch.evidence.iter().zip(0u16..).map(|(e, place)| {
             let weight = e.probability * if e.novel.is_some() { 8.0 } else { 1.0 };
-            std::cmp::Reverse((e.alike, e.count, e.listed, weight.to_bits(), e.tag))
+            let counts = u64::from(e.alike) << 32 | u64::from(e.count);
+            let rest = u64::from(e.listed) << 48 | u64::from(weight.to_bits()) << 16;
+            !(u128::from(counts) << 64 | u128::from(rest | u64::from(place)))
         });
+        scratch.order.clear();
+        scratch.order.extend(keys);
+        scratch.order.sort_unstable();
     }
 
     fn guess(&self, form: &Spelling, scratch: &mut Scratch) {
         let (anatomy, rules) = (&self.scheme.anatomy, &self.scheme.inventory.rules);
-        let mut paradigms = HashMap::<RuleId, &[TagId]>::with_capacity(32);
-        self.dictionary.guesser.guess(form, |guess| {
+        let mut paradigms = [(RuleId::MAX, &[][..]); 64];
+        self.dictionary.guesser.guess(form, UNLIKELY / 3.0, |guess| {
             let tag = guess.analysis.tag;
             scratch.evidence(tag).probability += guess.share;
             let Some(rule) = guess.analysis.rule else { return };
-            let Some(pieces) = rules.get(rule).pieces(&form.lower) else { return };
-            let paradigm = *paradigms.entry(rule).or_insert_with(|| {
-                scratch.text.clear();
-                scratch.text.extend(pieces);
-                self.dictionary.paradigm(&scratch.text)
-            });
+            let (cached, paradigm) = &mut paradigms[rule as usize % 64];
+            if std::mem::replace(cached, rule) != rule {
+                *paradigm = rules.get(rule).pieces(&form.lower).map_or(&[], |pieces| {
+                    scratch.text.clear();
+                    scratch.text.extend(pieces.into_iter().filter(|piece| !piece.is_empty()));
+                    self.dictionary.paradigm(&scratch.text)
+                });
+            }
             let parts = anatomy.of(tag);
             let kin =
                 paradigm.iter().map(|&other| anatomy.of(other)).filter(|p| p.upos == parts.upos);
@@ -239,7 +275,8 @@ impl<'a> Knowledge<'a> {
     ) -> Vec<Candidate> {
         let mut candidates: Vec<Candidate> =
             Vec::with_capacity(scratch.evidence.len().min(GUESSES + 4));
-        for (index, evidence) in scratch.evidence.iter().enumerate() {
+        for (index, &key) in scratch.order.iter().enumerate() {
+            let evidence = &scratch.evidence[usize::from(!key as u16)];
             let parts = self.scheme.anatomy.of(evidence.tag);
             let rank = candidates.iter().filter(|other| other.upos == parts.upos).count();
             let is_listed = |reading: &Reading| reading.upos == parts.symbols.0;
@@ -263,7 +300,8 @@ impl<'a> Knowledge<'a> {
                 true => 2 + u8::from(reading.feats == parts.symbols.1),
                 false => 1,
             });
-            support[Support::Listed as usize] = matches.max().unwrap_or(0);
+            let borrowed = readings.first().is_some_and(|reading| reading.borrowed);
+            support[Support::Listed as usize] = matches.max().unwrap_or(0) + 3 * u8::from(borrowed);
             let novel = evidence.novel.unwrap_or(0).to_le_bytes();
             candidates.push(Candidate { tag: evidence.tag, upos: parts.upos, support, novel });
         }

@@ -121,8 +121,12 @@ impl Rule {
     #[inline]
     pub(crate) fn pieces<'a>(&'a self, form: &'a str) -> Option<[&'a str; 3]> {
         let Self::Edit { prefix, suffix, .. } = self else { return None };
-        let stem = form.strip_suffix(&suffix[0])?.strip_prefix(&prefix[0])?;
-        (!stem.is_empty()).then_some([&prefix[1], stem, &suffix[1]])
+        // Most affixes are empty, and `memcmp` is very slow on an empty string's dangling pointer.
+        let (start, end) = (prefix[0].len(), form.len().checked_sub(suffix[0].len())?);
+        let fits = start < end
+            && suffix[0].bytes().eq(form.as_bytes()[end..].iter().copied())
+            && prefix[0].bytes().eq(form.bytes().take(start));
+        fits.then(|| [&prefix[1], &form[start..end], &suffix[1]])
     }
 
     /// Numbers that stand for its change of case and for the rest of it, in any model.

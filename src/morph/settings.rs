@@ -25,10 +25,10 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            epochs: 10,
+            epochs: 8,
             dropout: 0.2,
-            margin: 30.0,
-            prune: 1.0,
+            margin: 50.0,
+            prune: 3.5,
             doubt: 30.0,
             jackknife_folds: 5,
             jackknife_epochs: 4,

@@ -1,1 +1,1 @@
-include!("scratch.rs");
+

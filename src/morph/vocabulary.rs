@@ -16,6 +16,10 @@ pub(super) enum Fact {
     Guess,
     Related,
     Class,
+    Front,
+    Rest,
+    Back,
+    Pieces,
     LexiconUpos,
     LexiconFeats,
     LexiconTag,
@@ -141,7 +145,11 @@ fn single(place: Place, fact: Fact, step: &Step) -> Resolution {
 
 impl Names<'_> {
     fn word(&mut self, place: Place, address: &Step, rest: &[Step]) -> Resolution {
-        const OWN: [&str; 9] = [
+        const OWN: [&str; 13] = [
+            "front",
+            "rest",
+            "back",
+            "pieces",
             "seen",
             "seen_tags",
             "frequency",
@@ -162,6 +170,10 @@ impl Names<'_> {
             "seen" => set(place, Fact::Seen, step),
             "seen_tags" => set(place, Fact::SeenTags, step),
             "related" => set(place, Fact::Related, step),
+            "pieces" => set(place, Fact::Pieces, step),
+            "front" => single(place, Fact::Front, step),
+            "rest" => single(place, Fact::Rest, step),
+            "back" => single(place, Fact::Back, step),
             "guess" => single(place, Fact::Guess, step),
             "class" => single(place, Fact::Class, step),
             "frequency" => {

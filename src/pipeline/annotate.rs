@@ -164,7 +164,12 @@ impl Annotator {
         if options.keep_arcs {
             sentence.check_tree(true)?;
         }
-        if let Some(tagger) = self.tagger() {
+        // Each step reads the clusters of its own model.
+        let parts = self.models.iter().map(|model| &model.0);
+        if let Some((tagger, parts)) =
+            self.tagger().zip(parts.clone().find(|parts| parts.tagger.is_some()))
+        {
+            parts.clusters.assign(sentence);
             tagger.annotate(sentence, options.retag, &mut worker.tagger);
         }
         let request = beam::Request {
@@ -173,14 +178,19 @@ impl Annotator {
             merge: options.no_merge.then_some(false),
             keep_arcs: options.keep_arcs,
         };
-        let parsers = self.parsers().zip(&mut worker.parsers);
+        let parts = parts.filter(|parts| parts.parser.is_some());
+        let parsers = self.parsers().zip(parts).zip(&mut worker.parsers);
         if self.parsers().count() < 2 {
-            parsers.for_each(|(parser, worker)| parser.parse(sentence, &request, worker));
+            for ((parser, parts), worker) in parsers {
+                parts.clusters.assign(sentence);
+                parser.parse(sentence, &request, worker);
+            }
             return Ok(());
         }
         let ballots: Vec<_> = parsers
-            .map(|(parser, worker)| {
+            .map(|((parser, parts), worker)| {
                 let mut parsed = sentence.clone();
+                parts.clusters.assign(&mut parsed);
                 parser.parse(&mut parsed, &request, worker);
                 Ballot::of(&parsed, 1.0)
             })

@@ -33,6 +33,9 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
         if let Some(tokenizer) = &parts.tokenizer {
             entries.push(("tokenizer".to_owned(), postcard::to_stdvec(tokenizer)?));
         }
+        if !parts.clusters.is_empty() {
+            entries.push(("clusters".to_owned(), postcard::to_stdvec(&parts.clusters)?));
+        }
         if let Some(tagger) = &parts.tagger {
             entries.push(("tagger".to_owned(), postcard::to_stdvec(tagger)?));
         }
@@ -89,6 +92,7 @@ pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
     for part in &manifest.parts {
         match part.as_str() {
             "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(archive.part(part)?),
+            "clusters" if parts.clusters.is_empty() => parts.clusters = archive.part(part)?,
             "tagger" if parts.tagger.is_none() => parts.tagger = Some(archive.part(part)?),
             "beam" if parts.parser.is_none() => {
                 parts.parser = Some(Backend::Beam(archive.part(part)?))

@@ -101,6 +101,7 @@ pub struct Config {
     pub(crate) mst: mst::Settings,
     pub(crate) tagger: morph::Settings,
     pub(crate) tokenizer: segment::Settings,
+    pub(crate) vectors: super::vectors::Settings,
 }
 
 impl Default for Config {
@@ -121,6 +122,7 @@ impl Default for Config {
             mst: mst::Settings::default(),
             tagger: morph::Settings::default(),
             tokenizer: segment::Settings::default(),
+            vectors: Default::default(),
         }
     }
 }
@@ -196,7 +198,8 @@ impl Config {
                 *name = folder.join(&name).display().to_string();
             }
         }
-        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.raw_text) {
+        let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
+        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.raw_text).chain(vectors) {
             *path = folder.join(&path);
         }
     }

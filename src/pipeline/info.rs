@@ -12,6 +12,9 @@ impl fmt::Display for Model {
         writeln!(f, "made by    dyparse {}", record.version)?;
         writeln!(f, "data       {} sentences, {} words", record.sentences, record.words)?;
         writeln!(f, "seed       {}", record.seed)?;
+        if !parts.clusters.is_empty() {
+            writeln!(f, "clusters   {} words", parts.clusters.len())?;
+        }
         for step in self.steps() {
             let sources = parts.sources().into_iter().filter(|(other, _)| *other == step);
             let mut facts: Vec<_> =

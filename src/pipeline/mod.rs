@@ -11,6 +11,7 @@ mod options;
 mod stream;
 mod survey;
 mod train;
+mod vectors;
 mod workbench;
 
 pub use annotate::Annotator;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::Backend;
 use super::{Annotator, Config, ParseOptions, Step, archive};
+use crate::lexicon::Clusters;
 use crate::morph::Tagger;
 use crate::segment::Tokenizer;
 use crate::syntax::Sources;
@@ -24,6 +25,8 @@ pub struct Model(pub(super) Arc<Parts>);
 pub(super) struct Parts {
     pub(super) record: Record,
     pub(super) tokenizer: Option<Tokenizer>,
+    /// Empty if it was trained without word vectors.
+    pub(super) clusters: Clusters,
     pub(super) tagger: Option<Tagger>,
     pub(super) parser: Option<Backend>,
 }

@@ -256,7 +256,7 @@ impl Annotator {
 }
 
 /// Whether the first line of `start` that is no comment is the line of a first word.
-fn is_conllu(start: &[u8]) -> bool {
+pub(super) fn is_conllu(start: &[u8]) -> bool {
     let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
     let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     lines.find(|line| !line.is_empty() && line[0] != b'#').is_some_and(|line| {

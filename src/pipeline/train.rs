@@ -6,7 +6,7 @@ use super::backend::Blueprint;
 use super::config::sources;
 use super::model::{Parts, Record};
 use super::{Config, Model, Step, data};
-use crate::lexicon::Lexicon;
+use crate::lexicon::{Clusters, Lexicon};
 use crate::morph::{self, Tagger};
 use crate::segment::{self, Tokenizer};
 use crate::syntax::Language;
@@ -75,17 +75,44 @@ impl Trainer {
             Blueprint::new(&config, &train, from.and_then(|parts| parts.parser.as_ref()))
         });
         let blueprint = blueprint.transpose()?;
+        config.vectors.check()?;
+        let mut lexicon = lexicon(&config, &steps, observer)?;
         let record = Record::new(&config, &train)?;
         let mut dev = dev.unwrap_or_else(|| data::hold_out(&mut train, config.seed, observer));
 
         let mut parts = Parts { record, ..from.cloned().unwrap_or_default() };
+        // Raw text is tokenized before it gives vectors, whether or not the model keeps a tokenizer.
+        let job = Job { config: &config, train: &train, dev: &dev, observer };
+        let early = config.vectors.needs_tokenizer().then(|| match &parts.tokenizer {
+            Some(kept) if !steps.contains(&Step::Tokenizer) => Ok(kept.clone()),
+            from => job.tokenizer(from.as_ref()),
+        });
+        let early = early.transpose()?;
+        let vectors = config.vectors.vectors(&train, early.as_ref(), config.seed, observer)?;
+        if let Some(vectors) = &vectors {
+            if parts.clusters.is_empty() {
+                parts.clusters = Clusters::from_vectors(vectors, observer)?;
+            } else {
+                observer
+                    .warn("the model to start from keeps the clusters that its weights rest on");
+            }
+            if let Some(lexicon) = lexicon.as_mut().filter(|_| config.vectors.extend_lexicon) {
+                lexicon.extend(vectors, &train, observer)?;
+            }
+        }
+        train.iter_mut().chain(&mut dev).for_each(|sentence| parts.clusters.assign(sentence));
+
         let job = Job { config: &config, train: &train, dev: &dev, observer };
         let (tokenizer, tagging) = rayon::join(
-            || steps.contains(&Step::Tokenizer).then(|| job.tokenizer(parts.tokenizer.as_ref())),
             || {
                 steps
-                    .contains(&Step::Tagger)
-                    .then(|| job.tagger(parts.tagger.as_ref(), blueprint.is_some()))
+                    .contains(&Step::Tokenizer)
+                    .then(|| early.map_or_else(|| job.tokenizer(parts.tokenizer.as_ref()), Ok))
+            },
+            || {
+                steps.contains(&Step::Tagger).then(|| {
+                    job.tagger(parts.tagger.as_ref(), lexicon.as_ref(), blueprint.is_some())
+                })
             },
         );
         parts.tokenizer = tokenizer.transpose()?.or(parts.tokenizer);
@@ -131,6 +158,16 @@ fn steps(
     if steps.is_empty() { Err(Error::Invalid("no step to train".to_owned())) } else { Ok(steps) }
 }
 
+fn lexicon(config: &Config, steps: &[Step], observer: &dyn Observer) -> Result<Option<Lexicon>> {
+    if config.lexicons.is_empty() {
+        return Ok(None);
+    } else if !steps.contains(&Step::Tagger) {
+        observer.warn("only the tagger reads a lexicon, and no tagger is trained");
+        return Ok(None);
+    }
+    Lexicon::read(&config.lexicons, observer).map(Some)
+}
+
 /// What the training of each step takes.
 struct Job<'a> {
     config: &'a Config,
@@ -152,6 +189,7 @@ impl Job<'_> {
     fn tagger(
         &self,
         from: Option<&Tagger>,
+        lexicon: Option<&Lexicon>,
         jackknife: bool,
     ) -> Result<(Tagger, Option<Vec<Sentence>>)> {
         let Self { config, train, dev, observer } = *self;
@@ -161,10 +199,7 @@ impl Job<'_> {
             Language::Features,
             "tagger",
         )?;
-        let lexicon =
-            (!config.lexicons.is_empty()).then(|| Lexicon::read(&config.lexicons, observer));
-        let (lexicon, settings, seed) = (lexicon.transpose()?, &config.tagger, config.seed);
-        let lexicon = lexicon.as_ref();
+        let (settings, seed) = (&config.tagger, config.seed);
         let (tagger, jackknifed) = rayon::join(
             || Tagger::train(train, dev, features.clone(), lexicon, settings, seed, from, observer),
             || {

@@ -1,0 +1,94 @@
+//! Extends a lexicon through word vectors: a word that it lacks borrows the tags of the nearest
+//! word that it has (de La Clergerie, Sagot and Seddah 2017).
+
+use fearless_simd::{Level, dispatch};
+use hashbrown::HashSet;
+use rayon::prelude::{ParallelIterator, ParallelSlice};
+
+use super::morphology::{Entry, Lexicon};
+use super::vectors::Vectors;
+use crate::corpus::fold;
+use crate::{Observer, Result, Sentence};
+
+/// The most words that lend. The first are the most frequent, and have the best vectors.
+const MAX_LENDERS: usize = 20_000;
+/// Words that are compared with each lender while it is in the cache.
+const BLOCK: usize = 32;
+
+/// Vectors of equal length as integers, whose products are the same with any vector instructions.
+fn rows(vectors: &Vectors, words: &[usize]) -> Vec<Vec<i16>> {
+    let mut vector = vec![0.0; vectors.dimension().next_multiple_of(32)];
+    let row = |&word: &usize| {
+        vectors.write(word, &mut vector[..vectors.dimension()]);
+        vector.iter().map(|value| (value * 16384.0) as i16).collect()
+    };
+    words.iter().map(row).collect()
+}
+
+/// For each of `words`, the nearest of `others` that is not the same word in any case.
+pub(super) fn nearest(
+    vectors: &Vectors,
+    words: &[usize],
+    others: &[usize],
+    observer: &dyn Observer,
+) -> Result<Vec<Option<usize>>> {
+    let (candidates, level) = (rows(vectors, others), Level::new());
+    let lower = |word: usize| vectors.words()[word].to_lowercase();
+    let search = |block: &[usize]| {
+        let (queries, mut best) = (rows(vectors, block), vec![(0, None); block.len()]);
+        dispatch!(level, _simd => {
+            for (&other, candidate) in others.iter().zip(&candidates) {
+                for ((&word, query), best) in block.iter().zip(&queries).zip(&mut best) {
+                    let pairs = query.iter().zip(candidate);
+                    let cosine: i32 = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
+                    if cosine > best.0 && lower(word) != lower(other) {
+                        *best = (cosine, Some(other));
+                    }
+                }
+            }
+        });
+        best.into_iter().map(|(_, other)| other)
+    };
+    let mut found = Vec::new();
+    for batch in words.chunks(64 * BLOCK) {
+        observer.advance("lexicon", found.len(), words.len())?;
+        found.extend(batch.par_chunks(BLOCK).flat_map_iter(search).collect::<Vec<_>>());
+    }
+    Ok(found)
+}
+
+impl Lexicon {
+    /// Lends tags to the words of `vectors` that the lexicon lacks, and to those of `train`, which
+    /// jackknifing may hide.
+    pub(crate) fn extend(
+        &mut self,
+        vectors: &Vectors,
+        train: &[Sentence],
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let training = train.iter().flat_map(|sentence| &sentence.words);
+        let training: HashSet<_> = training.map(|word| fold(&word.form).to_lowercase()).collect();
+        let (mut words, mut lenders) = (Vec::new(), Vec::new());
+        for (index, word) in vectors.words().iter().enumerate() {
+            let lower = word.to_lowercase();
+            if !self.entries(word).is_empty() && lenders.len() < MAX_LENDERS {
+                lenders.push(index);
+            }
+            if !self.lists(word, &lower) || training.contains(&lower) {
+                words.push(index);
+            }
+        }
+        let nearest = nearest(vectors, &words, &lenders, observer)?;
+        let loans = words.into_iter().zip(nearest).filter_map(|(word, lender)| {
+            let entries = self.entries(&vectors.words()[lender?]).iter();
+            let tags = entries.map(|entry| Entry { lemma: String::new(), count: 1, ..*entry });
+            Some((vectors.words()[word].clone(), tags.collect()))
+        });
+        let mut borrowed: Vec<(String, Vec<Entry>)> = loans.collect();
+        borrowed.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        let added = borrowed.iter().filter(|(form, _)| !self.lists(form, &form.to_lowercase()));
+        observer.note(format!("word vectors add {} forms to the lexicon", added.count()));
+        self.borrowed = borrowed;
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! Carries a lexicon over to a related language through a bilingual word list.
+//!
+//! A listed word hands its tags to its translations. The pairs that look alike also show how the
+//! two languages differ in spelling, and every other word is respelled by their example.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use hashbrown::HashMap;
+
+use super::morphology::{Builder, Lexicon};
+use super::table::for_each_row;
+use crate::corpus::fold;
+use crate::{Error, Observer, Result};
+
+/// Longer words are not aligned, since that takes quadratic time.
+const MAX_ALIGNED: usize = 64;
+/// Stands for what lies before and after a word.
+const EDGE: char = '\t';
+/// How far the contexts of a letter reach to the left and right, most telling first.
+const CONTEXTS: [(usize, usize); 5] = [(1, 2), (1, 1), (0, 1), (1, 0), (0, 0)];
+/// A context is trusted once it has been seen this often.
+const MIN_EXAMPLES: u32 = 2;
+
+/// What each letter of `source` becomes in `target`, unless more than half of the letters change.
+fn align(source: &[char], target: &[char]) -> Option<Vec<String>> {
+    let longest = Some(source.len().max(target.len())).filter(|&length| length <= MAX_ALIGNED)?;
+    let mut cost = vec![vec![0; target.len() + 1]; source.len() + 1];
+    let change = |i: usize, j: usize| usize::from(source[i - 1] != target[j - 1]);
+    for (i, j) in (0..=source.len()).flat_map(|i| (0..=target.len()).map(move |j| (i, j))) {
+        cost[i][j] = match i.min(j) {
+            0 => i + j,
+            _ => (cost[i - 1][j - 1] + change(i, j)).min(1 + cost[i - 1][j].min(cost[i][j - 1])),
+        };
+    }
+    let (mut i, mut j) = (source.len(), target.len());
+    let mut pieces = (2 * cost[i][j] <= longest).then(|| vec![String::new(); i])?;
+    while j > 0 {
+        // An added letter joins the one before it.
+        let is_added = i == 0 || cost[i][j] == cost[i][j - 1] + 1;
+        if is_added || cost[i][j] == cost[i - 1][j - 1] + change(i, j) {
+            j -= 1;
+            pieces[i.saturating_sub(1)].insert(0, target[j]);
+        }
+        i -= usize::from(!is_added);
+    }
+    Some(pieces)
+}
+
+/// The contexts of each letter of a word, each with its index in [`CONTEXTS`].
+fn contexts(word: &[char]) -> impl Iterator<Item = [(usize, Vec<char>); CONTEXTS.len()]> {
+    let padded = [&[EDGE], word, &[EDGE; 2]].concat();
+    (1..=word.len()).map(move |at| {
+        std::array::from_fn(|kind| {
+            let (left, right) = CONTEXTS[kind];
+            (kind, padded[at - left..=at + right].to_vec())
+        })
+    })
+}
+
+#[derive(Default)]
+struct WordList {
+    /// The translations of each word in lower case.
+    translations: HashMap<String, Vec<String>>,
+    /// How often a letter in a context becomes each string.
+    spellings: HashMap<(usize, Vec<char>), BTreeMap<String, u32>>,
+}
+
+impl WordList {
+    fn add(&mut self, source: &str, target: &str) {
+        let (source, target) = (fold(source).to_lowercase(), fold(target).into_owned());
+        let letters = |word: &str| word.to_lowercase().chars().collect::<Vec<_>>();
+        let (from, to) = (letters(&source), letters(&target));
+        let translations = self.translations.entry(source).or_default();
+        if translations.contains(&target) {
+            return;
+        }
+        translations.push(target);
+        for (contexts, piece) in contexts(&from).zip(align(&from, &to).unwrap_or_default()) {
+            for context in contexts {
+                *self.spellings.entry(context).or_default().entry(piece.clone()).or_default() += 1;
+            }
+        }
+    }
+
+    fn respell(&self, lower: &str) -> String {
+        let letters: Vec<_> = lower.chars().collect();
+        let mut word = String::new();
+        for (contexts, &letter) in contexts(&letters).zip(&letters) {
+            let commonest = |context| {
+                let pieces = self.spellings.get(context)?.iter();
+                let best = pieces
+                    .min_by_key(|&(piece, count)| (Reverse(count), !piece.chars().eq([letter])));
+                best.filter(|&(_, &count)| count >= MIN_EXAMPLES)
+            };
+            match contexts.iter().find_map(commonest) {
+                Some((piece, _)) => word.push_str(piece),
+                None => word.push(letter),
+            }
+        }
+        if word.trim().is_empty() { lower.to_owned() } else { word.trim().to_owned() }
+    }
+
+    /// The listed translations of a word, or else its respelling. A first capital is kept.
+    fn translate(&self, word: &str) -> Vec<String> {
+        let lower = fold(word).to_lowercase();
+        let listed = self.translations.get(&lower).cloned();
+        let in_case = |target: String| {
+            let mut rest = target.chars();
+            match rest.next() {
+                _ if target == lower => word.to_owned(),
+                Some(first) if word.starts_with(char::is_uppercase) => {
+                    first.to_uppercase().chain(rest).collect()
+                }
+                _ => target,
+            }
+        };
+        listed.unwrap_or_else(|| vec![self.respell(&lower)]).into_iter().map(in_case).collect()
+    }
+}
+
+impl Lexicon {
+    /// The lexicon in the language of the second column of `word_list`.
+    pub(super) fn translate(&self, word_list: &Path, observer: &dyn Observer) -> Result<Self> {
+        let mut list = WordList::default();
+        for_each_row(word_list, |fields| {
+            let words: Vec<_> = match fields {
+                [line] => line.split_whitespace().collect(),
+                _ => fields.to_vec(),
+            };
+            match words[..] {
+                [source, target] if !fold(source).is_empty() && !fold(target).is_empty() => {
+                    list.add(source, target);
+                    Ok(())
+                }
+                _ => Err("expected a word and its translation, with a tab between them".into()),
+            }
+        })?;
+        let is_listed = |form: &str| list.translations.contains_key(&form.to_lowercase());
+        let listed = self.forms.iter().filter(|(form, _)| is_listed(form)).count();
+        if listed == 0 {
+            let file = word_list.display();
+            return Err(Error::Invalid(format!(
+                "{file}: no word of the first column is in the lexicon"
+            )));
+        }
+        observer.note(format!("{listed} forms are in the word list; the others are respelled"));
+
+        let mut builder = Builder::default();
+        // What the list says of a word outranks what is respelled into it.
+        for from_list in [true, false] {
+            for ([form, lemma, upos, feats], count) in self.rows() {
+                if is_listed(form) != from_list {
+                    continue;
+                }
+                let lemmas = list.translate(lemma);
+                for target in list.translate(form) {
+                    // Of several translations of the lemma, the likeliest is most like the form.
+                    let lemma = lemmas.iter().min_by_key(|lemma| {
+                        let [lemma, target] = [lemma, &target].map(|word| word.to_lowercase());
+                        Reverse(
+                            lemma.chars().zip(target.chars()).take_while(|(a, b)| a == b).count(),
+                        )
+                    });
+                    let count = if from_list { count } else { 1 };
+                    builder.add([&target, lemma.map_or("_", String::as_str), upos, feats], count);
+                }
+            }
+        }
+        Ok(builder.finish())
+    }
+}
