@@ -32,6 +32,9 @@ pub struct Args {
     /// Keep the given heads and labels, and complete the tree
     #[arg(long)]
     keep_arcs: bool,
+    /// Keep the tokenizer's sentences, although the model segments jointly with parsing
+    #[arg(long)]
+    no_joint: bool,
     /// Write each token's offsets in the raw text, in code points
     #[arg(long)]
     ranges: bool,
@@ -111,6 +114,7 @@ impl Args {
         options.beam = self.beam;
         options.threshold = self.threshold;
         options.no_merge = self.no_merge;
+        options.no_joint = self.no_joint;
         options.ranges = self.ranges;
         options.normalized_spaces = self.normalized_spaces;
         options.drop_enhanced = self.output.drop_enhanced;

@@ -13,6 +13,8 @@ const MAX_TAGS: usize = 128;
 #[derive(Clone, Default)]
 pub(super) struct Context {
     pub(super) words: u32,
+    /// Whether the words are running text, in which the root has no position.
+    pub(super) running: bool,
     columns: Columns,
     /// For each route, where it leads from the root, from each word, and from nowhere.
     places: Vec<u32>,
@@ -114,7 +116,12 @@ impl Context {
             Hop::Next(ref tags) => {
                 targets.extend(words.rev().map(|word| pass(word, tags)));
                 targets.reverse();
+                if self.running {
+                    targets[0] = NOWHERE;
+                }
             }
+            Hop::First => targets.extend(words.map(|word| draft.edges(word).0)),
+            Hop::Last => targets.extend(words.map(|word| draft.edges(word).1)),
             Hop::Head => targets.extend(words.map(|word| draft.head(word))),
             Hop::Left(n) => targets.extend(words.map(|word| place(draft.sides(word).0.get(n - 1)))),
             Hop::Right(n) => {
@@ -177,12 +184,18 @@ impl Arc<'_> {
         self.context.places[address.route * stride + self.origins[address.origin as usize] as usize]
     }
 
+    #[inline(always)]
+    fn is_placeless(&self) -> bool {
+        self.context.running && self.ends().0 == 0
+    }
+
     /// The rows of counts whose difference covers `region`.
     #[inline(always)]
     fn rows(&self, region: Region) -> (&[u32], &[u32]) {
         let (head, dep) = self.ends();
+        let head = if self.is_placeless() { dep } else { head };
         let (start, end) = match region {
-            Region::Between => (head.min(dep) + 1, head.max(dep)),
+            Region::Between => ((head.min(dep) + 1).min(head.max(dep)), head.max(dep)),
             Region::Before => (0, head.min(dep)),
             Region::After => (head.max(dep) + 1, self.context.words + 1),
         };
@@ -224,6 +237,7 @@ impl Source<Atom> for Arc<'_> {
         }
         match *atom {
             Atom::Direction => self.leftward.into(),
+            Atom::Distance if self.is_placeless() => ABSENT,
             Atom::Distance => dep.wrapping_sub(head),
             Atom::Deprel(at) => context.draft.label(self.place(at)).into(),
             Atom::Count(region, counted) => {

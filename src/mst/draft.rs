@@ -6,6 +6,8 @@ use crate::corpus::{Label, NO_LABEL};
 pub(super) const NOWHERE: u32 = u32::MAX;
 /// Crossing arcs are counted up to this number.
 const MAX_CROSSINGS: usize = 8;
+/// They are sought among this many words next to the dependent.
+const CROSSING_REACH: u32 = 40;
 
 /// All lists are indexed by position, and have an entry for the root.
 #[derive(Clone, Default)]
@@ -17,6 +19,8 @@ pub(super) struct Draft {
     starts: Vec<usize>,
     /// Each word's number in preorder, and the size of its subtree.
     subtrees: Vec<(u32, u32)>,
+    /// The first and the last word of each subtree.
+    edges: Vec<(u32, u32)>,
     /// The words, each after its head.
     order: Vec<u32>,
 }
@@ -24,7 +28,7 @@ pub(super) struct Draft {
 impl Draft {
     /// `arcs` are the head and label of each word, and form a tree.
     pub(super) fn fill(&mut self, arcs: impl Iterator<Item = (u32, Label)>) {
-        let Self { heads, labels, children, starts, subtrees, order } = self;
+        let Self { heads, labels, children, starts, subtrees, edges, order } = self;
         heads.clear();
         labels.clear();
         for (head, label) in [(NOWHERE, NO_LABEL)].into_iter().chain(arcs) {
@@ -49,8 +53,12 @@ impl Draft {
         }
         subtrees.clear();
         subtrees.resize(heads.len(), (0, 1));
-        for &word in order[1..].iter().rev() {
-            subtrees[heads[word as usize] as usize].1 += subtrees[word as usize].1;
+        edges.clear();
+        edges.extend((0..heads.len() as u32).map(|word| (word, word)));
+        for word in order[1..].iter().rev().map(|&word| word as usize) {
+            let head = heads[word] as usize;
+            subtrees[head].1 += subtrees[word].1;
+            edges[head] = (edges[head].0.min(edges[word].0), edges[head].1.max(edges[word].1));
         }
         for &word in order.iter() {
             let mut number = subtrees[word as usize].0 + 1;
@@ -92,16 +100,22 @@ impl Draft {
             .map(|word| word.copied().unwrap_or(NOWHERE))
     }
 
+    pub(super) fn edges(&self, word: u32) -> (u32, u32) {
+        if word == 0 { (NOWHERE, NOWHERE) } else { self.edges[word as usize] }
+    }
+
     pub(super) fn dominates(&self, upper: u32, lower: u32) -> bool {
         let (number, size) = self.subtrees[upper as usize];
         (number..number + size).contains(&self.subtrees[lower as usize].0)
     }
 
-    /// How many arcs an arc between `one` and `other` would cross.
-    pub(super) fn crossings(&self, one: u32, other: u32) -> u32 {
-        let span = one.min(other)..=one.max(other);
-        let ends = (span.start() + 1..*span.end())
-            .flat_map(|word| self.children(word).iter().copied().chain([self.head(word)]));
+    /// How many arcs an arc from `head` to `dep` would cross.
+    pub(super) fn crossings(&self, head: u32, dep: u32) -> u32 {
+        let span = head.min(dep)..=head.max(dep);
+        let near = dep.saturating_sub(CROSSING_REACH)..dep + CROSSING_REACH;
+        let inside = near.start.max(span.start() + 1)..near.end.min(*span.end());
+        let ends =
+            inside.flat_map(|word| self.children(word).iter().copied().chain([self.head(word)]));
         ends.filter(|end| !span.contains(end)).take(MAX_CROSSINGS).count() as u32
     }
 }

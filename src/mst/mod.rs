@@ -2,18 +2,24 @@
 //!
 //! `prune` keeps a few heads for each word, `search` drafts a labelled tree from them and revises
 //! it, and `decode` finds each tree. `vocabulary` says what templates may read, `program` sorts
-//! them into those passes, and `context` holds their values in one sentence.
+//! them into those passes, and `context` holds their values in one sentence. `splitter` runs
+//! the same passes over running text to find its sentences, and `vote` blends parses.
 
 mod advice;
 mod context;
 mod decode;
 mod draft;
+mod explain;
 mod parser;
 mod program;
 mod prune;
 mod score;
 mod search;
 mod settings;
+mod spans;
+mod splitter;
+#[cfg(test)]
+mod tests;
 mod train;
 mod vocabulary;
 mod vote;
@@ -23,4 +29,5 @@ pub(crate) use decode::Decoder;
 pub(crate) use parser::Parser;
 pub(crate) use search::Worker;
 pub use settings::Settings;
+pub(crate) use splitter::Splitter;
 pub(crate) use vote::{Ballot, vote};

@@ -23,6 +23,8 @@ pub(crate) struct Parser {
     pub(super) weights: Table,
     pub(super) cut: Cut,
     pub(super) trust: f32,
+    /// Whether it serves a [`Splitter`](super::Splitter), and so gives each sentence of a passage a root.
+    pub(super) running: bool,
 }
 
 impl Parser {
@@ -69,7 +71,7 @@ impl Parser {
 
     pub(super) fn model<'a>(&'a self, advice: Option<&'a dyn Advice>) -> Model<'a, Table> {
         let Self { program, labels, weights, .. } = self;
-        Model { program, labels, weights, advice, trust: self.trust }
+        Model { program, labels, weights, advice, trust: self.trust, running: self.running }
     }
 
     /// Leaves the best tree in the worker.
@@ -136,6 +138,7 @@ impl<'de> Deserialize<'de> for Parser {
             weights: weights.into_owned(),
             cut,
             trust,
+            running: false,
         })
     }
 }

@@ -17,6 +17,9 @@ use crate::random::Random;
 /// The updates that make one nat: the inverse of the learning rate.
 const TEMPERATURE: f32 = 12.0;
 
+/// The longest arc that is looked for in running text.
+const REACH: u32 = 24;
+
 /// Which heads survive.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Cut {
@@ -56,7 +59,10 @@ impl Pruner<'_> {
     fn rank(&mut self, weights: &impl Weights, dep: u32) -> i32 {
         self.ranking.clear();
         let mut best = i32::MIN;
-        for head in (0..=self.context.words).filter(|&head| head != dep) {
+        let (words, reach) =
+            (self.context.words, if self.context.running { REACH } else { u32::MAX });
+        let near = dep.saturating_sub(reach).max(1)..dep.saturating_add(reach).min(words) + 1;
+        for head in [0].into_iter().chain(near).filter(|&head| head != dep) {
             let mut scores = [0; lanes(1)];
             self.scorer.add(
                 self.pass,
@@ -107,8 +113,10 @@ impl Pruner<'_> {
             }
             arcs.extend(self.ranking.iter().map(|&(_, head)| (head, dep)));
         }
-        // The likeliest root word may head every free word, so that some tree is left.
-        if let Some((_, _, Reverse(anchor))) = anchor {
+        if self.context.running {
+            arcs.extend((1..=self.context.words).map(|dep| (0, dep)));
+        } else if let Some((_, _, Reverse(anchor))) = anchor {
+            // The likeliest root word may head every free word, so that some tree is left.
             let free = (1..).zip(given).filter(|(_, given)| given.head.is_none());
             arcs.extend(free.map(|(dep, _)| (if dep == anchor { 0 } else { anchor }, dep)));
         }

@@ -49,6 +49,8 @@ pub(super) struct Model<'a, W> {
     pub(super) advice: Option<&'a dyn Advice>,
     /// The updates that one nat of advice is worth.
     pub(super) trust: f32,
+    /// Whether it reads running text, where each sentence has a root.
+    pub(super) running: bool,
 }
 
 /// The buffers of the graph-based parser. Keep one for each thread.
@@ -73,13 +75,13 @@ pub(crate) struct Worker {
     decoder: Decoder,
 }
 
-/// The heads and labels of `sentence`, or nothing of them unless `wanted`.
+/// The labels of `sentence` if they are `wanted`, and its heads if they are `sound`.
 fn known<'a>(
     sentence: &'a Sentence,
     labels: &'a Labels,
     wanted: bool,
+    sound: bool,
 ) -> impl Iterator<Item = Given> {
-    let sound = wanted && sentence.check_tree(true).is_ok();
     sentence.words.iter().map(move |word| {
         let label =
             (wanted && word.deprel != "_").then(|| labels.id(&word.deprel).unwrap_or(NO_LABEL));
@@ -102,11 +104,12 @@ impl Worker {
         learn: bool,
     ) {
         let labels = model.labels;
+        self.context.running = model.running;
         self.context.fill(&model.program.layout, labels, sentence, model.advice);
         self.given.clear();
-        self.given.extend(known(sentence, labels, keep));
+        self.given.extend(known(sentence, labels, keep, keep && sentence.check_tree(true).is_ok()));
         self.gold.clear();
-        self.gold.extend(known(sentence, labels, learn));
+        self.gold.extend(known(sentence, labels, learn, learn));
         for (mask, allowed) in self.masks.iter_mut().zip([Labels::is_inner, Labels::is_root]) {
             mask.clear();
             mask.extend(labels.all().map(|l| if allowed(labels, l) { 0 } else { MISPLACED }));
@@ -181,7 +184,13 @@ impl Worker {
 
     /// Gives each arc in the running its best label, and finds the best tree.
     fn decode(&mut self, lanes: usize, costs: Costs) {
-        self.decoder.reset(self.ranges.len());
+        // In running text one more node stands for the root, so that many words can hang from it.
+        let root = if self.context.running { self.ranges.len() + 1 } else { 0 };
+        let node = |head: u32| if head == 0 { root } else { head as usize };
+        self.decoder.reset(self.ranges.len().max(root));
+        if self.context.running {
+            self.decoder.add(0, root, 0);
+        }
         for (word, range) in self.ranges.iter().enumerate() {
             let (given, gold) = (self.given[word], self.gold[word]);
             for choice in &mut self.choices[range.clone()] {
@@ -203,21 +212,25 @@ impl Worker {
                 let fits = if choice.head == 0 { given.root } else { given.inner };
                 choice.label = label;
                 choice.score = score + scores[UNLABELLED] + if fits { 0 } else { MISPLACED };
-                self.decoder.add(choice.head as usize, word + 1, choice.score.into());
+                self.decoder.add(node(choice.head), word + 1, choice.score.into());
             }
         }
         let heads = self.decoder.decode().expect("the candidates allow a tree");
         self.tree.clear();
         self.tree.extend(heads.iter().zip(&self.ranges).filter_map(|(&head, range)| {
-            self.choices[range.clone()].iter().find(|choice| choice.head as usize == head)
+            self.choices[range.clone()].iter().find(|choice| node(choice.head) == head)
         }));
+    }
+
+    /// The arcs of the word at `index` that were in the running when the tree was decoded.
+    pub(super) fn finalists(&self, index: usize) -> &[Choice] {
+        &self.choices[self.ranges[index].clone()]
     }
 
     /// The best arc that the word at `index` did not get: another head, or else another label.
     pub(super) fn rival(&self, index: usize, lanes: usize) -> Option<Choice> {
         let chosen = self.tree[index];
-        let others =
-            self.choices[self.ranges[index].clone()].iter().filter(|c| c.head != chosen.head);
+        let others = self.finalists(index).iter().filter(|c| c.head != chosen.head);
         let scores = &self.scores[chosen.index * lanes..][..lanes];
         let relabelled =
             (0..).zip(&self.masks[usize::from(chosen.head == 0)]).filter_map(|(label, &mask)| {

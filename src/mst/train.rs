@@ -12,10 +12,18 @@ use crate::syntax::Sources;
 use crate::template::Constants;
 use crate::{Error, Event, Observer, Result, Sentence};
 
-const STEP: &str = "parser";
 const PRUNER_EPOCHS: usize = 3;
 /// An epoch goes over a very small treebank several times, until it has seen this many words.
 const MIN_WORDS: usize = 500;
+
+/// How a parser is to be trained.
+pub(super) struct Course<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) seed: u64,
+    pub(super) from: Option<&'a Parser>,
+    /// Whether each sentence of the data is a passage with several roots.
+    pub(super) running: bool,
+}
 
 impl Parser {
     /// Learns from the heads and labels that `train` has, and keeps the epoch that is best on
@@ -44,8 +52,19 @@ impl Parser {
         from: Option<&Self>,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        settings.check()?;
         train.sentences.iter().try_for_each(|sentence| sentence.check_tree(true))?;
+        Self::fit([train, dev], features, Course { settings, seed, from, running: false }, observer)
+    }
+
+    /// The heads of the training data have no cycle.
+    pub(super) fn fit(
+        [train, dev]: [Advised; 2],
+        features: Sources,
+        course: Course,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let Course { settings, seed, from, running } = course;
+        settings.check()?;
         let words = train.sentences.iter().flat_map(Sentence::words);
         let attached = words.filter(|word| word.head.is_some()).count();
         if attached == 0 {
@@ -68,6 +87,7 @@ impl Parser {
             weights: freeze(&weights, 0.0),
             cut: Cut { candidates: settings.candidates, threshold: settings.threshold },
             trust: settings.trust,
+            running,
         };
         let count = train.sentences.len();
         let order = (0..count).cycle().take(count * MIN_WORDS.div_ceil(attached)).collect();
@@ -94,6 +114,10 @@ struct Trainer<'a> {
 }
 
 impl Trainer<'_> {
+    fn step(&self) -> &'static str {
+        if self.parser.running { "joint" } else { "parser" }
+    }
+
     fn train_pruner(&mut self, mut weights: Perceptron) -> Result<()> {
         for _ in 0..PRUNER_EPOCHS.min(self.settings.epochs) {
             self.random.shuffle(&mut self.order);
@@ -130,14 +154,14 @@ impl Trainer<'_> {
         let (candidates, dev_candidates) = (self.prune(self.train, true)?, self.prune(dev, false)?);
         let words = dev.sentences.iter().flat_map(Sentence::words);
         let attached = words.filter(|word| word.head.is_some()).count();
-        if attached > 0 {
+        if attached > 0 && !self.parser.running {
             self.observer.note(recall(dev.sentences, &dev_candidates, attached));
         }
         let (epochs, mut best) = (self.settings.epochs, 0);
         for epoch in 1..=epochs {
             self.random.shuffle(&mut self.order);
             for done in 0..self.order.len() {
-                self.observer.advance(STEP, done, self.order.len())?;
+                self.observer.advance(self.step(), done, self.order.len())?;
                 let index = self.order[done];
                 self.worker.candidates.arcs.clone_from(&candidates[index].arcs);
                 weights.drop_out(self.settings.dropout, self.random.next());
@@ -149,7 +173,7 @@ impl Trainer<'_> {
                 let right = self.evaluate(&table, dev, &dev_candidates)?;
                 let score = 100.0 * right as f64 / attached as f64;
                 self.observer.event(Event::Epoch {
-                    step: STEP,
+                    step: self.step(),
                     epoch,
                     epochs,
                     metric: "LAS",
@@ -168,8 +192,8 @@ impl Trainer<'_> {
     /// The revision's scores include the draft's, so its mistakes correct both passes.
     fn learn(&mut self, weights: &mut Perceptron, index: usize) {
         let ((sentence, advice), worker) = (self.train.get(index), &mut self.worker);
-        let Parser { program, labels, trust, .. } = &self.parser;
-        let model = Model { program, labels, weights, advice, trust: *trust };
+        let Parser { program, labels, trust, running, .. } = &self.parser;
+        let model = Model { program, labels, weights, advice, trust: *trust, running: *running };
         let margin = self.settings.margin * UNIT as f32;
         let costs = Costs { head: margin as i32, label: (margin * 0.5) as i32 };
         worker.load(&model, sentence, false, true);
@@ -193,7 +217,7 @@ impl Trainer<'_> {
     ) -> Result<usize> {
         let mut right = 0;
         for (index, candidates) in candidates.iter().enumerate() {
-            self.observer.advance(STEP, index, dev.sentences.len())?;
+            self.observer.advance(self.step(), index, dev.sentences.len())?;
             let (sentence, advice) = dev.get(index);
             let model = Model { weights, ..self.parser.model(advice) };
             self.worker.load(&model, sentence, false, false);

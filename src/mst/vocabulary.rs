@@ -12,7 +12,7 @@ pub(super) const PRUNE: usize = 2;
 const MAX_ROUTES: usize = 256;
 const MAX_NAMED_TAGS: usize = 64;
 
-const ORIGINS: [&str; 13] = [
+const ORIGINS: [&str; 12] = [
     "head",
     "dep",
     "inner",
@@ -25,9 +25,8 @@ const ORIGINS: [&str; 13] = [
     "crossings",
     "cycle",
     "advice",
-    "bin",
 ];
-const HOPS: [&str; 6] = ["prev", "next", "head", "left", "right", "child"];
+const HOPS: [&str; 8] = ["prev", "next", "head", "left", "right", "child", "first", "last"];
 const OF_DRAFT: [&str; 4] = ["deprel", "labels", "left_valency", "right_valency"];
 
 /// The word at which an address starts.
@@ -52,6 +51,9 @@ pub(super) enum Hop {
     Right(usize),
     /// To the first dependent with this label, whatever its subtype.
     Child(u32),
+    /// To the first and the last word of the subtree.
+    First,
+    Last,
 }
 
 /// An earlier route and one more hop. Route 0 stays in place, and is not listed.
@@ -244,6 +246,8 @@ impl ArcVocabulary<'_> {
                 "prev" => Hop::Prev(names(step)?),
                 "next" => Hop::Next(names(step)?),
                 "head" => step.bare().map(|()| Hop::Head)?,
+                "first" => step.bare().map(|()| Hop::First)?,
+                "last" => step.bare().map(|()| Hop::Last)?,
                 "left" => Hop::Left(step.number(1..=8)? as usize),
                 "right" => Hop::Right(step.number(1..=8)? as usize),
                 "child" => match names(step)?[..] {

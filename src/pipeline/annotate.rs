@@ -23,7 +23,8 @@ pub struct Annotator {
 /// One thread's buffers.
 #[derive(Default)]
 pub(super) struct Worker {
-    tagger: morph::Worker,
+    pub(super) tagger: morph::Worker,
+    pub(super) splitter: mst::Worker,
     parsers: Vec<backend::Worker>,
 }
 
@@ -91,6 +92,14 @@ impl Annotator {
 
     pub(super) fn tokenizer(&self) -> Option<&Tokenizer> {
         self.models.iter().find_map(|model| model.0.tokenizer.as_ref())
+    }
+
+    /// What finds sentences jointly with parsing, if the tokenizer's model has it and the tagger
+    /// that it learned with runs.
+    pub(super) fn splitter(&self) -> Option<&mst::Splitter> {
+        let parts = &self.models.iter().find(|model| model.0.tokenizer.is_some())?.0;
+        let ready = self.runs(Step::Parser) && (parts.tagger.is_none() || self.runs(Step::Tagger));
+        parts.splitter.as_ref().filter(|_| ready && !self.options.no_joint)
     }
 
     pub(super) fn tagger(&self) -> Option<&Tagger> {

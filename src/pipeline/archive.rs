@@ -39,6 +39,9 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
         if let Some(tagger) = &parts.tagger {
             entries.push(("tagger".to_owned(), postcard::to_stdvec(tagger)?));
         }
+        if let Some(splitter) = &parts.splitter {
+            entries.push(("joint".to_owned(), postcard::to_stdvec(splitter)?));
+        }
         match &parts.parser {
             Some(Backend::Beam(parser)) => {
                 entries.push(("beam".to_owned(), postcard::to_stdvec(parser)?))
@@ -94,6 +97,7 @@ pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
             "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(archive.part(part)?),
             "clusters" if parts.clusters.is_empty() => parts.clusters = archive.part(part)?,
             "tagger" if parts.tagger.is_none() => parts.tagger = Some(archive.part(part)?),
+            "joint" if parts.splitter.is_none() => parts.splitter = Some(archive.part(part)?),
             "beam" if parts.parser.is_none() => {
                 parts.parser = Some(Backend::Beam(archive.part(part)?))
             }

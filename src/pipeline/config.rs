@@ -91,6 +91,9 @@ pub struct Config {
     pub(crate) features: Option<Program>,
     pub(crate) tagger_features: Option<Program>,
     pub(crate) tokenizer_features: Option<Program>,
+    pub(crate) joint_features: Option<Program>,
+    /// Whether the parser has a say in sentence boundaries. Without it, if that wins on dev.
+    pub(crate) joint_segmentation: Option<bool>,
     pub(crate) lexicons: Vec<PathBuf>,
     pub(crate) seed: u64,
     /// Overrides the epochs of every step.
@@ -114,6 +117,8 @@ impl Default for Config {
             features: None,
             tagger_features: None,
             tokenizer_features: None,
+            joint_features: None,
+            joint_segmentation: None,
             lexicons: Vec::new(),
             seed: 1,
             epochs: None,
@@ -189,6 +194,7 @@ impl Config {
             (Language::Features, &mut self.features),
             (Language::Features, &mut self.tagger_features),
             (Language::Features, &mut self.tokenizer_features),
+            (Language::Features, &mut self.joint_features),
         ];
         for (language, program) in programs {
             if let Some(Program::Named(name)) = program

@@ -26,6 +26,9 @@ impl fmt::Display for Model {
                     .filter(|_| step == Step::Parser)
                     .map(|parser| parser.describe()),
             );
+            if step == Step::Tokenizer && parts.splitter.is_some() {
+                facts.push("sentences found jointly with parsing".to_owned());
+            }
             writeln!(f, "{step:10} {}", facts.join(", "))?;
         }
         write!(f, "\n{}", record.settings)

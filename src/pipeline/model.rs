@@ -11,6 +11,7 @@ use super::backend::Backend;
 use super::{Annotator, Config, ParseOptions, Step, archive};
 use crate::lexicon::Clusters;
 use crate::morph::Tagger;
+use crate::mst::Splitter;
 use crate::segment::Tokenizer;
 use crate::syntax::Sources;
 use crate::{Error, OutputFile, Result, Sentence};
@@ -29,6 +30,8 @@ pub(super) struct Parts {
     pub(super) clusters: Clusters,
     pub(super) tagger: Option<Tagger>,
     pub(super) parser: Option<Backend>,
+    /// Present if sentences are segmented jointly with parsing.
+    pub(super) splitter: Option<Splitter>,
 }
 
 /// How a model was made.
@@ -59,6 +62,8 @@ impl Parts {
     /// The grammar and template files of each step.
     pub(super) fn sources(&self) -> Vec<(Step, &Sources)> {
         let tokenizer = self.tokenizer.iter().map(|part| (Step::Tokenizer, part.sources()));
+        let tokenizer =
+            tokenizer.chain(self.splitter.iter().map(|part| (Step::Tokenizer, part.sources())));
         let tagger = self.tagger.iter().map(|part| (Step::Tagger, part.sources()));
         let parser = self.parser.iter().flat_map(Backend::sources);
         tokenizer.chain(tagger).chain(parser.map(|sources| (Step::Parser, sources))).collect()

@@ -21,6 +21,8 @@ pub struct ParseOptions {
     pub threshold: Option<f32>,
     /// Turn the merging of equal items off, to measure what it gains.
     pub no_merge: bool,
+    /// Keep the tokenizer's sentences, although the model segments jointly with parsing.
+    pub no_joint: bool,
     /// Give each token of raw text its offsets, as `TokenRange` in MISC.
     pub ranges: bool,
     /// Record only `SpaceAfter=No` of raw text's spacing.

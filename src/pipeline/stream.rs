@@ -9,6 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Annotator;
 use super::annotate::Worker;
+use super::passages::Passages;
 use crate::beam::Statistics;
 use crate::{Block, Error, InputFormat, Observer, Reader, Result, Sentence, segment};
 
@@ -37,11 +38,14 @@ pub struct Summary {
 
 pub(super) enum Input<'a, R> {
     Raw(Box<segment::Reader<'a, R>>),
+    /// Raw text whose sentences are found jointly with parsing.
+    Running(Box<Passages<segment::Reader<'a, R>>>),
     Split(Reader<'a, R>),
 }
 
 enum Unit {
     Sentence(Sentence),
+    Passage(Sentence),
     Block(Block),
 }
 
@@ -49,7 +53,26 @@ struct Intake<'a, R> {
     /// Dropped at the end of the input, or to stop the other threads.
     input: Option<Input<'a, R>>,
     batches: usize,
-    sentences: usize,
+}
+
+/// Numbers the sentences of batches in their order, as a passage has to be split to be counted.
+struct Counter {
+    /// The batches and sentences that are counted.
+    counted: Mutex<(usize, usize)>,
+    turn: Condvar,
+}
+
+impl Counter {
+    /// The number of the first sentence of a batch.
+    fn count(&self, batch: usize, sentences: usize) -> usize {
+        let early = |counted: &mut (usize, usize)| counted.0 < batch;
+        let turn = self.turn.wait_while(lock(&self.counted), early);
+        let mut counted = turn.unwrap_or_else(PoisonError::into_inner);
+        let before = counted.1;
+        *counted = (batch + 1, before + sentences);
+        self.turn.notify_all();
+        before + 1
+    }
 }
 
 /// What became of one sentence, with its number of words and a warning about it.
@@ -68,18 +91,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<R: BufRead> Intake<'_, R> {
-    /// The next batch, with its index and the number of its first sentence.
-    fn take(&mut self) -> Option<(usize, usize, Vec<Result<Unit>>)> {
+    /// The next batch, with its index.
+    fn take(&mut self) -> Option<(usize, Vec<Result<Unit>>)> {
         let (mut batch, mut words) = (Vec::new(), 0);
         while words < BATCH_WORDS
             && let Some(input) = &mut self.input
         {
             let unit = match input {
                 Input::Raw(reader) => reader.next().map(|read| read.map(Unit::Sentence)),
+                Input::Running(reader) => reader.next().map(|read| read.map(Unit::Passage)),
                 Input::Split(reader) => reader.next_block().map(|read| read.map(Unit::Block)),
             };
             words += match &unit {
-                Some(Ok(Unit::Sentence(sentence))) => sentence.words.len(),
+                Some(Ok(Unit::Sentence(sentence) | Unit::Passage(sentence))) => {
+                    sentence.words.len()
+                }
                 Some(Ok(Unit::Block(block))) => 1 + block.size() / BYTES_PER_WORD,
                 Some(Err(_)) => BATCH_WORDS,
                 None => {
@@ -89,10 +115,8 @@ impl<R: BufRead> Intake<'_, R> {
             };
             batch.extend(unit);
         }
-        let taken = (self.batches, self.sentences + 1, batch);
         self.batches += 1;
-        self.sentences += taken.2.len();
-        Some(taken).filter(|(.., batch)| !batch.is_empty())
+        (!batch.is_empty()).then_some((self.batches - 1, batch))
     }
 }
 
@@ -173,7 +197,13 @@ impl Annotator {
             normalized_spaces: self.options.normalized_spaces,
             document: document.map(str::to_owned),
         };
-        Ok(Input::Raw(Box::new(segment::Reader::new(tokenizer, input, name, options, observer))))
+        let joint = !options.presegmented && self.splitter().is_some();
+        let reader = segment::Reader::new(tokenizer, input, name, options, observer);
+        Ok(if joint {
+            Input::Running(Box::new(Passages::new(reader)))
+        } else {
+            Input::Raw(Box::new(reader))
+        })
     }
 
     pub(super) fn pump<R: BufRead + Send, T: Send>(
@@ -185,13 +215,16 @@ impl Annotator {
         finish: &(dyn Fn(Sentence) -> T + Sync),
         sink: &mut (dyn FnMut(T) -> Result<()> + Send),
     ) -> Result<()> {
-        let sentences = summary.sentences + summary.skipped;
-        let intake = Mutex::new(Intake { input: Some(input), batches: 0, sentences });
+        let counted = Mutex::new((0, summary.sentences + summary.skipped));
+        let counter = Counter { counted, turn: Condvar::new() };
+        let intake = Mutex::new(Intake { input: Some(input), batches: 0 });
         let outlet =
             Mutex::new(Outlet { waiting: BTreeMap::new(), next: 0, summary, sink, failure: None });
         let progress = Condvar::new();
         let work = |worker: &mut Worker| {
-            while let Some((index, first, batch)) = { lock(&intake).take() } {
+            while let Some((index, batch)) = { lock(&intake).take() } {
+                let batch = self.split_passages(batch, worker);
+                let first = counter.count(index, batch.len());
                 let outcomes = (batch.into_iter().zip(first..))
                     .map(|(unit, number)| self.complete(unit?, number, worker, observer, finish))
                     .collect();
@@ -223,6 +256,18 @@ impl Annotator {
         outlet.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
     }
 
+    fn split_passages(&self, batch: Vec<Result<Unit>>, worker: &mut Worker) -> Vec<Result<Unit>> {
+        let mut units = Vec::with_capacity(batch.len());
+        for unit in batch {
+            match unit {
+                Ok(Unit::Passage(passage)) => units
+                    .extend(self.split(passage, worker).into_iter().map(Unit::Sentence).map(Ok)),
+                other => units.push(other),
+            }
+        }
+        units
+    }
+
     fn complete<T>(
         &self,
         unit: Unit,
@@ -232,7 +277,7 @@ impl Annotator {
         finish: &dyn Fn(Sentence) -> T,
     ) -> Outcome<T> {
         let mut sentence = match unit {
-            Unit::Sentence(sentence) => sentence,
+            Unit::Sentence(sentence) | Unit::Passage(sentence) => sentence,
             Unit::Block(block) => block.parse(observer)?,
         };
         self.analyse(&mut sentence, worker)?;

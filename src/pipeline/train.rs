@@ -4,6 +4,7 @@ use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::backend::Blueprint;
 use super::config::sources;
+use super::joint::Joint;
 use super::model::{Parts, Record};
 use super::{Config, Model, Step, data};
 use crate::lexicon::{Clusters, Lexicon};
@@ -77,6 +78,7 @@ impl Trainer {
         let blueprint = blueprint.transpose()?;
         config.vectors.check()?;
         let mut lexicon = lexicon(&config, &steps, observer)?;
+        let joint = Joint::new(&config, &steps, from)?;
         let record = Record::new(&config, &train)?;
         let mut dev = dev.unwrap_or_else(|| data::hold_out(&mut train, config.seed, observer));
 
@@ -129,7 +131,7 @@ impl Trainer {
         if let Some(blueprint) = blueprint {
             parts.parser = Some(blueprint.train(&train, &dev, &config, observer)?);
         }
-        Ok(Model(parts.into()))
+        joint.train(parts, [&train, &dev], &config, observer)
     }
 }
 

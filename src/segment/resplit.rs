@@ -50,6 +50,7 @@ pub(crate) fn split(mut sentence: Sentence, starts: &[usize]) -> Vec<Sentence> {
         if (1..sentence.words.len()).contains(&index) && sentence.words[index - 1].margin.is_some()
         {
             let rest = split_off(&mut sentence, index);
+            sentence.words.shrink_to_fit();
             parts.push(std::mem::replace(&mut sentence, rest));
             done = start;
         }

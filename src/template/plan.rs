@@ -96,6 +96,15 @@ impl<A: Clone> Plan<A> {
         compiled.map(|()| plan).map_err(|mistake| mistake.render(sources))
     }
 
+    /// The atom behind each value that `template` joins; none for `bin` and `==`.
+    pub(crate) fn part_atoms(&self, template: &Template) -> Vec<Option<&A>> {
+        let atom = |&part: &usize| match &self.nodes[part].operation {
+            Operation::One(atom) | Operation::Many(atom) => Some(atom),
+            Operation::Bin(..) | Operation::Equal(..) => None,
+        };
+        template.parts.iter().map(atom).collect()
+    }
+
     /// Everything that `template` reads, directly or through `bin` and `==`.
     pub(crate) fn atoms(&self, template: &Template) -> Vec<&A> {
         let (mut atoms, mut pending) = (Vec::new(), template.parts.clone());
