@@ -3,6 +3,8 @@
 //! With up to eight classes a row lies in its slot. Wider rows lie there too if they have at most
 //! two weights; the others lie in `spill`, dense when they are well filled and sparse otherwise.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Level, dispatch};
 
 use super::perfect::PerfectHash;
@@ -140,13 +142,13 @@ impl Table {
         }
     }
 
-    /// The payload of `key`, or zeros.
+    /// The payload of `key`, or zeros. A branch here would make look-ups wait for each other.
     #[inline(always)]
     fn find(&self, key: u64) -> [u8; 8] {
         let fingerprint = fingerprint(key);
         let slot = &self.slots[self.hash.slot(fingerprint)];
-        let mask = u64::from(slot.fingerprint == fingerprint).wrapping_neg();
-        (u64::from_le_bytes(slot.payload) & mask).to_le_bytes()
+        let payload = u64::from_le_bytes(slot.payload);
+        select_unpredictable(slot.fingerprint == fingerprint, payload, 0).to_le_bytes()
     }
 
     #[inline(always)]
@@ -174,8 +176,11 @@ impl Table {
             // Sorting the rows by kind without a branch lets their loads overlap.
             let (mut dense, mut sparse) = ([0; BATCH], [[0; 8]; BATCH]);
             let (mut dense_count, mut sparse_count) = (0, 0);
-            for &key in keys {
-                let payload = self.find(key);
+            let mut payloads = [[0; 8]; BATCH];
+            for (index, &key) in keys.iter().enumerate() {
+                payloads[index % BATCH] = self.find(key);
+            }
+            for &payload in &payloads[..keys.len()] {
                 dense[dense_count % BATCH] = offset(&payload) as u32;
                 sparse[sparse_count % BATCH] = payload;
                 dense_count += usize::from(length(&payload) == DENSE);

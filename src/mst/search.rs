@@ -17,6 +17,8 @@ use crate::linear::{Weights, lanes};
 pub(super) const UNLABELLED: usize = 0;
 /// The heads of a word that are scored again, besides the draft's.
 const FINALISTS: usize = 3;
+/// They trail the draft's by at most this many updates.
+const SLACK: f32 = 150.0;
 /// Below any score: the price of a label on the wrong kind of arc.
 const MISPLACED: i32 = -(1 << 29);
 
@@ -167,12 +169,15 @@ impl Worker {
         let arcs = self.tree.iter().map(|arc| (arc.head, arc.label));
         self.context.set_draft(&model.program.layout, arcs);
         self.scorer.prepare(pass, model.weights, &self.context);
+        let slack = (SLACK * model.weights.unit()) as i32;
         for (word, range) in self.ranges.iter_mut().enumerate() {
             let (drafted, gold) = (self.tree[word].head, self.gold[word].head);
             let choices = &mut self.choices[range.clone()];
+            let best = self.tree[word].score;
             let is_sure = |choice: &Choice| choice.head == drafted || Some(choice.head) == gold;
             choices.sort_unstable_by_key(|c| (!is_sure(c), Reverse(c.score), c.head));
-            range.end = range.end.min(range.start + 1 + FINALISTS);
+            let close = |choice: &&Choice| is_sure(choice) || best - choice.score <= slack;
+            range.end = range.start + choices.iter().take(1 + FINALISTS).take_while(close).count();
             for choice in &choices[..range.len()] {
                 let arc = self.context.arc(choice.head, word as u32 + 1, model.advice).in_draft();
                 let scores = &mut self.scores[choice.index * lanes..][..lanes];
