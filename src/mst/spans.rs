@@ -86,8 +86,8 @@ mod tests {
     fn trees(start: usize, end: usize, arcs: &[[f64; 5]; 5], roots: &[f64]) -> f64 {
         let (words, base) = (end - start, end - start + 1);
         let weight = |code: usize| {
-            let heads: Vec<_> = (0..words as u32).map(|i| code / base.pow(i) % base).collect();
-            let spans = || heads.iter().zip(1..).map(|(&h, d)| (h.min(d), h.max(d)));
+            let heads: Vec<usize> = (0..words as u32).map(|i| code / base.pow(i) % base).collect();
+            let spans = || heads.iter().zip(1..).map(|(&h, d): (_, usize)| (h.min(d), h.max(d)));
             let crossed = spans().any(|(a, b)| spans().any(|(c, d)| a < c && c < b && b < d));
             let arc = |(&head, dep): (&usize, usize)| match head {
                 0 => roots[dep],

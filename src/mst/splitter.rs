@@ -15,13 +15,13 @@ use crate::{Observer, Result, Sentence, Word};
 /// The words in a passage of training, at least.
 const PASSAGE_WORDS: usize = 100;
 /// The updates that make one nat.
-const TEMPERATURE: f64 = 20.0;
+const TEMPERATURE: f64 = 40.0;
 /// In nats, the cost of an arc that the parser has dropped, and the most that any other costs.
 const MAX_COST: f64 = 8.0;
 /// The weight of the tokenizer's log-odds.
-const TOKENIZER_WEIGHT: f64 = 0.5;
+const TOKENIZER_WEIGHT: f64 = 1.0;
 /// The log-odds that every boundary gains.
-const BIAS: f64 = 0.0;
+const BIAS: f64 = 2.0;
 /// A boundary is taken above this probability.
 const THRESHOLD: f64 = 0.5;
 

@@ -137,7 +137,7 @@ fn reasons_spell_their_values() {
     let (parser, sentence) = (train(&sentences, features), &sentences[0]);
     let found = parser.explain(sentence, 0, false, None).unwrap();
     let head = found.chosen.head;
-    let form = sentence.words[0].form.to_lowercase();
+    let form = sentence.words[0].form().to_lowercase();
     let values = [&form, sentence.words[head - 1].upos(), "left", &format!("-{}", head - 1)];
     assert!(found.reasons.iter().any(|reason| reason.values == values), "{found:?}");
 }
@@ -177,7 +177,8 @@ fn the_splitter_finds_sentences_and_cuts_only_between_tokens() {
     let splitter: Splitter = postcard::from_bytes(&stored).unwrap();
     let (mut passage, mut worker) = (run_together(&sentences[..12]), Worker::default());
     passage.words.iter_mut().for_each(|word| word.margin = Some(0.0.into()));
-    let starts: Vec<_> = (1..12).map(|count| run_together(&sentences[..count]).words.len()).collect();
+    let starts: Vec<_> =
+        (1..12).map(|count| run_together(&sentences[..count]).words.len()).collect();
     assert_eq!(splitter.starts(&passage, &mut worker), starts);
     passage.words[starts[3] - 1].margin = None;
     assert!(!splitter.starts(&passage, &mut worker).contains(&starts[3]));

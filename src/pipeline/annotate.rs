@@ -6,6 +6,7 @@ use super::backend::{self, Backend};
 use super::options::thread_count;
 use super::{Model, ParseOptions, Step, Summary};
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
+use crate::lexicon::Clusters;
 use crate::morph::{self, Tagger};
 use crate::mst::{self, Ballot};
 use crate::segment::Tokenizer;
@@ -23,7 +24,7 @@ pub struct Annotator {
 /// One thread's buffers.
 #[derive(Default)]
 pub(super) struct Worker {
-    pub(super) tagger: morph::Worker,
+    tagger: morph::Worker,
     pub(super) splitter: mst::Worker,
     parsers: Vec<backend::Worker>,
 }
@@ -96,10 +97,11 @@ impl Annotator {
 
     /// What finds sentences jointly with parsing, if the tokenizer's model has it and the tagger
     /// that it learned with runs.
-    pub(super) fn splitter(&self) -> Option<&mst::Splitter> {
+    pub(super) fn splitter(&self) -> Option<(&mst::Splitter, &Clusters)> {
         let parts = &self.models.iter().find(|model| model.0.tokenizer.is_some())?.0;
         let ready = self.runs(Step::Parser) && (parts.tagger.is_none() || self.runs(Step::Tagger));
-        parts.splitter.as_ref().filter(|_| ready && !self.options.no_joint)
+        let splitter = parts.splitter.as_ref().filter(|_| ready && !self.options.no_joint)?;
+        Some((splitter, &parts.clusters))
     }
 
     pub(super) fn tagger(&self) -> Option<&Tagger> {
@@ -160,6 +162,15 @@ impl Annotator {
         result
     }
 
+    /// Like each step, the tagger reads the clusters of its own model.
+    pub(super) fn tag(&self, sentence: &mut Sentence, worker: &mut Worker) {
+        let model = self.models.iter().find(|model| model.0.tagger.is_some());
+        if let Some((tagger, model)) = self.tagger().zip(model) {
+            model.0.clusters.assign(sentence);
+            tagger.annotate(sentence, self.options.retag, &mut worker.tagger);
+        }
+    }
+
     pub(super) fn analyse(&self, sentence: &mut Sentence, worker: &mut Worker) -> Result<()> {
         let options = &self.options;
         match sentence.words.len() {
@@ -173,21 +184,14 @@ impl Annotator {
         if options.keep_arcs {
             sentence.check_tree(true)?;
         }
-        // Each step reads the clusters of its own model.
-        let parts = self.models.iter().map(|model| &model.0);
-        if let Some((tagger, parts)) =
-            self.tagger().zip(parts.clone().find(|parts| parts.tagger.is_some()))
-        {
-            parts.clusters.assign(sentence);
-            tagger.annotate(sentence, options.retag, &mut worker.tagger);
-        }
+        self.tag(sentence, worker);
         let request = beam::Request {
             width: options.beam,
             threshold: options.threshold,
             merge: options.no_merge.then_some(false),
             keep_arcs: options.keep_arcs,
         };
-        let parts = parts.filter(|parts| parts.parser.is_some());
+        let parts = self.models.iter().map(|model| &model.0).filter(|parts| parts.parser.is_some());
         let parsers = self.parsers().zip(parts).zip(&mut worker.parsers);
         if self.parsers().count() < 2 {
             for ((parser, parts), worker) in parsers {

@@ -67,11 +67,10 @@ impl<I: Iterator<Item = Result<Sentence>>> Iterator for Passages<I> {
 impl Annotator {
     /// The sentences of a passage. They have no tags, as those depend on the boundaries.
     pub(super) fn split(&self, passage: Sentence, worker: &mut Worker) -> Vec<Sentence> {
-        let Some(splitter) = self.splitter() else { return vec![passage] };
+        let Some((splitter, clusters)) = self.splitter() else { return vec![passage] };
         let mut tagged = passage.clone();
-        if let Some(tagger) = self.tagger() {
-            tagger.annotate(&mut tagged, false, &mut worker.tagger);
-        }
+        self.tag(&mut tagged, worker);
+        clusters.assign(&mut tagged);
         resplit::split(passage, &splitter.starts(&tagged, &mut worker.splitter))
     }
 }
