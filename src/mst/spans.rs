@@ -106,7 +106,7 @@ mod tests {
     fn probabilities_equal_those_of_enumeration() {
         let mut random = Random::new(2);
         for _ in 0..10 {
-            let mut weight = |zeros| f64::from((random.unit() - zeros).max(0.0));
+            let mut weight = |zeros: f32| f64::from((random.unit() - zeros).max(0.0));
             let arcs = [[(); 5]; 5].map(|row| row.map(|()| weight(0.3)));
             let roots = [(); 5].map(|()| 0.1 + weight(0.0));
             let gates = [1.0, 2.0, 0.0, 0.1 + weight(0.0), 0.5, 1.0];
