@@ -2,6 +2,7 @@
 
 use super::cells::{WINDOW, cell_index};
 use super::layout::{Hop, Layout, Leaf, Side, WORD};
+use super::neural::Prediction;
 use crate::corpus::Labels;
 use crate::syntax::Diagnostic;
 use crate::template::{Attribute, Constants, Resolved, Step, Term, Vocabulary};
@@ -9,9 +10,10 @@ use crate::transition::{Grammar, Guard, Machine, Slot};
 
 pub(super) const MOVES: usize = 0;
 pub(super) const LABELS: usize = 1;
+pub(super) const NETWORK: usize = 2;
 
 const MAX_HOPS: usize = 4;
-const STEPS: [&str; 15] = [
+const STEPS: [&str; 17] = [
     "left",
     "right",
     "head",
@@ -27,6 +29,8 @@ const STEPS: [&str; 15] = [
     "exists",
     "position",
     "is_root",
+    "vector",
+    "embedding",
 ];
 
 /// A field of one of the cells around the top of the stack and the front of the buffer.
@@ -59,6 +63,9 @@ pub(super) enum Atom {
     LastAction,
     Mode,
     Holds(Guard),
+    /// A word as the network reads it: from the LSTMs, or else as its plain embedding.
+    Vector(Address, bool),
+    Predicted(Prediction),
 }
 
 impl Atom {
@@ -72,6 +79,8 @@ impl Atom {
             Self::Neighbour(at, _) | Self::Position(at) | Self::Exists(at) | Self::IsRoot(at) => {
                 vec![Some(at.place)]
             }
+            Self::Vector(at, _) => vec![Some(at.place)],
+            Self::Predicted(_) => vec![None],
             Self::Distance(from, to) => vec![Some(from.place), Some(to.place)],
             Self::LastMove | Self::LastLabel | Self::LastAction | Self::Mode | Self::Holds(_) => {
                 vec![None]
@@ -132,8 +141,21 @@ impl Addresses<'_, '_> {
             [b'l', digit @ b'0'..=b'9'] => left.min(right) - i32::from(digit - b'0'),
             [b'r', digit @ b'0'..=b'9'] => left.max(right) + i32::from(digit - b'0'),
             _ => {
-                let known =
-                    ["s0", "s1", "b0", "l0", "r0", "last", "mode", "distance", "holds", "bin"];
+                let known = [
+                    "s0",
+                    "s1",
+                    "b0",
+                    "l0",
+                    "r0",
+                    "last",
+                    "mode",
+                    "distance",
+                    "holds",
+                    "bin",
+                    "paction",
+                    "plabel",
+                    "pconfidence",
+                ];
                 return Err(Diagnostic::unknown(step.span, "cell or name", &step.name, known));
             }
         };
@@ -208,38 +230,42 @@ impl Addresses<'_, '_> {
     fn word(&mut self, path: &[Step], last: &Step) -> Result<Resolved<Atom>, Diagnostic> {
         let route = self.route(path)?;
         let headless = !self.keeps_dependents && route.hops.first() == Some(&Hop::Head);
-        let leaf =
-            match last.name.as_str() {
-                "deprel" => Leaf::Label,
-                "left_labels" => Leaf::Labels(Side::Left),
-                "right_labels" => Leaf::Labels(Side::Right),
-                "left_valency" => Leaf::Count(Side::Left),
-                "right_valency" => Leaf::Count(Side::Right),
-                name @ ("exists" | "position" | "is_root") => {
-                    return last.bare().map(|()| match name {
-                        _ if headless => Resolved::Constant,
-                        "exists" => Resolved::Symbol(Atom::Exists(self.address(&route))),
-                        "is_root" => Resolved::Symbol(Atom::IsRoot(self.address(&route))),
-                        _ => Resolved::Number(Atom::Position(self.address(&route))),
-                    });
-                }
-                name if STEPS.contains(&name) => {
-                    return Err(last.error("is a word: add an attribute, such as `.upos`"));
-                }
-                _ => {
-                    let attribute = Attribute::parse(last, &STEPS)?;
-                    if headless || self.constants.contains(&attribute) {
-                        return Ok(Resolved::Constant);
+        let leaf = match last.name.as_str() {
+            "deprel" => Leaf::Label,
+            "left_labels" => Leaf::Labels(Side::Left),
+            "right_labels" => Leaf::Labels(Side::Right),
+            "left_valency" => Leaf::Count(Side::Left),
+            "right_valency" => Leaf::Count(Side::Right),
+            name @ ("exists" | "position" | "is_root" | "vector" | "embedding") => {
+                return last.bare().map(|()| match name {
+                    _ if headless => Resolved::Constant,
+                    "exists" => Resolved::Symbol(Atom::Exists(self.address(&route))),
+                    "vector" | "embedding" => {
+                        Resolved::Symbol(Atom::Vector(self.address(&route), name == "embedding"))
                     }
-                    let at = self.address(&route);
-                    return Ok(attribute.resolve(&mut self.attributes, self.constants, |column| {
-                        match at.offset {
-                            0 => Atom::Attribute(at.place, column as u16),
-                            _ => Atom::Neighbour(at, column as u16),
-                        }
-                    }));
+                    "is_root" => Resolved::Symbol(Atom::IsRoot(self.address(&route))),
+                    _ => Resolved::Number(Atom::Position(self.address(&route))),
+                });
+            }
+            name if STEPS.contains(&name) => {
+                return Err(last.error("is a word: add an attribute, such as `.upos`"));
+            }
+            _ => {
+                let attribute = Attribute::parse(last, &STEPS)?;
+                if headless || self.constants.contains(&attribute) {
+                    return Ok(Resolved::Constant);
                 }
-            };
+                let at = self.address(&route);
+                return Ok(attribute.resolve(
+                    &mut self.attributes,
+                    self.constants,
+                    |column| match at.offset {
+                        0 => Atom::Attribute(at.place, column as u16),
+                        _ => Atom::Neighbour(at, column as u16),
+                    },
+                ));
+            }
+        };
         last.bare()?;
         if !route.is_in_tree() {
             return Err(last.error("needs a word of the tree, not an edge or a neighbour"));
@@ -266,7 +292,11 @@ impl Vocabulary for Addresses<'_, '_> {
     type Atom = Atom;
 
     fn scopes(&self) -> &[&'static str] {
-        &["move", "label"]
+        &["move", "label", "network"]
+    }
+
+    fn unmarked(&self) -> u32 {
+        1 << MOVES | 1 << LABELS
     }
 
     fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Atom>, Diagnostic> {
@@ -293,6 +323,13 @@ impl Vocabulary for Addresses<'_, '_> {
                 return step.bare().map(|()| Resolved::Constant);
             }
             ("mode", [step]) => step.bare().map(|()| Atom::Mode)?,
+            ("paction", [step]) => step.bare().map(|()| Atom::Predicted(Prediction::Move))?,
+            ("plabel", [step]) => step.bare().map(|()| Atom::Predicted(Prediction::Label))?,
+            ("pconfidence", [step]) => {
+                return step
+                    .bare()
+                    .map(|()| Resolved::Number(Atom::Predicted(Prediction::Confidence)));
+            }
             ("holds", [step]) => self.predicate(step)?,
             ("distance", [step]) => {
                 let [from, to] = &step.arguments[..] else {

@@ -2,6 +2,7 @@
 
 use super::engine::{Engine, Move, PAD, code};
 use super::layout::{WORD, factor};
+use super::neural::Guide;
 use crate::template::{ABSENT, Columns};
 use crate::transition::{Action, Slot};
 use crate::{Sentence, hash};
@@ -47,6 +48,7 @@ struct Returned {
 pub(super) struct Cells {
     pub(super) columns: Columns,
     pub(super) words: u32,
+    pub(super) guide: Guide,
     records: Vec<u32>,
     fields: usize,
     /// For each cell, a digest for each stack depth.

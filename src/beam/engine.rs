@@ -3,6 +3,7 @@
 use super::address::{Addresses, Atom};
 use super::cells::{WINDOW, cell_index};
 use super::layout::{Hop, Layout, Leaf, MAX_FIELDS, Side};
+use super::neural::Wiring;
 use crate::corpus::{Label, Labels, NO_LABEL};
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants, Plan};
@@ -61,6 +62,7 @@ pub(super) struct Engine {
     pub(super) moves: Vec<Move>,
     padding: Move,
     pub(super) plan: Plan<Atom>,
+    pub(super) wiring: Option<Wiring>,
     pub(super) layout: Layout,
     pub(super) attributes: Vec<Attribute>,
     /// The column of each attribute that guards read.
@@ -111,6 +113,7 @@ impl Engine {
             keeps_dependents: moves.iter().any(|rule| rule.keeps[1]),
         };
         let plan = Plan::compile(&mut features, &mut addresses)?;
+        let wiring = Wiring::of(&plan, &features)?;
 
         let mut reads = addresses.machine.reads().to_vec();
         for rule in &addresses.machine.rules {
@@ -162,6 +165,7 @@ impl Engine {
             moves,
             padding,
             plan,
+            wiring,
             layout,
             attributes,
             guard_columns,

@@ -3,6 +3,7 @@
 
 use super::learn::Learner;
 use super::linear::Linear;
+use super::neural::Mixed;
 use super::scorer::Scorer;
 use super::search::MAX_STEPS_PER_WORD;
 use crate::Sentence;
@@ -75,8 +76,9 @@ impl Learner<'_> {
     fn judge(&mut self, node: u32, step: usize, prices: &[Priced]) -> Option<Verdict> {
         let (engine, gate) = (self.engine, self.bounds().gate);
         let item = self.search.item(engine, node, step);
-        let mut scorer =
+        let inner =
             Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+        let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
         let mut moves = vec![0; lanes(engine.moves.len())];
         scorer.moves(&item, &mut moves);
         let move_score = |priced: &Priced| i64::from(moves[usize::from(priced.action.rule)]);

@@ -4,10 +4,12 @@ use super::constraint::{Costed, Given, Keeping};
 use super::engine::{Engine, PAD};
 use super::gold::Gold;
 use super::linear::{Bundles, Linear, Model, Tabulation};
+use super::neural::Mixed;
 use super::search::{Bounds, Search};
-use super::settings::{Settings, Update};
+use super::settings::{Pruning, Settings, Update};
 use crate::Sentence;
 use crate::linear::{Perceptron, UNIT};
+use crate::neural::ActionWords;
 use crate::template::Keys;
 use crate::transition::Action;
 
@@ -22,6 +24,8 @@ pub(super) struct Learner<'a> {
     pub(super) search: Search,
     pub(super) tabulation: Tabulation,
     pub(super) keys: Keys,
+    /// The updates that one nat of the network is worth.
+    pub(super) trust: f32,
 }
 
 impl<'a> Learner<'a> {
@@ -32,11 +36,18 @@ impl<'a> Learner<'a> {
         model: Model<Perceptron>,
     ) -> Self {
         let (search, tabulation, keys) = Default::default();
-        Self { engine, bundles, settings, model, search, tabulation, keys }
+        Self { engine, bundles, settings, model, search, tabulation, keys, trust: 0.0 }
+    }
+
+    /// Gives the next sentence the scores of a network, or none.
+    pub(super) fn guide(&mut self, words: Option<&ActionWords>) {
+        self.trust = words.map_or(0.0, |_| self.settings.trust);
+        self.search.cells.guide.load(words.map(ActionWords::scorer));
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        self.settings.pruning().bounds(UNIT as f32 * self.settings.slack)
+        Pruning { trust: self.trust, ..self.settings.pruning() }
+            .bounds(UNIT as f32 * self.settings.slack)
     }
 
     /// Learns from a sentence and the oracle's derivation of its tree.
@@ -56,8 +67,9 @@ impl<'a> Learner<'a> {
         let (engine, bounds) = (self.engine, self.bounds());
         let given = Given::new(sentence, &engine.labels);
         self.tabulation.clear();
-        let mut scorer =
+        let inner =
             Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+        let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
         let consistent = |search: &mut Search, node: u32| {
             let mut consistent = search.forest.nodes[node as usize].is_final;
             search.forest.walk_back(node, |edge| {
@@ -91,11 +103,9 @@ impl<'a> Learner<'a> {
         let (engine, bounds, search) = (self.engine, self.bounds(), &mut self.search);
         let margin = (self.settings.margin * UNIT as f32) as i32;
         self.tabulation.clear();
-        let inner = &mut Linear {
-            bundles: self.bundles,
-            model: &self.model,
-            tabulation: &mut self.tabulation,
-        };
+        let inner =
+            Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+        let inner = &mut Mixed { inner, points: self.trust * UNIT as f32 };
         let mut scorer = Costed { inner, given, gold: &gold.steps, margin };
         search.restart(gold.nodes[from], from);
 

@@ -2,7 +2,7 @@
 //!
 //! `layout` derives from the rules and templates what a cell must record and what makes two items
 //! equal. `search` grows a `forest` of such items under a `scorer`, and `train` learns the weights
-//! of the `linear` one.
+//! of the `linear` one. `neural` adds the scores of a network.
 
 mod address;
 mod arcs;
@@ -15,6 +15,7 @@ mod gold;
 mod layout;
 mod learn;
 mod linear;
+mod neural;
 mod parser;
 mod scorer;
 mod search;

@@ -1,5 +1,7 @@
 //! A trained beam parser.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::address::{LABELS, MOVES};
@@ -7,11 +9,13 @@ use super::arcs::Arcs;
 use super::constraint::{Given, Keeping};
 use super::engine::Engine;
 use super::linear::{Bundles, Linear, Model, Tabulation};
+use super::neural::Mixed;
 use super::scorer::Scorer;
 use super::search::{Bounds, Search, Statistics};
 use super::settings::{MAX_WIDTH, Pruning};
 use crate::corpus::Labels;
 use crate::linear::{Table, Weights};
+use crate::neural::{Analysis, MAX_TRUST, Network};
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants};
 use crate::transition::Grammar;
@@ -23,6 +27,8 @@ pub(crate) struct Parser {
     pub(super) bundles: Bundles,
     pub(super) model: Model<Table>,
     pub(super) pruning: Pruning,
+    /// Present if the engine has wiring. A model stores it apart, as the tagger may share it.
+    pub(super) network: Option<Arc<Network>>,
 }
 
 /// How one parse departs from the model's own settings.
@@ -41,6 +47,8 @@ pub(crate) struct Worker {
     pub(super) search: Search,
     pub(super) tabulation: Tabulation,
     pub(super) arcs: Arcs,
+    /// The analysis of the next sentence, if the tagger has made one.
+    pub(crate) known: Option<Analysis>,
 }
 
 impl Worker {
@@ -73,6 +81,22 @@ impl Parser {
         &self.engine.labels
     }
 
+    pub(crate) fn network(&self) -> Option<&Arc<Network>> {
+        self.network.as_ref()
+    }
+
+    /// Gives the parser the network that it was trained with.
+    pub(crate) fn attach(&mut self, network: Option<Arc<Network>>) -> Result<()> {
+        let Engine { wiring, moves, labels, .. } = &self.engine;
+        let needed = wiring.as_ref().map(|it| Some([it.words.len(), moves.len(), labels.len()]));
+        let actions = network.as_ref().map(|network| network.shape().actions.as_ref());
+        if actions.map(|shape| shape.map(|it| [it.slots, it.moves, it.labels])) != needed {
+            return Err(Error::Model("the parser and its network do not fit together".to_owned()));
+        }
+        self.network = network;
+        Ok(())
+    }
+
     /// The number of features that have weights.
     pub(crate) fn size(&self) -> usize {
         self.model.iter().map(Table::len).sum()
@@ -99,10 +123,14 @@ impl Parser {
         worker: &mut Worker,
         drive: impl FnOnce(&mut Search, &mut dyn Scorer) -> T,
     ) -> T {
-        let Worker { search, tabulation, .. } = worker;
+        let Worker { search, tabulation, known, .. } = worker;
+        let known = known.take();
+        let words = self.network.as_ref().and_then(|it| it.reuse(known, sentence).actions);
+        search.cells.guide.load(words.map(|words| words.scorer()));
         tabulation.clear();
         search.start(&self.engine, sentence);
-        drive(search, &mut Linear { bundles: &self.bundles, model: &self.model, tabulation })
+        let inner = Linear { bundles: &self.bundles, model: &self.model, tabulation };
+        drive(search, &mut Mixed { inner, points: self.pruning.trust * self.unit() })
     }
 
     /// Grows the worker's forest for `sentence`, and returns the best item.
@@ -165,10 +193,11 @@ impl Parser {
             && model[LABELS].width() == engine.labels.len()
             && (1..=MAX_WIDTH).contains(&pruning.width)
             && pruning.threshold >= 0.0
+            && (0.0..=MAX_TRUST).contains(&pruning.trust)
             && pruning.gate >= 0.0;
         if !sound {
             return Err(Error::Model("the parser's weights do not fit its grammar".to_owned()));
         }
-        Ok(Self { bundles: Bundles::new(&engine), engine, model, pruning })
+        Ok(Self { bundles: Bundles::new(&engine), engine, model, pruning, network: None })
     }
 }

@@ -89,7 +89,8 @@ impl Source<Atom> for Item<'_> {
             Atom::Attribute(place, column) => columns.get(self.read(place), column.into()),
             Atom::Neighbour(at, column) => columns.get(self.word(at), column.into()),
             Atom::Deprel(place) | Atom::Field(place) => self.read(place),
-            Atom::Position(at) => self.word(at),
+            Atom::Position(at) | Atom::Vector(at, _) => self.word(at),
+            Atom::Predicted(part) => self.cells.guide.predict(self, part),
             Atom::Exists(at) => (self.word(at) != ABSENT).into(),
             Atom::IsRoot(at) => (self.word(at) == 0).into(),
             Atom::Distance(from, to) => match (self.word(from), self.word(to)) {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parser::Request;
 use super::search::Bounds;
+use crate::neural::MAX_TRUST;
 use crate::{Error, Result};
 
 pub(crate) const MAX_WIDTH: usize = 1024;
@@ -42,6 +43,8 @@ pub(crate) struct Settings {
     /// from the oracle's item.
     pub(crate) patience: usize,
     pub(crate) merge: bool,
+    /// What one nat of a network is worth while templates that read its predictions are trained.
+    pub(crate) trust: f32,
 }
 
 impl Default for Settings {
@@ -58,6 +61,7 @@ impl Default for Settings {
             slack: 2.0,
             patience: 20,
             merge: true,
+            trust: 20.0,
         }
     }
 }
@@ -75,6 +79,8 @@ impl Settings {
             "margin (at most 10000), prune, threshold and gate cannot be negative".to_owned()
         } else if !(1.0..=1e3).contains(&self.slack) {
             "slack must be from 1 to 1000".to_owned()
+        } else if !(1.0..=MAX_TRUST).contains(&self.trust) {
+            format!("trust must be from 1 to {MAX_TRUST}")
         } else {
             return Ok(());
         };
@@ -82,7 +88,13 @@ impl Settings {
     }
 
     pub(super) fn pruning(&self) -> Pruning {
-        Pruning { width: self.width, threshold: self.threshold, gate: self.gate, merge: self.merge }
+        Pruning {
+            width: self.width,
+            threshold: self.threshold,
+            gate: self.gate,
+            merge: self.merge,
+            trust: 0.0,
+        }
     }
 }
 
@@ -93,6 +105,8 @@ pub(super) struct Pruning {
     pub(super) threshold: f32,
     pub(super) gate: f32,
     pub(super) merge: bool,
+    /// The updates that one nat of the network is worth; 0 without a network.
+    pub(super) trust: f32,
 }
 
 impl Pruning {
@@ -103,11 +117,13 @@ impl Pruning {
         let wider = (width as f32 / self.width as f32).max(1.0).sqrt();
         let threshold = request.threshold.unwrap_or(self.threshold * wider);
         let gate = (self.gate + threshold - self.threshold).max(threshold);
-        Self { width, threshold, gate, merge: request.merge.unwrap_or(self.merge) }
+        Self { width, threshold, gate, merge: request.merge.unwrap_or(self.merge), ..self }
     }
 
     /// The bounds for weights of which `unit` points make an update.
     pub(super) fn bounds(self, unit: f32) -> Bounds {
+        // A network sets the items further apart.
+        let unit = unit * (1.0 + self.trust / 40.0);
         let points = |score: f32| ((score * unit) as i64).min(Bounds::NONE.threshold);
         let threshold = if self.width == 1 { 0 } else { points(self.threshold) };
         Bounds { threshold, gate: points(self.gate), merge: self.merge, ..Bounds::beam(self.width) }

@@ -1,14 +1,18 @@
 //! Trains a beam parser: oracles first, then epochs of the perceptron, of which dev picks one.
 
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+use std::sync::Arc;
+
+use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::engine::Engine;
 use super::learn::Learner;
 use super::linear::{Bundles, Model};
+use super::neural::teach;
 use super::parser::{Parser, Request, Worker};
-use super::settings::Settings;
+use super::settings::{Pruning, Settings};
 use crate::corpus::Labels;
 use crate::linear::{Perceptron, Table};
+use crate::neural::{Course, Network, attachment_score};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::template::Constants;
@@ -22,43 +26,62 @@ pub(crate) struct Recipe<'a> {
     pub(crate) grammar: Grammar,
     pub(crate) features: Sources,
     pub(crate) settings: &'a Settings,
-    pub(crate) seed: u64,
     /// A parser with the same rules, whose weights and labels are the starting point.
     pub(crate) from: Option<&'a Parser>,
 }
 
-/// A training sentence with the oracle's derivation, or without one if its tree is partial.
-type Example<'a> = (&'a Sentence, Option<Vec<Action>>);
+/// The index of a training sentence, with the oracle's derivation unless its tree is partial.
+type Example = (usize, Option<Vec<Action>>);
 
 impl Parser {
-    /// The sentences of `train` are trees, or parts of trees.
-    pub(crate) fn train(
-        train: &[Sentence],
-        dev: &[Sentence],
-        recipe: Recipe,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let (settings, mut random) = (recipe.settings, Random::new(recipe.seed));
+    /// Trains on the sentences of `course`, which are trees or parts of trees, with a network if
+    /// the templates ask for one.
+    pub(crate) fn train(course: &Course, dev: &[Sentence], recipe: Recipe) -> Result<Self> {
+        let Course { train, seed, observer, .. } = *course;
+        let (settings, mut random) = (recipe.settings, Random::new(seed));
         settings.check()?;
         let (engine, model) = begin(train, recipe)?;
         let oracle = Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
         let mut examples = examples(&engine, &oracle, train, observer)?;
         let explores = oracle.is_dynamic() && settings.width == 1;
-        if oracle.is_dynamic() && !explores {
+        if oracle.is_dynamic() && !explores && engine.wiring.is_none() {
             observer.warn("the grammar's dynamic oracle is not used: it needs `--beam 1`");
         }
         let bundles = Bundles::new(&engine);
+        let trust = if engine.wiring.is_some() { settings.trust } else { 0.0 };
+        let assemble = |model, network| Self {
+            engine: engine.clone(),
+            bundles: bundles.clone(),
+            model,
+            pruning: Pruning { trust, ..settings.pruning() },
+            network,
+        };
+        let (mut network, mut unseen) = (None, Vec::new());
+        if let Some(wiring) = &engine.wiring {
+            let empty = [engine.moves.len(), engine.labels.len()].map(Perceptron::new);
+            let alone = |network: Network| assemble(freeze(&empty, 0.0), Some(network.into()));
+            let mut derivations = vec![None; train.len()];
+            examples.iter().for_each(|(index, actions)| derivations[*index] = actions.as_deref());
+            let judge = &mut |network: &Network| Ok(alone(network.clone()).accuracy(dev));
+            let taught = teach((&engine, wiring), &oracle, &derivations, course, judge)?;
+            if wiring.alone {
+                return Ok(alone(taught.0));
+            }
+            (network, unseen) = (Some(Arc::new(taught.0)), taught.1);
+        }
         let mut learner = Learner::new(&engine, &bundles, settings, model);
         let mut best: Option<(f64, Self)> = None;
         for epoch in 1..=settings.epochs {
             random.shuffle(&mut examples);
             let mut unfinished = 0;
-            for (done, (sentence, actions)) in examples.iter().enumerate() {
+            for (done, (index, actions)) in examples.iter().enumerate() {
                 observer.advance(STEP, done, examples.len())?;
                 learner
                     .model
                     .iter_mut()
                     .for_each(|part| part.drop_out(settings.dropout, random.next()));
+                learner.guide(unseen.get(*index));
+                let sentence = &train[*index];
                 match actions {
                     Some(actions) if explores => {
                         match learner.explore(&oracle, sentence, actions, epoch > 1) {
@@ -76,13 +99,7 @@ impl Parser {
                     "the dynamic oracle reached its limit in {unfinished} sentences"
                 ));
             }
-            let model = freeze(&learner.model, settings.prune);
-            let parser = Self {
-                engine: engine.clone(),
-                bundles: bundles.clone(),
-                model,
-                pruning: settings.pruning(),
-            };
+            let parser = assemble(freeze(&learner.model, settings.prune), network.clone());
             let score = parser.accuracy(dev);
             observer.event(Event::Epoch {
                 step: STEP,
@@ -95,25 +112,21 @@ impl Parser {
                 best = Some((score, parser));
             }
         }
-        Ok(best.expect("there is at least one epoch").1)
+        let (_, mut parser) = best.expect("there is at least one epoch");
+        if network.is_some() {
+            parser.pruning.trust = course.choose_trust(|trust| {
+                parser.pruning.trust = trust;
+                parser.accuracy(dev)
+            })?;
+        }
+        Ok(parser)
     }
 
     /// The share of the given arcs of `dev` that it finds, in percent. Label subtypes do not count.
     fn accuracy(&self, dev: &[Sentence]) -> f64 {
-        let count = |worker: &mut Worker, gold: &Sentence| {
-            let mut parsed = gold.clone();
-            self.parse(&mut parsed, &Request::default(), worker);
-            let pairs =
-                gold.words.iter().zip(&parsed.words).filter(|(gold, _)| gold.head.is_some());
-            pairs.fold((0, 0), |(right, all), (gold, parsed)| {
-                let label = gold.deprel == "_"
-                    || gold.deprel.split(':').next() == parsed.deprel.split(':').next();
-                (right + usize::from(label && gold.head == parsed.head), all + 1)
-            })
-        };
-        let counts = dev.par_iter().map_init(Worker::default, count);
-        let (right, all) = counts.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        100.0 * right as f64 / all.max(1) as f64
+        attachment_score(dev, Worker::default, |worker, _, sentence| {
+            self.parse(sentence, &Request::default(), worker);
+        })
     }
 }
 
@@ -143,23 +156,23 @@ fn begin(train: &[Sentence], recipe: Recipe) -> Result<(Engine, Model<Perceptron
 }
 
 /// Derives each whole tree, lifting arcs where the grammar cannot build them, and reports the counts.
-fn examples<'a>(
+fn examples(
     engine: &Engine,
     oracle: &Oracle,
-    train: &'a [Sentence],
+    train: &[Sentence],
     observer: &dyn Observer,
-) -> Result<Vec<Example<'a>>> {
-    let derive = |sentence: &'a Sentence| {
+) -> Result<Vec<Example>> {
+    let derive = |(index, sentence): (usize, &Sentence)| {
         if observer.cancelled() {
             return Err(Error::Cancelled);
         } else if sentence.words.iter().any(|word| word.head.is_none() || word.deprel == "_") {
-            return Ok(Some(((sentence, None), 0)));
+            return Ok(Some(((index, None), 0)));
         }
         let derived = oracle.derive_lifting(sentence)?;
-        Ok(derived.map(|(actions, lifts)| ((sentence, Some(actions)), lifts)))
+        Ok(derived.map(|(actions, lifts)| ((index, Some(actions)), lifts)))
     };
     // Collecting every result first makes the error that is reported the earliest one.
-    let derived: Vec<Result<_>> = train.par_iter().map(derive).collect();
+    let derived: Vec<Result<_>> = train.par_iter().enumerate().map(derive).collect();
     let derived = derived.into_iter().collect::<Result<Vec<_>>>()?;
     let (examples, lifts): (Vec<Example>, Vec<usize>) = derived.into_iter().flatten().unzip();
     let name = engine.grammar.sources().name(0);

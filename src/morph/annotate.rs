@@ -253,6 +253,19 @@ impl Model {
 }
 
 impl Tagger {
+    /// The lemma, under any tag, of the word at `index` in the sentence that `worker` tagged last.
+    pub(super) fn lemmatize(
+        &self,
+        index: usize,
+        text: &str,
+        tag: TagId,
+        worker: &mut Worker,
+    ) -> Option<CompactString> {
+        let (model, form) = (&self.0, &mut worker.forms[worker.sentence[index]]);
+        model.has_lemmas[usize::from(model.scheme.anatomy.of(tag).upos)]
+            .then(|| model.lemma(form, text, tag, &mut worker.keys))
+    }
+
     /// Fills the empty columns of the words whose UPOS is `_`. With `retag`, it first empties
     /// LEMMA, UPOS, XPOS and FEATS in all words.
     pub(crate) fn annotate(&self, sentence: &mut Sentence, retag: bool, worker: &mut Worker) {

@@ -14,6 +14,7 @@ mod index;
 mod jackknife;
 mod learner;
 mod lemmatizer;
+mod neural;
 mod parts;
 mod profile;
 pub(crate) mod rules;
@@ -28,6 +29,7 @@ mod vocabulary;
 
 pub(crate) use annotate::Worker;
 pub(crate) use jackknife::jackknife;
+pub(crate) use neural::{Reviser, Syllabus};
 pub(crate) use settings::Settings;
 pub(crate) use tagger::Tagger;
 pub(crate) use templates::check_templates;

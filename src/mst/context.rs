@@ -214,6 +214,7 @@ impl Arc<'_> {
             Atom::RightValency(at) => sides(at).map(|(_, right)| right.len() as u32),
             Atom::Crossings => Some(draft.crossings(head, dep)),
             Atom::Cycle => Some(draft.dominates(dep, head).into()),
+            Atom::Vector(_) => None,
             Atom::AdviceBest => advised.get(d).map(|&best| (best == head).into()),
             Atom::AdviceCost => {
                 self.advice.map(|it| -super::advice::points(it.arc(h, d), 10.0) as u32)

@@ -10,6 +10,7 @@ mod context;
 mod decode;
 mod draft;
 mod explain;
+mod neural;
 mod parser;
 mod program;
 mod prune;

@@ -1,6 +1,7 @@
 //! A trained graph-based parser, and how it is stored.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -11,6 +12,7 @@ use super::settings::{MAX_CANDIDATES, MAX_TRUST};
 use super::{Advice, Worker};
 use crate::corpus::Labels;
 use crate::linear::{Table, Weights};
+use crate::neural::Network;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants};
 use crate::{Result, Sentence};
@@ -25,6 +27,8 @@ pub(crate) struct Parser {
     pub(super) trust: f32,
     /// Whether it serves a [`Splitter`](super::Splitter), and so gives each sentence of a passage a root.
     pub(super) running: bool,
+    /// A model stores it apart, as the tagger may share it.
+    pub(super) network: Option<Arc<Network>>,
 }
 
 impl Parser {
@@ -49,7 +53,8 @@ impl Parser {
     /// Gives `sentence` one tree with one root. With `keep_arcs`, its heads and labels stay,
     /// provided that the heads can be completed into a tree.
     pub(crate) fn parse(&self, sentence: &mut Sentence, keep_arcs: bool, worker: &mut Worker) {
-        self.parse_advised(sentence, keep_arcs, None, worker);
+        let arcs = self.advice(sentence, None);
+        self.parse_advised(sentence, keep_arcs, arcs.as_ref().map(|arcs| arcs as _), worker);
     }
 
     /// Parses with the kind of advice that the parser was trained with.
@@ -139,6 +144,7 @@ impl<'de> Deserialize<'de> for Parser {
             cut,
             trust,
             running: false,
+            network: None,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Compiled templates, sorted by the pass that scores them and by the ends of the arc they read.
 
-use super::vocabulary::{ARC, ArcVocabulary, Atom, LABEL, Layout, PRUNE, reads};
+use super::vocabulary::{ARC, ArcVocabulary, Atom, LABEL, Layout, NETWORK, Origin, PRUNE, reads};
 use crate::Result;
 use crate::syntax::{Diagnostic, Sources};
 use crate::template::{Attribute, Constants, Extractor, Plan};
@@ -36,6 +36,40 @@ pub(super) struct Program {
     pub(super) draft: Pass,
     /// The templates that read the draft.
     pub(super) revise: Pass,
+    pub(super) has_network: bool,
+    pub(super) reads_advice: bool,
+}
+
+/// Whether the templates ask for a network, and whether they read its advice.
+fn wiring(plan: &Plan<Atom>) -> Result<(bool, bool), Diagnostic> {
+    let usage = |span| {
+        Diagnostic::new(
+            span,
+            "this needs the line `network: {head, dep}.vector`, the only one of its kind",
+        )
+    };
+    let (mut ends, mut first, mut reads_advice) = ([false; 2], None, false);
+    for template in &plan.templates {
+        let (atoms, wired) = (plan.atoms(template), template.serves(NETWORK));
+        let linear = [ARC, LABEL, PRUNE].iter().any(|&scope| template.serves(scope));
+        match atoms[..] {
+            [Atom::Vector(origin)] if !linear => ends[usize::from(*origin == Origin::Dep)] = true,
+            _ if wired || atoms.iter().any(|atom| matches!(atom, Atom::Vector(_))) => {
+                return Err(usage(template.span));
+            }
+            _ => {
+                let is_advice = |atom: &&Atom| {
+                    matches!(atom, Atom::AdviceBest | Atom::AdviceCost | Atom::AdviceLabel)
+                };
+                reads_advice |= atoms.iter().any(is_advice);
+            }
+        }
+        first = first.or(wired.then_some(template.span));
+    }
+    match first {
+        Some(span) if ends != [true; 2] => Err(usage(span)),
+        _ => Ok((first.is_some(), reads_advice)),
+    }
 }
 
 impl Program {
@@ -52,6 +86,7 @@ impl Program {
             let message = "a `prune:` template cannot read the draft tree, which comes later";
             return Err(Diagnostic::new(plan.templates[early].span, message).render(&sources));
         }
+        let (has_network, reads_advice) = wiring(&plan).map_err(|fault| fault.render(&sources))?;
         let pass = |unlabelled: usize, member: &dyn Fn(usize) -> bool| {
             let templates: Vec<_> = (0..reads.len()).filter(|&t| member(t)).collect();
             let those = |chosen: &dyn Fn(usize) -> bool| {
@@ -79,6 +114,8 @@ impl Program {
             prune: pass(PRUNE, &|t| serves(t, PRUNE)),
             draft: pass(ARC, &|t| scores(t) && !reads_draft(t)),
             revise: pass(ARC, &|t| scores(t) && reads_draft(t)),
+            has_network,
+            reads_advice,
             constants: constants.found,
             sources,
             plan,

@@ -88,6 +88,7 @@ impl Parser {
             cut: Cut { candidates: settings.candidates, threshold: settings.threshold },
             trust: settings.trust,
             running,
+            network: None,
         };
         let count = train.sentences.len();
         let order = (0..count).cycle().take(count * MIN_WORDS.div_ceil(attached)).collect();

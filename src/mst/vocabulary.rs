@@ -8,6 +8,7 @@ use crate::template::{Attribute, Constants, Resolved, Step, Vocabulary};
 pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
+pub(super) const NETWORK: usize = 3;
 
 const MAX_ROUTES: usize = 256;
 const MAX_NAMED_TAGS: usize = 64;
@@ -104,6 +105,8 @@ pub(super) enum Atom {
     AdviceBest,
     AdviceCost,
     AdviceLabel,
+    /// An end of the arc as the network reads it.
+    Vector(Origin),
 }
 
 /// The bits of [`Layout::reads`].
@@ -144,7 +147,7 @@ impl Layout {
             Atom::Direction => DIRECTION,
             Atom::Crossings | Atom::Cycle => HEAD | DEP | DRAFT,
             Atom::Distance | Atom::Count(..) | Atom::EachTag(..) => HEAD | DEP,
-            Atom::AdviceBest | Atom::AdviceCost | Atom::AdviceLabel => HEAD | DEP,
+            Atom::AdviceBest | Atom::AdviceCost | Atom::AdviceLabel | Atom::Vector(_) => HEAD | DEP,
         }
     }
 
@@ -164,7 +167,7 @@ impl Vocabulary for ArcVocabulary<'_> {
     type Atom = Atom;
 
     fn scopes(&self) -> &[&'static str] {
-        &["arc", "label", "prune"]
+        &["arc", "label", "prune", "network"]
     }
 
     fn unmarked(&self) -> u32 {
@@ -178,6 +181,10 @@ impl Vocabulary for ArcVocabulary<'_> {
             _ => Err(first.error("has no attributes")),
         };
         let resolved = match first.name.as_str() {
+            "head" | "dep" if matches!(rest, [step] if is(step, "vector")) => {
+                let origin = if first.name == "head" { Origin::Head } else { Origin::Dep };
+                Ok(Resolved::Symbol(Atom::Vector(origin)))
+            }
             "head" => self.address(Origin::Head, path),
             "dep" => self.address(Origin::Dep, path),
             "inner" => self.address(Origin::Inner, path),

@@ -1,9 +1,10 @@
 //! The action classifier of transition parsers (Chen and Manning 2014).
 //!
-//! A state is a word for each slot and a value for each category. The hidden layer's product with
+//! A state is a word for each slot and a bag of feature keys. The hidden layer's product with
 //! each word in each slot is computed once for a sentence (Devlin et al. 2014), in training too.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,35 +13,52 @@ use super::graph::{Graph, Node};
 use super::layers::{Bags, Choice, Embedding, Linear, SMOOTHING};
 use super::math::{add_scaled, rectify, vectorised};
 use super::matrix::Matrix;
+use super::vocabulary::Vocabulary;
 use super::weights::{Layout, Weights, check_size};
 use crate::{Error, Result};
 
 /// The width to which a word is narrowed before its products with every slot.
 const WORD_SIZE: usize = 96;
+/// The most words in a state.
+pub(crate) const MAX_SLOTS: usize = 32;
 
 /// The form of the states and actions of a transition system.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ActionShape {
     /// The number of words in a state.
     pub(crate) slots: usize,
-    /// The number of values of each category.
-    pub(crate) categories: Vec<usize>,
+    /// The keys that have an embedding.
+    keys: Vocabulary,
     pub(crate) moves: usize,
     /// The number of labels. Each move scores them in its own way.
     pub(crate) labels: usize,
     /// The size of the hidden layer.
-    pub(crate) hidden: usize,
+    hidden: usize,
 }
 
 impl ActionShape {
+    /// `keys` are those of the training states.
+    pub(crate) fn new(
+        slots: usize,
+        keys: impl IntoIterator<Item = u64>,
+        [moves, labels]: [usize; 2],
+        hidden: usize,
+    ) -> Self {
+        let mut counts = hashbrown::HashMap::new();
+        keys.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+        Self { slots, keys: Vocabulary::frequent(counts), moves, labels, hidden }
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
-        check_size("number of state words", self.slots, 1..=64)?;
-        check_size("number of categories", self.categories.len(), 0..=256)?;
-        self.categories.iter().try_for_each(|&size| check_size("category", size, 1..=1 << 20))?;
+        check_size("number of state words", self.slots, 1..=MAX_SLOTS)?;
         check_size("number of moves", self.moves, 1..=256)?;
         check_size("number of labels", self.labels, 1..=MAX_SIZE)?;
-        check_size("hidden layer size", self.hidden, 1..=MAX_SIZE)
+        check_hidden(self.hidden)
     }
+}
+
+pub(super) fn check_hidden(size: usize) -> Result<(), String> {
+    check_size("hidden layer size", size, 1..=MAX_SIZE / 4)
 }
 
 /// A state to learn from.
@@ -48,7 +66,7 @@ impl ActionShape {
 pub(crate) struct Decision {
     /// The position in each slot: 0 for the root, 1 for the first word.
     pub(crate) words: Vec<Option<u32>>,
-    pub(crate) categories: Vec<u32>,
+    pub(crate) keys: Vec<u64>,
     pub(crate) legal: Vec<u32>,
     /// The legal moves that are right. With none, the choice of a move is not trained.
     pub(crate) correct: Vec<u32>,
@@ -61,37 +79,32 @@ pub(super) struct ActionLayers {
     shape: ActionShape,
     narrow: Linear,
     slots: Linear,
-    /// A row for each slot left empty, then those of each category.
+    /// A row for each slot left empty, then those of the keys.
     table: Embedding,
-    /// Each category's first row.
-    offsets: Vec<usize>,
     moves: Linear,
     labels: Vec<Linear>,
 }
 
 impl ActionLayers {
     pub(super) fn new(layout: &mut Layout, width: usize, shape: &ActionShape) -> Self {
-        let mut rows = shape.slots;
-        let offset = |&size| {
-            rows += size;
-            rows - size
-        };
-        let offsets = shape.categories.iter().map(offset).collect();
         let labels = |_| Linear::zeroed(layout, shape.hidden, shape.labels);
         Self {
             labels: (0..shape.moves).map(labels).collect(),
             narrow: Linear::new(layout, width, WORD_SIZE),
             slots: Linear::new(layout, WORD_SIZE, shape.slots * shape.hidden),
-            table: Embedding::new(layout, rows, shape.hidden, 0.05),
+            table: Embedding::new(layout, shape.slots + shape.keys.rows(), shape.hidden, 0.05),
             moves: Linear::zeroed(layout, shape.hidden, shape.moves),
-            offsets,
             shape: shape.clone(),
         }
     }
 
-    /// `[rows, slots * hidden]`
+    /// `[rows, WORD_SIZE]`
     pub(super) fn apply(&self, graph: &mut Graph<'_>, words: Node, dropout: f32) -> Node {
-        let narrow = self.narrow.hidden(graph, words, dropout / 2.0);
+        self.narrow.hidden(graph, words, dropout / 2.0)
+    }
+
+    /// `[rows, WORD_SIZE]` to `[rows, slots * hidden]`
+    pub(super) fn products(&self, graph: &mut Graph<'_>, narrow: Node) -> Node {
         self.slots.apply(graph, narrow)
     }
 
@@ -102,19 +115,17 @@ impl ActionLayers {
     }
 
     /// The rows of the table that it adds to them.
-    fn rows(&self, words: &[Option<u32>], categories: &[u32]) -> impl Iterator<Item = usize> {
-        let values = categories.iter().zip(&self.offsets);
+    fn rows(&self, words: &[Option<u32>], keys: &[u64]) -> impl Iterator<Item = usize> {
+        let known = keys.iter().filter_map(|&key| self.shape.keys.row(key));
         let empty = (0..words.len()).filter(|&slot| words[slot].is_none());
-        empty.chain(values.map(|(&value, offset)| offset + value as usize))
+        empty.chain(known.map(|row| self.shape.slots + row))
     }
 
     fn fits(&self, decision: &Decision, positions: usize) -> bool {
-        let (Decision { words, categories, legal, correct, label }, shape) =
-            (decision, &self.shape);
+        let (Decision { words, legal, correct, label, .. }, shape) = (decision, &self.shape);
         let below = |value: u32, bound: usize| (value as usize) < bound;
-        (words.len(), categories.len()) == (shape.slots, shape.categories.len())
+        words.len() == shape.slots
             && words.iter().flatten().all(|&word| below(word, positions))
-            && categories.iter().zip(&shape.categories).all(|(&value, &size)| below(value, size))
             && legal.iter().all(|&action| below(action, shape.moves))
             && correct.iter().all(|action| legal.contains(action))
             && label.is_none_or(|(by, label)| below(by, shape.moves) && below(label, shape.labels))
@@ -136,7 +147,7 @@ impl ActionLayers {
             }
             let first = sentence.start * self.shape.slots;
             filled.push(self.filled(&decision.words).map(|piece| (first + piece, 1.0)));
-            rows.push(self.rows(&decision.words, &decision.categories).map(|row| (row, 1.0)));
+            rows.push(self.rows(&decision.words, &decision.keys).map(|row| (row, 1.0)));
             if !decision.correct.is_empty() {
                 let [legal, correct] = [&decision.legal, &decision.correct]
                     .map(|moves| moves.iter().map(|&action| action as usize).collect());
@@ -148,8 +159,8 @@ impl ActionLayers {
             }
         }
         let words = graph.pool(products, self.shape.hidden, filled);
-        let categories = self.table.apply(graph, rows);
-        let sum = graph.add(words, categories);
+        let keys = self.table.apply(graph, rows);
+        let sum = graph.add(words, keys);
         let hidden = graph.rectify(sum);
         let hidden = graph.dropout(hidden, dropout);
         let scores = self.moves.apply(graph, hidden);
@@ -161,23 +172,35 @@ impl ActionLayers {
         }
         Ok(())
     }
+}
 
-    pub(super) fn scorer<'a>(&'a self, weights: &'a Weights, products: Matrix) -> ActionScorer<'a> {
-        ActionScorer { layers: self, weights, products }
+/// The words of one sentence as the classifier reads them, in a form that is small to keep.
+#[derive(Clone)]
+pub(crate) struct ActionWords {
+    pub(super) layers: Arc<ActionLayers>,
+    pub(super) weights: Arc<Weights>,
+    pub(super) narrow: Matrix,
+}
+
+impl ActionWords {
+    /// Computes each word's product with each slot.
+    pub(crate) fn scorer(&self) -> ActionScorer {
+        let products = self.layers.slots.compute(&self.weights, &self.narrow.data);
+        ActionScorer { layers: self.layers.clone(), weights: self.weights.clone(), products }
     }
 }
 
 /// Scores the states of one sentence. The scores are not normalised: apply
 /// [`log_softmax`](super::log_softmax) to those of the legal choices.
-pub(crate) struct ActionScorer<'a> {
-    layers: &'a ActionLayers,
-    weights: &'a Weights,
-    products: Matrix,
+pub(crate) struct ActionScorer {
+    pub(super) layers: Arc<ActionLayers>,
+    pub(super) weights: Arc<Weights>,
+    pub(super) products: Matrix,
 }
 
-impl ActionScorer<'_> {
+impl ActionScorer {
     /// Writes the hidden layer of a state, which is given as in a [`Decision`].
-    pub(crate) fn state(&self, words: &[Option<u32>], categories: &[u32], hidden: &mut Vec<f32>) {
+    pub(crate) fn state(&self, words: &[Option<u32>], keys: &[u64], hidden: &mut Vec<f32>) {
         let (size, table) = (self.layers.shape.hidden, &self.weights[self.layers.table.0]);
         hidden.clear();
         hidden.resize(size, 0.0);
@@ -185,7 +208,7 @@ impl ActionScorer<'_> {
             for piece in self.layers.filled(words) {
                 add_scaled(hidden, &self.products.data[piece * size..][..size], 1.0);
             }
-            for row in self.layers.rows(words, categories) {
+            for row in self.layers.rows(words, keys) {
                 add_scaled(hidden, table.row(row), 1.0);
             }
             for value in hidden.iter_mut() {
@@ -196,11 +219,11 @@ impl ActionScorer<'_> {
 
     /// The score of each move, from a state's hidden layer.
     pub(crate) fn moves(&self, hidden: &[f32]) -> Vec<f32> {
-        self.layers.moves.compute(self.weights, hidden).data
+        self.layers.moves.compute(&self.weights, hidden).data
     }
 
     /// The score of each label of one move.
     pub(crate) fn labels(&self, hidden: &[f32], action: usize) -> Vec<f32> {
-        self.layers.labels[action].compute(self.weights, hidden).data
+        self.layers.labels[action].compute(&self.weights, hidden).data
     }
 }

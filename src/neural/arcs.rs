@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use super::graph::{Graph, Node};
-use super::layers::{ArcFactors, DISTANCES, Linear, SMOOTHING, distance};
-use super::math::log_softmax;
+use super::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance};
+use super::math::{best, log_softmax};
 use super::matrix::Matrix;
-use super::weights::{Layout, Weights};
+use super::weights::Layout;
 
 /// The size of the vectors of heads and of dependents.
 const ARC_SIZE: usize = 128;
 const LABEL_SIZE: usize = 96;
+/// A word keeps so many heads at most, and only those within so many nats of its best one.
+const MAX_HEADS: usize = 8;
+const MAX_GAP: f32 = 6.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct ArcLayers {
@@ -82,52 +85,81 @@ impl ArcLayers {
         graph.softmax_loss(scores, &labels, SMOOTHING);
     }
 
-    pub(super) fn scorer<'a>(
-        &self,
-        weights: &'a Weights,
-        graph: &Graph<'_>,
-        nodes: ArcNodes,
-        sentence: &Range<usize>,
-    ) -> ArcScorer<'a> {
-        let ArcNodes { factors: ArcFactors { queries, keys, distances }, heads, dependents } =
-            nodes;
-        let [queries, keys, distances, heads, dependents] =
-            [queries, keys, distances, heads, dependents]
-                .map(|node| graph[node].select(sentence.clone()));
-        let factors = ArcFactors { queries, keys, distances };
-        ArcScorer { weights, label: self.label, factors, heads, dependents }
+    /// The likely arcs of the one sentence in `graph`.
+    pub(super) fn predict(&self, graph: &Graph<'_>, nodes: ArcNodes) -> Arcs {
+        let ArcFactors { queries, keys, distances } = nodes.factors;
+        let [queries, keys, distances] = [queries, keys, distances].map(|node| &graph[node]);
+        let (factors, positions) = (ArcFactors { queries, keys, distances }, keys.rows);
+        let (mut arcs, mut pairs, mut ranked) = (Arcs::default(), Vec::new(), Vec::new());
+        for first in (1..positions).step_by(BLOCK) {
+            let mut scores = factors.scores(0..positions, first..positions.min(first + BLOCK));
+            for (scores, dependent) in scores.data.chunks_exact_mut(positions).zip(first..) {
+                log_softmax(scores);
+                let mut floor = scores[best(scores)] - MAX_GAP;
+                ranked.clear();
+                ranked.extend((0..positions).filter(|&head| scores[head] > floor));
+                if ranked.len() > MAX_HEADS {
+                    let order = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]);
+                    floor = scores[*ranked.select_nth_unstable_by(MAX_HEADS, order).1];
+                    ranked.truncate(MAX_HEADS);
+                }
+                let start = arcs.heads.len();
+                arcs.heads.extend(ranked.iter().map(|&head| (head, scores[head])));
+                arcs.words.push((start..arcs.heads.len(), floor - 1.0));
+                for &head in &ranked {
+                    let above = graph[nodes.heads].row(head);
+                    let below = graph[nodes.dependents].row(dependent);
+                    pairs.extend_from_slice(above);
+                    pairs.extend_from_slice(below);
+                    pairs.extend(above.iter().zip(below).map(|(above, below)| above * below));
+                    let class = distance(head, dependent);
+                    pairs.extend((0..DISTANCES).map(|other| f32::from(other == class)));
+                }
+            }
+        }
+        arcs.labels = self.label.compute(graph.weights, &pairs);
+        arcs.labels.data.chunks_exact_mut(arcs.labels.columns).for_each(log_softmax);
+        arcs
     }
 }
 
-/// Scores the arcs of one sentence, in memory linear in its length. Position 0 is the root, and 1
-/// the first word.
-pub(crate) struct ArcScorer<'a> {
-    weights: &'a Weights,
-    label: Linear,
-    factors: ArcFactors<Matrix>,
-    heads: Matrix,
-    dependents: Matrix,
+/// The likely heads of each word of a sentence, in memory linear in its length. Position 0 is the
+/// root, and 1 the first word.
+#[derive(Default)]
+pub(crate) struct Arcs {
+    /// For each word, its part of `heads`, and the log-probability that stands for any other head.
+    words: Vec<(Range<usize>, f32)>,
+    heads: Vec<(usize, f32)>,
+    /// A row for each of `heads`.
+    labels: Matrix,
 }
 
-impl ArcScorer<'_> {
-    /// The log-probability of each position as the head of the word at `dependent`. Its own is
-    /// minus infinity.
-    pub(crate) fn heads(&self, dependent: usize) -> Vec<f32> {
-        let ArcFactors { queries, keys, distances } = &self.factors;
-        let factors = ArcFactors { queries, keys, distances };
-        let mut scores = factors.scores(0..keys.rows, dependent..dependent + 1).data;
-        log_softmax(&mut scores);
-        scores
+impl Arcs {
+    fn find(&self, head: usize, dependent: usize) -> Option<usize> {
+        self.words[dependent - 1].0.clone().find(|&arc| self.heads[arc].0 == head)
     }
 
-    /// The log-probability of each label, given the arc.
-    pub(crate) fn labels(&self, head: usize, dependent: usize) -> Vec<f32> {
-        let (above, below) = (self.heads.row(head), self.dependents.row(dependent));
-        let mut pair = [above, below].concat();
-        pair.extend(above.iter().zip(below).map(|(above, below)| above * below));
-        pair.extend(one_hot([(head, dependent)].into_iter()).data);
-        let mut scores = self.label.compute(self.weights, &pair).data;
-        log_softmax(&mut scores);
-        scores
+    /// The log-probability that the word at `dependent` has this head.
+    pub(crate) fn head(&self, head: usize, dependent: usize) -> f32 {
+        self.find(head, dependent).map_or(self.words[dependent - 1].1, |arc| self.heads[arc].1)
+    }
+
+    /// The log-probability of a label, given the arc. An unlikely arc takes the labels of the
+    /// likeliest one, each made less likely still.
+    pub(crate) fn label(&self, head: usize, dependent: usize, label: usize) -> f32 {
+        match self.find(head, dependent) {
+            Some(arc) => self.labels.row(arc)[label],
+            None => self.likeliest(dependent).map_or(0.0, |arc| self.labels.row(arc)[label]) - 1.0,
+        }
+    }
+
+    fn likeliest(&self, dependent: usize) -> Option<usize> {
+        let arcs = self.words[dependent - 1].0.clone();
+        arcs.max_by(|&a, &b| self.heads[a].1.total_cmp(&self.heads[b].1))
+    }
+
+    /// The likeliest head and label of a word, whatever those of the others.
+    pub(crate) fn best(&self, dependent: usize) -> Option<(usize, usize)> {
+        self.likeliest(dependent).map(|arc| (self.heads[arc].0, best(self.labels.row(arc))))
     }
 }

@@ -21,49 +21,27 @@ pub(super) const MAX_SIZE: usize = 4096;
 const CHARACTER_EMBEDDING: usize = 32;
 
 /// What the encoder reads, and the sizes of its layers.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct EncoderShape {
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct EncoderShape {
     /// The size of the embeddings of forms, pieces, tags and treebanks, which are summed.
-    pub(crate) embedding: usize,
+    pub(super) embedding: usize,
     /// Whether to read affixes and character n-grams.
-    pub(crate) pieces: bool,
+    pub(super) pieces: bool,
     /// Whether to read UPOS and FEATS.
-    pub(crate) given_tags: bool,
+    pub(super) given_tags: bool,
     /// Whether to read which treebank a sentence belongs to.
-    pub(crate) treebanks: bool,
+    pub(super) treebanks: bool,
     /// The size of the character LSTM; 0 for none.
-    pub(crate) characters: usize,
+    pub(super) characters: usize,
     /// The number of word BiLSTMs.
-    pub(crate) layers: usize,
+    pub(super) layers: usize,
     /// The size of each of their directions.
-    pub(crate) size: usize,
+    pub(super) size: usize,
     /// The size of the word classifiers' hidden layer.
-    pub(crate) tagging: usize,
-}
-
-impl Default for EncoderShape {
-    fn default() -> Self {
-        Self {
-            embedding: 128,
-            pieces: true,
-            given_tags: false,
-            treebanks: false,
-            characters: 96,
-            layers: 2,
-            size: 128,
-            tagging: 160,
-        }
-    }
+    pub(super) tagging: usize,
 }
 
 impl EncoderShape {
-    /// UDPipe's parser: embeddings of forms and given tags, with no LSTM.
-    pub(crate) fn plain() -> Self {
-        let Self { embedding, treebanks, size, tagging, .. } = Self::default();
-        let (pieces, given_tags, characters, layers) = (false, true, 0, 0);
-        Self { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging }
-    }
-
     pub(super) fn check(&self) -> Result<(), String> {
         check_size("embedding size", self.embedding, 1..=MAX_SIZE)?;
         check_size("character LSTM size", self.characters, 0..=MAX_SIZE)?;
@@ -129,6 +107,11 @@ impl Encoder {
         });
         let upper = stack(layout, &mut width, shape.layers - below);
         Self { shape, keys, pretrained, characters, lower, tagging, upper, width }
+    }
+
+    /// The embeddings of the keys, and those of the characters.
+    pub(super) fn tables(&self) -> [Option<Embedding>; 2] {
+        [Some(self.keys), self.characters.as_ref().map(|&(table, _)| table)]
     }
 
     pub(super) fn apply(

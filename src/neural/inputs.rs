@@ -99,7 +99,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn collect(shape: &EncoderShape, sentences: &[Sentence]) -> Self {
+    pub(super) fn collect(shape: &EncoderShape, sentences: &[&Sentence]) -> Self {
         let mut counts = HashMap::new();
         let mut characters = HashMap::from([(u64::from(SEPARATOR), 2)]);
         let mut forms = HashSet::new();

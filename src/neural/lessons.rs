@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::actions::{ActionScorer, Decision};
 use super::graph::Graph;
 use super::inputs::Inputs;
-use super::layers::SMOOTHING;
+use super::layers::{Embedding, SMOOTHING};
 use super::network::{Network, Shape, Stored};
 use super::training::{Trainable, Training};
 use super::weights::{Layout, Weights};
@@ -18,13 +18,16 @@ pub(crate) type Column = Vec<Vec<Option<u32>>>;
 /// Gives the states to learn from, each time a sentence comes up. It is passed the index of the
 /// sentence, the epoch counted from 0, and the network as it stands, dropout included, so it can
 /// explore. For training to be repeatable, its answer must depend on nothing else.
-pub(crate) type Oracle<'a> = &'a (dyn Fn(usize, usize, &ActionScorer<'_>) -> Vec<Decision> + Sync);
+pub(crate) type Oracle<'a> =
+    &'a (dyn Fn(usize, usize, ActionScorer) -> Result<Vec<Decision>> + Sync);
 
 /// The training data of a network's heads.
 #[derive(Clone, Default)]
-pub(crate) struct Lessons<'a> {
+pub(super) struct Lessons<'a> {
     /// The arc scorer learns from the heads that these have.
     pub(crate) sentences: &'a [Sentence],
+    /// Which of them to leave out, if any.
+    pub(crate) hidden: &'a [bool],
     /// A column for each task.
     pub(crate) classes: &'a [Column],
     /// The labels, if there is an arc scorer.
@@ -33,9 +36,15 @@ pub(crate) struct Lessons<'a> {
     pub(crate) oracle: Option<Oracle<'a>>,
     /// Pretrained vectors. They stay as they are, and are stored with the network.
     pub(crate) vectors: Option<Arc<Vectors>>,
+    /// A network to go on from.
+    pub(crate) from: Option<&'a Network>,
 }
 
 impl Lessons<'_> {
+    fn shows(&self, index: usize) -> bool {
+        self.hidden.get(index) != Some(&true)
+    }
+
     fn check(&self, shape: &Shape) -> Result<()> {
         let fits = |column: &Column, classes: usize| {
             column.iter().map(Vec::len).eq(self.sentences.iter().map(|all| all.words.len()))
@@ -67,19 +76,21 @@ impl Trainable for Network {
     }
 
     fn weights_mut(&mut self) -> &mut Weights {
-        &mut self.stored.weights
+        Arc::make_mut(&mut self.stored.weights)
     }
 }
 
 impl Network {
     /// Trains all the heads of `shape` jointly, on the current rayon pool.
-    pub(crate) fn train(
+    pub(super) fn train(
         shape: Shape,
         lessons: &Lessons<'_>,
         training: Training<'_, Self>,
     ) -> Result<Self> {
         let mut network = Self::untrained(shape, lessons, training.schedule.seed)?;
-        let lengths: Vec<usize> = lessons.sentences.iter().map(|all| all.words.len()).collect();
+        let lengths: Vec<usize> = (lessons.sentences.iter().enumerate())
+            .map(|(index, all)| if lessons.shows(index) { all.words.len() } else { 0 })
+            .collect();
         let dropout = training.schedule.dropout;
         training.run(&mut network, &lengths, |network, graph, shard, epoch| {
             network.loss(graph, lessons, shard, epoch, dropout)
@@ -90,11 +101,42 @@ impl Network {
     pub(super) fn untrained(shape: Shape, lessons: &Lessons<'_>, seed: u64) -> Result<Self> {
         shape.check().map_err(Error::Invalid)?;
         lessons.check(&shape)?;
-        let inputs = Inputs::collect(&shape.encoder, lessons.sentences);
-        let (vectors, weights) = (lessons.vectors.clone(), Weights(Vec::new()));
+        let shown = lessons.sentences.iter().enumerate().filter(|&(index, _)| lessons.shows(index));
+        let shown: Vec<_> = shown.map(|(_, sentence)| sentence).collect();
+        let mut inputs = Inputs::collect(&shape.encoder, &shown);
+        if let Some(Inputs { keys, characters }) = lessons.from.map(|old| &old.stored.inputs) {
+            inputs.keys = inputs.keys.with(keys);
+            inputs.characters = inputs.characters.with(characters);
+        }
+        let (vectors, weights) = (lessons.vectors.clone(), Arc::default());
         let mut network = Self::lay_out(Stored { shape, inputs, vectors, weights });
-        network.stored.weights = network.layout.draw(seed);
+        network.stored.weights = network.layout.draw(seed).into();
+        lessons.from.inspect(|old| network.inherit(old));
         Ok(network)
+    }
+
+    /// Takes the weights of `old` from the bottom up, as far as the layers have the same sizes.
+    fn inherit(&mut self, old: &Self) {
+        let (new, was) = (&self.stored.inputs, &old.stored.inputs);
+        let vocabularies = [(&new.keys, &was.keys), (&new.characters, &was.characters)];
+        let (tables, earlier) = (self.encoder.tables(), old.encoder.tables());
+        let pairs = Arc::make_mut(&mut self.stored.weights).0.iter_mut().zip(&old.stored.weights.0);
+        for (index, (matrix, source)) in pairs.enumerate() {
+            let find = |tables: [Option<Embedding>; 2]| {
+                tables.iter().position(|table| table.is_some_and(|table| table.0.0 == index))
+            };
+            match find(tables) {
+                table if table != find(earlier) || matrix.columns != source.columns => return,
+                Some(table) => {
+                    let (new, was) = vocabularies[table];
+                    for (here, there) in new.common_rows(was) {
+                        matrix.row_mut(here).copy_from_slice(source.row(there));
+                    }
+                }
+                None if matrix.rows == source.rows => matrix.clone_from(source),
+                None => return,
+            }
+        }
     }
 
     pub(super) fn loss(
@@ -128,10 +170,12 @@ impl Network {
         if let (Some(head), Some(node), Some(oracle)) =
             (&self.actions, outputs.actions, lessons.oracle)
         {
-            let mut decisions = Vec::new();
+            let (node, mut decisions) = (head.products(graph, node), Vec::new());
             for (&index, rows) in shard.iter().zip(sentences) {
-                let scorer = head.scorer(graph.weights, graph[node].select(rows.clone()));
-                let states = oracle(index, epoch, &scorer).into_iter();
+                let (layers, weights) = (head.clone(), self.stored.weights.clone());
+                let products = graph[node].select(rows.clone());
+                let scorer = ActionScorer { layers, weights, products };
+                let states = oracle(index, epoch, scorer)?.into_iter();
                 decisions.extend(states.map(|decision| (rows.clone(), decision)));
             }
             head.loss(graph, node, &decisions, dropout)?;

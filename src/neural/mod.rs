@@ -14,20 +14,23 @@ mod weights;
 mod actions;
 mod arcs;
 mod boundaries;
+mod course;
 mod encoder;
 mod inputs;
 mod lessons;
 mod network;
+mod settings;
 mod vocabulary;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use actions::{ActionScorer, ActionShape, Decision};
-pub(crate) use arcs::ArcScorer;
+pub(crate) use actions::{ActionScorer, ActionShape, ActionWords, Decision, MAX_SLOTS};
+pub(crate) use arcs::Arcs;
 pub(crate) use boundaries::{Boundaries, Boundary, Passage};
-pub(crate) use encoder::EncoderShape;
-pub(crate) use lessons::{Column, Lessons};
+pub(crate) use course::{Course, Head, MAX_TRUST, attachment_score};
+pub(crate) use lessons::Column;
 pub(crate) use math::{best, log_softmax};
-pub(crate) use network::{Analysis, Network, Shape, Task};
+pub(crate) use network::{Analysis, Network, Task};
+pub(crate) use settings::{OracleKind, Settings};
 pub(crate) use training::{Schedule, Training};

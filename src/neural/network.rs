@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::actions::{ActionLayers, ActionScorer, ActionShape};
-use super::arcs::{ArcLayers, ArcNodes, ArcScorer};
+use super::actions::{ActionLayers, ActionShape, ActionWords};
+use super::arcs::{ArcLayers, ArcNodes, Arcs};
 use super::encoder::{Encoded, Encoder, EncoderShape, MAX_SIZE};
 use super::graph::{Graph, Node};
 use super::inputs::Inputs;
@@ -28,11 +28,6 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    /// A task whose classes have nothing in common.
-    pub(crate) fn plain(classes: usize) -> Self {
-        Self { parts: vec![Vec::new(); classes] }
-    }
-
     fn outputs(&self) -> usize {
         let parts = self.parts.iter().flatten().map(|&part| part as usize + 1).max();
         self.parts.len() + parts.unwrap_or(0)
@@ -42,7 +37,7 @@ impl Task {
 /// The parts of a network.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Shape {
-    pub(crate) encoder: EncoderShape,
+    pub(super) encoder: EncoderShape,
     pub(crate) tasks: Vec<Task>,
     /// The number of labels of the arc scorer, if there is one.
     pub(crate) arc_labels: Option<usize>,
@@ -70,7 +65,7 @@ pub(super) struct Stored {
     pub(super) shape: Shape,
     pub(super) inputs: Inputs,
     pub(super) vectors: Option<Arc<Vectors>>,
-    pub(super) weights: Weights,
+    pub(super) weights: Arc<Weights>,
 }
 
 /// A trained network. It is checked as it is deserialised.
@@ -79,10 +74,10 @@ pub(super) struct Stored {
 pub(crate) struct Network {
     pub(super) stored: Stored,
     pub(super) layout: Layout,
-    encoder: Encoder,
+    pub(super) encoder: Encoder,
     classifiers: Vec<Linear>,
     pub(super) arcs: Option<ArcLayers>,
-    pub(super) actions: Option<ActionLayers>,
+    pub(super) actions: Option<Arc<ActionLayers>>,
 }
 
 impl Serialize for Network {
@@ -111,13 +106,14 @@ pub(super) struct Outputs {
 }
 
 /// What a network says of one sentence.
-pub(crate) struct Analysis<'a> {
+pub(crate) struct Analysis {
+    weights: Arc<Weights>,
     classes: Vec<Matrix>,
-    pub(crate) arcs: Option<ArcScorer<'a>>,
-    pub(crate) actions: Option<ActionScorer<'a>>,
+    pub(crate) arcs: Option<Arcs>,
+    pub(crate) actions: Option<ActionWords>,
 }
 
-impl Analysis<'_> {
+impl Analysis {
     /// The log-probability of each class of a task, for the word at an index counted from 0.
     pub(crate) fn classes(&self, task: usize, word: usize) -> &[f32] {
         self.classes[task].row(word)
@@ -137,7 +133,7 @@ impl Network {
         let width = encoder.width;
         let arcs = shape.arc_labels.map(|labels| ArcLayers::new(&mut layout, width, labels));
         let actions =
-            shape.actions.as_ref().map(|form| ActionLayers::new(&mut layout, width, form));
+            shape.actions.as_ref().map(|form| ActionLayers::new(&mut layout, width, form).into());
         Self { stored, layout, encoder, classifiers, arcs, actions }
     }
 
@@ -165,46 +161,38 @@ impl Network {
         Outputs { encoded, classes, arcs, actions }
     }
 
-    /// Analyses each sentence, on the calling thread, a few hundred words at a time as the
-    /// iterator advances. That is much faster than a call for each sentence, but the last bits of
-    /// a score depend on the sentences around it: cut the input alike for any number of threads.
-    pub(crate) fn analyse<'a, 's>(
-        &'a self,
-        sentences: impl IntoIterator<Item = &'s Sentence>,
-    ) -> impl Iterator<Item = Analysis<'a>> {
-        const BATCH_ROWS: usize = 512;
-        let mut sentences = sentences.into_iter().fuse();
-        let batches = std::iter::from_fn(move || {
-            let (mut batch, mut rows) = (Vec::new(), 0);
-            while rows < BATCH_ROWS
-                && let Some(sentence) = sentences.next()
-            {
-                rows += sentence.words.len() + 1;
-                batch.push(sentence);
-            }
-            (rows > 0).then(|| self.analyse_batch(&batch))
-        });
-        batches.flatten()
+    /// The number of its weights.
+    pub(crate) fn size(&self) -> usize {
+        self.stored.weights.0.iter().map(|matrix| matrix.data.len()).sum()
     }
 
-    fn analyse_batch(&self, batch: &[&Sentence]) -> Vec<Analysis<'_>> {
+    /// The analysis of `sentence`: `known`, if this very network made it.
+    pub(crate) fn reuse(&self, known: Option<Analysis>, sentence: &Sentence) -> Analysis {
+        let own = known.filter(|known| Arc::ptr_eq(&known.weights, &self.stored.weights));
+        own.unwrap_or_else(|| self.analyse(sentence))
+    }
+
+    /// Runs the encoder and every head, on the calling thread.
+    pub(crate) fn analyse(&self, sentence: &Sentence) -> Analysis {
         let weights = &self.stored.weights;
         let mut graph = Graph::new(weights, None);
-        let outputs = self.forward(&mut graph, batch, 0.0);
-        let analysis = |rows: &std::ops::Range<usize>| {
-            let classes = |&node: &Node| {
-                let mut scores = graph[node].select(rows.start + 1..rows.end);
-                scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);
-                scores
-            };
-            Analysis {
-                classes: outputs.classes.iter().map(classes).collect(),
-                arcs: (self.arcs.as_ref().zip(outputs.arcs))
-                    .map(|(head, nodes)| head.scorer(weights, &graph, nodes, rows)),
-                actions: (self.actions.as_ref().zip(outputs.actions))
-                    .map(|(head, node)| head.scorer(weights, graph[node].select(rows.clone()))),
-            }
+        let outputs = self.forward(&mut graph, &[sentence], 0.0);
+        let classes = |&node: &Node| {
+            let mut scores = graph[node].select(1..graph[node].rows);
+            scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);
+            scores
         };
-        outputs.encoded.sentences.iter().map(analysis).collect()
+        let words = |(layers, node): (_, Node)| ActionWords {
+            layers,
+            weights: weights.clone(),
+            narrow: graph[node].clone(),
+        };
+        let arcs = self.arcs.as_ref().zip(outputs.arcs);
+        Analysis {
+            weights: weights.clone(),
+            classes: outputs.classes.iter().map(classes).collect(),
+            arcs: arcs.map(|(head, nodes)| head.predict(&graph, nodes)),
+            actions: self.actions.clone().zip(outputs.actions).map(words),
+        }
     }
 }

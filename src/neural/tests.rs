@@ -3,10 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::encoder::EncoderShape;
 use super::graph::check_gradient;
+use super::lessons::Lessons;
+use super::network::Shape;
 use super::{
-    ActionScorer, ActionShape, Boundaries, Boundary, Column, Decision, EncoderShape, Lessons,
-    Network, Passage, Schedule, Shape, Task, Training, best,
+    ActionScorer, ActionShape, Boundaries, Boundary, Column, Decision, Network, Passage, Schedule,
+    Settings, Task, Training, best,
 };
 use crate::lexicon::Vectors;
 use crate::random::Random;
@@ -41,7 +44,7 @@ fn treebank(seed: u64, size: usize) -> (Vec<Sentence>, Column) {
 fn decisions(classes: &[Option<u32>]) -> Vec<Decision> {
     let decision = |(class, position): (&Option<u32>, u32)| Decision {
         words: vec![Some(position), position.checked_sub(2)],
-        categories: vec![position % 2],
+        keys: vec![(position % 2).into()],
         legal: vec![0, 1],
         correct: class.iter().map(|&class| u32::from(class == VERB)).collect(),
         label: class.filter(|&class| class != VERB).map(|class| (0, class)),
@@ -54,33 +57,41 @@ fn shape(encoder: EncoderShape) -> Shape {
         encoder: EncoderShape { embedding: 12, size: 8, tagging: 8, ..encoder },
         tasks: vec![Task { parts: vec![vec![0], vec![0], vec![1]] }],
         arc_labels: Some(3),
-        actions: Some(ActionShape {
-            slots: 2,
-            categories: vec![2],
-            moves: 2,
-            labels: 2,
-            hidden: 8,
-        }),
+        actions: Some(ActionShape::new(2, [0, 0, 1, 1], [2, 2], 8)),
     }
 }
 
 fn recurrent() -> Shape {
-    shape(EncoderShape { characters: 4, treebanks: true, ..EncoderShape::default() })
+    shape(EncoderShape {
+        characters: 4,
+        given_tags: false,
+        ..Settings::default().encoder(false, true)
+    })
 }
 
 fn training<N>(observer: &dyn Observer, epochs: usize) -> Training<'_, N> {
-    let schedule =
-        Schedule { epochs, rate: 0.02, shard: 20, dropout: 0.1, ..Schedule::for_words(0) };
+    let schedule = Schedule {
+        epochs,
+        rate: 0.02,
+        shard: 20,
+        dropout: 0.1,
+        ..Settings::default().schedule(0, 1)
+    };
     Training { schedule, step: "test", observer, dev: None }
 }
 
 fn train(shape: Shape, training: Training<'_, Network>) -> Result<Network> {
     let (mut sentences, mut classes) = treebank(1, 100);
     (sentences[0].words[0].head, classes[1][0]) = (None, None);
-    let oracle = |index: usize, _, _: &ActionScorer<'_>| decisions(&classes[index]);
+    let oracle = |index: usize, _, _: ActionScorer| Ok(decisions(&classes[index]));
     let (labels, classes) = (Some(&classes), std::slice::from_ref(&classes));
-    let lessons =
-        Lessons { sentences: &sentences, classes, labels, oracle: Some(&oracle), vectors: None };
+    let lessons = Lessons {
+        sentences: &sentences,
+        classes,
+        labels,
+        oracle: Some(&oracle),
+        ..Lessons::default()
+    };
     Network::train(shape, &lessons, training)
 }
 
@@ -89,10 +100,10 @@ fn the_joint_loss_agrees_with_finite_differences() {
     let (sentences, labels) = treebank(2, 2);
     let text = format!("{} 1 -2 3", sentences[0].words[1].form);
     let vectors = Vectors::parse(text.as_bytes(), "", 1, &|_| true, &Silent).unwrap();
-    let oracle = |index: usize, _, _: &ActionScorer<'_>| {
+    let oracle = |index: usize, _, _: ActionScorer| {
         let mut decisions = decisions(&labels[index]);
         decisions[0].label = Some((index as u32, 1));
-        decisions
+        Ok(decisions)
     };
     let lessons = Lessons {
         sentences: &sentences,
@@ -100,6 +111,7 @@ fn the_joint_loss_agrees_with_finite_differences() {
         labels: Some(&labels),
         oracle: Some(&oracle),
         vectors: Some(Arc::new(vectors)),
+        ..Lessons::default()
     };
     let network = Network::untrained(recurrent(), &lessons, 1).unwrap();
     check_gradient(&network.layout, |graph| {
@@ -109,23 +121,22 @@ fn the_joint_loss_agrees_with_finite_differences() {
 
 #[test]
 fn every_head_generalises_to_new_words_after_storage() {
-    for shape in [recurrent(), shape(EncoderShape::plain())] {
+    for shape in [recurrent(), shape(Settings::default().encoder(true, false))] {
         let trained = train(shape, training(&Silent, 12)).unwrap();
         let network: Network =
             postcard::from_bytes(&postcard::to_stdvec(&trained).unwrap()).unwrap();
         assert_eq!(network.stored.weights, trained.stored.weights);
         let (sentences, classes) = treebank(2, 20);
         let mut hidden = Vec::new();
-        for (index, analysis) in network.analyse(&sentences).enumerate() {
+        for (index, analysis) in sentences.iter().map(|all| network.analyse(all)).enumerate() {
             let (arcs, actions) =
-                (analysis.arcs.as_ref().unwrap(), analysis.actions.as_ref().unwrap());
+                (analysis.arcs.as_ref().unwrap(), analysis.actions.as_ref().unwrap().scorer());
             for (word, decision) in decisions(&classes[index]).iter().enumerate() {
                 let class = classes[index][word].unwrap() as usize;
                 let head = sentences[index].words[word].head.unwrap();
                 assert_eq!(best(analysis.classes(0, word)), class);
-                assert_eq!(best(&arcs.heads(word + 1)), head);
-                assert_eq!(best(&arcs.labels(head, word + 1)), class);
-                actions.state(&decision.words, &decision.categories, &mut hidden);
+                assert_eq!(arcs.best(word + 1), Some((head, class)));
+                actions.state(&decision.words, &decision.keys, &mut hidden);
                 assert_eq!([best(&actions.moves(&hidden)) as u32], decision.correct[..]);
                 assert!(decision.label.is_none() || best(&actions.labels(&hidden, 0)) == class);
             }
@@ -147,13 +158,32 @@ fn training_does_not_depend_on_the_thread_count() {
 fn the_best_epoch_on_dev_is_kept() {
     let mut seen = Vec::new();
     let mut judge = |network: &Network| {
-        seen.push(network.stored.weights.clone());
+        seen.push((*network.stored.weights).clone());
         Ok([10.0, 30.0, 20.0][seen.len() - 1])
     };
     let training = Training { dev: Some(("LAS", &mut judge)), ..training(&Silent, 3) };
     let network = train(recurrent(), training).unwrap();
     seen[1].round();
-    assert!(network.stored.weights == seen[1]);
+    assert!(*network.stored.weights == seen[1]);
+}
+
+#[test]
+fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
+    let old = train(recurrent(), training(&Silent, 2)).unwrap();
+    let (sentences, labels) = treebank(3, 30);
+    let oracle = |_, _, _| Ok(Vec::new());
+    let lessons = Lessons {
+        sentences: &sentences,
+        classes: std::slice::from_ref(&labels),
+        labels: Some(&labels),
+        oracle: Some(&oracle),
+        from: Some(&old),
+        ..Lessons::default()
+    };
+    let new = Network::untrained(recurrent(), &lessons, 2).unwrap();
+    assert!(new.size() > old.size());
+    let sentence = Sentence::from_forms(["zzul", "zzás"]);
+    assert_eq!(new.analyse(&sentence).classes(0, 1), old.analyse(&sentence).classes(0, 1));
 }
 
 #[test]
@@ -171,7 +201,7 @@ fn training_stops_when_cancelled() {
 
 #[test]
 fn data_that_does_not_fit_is_refused() {
-    let few_classes = Shape { tasks: vec![Task::plain(2)], ..recurrent() };
+    let few_classes = Shape { tasks: vec![Task { parts: vec![Vec::new(); 2] }], ..recurrent() };
     let mut few_slots = recurrent();
     few_slots.actions.as_mut().unwrap().slots = 1;
     for shape in [few_classes, few_slots] {
@@ -188,7 +218,10 @@ fn a_damaged_network_is_refused_or_harmless() {
         let mut bytes = bytes.clone();
         bytes[place] = value;
         match postcard::from_bytes::<Network>(&bytes) {
-            Ok(network) => assert_eq!(network.analyse(&sentences).count(), 2),
+            Ok(network) => {
+                assert!(sentences.iter().all(|all| network.analyse(all).arcs.is_some()
+                    == network.shape().arc_labels.is_some()))
+            }
             Err(_) => refused += 1,
         }
     }

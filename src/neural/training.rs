@@ -27,21 +27,6 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// The schedule for a [`Network`](super::Network) on a treebank of so many words.
-    pub(crate) fn for_words(words: usize) -> Self {
-        let words = words.max(1) as f64;
-        Self {
-            epochs: (30.0 * (50_000.0 / words).sqrt()).clamp(10.0, 60.0) as usize,
-            shard: (words / 40.0).clamp(16.0, 200.0) as usize,
-            shards: (words / 50_000.0).clamp(2.0, 8.0) as usize,
-            rate: 0.008,
-            // More data needs less restraint.
-            weight_decay: (0.3 * (30_000.0 / words).sqrt()).clamp(0.05, 0.3) as f32,
-            dropout: (0.35 * (20_000.0 / words).powf(0.15)).clamp(0.2, 0.35) as f32,
-            seed: 1,
-        }
-    }
-
     /// The schedule for [`Boundaries`](super::Boundaries) on a text of so many characters.
     pub(crate) fn for_characters(characters: usize) -> Self {
         Self {
@@ -55,7 +40,7 @@ impl Schedule {
         }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         let fault = if self.epochs == 0 || self.shard == 0 || !(1..=64).contains(&self.shards) {
             "a network needs at least one epoch, and batches of 1 to 64 shards that are not empty"
         } else if !(self.rate > 0.0 && self.rate <= 1.0) {

@@ -14,6 +14,17 @@ impl Vocabulary {
         Self::from(keys.collect::<Vec<_>>())
     }
 
+    /// The keys of both.
+    pub(super) fn with(&self, other: &Self) -> Self {
+        Self::from(self.0.keys().chain(other.0.keys()).copied().collect::<Vec<_>>())
+    }
+
+    /// For row 0 and each key that `other` has too, the row here and the row there.
+    pub(super) fn common_rows(&self, other: &Self) -> impl Iterator<Item = (usize, usize)> {
+        let rows = self.0.iter().filter_map(|(&key, &row)| Some((row as usize, other.row(key)?)));
+        rows.chain([(0, 0)])
+    }
+
     /// The number of rows of the embedding. Row 0 belongs to no key.
     pub(super) fn rows(&self) -> usize {
         self.0.len() + 1

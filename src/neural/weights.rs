@@ -77,7 +77,7 @@ pub(super) fn check_size(
 }
 
 /// Stored in half precision.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Weights(pub(super) Vec<Matrix>);
 
 impl Weights {

@@ -9,6 +9,7 @@ use crate::corpus::limits::MAX_SENTENCE_WORDS;
 use crate::lexicon::Clusters;
 use crate::morph::{self, Tagger};
 use crate::mst::{self, Ballot};
+use crate::neural::Analysis;
 use crate::segment::Tokenizer;
 use crate::{Error, InputFormat, Result, Sentence, Silent, beam};
 
@@ -171,6 +172,17 @@ impl Annotator {
         }
     }
 
+    /// Tags, with the tagger's network if it has one, and returns the analysis that this made.
+    fn revise(&self, sentence: &mut Sentence, worker: &mut Worker) -> Option<Analysis> {
+        let parts = &self.models.iter().find(|model| model.0.tagger.is_some())?.0;
+        let Some(reviser) = self.tagger().and(parts.reviser.as_ref()) else {
+            self.tag(sentence, worker);
+            return None;
+        };
+        parts.clusters.assign(sentence);
+        reviser.annotate(sentence, self.options.retag, &mut worker.tagger)
+    }
+
     pub(super) fn analyse(&self, sentence: &mut Sentence, worker: &mut Worker) -> Result<()> {
         let options = &self.options;
         match sentence.words.len() {
@@ -184,7 +196,7 @@ impl Annotator {
         if options.keep_arcs {
             sentence.check_tree(true)?;
         }
-        self.tag(sentence, worker);
+        let mut known = self.revise(sentence, worker);
         let request = beam::Request {
             width: options.beam,
             threshold: options.threshold,
@@ -196,7 +208,7 @@ impl Annotator {
         if self.parsers().count() < 2 {
             for ((parser, parts), worker) in parsers {
                 parts.clusters.assign(sentence);
-                parser.parse(sentence, &request, worker);
+                parser.parse(sentence, &request, known.take(), worker);
             }
             return Ok(());
         }
@@ -204,7 +216,7 @@ impl Annotator {
             .map(|((parser, parts), worker)| {
                 let mut parsed = sentence.clone();
                 parts.clusters.assign(&mut parsed);
-                parser.parse(&mut parsed, &request, worker);
+                parser.parse(&mut parsed, &request, known.take(), worker);
                 Ballot::of(&parsed, 1.0)
             })
             .collect();

@@ -5,6 +5,7 @@
 //! Entries are not compressed, so that opening is quick and a file holds no more than its size.
 
 use std::io::{Cursor, Read, Seek, Write};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,9 @@ use zip::{ZipArchive, ZipWriter};
 
 use super::backend::Backend;
 use super::model::{Parts, Record};
-use crate::{Error, Result};
+use crate::morph::Reviser;
+use crate::neural::Network;
+use crate::{Error, Result, Step};
 
 /// Raise it with any change to what a part stores, and keep reading the earlier formats.
 pub(super) const FORMAT: u64 = 1;
@@ -50,6 +53,15 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
                 entries.push(("mst".to_owned(), postcard::to_stdvec(parser)?))
             }
             None => {}
+        }
+        let network = parts.network(Step::Parser);
+        if let Some(network) = network {
+            entries.push(("network".to_owned(), postcard::to_stdvec(network)?));
+        }
+        if let Some(reviser) = &parts.reviser {
+            let own = Some(&reviser.network)
+                .filter(|own| !network.is_some_and(|it| Arc::ptr_eq(it, own)));
+            entries.push(("reviser".to_owned(), postcard::to_stdvec(&(&reviser.rules, own))?));
         }
         let names = entries.iter().map(|(name, _)| name.clone()).collect();
         let manifest = Manifest { format: FORMAT, parts: names, training: parts.record.clone() };
@@ -92,6 +104,7 @@ pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
     }
     let manifest = Manifest::deserialize(manifest).map_err(|cause| damaged(name, cause))?;
     let mut parts = Parts { record: manifest.training, ..Parts::default() };
+    let (mut network, mut reviser) = (None, None);
     for part in &manifest.parts {
         match part.as_str() {
             "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(archive.part(part)?),
@@ -104,15 +117,33 @@ pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
             "mst" if parts.parser.is_none() => {
                 parts.parser = Some(Backend::Mst(archive.part(part)?))
             }
+            "network" if network.is_none() => network = Some(archive.part(part)?),
+            "reviser" if reviser.is_none() => reviser = Some(archive.part(part)?),
             _ => return Err(damaged(name, format_args!("unexpected part {part:?}"))),
         }
     }
+    connect(&mut parts, network, reviser).map_err(|cause| damaged(name, cause))?;
     // Reading an entry checks its checksum.
     let copies = archive.zip.file_names().flatten().filter(|entry| entry.starts_with("sources/"));
     for entry in copies.map(|entry| entry.to_string()).take(256).collect::<Vec<_>>() {
         archive.entry(&entry)?;
     }
     Ok(parts)
+}
+
+/// Hands out the networks. `network` is the parser's, which a reviser without its own shares.
+fn connect(
+    parts: &mut Parts,
+    network: Option<Arc<Network>>,
+    reviser: Option<(Vec<u32>, Option<Arc<Network>>)>,
+) -> Result<()> {
+    if let Some((rules, own)) = reviser {
+        let (Some(tagger), Some(network)) = (&parts.tagger, own.or(network.clone())) else {
+            return Err(Error::Model("the reviser lacks its tagger or its network".into()));
+        };
+        parts.reviser = Some(Reviser::new(tagger.clone(), network, rules)?);
+    }
+    parts.parser.as_mut().map_or(Ok(()), |parser| parser.attach(network))
 }
 
 impl<R: Read + Seek> Archive<'_, R> {

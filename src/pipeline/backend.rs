@@ -1,12 +1,14 @@
 //! The two parsing engines behind one face.
 
-use super::Templates;
+use std::sync::Arc;
+
 use super::config::{BackendKind, Config, sources};
 use crate::corpus::Labels;
 use crate::mst::Ballot;
+use crate::neural::{Analysis, Course, Network};
 use crate::syntax::{Language, Sources};
 use crate::transition::Grammar;
-use crate::{Error, Observer, Result, Sentence, beam, mst};
+use crate::{Error, Result, Sentence, beam, mst};
 
 #[derive(Clone)]
 pub(crate) enum Backend {
@@ -33,14 +35,15 @@ impl<'a> Blueprint<'a> {
         train: &[Sentence],
         from: Option<&'a Backend>,
     ) -> Result<Self> {
-        let features =
-            |earlier, default| sources(&config.features, earlier, Language::Features, default);
+        let features = |earlier| {
+            sources(&config.features, earlier, Language::Features, config.default_features())
+        };
         let (from_beam, from_mst) = match from {
             Some(Backend::Beam(parser)) => (Some(&**parser), None),
             Some(Backend::Mst(parser)) => (None, Some(&**parser)),
             None => (None, None),
         };
-        match config.backend {
+        match config.backend() {
             BackendKind::Beam if from_mst.is_none() => {
                 config.beam.check()?;
                 let earlier = from_beam.map(beam::Parser::grammar);
@@ -50,7 +53,7 @@ impl<'a> Blueprint<'a> {
                     Language::Rules,
                     Grammar::DEFAULT,
                 )?)?;
-                let features = features(from_beam.map(beam::Parser::features), Templates::DEFAULT)?;
+                let features = features(from_beam.map(beam::Parser::features))?;
                 beam::Parser::check(grammar.clone(), features.clone(), Labels::collect(train)?)?;
                 Ok(Self::Beam(Box::new(grammar), features, from_beam))
             }
@@ -58,7 +61,7 @@ impl<'a> Blueprint<'a> {
                 Err(Error::Invalid("the mst back end takes no grammar".to_owned()))
             }
             BackendKind::Mst if from_beam.is_none() => {
-                let features = features(from_mst.map(mst::Parser::sources), "mst")?;
+                let features = features(from_mst.map(mst::Parser::sources))?;
                 mst::Parser::check(features.clone())?;
                 Ok(Self::Mst(features, from_mst))
             }
@@ -70,53 +73,64 @@ impl<'a> Blueprint<'a> {
 
     pub(crate) fn train(
         self,
-        train: &[Sentence],
+        course: &Course,
         dev: &[Sentence],
         config: &Config,
-        observer: &dyn Observer,
     ) -> Result<Backend> {
-        let seed = config.seed;
         Ok(match self {
             Self::Beam(grammar, features, from) => {
-                let recipe = beam::Recipe {
-                    grammar: *grammar,
-                    features,
-                    settings: &config.beam,
-                    seed,
-                    from,
-                };
-                Backend::Beam(Box::new(beam::Parser::train(train, dev, recipe, observer)?))
+                let recipe =
+                    beam::Recipe { grammar: *grammar, features, settings: &config.beam, from };
+                Backend::Beam(Box::new(beam::Parser::train(course, dev, recipe)?))
             }
-            Self::Mst(features, from) => Backend::Mst(Box::new(mst::Parser::train(
-                train,
-                dev,
-                features,
-                &config.mst,
-                seed,
-                from,
-                observer,
-            )?)),
+            Self::Mst(features, from) => Backend::Mst(
+                mst::Parser::train_in(course, dev, features, &config.mst, from)?.into(),
+            ),
         })
     }
 }
 
 impl Backend {
-    /// With `keep_arcs`, the heads of `sentence` must be part of a tree.
+    /// With `keep_arcs`, the heads of `sentence` must be part of a tree. `known` is the
+    /// tagger's analysis of it, which a parser with the same network need not repeat.
     pub(crate) fn parse(
         &self,
         sentence: &mut Sentence,
         request: &beam::Request,
+        known: Option<Analysis>,
         worker: &mut Worker,
     ) {
         match self {
-            Self::Mst(parser) => parser.parse(sentence, request.keep_arcs, &mut worker.mst),
-            Self::Beam(parser) if request.keep_arcs => {
+            Self::Mst(parser) => {
+                let arcs = parser.advice(sentence, known);
+                let advice = arcs.as_ref().map(|arcs| arcs as _);
+                parser.parse_advised(sentence, request.keep_arcs, advice, &mut worker.mst);
+            }
+            Self::Beam(parser) => {
+                worker.beam.known = known;
+                if !request.keep_arcs {
+                    return parser.parse(sentence, request, &mut worker.beam);
+                }
                 // The grammar may not be able to build a given arc, so the vote has the last word.
                 let mut parsed = sentence.clone();
                 parser.parse(&mut parsed, request, &mut worker.beam);
                 mst::vote(sentence, &[Ballot::of(&parsed, 1.0)], true);
             }
-            Self::Beam(parser) => parser.parse(sentence, request, &mut worker.beam),
+        }
+    }
+
+    pub(crate) fn network(&self) -> Option<&Arc<Network>> {
+        match self {
+            Self::Beam(parser) => parser.network(),
+            Self::Mst(parser) => parser.network(),
+        }
+    }
+
+    /// Fails unless `network` is the kind that the templates ask for.
+    pub(crate) fn attach(&mut self, network: Option<Arc<Network>>) -> Result<()> {
+        match self {
+            Self::Beam(parser) => parser.attach(network),
+            Self::Mst(parser) => parser.attach(network),
         }
     }
 

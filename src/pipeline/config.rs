@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::names::named_variants;
 use crate::syntax::{Language, Sources};
-use crate::{Error, Result, beam, morph, mst, segment};
+use crate::{Error, Result, beam, morph, mst, neural, segment};
 
 /// A part of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,12 +61,13 @@ impl Program {
 pub(crate) enum Preset {
     #[default]
     Fast,
+    /// A network revises the tags and scores the arcs.
+    Accurate,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum BackendKind {
-    #[default]
     Beam,
     Mst,
 }
@@ -85,7 +86,8 @@ pub struct Config {
     pub(crate) preset: Preset,
     /// Without it, all that the data supports.
     pub(crate) only: Option<Vec<Step>>,
-    pub(crate) backend: BackendKind,
+    /// Without it, the beam; but MST for the `accurate` preset, unless programs are named.
+    pub(crate) backend: Option<BackendKind>,
     /// Without them, those of the model that training starts from, or else the defaults.
     pub(crate) grammar: Option<Program>,
     pub(crate) features: Option<Program>,
@@ -102,6 +104,7 @@ pub struct Config {
     pub(crate) skip_invalid: bool,
     pub(crate) beam: beam::Settings,
     pub(crate) mst: mst::Settings,
+    pub(crate) neural: neural::Settings,
     pub(crate) tagger: morph::Settings,
     pub(crate) tokenizer: segment::Settings,
     pub(crate) vectors: super::vectors::Settings,
@@ -112,7 +115,7 @@ impl Default for Config {
         Self {
             preset: Preset::default(),
             only: None,
-            backend: BackendKind::default(),
+            backend: None,
             grammar: None,
             features: None,
             tagger_features: None,
@@ -125,6 +128,7 @@ impl Default for Config {
             skip_invalid: false,
             beam: beam::Settings::default(),
             mst: mst::Settings::default(),
+            neural: neural::Settings::default(),
             tagger: morph::Settings::default(),
             tokenizer: segment::Settings::default(),
             vectors: Default::default(),
@@ -210,12 +214,29 @@ impl Config {
         }
     }
 
+    pub(crate) fn backend(&self) -> BackendKind {
+        let unnamed = self.grammar.is_none() && self.features.is_none();
+        let graph = self.preset == Preset::Accurate && unnamed;
+        self.backend.unwrap_or(if graph { BackendKind::Mst } else { BackendKind::Beam })
+    }
+
+    /// The parser's templates, unless others are named.
+    pub(crate) fn default_features(&self) -> &'static str {
+        match (self.preset, self.backend()) {
+            (Preset::Fast, BackendKind::Beam) => super::Templates::DEFAULT,
+            (Preset::Fast, BackendKind::Mst) => "mst",
+            (Preset::Accurate, BackendKind::Beam) => "px",
+            (Preset::Accurate, BackendKind::Mst) => "biaffine",
+        }
+    }
+
     /// The settings with `epochs` handed down to each step.
     pub(crate) fn resolved(&self) -> Self {
         let mut config = self.clone();
         if let Some(epochs) = config.epochs {
             config.beam.epochs = epochs;
             config.mst.epochs = epochs;
+            config.neural.epochs = Some(epochs);
             config.tagger.epochs = epochs;
             config.tokenizer.epochs = epochs;
         }

@@ -29,6 +29,9 @@ impl fmt::Display for Model {
             if step == Step::Tokenizer && parts.splitter.is_some() {
                 facts.push("sentences found jointly with parsing".to_owned());
             }
+            facts.extend(
+                parts.network(step).map(|it| format!("a network of {} weights", it.size())),
+            );
             writeln!(f, "{step:10} {}", facts.join(", "))?;
         }
         write!(f, "\n{}", record.settings)

@@ -8,6 +8,7 @@ mod data;
 mod info;
 mod joint;
 mod model;
+mod neural;
 mod options;
 mod passages;
 mod stream;

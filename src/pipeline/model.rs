@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::backend::Backend;
 use super::{Annotator, Config, ParseOptions, Step, archive};
 use crate::lexicon::Clusters;
-use crate::morph::Tagger;
+use crate::morph::{Reviser, Tagger};
 use crate::mst::Splitter;
+use crate::neural::Network;
 use crate::segment::Tokenizer;
 use crate::syntax::Sources;
 use crate::{Error, OutputFile, Result, Sentence};
@@ -29,6 +30,8 @@ pub(super) struct Parts {
     /// Empty if it was trained without word vectors.
     pub(super) clusters: Clusters,
     pub(super) tagger: Option<Tagger>,
+    /// The tagger with its network, if it has one.
+    pub(super) reviser: Option<Reviser>,
     pub(super) parser: Option<Backend>,
     /// Present if sentences are segmented jointly with parsing.
     pub(super) splitter: Option<Splitter>,
@@ -59,6 +62,15 @@ impl Record {
 }
 
 impl Parts {
+    /// The network of a step.
+    pub(super) fn network(&self, step: Step) -> Option<&Arc<Network>> {
+        match step {
+            Step::Tokenizer => None,
+            Step::Tagger => self.reviser.as_ref().map(|reviser| &reviser.network),
+            Step::Parser => self.parser.as_ref()?.network(),
+        }
+    }
+
     /// The grammar and template files of each step.
     pub(super) fn sources(&self) -> Vec<(Step, &Sources)> {
         let tokenizer = self.tokenizer.iter().map(|part| (Step::Tokenizer, part.sources()));

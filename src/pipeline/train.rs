@@ -3,9 +3,10 @@
 use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::backend::Blueprint;
-use super::config::sources;
+use super::config::{Preset, sources};
 use super::joint::Joint;
 use super::model::{Parts, Record};
+use super::neural::{self, Tagged};
 use super::{Config, Model, Step, data};
 use crate::lexicon::{Clusters, Lexicon};
 use crate::morph::{self, Tagger};
@@ -70,6 +71,7 @@ impl Trainer {
             let which = if train.is_empty() { "training" } else { "dev" };
             return Err(Error::Invalid(format!("the {which} data holds no sentence")));
         }
+        config.neural.check()?;
         let steps = steps(&config, &train, dev.as_deref(), observer)?;
         let blueprint = steps.contains(&Step::Parser).then(|| {
             data::remarks(&train).iter().for_each(|remark| observer.note(remark));
@@ -113,12 +115,18 @@ impl Trainer {
             },
             || {
                 steps.contains(&Step::Tagger).then(|| {
-                    job.tagger(parts.tagger.as_ref(), lexicon.as_ref(), blueprint.is_some())
+                    job.tagger(
+                        parts.tagger.as_ref(),
+                        lexicon.as_ref(),
+                        blueprint.is_some() || config.preset == Preset::Accurate,
+                    )
                 })
             },
         );
         parts.tokenizer = tokenizer.transpose()?.or(parts.tokenizer);
+        let mut gold = None;
         if let Some((tagger, jackknifed)) = tagging.transpose()? {
+            gold = Some((tagger.syllabus(&train)?, dev.clone()));
             // The parser learns from, and is judged on, tags with the tagger's real errors.
             if let Some(jackknifed) = jackknifed {
                 train = jackknifed;
@@ -128,9 +136,8 @@ impl Trainer {
             }
             parts.tagger = Some(tagger);
         }
-        if let Some(blueprint) = blueprint {
-            parts.parser = Some(blueprint.train(&train, &dev, &config, observer)?);
-        }
+        let data = Tagged { train: &train, dev: &dev, gold, vectors: vectors.map(Into::into) };
+        neural::train(&mut parts, blueprint, data, &config, observer)?;
         joint.train(parts, [&train, &dev], &config, observer)
     }
 }

@@ -8,6 +8,8 @@ use crate::neural::matrix::{Matrix, add_product};
 
 /// The number of values of [`distance`].
 pub(in crate::neural) const DISTANCES: usize = 24;
+/// Dependents scored at once, which keeps memory linear in the length of a sentence.
+pub(in crate::neural) const BLOCK: usize = 128;
 
 /// The class of an arc by its direction and length. Position 0 is the root.
 #[inline]
@@ -62,8 +64,6 @@ impl Graph<'_> {
         sentences: &[Range<usize>],
         heads: &[Option<usize>],
     ) {
-        /// Dependents scored at once, which keeps memory linear in the length of a sentence.
-        const BLOCK: usize = 128;
         let all = [nodes.queries, nodes.keys, nodes.distances];
         let [queries, keys, distances] = all.map(|node| &self[node]);
         let mut deltas = all.map(|node| Matrix::zeros(self[node].rows, self[node].columns));

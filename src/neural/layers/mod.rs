@@ -10,7 +10,7 @@ mod recurrent;
 #[cfg(test)]
 mod tests;
 
-pub(super) use biaffine::{ArcFactors, DISTANCES, distance};
+pub(super) use biaffine::{ArcFactors, BLOCK, DISTANCES, distance};
 pub(super) use cells::Cell;
 pub(super) use embedding::{Bags, Embedding};
 pub(super) use linear::Linear;

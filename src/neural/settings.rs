@@ -1,0 +1,106 @@
+//! The sizes of a network and how it is trained.
+
+use serde::{Deserialize, Serialize};
+
+use super::encoder::EncoderShape;
+use super::training::Schedule;
+use crate::{Error, Result};
+
+/// What tells the action classifier the right moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OracleKind {
+    /// One derivation of the gold tree.
+    Static,
+    /// The moves that lose the fewest gold arcs, in states that the network itself reaches.
+    Dynamic,
+    /// The moves after which the network finishes with the best tree (Straka et al. 2015).
+    Search,
+}
+
+/// What is left out depends on the size of the treebank.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) epochs: Option<usize>,
+    /// The highest learning rate.
+    pub(crate) rate: f32,
+    pub(crate) dropout: Option<f32>,
+    pub(crate) weight_decay: Option<f32>,
+    pub(crate) shard: Option<usize>,
+    pub(crate) tagging: usize,
+    /// Whether the encoder reads UPOS and FEATS.
+    pub(crate) tags: bool,
+    pub(crate) embedding: usize,
+    /// The size of the character LSTM; 0 for none.
+    pub(crate) characters: usize,
+    /// The number of word BiLSTMs, and the size of each direction.
+    pub(crate) layers: usize,
+    pub(crate) size: usize,
+    /// The size of the action classifier's hidden layer.
+    pub(crate) hidden: usize,
+    /// Without it, the dynamic oracle if the grammar has one, and else the static one.
+    pub(crate) oracle: Option<OracleKind>,
+    /// The number of networks that predict on the training data, for templates that read them.
+    pub(crate) folds: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            epochs: None,
+            rate: 0.008,
+            dropout: None,
+            weight_decay: None,
+            shard: None,
+            tagging: 160,
+            tags: true,
+            embedding: 128,
+            characters: 96,
+            layers: 2,
+            size: 128,
+            hidden: 192,
+            oracle: None,
+            folds: 2,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.schedule(0, 0).check()?;
+        let sizes = self.encoder(false, false).check();
+        let hidden = super::actions::check_hidden(self.hidden);
+        let folds = super::weights::check_size("number of folds", self.folds, 2..=20);
+        sizes.and(hidden).and(folds).map_err(Error::Invalid)
+    }
+
+    /// A `plain` encoder is UDPipe's: embeddings of forms and tags, with no LSTM.
+    pub(super) fn encoder(&self, plain: bool, treebanks: bool) -> EncoderShape {
+        let Self { embedding, characters, layers, size, tagging, .. } = *self;
+        let [characters, layers] = if plain { [0; 2] } else { [characters, layers] };
+        let (pieces, given_tags) = (!plain, plain || self.tags);
+        EncoderShape { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging }
+    }
+
+    /// The number of epochs on a treebank of so many words.
+    pub(super) fn epochs(&self, words: usize) -> usize {
+        self.epochs.unwrap_or((30.0 * (50_000.0 / words as f32).sqrt()).clamp(10.0, 60.0) as usize)
+    }
+
+    pub(super) fn schedule(&self, words: usize, seed: u64) -> Schedule {
+        let size = words.max(1) as f32;
+        // More data needs less restraint.
+        let weight_decay = (0.3 * (30_000.0 / size).sqrt()).clamp(0.05, 0.3);
+        let dropout = (0.35 * (20_000.0 / size).powf(0.15)).clamp(0.2, 0.35);
+        Schedule {
+            epochs: self.epochs(words),
+            shard: self.shard.unwrap_or((words / 40).clamp(16, 200)),
+            shards: (words / 50_000).clamp(2, 8),
+            rate: self.rate,
+            weight_decay: self.weight_decay.unwrap_or(weight_decay),
+            dropout: self.dropout.unwrap_or(dropout),
+            seed,
+        }
+    }
+}
