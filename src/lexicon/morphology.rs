@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::corpus::fold;
-use crate::hash;
+use crate::{Sentence, Word, hash};
 
 /// The most entries of a form that are kept, commonest first.
 const MAX_ENTRIES: usize = 100;
@@ -85,6 +85,13 @@ impl Lexicon {
             Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats), borrowed }
         };
         find(forms, cased).iter().chain(in_lower_case).map(reading).collect()
+    }
+
+    /// Whether most entries have a UPOS that `train` lacks.
+    pub(crate) fn is_foreign_to(&self, train: &[Sentence]) -> bool {
+        let words = train.iter().flat_map(|sentence| &sentence.words);
+        let known: HashSet<_> = words.map(Word::upos).collect();
+        2 * self.rows().filter(|([_, _, upos, _], _)| !known.contains(upos)).count() > self.rows().count()
     }
 
     /// Each entry as its form, lemma, UPOS and FEATS, with its count.

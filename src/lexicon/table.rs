@@ -46,6 +46,11 @@ pub(super) fn for_each_row(
     Ok(())
 }
 
+fn is_header(fields: &[&str]) -> bool {
+    let layouts = ["form upos", "form lemma upos", "form lemma upos feats", "form lemma upos xpos feats"];
+    layouts.contains(&fields.join(" ").trim_start_matches(['#', ' ']).to_lowercase().as_str())
+}
+
 /// The form, lemma, UPOS and FEATS in a row of a table.
 fn columns<'a>(fields: &[&'a str]) -> Result<[&'a str; 4], String> {
     let columns = match *fields {
@@ -94,9 +99,17 @@ impl Lexicon {
                     }
                 }
             } else {
-                for_each_row(path, |fields| match fields {
-                    ["FORM", .., "UPOS" | "FEATS"] => Ok(()),
-                    _ => columns(fields).map(|columns| add(&mut builder, columns)),
+                let mut in_pairs = None;
+                for_each_row(path, |fields| {
+                    if in_pairs.is_none() && is_header(fields) {
+                        return Ok(());
+                    }
+                    add(&mut builder, columns(fields)?);
+                    // A line that lost its UPOS would pass its lemma off as one.
+                    match *in_pairs.get_or_insert(fields.len() == 2) == (fields.len() == 2) {
+                        true => Ok(()),
+                        false => Err("either all lines or none must have just two columns".into()),
+                    }
                 })?;
             }
             if entries == 0 {

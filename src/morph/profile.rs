@@ -11,6 +11,9 @@ use crate::{Sentence, Word, hash};
 
 /// A form seen this often gets no guessed tags.
 const FREQUENT: u32 = 20;
+/// A tag that a form has less than once in so many times is no candidate. Most of the commonest
+/// words are then left with one, and need no scoring.
+const NOISE: u32 = 300;
 /// The most candidates of a word: the bits of a mask.
 pub(super) const MAX_CANDIDATES: usize = 64;
 /// Of the guessed tags, this many are candidates, and the best one of each further UPOS.
@@ -281,7 +284,7 @@ impl<'a> Knowledge<'a> {
             let rank = candidates.iter().filter(|other| other.upos == parts.upos).count();
             let is_listed = |reading: &Reading| reading.upos == parts.symbols.0;
             let is_guessed = evidence.probability >= UNLIKELY || evidence.novel.is_some();
-            let is_kept = evidence.count > 0
+            let is_kept = evidence.count > frequency / NOISE
                 || evidence.listed
                 || (is_guessed && (index < GUESSES || rank < 2))
                 || (rank == 0 && (index == 0 || readings.iter().any(is_listed)));

@@ -5,3 +5,4 @@ mod common;
 mod evaluation;
 mod formats;
 mod mst;
+mod lexicons;
