@@ -43,6 +43,7 @@ pub(crate) struct Reading<'a> {
     pub(crate) lemma: &'a str,
     pub(crate) upos: u32,
     pub(crate) feats: u32,
+    pub(crate) count: u32,
     /// Whether it belongs to a neighbour of the form.
     pub(crate) borrowed: bool,
 }
@@ -69,6 +70,11 @@ impl Lexicon {
         find(&self.forms, form)
     }
 
+    /// The hash of the commonest UPOS of a form in exactly this spelling.
+    pub(crate) fn upos(&self, form: &str) -> Option<u32> {
+        Some(hash::symbol(&self.categories[self.entries(form).first()?.category as usize][0]))
+    }
+
     /// Whether a form or its lower case has entries of its own.
     pub(super) fn lists(&self, cased: &str, lower: &str) -> bool {
         !self.entries(cased).is_empty() || !self.entries(lower).is_empty()
@@ -80,9 +86,9 @@ impl Lexicon {
         let forms = if borrowed { &self.borrowed } else { &self.forms };
         let in_lower_case = if cased == lower { &[] } else { find(forms, lower) };
         let reading = |entry| {
-            let &Entry { ref lemma, category, .. } = entry;
+            let &Entry { ref lemma, category, count } = entry;
             let [upos, feats] = &self.categories[category as usize];
-            Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats), borrowed }
+            Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats), count, borrowed }
         };
         find(forms, cased).iter().chain(in_lower_case).map(reading).collect()
     }
@@ -91,7 +97,8 @@ impl Lexicon {
     pub(crate) fn is_foreign_to(&self, train: &[Sentence]) -> bool {
         let words = train.iter().flat_map(|sentence| &sentence.words);
         let known: HashSet<_> = words.map(Word::upos).collect();
-        2 * self.rows().filter(|([_, _, upos, _], _)| !known.contains(upos)).count() > self.rows().count()
+        2 * self.rows().filter(|([_, _, upos, _], _)| !known.contains(upos)).count()
+            > self.rows().count()
     }
 
     /// Each entry as its form, lemma, UPOS and FEATS, with its count.

@@ -47,7 +47,8 @@ pub(super) fn for_each_row(
 }
 
 fn is_header(fields: &[&str]) -> bool {
-    let layouts = ["form upos", "form lemma upos", "form lemma upos feats", "form lemma upos xpos feats"];
+    let layouts =
+        ["form upos", "form lemma upos", "form lemma upos feats", "form lemma upos xpos feats"];
     layouts.contains(&fields.join(" ").trim_start_matches(['#', ' ']).to_lowercase().as_str())
 }
 

@@ -2,7 +2,8 @@ use super::{Jackknifed, Lexicon, lexicon_table};
 use crate::{Result, Sentence, Silent, read_conllu};
 
 const SAMPLE: &str = "data/sample-train.conllu";
-const TABLE: &str = "#\t#\tSYM\t_\nrun\trun\tVERB\tTense=Pres|VerbForm=Fin\nrun\trun\tNOUN\t_\nété\t_\tNOUN\t_\n";
+const TABLE: &str =
+    "#\t#\tSYM\t_\nrun\trun\tVERB\tTense=Pres|VerbForm=Fin\nrun\trun\tNOUN\t_\nété\t_\tNOUN\t_\n";
 
 fn with_file<T>(bytes: impl AsRef<[u8]>, read: impl Fn(&[&std::path::Path]) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -54,7 +55,8 @@ fn a_lexicon_drawn_from_the_training_data_forgets_the_fold_at_hand() {
     let train = read_conllu(SAMPLE, &Silent).unwrap();
     let (held, rest) = train.split_at(10);
     let table = lexicon_table(&[SAMPLE], None, &Silent).unwrap();
-    let lexicons = [Lexicon::read(&[SAMPLE], &Silent), with_file(table, |f| Lexicon::read(f, &Silent))];
+    let lexicons =
+        [Lexicon::read(&[SAMPLE], &Silent), with_file(table, |f| Lexicon::read(f, &Silent))];
     for lexicon in lexicons.map(Result::unwrap) {
         let unaware = Jackknifed::new(&lexicon, &train, &[]).unaware_of(held);
         let is_known = |form: &str| !unaware.entries(form).is_empty();

@@ -167,13 +167,20 @@ impl Perceptron {
     /// The averaged weights, rounded to bytes of `unit` points for each update and clipped. Rows
     /// in which no weight reaches `prune` updates are left out.
     pub(crate) fn freeze(&self, unit: f32, prune: f32) -> Table {
+        self.freeze_thinned(unit, prune, 0.0)
+    }
+
+    /// Also leaves out of the other rows each weight below `floor`, which is at most `prune`.
+    pub(crate) fn freeze_thinned(&self, unit: f32, prune: f32, floor: f32) -> Table {
         let kept = self.rows.iter().filter(|&&row| {
             self.averages(row).any(|(_, weight)| weight.abs() >= prune.max(0.5 / unit))
         });
         let rows = kept.map(|&row| {
-            let bytes = self.averages(row).map(|(class, weight)| {
-                (class as u16, (weight * unit).round().clamp(-127.0, 127.0) as i8)
-            });
+            let bytes = self.averages(row).filter(move |(_, weight)| weight.abs() >= floor).map(
+                |(class, weight)| {
+                    (class as u16, (weight * unit).round().clamp(-127.0, 127.0) as i8)
+                },
+            );
             (row.fingerprint, bytes.filter(|&(_, weight)| weight != 0))
         });
         Table::new(self.width, unit, rows)

@@ -6,9 +6,10 @@ use std::sync::{Arc, Weak};
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
+use super::candidates::Candidate;
 use super::context::{Context, Draft};
 use super::lemmatizer::{self, score};
-use super::profile::{Candidate, Profile, Scratch};
+use super::profile::{Profile, Scratch};
 use super::rules::Spelling;
 use super::tagger::{Model, Passes, Scheme, Tagger};
 use super::tags::TagId;
@@ -18,8 +19,6 @@ use crate::{Sentence, Word};
 
 /// A cache with more forms, or more bytes of forms, is emptied before the next sentence.
 const MAX_CACHED: (usize, usize) = (40_000, 1 << 20);
-/// How much a lead in the first pass counts in the second.
-const DRAFT_WEIGHT: f32 = 1.0;
 
 /// What the templates that read only the word itself give one of its candidates.
 #[derive(Clone, Default)]
@@ -113,6 +112,7 @@ impl Decoder {
             (Context::new(scheme, words, &[], draft_tags), &scheme.templates.upos);
         if form.own[0].upos.get().is_none() {
             rescore(&passes.upos, templates.own.keys(&context, keys), scores);
+            form.profile.add_prior(passes.upos.unit(), scores);
             for (candidate, own) in form.allowed(u64::MAX) {
                 own.upos.set(Some(scores[usize::from(candidate.upos)]));
             }
@@ -162,7 +162,7 @@ impl Decoder {
             own.fit.set(Some(own_fit));
             let fit = own_fit + score(&passes.fit, templates.fit.around.keys(&context, keys));
             let parts = anatomy.score(candidate.tag, scores) + own.parts.get().unwrap_or(0);
-            let handicap = if candidate.upos == best { 0.0 } else { DRAFT_WEIGHT * lead };
+            let handicap = if candidate.upos == best { 0.0 } else { lead };
             let total =
                 parts as f32 / passes.parts.unit() + fit as f32 / passes.fit.unit() - handicap;
             if total > winner.0 {

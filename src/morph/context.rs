@@ -1,7 +1,8 @@
 //! One decision in a sentence, as templates read it.
 
+use super::candidates::Candidate;
 use super::lemmatizer::Proposal;
-use super::profile::{Candidate, Profile};
+use super::profile::Profile;
 use super::tagger::Scheme;
 use super::tags::TagId;
 use super::vocabulary::{Atom, Owner, Place};

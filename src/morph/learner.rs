@@ -2,14 +2,15 @@
 
 use super::Settings;
 use super::annotate::rescore;
+use super::candidates::Candidate;
 use super::context::{Context, Draft};
 use super::lemmatizer::score;
-use super::profile::{Candidate, Profile};
+use super::profile::Profile;
 use super::tagger::{Passes, Scheme};
 use super::tags::{Gold, TagId};
 use super::templates::Split;
 use super::train::start;
-use crate::linear::{Perceptron, Table, UNIT};
+use crate::linear::{Perceptron, Table, UNIT, Weights};
 use crate::template::Keys;
 
 pub(super) struct Learner<'a> {
@@ -55,11 +56,13 @@ impl<'a> Learner<'a> {
 
     pub(super) fn freeze(&self) -> Passes<Table> {
         let Passes { upos, parts, fit, doubt } = &self.passes;
-        let freeze = |weights: &Perceptron, prune| weights.freeze(weights.finest_unit(), prune);
+        let freeze = |weights: &Perceptron, prune| {
+            weights.freeze_thinned(weights.finest_unit(), prune, prune / 2.0)
+        };
         // The rows of the first pass are short, so it can keep more of them.
         let prune = self.settings.prune;
         let (upos, parts, fit) =
-            (freeze(upos, 0.6 * prune), freeze(parts, prune), freeze(fit, prune));
+            (freeze(upos, prune / 2.0), freeze(parts, prune), freeze(fit, prune));
         Passes { upos, parts, fit, doubt: *doubt }
     }
 
@@ -99,6 +102,7 @@ impl<'a> Learner<'a> {
         }
         let keys = features.of(&scheme.templates.upos, &context);
         rescore(&passes.upos, keys, scores);
+        word.add_prior(passes.upos.unit(), scores);
         let draft =
             Draft::choose(word.candidates.iter().map(|tag| (tag, scores[usize::from(tag.upos)])));
         let class = |tag: TagId| usize::from(scheme.anatomy.of(tag).upos);

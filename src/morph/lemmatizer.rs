@@ -4,9 +4,10 @@
 //! tags, of the guesser and of the lexicon propose lemmas, and a perceptron ranks them by evidence
 //! such as whether the lemma is known (after Müller et al. 2015).
 
+use super::candidates::{Candidate, odds};
 use super::context::Context;
 use super::dictionary::Style;
-use super::profile::{Candidate, Knowledge, Profile, odds};
+use super::profile::{Knowledge, Profile};
 use super::rules::{Casing, Rule, RuleId, Spelling};
 use super::tagger::Scheme;
 use super::tags::TagId;
@@ -59,7 +60,7 @@ impl Knowledge<'_> {
                 let lower = text.to_lowercase();
                 let kin = self.dictionary.paradigm(&lower).iter();
                 let known = kin.map(|&tag| 1 + u32::from(anatomy.of(tag).upos == parts.upos)).max();
-                let is_form = lower != form.lower && !self.dictionary.entries(&lower).is_empty();
+                let is_form = lower != form.lower && self.upos(&lower).is_some();
                 let (casing, edit) = rule.symbols();
                 let clues = [edit, casing, known.unwrap_or(0), is_form.into(), 0, 0, 0, 0, 0];
                 (known.is_some() || !only_known).then(|| {

@@ -1,11 +1,12 @@
 //! Tags and lemmas.
 //!
 //! A training `dictionary`, a suffix `guesser` and an optional lexicon give each word a `profile`
-//! with a few candidate tags. A first pass drafts the UPOS of every word. A second one chooses whole
+//! with a few `candidates`. A first pass drafts the UPOS of every word. A second one chooses whole
 //! tags, scored by their `parts`, and may overturn a close draft. The `lemmatizer` then ranks the
 //! lemmas that edit `rules` propose. `tags` and `rules` know nothing of the models.
 
 mod annotate;
+mod candidates;
 mod context;
 mod dictionary;
 mod examples;

@@ -13,7 +13,8 @@ pub(crate) struct Settings {
     pub(crate) dropout: f32,
     /// The lead that the right answer must have to escape an update.
     pub(crate) margin: f32,
-    /// Features whose weights all stay below this are left out of the model.
+    /// Features whose weights all stay below this are left out of the model. The first pass and
+    /// the lemmatizer use half of it.
     pub(crate) prune: f32,
     /// The second pass reconsiders a UPOS that won the first by less than this.
     pub(crate) doubt: f32,
@@ -28,8 +29,8 @@ impl Default for Settings {
             epochs: 8,
             dropout: 0.2,
             margin: 50.0,
-            prune: 3.5,
-            doubt: 30.0,
+            prune: 4.0,
+            doubt: 20.0,
             jackknife_folds: 5,
             jackknife_epochs: 4,
         }

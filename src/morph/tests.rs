@@ -65,7 +65,10 @@ fn a_column_that_is_empty_in_training_stays_empty() {
     let setters = [Word::set_lemma, Word::set_upos, Word::set_xpos, Word::set_feats];
     for (empty, set) in setters.into_iter().enumerate() {
         let mut sentences = sample();
-        sentences.iter_mut().flat_map(|sentence| &mut sentence.words).for_each(|word| set(word, "_"));
+        sentences
+            .iter_mut()
+            .flat_map(|sentence| &mut sentence.words)
+            .for_each(|word| set(word, "_"));
         for word in tag(&train(&sentences, None, None), "The wombat sleeps") {
             assert_eq!(columns(&word).map(|value| value == "_"), [0, 1, 2, 3].map(|n| n == empty));
         }

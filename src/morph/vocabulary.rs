@@ -23,6 +23,7 @@ pub(super) enum Fact {
     LexiconUpos,
     LexiconFeats,
     LexiconTag,
+    LexiconCount,
     LexiconBest,
 }
 
@@ -215,11 +216,14 @@ impl Names<'_> {
             "feats" => set(place, Fact::LexiconFeats, step),
             "tag" => set(place, Fact::LexiconTag, step),
             "best" => single(place, Fact::LexiconBest, step),
+            "count" => step
+                .bare()
+                .map(|()| Resolved::Number(Atom::Word(place, Fact::LexiconCount as usize))),
             name => Err(Diagnostic::unknown(
                 step.span,
                 "attribute",
                 name,
-                ["upos", "feats", "tag", "best"],
+                ["upos", "feats", "tag", "best", "count"],
             )),
         }?;
         Ok(if self.has_lexicon { resolved } else { Resolved::Constant })

@@ -36,7 +36,9 @@ fn label(word: usize) -> &'static str {
 fn treebank(words: Range<usize>, tagged: bool) -> String {
     let sentence = |word| {
         let (form, upos, label) = (form(word), if tagged { upos(word) } else { "X" }, label(word));
-        format!("1\tsee\t_\tAUX\t_\t_\t0\troot\t_\t_\n2\t{form}\t_\t{upos}\t_\t_\t1\t{label}\t_\t_\n\n")
+        format!(
+            "1\tsee\t_\tAUX\t_\t_\t0\troot\t_\t_\n2\t{form}\t_\t{upos}\t_\t_\t1\t{label}\t_\t_\n\n"
+        )
     };
     words.map(sentence).collect()
 }
@@ -78,7 +80,9 @@ fn score(models: &[Model], column: fn(&Word) -> &str, right: fn(usize) -> &'stat
     options.retag = models[0].steps().contains(&dyparse::Step::Tagger);
     let annotator = Annotator::blend(models, options).unwrap();
     let sentences = annotator.parse_as(&treebank(NEW, false), InputFormat::Conllu).unwrap();
-    NEW.zip(sentences).filter(|(word, sentence)| column(&sentence.words()[1]) == right(*word)).count()
+    NEW.zip(sentences)
+        .filter(|(word, sentence)| column(&sentence.words()[1]) == right(*word))
+        .count()
 }
 
 fn tags(model: Model) -> usize {
@@ -158,7 +162,9 @@ fn vectors_extend_a_lexicon_to_the_words_that_it_lacks() {
     let templates = format!("tagger_features={}", write(&folder, "t.feat", "w(0).lexicon.upos"));
     let options = ["--lexicon", &table, "--embeddings", &vectors, "--set", &templates];
     assert!(tags(tagger(&options)) >= 90);
-    assert!(tags(tagger(&[&options[..], &["--set", "vectors.extend_lexicon=false"]].concat())) < 70);
+    assert!(
+        tags(tagger(&[&options[..], &["--set", "vectors.extend_lexicon=false"]].concat())) < 70
+    );
 }
 
 #[test]

@@ -4,5 +4,5 @@ mod command_line;
 mod common;
 mod evaluation;
 mod formats;
-mod mst;
 mod lexicons;
+mod mst;
