@@ -17,10 +17,6 @@ use super::vocabulary::Vocabulary;
 use super::weights::{Layout, Weights, check_size};
 use crate::{Error, Result, hash};
 
-/// The characters that one window decides.
-const WINDOW: usize = 200;
-/// The characters that a window reads on either side of those.
-const CONTEXT: usize = 25;
 /// The characters that a training window reads.
 const LESSON: usize = 60;
 
@@ -120,12 +116,8 @@ impl Boundaries {
         self.stored.characters.row(category(c)).unwrap_or(0)
     }
 
-    /// Trains embeddings and GRUs of `size` units; UDPipe has 24, or 64 for harder scripts.
-    pub(crate) fn train(
-        size: usize,
-        passages: &[Passage],
-        training: Training<'_, Self>,
-    ) -> Result<Self> {
+    /// Draws embeddings and GRUs of `size` units for the characters of `passages`.
+    pub(crate) fn new(size: usize, passages: &[Passage], seed: u64) -> Result<Self> {
         let mut counts = HashMap::new();
         for key in passages.iter().flatten().flat_map(|&(c, _)| [c.into(), category(c)]) {
             *counts.entry(key).or_default() += 1;
@@ -133,15 +125,23 @@ impl Boundaries {
         let stored =
             Stored { size, characters: Vocabulary::frequent(counts), weights: Weights(Vec::new()) };
         let mut network = Self::lay_out(stored).map_err(Error::Invalid)?;
-        let (seed, dropout) = (training.schedule.seed, training.schedule.dropout);
         network.stored.weights = network.layout.draw(seed);
+        Ok(network)
+    }
+
+    pub(crate) fn train(
+        &mut self,
+        passages: &[Passage],
+        training: Training<'_, Self>,
+    ) -> Result<()> {
+        let (seed, dropout) = (training.schedule.seed, training.schedule.dropout);
         let windows: Vec<(usize, usize)> = (passages.iter().enumerate())
             .flat_map(|(index, all)| (0..all.len().div_ceil(LESSON)).map(move |part| (index, part)))
             .collect();
         let length =
             |&(index, part): &(usize, usize)| LESSON.min(passages[index].len() - part * LESSON);
         let lengths: Vec<usize> = windows.iter().map(length).collect();
-        training.run(&mut network, &lengths, |network, graph, shard, epoch| {
+        training.run(self, &lengths, |network, graph, shard, epoch| {
             // The cuts move in each epoch, so that no character always lacks its context.
             let shift = hash::combine(seed, epoch as u64) as usize % LESSON;
             let cut = |&window: &usize| {
@@ -152,8 +152,7 @@ impl Boundaries {
             };
             network.loss(graph, shard.iter().map(cut), dropout);
             Ok(())
-        })?;
-        Ok(network)
+        })
     }
 
     fn loss<'a>(
@@ -184,33 +183,25 @@ impl Boundaries {
         graph.softmax_loss(scores, &correct, 0.0);
     }
 
-    /// The log-probability of each [`Boundary`] at each character of `text`. Work is done as the
-    /// iterator advances, in windows that overlap, so memory does not grow with the text.
-    pub(crate) fn predict<'a>(&'a self, text: &'a [char]) -> impl Iterator<Item = [f32; 3]> + 'a {
-        const BATCH: usize = 16 * WINDOW;
-        let batch = |start: usize| self.predict_range(text, start..text.len().min(start + BATCH));
-        (0..text.len()).step_by(BATCH).flat_map(batch)
-    }
-
-    fn predict_range(&self, text: &[char], range: Range<usize>) -> Vec<[f32; 3]> {
+    /// The log-probability of each [`Boundary`] at the given `places` of `text`, whose `windows`
+    /// follow one another and are read apart.
+    pub(crate) fn predict(
+        &self,
+        text: &[char],
+        windows: &[Range<usize>],
+        places: &[usize],
+    ) -> Vec<[f32; 3]> {
         let weights = &self.stored.weights;
         let products =
             self.products.get_or_init(|| self.gru.precompute(weights, &weights[self.table.0]));
-        let (mut rows, mut sequences, mut decided) = (Vec::new(), Vec::new(), Vec::new());
-        for start in range.clone().step_by(WINDOW) {
-            let end = range.end.min(start + WINDOW);
-            let read = start.saturating_sub(CONTEXT)..text.len().min(end + CONTEXT);
-            decided.extend((start..end).map(|place| rows.len() + place - read.start));
-            sequences.push(rows.len()..rows.len() + read.len());
-            rows.extend(text[read].iter().map(|&c| self.row(c)));
-        }
-        let states = self.gru.predict(weights, products, &rows, &sequences);
-        let scores = self.output.compute(weights, &states.data);
+        let rows: Vec<_> = text.iter().map(|&c| self.row(c)).collect();
+        let states = self.gru.predict(weights, products, &rows, windows);
+        let scores = self.output.compute(weights, &states.select(places.iter().copied()).data);
         let normalise = |row: usize| {
             let mut scores = [0, 1, 2].map(|class| scores.row(row)[class]);
             log_softmax(&mut scores);
             scores
         };
-        decided.into_iter().map(normalise).collect()
+        (0..places.len()).map(normalise).collect()
     }
 }

@@ -229,7 +229,7 @@ fn a_damaged_network_is_refused_or_harmless() {
 }
 
 #[test]
-fn boundaries_are_learnt_from_both_sides_and_found_across_windows() {
+fn boundaries_are_learnt_from_both_sides() {
     // A full stop ends a token and a sentence only before a capital.
     let passage = |seed, tokens| {
         let (mut random, mut passage) = (Random::new(seed), Passage::new());
@@ -246,11 +246,12 @@ fn boundaries_are_learnt_from_both_sides_and_found_across_windows() {
         passage
     };
     let passages = [passage(1, 400), Passage::new(), passage(2, 1)];
-    let trained = Boundaries::train(8, &passages, training(&Silent, 15)).unwrap();
+    let mut trained = Boundaries::new(8, &passages, 1).unwrap();
+    trained.train(&passages, training(&Silent, 15)).unwrap();
     let network: Boundaries =
         postcard::from_bytes(&postcard::to_stdvec(&trained).unwrap()).unwrap();
     let (text, correct): (Vec<char>, Vec<_>) = passage(3, 1000).into_iter().unzip();
-    let found = network.predict(&text).map(|scores| best(&scores));
+    let (all, places) = (0..text.len(), Vec::from_iter(0..text.len()));
+    let found = network.predict(&text, &[all], &places).into_iter().map(|scores| best(&scores));
     assert!(found.eq(correct.into_iter().map(|boundary| boundary.unwrap() as usize)));
-    assert_eq!(network.predict(&[]).count(), 0);
 }

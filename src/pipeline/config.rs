@@ -238,7 +238,7 @@ impl Config {
             config.mst.epochs = epochs;
             config.neural.epochs = Some(epochs);
             config.tagger.epochs = epochs;
-            config.tokenizer.epochs = epochs;
+            config.tokenizer.epochs = Some(epochs);
         }
         config
     }

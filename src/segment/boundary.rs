@@ -6,32 +6,67 @@ use serde::{Deserialize, Serialize};
 
 use super::classifier::Classifier;
 use super::features::{Features, Question};
+use super::gru::{self, Odds};
 use super::lexicon::Lexicon;
 use super::window::{Boundary, Class, Window};
+use crate::neural::Boundaries;
 use crate::template::Keys;
 
 /// The margin of a boundary at which training saw next to no sentence end.
-pub(super) const NEVER: f32 = -20.0;
+const NEVER: f32 = -20.0;
 const CONTEXTS: usize = 2 * Class::COUNT * Class::COUNT;
 
-/// A kind of model that labels boundaries. All else in the tokenizer is common to them.
+/// Answers [`Question::Join`] and [`Question::End`], in which order its arrays are. A question
+/// that has both a classifier and the network takes the mean of their log-odds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Decider {
-    Linear(Linear),
+pub(super) struct Decider {
+    pub(super) gates: Gates,
+    pub(super) classifiers: [Option<Classifier>; 2],
+    /// The network, and which questions it answers.
+    pub(super) gru: Option<(Boundaries, [bool; 2])>,
+    /// The log-odds above which a sentence ends.
+    pub(super) threshold: f32,
 }
 
 impl Decider {
+    /// What the network, if there is one, says of the whole chunks in `range`.
+    pub(super) fn advice(&self, text: &str, window: &Window, range: Range<usize>) -> Vec<Odds> {
+        self.gru.as_ref().map_or(Vec::new(), |(network, _)| gru::odds(network, text, window, range))
+    }
+
     /// Settles the pieces in `range`, in order. Unless the text ends sooner, the window holds
     /// [`super::window::REACH`] more pieces on either side.
-    pub(super) fn decide(&self, window: &mut Window, range: Range<usize>, shared: &mut Shared) {
-        match self {
-            Self::Linear(linear) => range.for_each(|index| linear.decide(window, index, shared)),
+    pub(super) fn decide(
+        &self,
+        window: &mut Window,
+        range: Range<usize>,
+        advice: &[Odds],
+        shared: &mut Shared,
+    ) {
+        let advised = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
+        for (place, index) in range.enumerate() {
+            let mut ask = |question: Question| {
+                let (guess, at) = (self.gates.ask(question, window, index)?, question as usize);
+                let linear = self.classifiers[at].as_ref().map(|classifier| {
+                    classifier.log_odds(shared.keys(question, (window, index), guess.into()), guess)
+                });
+                let neural = advised[at].then(|| advice[place][at]);
+                linear.into_iter().chain(neural).reduce(f32::midpoint)
+            };
+            let (boundary, margin) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
+                (Boundary::Join, NEVER)
+            } else {
+                let margin = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
+                (if margin > 0.0 { Boundary::Sentence } else { Boundary::Token }, margin)
+            };
+            window.settle(index, boundary, margin);
         }
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        let Self::Linear(Linear { join, end, gates, threshold }) = self;
-        join.is_sound() && end.is_sound() && gates.0.len() == CONTEXTS && threshold.is_finite()
+        self.classifiers.iter().flatten().all(Classifier::is_sound)
+            && self.gates.0.len() == CONTEXTS
+            && self.threshold.is_finite()
     }
 }
 
@@ -49,33 +84,6 @@ impl<'a> Shared<'a> {
 
     pub(super) fn keys(&mut self, question: Question, at: (&Window, usize), guess: u32) -> &[u64] {
         self.features.keys(question, at, self.lexicon, guess, &mut self.keys)
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Linear {
-    pub(super) join: Classifier,
-    pub(super) end: Classifier,
-    pub(super) gates: Gates,
-    /// The log-odds above which a sentence ends.
-    pub(super) threshold: f32,
-}
-
-impl Linear {
-    fn decide(&self, window: &mut Window, index: usize, shared: &mut Shared) {
-        let mut ask = |question, classifier: &Classifier| {
-            let guess = self.gates.ask(question, window, index)?;
-            Some(classifier.log_odds(shared.keys(question, (window, index), guess.into()), guess))
-        };
-        if ask(Question::Join, &self.join).is_some_and(|odds| odds > 0.0) {
-            return window.settle(index, Boundary::Join, NEVER);
-        }
-        let margin = ask(Question::End, &self.end).map_or(NEVER, |odds| odds - self.threshold);
-        window.settle(
-            index,
-            if margin > 0.0 { Boundary::Sentence } else { Boundary::Token },
-            margin,
-        );
     }
 }
 

@@ -12,6 +12,8 @@ mod decode;
 mod detokenize;
 mod features;
 mod gold;
+mod gru;
+mod judge;
 mod lexicon;
 mod multiword;
 mod reader;
@@ -31,34 +33,60 @@ use crate::{Error, Observer, Result, Sentence};
 use features::Features;
 pub(crate) use reader::{Options, Reader};
 
+/// What finds the ends of tokens and sentences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    /// Classifiers over templates.
+    Linear,
+    /// A bidirectional GRU over characters.
+    Gru,
+    /// For tokens and for sentences, whichever is best on dev: either of those, or their mean.
+    Best,
+}
+
 /// How a tokenizer is trained.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
-    pub(crate) epochs: usize,
+    pub(crate) kind: Kind,
+    /// Without it, 12 for the classifiers, and for the network as many as suit the text's size.
+    pub(crate) epochs: Option<usize>,
     /// The share of features hidden from each training example.
     pub(crate) dropout: f32,
     /// Features whose weight is below this many updates are left out of the model.
     pub(crate) prune: f32,
+    /// The units of the network in each direction.
+    pub(crate) gru_size: usize,
     /// A plain text to learn spacing from, for sentences that do not record it.
     pub(crate) raw_text: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { epochs: 12, dropout: 0.2, prune: 0.3, raw_text: None }
+        Self {
+            kind: Kind::Linear,
+            epochs: None,
+            dropout: 0.2,
+            prune: 0.3,
+            gru_size: 32,
+            raw_text: None,
+        }
     }
 }
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
         let fault = match self {
-            Self { epochs: 0, .. } => "`tokenizer.epochs` must be at least 1",
+            Self { epochs: Some(0), .. } => "`tokenizer.epochs` must be at least 1",
             _ if !(0.0..1.0).contains(&self.dropout) => {
                 "`tokenizer.dropout` must be at least 0 and below 1"
             }
             _ if !(0.0..f32::INFINITY).contains(&self.prune) => {
                 "`tokenizer.prune` must be a number of at least 0"
+            }
+            _ if !(1..=512).contains(&self.gru_size) => {
+                "`tokenizer.gru_size` must be from 1 to 512"
             }
             _ => return Ok(()),
         };

@@ -109,11 +109,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
             self.ended = !self.input.read(&mut self.text)?;
         }
         self.scan()?;
-        let pieces = &self.window.pieces;
-        let open = pieces.iter().rev().take(REACH).take_while(|piece| !piece.is_last).count();
-        let range = self.settled..self.settled.max(pieces.len() - open);
+        let range = self.settled..self.settled.max(self.window.decidable());
         self.settled = range.end;
-        self.tokenizer.model.decider.decide(&mut self.window, range.clone(), &mut self.shared);
+        let decider = &self.tokenizer.model.decider;
+        let advice = decider.advice(&self.text, &self.window, range.clone());
+        decider.decide(&mut self.window, range.clone(), &advice, &mut self.shared);
         for index in range {
             if self.window.pieces[index].boundary != Boundary::Join {
                 self.add_token(index)?;

@@ -1,20 +1,24 @@
-//! Trains the tokenizer's lexicon, rules and three classifiers.
+//! Trains the tokenizer's lexicon, rules, classifiers and network.
 
 use std::ops::Range;
 
-use super::boundary::{Decider, Gates, Linear, Shared};
+use super::boundary::{Decider, Gates, Shared};
 use super::classifier::{Classifier, Learner};
 use super::detokenize::Detokenizer;
 use super::features::{Features, Question};
 use super::gold::{Gold, Unit, records_spacing};
+use super::judge::Judge;
 use super::lexicon::Lexicon;
 use super::multiword::{Counts, Rules, lower};
 use super::window::{Boundary, Class, REACH};
-use super::{Model, Settings};
+use super::{Kind, Model, Settings, gru};
+use crate::neural::{Boundaries, Passage, Schedule, Training};
 use crate::random::Random;
 use crate::{Error, Event, Observer, Result, Sentence};
 
 const STEP: &str = "tokenizer";
+const METRIC: &str = "mean of Tokens and Sentences";
+const EPOCHS: usize = 12;
 /// Each part of the training text is read with the lexicon of the others, so that its share of
 /// unknown tokens is that of new text.
 const FOLDS: usize = 10;
@@ -41,13 +45,12 @@ pub(super) fn train(
              tokens touch; set `tokenizer.raw_text` to a plain text in its language",
         );
     }
-    let old = from.map(|Model { decider: Decider::Linear(linear), .. }| linear);
+    let old = from.map(|model| &model.decider);
     let known = from.map(|model| model.lexicon.clone()).unwrap_or_default();
     let rules = from.map(|model| model.rules.clone()).unwrap_or_default().with(&counts(&gold));
     let gates = Gates::learn(&gold.window, old.map(|old| &old.gates));
-    let mut learners =
-        [old.map(|old| &old.join), old.map(|old| &old.end), from.map(|model| &model.split)]
-            .map(Learner::new);
+    let [join, end] = old.map_or([None; 2], |old| old.classifiers.each_ref().map(Option::as_ref));
+    let mut learners = [join, end, from.map(|model| &model.split)].map(Learner::new);
     for fold in 0..FOLDS {
         observer.advance(STEP, fold, FOLDS)?;
         let bound = |fold| gold.boundaries.len() * fold / FOLDS;
@@ -57,64 +60,122 @@ pub(super) fn train(
         collect(&gold, range, (&gates, &rules), Shared::new(features, &lexicon), &mut learners);
     }
     let lexicon = lexicon(&gold, &known, &(0..0));
-    let checked = dev.len() >= MIN_DEV;
+    let (checked, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
+    if kind == Kind::Best && !checked {
+        observer.note(format!("{STEP}: keeping linear, as a choice takes {MIN_DEV} dev sentences"));
+        kind = Kind::Linear;
+    }
+    let passages = (kind != Kind::Linear).then(|| gru::passages(&gold));
     if !dev.is_empty() {
         gold = Gold::new(dev, features, detokenizer.as_ref());
     }
     let everything = 0..gold.boundaries.len();
     look_up(&mut gold, &lexicon, &everything);
 
-    let (mut random, mut shared) = (Random::new(seed), Shared::new(features, &lexicon));
-    let freeze = |learners: &[Learner; 3]| learners.each_ref().map(|l| l.freeze(settings.prune));
-    let linear = |join: &Classifier, end: &Classifier, threshold| {
-        let (join, end, gates) = (join.clone(), end.clone(), gates.clone());
-        Decider::Linear(Linear { join, end, gates, threshold })
-    };
-    let mut threshold = old.map_or(-0.25, |old| old.threshold);
-    let mut best = freeze(&learners).map(|classifier| (0.0, classifier));
-    for epoch in 1..=settings.epochs {
-        observer.advance(STEP, epoch - 1, settings.epochs)?;
-        learners.iter_mut().for_each(|learner| learner.epoch(settings.dropout, &mut random));
-        let [join, end, split] = freeze(&learners);
-        gold.restore();
-        let splits = split_accuracy(&gold, &rules, &split, &mut shared);
-        linear(&join, &end, threshold).decide(&mut gold.window, everything.clone(), &mut shared);
-        let (tokens, sentences) = (gold.f1(Boundary::Token), gold.f1(Boundary::Sentence));
-        for (best, new) in best.iter_mut().zip([(tokens, join), (sentences, end), (splits, split)])
-        {
-            // Early averages are rough, and win on dev only by luck.
-            if !checked || 2 * epoch <= settings.epochs + 1 || new.0 >= best.0 {
-                *best = new;
-            }
-        }
-        let (epochs, score) = (settings.epochs, (tokens + sentences) / 2.0);
-        let metric = "mean of Tokens and Sentences";
-        observer.event(Event::Epoch { step: STEP, epoch, epochs, metric, score });
+    let judge = Judge { gold, shared: Shared::new(features, &lexicon) };
+    let mut job = Job { judge, checked, settings, seed, observer };
+    let threshold = old.map_or(-0.25, |old| old.threshold);
+    let mut decider = Decider { gates, classifiers: [None, None], gru: None, threshold };
+    let [join, end, split] = learners;
+    let split = job.split(split, &rules);
+    if let Some(passages) = passages {
+        let old = old.and_then(|old| old.gru.as_ref()).map(|(network, _)| network);
+        decider.gru = Some((job.network(&passages, old, &decider)?, [true; 2]));
     }
-    let [(_, join), (_, end), (_, split)] = best;
-    if checked {
-        threshold = best_threshold(|threshold| {
-            linear(&join, &end, threshold).decide(
-                &mut gold.window,
-                everything.clone(),
-                &mut shared,
-            );
-            gold.f1(Boundary::Sentence)
-        });
+    if kind != Kind::Gru {
+        decider.classifiers = job.classifiers([join, end], &decider)?;
     }
-    Ok(Model { decider: linear(&join, &end, threshold), split, rules, lexicon })
+    if kind == Kind::Best {
+        job.judge
+            .choose(&mut decider)
+            .iter()
+            .for_each(|line| observer.note(format!("{STEP}: {line}")));
+    } else if checked {
+        job.judge.tune(&mut decider);
+    }
+    Ok(Model { decider, split, rules, lexicon })
 }
 
-/// Trades precision for recall. Each score is smoothed with its neighbours', since one sentence
-/// more or less should not move the choice.
-fn best_threshold(mut score: impl FnMut(f32) -> f64) -> f32 {
-    let scored = (-12..=6).map(|step| step as f32 / 4.0).map(|value| (value, score(value)));
-    let scored: Vec<_> = scored.collect();
-    let smoothed = scored.windows(5).map(|near| {
-        let mean = near.iter().map(|(_, score)| score).sum::<f64>() / 5.0;
-        (near[2].0, mean - 0.2 * f64::from(near[2].0.abs()))
-    });
-    smoothed.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0)
+struct Job<'a, 'b> {
+    judge: Judge<'a, 'b>,
+    /// Whether the judge has enough held-out text to choose by.
+    checked: bool,
+    settings: &'a Settings,
+    seed: u64,
+    observer: &'a dyn Observer,
+}
+
+impl Job<'_, '_> {
+    fn epochs(&self) -> usize {
+        self.settings.epochs.unwrap_or(EPOCHS)
+    }
+
+    /// Keeps the better of two scored classifiers. Early averages are rough and win only by luck,
+    /// so the first half of the epochs never stays.
+    fn keep(&self, epoch: usize, best: &mut (f64, Classifier), new: (f64, Classifier)) {
+        if !self.checked || 2 * epoch <= self.epochs() + 1 || new.0 >= best.0 {
+            *best = new;
+        }
+    }
+
+    fn split(&mut self, mut learner: Learner, rules: &Rules) -> Classifier {
+        let Settings { dropout, prune, .. } = *self.settings;
+        let mut random = Random::new(self.seed);
+        let mut best = (0.0, learner.freeze(prune));
+        for epoch in 1..=self.epochs() {
+            learner.epoch(dropout, &mut random);
+            let split = learner.freeze(prune);
+            let score = self.judge.splits(rules, &split);
+            self.keep(epoch, &mut best, (score, split));
+        }
+        best.1
+    }
+
+    fn classifiers(
+        &mut self,
+        mut learners: [Learner; 2],
+        base: &Decider,
+    ) -> Result<[Option<Classifier>; 2]> {
+        let Settings { dropout, prune, .. } = *self.settings;
+        let mut random = Random::new(self.seed);
+        let (epochs, mut trial) = (self.epochs(), Decider { gru: None, ..base.clone() });
+        let mut best = learners.each_ref().map(|learner| (0.0, learner.freeze(prune)));
+        for epoch in 1..=epochs {
+            self.observer.advance(STEP, epoch - 1, epochs)?;
+            learners.iter_mut().for_each(|learner| learner.epoch(dropout, &mut random));
+            trial.classifiers = learners.each_ref().map(|learner| Some(learner.freeze(prune)));
+            let scores = self.judge.scores(&trial);
+            let new = scores.into_iter().zip(trial.classifiers.iter_mut().filter_map(Option::take));
+            best.iter_mut().zip(new).for_each(|(best, new)| self.keep(epoch, best, new));
+            let score = scores[0].midpoint(scores[1]);
+            self.observer.event(Event::Epoch { step: STEP, epoch, epochs, metric: METRIC, score });
+        }
+        Ok(best.map(|(_, classifier)| Some(classifier)))
+    }
+
+    /// An earlier network keeps its size and its characters.
+    fn network(
+        &mut self,
+        passages: &[Passage],
+        from: Option<&Boundaries>,
+        base: &Decider,
+    ) -> Result<Boundaries> {
+        let Self { checked, settings, seed, observer, .. } = *self;
+        let usual = Schedule::for_characters(passages.iter().map(Vec::len).sum());
+        let schedule = Schedule { epochs: settings.epochs.unwrap_or(usual.epochs), seed, ..usual };
+        let mut network = match from {
+            Some(earlier) => earlier.clone(),
+            None => Boundaries::new(settings.gru_size, passages, seed)?,
+        };
+        let mut judge = |network: &Boundaries| {
+            let trial = Decider { gru: Some((network.clone(), [true; 2])), ..base.clone() };
+            let [tokens, sentences] = self.judge.scores(&trial);
+            Ok(tokens.midpoint(sentences))
+        };
+        let dev = checked.then_some((METRIC, &mut judge as _));
+        network.train(passages, Training { schedule, step: "tokenizer GRU", observer, dev })?;
+        Ok(network)
+    }
 }
 
 fn counts<'a>(gold: &'a Gold) -> Counts<'a> {
@@ -172,15 +233,4 @@ fn collect(
             split.add(keys, rule.is_usual, expansion.is_some());
         }
     }
-}
-
-/// The number of right answers about the gold tokens that have a rule.
-fn split_accuracy(gold: &Gold, rules: &Rules, split: &Classifier, shared: &mut Shared) -> f64 {
-    let right = gold.units.iter().filter(|unit| {
-        rules.find(gold.token(unit.last)).is_some_and(|rule| {
-            let keys = shared.keys(Question::Split, (&gold.window, unit.last), rule.name());
-            (split.log_odds(keys, rule.is_usual) > 0.0) == unit.expansion.is_some()
-        })
-    });
-    right.count() as f64
 }

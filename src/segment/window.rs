@@ -11,6 +11,8 @@ use crate::{Sentence, hash};
 
 /// How many pre-tokens a decision may read on either side of its boundary.
 pub(super) const REACH: usize = 8;
+/// A paragraph is decided in chunks of this many pre-tokens, however its bytes arrive.
+const CHUNK: usize = 64;
 /// No pre-token is joined to a token of this many pre-tokens, or beyond this many bytes.
 const MAX_JOINED: (usize, usize) = (256, 4096);
 /// The cache of spellings is emptied at this size, and holds none that is longer than 24 bytes.
@@ -97,6 +99,7 @@ pub(super) struct Piece {
     pub(super) entry: Entry,
     /// No decision reads across a change in this number.
     paragraph: u32,
+    pub(super) starts_chunk: bool,
     pub(super) is_last: bool,
     pub(super) boundary: Boundary,
     /// The log-odds that a sentence ends here.
@@ -139,6 +142,8 @@ pub(super) struct Window<'a> {
     /// Whether each line is a paragraph.
     by_line: bool,
     paragraph: u32,
+    /// The place of the next piece in its chunk.
+    place: usize,
     /// The form and class of each spelling met lately, and where its row starts in `rows`.
     cache: HashMap<CompactString, (u32, Class, u32)>,
     rows: Vec<u32>,
@@ -153,6 +158,7 @@ impl<'a> Window<'a> {
             attributes,
             by_line,
             paragraph: 0,
+            place: 0,
             cache: HashMap::new(),
             rows: Vec::new(),
             scratch: (Sentence::from_forms([""]), Columns::default()),
@@ -175,6 +181,7 @@ impl<'a> Window<'a> {
             class: if cut.stand_in.is_some() { Class::Whole } else { class },
             entry: lexicon.get(form),
             paragraph: self.paragraph,
+            starts_chunk: self.place == 0,
             is_last,
             boundary: Boundary::Token,
             margin: 0.0,
@@ -186,6 +193,14 @@ impl<'a> Window<'a> {
         }
         self.pieces.push(piece);
         self.paragraph = self.paragraph.wrapping_add(is_last.into());
+        self.place = if is_last { 0 } else { (self.place + 1) % CHUNK };
+    }
+
+    /// The end of the last chunk that has all the pieces that its decisions may read.
+    pub(super) fn decidable(&self) -> usize {
+        let open = self.pieces.iter().rev().take(REACH).take_while(|piece| !piece.is_last).count();
+        let starts = |&end: &usize| self.pieces.get(end).is_none_or(|piece| piece.starts_chunk);
+        (0..=self.pieces.len() - open).rfind(starts).unwrap_or(0)
     }
 
     fn describe(&mut self, spelling: &str) -> (u32, Class, u32) {
