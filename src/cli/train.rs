@@ -110,7 +110,7 @@ impl TrainingArgs {
         set(&mut config, "lexicons", &self.lexicons)?;
         set(&mut config, "vectors.embeddings", &self.embeddings)?;
         set(&mut config, "vectors.raw_text", &self.raw_text)?;
-        set(&mut config, "tokenizer.raw_text", &self.detokenize)?;
+        set(&mut config, "tokenizer.detokenize", &self.detokenize)?;
         set(&mut config, "beam.width", &self.beam)?;
         set(&mut config, "epochs", &self.epochs)?;
         set(&mut config, "seed", &self.seed)?;

@@ -13,14 +13,15 @@ use super::{Sentence, Word};
 const ESCAPES: [(char, char); 6] =
     [(' ', 's'), ('\t', 't'), ('\r', 'r'), ('\n', 'n'), ('|', 'p'), ('\\', '\\')];
 
-/// `text` as the value of a `Spaces*` field. Other spaces and control characters become `\uXXXX`,
-/// since a column may neither hold a line break nor end in a space.
+/// `text` as the value of a `Spaces*` field. Other spaces, controls, the byte order mark and accents
+/// become `\uXXXX`: a column may neither hold a line break nor end in a space, and an accent
+/// after an escape would take it out of NFC.
 pub(crate) fn escape_spaces(text: &str) -> String {
     let mut escaped = String::with_capacity(2 * text.len());
     for c in text.chars() {
         match ESCAPES.iter().find(|escape| escape.0 == c) {
             Some(&(_, letter)) => escaped.extend(['\\', letter]),
-            None if c.is_whitespace() || c.is_control() => {
+            None if c.is_whitespace() || c.is_control() || matches!(c, '\u{300}'..='\u{36f}' | '\u{feff}') => {
                 escaped.push_str(&format!("\\u{:04X}", u32::from(c)));
             }
             None => escaped.push(c),

@@ -209,7 +209,7 @@ impl Config {
             }
         }
         let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
-        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.raw_text).chain(vectors) {
+        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.detokenize).chain(vectors) {
             *path = folder.join(&path);
         }
     }

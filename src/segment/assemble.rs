@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Options;
 use super::multiword::Rule;
-use super::scan::{Kind, kind, line_breaks};
+use super::scan::{Cut, Kind, kind, line_breaks};
 use super::window::Piece;
 use crate::corpus::spaces::escape_spaces;
 use crate::{Multiword, Sentence, Word};
@@ -22,38 +22,28 @@ pub(super) struct Assembler {
     leading: String,
 }
 
-/// Whether `text` is in NFC and all of it can stand in a form. Most text is, and visibly so.
-fn is_plain(text: &str) -> bool {
-    text.chars()
-        .all(|c| matches!(c, '!'..='~' | '¡'..='\u{2ff}' | '\u{4e00}'..='\u{9fff}' | '가'..='힣'))
+/// Whether `c` is no control and is in NFC wherever it stands. Most text is, and visibly so.
+fn is_plain(c: char) -> bool {
+    matches!(c, ' '..='~' | '¡'..='˿' | 'Ѐ'..='ҁ' | 'Ḁ'..='ỿ' | '一'..='\u{9fff}' | '가'..='힣')
 }
 
-/// `written` in NFC, with one space for each gap and no control characters.
+/// `written` in NFC and without control characters.
 fn form(written: &str) -> Cow<'_, str> {
-    if is_plain(written) {
+    if written.chars().all(is_plain) {
         return written.into();
     }
-    let mut form = String::with_capacity(written.len());
-    for c in written.chars() {
-        match kind(c) {
-            Kind::Control => {}
-            Kind::Space if form.ends_with(' ') => {}
-            Kind::Space => form.push(' '),
-            _ => form.push(c),
-        }
-    }
-    form.nfc().collect::<String>().into()
+    written.chars().filter(|&c| kind(c) != Kind::Control).nfc().collect::<String>().into()
 }
 
 /// The form of the token that `pieces` make. A line that was wrapped inside it leaves no space.
 pub(super) fn spelling<'a>(text: &'a str, pieces: &[Piece]) -> Cow<'a, str> {
     let (first, last) = (pieces[0].cut, pieces[pieces.len() - 1].cut);
     let inner = pieces[..pieces.len() - 1].iter().map(|piece| piece.cut);
-    if inner.clone().all(|cut| cut.end == cut.next) {
+    let gap = |cut: Cut| if cut.spaced { " " } else { "" };
+    if inner.clone().all(|cut| &text[cut.end..cut.next] == gap(cut)) {
         return form(&text[first.start..last.end]);
     }
-    let parts =
-        inner.flat_map(|cut| [&text[cut.start..cut.end], if cut.spaced { " " } else { "" }]);
+    let parts = inner.flat_map(|cut| [&text[cut.start..cut.end], gap(cut)]);
     form(&parts.chain([&text[last.start..last.end]]).collect::<String>()).into_owned().into()
 }
 
@@ -86,6 +76,7 @@ impl Assembler {
         let gap = &text[last.cut.end..last.cut.next];
         let (start, margin) = (sentence.words.len(), last.margin);
         if let Some(rule) = rule.filter(|rule| rule.expansion.as_tokens)
+            && !written.contains(char::is_whitespace)
             && let Some(cuts) = rule.cuts(written)
         {
             for cut in cuts.windows(2) {

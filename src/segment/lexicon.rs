@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::window::{REACH, Window};
+use super::window::{Piece, REACH, Window};
 use crate::{Word, hash};
 
 const UPOS: [&str; 17] = [
@@ -11,10 +11,11 @@ const UPOS: [&str; 17] = [
     "PUNCT", "SCONJ", "SYM", "VERB", "X",
 ];
 const TOKEN: u8 = 1;
-const PREFIX: u8 = 2;
-const FINITE: u8 = 4;
-const SEEN_LOWER: u8 = 8;
-const SEEN_UPPER: u8 = 16;
+const FINITE: u8 = 2;
+const SEEN_LOWER: u8 = 4;
+const SEEN_UPPER: u8 = 8;
+/// The flags from this bit up hold the most pre-tokens that follow the sequence in a token.
+const LONGER: u8 = 4;
 
 /// All zeros for an unknown sequence.
 #[derive(
@@ -46,7 +47,11 @@ impl Entry {
 
     /// Whether it is a token (1), the start of a longer one (2), or both.
     pub(super) fn status(self) -> u8 {
-        self.flags & (TOKEN | PREFIX)
+        self.flags & TOKEN | u8::from(self.longer() > 0) << 1
+    }
+
+    fn longer(self) -> u8 {
+        self.flags >> LONGER
     }
 
     /// Whether it was seen in lower case, and whether capitalised inside a sentence.
@@ -94,8 +99,9 @@ impl Lexicon {
             if pieces.len() > REACH {
                 continue;
             }
-            for piece in &pieces[..pieces.len() - 1] {
-                entries.entry(piece.history.token).or_default().flags |= PREFIX;
+            for (more, piece) in (0..).zip(pieces.iter().rev()) {
+                let entry = entries.entry(piece.history.token).or_default();
+                entry.flags += (more.max(entry.longer()) - entry.longer()) << LONGER;
             }
             entries.entry(key).or_default().flags |= match first.class {
                 Lower => SEEN_LOWER,
@@ -122,7 +128,8 @@ impl Lexicon {
     pub(super) fn matches(&self, window: &Window, index: usize) -> Matches {
         let mut found = Matches::default();
         for start in 1 - REACH as isize..=1 {
-            let Some(first) = window.near(index, start) else { continue };
+            let reaches = |first: &&Piece| start + isize::from(first.entry.longer()) >= 0;
+            let Some(first) = window.near(index, start).filter(reaches) else { continue };
             let (mut key, mut entry) = (first.form, first.entry);
             for end in start..start + REACH as isize {
                 let longest = match (start, end) {
@@ -134,7 +141,7 @@ impl Lexicon {
                 if let Some(longest) = longest.filter(|_| entry.flags & TOKEN != 0) {
                     *longest = (*longest).max((end - start + 1) as u8);
                 }
-                if entry.flags & PREFIX == 0 || end == REACH as isize {
+                if entry.longer() == 0 || end == REACH as isize {
                     break;
                 }
                 let Some(next) = window.near(index, end + 1) else { break };

@@ -59,7 +59,7 @@ pub(crate) struct Settings {
     /// The units of the network in each direction.
     pub(crate) gru_size: usize,
     /// A plain text to learn spacing from, for sentences that do not record it.
-    pub(crate) raw_text: Option<PathBuf>,
+    pub(crate) detokenize: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -67,10 +67,10 @@ impl Default for Settings {
         Self {
             kind: Kind::Linear,
             epochs: None,
-            dropout: 0.2,
-            prune: 0.3,
+            dropout: 0.1,
+            prune: 0.6,
             gru_size: 32,
-            raw_text: None,
+            detokenize: None,
         }
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn train(
     from: Option<&Model>,
     observer: &dyn Observer,
 ) -> Result<Model> {
-    let detokenizer = settings.raw_text.as_deref().map(Detokenizer::read).transpose()?;
+    let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
     let mut gold = Gold::new(train, features, detokenizer.as_ref());
     if gold.units.is_empty() {
         return Err(Error::Invalid("the tokenizer has no text to train on".into()));
@@ -42,7 +42,7 @@ pub(super) fn train(
     if detokenizer.is_none() && 2 * stops > train.len() && !records_spacing(train) {
         observer.warn(
             "the treebank has a space around every token, so the tokenizer cannot learn where \
-             tokens touch; set `tokenizer.raw_text` to a plain text in its language",
+             tokens touch; give `--detokenize` a plain text in its language",
         );
     }
     let old = from.map(|model| &model.decider);

@@ -134,6 +134,16 @@ impl Piece {
     }
 }
 
+/// What all pre-tokens of one spelling share.
+#[derive(Clone, Copy)]
+struct Spelling {
+    form: u32,
+    class: Class,
+    entry: Entry,
+    /// Where its attributes start in [`Window::rows`].
+    row: u32,
+}
+
 pub(super) struct Window<'a> {
     pub(super) pieces: Vec<Piece>,
     /// A row of attribute values for each piece.
@@ -144,8 +154,8 @@ pub(super) struct Window<'a> {
     paragraph: u32,
     /// The place of the next piece in its chunk.
     place: usize,
-    /// The form and class of each spelling met lately, and where its row starts in `rows`.
-    cache: HashMap<CompactString, (u32, Class, u32)>,
+    /// The spellings met lately.
+    cache: HashMap<CompactString, Spelling>,
     rows: Vec<u32>,
     scratch: (Sentence, Columns),
 }
@@ -165,11 +175,12 @@ impl<'a> Window<'a> {
         }
     }
 
+    /// Adds a pre-token. `lexicon` is the same in each call.
     pub(super) fn push(&mut self, text: &str, cut: Cut, lexicon: &Lexicon) {
         let spelling = cut.stand_in.unwrap_or(&text[cut.start..cut.end]);
-        let (form, class, row) = match self.cache.get(spelling) {
+        let Spelling { form, class, entry, row } = match self.cache.get(spelling) {
             Some(&known) => known,
-            None => self.describe(spelling),
+            None => self.describe(spelling, lexicon),
         };
         self.values.extend_from_slice(&self.rows[row as usize..][..self.attributes.len()]);
         let gap = &text[cut.end..cut.next];
@@ -179,7 +190,7 @@ impl<'a> Window<'a> {
             cut,
             form,
             class: if cut.stand_in.is_some() { Class::Whole } else { class },
-            entry: lexicon.get(form),
+            entry,
             paragraph: self.paragraph,
             starts_chunk: self.place == 0,
             is_last,
@@ -203,7 +214,7 @@ impl<'a> Window<'a> {
         (0..=self.pieces.len() - open).rfind(starts).unwrap_or(0)
     }
 
-    fn describe(&mut self, spelling: &str) -> (u32, Class, u32) {
+    fn describe(&mut self, spelling: &str, lexicon: &Lexicon) -> Spelling {
         if self.rows.len().max(self.cache.len() * 8) >= MAX_CACHED * 8 {
             self.cache.clear();
             self.rows.clear();
@@ -215,7 +226,8 @@ impl<'a> Window<'a> {
         let row = self.rows.len() as u32;
         self.rows.extend((0..self.attributes.len()).map(|column| columns.get(1, column)));
         // Column 0 is always the form.
-        let described = (columns.get(1, 0), Class::of(&folded), row);
+        let form = columns.get(1, 0);
+        let described = Spelling { form, class: Class::of(&folded), entry: lexicon.get(form), row };
         if spelling.len() <= 24 {
             self.cache.insert(spelling.into(), described);
         }
