@@ -21,7 +21,10 @@ pub(crate) fn escape_spaces(text: &str) -> String {
     for c in text.chars() {
         match ESCAPES.iter().find(|escape| escape.0 == c) {
             Some(&(_, letter)) => escaped.extend(['\\', letter]),
-            None if c.is_whitespace() || c.is_control() || matches!(c, '\u{300}'..='\u{36f}' | '\u{feff}') => {
+            None if c.is_whitespace()
+                || c.is_control()
+                || matches!(c, '\u{300}'..='\u{36f}' | '\u{feff}') =>
+            {
                 escaped.push_str(&format!("\\u{:04X}", u32::from(c)));
             }
             None => escaped.push(c),

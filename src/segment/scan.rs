@@ -1,4 +1,4 @@
-//! Cuts raw text into pre-tokens (Sagot and Martínez Alonso 2017): runs of letters, runs of
+//! Cuts raw text into pre-tokens, as ParisNLP does: runs of letters, runs of
 //! digits, and single other characters.
 //!
 //! Marks and invisible characters never start or end a pre-token of their own, so that all

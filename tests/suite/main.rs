@@ -6,3 +6,4 @@ mod evaluation;
 mod formats;
 mod lexicons;
 mod mst;
+mod raw_text;

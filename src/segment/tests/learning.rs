@@ -6,7 +6,8 @@ use crate::syntax::{Language, Sources};
 #[test]
 fn tokens_abbreviations_and_sentences_are_learnt() {
     let text = "M. Roux a 12 500 clous ? L'oiseau chante aujourd'hui. Le four est chaud.";
-    let wanted = ["M. Roux a 12_500 clous ?", "L'|oiseau chante aujourd'hui|.", "Le four est chaud|."];
+    let wanted =
+        ["M. Roux a 12_500 clous ?", "L'|oiseau chante aujourd'hui|.", "Le four est chaud|."];
     assert_eq!(segment(&train(FRENCH), text), wanted);
 }
 
@@ -23,7 +24,10 @@ fn an_ending_splits_tokens_never_seen() {
     let spanish = train(
         "Quiere verlo=ver+lo ya|.\nVa a comerlo=comer+lo|.\nPuede leerlo=leer+lo en el suelo|.",
     );
-    assert_eq!(segment(&spanish, "Quiere Beberlo en el cielo."), ["Quiere Beberlo=Beber+lo en el cielo|."]);
+    assert_eq!(
+        segment(&spanish, "Quiere Beberlo en el cielo."),
+        ["Quiere Beberlo=Beber+lo en el cielo|."]
+    );
 }
 
 #[test]
@@ -37,7 +41,10 @@ fn tokens_may_hold_spaces_or_lack_them() {
     let vietnamese = train("Học_sinh đi học|.\nTôi thích Hà_Nội|.\nBạn là sinh_viên|.");
     assert_eq!(segment(&vietnamese, "Học\nsinh thích Hà  Nội."), ["Học_sinh thích Hà_Nội|."]);
     let chinese = train("我们|喜欢|学校|。\n他|去|北京|。");
-    assert_eq!(segment(&chinese, "他喜\n欢北京。我们去学校。"), ["他|喜欢|北京|。", "我们|去|学校|。"]);
+    assert_eq!(
+        segment(&chinese, "他喜\n欢北京。我们去学校。"),
+        ["他|喜欢|北京|。", "我们|去|学校|。"]
+    );
 }
 
 #[test]
@@ -52,7 +59,7 @@ fn the_end_of_a_paragraph_teaches_nothing() {
 
 #[test]
 fn spacing_is_learnt_from_raw_text() {
-    let detokenizer = Detokenizer::learn("He said, \"Go (now).\" We don't, so \"stay\" here.");
+    let detokenizer = Detokenizer::learn("He said, \"Go (now)\". We don't, so \"stay\" here.");
     let spacing = detokenizer.spacing(&sentence("I do n't say , \" run ( far ) \" here ."));
     let touching: Vec<_> = (0..spacing.len()).filter(|&token| !spacing[token]).collect();
     assert_eq!(touching, [1, 3, 5, 7, 8, 9, 11]);

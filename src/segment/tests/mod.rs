@@ -68,7 +68,8 @@ fn show(sentence: &Sentence) -> String {
     for token in sentence.tokens() {
         line += &token.form().replace(' ', "_");
         if token.is_multiword {
-            let words: Vec<_> = sentence.words[token.words.clone()].iter().map(Word::form).collect();
+            let words: Vec<_> =
+                sentence.words[token.words.clone()].iter().map(Word::form).collect();
             line += &format!("={}", words.join("+"));
         }
         line.push(if token.space_after() { ' ' } else { '|' });

@@ -10,9 +10,9 @@ use crate::random::Random;
 use crate::{OutputFormat, Sentence, Silent, parse_conllu};
 
 const VISIBLE: [&str; 30] = [
-    "Le", "au", "DES", "qu", "'", "’", "é", "e\u{301}", "\u{307}", "12", "500", ".", "?", "|", "\\",
-    "=", "_", "#", "学", "校", "。", "\u{1100}", "\u{1161}", "👩", "🇭", "🏽", "http://", "@", ":-)",
-    "cannot",
+    "Le", "au", "DES", "qu", "'", "’", "é", "e\u{301}", "\u{307}", "12", "500", ".", "?", "|",
+    "\\", "=", "_", "#", "学", "校", "。", "\u{1100}", "\u{1161}", "👩", "🇭", "🏽", "http://", "@",
+    ":-)", "cannot",
 ];
 const UNSEEN: [&str; 18] = [
     " ", " ", " ", " ", "\n", "\r\n", "\n\n", "\t", "\u{a0}", "\u{2000}", "\u{2028}", "\u{85}",
@@ -57,12 +57,16 @@ fn any_text_is_restored_located_and_read_alike_in_any_blocks() {
 #[test]
 fn typography_does_not_change_the_analysis() {
     let tokenizer = train(FRENCH);
-    let plain = "L'oiseau va au marché aujourd'hui. M. Roux a 12 500 \"clous\" ? Elle parle des voisins.";
+    let plain =
+        "L'oiseau va au marché aujourd'hui. M. Roux a 12 500 \"clous\" ? Elle parle des voisins.";
     let folded = |text: &str| -> Vec<String> {
         segment(&tokenizer, text).iter().map(|line| fold(line).into()).collect()
     };
     let mut variants = vec![plain.nfd().collect(), plain.replace('\'', "’").replace('"', "”")];
-    variants.extend(["\u{a0}", "\u{202f}", "\u{3000}", "\t", "\r\n", " \0 "].map(|space| plain.replace(' ', space)));
+    variants.extend(
+        ["\u{a0}", "\u{202f}", "\u{3000}", "\t", "\r\n", " \0 "]
+            .map(|space| plain.replace(' ', space)),
+    );
     for unseen in ['\0', '\u{7f}', '\u{ad}', '\u{200b}', '\u{200e}', '\u{2060}', '\u{feff}'] {
         variants.push(plain.chars().flat_map(|c| [unseen, c]).collect());
     }
