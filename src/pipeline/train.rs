@@ -190,7 +190,7 @@ impl Job<'_> {
         let Self { config, train, dev, observer } = *self;
         let earlier = from.map(Tokenizer::sources);
         let features =
-            sources(&config.tokenizer_features, earlier, Language::Features, "tokenizer")?;
+            sources(&config.tokenizer_features, earlier, Language::Features, Tokenizer::FEATURES)?;
         Tokenizer::train(train, dev, features, &config.tokenizer, config.seed, from, observer)
     }
 
