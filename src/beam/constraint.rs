@@ -107,6 +107,7 @@ impl Scorer for Keeping<'_> {
 }
 
 /// Adds a margin to each mistake, so that training goes on until the gold derivation wins by it.
+/// Labels are learned apart, so a right arc is simply given its label.
 pub(super) struct Costed<'a> {
     pub(super) inner: &'a mut dyn Scorer,
     pub(super) given: &'a Given,
@@ -128,11 +129,10 @@ impl Scorer for Costed<'_> {
     }
 
     fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.inner.labels(item, rule, scores);
         let arc = item.arc(rule.into()).filter(|&arc| !self.given.wrong_head(arc));
-        if let Some(label) = arc.and_then(|[_, dependent]| self.given.label(dependent)) {
-            scores.iter_mut().for_each(|score| *score += self.margin / 2);
-            scores[usize::from(label)] -= self.margin / 2;
+        match arc.and_then(|[_, dependent]| self.given.label(dependent)) {
+            Some(label) => scores[usize::from(label)] += PENALTY,
+            None => self.inner.labels(item, rule, scores),
         }
     }
 

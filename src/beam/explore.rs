@@ -1,6 +1,8 @@
 //! Training with exploration (Goldberg and Nivre 2013): a parser with a beam of 1 follows its own
 //! choices, and a dynamic oracle says what is best from wherever they lead.
 
+use super::constraint::Given;
+use super::gold::Gold;
 use super::learn::Learner;
 use super::linear::Linear;
 use super::neural::Mixed;
@@ -46,6 +48,9 @@ impl Learner<'_> {
         let (engine, arena) = (self.engine, Arena::default());
         let mut dynamic = oracle.dynamic(sentence, derivation, &arena);
         self.search.start(engine, sentence);
+        let given = &mut Given::new(sentence, &engine.labels);
+        let gold = Gold::lay(engine, &mut self.search, derivation, given);
+        self.learn_labels(&gold);
         self.tabulation.clear();
         let mut node = self.search.beam[0];
         for step in 0..MAX_STEPS_PER_WORD * (sentence.words.len() + 2) {
@@ -54,8 +59,7 @@ impl Learner<'_> {
             if let Some(rival) = verdict.rival {
                 let item = self.search.item(engine, node, step);
                 for (action, amount) in [(verdict.right, UNIT), (rival, -UNIT)] {
-                    Linear::update(
-                        self.bundles,
+                    self.bundles.update_move(
                         &mut self.model,
                         &mut self.keys,
                         &item,
@@ -74,41 +78,32 @@ impl Learner<'_> {
 
     /// `None` if no action is allowed.
     fn judge(&mut self, node: u32, step: usize, prices: &[Priced]) -> Option<Verdict> {
-        let (engine, gate) = (self.engine, self.bounds().gate);
+        let engine = self.engine;
         let item = self.search.item(engine, node, step);
         let inner =
             Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
         let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
         let mut moves = vec![0; lanes(engine.moves.len())];
         scorer.moves(&item, &mut moves);
-        let move_score = |priced: &Priced| i64::from(moves[usize::from(priced.action.rule)]);
-        let gate = prices.iter().map(move_score).max()? - gate;
         let margin = (self.settings.margin * UNIT as f32) as i64;
         let [mut predicted, mut right, mut wrong] = [Best::default(); 3];
-        for priced in prices.iter().filter(|own| own.cost == 0 || move_score(own) >= gate) {
-            let mut offer = |action: Action, score: i64| {
-                predicted.offer(score, action);
-                match priced.cost {
-                    0 if action == priced.action || !priced.is_gold => right.offer(score, action),
-                    0 => wrong.offer(score + margin / 2, action),
-                    _ => wrong.offer(score + margin, action),
-                }
-            };
-            let rule = engine.move_of(priced.action);
-            if rule.arc.is_none() {
-                offer(priced.action, move_score(priced));
-                continue;
-            }
-            let mut labels = vec![0; lanes(engine.labels.len())];
-            scorer.labels(&item, priced.action.rule, &mut labels);
-            let choices = rule.choices.iter().filter(|own| engine.machine.allows(own.guard, &item));
-            for &label in choices.flat_map(|choice| &choice.labels) {
-                let score = move_score(priced) + i64::from(labels[usize::from(label)]);
-                offer(Action { label, ..priced.action }, score);
+        for priced in prices {
+            let score = i64::from(moves[usize::from(priced.action.rule)]);
+            predicted.offer(score, priced.action);
+            match priced.cost {
+                0 => right.offer(score, priced.action),
+                _ => wrong.offer(score + margin, priced.action),
             }
         }
         let (least, right) = right.0?;
         let rival = wrong.0.filter(|&(score, _)| score >= least).map(|(_, action)| action);
-        Some(Verdict { predicted: predicted.0?.1, right, rival })
+        let mut predicted = predicted.0?.1;
+        if engine.move_of(predicted).arc.is_some() {
+            let mut labels = vec![0; lanes(engine.labels.len())];
+            scorer.labels(&item, predicted.rule, &mut labels);
+            predicted.label =
+                item.labels(predicted.rule).max_by_key(|&label| labels[usize::from(label)])?;
+        }
+        Some(Verdict { predicted, right, rival })
     }
 }

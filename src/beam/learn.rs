@@ -1,14 +1,17 @@
 //! The structured perceptron's work on one sentence.
 
+use super::bounds::Bounds;
 use super::constraint::{Costed, Given, Keeping};
 use super::engine::{Engine, PAD};
 use super::gold::Gold;
 use super::linear::{Bundles, Linear, Model, Tabulation};
 use super::neural::Mixed;
-use super::search::{Bounds, Search};
+use super::scorer::Scorer;
+use super::search::Search;
 use super::settings::{Pruning, Settings, Update};
 use crate::Sentence;
-use crate::linear::{Perceptron, UNIT};
+use crate::corpus::{Label, NO_LABEL};
+use crate::linear::{Perceptron, UNIT, lanes};
 use crate::neural::ActionWords;
 use crate::template::Keys;
 use crate::transition::Action;
@@ -46,8 +49,8 @@ impl<'a> Learner<'a> {
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        Pruning { trust: self.trust, ..self.settings.pruning() }
-            .bounds(UNIT as f32 * self.settings.slack)
+        let pruning = Pruning { trust: self.trust, label_threshold: 0.0, ..self.settings.pruning() };
+        pruning.bounds(UNIT as f32 * self.settings.slack)
     }
 
     /// Learns from a sentence and the oracle's derivation of its tree.
@@ -55,9 +58,33 @@ impl<'a> Learner<'a> {
         let mut given = Given::new(sentence, &self.engine.labels);
         self.search.start(self.engine, sentence);
         let gold = Gold::lay(self.engine, &mut self.search, actions, &mut given);
+        self.learn_labels(&gold);
         let mut from = Some(0);
         while let Some(step) = from {
             from = self.search_and_update(&gold, &given, step);
+        }
+    }
+
+    /// Trains the label of each gold arc to beat all others by the margin.
+    pub(super) fn learn_labels(&mut self, gold: &Gold) {
+        let margin = (self.settings.margin * UNIT as f32) as i32;
+        let mut scores = vec![0; lanes(self.engine.labels.len())];
+        for (step, &(_, action)) in
+            gold.steps.iter().enumerate().filter(|(_, (_, action))| action.label != NO_LABEL)
+        {
+            let item = self.search.item(self.engine, gold.nodes[step], step);
+            scores.fill(0);
+            self.tabulation.clear();
+            let inner = Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
+let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
+scorer.labels(&item, action.rule, &mut scores);
+            let score = |label: &Label| scores[usize::from(*label)];
+            let rival =
+                item.labels(action.rule).filter(|&label| label != action.label).max_by_key(score);
+            if let Some(rival) = rival.filter(|rival| score(rival) + margin >= score(&action.label))
+            {
+                self.bundles.update_label(&mut self.model, &mut self.keys, &item, action, rival);
+            }
         }
     }
 
@@ -150,15 +177,10 @@ impl<'a> Learner<'a> {
                 break;
             }
         }
-        let (reached, best) = (search.step, search.beam[0]);
-        // An oracle that is lost to the gate may lead all the same; its move needs the update.
-        if lost_for > 0
-            || self.settings.update == Update::MaxViolation
-            || worst.is_some_and(|w| w.1 == reached)
-        {
-            if let Some((_, step, node)) = worst.or((lost_for > 0).then_some((0, reached, best))) {
-                self.update(gold, from, step, node);
-            }
+        let reached = search.step;
+        let due = lost_for > 0 || self.settings.update == Update::MaxViolation;
+        if let Some((_, step, node)) = worst.filter(|&(_, step, _)| due || step == reached) {
+            self.update(gold, from, step, node);
         }
         (from < reached && reached < gold.steps.len()).then_some(reached)
     }
@@ -175,14 +197,7 @@ impl<'a> Learner<'a> {
             let (right, gold_action) = gold.at(step);
             for (node, action, amount) in [(right, gold_action, UNIT), (wrong, action, -UNIT)] {
                 let item = self.search.item(self.engine, node, step);
-                Linear::update(
-                    self.bundles,
-                    &mut self.model,
-                    &mut self.keys,
-                    &item,
-                    action,
-                    amount,
-                );
+                self.bundles.update_move(&mut self.model, &mut self.keys, &item, action, amount);
             }
             wrong = self.search.force(self.engine, wrong, action, 0);
         }

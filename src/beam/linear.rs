@@ -8,8 +8,9 @@ use super::cells::WINDOW;
 use super::engine::{Engine, PAD};
 use super::layout::factor;
 use super::scorer::{Item, Scorer};
+use crate::corpus::Label;
 use crate::hash;
-use crate::linear::{Perceptron, Weights, lanes};
+use crate::linear::{Perceptron, UNIT, Weights, lanes};
 use crate::template::{Extractor, Keys};
 use crate::transition::Action;
 
@@ -181,10 +182,10 @@ impl<W: Weights> Scorer for Linear<'_, W> {
     }
 }
 
-impl Linear<'_, Perceptron> {
-    /// Adds `amount` to the weight of every feature of taking `action` from `item`.
-    pub(super) fn update(
-        bundles: &Bundles,
+impl Bundles {
+    /// Adds `amount` to the weight of every feature of the move of `action` from `item`.
+    pub(super) fn update_move(
+        &self,
         model: &mut Model<Perceptron>,
         keys: &mut Keys,
         item: &Item,
@@ -194,15 +195,25 @@ impl Linear<'_, Perceptron> {
         if action == PAD {
             return model[MOVES].update(&[PADDING], 0, amount);
         }
-        for bundle in &bundles.0[MOVES] {
+        for bundle in &self.0[MOVES] {
             model[MOVES].update(bundle.extractor.keys(item, keys), action.rule.into(), amount);
         }
-        if item.engine.move_of(action).arc.is_some() {
-            for bundle in &bundles.0[LABELS] {
-                let keys = bundle.extractor.keys(item, keys);
-                keys.iter_mut().for_each(|key| *key = key.wrapping_add(rule_key(action.rule)));
-                model[LABELS].update(keys, action.label.into(), amount);
-            }
+    }
+
+    /// Rewards the label of `action` at `item`, and punishes `rival`.
+    pub(super) fn update_label(
+        &self,
+        model: &mut Model<Perceptron>,
+        keys: &mut Keys,
+        item: &Item,
+        action: Action,
+        rival: Label,
+    ) {
+        for bundle in &self.0[LABELS] {
+            let keys = bundle.extractor.keys(item, keys);
+            keys.iter_mut().for_each(|key| *key = key.wrapping_add(rule_key(action.rule)));
+            model[LABELS].update(keys, action.label.into(), UNIT);
+            model[LABELS].update(keys, rival.into(), -UNIT);
         }
     }
 }

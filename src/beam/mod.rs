@@ -6,6 +6,7 @@
 
 mod address;
 mod arcs;
+mod bounds;
 mod cells;
 mod constraint;
 mod engine;
@@ -21,12 +22,13 @@ mod scorer;
 mod search;
 mod settings;
 mod signature;
+mod statistics;
 #[cfg(test)]
 mod tests;
 mod train;
 
 pub(crate) use parser::{Parser, Request, Worker};
-pub use search::Statistics;
 pub(crate) use settings::{MAX_WIDTH, Settings};
 pub use signature::Signature;
+pub use statistics::Statistics;
 pub(crate) use train::Recipe;

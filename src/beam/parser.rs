@@ -6,13 +6,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::address::{LABELS, MOVES};
 use super::arcs::Arcs;
+use super::bounds::Bounds;
 use super::constraint::{Given, Keeping};
 use super::engine::Engine;
 use super::linear::{Bundles, Linear, Model, Tabulation};
 use super::neural::Mixed;
 use super::scorer::Scorer;
-use super::search::{Bounds, Search, Statistics};
+use super::search::Search;
 use super::settings::{MAX_WIDTH, Pruning};
+use super::statistics::Statistics;
 use crate::corpus::Labels;
 use crate::linear::{Table, Weights};
 use crate::neural::{Analysis, MAX_TRUST, Network};
@@ -193,8 +195,8 @@ impl Parser {
             && model[LABELS].width() == engine.labels.len()
             && (1..=MAX_WIDTH).contains(&pruning.width)
             && pruning.threshold >= 0.0
-            && (0.0..=MAX_TRUST).contains(&pruning.trust)
-            && pruning.gate >= 0.0;
+&& (0.0..=MAX_TRUST).contains(&pruning.trust)
+&& pruning.label_threshold >= 0.0;
         if !sound {
             return Err(Error::Model("the parser's weights do not fit its grammar".to_owned()));
         }

@@ -3,17 +3,18 @@
 use super::address::{Address, Atom, Place};
 use super::cells::{Cells, State, WINDOW, cell_index};
 use super::engine::{Engine, PAD, code};
+use crate::corpus::Label;
 use crate::template::{ABSENT, Source};
 use crate::transition::{Action, Fact, NONE, Slot, View};
 
-/// Scores the transitions of items. A transition's score is that of its move plus that of its
-/// label. Both may depend only on what an item's signature holds, or merging is no longer exact.
+/// Scores the transitions of items. A transition's score is that of its move, less what its
+/// label trails the best one by. Both may depend only on what an item's signature holds, or merging is no longer exact.
 pub(super) trait Scorer {
     /// Adds the score of each rule of the grammar. `scores` has `lanes` of their number.
     fn moves(&mut self, item: &Item, scores: &mut [i32]);
 
     /// Adds the score of each label for a rule that builds an arc. It is asked only for moves that
-    /// may survive. `scores` has `lanes` of the number of labels.
+    /// reach the beam. `scores` has `lanes` of the number of labels.
     fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]);
 
     /// The score of carrying a finished derivation one step further.
@@ -42,6 +43,14 @@ impl Item<'_> {
     #[inline]
     pub(super) fn arc(&self, rule: usize) -> Option<[u32; 2]> {
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))
+    }
+
+    /// The labels that the grammar allows `rule` here.
+    #[inline]
+    pub(super) fn labels(&self, rule: u8) -> impl Iterator<Item = Label> {
+        let choices = self.engine.moves[usize::from(rule)].choices.iter();
+        let open = choices.filter(|choice| self.engine.machine.allows(choice.guard, self));
+        open.flat_map(|choice| choice.labels.iter().copied())
     }
 
     #[inline(always)]

@@ -1,11 +1,15 @@
 //! Beam search, one transition at a time, in which items with equal signatures merge.
+//!
+//! The best label of a move costs nothing, and any other as much as it scores less. Moves can
+//! therefore be ranked first, and labels are scored only for those that reach the beam.
 
+use super::bounds::Bounds;
 use super::cells::{Cells, State, WINDOW};
-use super::constraint::PENALTY;
 use super::engine::{Engine, PAD};
 use super::forest::{END, Edge, Forest, Link};
 use super::scorer::{Item, Scorer};
-use crate::corpus::NO_LABEL;
+use super::statistics::Statistics;
+use crate::corpus::{Label, NO_LABEL};
 use crate::linear::lanes;
 use crate::transition::Action;
 use crate::{Sentence, hash};
@@ -13,79 +17,7 @@ use crate::{Sentence, hash};
 /// The most transitions for each word. Real derivations take two or three.
 pub(super) const MAX_STEPS_PER_WORD: usize = 24;
 
-/// How much of the search space is kept.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bounds {
-    pub(super) width: usize,
-    /// Items this far behind the best are dropped, so the beam narrows when one is far ahead.
-    pub(super) threshold: i64,
-    /// Labels are scored only for moves that are less far behind the best move.
-    pub(super) gate: i64,
-    pub(super) merge: bool,
-    /// Whether to keep the worse edges of a link too, for alternatives to the best tree.
-    pub(super) forest: bool,
-    pub(super) links: u16,
-    /// The most cells that may wait in the buffer after being put back.
-    pub(super) reach: u32,
-}
-
-impl Bounds {
-    pub(super) const NONE: Self = Self {
-        width: usize::MAX,
-        threshold: i64::MAX / 4,
-        gate: i64::MAX / 4,
-        merge: true,
-        forest: false,
-        links: u16::MAX,
-        reach: u32::MAX,
-    };
-
-    /// A beam of `width`, with the caps that keep time linear in the length of a sentence.
-    pub(super) fn beam(width: usize) -> Self {
-        Self { width, links: 32, reach: 64, ..Self::NONE }
-    }
-
-    /// The bounds for keeping given arcs. That an arc is lost often shows only some steps later,
-    /// so the beam is wider and never narrows.
-    pub(super) fn keeping(self) -> Self {
-        let slack = i64::from(PENALTY) / 8;
-        Self { threshold: slack, gate: slack, merge: false, ..Self::beam(self.width.max(32)) }
-    }
-}
-
-/// Counts of the beam engine's work.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Steps of the search, each one transition long.
-    pub steps: u64,
-    /// Items that took a place in a beam.
-    pub items: u64,
-    /// Derivations that joined an item and took no place of their own.
-    pub merges: u64,
-    /// Times that a bundle of templates was asked for its scores.
-    pub score_lookups: u64,
-    /// Times that the score table had them.
-    pub score_hits: u64,
-    /// Sentences for which the grammar gave no tree, and which were completed into one.
-    pub completed: u64,
-    /// The sum of the best derivations' scores, in perceptron updates.
-    pub model_score: f64,
-}
-
-impl std::ops::AddAssign for Statistics {
-    fn add_assign(&mut self, other: Self) {
-        self.steps += other.steps;
-        self.items += other.items;
-        self.merges += other.merges;
-        self.score_lookups += other.score_lookups;
-        self.score_hits += other.score_hits;
-        self.completed += other.completed;
-        self.model_score += other.model_score;
-    }
-}
-
-/// An action from an item, scored along the item's best path.
+/// An action from an item, scored along the item's best path. Its label is chosen late.
 #[derive(Clone, Copy)]
 struct Candidate {
     total: i64,
@@ -112,7 +44,8 @@ pub(super) struct Search {
     pub(super) beam: Vec<u32>,
     pub(super) step: usize,
     pub(super) statistics: Statistics,
-    moves: Vec<Candidate>,
+    /// The labels of one move, with what each costs.
+    labels: Vec<(i32, Label)>,
     candidates: Vec<Candidate>,
     successors: Vec<Successor>,
     paths: Vec<u32>,
@@ -168,7 +101,6 @@ impl Search {
         scorer: &mut dyn Scorer,
     ) -> bool {
         let best = self.score_moves(engine, bounds, scorer);
-        let best = self.score_labels(engine, bounds, best - bounds.gate, scorer);
         if self.candidates.is_empty() {
             return false;
         }
@@ -192,8 +124,13 @@ impl Search {
 
         self.beam.clear();
         let paths = std::mem::take(&mut self.paths);
-        for index in 0..self.successors.len() {
-            let Successor { candidate, path, .. } = self.successors[index];
+        let mut index = 0;
+        while let Some(&Successor { candidate, path, .. }) = self.successors.get(index) {
+            let action = self.candidates[candidate as usize].action;
+            if action.label == NO_LABEL && engine.move_of(action).arc.is_some() {
+                self.label(engine, bounds, (index, best - bounds.threshold), scorer);
+            }
+            index += 1;
             let candidate = self.candidates[candidate as usize];
             let path = &paths[path as usize..][..engine.move_of(candidate.action).pop];
             if let Some(node) = self.build(engine, candidate, path, bounds.merge.then_some(bounds))
@@ -244,29 +181,26 @@ impl Search {
         }
         let scores = zeros(&mut self.scores, engine.labels.len());
         scorer.labels(&item, action.rule, scores);
-        score + scores[usize::from(action.label)]
+        let top = item.labels(action.rule).map(|label| scores[usize::from(label)]).max();
+        score + top.map_or(0, |top| scores[usize::from(action.label)] - top)
     }
 
     pub(super) fn item<'a>(&'a self, engine: &'a Engine, node: u32, step: usize) -> Item<'a> {
         item(engine, &self.cells, &self.forest, node, step)
     }
 
-    /// Fills `moves` with the allowed moves that pass the gate so far, and returns the best total.
-    /// Until its labels are scored, a move's `label` is the index of its choice.
+    /// Fills `candidates` with the allowed moves that are within the threshold so far, and returns
+    /// the best total.
     fn score_moves(&mut self, engine: &Engine, bounds: &Bounds, scorer: &mut dyn Scorer) -> i64 {
-        self.moves.clear();
+        self.candidates.clear();
         let mut best = i64::MIN / 2;
         for &node in &self.beam {
             let from = &self.forest.nodes[node as usize];
             if from.is_final {
                 let score = scorer.padding();
-                self.moves.push(Candidate {
-                    total: from.score + i64::from(score),
-                    node,
-                    action: PAD,
-                    score,
-                });
-                best = best.max(from.score + i64::from(score));
+                let total = from.score + i64::from(score);
+                self.candidates.push(Candidate { total, node, action: PAD, score });
+                best = best.max(total);
                 continue;
             }
             let item = item(engine, &self.cells, &self.forest, node, self.step);
@@ -275,71 +209,62 @@ impl Search {
             let crowded = self.cells.returned(&from.state) >= bounds.reach;
             for (index, (rule, &score)) in engine.moves.iter().zip(&*scores).enumerate() {
                 let total = from.score + i64::from(score);
-                if total < best - bounds.gate || (crowded && rule.unread.len() > rule.take) {
-                    continue;
-                }
-                for (label, choice) in rule.choices.iter().enumerate() {
-                    if engine.machine.allows(choice.guard, &item) {
-                        let action = Action { rule: index as u8, label: label as u16 };
-                        self.moves.push(Candidate { total, node, action, score });
-                        best = best.max(total);
-                    }
+                if total >= best - bounds.threshold
+                    && !(crowded && rule.unread.len() > rule.take)
+                    && rule.choices.iter().any(|choice| engine.machine.allows(choice.guard, &item))
+                {
+                    let action = Action { rule: index as u8, label: NO_LABEL };
+                    self.candidates.push(Candidate { total, node, action, score });
+                    best = best.max(total);
                 }
             }
         }
         best
     }
 
-    /// Fills `candidates` from the moves that reach `gate`, and returns the best total.
-    fn score_labels(
+    /// Gives the candidate of the successor at `index` its best label. Its close rivals become
+    /// successors of their own further down, if they reach `floor`.
+    fn label(
         &mut self,
         engine: &Engine,
         bounds: &Bounds,
-        gate: i64,
+        (index, floor): (usize, i64),
         scorer: &mut dyn Scorer,
-    ) -> i64 {
-        self.candidates.clear();
-        let mut best = i64::MIN / 2;
-        for &candidate in self.moves.iter().filter(|candidate| candidate.total >= gate) {
-            let (action, rule) = (candidate.action, engine.move_of(candidate.action));
-            if rule.arc.is_none() {
-                self.candidates
-                    .push(Candidate { action: Action { label: NO_LABEL, ..action }, ..candidate });
-                best = best.max(candidate.total);
-                continue;
+    ) {
+        let own = self.successors[index].candidate;
+        let candidate = self.candidates[own as usize];
+        let item = item(engine, &self.cells, &self.forest, candidate.node, self.step);
+        let scores = zeros(&mut self.scores, engine.labels.len());
+        scorer.labels(&item, candidate.action.rule, scores);
+        let reach = bounds.labels.min(candidate.total - floor).min(i32::MAX.into()) as i32;
+        let mut least = i32::MIN;
+        self.labels.clear();
+        item.labels(candidate.action.rule).for_each(|label| {
+            let score = scores[usize::from(label)];
+            if score >= least {
+                least = least.max(score.saturating_sub(reach));
+                self.labels.push((score, label));
             }
-            let item = item(engine, &self.cells, &self.forest, candidate.node, self.step);
-            let scores = zeros(&mut self.scores, engine.labels.len());
-            scorer.labels(&item, action.rule, scores);
-            let labels = &rule.choices[usize::from(action.label)].labels;
-            let Some(top) = labels.iter().map(|&label| scores[usize::from(label)]).max() else {
-                continue;
-            };
-            best = best.max(candidate.total + i64::from(top));
-            let (first, floor) = (self.candidates.len(), best - bounds.threshold - candidate.total);
-            if i64::from(top) < floor {
-                continue;
-            }
-            for &label in labels {
-                let score = scores[usize::from(label)];
-                if i64::from(score) >= floor {
-                    let (total, action) =
-                        (candidate.total + i64::from(score), Action { label, ..action });
-                    self.candidates.push(Candidate {
-                        total,
-                        action,
-                        score: candidate.score + score,
-                        ..candidate
-                    });
+        });
+        self.labels.retain(|&(score, _)| score >= least);
+        self.labels.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+        let Some(&(top, label)) = self.labels.first() else { return };
+        self.candidates[own as usize].action.label = label;
+        for &(score, label) in self.labels.iter().take(bounds.width).skip(1) {
+            let (cost, rival) = (top - score, self.candidates.len() as u32);
+            let action = Action { label, ..candidate.action };
+            self.candidates.push(Candidate { action, score: candidate.score - cost, ..candidate });
+            let mut at = index;
+            while let Some(&successor) = self.successors.get(at) {
+                at += 1;
+                let total = successor.total - i64::from(cost);
+                if successor.candidate == own && total >= floor {
+                    let place = self.successors.partition_point(|other| other.total >= total);
+                    self.successors
+                        .insert(place, Successor { total, candidate: rival, ..successor });
                 }
             }
-            if self.candidates.len() - first > bounds.width {
-                let order = |other: &Candidate| (-other.total, other.action.label);
-                self.candidates[first..].select_nth_unstable_by_key(bounds.width, order);
-                self.candidates.truncate(first + bounds.width);
-            }
         }
-        best
     }
 
     /// Adds a successor for each way to complete `path[..depth]` from `node` that reaches `floor`.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bounds::Bounds;
 use super::parser::Request;
-use super::search::Bounds;
 use crate::neural::MAX_TRUST;
 use crate::{Error, Result};
 
@@ -35,9 +35,9 @@ pub(crate) struct Settings {
     pub(crate) prune: f32,
     /// Items this far behind the best one leave the beam.
     pub(crate) threshold: f32,
-    /// Moves this far behind the best one get no label scores.
-    pub(crate) gate: f32,
-    /// How many times wider the threshold and the gate are in training.
+    /// Labels this far behind the best one of their move stay out of the beam.
+    pub(crate) label_threshold: f32,
+    /// How many times wider the threshold is in training.
     pub(crate) slack: f32,
     /// How many steps max-violation looks on after the oracle is lost. It then updates, and goes on
     /// from the oracle's item.
@@ -57,7 +57,7 @@ impl Default for Settings {
             dropout: 0.2,
             prune: 1.0,
             threshold: 100.0,
-            gate: 100.0,
+            label_threshold: 5.0,
             slack: 2.0,
             patience: 20,
             merge: true,
@@ -68,7 +68,7 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        let scores = [self.margin, self.prune, self.threshold, self.gate];
+        let scores = [self.margin, self.prune, self.threshold, self.label_threshold];
         let fault = if !(1..=MAX_WIDTH).contains(&self.width) {
             format!("the beam must be from 1 to {MAX_WIDTH}")
         } else if self.epochs == 0 {
@@ -76,7 +76,7 @@ impl Settings {
         } else if !(0.0..1.0).contains(&self.dropout) {
             "dropout must be at least 0 and below 1".to_owned()
         } else if !scores.iter().all(|&score| score >= 0.0) || self.margin > 1e4 {
-            "margin (at most 10000), prune, threshold and gate cannot be negative".to_owned()
+            "margin (at most 10000), prune and the thresholds cannot be negative".to_owned()
         } else if !(1.0..=1e3).contains(&self.slack) {
             "slack must be from 1 to 1000".to_owned()
         } else if !(1.0..=MAX_TRUST).contains(&self.trust) {
@@ -91,9 +91,7 @@ impl Settings {
         Pruning {
             width: self.width,
             threshold: self.threshold,
-            gate: self.gate,
-            merge: self.merge,
-            trust: 0.0,
+label_threshold: self.label_threshold, merge: self.merge, trust: 0.0,
         }
     }
 }
@@ -103,7 +101,7 @@ impl Settings {
 pub(super) struct Pruning {
     pub(super) width: usize,
     pub(super) threshold: f32,
-    pub(super) gate: f32,
+    pub(super) label_threshold: f32,
     pub(super) merge: bool,
     /// The updates that one nat of the network is worth; 0 without a network.
     pub(super) trust: f32,
@@ -116,8 +114,7 @@ impl Pruning {
         let width = request.width.unwrap_or(self.width);
         let wider = (width as f32 / self.width as f32).max(1.0).sqrt();
         let threshold = request.threshold.unwrap_or(self.threshold * wider);
-        let gate = (self.gate + threshold - self.threshold).max(threshold);
-        Self { width, threshold, gate, merge: request.merge.unwrap_or(self.merge), ..self }
+        Self { width, threshold, merge: request.merge.unwrap_or(self.merge), ..self }
     }
 
     /// The bounds for weights of which `unit` points make an update.
@@ -126,6 +123,11 @@ impl Pruning {
         let unit = unit * (1.0 + self.trust / 40.0);
         let points = |score: f32| ((score * unit) as i64).min(Bounds::NONE.threshold);
         let threshold = if self.width == 1 { 0 } else { points(self.threshold) };
-        Bounds { threshold, gate: points(self.gate), merge: self.merge, ..Bounds::beam(self.width) }
+        Bounds {
+            threshold,
+            labels: points(self.label_threshold),
+            merge: self.merge,
+            ..Bounds::beam(self.width)
+        }
     }
 }

@@ -2,11 +2,12 @@
 
 use hashbrown::HashMap;
 
+use super::bounds::Bounds;
 use super::engine::{Engine, PAD, code};
 use super::linear::{Bundles, Linear, Model, Tabulation};
 use super::parser::{Parser, Request, Worker};
 use super::scorer::{Item, Scorer};
-use super::search::{Bounds, Search};
+use super::search::Search;
 use super::settings::Settings;
 use crate::corpus::{Labels, tree};
 use crate::linear::{Perceptron, UNIT, Weights};
@@ -173,8 +174,7 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
         while search.advance(&engine, &Bounds::beam(1), &mut scorer) {
             let action = search.forest.nodes[search.beam[0] as usize].state.last;
             let amount = (random.below(9) as i32 - 4) * UNIT;
-            Linear::update(
-                &bundles,
+            bundles.update_move(
                 &mut model,
                 &mut keys,
                 &search.item(&engine, from, 0),

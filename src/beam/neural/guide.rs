@@ -99,13 +99,11 @@ impl Guide {
 
     /// A rule with the likeliest label that the grammar allows it.
     pub(super) fn labelled(&self, item: &Item, rule: usize) -> Action {
-        let (engine, form) = (item.engine, &item.engine.moves[rule]);
-        let label = form.arc.and_then(|_| {
+        let label = item.engine.moves[rule].arc.and_then(|_| {
             self.consult(item, |scorer, verdict| {
                 let scores = verdict.labels(scorer, rule);
-                let open = form.choices.iter().filter(|it| engine.machine.allows(it.guard, item));
                 let score = |label: &u16| scores[usize::from(*label)];
-                let labels = open.flat_map(|choice| choice.labels.iter().copied());
+let labels = item.labels(rule as u8);
                 labels.max_by(|one, other| score(one).total_cmp(&score(other)))
             })?
         });
