@@ -50,5 +50,7 @@ pub use beam::Signature;
 pub use pipeline::{Consumer, Survey, Templates};
 pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
 
+pub use beam::{Scorer, Transition};
 pub use error::{Error, Result};
+pub use pipeline::{Ablation, Trial, Tuner, Tuning};
 pub use progress::{Event, Observer, Silent};

@@ -33,6 +33,11 @@ impl Bounds {
         Self { width, links: 32, reach: 64, ..Self::NONE }
     }
 
+    /// The bounds for a forest of alternatives, from a full beam of at least `width`.
+    pub(super) fn with_forest(self, width: usize) -> Self {
+        Self { width: self.width.max(width), threshold: Self::NONE.threshold, forest: true, ..self }
+    }
+
     /// The bounds for keeping given arcs. That an arc is lost often shows only some steps later,
     /// so the beam is wider and never narrows.
     pub(super) fn keeping(self) -> Self {

@@ -104,6 +104,17 @@ impl Cells {
         self.lists[state.returned as usize].length
     }
 
+    /// The words of the buffer, front first.
+    pub(super) fn buffer(&self, state: &State) -> impl Iterator<Item = u32> {
+        let lists = std::iter::successors(Some(state.returned), |&list| {
+            Some(self.lists[list as usize].rest)
+        });
+        let returned = lists
+            .take_while(|&list| list != 0)
+            .map(|list| self.word(self.lists[list as usize].cell));
+        returned.chain(state.next..=self.words)
+    }
+
     /// Equal for two states exactly if nothing will ever tell them apart, barring a collision of
     /// 64-bit hashes.
     #[inline]

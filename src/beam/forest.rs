@@ -123,6 +123,11 @@ impl Forest {
         })
     }
 
+    pub(super) fn edges_of(&self, link: u32) -> impl Iterator<Item = &Edge> {
+        let first = self.edges.get(self.links[link as usize].edge as usize);
+        std::iter::successors(first, |edge| self.edges.get(edge.next as usize))
+    }
+
     pub(super) fn path(&self, edge: &Edge) -> &[u32] {
         &self.paths[edge.path[0] as usize..edge.path[1] as usize]
     }

@@ -4,7 +4,7 @@
 //! `left(2).upos` is read, the word of `left(1)` is recorded too, since it may become `left(2)`.
 //! Cells with equal records are therefore alike in all that can ever be read of them.
 
-use crate::corpus::Label;
+use crate::corpus::{Label, Labels};
 use crate::hash;
 use crate::template::ABSENT;
 
@@ -161,6 +161,14 @@ impl Layout {
             let term = |&(field, factor): &(usize, u64)| factor.wrapping_mul(record[field].into());
             view.iter().map(term).fold(0, u64::wrapping_add)
         })
+    }
+
+    /// The names of the labels in `value`, if `field` holds a set of them.
+    pub(super) fn spell(&self, field: usize, value: u32, labels: &Labels) -> Option<String> {
+        let members = labels.all().filter(|&label| label_bits(label) & !value == 0);
+        let names: Vec<_> = members.map(|label| labels.name(label)).collect();
+        matches!(self.fields[field].leaf, Leaf::Labels(_))
+            .then(|| format!("{{{}}}", names.join(" ")))
     }
 
     /// The record of a word without arcs.

@@ -49,7 +49,8 @@ impl<'a> Learner<'a> {
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        let pruning = Pruning { trust: self.trust, label_threshold: 0.0, ..self.settings.pruning() };
+        let pruning =
+            Pruning { trust: self.trust, label_threshold: 0.0, ..self.settings.pruning() };
         pruning.bounds(UNIT as f32 * self.settings.slack)
     }
 
@@ -75,9 +76,13 @@ impl<'a> Learner<'a> {
             let item = self.search.item(self.engine, gold.nodes[step], step);
             scores.fill(0);
             self.tabulation.clear();
-            let inner = Linear { bundles: self.bundles, model: &self.model, tabulation: &mut self.tabulation };
-let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
-scorer.labels(&item, action.rule, &mut scores);
+            let inner = Linear {
+                bundles: self.bundles,
+                model: &self.model,
+                tabulation: &mut self.tabulation,
+            };
+            let mut scorer = Mixed { inner, points: self.trust * UNIT as f32 };
+            scorer.labels(&item, action.rule, &mut scores);
             let score = |label: &Label| scores[usize::from(*label)];
             let rival =
                 item.labels(action.rule).filter(|&label| label != action.label).max_by_key(score);

@@ -176,10 +176,15 @@ impl<W: Weights> Scorer for Linear<'_, W> {
     }
 
     fn padding(&mut self) -> i32 {
-        let mut scores = [0; 256];
-        self.model[MOVES].add(&[PADDING], &mut scores[..lanes(self.model[MOVES].width())]);
-        scores[0]
+        padding(self.model)
     }
+}
+
+/// The score of carrying a finished derivation one step further.
+pub(super) fn padding(model: &Model<impl Weights>) -> i32 {
+    let mut scores = [0; 256];
+    model[MOVES].add(&[PADDING], &mut scores[..lanes(model[MOVES].width())]);
+    scores[0]
 }
 
 impl Bundles {

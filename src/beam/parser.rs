@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::address::{LABELS, MOVES};
 use super::arcs::Arcs;
 use super::bounds::Bounds;
+use super::confidence::Calibration;
 use super::constraint::{Given, Keeping};
 use super::engine::Engine;
 use super::linear::{Bundles, Linear, Model, Tabulation};
@@ -29,6 +30,7 @@ pub(crate) struct Parser {
     pub(super) bundles: Bundles,
     pub(super) model: Model<Table>,
     pub(super) pruning: Pruning,
+    pub(super) calibration: Calibration,
     /// Present if the engine has wiring. A model stores it apart, as the tagger may share it.
     pub(super) network: Option<Arc<Network>>,
 }
@@ -143,13 +145,25 @@ impl Parser {
         bounds: Bounds,
         worker: &mut Worker,
     ) -> u32 {
-        self.begin(sentence, worker, |search, inner| {
-            if !request.keep_arcs {
-                return search.run(&self.engine, &bounds, inner);
-            }
-            let given = &Given::new(sentence, &self.engine.labels);
-            search.run(&self.engine, &bounds.keeping(), &mut Keeping { inner, given })
+        self.begin(sentence, worker, |search, scorer| {
+            self.run(search, sentence, request, bounds, scorer)
         })
+    }
+
+    /// Takes a search that has begun to its end, and returns the best item.
+    pub(super) fn run(
+        &self,
+        search: &mut Search,
+        sentence: &Sentence,
+        request: &Request,
+        bounds: Bounds,
+        inner: &mut dyn Scorer,
+    ) -> u32 {
+        if !request.keep_arcs {
+            return search.run(&self.engine, &bounds, inner);
+        }
+        let given = &Given::new(sentence, &self.engine.labels);
+        search.run(&self.engine, &bounds.keeping(), &mut Keeping { inner, given })
     }
 
     /// Gives `sentence` the tree of the best derivation of `node`.
@@ -167,12 +181,12 @@ impl Parser {
 }
 
 /// A parser in a model file. The engine is compiled again from its sources.
-type Stored = (Sources, Sources, Labels, Vec<Attribute>, Pruning, Model<Table>);
+type Stored = (Sources, Sources, Labels, Vec<Attribute>, Pruning, Calibration, Model<Table>);
 
 impl Serialize for Parser {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Engine { features, labels, constants, .. } = &self.engine;
-        (self.grammar(), features, labels, constants, &self.pruning, &self.model)
+        (self.grammar(), features, labels, constants, &self.pruning, &self.calibration, &self.model)
             .serialize(serializer)
     }
 }
@@ -184,7 +198,9 @@ impl<'de> Deserialize<'de> for Parser {
 }
 
 impl Parser {
-    fn restore((grammar, features, labels, constants, pruning, model): Stored) -> Result<Self> {
+    fn restore(
+        (grammar, features, labels, constants, pruning, calibration, model): Stored,
+    ) -> Result<Self> {
         let engine = Engine::compile(
             Grammar::new(grammar)?,
             features,
@@ -195,11 +211,18 @@ impl Parser {
             && model[LABELS].width() == engine.labels.len()
             && (1..=MAX_WIDTH).contains(&pruning.width)
             && pruning.threshold >= 0.0
-&& (0.0..=MAX_TRUST).contains(&pruning.trust)
-&& pruning.label_threshold >= 0.0;
+            && (0.0..=MAX_TRUST).contains(&pruning.trust)
+            && pruning.label_threshold >= 0.0;
         if !sound {
             return Err(Error::Model("the parser's weights do not fit its grammar".to_owned()));
         }
-        Ok(Self { bundles: Bundles::new(&engine), engine, model, pruning, network: None })
+        Ok(Self {
+            bundles: Bundles::new(&engine),
+            engine,
+            model,
+            pruning,
+            calibration,
+            network: None,
+        })
     }
 }

@@ -45,6 +45,14 @@ impl Item<'_> {
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))
     }
 
+    /// The rules that the grammar allows here.
+    pub(super) fn rules(&self) -> impl Iterator<Item = usize> {
+        let Engine { moves, machine, .. } = self.engine;
+        (0..moves.len()).filter(|&rule| {
+            moves[rule].choices.iter().any(|choice| machine.allows(choice.guard, self))
+        })
+    }
+
     /// The labels that the grammar allows `rule` here.
     #[inline]
     pub(super) fn labels(&self, rule: u8) -> impl Iterator<Item = Label> {

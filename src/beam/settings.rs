@@ -91,7 +91,9 @@ impl Settings {
         Pruning {
             width: self.width,
             threshold: self.threshold,
-label_threshold: self.label_threshold, merge: self.merge, trust: 0.0,
+            label_threshold: self.label_threshold,
+            merge: self.merge,
+            trust: 0.0,
         }
     }
 }

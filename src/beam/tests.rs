@@ -186,7 +186,14 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
         model.iter_mut().for_each(Perceptron::tick);
     }
     let model = model.map(|part| part.freeze(2.0, 0.0));
-    Parser { network: None, engine, bundles, model, pruning: Settings::default().pruning() }
+    Parser {
+        network: None,
+        engine,
+        bundles,
+        model,
+        calibration: Default::default(),
+        pruning: Settings::default().pruning(),
+    }
 }
 
 #[test]

@@ -54,6 +54,7 @@ impl Parser {
             bundles: bundles.clone(),
             model,
             pruning: Pruning { trust, ..settings.pruning() },
+            calibration: Default::default(),
             network,
         };
         let (mut network, mut unseen) = (None, Vec::new());
@@ -65,7 +66,7 @@ impl Parser {
             let judge = &mut |network: &Network| Ok(alone(network.clone()).accuracy(dev));
             let taught = teach((&engine, wiring), &oracle, &derivations, course, judge)?;
             if wiring.alone {
-                return Ok(alone(taught.0));
+                return Ok(alone(taught.0).calibrated(dev));
             }
             (network, unseen) = (Some(Arc::new(taught.0)), taught.1);
         }
@@ -119,7 +120,7 @@ impl Parser {
                 parser.accuracy(dev)
             })?;
         }
-        Ok(parser)
+        Ok(parser.calibrated(dev))
     }
 
     /// The share of the given arcs of `dev` that it finds, in percent. Label subtypes do not count.

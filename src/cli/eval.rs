@@ -3,21 +3,30 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+use dyparse::{Annotator, Evaluation, Metric, Model, ParseOptions, Step};
 use dyparse::{Event, Grouping, Observer, Sentence, evaluate, evaluate_by};
 
 use super::progress::Progress;
 use super::{one_of, streams};
 
-/// Score CoNLL-U against a gold standard, or compare two systems
+/// Score CoNLL-U against a gold standard, compare two systems, or rank models
 #[derive(clap::Args)]
 pub struct Args {
     /// The gold standard
     gold: PathBuf,
     /// A system's output for the same text; `-` is standard input
-    system: PathBuf,
+    #[arg(required_unless_present = "models")]
+    system: Option<PathBuf>,
     /// A second system's output, to compare with the first by a paired bootstrap
     #[arg(conflicts_with = "by")]
     other: Option<PathBuf>,
+    /// Rank models, or folders of them, on the gold words and tags; repeatable
+    #[arg(short, long = "model", value_name = "MODEL", conflicts_with_all = ["system", "by"])]
+    models: Vec<PathBuf>,
+    /// Let the ranked models predict all tags anew
+    #[arg(long, conflicts_with = "system")]
+    retag: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -37,7 +46,8 @@ impl Args {
         let gold = read(&self.gold, "are left out of the attachment scores")?;
         anyhow::ensure!(!gold.is_empty(), "{}: no sentences to score against", self.gold.display());
         let read_system = |path| read(path, "count as attached wrongly");
-        let system = read_system(&self.system)?;
+        let Some(system) = &self.system else { return self.print(self.rank(&gold)?) };
+        let system = read_system(system)?;
         match (&self.other, self.by) {
             (Some(other), _) => {
                 let (a, b) = (evaluate(&gold, &system)?, evaluate(&gold, &read_system(other)?)?);
@@ -48,8 +58,46 @@ impl Args {
         }
     }
 
+    fn rank(&self, gold: &[Sentence]) -> anyhow::Result<Ranking> {
+        let (mut ranking, mut options) = (Vec::new(), ParseOptions::default());
+        options.retag = self.retag;
+        options.only =
+            Some([Step::Parser].into_iter().chain(self.retag.then_some(Step::Tagger)).collect());
+        for given in &self.models {
+            for path in if given.is_dir() { Model::list(given)? } else { vec![given.clone()] } {
+                let (model, loaded) = (path.display().to_string(), Model::load(&path)?);
+                let annotator =
+                    Annotator::new(&loaded, options.clone()).with_context(|| model.clone())?;
+                ranking.push(Ranked { model, scores: annotator.evaluate(gold)? });
+            }
+        }
+        let las = |entry: &Ranked| entry.scores.score(Metric::Las).f1();
+        ranking.sort_by(|one, other| las(other).total_cmp(&las(one)));
+        Ok(Ranking(ranking))
+    }
+
     fn print(&self, report: impl Display + serde::Serialize) -> anyhow::Result<()> {
         streams::print_report(report, self.json)
+    }
+}
+
+/// Models with their scores, best first.
+#[derive(serde::Serialize)]
+struct Ranking(Vec<Ranked>);
+
+#[derive(serde::Serialize)]
+struct Ranked {
+    model: String,
+    scores: Evaluation,
+}
+
+impl Display for Ranking {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "   LAS    UAS  Model")?;
+        self.0.iter().try_for_each(|Ranked { model, scores }| {
+            let [las, uas] = [Metric::Las, Metric::Uas].map(|metric| scores.score(metric).f1());
+            writeln!(f, "{las:6.2} {uas:6.2}  {model}")
+        })
     }
 }
 

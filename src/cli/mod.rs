@@ -4,14 +4,17 @@ mod check;
 mod convert;
 mod eval;
 mod info;
+mod inspect;
 mod lexicon;
 mod manual;
+mod models;
 mod oracle;
 mod parse;
 mod progress;
 mod query;
 mod streams;
 mod train;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
@@ -35,6 +38,9 @@ enum Command {
     Check(check::Args),
     Oracle(oracle::Args),
     Query(query::Args),
+    Trace(inspect::Trace),
+    Explain(inspect::Explain),
+    Tune(tune::Args),
     Convert(convert::Args),
     Lexicon(lexicon::Args),
     Completions(manual::Completions),
@@ -51,6 +57,9 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Oracle(args) => args.run(),
             Self::Query(args) => args.run(),
+            Self::Trace(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Tune(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Lexicon(args) => args.run(),
             Self::Completions(args) => args.run(),

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use dyparse::{Annotator, Event, InputFormat, Model, Observer, ParseOptions, Step, Summary};
+use dyparse::{Annotator, Event, InputFormat, Observer, ParseOptions, Step, Summary};
 
+use super::models::ModelArgs;
 use super::one_of;
 use super::progress::Progress;
 use super::streams::{self, OnError, OutputArgs};
@@ -15,9 +16,8 @@ pub struct Args {
     /// The files to read, gzipped or not; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
-    /// The model; several vote on each arc [default: the built-in English one]
-    #[arg(short, long = "model", value_name = "MODEL")]
-    models: Vec<PathBuf>,
+    #[command(flatten)]
+    models: ModelArgs,
     /// The input format [default: conllu for .conllu and .conll files, otherwise text]
     #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>(InputFormat::NAMES))]
     input: Option<InputFormat>,
@@ -32,6 +32,12 @@ pub struct Args {
     /// Keep the given heads and labels, and complete the tree
     #[arg(long)]
     keep_arcs: bool,
+    /// Write up to N distinct trees for each sentence
+    #[arg(long, value_name = "N")]
+    k_best: Option<usize>,
+    /// Write the probability that each head is right, as Confidence in MISC
+    #[arg(long)]
+    confidence: bool,
     /// Keep the tokenizer's sentences, although the model segments jointly with parsing
     #[arg(long)]
     no_joint: bool,
@@ -63,18 +69,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let models = self.models.iter().map(Model::load).collect::<Result<Vec<_>, _>>()?;
-        let annotator = Annotator::blend(&models, self.options())?;
+        let annotator = Annotator::blend(&self.models.load()?, self.options())?;
         let (progress, format) = (Progress::default(), self.output.format());
         let (mut writer, mut summary, start) =
             (self.output.writer()?, Summary::default(), Instant::now());
         for path in &self.files {
             let (input, name) = streams::open(path)?;
-            let guess = if streams::is_standard(path) {
-                annotator.default_input()
-            } else {
-                InputFormat::guess(path)
-            };
+            let guess = streams::guess(path, &annotator);
             let render = |mut sentence| {
                 self.output.tidy(&mut sentence);
                 format.render(&sentence)
@@ -111,6 +112,8 @@ impl Args {
         options.only = self.only.clone();
         options.retag = self.retag;
         options.keep_arcs = self.keep_arcs;
+        options.k_best = self.k_best;
+        options.confidence = self.confidence;
         options.beam = self.beam;
         options.threshold = self.threshold;
         options.no_merge = self.no_merge;

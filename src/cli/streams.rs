@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufRead, BufWriter, Stdout, Write};
 use std::path::{Path, PathBuf};
 
-use dyparse::{Error, Event, InputFormat, Observer, OutputFile, OutputFormat};
+use dyparse::{Annotator, Error, Event, InputFormat, Observer, OutputFile, OutputFormat};
 use dyparse::{Reader, Result, Sentence, Writer};
 
 use super::one_of;
@@ -13,6 +13,11 @@ pub const STDOUT: &str = "<stdout>";
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// The format of a file by its name, or of standard input by what the model can read.
+pub fn guess(path: &Path, annotator: &Annotator) -> InputFormat {
+    if is_standard(path) { annotator.default_input() } else { InputFormat::guess(path) }
 }
 
 /// The stream and the name of a file, or of standard input for `-`.

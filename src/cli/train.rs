@@ -29,6 +29,15 @@ pub struct TrainingArgs {
     /// Choose epochs on this file [default: a held-out part of the treebank]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
+    /// Another treebank for the parser to learn from; repeatable
+    #[arg(long = "with", value_name = "FILE")]
+    others: Vec<PathBuf>,
+    /// The words drawn from --with for each word of the treebank [default: 1]
+    #[arg(long, value_name = "R", requires = "others")]
+    ratio: Option<f64>,
+    /// Take at most N sentences from each FILE
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
     /// Train only these steps [default: all that the data supports]
     #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>(Step::NAMES))]
     only: Option<Vec<Step>>,
@@ -103,6 +112,8 @@ impl TrainingArgs {
         }
         let mut config = self.config.as_ref().map(Config::read).transpose()?.unwrap_or_default();
         set(&mut config, "only", &self.only)?;
+        set(&mut config, "ratio", &self.ratio)?;
+        set(&mut config, "sample", &self.sample)?;
         set(&mut config, "preset", &self.preset)?;
         set(&mut config, "backend", &self.backend)?;
         set(&mut config, "grammar", &self.grammar)?;
@@ -126,6 +137,9 @@ impl TrainingArgs {
             Trainer::new(self.config()?, streams::read_treebanks(&self.files, progress)?);
         if let Some(path) = &self.dev {
             trainer = trainer.dev(streams::read_treebanks(std::slice::from_ref(path), progress)?);
+        }
+        for path in self.others.chunks(1) {
+            trainer = trainer.enrich(streams::read_treebanks(path, progress)?);
         }
         if let Some(path) = &self.from {
             trainer = trainer.start_from(Model::load(path)?);

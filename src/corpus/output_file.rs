@@ -45,6 +45,13 @@ impl OutputFile {
         Ok(Self { sink: BufWriter::with_capacity(64 << 10, sink), name, target })
     }
 
+    /// Writes a whole file.
+    pub(crate) fn replace(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        let mut file = Self::create(path)?;
+        file.write_all(bytes).map_err(|cause| Error::io(&file.name, cause))?;
+        file.commit()
+    }
+
     /// Puts the file in its place. Dropping it instead discards what was written.
     pub fn commit(self) -> Result<()> {
         let Self { sink, name, target } = self;

@@ -107,9 +107,28 @@ impl Word {
         self.span.clone()
     }
 
+    /// The probability that the head is right, if the parser was asked for it. It is `Confidence`
+    /// in MISC.
+    pub fn confidence(&self) -> Option<f32> {
+        self.misc_field("Confidence")?.parse().ok()
+    }
+
+    pub(crate) fn set_confidence(&mut self, probability: f32) {
+        self.set_misc_field("Confidence", Some(&format!("{probability:.3}")));
+    }
+
     /// The value of one morphological feature.
     pub fn feature(&self, name: &str) -> Option<&str> {
-        self.feats.split('|').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        // The values are too short for a string search to pay for its start.
+        let bar = |text: &str| text.bytes().position(|byte| byte == b'|');
+        let mut rest = self.feats.as_str();
+        loop {
+            if rest.as_bytes().get(name.len()) == Some(&b'=') && rest.starts_with(name) {
+                let value = &rest[name.len() + 1..];
+                return Some(&value[..bar(value).unwrap_or(value.len())]);
+            }
+            rest = &rest[bar(rest)? + 1..];
+        }
     }
 }
 
@@ -196,6 +215,24 @@ impl Sentence {
     /// The name of the file that it was read from, and its first line there.
     pub fn origin(&self) -> (&str, usize) {
         (&self.file, self.line)
+    }
+
+    /// Replaces the comment `# key = ...` where it stands, or adds it at the end.
+    pub(crate) fn set_comment(&mut self, key: &str, value: &str) {
+        let name = |line: &str| Some(line.strip_prefix('#')?.split_once('=')?.0.trim() == key);
+        let place = self.comments.iter().position(|line| name(line) == Some(true));
+        let line = format!("# {key} = {value}");
+        match place {
+            Some(place) => self.comments[place] = line,
+            None => self.comments.push(line),
+        }
+    }
+
+    /// The word with this ID, for a message: `cat/2`, or `root`.
+    pub(crate) fn name_word(&self, id: usize) -> String {
+        self.words
+            .get(id.wrapping_sub(1))
+            .map_or("root".to_owned(), |word| format!("{}/{id}", word.form))
     }
 
     /// An error about the word at `index`, with its file, line and `sent_id`.

@@ -47,6 +47,12 @@ pub struct Rendered {
     joint: Joint,
 }
 
+impl Rendered {
+    pub(crate) fn as_str(&self) -> &str {
+        &self.body
+    }
+}
+
 /// What a writer must know to put a sentence after the one before it.
 #[derive(Clone, Copy, Debug)]
 enum Joint {

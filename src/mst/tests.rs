@@ -120,10 +120,11 @@ fn the_reasons_for_an_arc_add_up_to_its_lead() {
         for (index, word) in parsed.words.iter().enumerate() {
             let found = PARSER.explain(sentence, index, false, None).unwrap();
             let (chosen, rival) = (found.chosen, found.rival.unwrap());
-            assert_eq!((Some(chosen.head), &*chosen.label), (word.head, word.deprel()));
-            assert_ne!((chosen.head, &chosen.label), (rival.head, &rival.label));
-            let lead: f32 = found.reasons.iter().map(|reason| reason.chosen - reason.rival).sum();
-            assert!((lead - (chosen.score - rival.score)).abs() < 0.01);
+            let head = sentence.name_word(word.head.unwrap());
+            assert_eq!(chosen.0, format!("{} of {head}", word.deprel));
+            assert_ne!(chosen.0, rival.0);
+            let lead: f32 = found.reasons.iter().map(|it| it.weights[0] - it.weights[1]).sum();
+            assert!((lead - (chosen.1 - rival.1)).abs() < 0.01);
         }
         assert!(PARSER.explain(sentence, sentence.words.len(), false, None).is_none());
     }
@@ -136,7 +137,7 @@ fn reasons_spell_their_values() {
     let sentences = sample("train");
     let (parser, sentence) = (train(&sentences, features), &sentences[0]);
     let found = parser.explain(sentence, 0, false, None).unwrap();
-    let head = found.chosen.head;
+    let head = found.chosen.0.rsplit('/').next().unwrap().parse::<usize>().unwrap();
     let form = sentence.words[0].form().to_lowercase();
     let values = [&form, sentence.words[head - 1].upos(), "left", &format!("-{}", head - 1)];
     assert!(found.reasons.iter().any(|reason| reason.values == values), "{found:?}");

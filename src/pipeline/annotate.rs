@@ -72,6 +72,10 @@ impl Annotator {
             return Err(format!("the beam must be from 1 to {}", beam::MAX_WIDTH));
         } else if options.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {
             return Err("the threshold cannot be negative".to_owned());
+        } else if options.k_best.is_some_and(|k| !(1..=beam::MAX_TREES).contains(&k)) {
+            return Err(format!("--k-best must be from 1 to {}", beam::MAX_TREES));
+        } else if let Some(option) = options.reads_forest() {
+            self.beam_parser(option).map_err(|error| error.to_string())?;
         }
         let for_beam = [
             ("--beam", options.beam.is_some()),
@@ -150,7 +154,14 @@ impl Annotator {
 
     /// Tags and parses a sentence that is split into words already.
     pub fn annotate(&self, sentence: &mut Sentence) -> Result<()> {
-        self.with_worker(|worker| self.analyse(sentence, worker))
+        self.with_worker(|worker| self.analyse(sentence, worker)).map(drop)
+    }
+
+    /// The trees of a sentence that is split into words: as many as the option `k_best` asks for.
+    pub fn trees(&self, sentence: &Sentence) -> Result<Vec<Sentence>> {
+        let mut first = sentence.clone();
+        let further = self.with_worker(|worker| self.analyse(&mut first, worker))?;
+        Ok([first].into_iter().chain(further).collect())
     }
 
     pub(super) fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> T) -> T {
@@ -183,34 +194,59 @@ impl Annotator {
         reviser.annotate(sentence, self.options.retag, &mut worker.tagger)
     }
 
-    pub(super) fn analyse(&self, sentence: &mut Sentence, worker: &mut Worker) -> Result<()> {
-        let options = &self.options;
-        match sentence.words.len() {
-            0 => return Ok(()),
-            1..=MAX_SENTENCE_WORDS => {}
-            _ => {
-                return Err(sentence
-                    .error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words")));
-            }
-        }
-        if options.keep_arcs {
+    /// Checks and tags a sentence, and gives it the clusters of the first parser.
+    pub(super) fn prepare(
+        &self,
+        sentence: &mut Sentence,
+        worker: &mut Worker,
+    ) -> Result<Option<Analysis>> {
+        if sentence.words.len() > MAX_SENTENCE_WORDS {
+            return Err(
+                sentence.error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words"))
+            );
+        } else if self.options.keep_arcs {
             sentence.check_tree(true)?;
         }
-        let mut known = self.revise(sentence, worker);
-        let request = beam::Request {
-            width: options.beam,
-            threshold: options.threshold,
-            merge: options.no_merge.then_some(false),
-            keep_arcs: options.keep_arcs,
-        };
+        let known = self.revise(sentence, worker);
+        if let Some(model) = self.models.iter().find(|model| model.0.parser.is_some()) {
+            model.0.clusters.assign(sentence);
+        }
+        Ok(known)
+    }
+
+    pub(super) fn request(&self) -> beam::Request {
+        let ParseOptions { beam, threshold, no_merge, keep_arcs, .. } = self.options;
+        beam::Request { width: beam, threshold, merge: no_merge.then_some(false), keep_arcs }
+    }
+
+    /// Tags and parses a sentence, and returns its further trees if the options ask for any.
+    pub(super) fn analyse(
+        &self,
+        sentence: &mut Sentence,
+        worker: &mut Worker,
+    ) -> Result<Vec<Sentence>> {
+        if sentence.words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (options, request) = (&self.options, self.request());
+        let mut known = self.prepare(sentence, worker)?;
+        if let Some(note) = self.models.iter().find_map(|model| model.0.back_off.as_ref()) {
+            sentence.set_comment("back_off", note);
+        }
+        if let Some(option) = options.reads_forest() {
+            return self.read_forest(
+                self.beam_parser(option)?,
+                sentence,
+                &mut worker.parsers[0].beam,
+            );
+        }
         let parts = self.models.iter().map(|model| &model.0).filter(|parts| parts.parser.is_some());
         let parsers = self.parsers().zip(parts).zip(&mut worker.parsers);
         if self.parsers().count() < 2 {
-            for ((parser, parts), worker) in parsers {
-                parts.clusters.assign(sentence);
-                parser.parse(sentence, &request, known.take(), worker);
-            }
-            return Ok(());
+            parsers.for_each(|((parser, _), worker)| {
+                parser.parse(sentence, &request, known.take(), worker)
+            });
+            return Ok(Vec::new());
         }
         let ballots: Vec<_> = parsers
             .map(|((parser, parts), worker)| {
@@ -221,6 +257,6 @@ impl Annotator {
             })
             .collect();
         mst::vote(sentence, &ballots, options.keep_arcs);
-        Ok(())
+        Ok(Vec::new())
     }
 }

@@ -7,6 +7,7 @@ use crate::corpus::Labels;
 use crate::mst::Ballot;
 use crate::neural::{Analysis, Course, Network};
 use crate::syntax::{Language, Sources};
+use crate::template::Explanation;
 use crate::transition::Grammar;
 use crate::{Error, Result, Sentence, beam, mst};
 
@@ -36,7 +37,10 @@ impl<'a> Blueprint<'a> {
         from: Option<&'a Backend>,
     ) -> Result<Self> {
         let features = |earlier| {
-            sources(&config.features, earlier, Language::Features, config.default_features())
+            let mut features =
+                sources(&config.features, earlier, Language::Features, config.default_features())?;
+            config.without.iter().for_each(|group| features.append(&format!("drop {group}")));
+            Ok::<_, Error>(features)
         };
         let (from_beam, from_mst) = match from {
             Some(Backend::Beam(parser)) => (Some(&**parser), None),
@@ -68,6 +72,18 @@ impl<'a> Blueprint<'a> {
             _ => Err(Error::Invalid(
                 "the model to start from has the other back end; choose that one".to_owned(),
             )),
+        }
+    }
+
+    pub(crate) fn features(&mut self) -> &mut Sources {
+        let (Self::Beam(_, features, _) | Self::Mst(features, _)) = self;
+        features
+    }
+
+    pub(crate) fn sources(&self) -> Vec<&Sources> {
+        match self {
+            Self::Beam(grammar, features, _) => vec![grammar.sources(), features],
+            Self::Mst(features, _) => vec![features],
         }
     }
 
@@ -111,10 +127,26 @@ impl Backend {
                 if !request.keep_arcs {
                     return parser.parse(sentence, request, &mut worker.beam);
                 }
-                // The grammar may not be able to build a given arc, so the vote has the last word.
                 let mut parsed = sentence.clone();
                 parser.parse(&mut parsed, request, &mut worker.beam);
-                mst::vote(sentence, &[Ballot::of(&parsed, 1.0)], true);
+                keep_given(sentence, &parsed);
+            }
+        }
+    }
+
+    /// Why the word at `index` gets its arc.
+    pub(crate) fn explain(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        request: &beam::Request,
+    ) -> Vec<Explanation> {
+        match self {
+            Self::Beam(parser) => parser.explain(sentence, index, request),
+            Self::Mst(parser) => {
+                let arcs = parser.advice(sentence, None);
+                let advice = arcs.as_ref().map(|arcs| arcs as _);
+                Vec::from_iter(parser.explain(sentence, index, request.keep_arcs, advice))
             }
         }
     }
@@ -149,4 +181,10 @@ impl Backend {
         };
         format!("{name} back end, {} labels, {size} features", labels.len())
     }
+}
+
+/// Completes the arcs of `sentence` with those of `parsed`. A grammar may not be able to build a
+/// given arc, so this has the last word.
+pub(super) fn keep_given(sentence: &mut Sentence, parsed: &Sentence) {
+    mst::vote(sentence, &[Ballot::of(parsed, 1.0)], true);
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::names::named_variants;
 use crate::syntax::{Language, Sources};
-use crate::{Error, Result, beam, morph, mst, neural, segment};
+use crate::{Error, OutputFile, Result, beam, morph, mst, neural, segment};
 
 /// A part of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -91,12 +91,18 @@ pub struct Config {
     /// Without them, those of the model that training starts from, or else the defaults.
     pub(crate) grammar: Option<Program>,
     pub(crate) features: Option<Program>,
+    /// Groups of the parser's templates to leave out.
+    pub(crate) without: Vec<String>,
     pub(crate) tagger_features: Option<Program>,
     pub(crate) tokenizer_features: Option<Program>,
     pub(crate) joint_features: Option<Program>,
     /// Whether the parser has a say in sentence boundaries. Without it, if that wins on dev.
     pub(crate) joint_segmentation: Option<bool>,
     pub(crate) lexicons: Vec<PathBuf>,
+    /// The words drawn from other treebanks for each word of the main one.
+    pub(crate) ratio: f64,
+    /// The most sentences that are taken from each training file.
+    pub(crate) sample: Option<usize>,
     pub(crate) seed: u64,
     /// Overrides the epochs of every step.
     pub(crate) epochs: Option<usize>,
@@ -123,6 +129,9 @@ impl Default for Config {
             joint_features: None,
             joint_segmentation: None,
             lexicons: Vec::new(),
+            without: Vec::new(),
+            ratio: 1.0,
+            sample: None,
             seed: 1,
             epochs: None,
             skip_invalid: false,
@@ -166,6 +175,19 @@ impl Config {
     /// All settings as TOML, which [`Config::from_toml`] reads back.
     pub fn to_toml(&self) -> Result<String> {
         toml::to_string(self).map_err(|error| Error::Invalid(error.to_string()))
+    }
+
+    /// Writes all settings as a TOML file. Its paths are absolute, so it can stand in any folder.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut config = self.clone();
+        config.anchor(&std::env::current_dir().map_err(|cause| Error::io(".", cause))?);
+        OutputFile::replace(path, config.to_toml()?.as_bytes())
+    }
+
+    /// The value of one setting, if it has one.
+    pub(super) fn get(&self, key: &str) -> Option<toml::Value> {
+        key.split('.')
+            .try_fold(toml::Value::try_from(self).ok()?, |table, name| table.get(name).cloned())
     }
 
     /// Changes one setting. A key in a table is written with a dot, as in `beam.width`.

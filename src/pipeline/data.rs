@@ -35,7 +35,7 @@ pub(crate) fn keep_trees(
     }
 }
 
-fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
+pub(crate) fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
     sentences.iter().flat_map(|sentence| &sentence.words)
 }
 

@@ -4,9 +4,8 @@ use super::config::sources;
 use super::model::Parts;
 use super::{Annotator, Config, Model, ParseOptions, Step};
 use crate::mst::{self, Splitter};
-use crate::segment::resplit::starts_paragraph;
 use crate::syntax::{Language, Sources};
-use crate::{Error, Evaluation, Metric, Observer, Result, Sentence, evaluate};
+use crate::{Error, Evaluation, Metric, Observer, Result, Sentence};
 
 /// A sentence that the tokenizer misses costs about one arc. With fewer of them for each word,
 /// what can be won back is not worth a second parser, and none is tried.
@@ -104,11 +103,5 @@ impl Joint {
 
 /// How well `model` analyses the running text of `dev`.
 fn score(model: &Model, options: ParseOptions, dev: &[Sentence]) -> Result<Evaluation> {
-    let mut text = String::new();
-    for sentence in dev {
-        text.push_str(if starts_paragraph(sentence) { "\n\n" } else { "" });
-        text.push_str(&sentence.text());
-        text.extend(sentence.tokens().last().filter(|token| token.space_after()).map(|_| ' '));
-    }
-    evaluate(dev, &Annotator::new(model, options)?.parse(&text)?)
+    Annotator::new(model, options)?.evaluate_text(dev)
 }

@@ -2,11 +2,16 @@
 
 mod annotate;
 mod archive;
+mod assess;
 mod backend;
 mod config;
 mod data;
+mod folder;
+mod forest;
 mod info;
+mod inspect;
 mod joint;
+mod mixing;
 mod model;
 mod neural;
 mod options;
@@ -14,6 +19,7 @@ mod passages;
 mod stream;
 mod survey;
 mod train;
+mod tune;
 mod vectors;
 mod workbench;
 
@@ -24,4 +30,5 @@ pub use options::ParseOptions;
 pub use stream::Summary;
 pub use survey::Survey;
 pub use train::Trainer;
+pub use tune::{Ablation, Trial, Tuner, Tuning};
 pub use workbench::{Consumer, Templates};

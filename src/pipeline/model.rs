@@ -1,7 +1,6 @@
 //! A trained model.
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -35,6 +34,8 @@ pub(super) struct Parts {
     pub(super) parser: Option<Backend>,
     /// Present if sentences are segmented jointly with parsing.
     pub(super) splitter: Option<Splitter>,
+    /// What it stands in for, if it was chosen for a language that has no model. It is not stored.
+    pub(super) back_off: Option<String>,
 }
 
 /// How a model was made.
@@ -83,6 +84,11 @@ impl Parts {
 }
 
 impl Model {
+    /// The built-in model, trained on the English Web Treebank and licensed under CC BY-SA 4.0.
+    pub fn english() -> Result<Self> {
+        Self::from_bytes(include_bytes!("../../models/english.dyp"))
+    }
+
     /// Opens a model file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
@@ -97,10 +103,7 @@ impl Model {
 
     /// Writes the model file. An earlier file of that name is replaced only on success.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut file = OutputFile::create(&path)?;
-        file.write_all(&self.to_bytes()?)
-            .map_err(|cause| Error::io(path.as_ref().display(), cause))?;
-        file.commit()
+        OutputFile::replace(path, &self.to_bytes()?)
     }
 
     /// The contents of the model file.

@@ -15,6 +15,10 @@ pub struct ParseOptions {
     pub retag: bool,
     /// Keep the given heads and labels, and complete the tree around them.
     pub keep_arcs: bool,
+    /// Give up to this many distinct trees for each sentence, with the comments `rank` and `score`.
+    pub k_best: Option<usize>,
+    /// Give each word the probability that its head is right, as `Confidence` in MISC.
+    pub confidence: bool,
     /// The width of the beam, instead of the model's own.
     pub beam: Option<usize>,
     /// How far behind the best one an item may stay in the beam, instead of the model's own.
@@ -33,6 +37,13 @@ pub struct ParseOptions {
     pub skip_errors: bool,
     /// The threads of a stream, instead of one for each core.
     pub threads: Option<usize>,
+}
+
+impl ParseOptions {
+    /// The name of an option that needs the beam engine's forest.
+    pub(super) fn reads_forest(&self) -> Option<&'static str> {
+        self.k_best.map(|_| "--k-best").or(self.confidence.then_some("--confidence"))
+    }
 }
 
 /// The number of threads that was asked for, or else that of the cores.

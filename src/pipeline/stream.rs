@@ -76,7 +76,7 @@ impl Counter {
 }
 
 /// What became of one sentence, with its number of words and a warning about it.
-type Outcome<T> = Result<(T, usize, Option<&'static str>)>;
+type Outcome<T> = Result<(Vec<T>, usize, Option<&'static str>)>;
 
 struct Outlet<'a, T> {
     waiting: BTreeMap<usize, (Vec<Outcome<T>>, Statistics)>,
@@ -128,7 +128,7 @@ impl<T> Outlet<'_, T> {
             self.summary.search += statistics;
             for outcome in outcomes {
                 match outcome {
-                    Ok((result, words, warning)) => {
+                    Ok((results, words, warning)) => {
                         if let Some(warning) =
                             warning.filter(|text| !self.summary.warned.contains(text))
                         {
@@ -137,7 +137,7 @@ impl<T> Outlet<'_, T> {
                         }
                         self.summary.sentences += 1;
                         self.summary.words += words;
-                        (self.sink)(result)?;
+                        results.into_iter().try_for_each(&mut *self.sink)?;
                     }
                     Err(error @ Error::Input { .. }) if skip_errors => {
                         self.summary.skipped += 1;
@@ -280,8 +280,9 @@ impl Annotator {
             Unit::Sentence(sentence) | Unit::Passage(sentence) => sentence,
             Unit::Block(block) => block.parse(observer)?,
         };
-        self.analyse(&mut sentence, worker)?;
+        let mut trees = self.analyse(&mut sentence, worker)?;
         sentence.add_missing_comments(number);
+        trees.iter_mut().for_each(|tree| super::forest::follow(&sentence, tree));
         let warning = if self.parsers().next().is_none() {
             None
         } else if self.tagger().is_none()
@@ -292,11 +293,14 @@ impl Annotator {
             (sentence.has_enhanced() && !self.options.drop_enhanced)
                 .then_some("DEPS and empty nodes are kept as they were, not predicted anew")
         };
-        if self.options.drop_enhanced {
-            sentence.drop_enhanced();
-        }
         let words = sentence.words.len();
-        Ok((finish(sentence), words, warning))
+        let finish = |mut tree: Sentence| {
+            if self.options.drop_enhanced {
+                tree.drop_enhanced();
+            }
+            finish(tree)
+        };
+        Ok(([sentence].into_iter().chain(trees).map(finish).collect(), words, warning))
     }
 }
 

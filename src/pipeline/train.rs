@@ -7,7 +7,7 @@ use super::config::{Preset, sources};
 use super::joint::Joint;
 use super::model::{Parts, Record};
 use super::neural::{self, Tagged};
-use super::{Config, Model, Step, data};
+use super::{Config, Model, Step, data, mixing};
 use crate::lexicon::{Clusters, Lexicon};
 use crate::morph::{self, Tagger};
 use crate::segment::{self, Tokenizer};
@@ -29,6 +29,7 @@ pub struct Trainer {
     pub(super) config: Config,
     pub(super) train: Vec<Sentence>,
     pub(super) dev: Option<Vec<Sentence>>,
+    pub(super) others: Vec<Vec<Sentence>>,
     pub(super) from: Option<Model>,
     pub(super) threads: Option<usize>,
 }
@@ -36,12 +37,19 @@ pub struct Trainer {
 impl Trainer {
     /// A training on `treebank`.
     pub fn new(config: Config, treebank: Vec<Sentence>) -> Self {
-        Self { config, train: treebank, dev: None, from: None, threads: None }
+        Self { config, train: treebank, dev: None, others: Vec::new(), from: None, threads: None }
     }
 
     /// Chooses epochs on these sentences. Without them, part of the treebank is held out.
     pub fn dev(self, sentences: Vec<Sentence>) -> Self {
         Self { dev: Some(sentences), ..self }
+    }
+
+    /// Lets the parser learn from a sample of another treebank too, as large as the setting `ratio`
+    /// says. It can be repeated.
+    pub fn enrich(mut self, treebank: Vec<Sentence>) -> Self {
+        self.others.push(treebank);
+        self
     }
 
     /// Goes on from the weights of `model`. Its steps that are not trained stay as they are.
@@ -62,10 +70,13 @@ impl Trainer {
     }
 
     fn run(self, observer: &dyn Observer) -> Result<Model> {
-        let Self { config, mut train, mut dev, from, .. } = self;
+        let Self { config, mut train, mut dev, mut others, from, .. } = self;
         let (config, from) = (config.resolved(), from.as_ref().map(|model| &*model.0));
-        for sentences in [Some(&mut train), dev.as_mut()].into_iter().flatten() {
+        for sentences in [Some(&mut train), dev.as_mut()].into_iter().flatten().chain(&mut others) {
             data::keep_trees(sentences, config.skip_invalid, observer)?;
+        }
+        if let Some(most) = config.sample {
+            mixing::sample_files(&mut train, most, config.seed);
         }
         if train.is_empty() || dev.as_ref().is_some_and(Vec::is_empty) {
             let which = if train.is_empty() { "training" } else { "dev" };
@@ -73,6 +84,7 @@ impl Trainer {
         }
         config.neural.check()?;
         let steps = steps(&config, &train, dev.as_deref(), observer)?;
+        mixing::check(&others, config.ratio, steps.contains(&Step::Parser))?;
         let blueprint = steps.contains(&Step::Parser).then(|| {
             data::remarks(&train).iter().for_each(|remark| observer.note(remark));
             Blueprint::new(&config, &train, from.and_then(|parts| parts.parser.as_ref()))
@@ -84,7 +96,7 @@ impl Trainer {
         let record = Record::new(&config, &train)?;
         let mut dev = dev.unwrap_or_else(|| data::hold_out(&mut train, config.seed, observer));
 
-        let mut parts = Parts { record, ..from.cloned().unwrap_or_default() };
+        let mut parts = Parts { record, back_off: None, ..from.cloned().unwrap_or_default() };
         // Raw text is tokenized before it gives vectors, whether or not the model keeps a tokenizer.
         let job = Job { config: &config, train: &train, dev: &dev, observer };
         let early = config.vectors.needs_tokenizer().then(|| match &parts.tokenizer {
@@ -104,7 +116,9 @@ impl Trainer {
                 lexicon.extend(vectors, &train, observer)?;
             }
         }
-        train.iter_mut().chain(&mut dev).for_each(|sentence| parts.clusters.assign(sentence));
+        let mut drawn = mixing::draw(&train, others, config.ratio, config.seed, observer);
+        let all = train.iter_mut().chain(&mut dev).chain(&mut drawn);
+        all.for_each(|sentence| parts.clusters.assign(sentence));
 
         let job = Job { config: &config, train: &train, dev: &dev, observer };
         let (tokenizer, tagging) = rayon::join(
@@ -124,21 +138,32 @@ impl Trainer {
             },
         );
         parts.tokenizer = tokenizer.transpose()?.or(parts.tokenizer);
-        let mut gold = None;
+        let (mut gold, own) = (None, train.len());
         if let Some((tagger, jackknifed)) = tagging.transpose()? {
+            let retag = |sentences: &mut [Sentence]| {
+                sentences.par_iter_mut().for_each_init(
+                    morph::Worker::default,
+                    |worker, sentence| {
+                        tagger.annotate(sentence, true, worker);
+                    },
+                );
+            };
+            // Other treebanks may have other tag sets.
+            retag(&mut drawn);
+            train.extend_from_slice(&drawn);
             gold = Some((tagger.syllabus(&train)?, dev.clone()));
+            train.truncate(own);
             // The parser learns from, and is judged on, tags with the tagger's real errors.
             if let Some(jackknifed) = jackknifed {
                 train = jackknifed;
-                dev.par_iter_mut().for_each_init(morph::Worker::default, |worker, sentence| {
-                    tagger.annotate(sentence, true, worker);
-                });
+                retag(&mut dev);
             }
             parts.tagger = Some(tagger);
         }
+        train.extend(drawn);
         let data = Tagged { train: &train, dev: &dev, gold, vectors: vectors.map(Into::into) };
         neural::train(&mut parts, blueprint, data, &config, observer)?;
-        joint.train(parts, [&train, &dev], &config, observer)
+        joint.train(parts, [&train[..own], &dev], &config, observer)
     }
 }
 

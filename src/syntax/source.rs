@@ -93,6 +93,11 @@ impl Sources {
         Ok(Self { language, files: vec![File::new(name, text, Place::Memory)?] })
     }
 
+    /// Adds a line to the end of the main file.
+    pub(crate) fn append(&mut self, line: &str) {
+        self.files[0].text.extend(["\n", line]);
+    }
+
     /// Adds a text that no file includes, such as a query, and returns its index.
     pub(crate) fn add(&mut self, name: &str, text: &str) -> Result<usize> {
         self.files.push(File::new(name, text, Place::Memory)?);

@@ -4,6 +4,7 @@
 //! [`Vocabulary`], and an [`Extractor`] turns a consumer's values into keys.
 
 mod expand;
+mod explanation;
 mod extract;
 mod plan;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 mod word;
 
 pub(crate) use expand::{Step, Term, groups, leading_names};
+pub(crate) use explanation::{Explanation, Tally};
 pub(crate) use extract::{Extractor, Keys, Source};
 pub(crate) use plan::{Plan, Resolved, Template, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

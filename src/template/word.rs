@@ -170,8 +170,8 @@ impl Attribute {
         }
     }
 
-    /// The strings behind this attribute's values in `sentence`, for explanations.
-    pub(crate) fn spellings(&self, sentence: &Sentence) -> Vec<(u32, String)> {
+    /// The string behind one of this attribute's values in `sentence`, for explanations.
+    pub(crate) fn spell(&self, value: u32, sentence: &Sentence) -> Option<String> {
         let mut all = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
         for word in &sentence.words {
             let cased = fold(&word.form);
@@ -180,7 +180,7 @@ impl Attribute {
                 all.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
             }
         }
-        all
+        all.into_iter().find(|(symbol, _)| *symbol == value).map(|(_, text)| text)
     }
 }
 

@@ -14,14 +14,6 @@ const VERDICTS: usize = 128;
 /// No score falls below this, so that a sum of a few stays clear of the penalties of constraints.
 const LOWEST: f32 = -262_144.0;
 
-/// The rules whose guards allow them in `item`.
-pub(super) fn legal(item: &Item) -> impl Iterator<Item = usize> {
-    let (moves, machine) = (&item.engine.moves, &item.engine.machine);
-    (0..moves.len()).filter(move |&rule| {
-        moves[rule].choices.iter().any(|choice| machine.allows(choice.guard, item))
-    })
-}
-
 /// What the network makes of one item.
 #[derive(Default)]
 struct Verdict {
@@ -82,7 +74,7 @@ impl Guide {
             let scores = scorer.moves(&verdict.hidden);
             verdict.moves.clear();
             verdict.moves.resize(scores.len(), LOWEST);
-            legal(item).for_each(|rule| verdict.moves[rule] = scores[rule]);
+            item.rules().for_each(|rule| verdict.moves[rule] = scores[rule]);
             log_softmax(&mut verdict.moves);
             verdict.labels.clear();
             verdict.labels.resize(scores.len(), Vec::new());
@@ -103,7 +95,7 @@ impl Guide {
             self.consult(item, |scorer, verdict| {
                 let scores = verdict.labels(scorer, rule);
                 let score = |label: &u16| scores[usize::from(*label)];
-let labels = item.labels(rule as u8);
+                let labels = item.labels(rule as u8);
                 labels.max_by(|one, other| score(one).total_cmp(&score(other)))
             })?
         });

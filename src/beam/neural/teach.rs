@@ -1,7 +1,6 @@
 //! Trains the action classifier, on the states that an oracle leads it through.
 
 use super::Wiring;
-use super::guide::legal;
 use crate::beam::engine::Engine;
 use crate::beam::search::{MAX_STEPS_PER_WORD, Search};
 use crate::corpus::NO_LABEL;
@@ -96,7 +95,7 @@ impl<'a> Walker<'a> {
         Decision {
             words: self.wiring.positions(&item).collect(),
             keys: self.wiring.keys(&item, &mut self.keys).to_vec(),
-            legal: legal(&item).map(|rule| rule as u32).collect(),
+            legal: item.rules().map(|rule| rule as u32).collect(),
             ..Decision::default()
         }
     }
@@ -161,7 +160,7 @@ impl<'a> Walker<'a> {
     fn choice(&self, node: u32) -> Option<usize> {
         let item = self.search.item(self.engine, node, 0);
         let over = self.search.forest.nodes[node as usize].is_final;
-        if over { None } else { item.cells.guide.choose(&item, legal(&item)) }
+        if over { None } else { item.cells.guide.choose(&item, item.rules()) }
     }
 
     fn max_steps(&self) -> usize {

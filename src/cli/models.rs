@@ -1,0 +1,34 @@
+//! The options that choose models.
+
+use std::path::PathBuf;
+
+use dyparse::Model;
+
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    /// The model, or a folder for --lang; several vote on each arc [default: built-in English]
+    #[arg(short, long = "model", value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// Choose CODE.dyp, or the one CODE_*.dyp, from the folder of models
+    #[arg(long, value_name = "CODE", requires = "models")]
+    lang: Option<String>,
+    /// Models of the folder to try if --lang has none, as in slavic,generic
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "lang")]
+    back_off: Vec<String>,
+}
+
+impl ModelArgs {
+    pub fn load(&self) -> anyhow::Result<Vec<Model>> {
+        if self.models.is_empty() {
+            return Ok(vec![Model::english()?]);
+        }
+        let load = |path: &PathBuf| match &self.lang {
+            Some(language) => Ok(Model::select(path, language, &self.back_off)?),
+            None if path.is_dir() => {
+                anyhow::bail!("{} is a folder; choose from it with --lang", path.display())
+            }
+            None => Ok(Model::load(path)?),
+        };
+        self.models.iter().map(load).collect()
+    }
+}

@@ -1,0 +1,84 @@
+//! `dyparse tune`
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use dyparse::{OutputFile, Tuner};
+
+use super::progress::Progress;
+use super::streams;
+use super::train::TrainingArgs;
+
+/// Search for the best settings, or measure what each group of templates is worth
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    training: TrainingArgs,
+    /// The best model; its config goes to MODEL.toml, and finished trials to MODEL.trials/
+    #[arg(short, long = "out", value_name = "MODEL", required_unless_present = "ablate")]
+    out: Option<PathBuf>,
+    /// The time to spend, as in 90s, 30m or 2h
+    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = duration)]
+    budget: Duration,
+    /// Run at most this many trials
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+    /// Run this trial alone
+    #[arg(long, value_name = "N", conflicts_with = "trials")]
+    trial: Option<usize>,
+    /// Search these values of a setting, in place of the standard search; repeatable
+    #[arg(long, value_name = "KEY=VALUE,...")]
+    vary: Vec<String>,
+    /// Without --dev, cross-validate in this many parts
+    #[arg(long, value_name = "K", default_value_t = 5, conflicts_with = "dev")]
+    folds: usize,
+    /// Report LAS and speed without each group of the parser's templates
+    #[arg(long, conflicts_with_all = ["out", "budget", "trials", "trial", "vary"])]
+    ablate: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn duration(text: &str) -> anyhow::Result<Duration> {
+    let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0)].into_iter();
+    let (number, unit) = { units }
+        .find_map(|(letter, seconds)| Some((text.strip_suffix(letter)?, seconds)))
+        .context("it needs a unit: s, m or h")?;
+    Ok(Duration::try_from_secs_f64(number.parse::<f64>()? * unit)?)
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let progress = Progress::default();
+        let tuner = Tuner::new(self.training.trainer(&progress)?).folds(self.folds);
+        let Some(out) = &self.out else {
+            return streams::print_report(tuner.ablate(&progress)?, self.json);
+        };
+        let beside = |ending: &str| {
+            let mut name = out.clone().into_os_string();
+            name.push(ending);
+            PathBuf::from(name)
+        };
+        let mut file = OutputFile::create(out)?;
+        let trials = match self.trial {
+            Some(number) => number..number.saturating_add(1),
+            None => 0..self.trials.unwrap_or(usize::MAX),
+        };
+        let tuner = tuner.budget(self.budget).trials(trials).journal(beside(".trials"));
+        let tuning = self
+            .vary
+            .iter()
+            .try_fold(tuner, |tuner, values| tuner.vary(values))?
+            .tune(&progress)?;
+        file.write_all(&tuning.model.to_bytes()?).with_context(|| out.display().to_string())?;
+        tuning.config.save(beside(".toml"))?;
+        file.commit()?;
+        if self.json {
+            return Ok(streams::print(serde_json::to_string_pretty(&tuning.trials)? + "\n")?);
+        }
+        Ok(streams::print(tuning)?)
+    }
+}

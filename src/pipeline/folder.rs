@@ -1,0 +1,66 @@
+//! Chooses a model from a folder by language.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Model;
+use crate::{Error, Result};
+
+impl Model {
+    /// The `.dyp` files of a folder, in order of their names.
+    pub fn list(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        let folder = folder.as_ref();
+        let entries = std::fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> =
+            entries.map_err(|cause| Error::io(folder.display(), cause))?;
+        paths.retain(|path| {
+            path.extension().is_some_and(|ending| ending == "dyp") && path.is_file()
+        });
+        paths.sort();
+        if paths.is_empty() {
+            return Err(Error::Invalid(format!("{} holds no .dyp file", folder.display())));
+        }
+        Ok(paths)
+    }
+
+    /// Opens the model of `folder` for `language`: `fr` means `fr.dyp`, or else the one `fr_*.dyp`.
+    ///
+    /// If there is none, the names of `back_off` are tried in order, such as a family's and then a
+    /// generic one. Such a model says so in a comment of each sentence that it annotates.
+    pub fn select(folder: impl AsRef<Path>, language: &str, back_off: &[String]) -> Result<Self> {
+        let (folder, paths) = (folder.as_ref().display(), Self::list(&folder)?);
+        let stem =
+            |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let names =
+            |paths: &[&PathBuf]| paths.iter().copied().map(stem).collect::<Vec<_>>().join(", ");
+        let wanted: Vec<_> =
+            [language].into_iter().chain(back_off.iter().map(String::as_str)).collect();
+        for &name in &wanted {
+            let mut found: Vec<_> = paths.iter().filter(|path| stem(path) == name).collect();
+            if found.is_empty() {
+                found.extend(
+                    paths.iter().filter(|path| stem(path).starts_with(&format!("{name}_"))),
+                );
+            }
+            match found[..] {
+                [] => {}
+                [path] => {
+                    let mut model = Self::load(path)?;
+                    let note =
+                        format!("{} for {language}", stem(path)).replace(char::is_control, " ");
+                    Arc::make_mut(&mut model.0).back_off = (name != language).then_some(note);
+                    return Ok(model);
+                }
+                _ => {
+                    return Err(Error::Invalid(format!(
+                        "{folder} has several models for {name}; name one of {}",
+                        names(&found)
+                    )));
+                }
+            }
+        }
+        let (wanted, all) = (wanted.join(" or "), names(&paths.iter().collect::<Vec<_>>()));
+        Err(Error::Invalid(format!("{folder} has no model for {wanted}; it has {all}")))
+    }
+}

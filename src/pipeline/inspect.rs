@@ -1,0 +1,68 @@
+//! Looks inside the parse of one sentence, or steers it.
+
+use super::Annotator;
+use super::backend::Backend;
+use crate::{Error, Result, Scorer, Sentence, beam};
+
+impl Annotator {
+    /// The beam step by step, as `dyparse trace` prints it. If `sentence` has a tree, it shows where
+    /// that tree's derivation is lost.
+    pub fn trace(&self, sentence: &Sentence) -> Result<String> {
+        self.beam_parser("trace")?.trace(&self.tagged(sentence)?, &self.request())
+    }
+
+    /// Which templates and values decide the arc to the word with the ID `word`, as
+    /// `dyparse explain` prints it. The `features` that weigh most are listed.
+    pub fn explain(&self, sentence: &Sentence, word: usize, features: usize) -> Result<String> {
+        let length = sentence.words.len();
+        let Some(index) = word.checked_sub(1).filter(|&index| index < length) else {
+            return Err(Error::Invalid(format!(
+                "there is no word {word}: the sentence has {length}"
+            )));
+        };
+        let (parser, sentence) = (self.one_parser("explain")?, self.tagged(sentence)?);
+        let mut parsed = sentence.clone();
+        parser.parse(&mut parsed, &self.request(), None, &mut Default::default());
+        let head = parsed.name_word(parsed.words[index].head.unwrap_or(0));
+        let mut text =
+            format!("{} is {} of {head}\n", parsed.name_word(word), parsed.words[index].deprel);
+        let explanations = parser.explain(&sentence, index, &self.request());
+        if explanations.is_empty() {
+            text += "No transition attached it: the parse was completed into a tree.\n";
+        }
+        text.extend(explanations.iter().map(|explanation| format!("\n{explanation:.features$}")));
+        Ok(text)
+    }
+
+    /// Tags a sentence, and parses it with your own [`Scorer`] over the model's scores.
+    pub fn annotate_with(&self, sentence: &mut Sentence, scorer: &mut dyn Scorer) -> Result<()> {
+        let parser = self.beam_parser("a scorer")?;
+        let mut parsed = self.tagged(sentence)?;
+        parser.parse_with(&mut parsed, &self.request(), scorer);
+        *sentence = parsed;
+        Ok(())
+    }
+
+    fn tagged(&self, sentence: &Sentence) -> Result<Sentence> {
+        let mut sentence = sentence.clone();
+        self.with_worker(|worker| self.prepare(&mut sentence, worker))?;
+        Ok(sentence)
+    }
+
+    fn one_parser(&self, purpose: &str) -> Result<&Backend> {
+        match self.parsers().collect::<Vec<_>>()[..] {
+            [parser] => Ok(parser),
+            [] => Err(Error::Invalid(format!("{purpose} needs a model with a parser"))),
+            _ => Err(Error::Invalid(format!("{purpose} needs one model, not a blend"))),
+        }
+    }
+
+    pub(super) fn beam_parser(&self, purpose: &str) -> Result<&beam::Parser> {
+        match self.one_parser(purpose)? {
+            Backend::Beam(parser) => Ok(parser),
+            _ => Err(Error::Invalid(format!(
+                "{purpose} needs the forest of the beam back end; this model has mst"
+            ))),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Model selection: trains with many settings, and keeps what is best on dev from end to end.
+
+mod ablate;
+mod journal;
+mod ranking;
+mod space;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use ablate::Ablation;
+pub use ranking::{Trial, Tuning};
+
+use self::journal::Journal;
+use self::space::Dimension;
+use super::backend::Blueprint;
+use super::{Config, Model, Step, Trainer, data};
+use crate::syntax::Sources;
+use crate::{Error, Event, Metric, Observer, OutputFormat, Result, Sentence, hash, template};
+
+/// Searches for the settings that suit a treebank.
+///
+/// ```
+/// use dyparse::{Config, Silent, Trainer, Tuner, read_conllu};
+///
+/// let treebank = read_conllu("data/sample-train.conllu", &Silent)?;
+/// let config = Config::from_toml("only = ['parser']\nepochs = 2")?;
+/// let tuner = Tuner::new(Trainer::new(config, treebank)).folds(2);
+/// let tuning = tuner.vary("grammar=arc-eager,attardi")?.tune(&Silent)?;
+/// assert_eq!(tuning.trials.len(), 3);
+/// # Ok::<(), dyparse::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tuner {
+    trainer: Trainer,
+    dimensions: Vec<Dimension>,
+    budget: Duration,
+    trials: Range<usize>,
+    folds: usize,
+    journal: Option<PathBuf>,
+}
+
+/// How some settings did. There is no one model of a cross-validation.
+struct Outcome {
+    las: f64,
+    words_per_second: f64,
+    model: Option<Model>,
+}
+
+impl Tuner {
+    /// A tuning that starts from the data and settings of `trainer`.
+    pub fn new(trainer: Trainer) -> Self {
+        let (budget, trials) = (Duration::from_secs(3600), 0..usize::MAX);
+        Self { trainer, dimensions: Vec::new(), budget, trials, folds: 5, journal: None }
+    }
+
+    /// Stops after this long, instead of an hour. The first trial is always finished.
+    pub fn budget(self, budget: Duration) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Runs only the trials with these numbers.
+    pub fn trials(self, trials: Range<usize>) -> Self {
+        Self { trials, ..self }
+    }
+
+    /// Without dev sentences, cross-validates in this many parts instead of 5.
+    pub fn folds(self, folds: usize) -> Self {
+        Self { folds, ..self }
+    }
+
+    /// Keeps finished trials in this folder, and does not run those that it holds.
+    pub fn journal(self, folder: impl Into<PathBuf>) -> Self {
+        Self { journal: Some(folder.into()), ..self }
+    }
+
+    /// Tries the values of `key=one,other`, in place of the standard search. It can be repeated.
+    pub fn vary(mut self, values: &str) -> Result<Self> {
+        self.dimensions.push(Dimension::parse(values, &self.trainer.config)?);
+        Ok(self)
+    }
+
+    /// Runs trials until the budget or the settings are used up.
+    pub fn tune(&self, observer: &dyn Observer) -> Result<Tuning> {
+        self.check()?;
+        let deadline = Instant::now().checked_add(self.budget);
+        let dimensions = if self.dimensions.is_empty() {
+            &space::standard(&self.trainer)?
+        } else {
+            &self.dimensions
+        };
+        let task = self.task()?;
+        let journal =
+            self.journal.as_deref().map(|folder| Journal::open(folder, task)).transpose()?;
+        let (mut trials, mut best): (Vec<Trial>, Option<Model>) = (Vec::new(), None);
+        let planned =
+            space::trials(dimensions).enumerate().take(self.trials.end).skip(self.trials.start);
+        for (number, changes) in planned {
+            let known = journal
+                .as_ref()
+                .map(|journal| journal.find(number, &changes))
+                .transpose()?
+                .flatten();
+            let (fresh, first) = (known.is_none(), trials.is_empty());
+            let (trial, model) = match known {
+                Some(trial) => (trial, None),
+                None => match self.run(
+                    number,
+                    changes,
+                    &Quiet::new(observer, deadline.filter(|_| !first), first),
+                ) {
+                    Err(Error::Cancelled) if !observer.cancelled() => break,
+                    Err(Error::Invalid(cause)) if !first => {
+                        observer.warn(format!("trial {number} is left out: {cause}"));
+                        continue;
+                    }
+                    result => result?,
+                },
+            };
+            let place = trials.partition_point(|other| other.las >= trial.las);
+            if let Some(journal) = journal.as_ref().filter(|_| fresh) {
+                if let Some(model) = model.as_ref().filter(|_| place == 0) {
+                    journal.keep(number, model, trials.first().map(|beaten| beaten.number))?;
+                }
+                journal.record(&trial)?;
+            }
+            let when = if fresh { "" } else { " (run before)" };
+            observer.note(
+                format!("trial {number}{when}: LAS {:.2}  {}", trial.las, trial.changes.join(" "))
+                    .trim_end(),
+            );
+            best = if place == 0 { model } else { best };
+            trials.insert(place, trial);
+        }
+        let winner = trials
+            .first()
+            .ok_or_else(|| Error::Invalid(format!("there is no trial {}", self.trials.start)))?;
+        let config = self.config(&winner.changes)?;
+        if let (None, Some(journal)) = (&best, &journal) {
+            best = journal.model(winner.number)?;
+        }
+        let train = || {
+            Trainer { config: config.clone(), ..self.trainer.clone() }
+                .train(&Quiet::new(observer, None, false))
+        };
+        Ok(Tuning { model: best.map_or_else(train, Ok)?, trials, config })
+    }
+
+    fn check(&self) -> Result<()> {
+        let Trainer { config, train, dev, .. } = &self.trainer;
+        data::supports(train, Step::Parser)?;
+        if config.only.as_ref().is_some_and(|steps| !steps.contains(&Step::Parser)) {
+            Err(Error::Invalid("tuning selects on LAS, so it must train the parser".to_owned()))
+        } else if dev.is_none() && !(2..=train.len()).contains(&self.folds) {
+            Err(Error::Invalid(format!(
+                "{} sentences cannot be split into {} folds",
+                train.len(),
+                self.folds
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn config(&self, changes: &[String]) -> Result<Config> {
+        let mut config = self.trainer.config.clone();
+        changes.iter().try_for_each(|change| config.assign(change).map(drop)).map(|()| config)
+    }
+
+    fn blueprint(&self) -> Result<Blueprint<'_>> {
+        let Trainer { config, train, from, .. } = &self.trainer;
+        Blueprint::new(config, train, from.as_ref().and_then(|model| model.0.parser.as_ref()))
+    }
+
+    /// A hash of the settings, the parser's programs and the data that all trials share.
+    fn task(&self) -> Result<u64> {
+        let Trainer { config, train, dev, others, from, .. } = &self.trainer;
+        let mut task = hash::combine(
+            hash::text(&config.to_toml()?),
+            if dev.is_some() { 0 } else { self.folds as u64 },
+        );
+        let mut blueprint = self.blueprint()?;
+        template::groups(blueprint.features())?;
+        for (_, text) in blueprint.sources().into_iter().flat_map(Sources::files) {
+            task = hash::combine(task, hash::text(text));
+        }
+        for treebank in [train].into_iter().chain(dev).chain(others) {
+            let text = |sentence| hash::text(OutputFormat::Conllu.render(sentence).as_str());
+            task = treebank.iter().map(text).fold(hash::mix(task), hash::combine);
+        }
+        let bytes = from.as_ref().map(Model::to_bytes).transpose()?.unwrap_or_default();
+        Ok(bytes.into_iter().map(u64::from).fold(task, hash::combine))
+    }
+
+    fn run(
+        &self,
+        number: usize,
+        changes: Vec<String>,
+        observer: &dyn Observer,
+    ) -> Result<(Trial, Option<Model>)> {
+        let start = Instant::now();
+        let Outcome { las, words_per_second, model } =
+            self.assess(&self.config(&changes)?, observer)?;
+        Ok((
+            Trial {
+                number,
+                changes,
+                las,
+                words_per_second,
+                seconds: start.elapsed().as_secs_f64(),
+            },
+            model,
+        ))
+    }
+
+    /// Trains with `config`, and scores on dev or else on each fold in turn.
+    fn assess(&self, config: &Config, observer: &dyn Observer) -> Result<Outcome> {
+        let (mut las, mut words, mut seconds) = (0.0, 0.0, 0.0);
+        let mut judge = |train: Vec<Sentence>, mut held: Vec<Sentence>| {
+            data::keep_trees(&mut held, config.skip_invalid, observer)?;
+            let model = Trainer { config: config.clone(), train, ..self.trainer.clone() }
+                .train(observer)?;
+            let (mut quickest, count) = (f64::INFINITY, data::words(&held).count() as f64);
+            let mut score = 0.0;
+            for _ in 0..3 {
+                let start = Instant::now();
+                score = model.evaluate_whole(&held)?.score(Metric::Las).f1();
+                quickest = quickest.min(start.elapsed().as_secs_f64());
+            }
+            (las, words, seconds) = (las + score * count, words + count, seconds + quickest);
+            Ok::<_, Error>(model)
+        };
+        let Trainer { train, dev, .. } = &self.trainer;
+        let model = dev.as_ref().map(|dev| judge(train.clone(), dev.clone())).transpose()?;
+        for fold in (0..self.folds).filter(|_| dev.is_none()) {
+            let mut rest = train.clone();
+            let held = rest
+                .drain(fold * train.len() / self.folds..(fold + 1) * train.len() / self.folds)
+                .collect();
+            judge(rest, held)?;
+        }
+        Ok(Outcome {
+            las: las / words.max(1.0),
+            words_per_second: words / seconds.max(1e-9),
+            model,
+        })
+    }
+}
+
+/// Passes on the progress of a trial but not its lines, and ends it at a deadline.
+struct Quiet<'a> {
+    outer: &'a dyn Observer,
+    deadline: Option<Instant>,
+    /// All trials would give the same warnings.
+    warns: bool,
+}
+
+impl<'a> Quiet<'a> {
+    fn new(outer: &'a dyn Observer, deadline: Option<Instant>, warns: bool) -> Self {
+        Self { outer, deadline, warns }
+    }
+}
+
+impl Observer for Quiet<'_> {
+    fn event(&self, event: Event<'_>) {
+        match event {
+            Event::Advance { .. } => self.outer.event(event),
+            Event::Epoch { step, .. } => {
+                self.outer.event(Event::Advance { step, done: 1, total: 1 })
+            }
+            Event::Warning(_) if self.warns => self.outer.event(event),
+            _ => {}
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        self.outer.cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
