@@ -1,6 +1,8 @@
 //! Compiled templates, sorted by the pass that scores them and by the ends of the arc they read.
 
-use super::vocabulary::{ARC, ArcVocabulary, Atom, LABEL, Layout, NETWORK, Origin, PRUNE, reads};
+use super::vocabulary::{
+    ARC, ArcVocabulary, Atom, LABEL, Layout, NETWORK, Origin, PRUNE, REVISE, REVISE_ARC, reads,
+};
 use crate::Result;
 use crate::syntax::{Diagnostic, Sources};
 use crate::template::{Attribute, Constants, Extractor, Plan};
@@ -34,7 +36,7 @@ pub(super) struct Program {
     pub(super) layout: Layout,
     pub(super) prune: Pass,
     pub(super) draft: Pass,
-    /// The templates that read the draft.
+    /// The templates that read the draft, or are marked to wait for it.
     pub(super) revise: Pass,
     pub(super) has_network: bool,
     pub(super) reads_advice: bool,
@@ -80,7 +82,12 @@ impl Program {
         let reads: Vec<u8> = (plan.templates.iter())
             .map(|template| plan.atoms(template).iter().fold(0, |all, a| all | layout.reads(a)))
             .collect();
-        let serves = |template: usize, scope| plan.templates[template].serves(scope);
+        let marked = |template: usize, scope| plan.templates[template].serves(scope);
+        let serves = |template: usize, scope| match scope {
+            ARC => [ARC, REVISE, REVISE_ARC].iter().any(|&mark| marked(template, mark)),
+            LABEL => marked(template, LABEL) || marked(template, REVISE),
+            _ => marked(template, scope),
+        };
         let reads_draft = |template: usize| reads[template] & reads::DRAFT != 0;
         if let Some(early) = (0..reads.len()).find(|&t| serves(t, PRUNE) && reads_draft(t)) {
             let message = "a `prune:` template cannot read the draft tree, which comes later";
@@ -110,10 +117,11 @@ impl Program {
             }
         };
         let scores = |template| serves(template, ARC) || serves(template, LABEL);
+        let late = |t| reads_draft(t) || marked(t, REVISE) || marked(t, REVISE_ARC);
         Ok(Self {
             prune: pass(PRUNE, &|t| serves(t, PRUNE)),
-            draft: pass(ARC, &|t| scores(t) && !reads_draft(t)),
-            revise: pass(ARC, &|t| scores(t) && reads_draft(t)),
+            draft: pass(ARC, &|t| scores(t) && !late(t)),
+            revise: pass(ARC, &|t| scores(t) && late(t)),
             has_network,
             reads_advice,
             constants: constants.found,

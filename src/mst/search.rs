@@ -17,8 +17,8 @@ use crate::linear::{Weights, lanes};
 pub(super) const UNLABELLED: usize = 0;
 /// The heads of a word that are scored again, besides the draft's.
 const FINALISTS: usize = 3;
-/// They trail the draft's by at most this many updates.
-const SLACK: f32 = 150.0;
+/// They trail the draft's by at most this many updates, except in training.
+const SLACK: f32 = 160.0;
 /// Below any score: the price of a label on the wrong kind of arc.
 const MISPLACED: i32 = -(1 << 29);
 
@@ -176,7 +176,9 @@ impl Worker {
             let best = self.tree[word].score;
             let is_sure = |choice: &Choice| choice.head == drafted || Some(choice.head) == gold;
             choices.sort_unstable_by_key(|c| (!is_sure(c), Reverse(c.score), c.head));
-            let close = |choice: &&Choice| is_sure(choice) || best - choice.score <= slack;
+            let close = |choice: &&Choice| {
+                gold.is_some() || is_sure(choice) || best - choice.score <= slack
+            };
             range.end = range.start + choices.iter().take(1 + FINALISTS).take_while(close).count();
             for choice in &choices[..range.len()] {
                 let arc = self.context.arc(choice.head, word as u32 + 1, model.advice).in_draft();

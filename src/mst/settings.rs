@@ -32,9 +32,9 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             epochs: 10,
-            margin: 60.0,
+            margin: 30.0,
             dropout: 0.25,
-            prune: 0.5,
+            prune: 1.5,
             candidates: 16,
             threshold: 0.001,
             trust: 20.0,

@@ -13,6 +13,8 @@ use crate::template::Constants;
 use crate::{Error, Event, Observer, Result, Sentence};
 
 const PRUNER_EPOCHS: usize = 3;
+/// The pruner's own value of [`Settings::prune`], as its steps are smaller.
+const PRUNER_PRUNE: f32 = 0.3;
 /// An epoch goes over a very small treebank several times, until it has seen this many words.
 const MIN_WORDS: usize = 500;
 
@@ -131,7 +133,7 @@ impl Trainer<'_> {
                 weights.tick();
             }
         }
-        self.parser.pruner = freeze(&weights, self.settings.prune);
+        self.parser.pruner = freeze(&weights, PRUNER_PRUNE);
         Ok(())
     }
 

@@ -8,6 +8,9 @@ use crate::template::{Attribute, Constants, Resolved, Step, Vocabulary};
 pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
+/// Like no mark and `arc:`, but put off until the draft is revised.
+pub(super) const REVISE: usize = 4;
+pub(super) const REVISE_ARC: usize = 5;
 pub(super) const NETWORK: usize = 3;
 
 const MAX_ROUTES: usize = 256;
@@ -167,7 +170,7 @@ impl Vocabulary for ArcVocabulary<'_> {
     type Atom = Atom;
 
     fn scopes(&self) -> &[&'static str] {
-        &["arc", "label", "prune", "network"]
+        &["arc", "label", "prune", "network", "revise", "revise_arc"]
     }
 
     fn unmarked(&self) -> u32 {
