@@ -4,8 +4,8 @@ use super::cells::{WINDOW, cell_index};
 use super::layout::{Hop, Layout, Leaf, Side, WORD};
 use super::neural::Prediction;
 use crate::corpus::Labels;
-use crate::syntax::Diagnostic;
-use crate::template::{Attribute, Constants, Resolved, Step, Term, Vocabulary};
+use crate::syntax::{Diagnostic, Sources};
+use crate::template::{Attribute, Constants, Plan, Resolved, Step, Term, Vocabulary};
 use crate::transition::{Grammar, Guard, Machine, Slot};
 
 pub(super) const MOVES: usize = 0;
@@ -124,6 +124,24 @@ impl Addresses<'_, '_> {
         // Whether a cell exists shows in all its fields.
         self.layout.read(&[], Leaf::Word, depth);
         Place { cell: cell_index(slot) as u8, field: self.layout.read(hops, leaf, depth) as u8 }
+    }
+
+    /// Compiles the templates of labels again for each rule whose arc is out of focus.
+    pub(super) fn label_plans(
+        &mut self,
+        features: &mut Sources,
+    ) -> crate::Result<Vec<Option<Plan<Atom>>>> {
+        let (focus, mut plans) = (self.machine.focus, Vec::new());
+        for rule in 0..self.machine.rules.len() {
+            let arc = self.machine.rules[rule].arc;
+            let plan = arc.filter(|&arc| arc != focus && (arc.1, arc.0) != focus).map(|arc| {
+                self.machine.focus = arc;
+                Plan::compile_except(features, self, Some("move"))
+            });
+            plans.push(plan.transpose()?);
+        }
+        self.machine.focus = focus;
+        Ok(plans)
     }
 
     /// `s0` and `b0` count from the ends of stack and buffer. `l0` and `r0` are the cells that the

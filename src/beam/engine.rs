@@ -63,6 +63,9 @@ pub(super) struct Engine {
     padding: Move,
     pub(super) plan: Plan<Atom>,
     pub(super) wiring: Option<Wiring>,
+    /// For each rule whose arc joins other cells than the focus, the templates of its labels, in
+    /// which `l0` and `r0` are those cells.
+    pub(super) label_plans: Vec<Option<Plan<Atom>>>,
     pub(super) layout: Layout,
     pub(super) attributes: Vec<Attribute>,
     /// The column of each attribute that guards read.
@@ -114,6 +117,7 @@ impl Engine {
         };
         let plan = Plan::compile(&mut features, &mut addresses)?;
         let wiring = Wiring::of(&plan, &features)?;
+        let label_plans = addresses.label_plans(&mut features)?;
 
         let mut reads = addresses.machine.reads().to_vec();
         for rule in &addresses.machine.rules {
@@ -166,6 +170,7 @@ impl Engine {
             padding,
             plan,
             wiring,
+            label_plans,
             layout,
             attributes,
             guard_columns,
@@ -178,6 +183,11 @@ impl Engine {
     #[inline(always)]
     pub(super) fn move_of(&self, action: Action) -> &Move {
         self.moves.get(usize::from(action.rule)).unwrap_or(&self.padding)
+    }
+
+    /// The templates that score the labels of a rule.
+    pub(super) fn label_plan(&self, rule: u8) -> &Plan<Atom> {
+        self.label_plans[usize::from(rule)].as_ref().unwrap_or(&self.plan)
     }
 
     pub(super) fn describe(&self, action: Action) -> String {

@@ -67,11 +67,12 @@ impl Parser {
         };
         let rival =
             classes.into_iter().filter(|&class| class != own).max_by_key(|&class| scores[class]);
+        let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
         let mut tally = Tally::default();
         for template in
-            (0..engine.plan.templates.len()).filter(|&t| engine.plan.templates[t].serves(scope))
+            (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope))
         {
-            for feature in engine.plan.features(template, item) {
+            for feature in plan.features(template, item) {
                 let mut row = vec![0; scores.len()];
                 weights.add(&[feature.key.wrapping_add(shift)], &mut row);
                 for (side, class) in [own].into_iter().chain(rival).enumerate() {
@@ -88,7 +89,7 @@ impl Parser {
             (name.to_owned(), scores[class] as f32 / self.unit())
         };
         let reasons = tally
-            .reasons(&engine.plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
+            .reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
         Explanation { chosen: describe(own), rival: rival.map(describe), reasons }
     }
 

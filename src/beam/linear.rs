@@ -11,7 +11,7 @@ use super::scorer::{Item, Scorer};
 use crate::corpus::Label;
 use crate::hash;
 use crate::linear::{Perceptron, UNIT, Weights, lanes};
-use crate::template::{Extractor, Keys};
+use crate::template::{Extractor, Keys, Plan};
 use crate::transition::Action;
 
 /// A bundle of fewer templates saves less than its look-up costs, and joins another.
@@ -31,18 +31,23 @@ struct Bundle {
     reads_more: bool,
 }
 
-/// The templates of the moves and those of the labels, each in bundles.
+/// The templates of the moves, and those of each rule's labels, in bundles.
 #[derive(Clone)]
-pub(super) struct Bundles([Vec<Bundle>; 2]);
+pub(super) struct Bundles {
+    moves: Vec<Bundle>,
+    labels: Vec<Vec<Bundle>>,
+}
 
 impl Bundles {
     pub(super) fn new(engine: &Engine) -> Self {
-        Self([MOVES, LABELS].map(|scope| bundle(engine, scope)))
+        let labels = engine.moves.iter().zip(0..).map(|(own, rule)| {
+            own.arc.map_or(Vec::new(), |_| bundle(engine.label_plan(rule), LABELS))
+        });
+        Self { moves: bundle(&engine.plan, MOVES), labels: labels.collect() }
     }
 }
 
-fn bundle(engine: &Engine, scope: usize) -> Vec<Bundle> {
-    let plan = &engine.plan;
+fn bundle(plan: &Plan<Atom>, scope: usize) -> Vec<Bundle> {
     let places =
         |template: usize| plan.atoms(&plan.templates[template]).into_iter().flat_map(Atom::places);
     // A bit for each cell's word and one for its subtree. The buffer's words change together.
@@ -129,13 +134,20 @@ pub(super) struct Linear<'a, W> {
 
 impl<W: Weights> Linear<'_, W> {
     #[inline(always)]
-    fn add(&mut self, scope: usize, item: &Item, shift: u64, scores: &mut [i32]) {
+    fn add(
+        &mut self,
+        scope: usize,
+        bundles: &[Bundle],
+        item: &Item,
+        shift: u64,
+        scores: &mut [i32],
+    ) {
         let Tabulation { tables, keys, generation, lookups, hits } = &mut *self.tabulation;
         let (table, lanes) = (&mut tables[scope], scores.len());
         if table.rows.len() != TABLE_ROWS * lanes {
             *table = ScoreTable { tags: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
         }
-        for (index, bundle) in self.bundles.0[scope].iter().enumerate() {
+        for (index, bundle) in bundles.iter().enumerate() {
             let identity = if bundle.reads_more {
                 item.signature
             } else {
@@ -166,13 +178,13 @@ impl<W: Weights> Linear<'_, W> {
 impl<W: Weights> Scorer for Linear<'_, W> {
     fn moves(&mut self, item: &Item, scores: &mut [i32]) {
         match <&mut [i32; 8]>::try_from(&mut *scores) {
-            Ok(few) => self.add(MOVES, item, 0, few),
-            Err(_) => self.add(MOVES, item, 0, scores),
+            Ok(few) => self.add(MOVES, &self.bundles.moves, item, 0, few),
+            Err(_) => self.add(MOVES, &self.bundles.moves, item, 0, scores),
         }
     }
 
     fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.add(LABELS, item, rule_key(rule), scores);
+        self.add(LABELS, &self.bundles.labels[usize::from(rule)], item, rule_key(rule), scores);
     }
 
     fn padding(&mut self) -> i32 {
@@ -200,7 +212,7 @@ impl Bundles {
         if action == PAD {
             return model[MOVES].update(&[PADDING], 0, amount);
         }
-        for bundle in &self.0[MOVES] {
+        for bundle in &self.moves {
             model[MOVES].update(bundle.extractor.keys(item, keys), action.rule.into(), amount);
         }
     }
@@ -214,7 +226,7 @@ impl Bundles {
         action: Action,
         rival: Label,
     ) {
-        for bundle in &self.0[LABELS] {
+        for bundle in &self.labels[usize::from(action.rule)] {
             let keys = bundle.extractor.keys(item, keys);
             keys.iter_mut().for_each(|key| *key = key.wrapping_add(rule_key(action.rule)));
             model[LABELS].update(keys, action.label.into(), UNIT);

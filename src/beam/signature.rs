@@ -41,8 +41,11 @@ impl Signature {
         let bare = compile(Sources::from_text(Language::Features, "", "bias")?)?;
         let engine = compile(features.clone())?;
         let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for template in &engine.plan.templates {
-            let atoms = engine.plan.atoms(template).into_iter();
+        let plans = [&engine.plan].into_iter().chain(engine.label_plans.iter().flatten());
+        for (plan, template) in
+            plans.flat_map(|plan| plan.templates.iter().map(move |own| (plan, own)))
+        {
+            let atoms = plan.atoms(template).into_iter();
             for part in atoms.flat_map(|atom| additions(&engine, &bare, atom)) {
                 let (file, start) = (template.span.file, template.span.start);
                 let line = engine.features.text(file).bytes().take(start).filter(|&b| b == b'\n');

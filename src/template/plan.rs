@@ -86,12 +86,23 @@ impl<A: Clone> Plan<A> {
         sources: &mut Sources,
         vocabulary: &mut impl Vocabulary<Atom = A>,
     ) -> Result<Self> {
+        Self::compile_except(sources, vocabulary, None)
+    }
+
+    /// Compiles a program without the templates that bear `mark`.
+    pub(crate) fn compile_except(
+        sources: &mut Sources,
+        vocabulary: &mut impl Vocabulary<Atom = A>,
+        mark: Option<&str>,
+    ) -> Result<Self> {
         let mut plan = Self { nodes: Vec::new(), templates: Vec::new() };
         let compiled = expand(sources).and_then(|templates| {
             if templates.is_empty() {
                 return Err(Diagnostic::new(Span::default(), "this file holds no template"));
             }
-            templates.iter().try_for_each(|template| plan.add(template, vocabulary))
+            let is_kept =
+                |own: &&Expanded| own.scope.as_ref().is_none_or(|own| Some(&*own.text) != mark);
+            templates.iter().filter(is_kept).try_for_each(|template| plan.add(template, vocabulary))
         });
         compiled.map(|()| plan).map_err(|mistake| mistake.render(sources))
     }

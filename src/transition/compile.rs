@@ -4,18 +4,43 @@
 //! [`Choice`], so the parser tests a guard once for all of them.
 
 use super::condition::Condition;
-use super::guard::Code;
+use super::guard::{Code, Test};
 use super::symbolic::Unknown;
 use super::unfold::Unfolder;
-use super::{Choice, Fact, Grammar, Guard, Labels, Machine, Rule, Slot};
+use super::{Choice, Fact, Grammar, Guard, Labels, Machine, NONE, Rule, Slot};
 use crate::Result;
 use crate::logic::{Arena, Fault};
 use crate::syntax::Span;
 
 impl Machine {
+    /// To test that the stack ends beneath the root is to read one more cell, which would keep items
+    /// of the beam from merging. So the test is left out, unless some rule can raise the root.
     pub(crate) fn compile(grammar: &Grammar, labels: &Labels) -> Result<Self> {
-        let (definition, arena, mut code) =
-            (&grammar.definition, Arena::default(), Code::default());
+        let machine = Self::lower(grammar, labels, true)?;
+        if machine.rules.iter().any(|rule| machine.may_raise_root(rule)) {
+            return Self::lower(grammar, labels, false);
+        }
+        Ok(machine)
+    }
+
+    /// Whether `rule` can take the root from the bottom of the stack and put it elsewhere.
+    fn may_raise_root(&self, rule: &Rule) -> bool {
+        let moved = rule.after().skip(1).filter(|slot| matches!(slot, Slot::Stack(_)));
+        moved.map(Slot::depth).any(|root| {
+            let decide = |test| match test {
+                Test::Within(Slot::Stack(depth), _, _, high) if depth > root => Some(high == NONE),
+                Test::Within(Slot::Stack(depth), Fact::Word, low, _) if depth == root => {
+                    Some(low == 0)
+                }
+                _ => None,
+            };
+            rule.choices.iter().any(|choice| self.code.reach(choice.guard, decide).1)
+        })
+    }
+
+    fn lower(grammar: &Grammar, labels: &Labels, root_is_lowest: bool) -> Result<Self> {
+        let (definition, arena) = (&grammar.definition, Arena::default());
+        let mut code = Code { root_is_lowest, ..Code::default() };
         let mut unfolder = Unfolder::new(definition, labels, &arena, &mut code);
         let render = |fault: Fault| fault.diagnostic().render(grammar.sources());
         let mut rules = definition.rules.clone();

@@ -102,7 +102,13 @@ impl<'c> Assembler<'c> {
             Condition::Not(inner) => self.lower(inner, no, yes),
             Condition::Any(parts) => parts.iter().rfold(no, |no, part| self.lower(part, yes, no)),
             Condition::All(parts) => {
-                let Some(ranges) = ranges(parts) else { return no };
+                let Some(mut ranges) = ranges(parts) else { return no };
+                if self.code.root_is_lowest
+                    && let Some(&(Slot::Stack(root), ..)) =
+                        ranges.iter().find(|own| matches!(own, (Slot::Stack(_), Fact::Word, 0, 0)))
+                {
+                    ranges.retain(|&own| own != (Slot::Stack(root + 1), Fact::Word, NONE, NONE));
+                }
                 // The ranges go first: they are cheap, and they say that the cells exist.
                 let rest = parts.iter().filter(|part| range(part).is_none());
                 let yes = rest.rfold(yes, |yes, part| self.lower(part, yes, no));
@@ -150,14 +156,9 @@ impl Code {
     /// The code of one guard alone, as far as it tells what that guard reads.
     pub(super) fn only(&self, guard: Guard) -> Self {
         let mut code = Self { values: self.values.clone(), ..Self::default() };
-        let (mut assembler, mut pending) = (Assembler::new(&mut code), vec![guard]);
-        while let Some(guard) = pending.pop() {
-            if let Some(&own) = self.instructions.get(guard.0 as usize)
-                && !assembler.instructions.contains_key(&own)
-            {
-                assembler.instruction(own);
-                pending.extend([own.yes, own.no]);
-            }
+        let mut assembler = Assembler::new(&mut code);
+        for instruction in self.reach(guard, |_| None).0 {
+            assembler.instruction(instruction);
         }
         code
     }

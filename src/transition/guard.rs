@@ -54,9 +54,30 @@ pub(super) struct Code {
     pub(super) texts: BTreeSet<(usize, String)>,
     pub(super) reads: Vec<(Slot, Fact)>,
     pub(super) reads_last: bool,
+    /// Whether no cell can ever lie beneath the root, so that guards need not look there.
+    pub(super) root_is_lowest: bool,
 }
 
 impl Code {
+    /// The instructions that a guard can come to, and whether it can hold. `decide` gives the
+    /// result of those tests that it knows.
+    pub(super) fn reach(
+        &self,
+        guard: Guard,
+        decide: impl Fn(Test) -> Option<bool>,
+    ) -> (Vec<Instruction>, bool) {
+        let (mut reached, mut pending) = (Vec::new(), BTreeSet::from([guard.0]));
+        while let Some(at) = pending.range(..Guard::NEVER.0).next_back().copied() {
+            pending.remove(&at);
+            let instruction = self.instructions[at as usize];
+            let result = decide(instruction.test);
+            pending.extend((result != Some(false)).then_some(instruction.yes.0));
+            pending.extend((result != Some(true)).then_some(instruction.no.0));
+            reached.push(instruction);
+        }
+        (reached, pending.contains(&Guard::ALWAYS.0))
+    }
+
     #[inline(always)]
     pub(super) fn run(&self, mut at: Guard, view: &impl View) -> bool {
         while let Some(instruction) = self.instructions.get(at.0 as usize) {

@@ -7,7 +7,7 @@ use super::grammar::{Sorted, check_spelling};
 use super::tree::Tree;
 use super::{Config, Labels, NONE};
 use crate::logic::{Arena, Program, Solver, Term};
-use crate::syntax::{Diagnostic, Node, Sources, read_clauses, read_goal};
+use crate::syntax::{Diagnostic, Kind, Node, Sources, read_clauses, read_goal};
 use crate::{Error, Result, Sentence};
 
 /// The solver's steps for one sentence.
@@ -20,6 +20,8 @@ pub struct Query {
     program: Program,
     goal: usize,
     variables: Vec<String>,
+    /// The number of variables with the hidden ones, which come last.
+    arity: usize,
 }
 
 /// The value of a variable in an answer.
@@ -48,9 +50,9 @@ impl Query {
     pub(crate) fn compile(goal: &str, mut sources: Sources) -> Result<Self> {
         let file = sources.add("goal", goal)?;
         match compile(&mut sources, file) {
-            Ok((program, variables)) => {
-                let goal = program.find("$goal", variables.len()).expect("it was just defined");
-                Ok(Self { sources, program, goal, variables })
+            Ok((program, variables, arity)) => {
+                let goal = program.find("$goal", arity).expect("it was just defined");
+                Ok(Self { sources, program, goal, variables, arity })
             }
             Err(diagnostic) => Err(diagnostic.render(&sources)),
         }
@@ -62,8 +64,10 @@ impl Query {
         &self.variables
     }
 
-    /// The distinct answers, each with a value for each variable. The tree may be partial. The
-    /// built-ins that ask about arcs so far see all its arcs.
+    /// The value of each variable, for each way in which the goal holds. Answers that differ only
+    /// in hidden variables look the same.
+    ///
+    /// The tree may be partial. The built-ins that ask about arcs so far see all its arcs.
     pub fn answers(&self, sentence: &Sentence) -> Result<Vec<Vec<Binding>>> {
         let words = sentence.words.len();
         if sentence.words.iter().any(|word| word.head > Some(words)) {
@@ -78,7 +82,7 @@ impl Query {
         let world = Situation { labels, sentence, tree, config: &config, machine: None };
         let arena = Arena::default();
         let mut solver = Solver::new(&self.program, &arena, MAX_STEPS);
-        let free: Vec<_> = (0..self.variables.len() as u32).map(Term::Variable).collect();
+        let free: Vec<_> = (0..self.arity as u32).map(Term::Variable).collect();
         let answers =
             solver.solve(&world, self.goal, &free).map(<[_]>::to_vec).map_err(|fault| {
                 let place = sentence.error(0, "the query failed on this sentence");
@@ -90,34 +94,42 @@ impl Query {
             (_, Some(text)) => Binding::Atom(text.into()),
             _ => Binding::Term(heap.show(term)),
         };
-        Ok(answers.iter().map(|answer| answer.arguments().iter().map(binding).collect()).collect())
+        let shown = answers.iter().map(|answer| &answer.arguments()[..self.variables.len()]);
+        Ok(shown.map(|answer| answer.iter().map(binding).collect()).collect())
     }
 }
 
-fn compile(sources: &mut Sources, file: usize) -> Result<(Program, Vec<String>), Diagnostic> {
+/// A program with the predicate `$goal`, the names of its first arguments, and its arity.
+fn compile(
+    sources: &mut Sources,
+    file: usize,
+) -> Result<(Program, Vec<String>, usize), Diagnostic> {
     let (clauses, goal) = (read_clauses(sources)?, read_goal(sources, file)?);
     check_spelling(&goal)?;
     let mut found = Vec::new();
-    shown_variables(&goal, &mut found);
+    bound_variables(&goal, &mut found);
     let mut seen = hashbrown::HashSet::new();
-    found.retain(|node| seen.insert(node.variable()));
-    let variables = found.iter().filter_map(|node| node.variable()).map(str::to_owned).collect();
+    found.retain(|node| node.variable().is_none_or(|name| seen.insert(name)));
+    let shown =
+        |node: &'_ Node| node.variable().filter(|name| !name.starts_with('_')).map(str::to_owned);
+    found.sort_by_key(|node| shown(node).is_none());
+    let (variables, arity) = (found.iter().filter_map(|node| shown(node)).collect(), found.len());
     let head = Node::compound(goal.span, "$goal", found.into_iter().cloned().collect());
     let mut clauses = Sorted::new(&clauses)?.plain;
     clauses.push(Node::compound(goal.span, ":-", vec![head, goal.clone()]));
-    Ok((Program::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?, variables))
+    Ok((Program::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?, variables, arity))
 }
 
 /// Negations and aggregates bind nothing but their results.
-fn shown_variables<'n>(goal: &'n Node, found: &mut Vec<&'n Node>) {
+fn bound_variables<'n>(goal: &'n Node, found: &mut Vec<&'n Node>) {
     match goal.parts() {
-        Some(("," | ";" | "->", goals)) => goals.iter().for_each(|own| shown_variables(own, found)),
+        Some(("," | ";" | "->", goals)) => goals.iter().for_each(|own| bound_variables(own, found)),
         Some(("\\+" | "not", [_]) | ("forall", [_, _])) => {}
         Some(("count", [_, result]) | ("findall" | "sum" | "min" | "max", [_, _, result])) => {
-            shown_variables(result, found);
+            bound_variables(result, found);
         }
         _ => goal.walk(&mut |node| {
-            found.extend(node.variable().filter(|name| !name.starts_with('_')).map(|_| node));
+            found.extend(matches!(node.kind, Kind::Variable(_)).then_some(node));
         }),
     }
 }

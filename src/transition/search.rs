@@ -2,7 +2,7 @@
 //! with its head and all its dependents.
 //!
 //! A rule that builds an arc or removes a word is taken at once. Other rules branch, in a beam that
-//! prefers states with less left to do. On failure the beam widens. Last, as taking a rule at once
+//! prefers states with less left to do. On failure the beam widens, and prefers short stacks. Last, as taking a rule at once
 //! is not safe for every grammar, the search is repeated without that shortcut.
 
 use hashbrown::HashSet;
@@ -14,6 +14,10 @@ use crate::hash;
 use crate::template::Columns;
 
 const FIRST_WIDTH: usize = 16;
+/// What a stack cell, a buffer cell and a pair of crossing arcs count against a state. The first
+/// weights find short derivations. They fail by shifting on until words are buried out of reach,
+/// which the second guard against.
+const WEIGHTS: [[i64; 3]; 2] = [[1, 2, 2], [3, 1, 1]];
 /// The states that each of the two searches may make: so many, and so many more for each word.
 const MAX_STATES: (usize, usize) = (60_000, 400);
 
@@ -159,7 +163,7 @@ impl<'s> Search<'s> {
                     return Outcome::OutOfWork;
                 }
             }
-            next.sort_by_key(|state| self.cost(state));
+            next.sort_by_key(|state| self.cost(state, WEIGHTS[usize::from(width > FIRST_WIDTH)]));
             for state in next.drain(..) {
                 if beam.len() == width {
                     pruned = pruned || !seen.contains(&self.key(&state));
@@ -171,9 +175,9 @@ impl<'s> Search<'s> {
         if pruned { Outcome::TooNarrow } else { Outcome::Exhausted }
     }
 
-    fn cost(&self, state: &State) -> i64 {
+    fn cost(&self, state: &State, [stack, buffer, crossing]: [i64; 3]) -> i64 {
         let len = |cell: u32| i64::from(self.cells[cell as usize].len);
-        len(state.stack) + 2 * len(state.buffer) + 2 * state.crossings
+        stack * len(state.stack) + buffer * len(state.buffer) + crossing * state.crossings
     }
 
     /// As all arcs are gold, the cells and which of them have heads tell all the rest.

@@ -4,6 +4,7 @@ mod command_line;
 mod common;
 mod evaluation;
 mod formats;
+mod grammars;
 mod lexicons;
 mod model_file;
 mod mst;
@@ -11,4 +12,6 @@ mod parsing;
 mod raw_text;
 mod scratch;
 mod selection;
+#[cfg(unix)]
+mod walkthroughs;
 mod workbench;

@@ -115,6 +115,24 @@ fn every_kind_of_guard_agrees_with_the_solver() {
 }
 
 #[test]
+fn guards_look_beneath_the_root_only_if_it_can_rise() {
+    let looks = |system: &System| system.machine.reads().contains(&(Slot::Stack(2), Fact::Word));
+    assert!(!["arc-standard", "arc-hybrid", "swap"].map(shipped).iter().any(looks));
+    for rule in [
+        "[A,B|S], Bs --> [B,A|S], Bs",
+        "[A,B|S], Bs --> [A|S], [B|Bs]",
+        "[A|S], [B|Bs] --> S, [B,A|Bs]",
+    ] {
+        let text = format!(
+            "include \"arc-standard\". raise :: {rule} :- \\+ last(raise), stack([W|_]), buffer([V|_]), W < V."
+        );
+        let system = system(&text).unwrap();
+        assert!(looks(&system), "{rule}");
+        agree_often(&system, 60);
+    }
+}
+
+#[test]
 fn rules_move_only_the_cells_they_change() {
     let [s0, s1, b0] = [Slot::Stack(0), Slot::Stack(1), Slot::Buffer(0)];
     let machine = shipped("arc-eager").machine;

@@ -39,6 +39,7 @@ fn built_ins_describe_the_tree() {
         ("projective_order(1, N)", "{N=3}"),
         ("left_count(4, L), right_count(2, R), count(has_dependent(2, _), N)", "{L=1 R=2 N=2}"),
         ("attached(1)", "{}"),
+        ("arc(_H, _, _), word(_H), form(_H, F)", "{F=did}{F=did}{F=see}"),
         ("attached(root) ; word(9) ; word(0) ; in_stack(_) ; last(_)", ""),
     ];
     for (goal, expected) in cases {
