@@ -136,7 +136,7 @@ impl Addresses<'_, '_> {
             let arc = self.machine.rules[rule].arc;
             let plan = arc.filter(|&arc| arc != focus && (arc.1, arc.0) != focus).map(|arc| {
                 self.machine.focus = arc;
-                Plan::compile_except(features, self, Some("move"))
+                Plan::compile_for(features, self, Some("label"))
             });
             plans.push(plan.transpose()?);
         }

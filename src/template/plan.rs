@@ -86,11 +86,11 @@ impl<A: Clone> Plan<A> {
         sources: &mut Sources,
         vocabulary: &mut impl Vocabulary<Atom = A>,
     ) -> Result<Self> {
-        Self::compile_except(sources, vocabulary, None)
+        Self::compile_for(sources, vocabulary, None)
     }
 
-    /// Compiles a program without the templates that bear `mark`.
-    pub(crate) fn compile_except(
+    /// Compiles a program without the templates that bear another mark than `mark`, if one is given.
+    pub(crate) fn compile_for(
         sources: &mut Sources,
         vocabulary: &mut impl Vocabulary<Atom = A>,
         mark: Option<&str>,
@@ -100,8 +100,9 @@ impl<A: Clone> Plan<A> {
             if templates.is_empty() {
                 return Err(Diagnostic::new(Span::default(), "this file holds no template"));
             }
-            let is_kept =
-                |own: &&Expanded| own.scope.as_ref().is_none_or(|own| Some(&*own.text) != mark);
+            let is_kept = |own: &&Expanded| {
+                own.scope.as_ref().is_none_or(|own| mark.is_none_or(|mark| own.text == mark))
+            };
             templates.iter().filter(is_kept).try_for_each(|template| plan.add(template, vocabulary))
         });
         compiled.map(|()| plan).map_err(|mistake| mistake.render(sources))

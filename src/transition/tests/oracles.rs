@@ -82,6 +82,15 @@ fn the_lazy_oracle_swaps_a_finished_phrase_where_the_eager_one_swaps_its_words()
 }
 
 #[test]
+fn a_wider_search_carries_a_word_up_the_stack_before_it_is_buried() {
+    let (system, gold) = (
+        shipped("dyalog"),
+        tree(&[0, 1, 2, 3, 4, 5, 6, 7, 2, 9, 10, 10, 12, 13, 5, 1, 16, 17, 4, 16, 20, 1, 22, 23]),
+    );
+    assert_eq!(system.replay(&gold, &system.oracle().derive(&gold).unwrap().actions), gold);
+}
+
+#[test]
 fn a_constraint_can_rule_a_tree_out() {
     let mut gold = tree(&[3, 3, 0]);
     (gold.words[0].deprel, gold.words[1].deprel) = ("nsubj".into(), "nsubj:pass".into());
