@@ -69,9 +69,7 @@ impl Parser {
             classes.into_iter().filter(|&class| class != own).max_by_key(|&class| scores[class]);
         let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
         let mut tally = Tally::default();
-        for template in
-            (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope))
-        {
+        for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
             for feature in plan.features(template, item) {
                 let mut row = vec![0; scores.len()];
                 weights.add(&[feature.key.wrapping_add(shift)], &mut row);
@@ -88,8 +86,8 @@ impl Parser {
             };
             (name.to_owned(), scores[class] as f32 / self.unit())
         };
-        let reasons = tally
-            .reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
+        let reasons =
+            tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
         Explanation { chosen: describe(own), rival: rival.map(describe), reasons }
     }
 
