@@ -100,16 +100,17 @@ impl Lexicon {
                     }
                 }
             } else {
-                let mut in_pairs = None;
+                let mut width = None;
                 for_each_row(path, |fields| {
-                    if in_pairs.is_none() && is_header(fields) {
+                    if width.is_none() && is_header(fields) {
                         return Ok(());
                     }
                     add(&mut builder, columns(fields)?);
-                    // A line that lost its UPOS would pass its lemma off as one.
-                    match *in_pairs.get_or_insert(fields.len() == 2) == (fields.len() == 2) {
+                    // A lost or stray tab would shift the columns. Only FEATS may be left out.
+                    let own = if fields.len() == 3 { 4 } else { fields.len() };
+                    match *width.get_or_insert(own) == own {
                         true => Ok(()),
-                        false => Err("either all lines or none must have just two columns".into()),
+                        false => Err("this line has other columns than the first entry".into()),
                     }
                 })?;
             }

@@ -21,7 +21,9 @@ fn every_spelling_of_a_table_gives_the_same_lexicon() {
         TABLE.to_owned(),
         format!("\u{feff}Form\tLemma\tUPOS\tFeats\r\n{}", TABLE.replace('\n', "\r\n\r\n")),
         format!("# A comment\n{}", TABLE.replace('é', "e\u{301}").replace("\t_\n", "\t\n")),
-        TABLE.replace("Tense=Pres|VerbForm=Fin", "VBP\tVerbForm=Fin|Tense=Pres"),
+        TABLE
+            .replace("Tense=Pres|VerbForm=Fin", "VBP\tVerbForm=Fin|Tense=Pres")
+            .replace("\t_\n", "\t_\t_\n"),
     ] {
         assert_eq!(rewrite(&text).unwrap(), TABLE, "{text}");
     }
@@ -35,7 +37,8 @@ fn faults_name_their_line() {
         (&b"a\tX\nb X\n"[..], ":2: expected FORM"),
         (b"a\tX\tCase=Nom\n", ":1: `Case=Nom` is no UPOS"),
         (b"a\ta\tX\tnom.sg\n", ":1: `nom.sg` is no FEATS"),
-        (b"a\ta\tX\nb\tb\t\n", ":2: either all lines or none"),
+        (b"a\ta\tX\nb\tb\t\n", ":2: this line has other columns"),
+        (b"a\ta\tX\t_\nb\tc\tb\tX\t_\n", ":2: this line has other columns"),
         (b"a\tX\ncaf\xe9\tX\n", ":2: not UTF-8"),
         (b"a\tX\rb\tX\r", ":1: lines must end"),
         (long.as_bytes(), ":1: the line is longer"),

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::morphology::{Builder, Lexicon};
 use super::table::for_each_row;
@@ -23,11 +24,13 @@ const CONTEXTS: [(usize, usize); 5] = [(1, 2), (1, 1), (0, 1), (1, 0), (0, 0)];
 /// A context is trusted once it has been seen this often.
 const MIN_EXAMPLES: u32 = 2;
 
-/// What each letter of `source` becomes in `target`, unless more than half of the letters change.
+/// What each letter of `source` becomes in `target`, unless more than half of the letters change
+/// in more than their accents.
 fn align(source: &[char], target: &[char]) -> Option<Vec<String>> {
     let longest = Some(source.len().max(target.len())).filter(|&length| length <= MAX_ALIGNED)?;
     let mut cost = vec![vec![0; target.len() + 1]; source.len() + 1];
-    let change = |i: usize, j: usize| usize::from(source[i - 1] != target[j - 1]);
+    let base = |letter: char| letter.nfd().next();
+    let change = |i: usize, j: usize| usize::from(base(source[i - 1]) != base(target[j - 1]));
     for (i, j) in (0..=source.len()).flat_map(|i| (0..=target.len()).map(move |j| (i, j))) {
         cost[i][j] = match i.min(j) {
             0 => i + j,
@@ -169,5 +172,22 @@ impl Lexicon {
             }
         }
         Ok(builder.finish())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::WordList;
+
+    #[test]
+    fn only_pairs_that_look_alike_teach_spelling() {
+        let mut list = WordList::default();
+        let alike = [("nación", "nação"), ("ración", "ração"), ("ave", "have"), ("ala", "hala")];
+        for (source, target) in alike.into_iter().chain([("perro", "cão"), ("perros", "cães")]) {
+            list.add(source, target);
+        }
+        for (word, result) in [("Estación", "Estação"), ("amo", "hamo"), ("perra", "perra")] {
+            assert_eq!(list.translate(word), [result]);
+        }
     }
 }

@@ -138,6 +138,9 @@ impl Vectors {
         if first.bytes.contains(&0) {
             return Err(first.error("the file is not UTF-8 text or a word2vec binary file"));
         }
+        if first.bytes.trim_ascii().contains(&b'\r') {
+            return Err(first.error("lines must end in LF or CRLF, not in CR alone"));
+        }
         let text = String::from_utf8_lossy(&first.bytes);
         let fields: Vec<_> = text.split_ascii_whitespace().map(str::parse::<usize>).collect();
         let (count, dimension) = match fields[..] {
@@ -241,6 +244,7 @@ mod tests {
             (b"2 2\na 1 2\nb 1\n", "v.vec:3: expected a word and 2 numbers"),
             (b"2 2\na 1 2\nb 0.1 0.2 0.3\n", "v.vec:3: expected a word and 2 numbers, but"),
             (b"1 2\na 1,5 2\n", "v.vec:2: `1,5` is not a number"),
+            (b"1 2\ra 1 2\r", "v.vec:1: lines must end"),
             (b"a 1 2\nb NaN 2\n", "v.vec:2: a vector holds"),
             (b"a 1 2\ncaf\xe9 1 2\n", "v.vec:2: the word is not UTF-8"),
             (b"2 2\na 1 2\n", "v.vec:1: the header promises 2"),
