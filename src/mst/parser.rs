@@ -25,7 +25,7 @@ pub(crate) struct Parser {
     pub(super) weights: Table,
     pub(super) cut: Cut,
     pub(super) trust: f32,
-    /// Whether it serves a [`Splitter`](super::Splitter), and so gives each sentence of a passage a root.
+    /// Whether it reads running text for a [`Splitter`](super::Splitter), with many roots.
     pub(super) running: bool,
     /// A model stores it apart, as the tagger may share it.
     pub(super) network: Option<Arc<Network>>,

@@ -5,12 +5,14 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::program::Program;
 use super::spans::{Link, boundaries};
 use super::train::Course;
 use super::{Advised, Parser, Settings, Worker};
 use crate::linear::Weights;
 use crate::syntax::Sources;
-use crate::{Observer, Result, Sentence, Word};
+use crate::template::Constants;
+use crate::{Error, Observer, Result, Sentence, Word};
 
 /// The words in a passage of training, at least.
 const PASSAGE_WORDS: usize = 100;
@@ -31,6 +33,18 @@ pub(crate) struct Splitter(Parser);
 impl Splitter {
     /// The name of the shipped templates.
     pub(crate) const FEATURES: &str = "joint";
+
+    /// Compiles a template file without training.
+    pub(crate) fn check(features: Sources) -> Result<()> {
+        let program = Program::compile(features, Constants::stored(Vec::new()))?;
+        if program.has_network {
+            let name = program.sources.name(0);
+            return Err(Error::Invalid(format!(
+                "{name}: joint segmentation takes no `network:` line"
+            )));
+        }
+        Ok(())
+    }
 
     /// The sentences of `train` and `dev` are trees or parts of trees, in the order of the text.
     pub(crate) fn train(

@@ -8,10 +8,10 @@ use crate::template::{Attribute, Constants, Resolved, Step, Vocabulary};
 pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
+pub(super) const NETWORK: usize = 3;
 /// Like no mark and `arc:`, but put off until the draft is revised.
 pub(super) const REVISE: usize = 4;
 pub(super) const REVISE_ARC: usize = 5;
-pub(super) const NETWORK: usize = 3;
 
 const MAX_ROUTES: usize = 256;
 const MAX_NAMED_TAGS: usize = 64;

@@ -3,7 +3,7 @@
 use super::config::sources;
 use super::model::Parts;
 use super::{Annotator, Config, Model, ParseOptions, Step};
-use crate::mst::{self, Splitter};
+use crate::mst::Splitter;
 use crate::syntax::{Language, Sources};
 use crate::{Error, Evaluation, Metric, Observer, Result, Sentence};
 
@@ -31,7 +31,7 @@ impl Joint {
             let features =
                 sources(&config.joint_features, earlier, Language::Features, Splitter::FEATURES)?;
             config.mst.check()?;
-            mst::Parser::check(features.clone()).map(|_| features)
+            Splitter::check(features.clone()).map(|()| features)
         };
         match config.joint_segmentation {
             Some(false) => Ok(Self::Off),
