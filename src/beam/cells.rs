@@ -85,7 +85,14 @@ impl Cells {
 
     #[inline(always)]
     pub(super) fn field(&self, cell: u32, field: usize) -> u32 {
-        self.records[cell as usize * self.fields + field]
+        self.reader()(cell, field)
+    }
+
+    /// [`Cells::field`] for a loop, which then keeps the records' shape in registers.
+    #[inline(always)]
+    pub(super) fn reader(&self) -> impl Fn(u32, usize) -> u32 + Copy {
+        let (records, fields) = (&self.records[..], self.fields);
+        move |cell, field| records[cell as usize * fields + field]
     }
 
     #[inline(always)]

@@ -147,12 +147,14 @@ impl<W: Weights> Linear<'_, W> {
         if table.rows.len() != TABLE_ROWS * lanes {
             *table = ScoreTable { tags: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
         }
+        let source = item.hoisted();
         for (index, bundle) in bundles.iter().enumerate() {
             let identity = if bundle.reads_more {
                 item.signature
             } else {
-                let term =
-                    |&(place, factor): &(Place, u64)| factor.wrapping_mul(item.read(place).into());
+                let term = |&(place, factor): &(Place, u64)| {
+                    factor.wrapping_mul((source.field)(place).into())
+                };
                 bundle.places.iter().map(term).fold(0, u64::wrapping_add)
             };
             let tag = hash::combine(identity, (*generation ^ shift).wrapping_add(index as u64));
@@ -164,7 +166,7 @@ impl<W: Weights> Linear<'_, W> {
             } else {
                 table.tags[slot] = tag;
                 row.fill(0);
-                let keys = bundle.extractor.keys(item, keys);
+                let keys = bundle.extractor.keys(&source, keys);
                 if scope == LABELS {
                     keys.iter_mut().for_each(|key| *key = key.wrapping_add(shift));
                 }

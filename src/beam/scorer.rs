@@ -94,14 +94,45 @@ impl View for Item<'_> {
     }
 }
 
-impl Source<Atom> for Item<'_> {
+/// An item with quick ways to its commonest atoms, ahead of a jump table that predicts badly.
+pub(super) struct Hoisted<'a, F, C> {
+    item: &'a Item<'a>,
+    pub(super) field: F,
+    column: C,
+}
+
+impl<'a> Item<'a> {
+    #[inline(always)]
+    pub(super) fn hoisted(
+        &'a self,
+    ) -> Hoisted<'a, impl Fn(Place) -> u32, impl Fn(u32, usize) -> u32> {
+        let (window, record) = (&self.state.window, self.cells.reader());
+        let field = move |place: Place| {
+            record(window[usize::from(place.cell) % (2 * WINDOW)], place.field.into())
+        };
+        Hoisted { item: self, field, column: self.cells.columns.reader() }
+    }
+}
+
+impl<F: Fn(Place) -> u32, C: Fn(u32, usize) -> u32> Source<Atom> for Hoisted<'_, F, C> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
-        let columns = &self.cells.columns;
-        // The commonest atoms come first, ahead of a jump table that predicts badly.
-        if let Atom::Attribute(place, column) = *atom {
-            return columns.get(self.read(place), column.into());
+        match *atom {
+            Atom::Attribute(place, column) => (self.column)((self.field)(place), column.into()),
+            _ => self.item.value(atom),
         }
+    }
+
+    #[inline(always)]
+    fn values(&self, atom: &Atom, each: impl FnMut(u32)) {
+        self.item.values(atom, each);
+    }
+}
+
+impl Source<Atom> for Item<'_> {
+    #[inline(never)]
+    fn value(&self, atom: &Atom) -> u32 {
+        let columns = &self.cells.columns;
         match *atom {
             Atom::Attribute(place, column) => columns.get(self.read(place), column.into()),
             Atom::Neighbour(at, column) => columns.get(self.word(at), column.into()),

@@ -51,15 +51,15 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             width: 8,
-            epochs: 15,
+            epochs: 10,
             update: Update::MaxViolation,
-            margin: 40.0,
-            dropout: 0.2,
-            prune: 1.0,
+            margin: 30.0,
+            dropout: 0.15,
+            prune: 1.3,
             threshold: 100.0,
             label_threshold: 5.0,
-            slack: 2.0,
-            patience: 20,
+            slack: 1.5,
+            patience: 6,
             merge: true,
             trust: 20.0,
         }

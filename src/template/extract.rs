@@ -41,7 +41,8 @@ impl Default for Keys {
 pub(crate) struct Extractor<A> {
     atoms: Vec<(A, u16, u64)>,
     derived: Vec<(Derived, u16, u64)>,
-    short: Vec<[u16; 4]>,
+    /// Four registers, packed into one number so that they are unpacked without vector instructions.
+    short: Vec<u64>,
     /// Templates with more than four parts or with lists.
     long: Vec<(Vec<u16>, Vec<(A, u64)>)>,
 }
@@ -85,7 +86,8 @@ impl<A: Clone> Plan<A> {
                 }
             }
             if lists.is_empty() && fixed.len() <= 4 {
-                short.push(std::array::from_fn(|part| fixed.get(part).copied().unwrap_or(ZERO)));
+                fixed.resize(4, ZERO);
+                short.push(fixed.iter().fold(0, |all, &part| all << 16 | u64::from(part)));
             } else {
                 long.push((fixed, lists));
             }
@@ -164,7 +166,10 @@ impl<A> Extractor<A> {
             parts.iter().fold(0u64, |key, &part| key.wrapping_add(hashes[register(part)]))
         };
         keys.clear();
-        keys.extend(self.short.iter().map(|parts| sum(parts)));
+        keys.extend(self.short.iter().map(|parts| {
+            let part = |shift: u32| hashes[(parts >> shift) as usize % REGISTERS];
+            part(0).wrapping_add(part(16)).wrapping_add(part(32)).wrapping_add(part(48))
+        }));
         for (fixed, lists) in &self.long {
             let key = sum(fixed);
             match &lists[..] {

@@ -301,7 +301,14 @@ impl Columns {
     /// last word gives [`ABSENT`].
     #[inline(always)]
     pub(crate) fn get(&self, word: u32, column: usize) -> u32 {
-        self.values[word.min(self.last_row) as usize * self.width + column]
+        self.reader()(word, column)
+    }
+
+    /// [`Columns::get`] for a loop, which then keeps the table's shape in registers.
+    #[inline(always)]
+    pub(crate) fn reader(&self) -> impl Fn(u32, usize) -> u32 + Copy {
+        let (values, width, last_row) = (&self.values[..], self.width, self.last_row);
+        move |word, column| values[word.min(last_row) as usize * width + column]
     }
 
     /// The values of [`Attribute::EachFeature`], if it has a column.
