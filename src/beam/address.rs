@@ -269,7 +269,10 @@ impl Addresses<'_, '_> {
                 return Err(last.error("is a word: add an attribute, such as `.upos`"));
             }
             _ => {
-                let attribute = Attribute::parse(last, &STEPS)?;
+                let mut attribute = Attribute::parse(last, &STEPS)?;
+                if attribute == Attribute::Lemma && self.constants.contains(&attribute) {
+                    attribute = Attribute::Form;
+                }
                 if headless || self.constants.contains(&attribute) {
                     return Ok(Resolved::Constant);
                 }
