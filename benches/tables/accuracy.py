@@ -41,6 +41,27 @@ def fast(bench: Bench) -> None:
     preset(bench, "fast")
 
 
+def accurate(bench: Bench) -> None:
+    preset(bench, "accurate")
+
+
+def networks(bench: Bench) -> None:
+    def las(code: str, name: str) -> str:
+        model = (
+            bench.parser(code, name, "--features", name)
+            if name != "default"
+            else bench.parser(code)
+        )
+        return f"{bench.las(model, bench.data(code, 'dev')):.2f}"
+
+    names = "default", "charsimple", "charjoin", "px"
+    table(
+        "Dev LAS of the beam's networks",
+        ["", *names],
+        ([code, *(las(code, name) for name in names)] for code in ("lv", "ko")),
+    )
+
+
 def english(bench: Bench) -> None:
     scores = bench.scores(bench.data("en_ewt", "test"), bench.data("en_ewt", "test", "txt"))
     table("The built-in English model", METRICS, [[f"{scores[name]:.2f}" for name in METRICS]])

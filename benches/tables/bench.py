@@ -68,10 +68,17 @@ class Bench:
     def parser(self, code: str, name: str = "parser", *options: Argument) -> Path:
         return self.model(code, name, "--only", "parser", *options)
 
+    def greedy(self, code: str, grammar: str = "swap") -> Path:
+        """A parser trained for a beam of 1."""
+        return self.parser(code, f"{grammar}-1", "--grammar", grammar, "--beam", "1")
+
     def scores(self, gold: Path, *arguments: Argument) -> dict[str, float]:
         """The F1 of each metric for what `dyparse parse ARGUMENTS` writes."""
-        output = self.work / "parsed.conllu"
+        output = self.work / f"parsed-{os.getpid()}.conllu"
         self.run("parse", *arguments, "-o", output)
+        return self.evaluate(gold, output)
+
+    def evaluate(self, gold: Path, output: Path) -> dict[str, float]:
         report = subprocess.check_output([self.program, "eval", "--json", gold, output])
         return {name: score["f1"] for name, score in json.loads(report).items()}
 
@@ -86,7 +93,8 @@ class Bench:
         """The dev and test files, `times` over, for timing."""
         path = self.work / f"{code}-{times}.{ending}"
         text = "\n".join(self.data(code, part, ending).read_text() for part in ("dev", "test"))
-        path.write_text((text + "\n") * times)
+        with path.open("w") as file:
+            file.writelines([text + "\n"] * times)
         return path
 
     def speed(self, model: Path, text: Path, *options: Argument) -> float:
