@@ -133,12 +133,14 @@ pub(super) fn stored_lemma(lemma: &str) -> String {
     if lemma == "_" { String::new() } else { lemma.trim().replace('\r', " ").nfc().collect() }
 }
 
+/// For each category and lemma of a form, the order in which it came and its count.
+type Counts = BTreeMap<(u32, String), (usize, u32)>;
+
 /// Collects and merges entries.
 #[derive(Default)]
 pub(super) struct Builder {
     categories: HashMap<[String; 2], u32>,
-    /// For each category and lemma of a form, the order in which it came and its count.
-    forms: BTreeMap<String, BTreeMap<(u32, String), (usize, u32)>>,
+    forms: BTreeMap<String, Counts>,
     pub(super) sentences: Vec<u64>,
 }
 

@@ -131,8 +131,7 @@ impl<'a> Learner<'a> {
         }
         rescore(&passes.parts, features.of(&templates.parts, &context), scores);
         let shared = std::mem::take(&mut features.keys);
-        let (mut right, mut wrong): (Option<(&Candidate, i32)>, Option<(&Candidate, i32)>) =
-            (None, None);
+        let (mut right, mut wrong) = (None, None::<(&Candidate, i32)>);
         for candidate in open {
             let fit = score(&passes.fit, features.of(&templates.fit, &context.about(candidate)));
             let total = fit + anatomy.score(candidate.tag, scores);

@@ -127,7 +127,8 @@ fn both_parsers_read_the_clusters_of_their_own_model() {
         train(&treebank(TRAINING, false), &options).0
     };
     let [beam, mst] = [parser("beam", false), parser("mst", true)];
-    for models in [&[beam.clone()][..], &[mst.clone()], &[beam, mst.clone(), mst]] {
+    let all = [beam, mst.clone(), mst];
+    for models in [&all[..1], &all[2..], &all] {
         assert!(score(models, Word::deprel, label) >= 90);
     }
 }
