@@ -28,3 +28,16 @@ pub(crate) fn text(text: &str) -> u64 {
 pub(crate) fn symbol(string: &str) -> u32 {
     (text(string) >> 32) as u32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_values_that_models_store_stay_the_same() {
+        assert_eq!(mix(1), 0xa79d_538a_1ae6_2880);
+        assert_eq!(combine(1, 2), 0x6823_45fd_93b6_5000);
+        assert_eq!(text("dépendances"), 0xa7a2_4710_3264_7daa);
+        assert_eq!(symbol(""), 0x75d3_b549);
+    }
+}

@@ -1,7 +1,8 @@
 //! How likely each head of a tree is to be right.
 //!
 //! A wide search gives each arc its share of the forest at several temperatures. A logistic
-//! regression, fitted on dev, turns these shares, the arc's length and its label into a probability.
+//! regression, fitted on dev, turns these shares, the arc's length, its label and
+//! how well that fits into a probability.
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
@@ -14,9 +15,9 @@ use crate::random::Random;
 const WIDTH: usize = 32;
 /// In perceptron updates.
 const TEMPERATURES: [f64; 2] = [16.0, 64.0];
-const MEASURES: usize = 2 * TEMPERATURES.len() + 2;
+const MEASURES: usize = 2 * TEMPERATURES.len() + 3;
 /// A few dozen weights need no more words of dev than this.
-const CALIBRATION_WORDS: usize = 3000;
+const CALIBRATION_WORDS: usize = 5000;
 
 /// What is known of one arc: some numbers, and its label.
 type Evidence = ([f32; MEASURES], usize);
@@ -103,6 +104,7 @@ impl Parser {
     fn evidence(&self, parsed: &Sentence, worker: &Worker) -> Vec<Evidence> {
         let (forest, endings) = (&worker.search.forest, endings(&worker.search));
         let head = |word: usize| parsed.words.get(word.wrapping_sub(1)).and_then(|word| word.head);
+        let mut fits = vec![0; parsed.words.len() + 1];
         let shares = TEMPERATURES.map(|temperature| {
             let mut shares = vec![0.0; parsed.words.len() + 1];
             let chart = Chart::sum(forest, &endings, temperature * f64::from(self.unit()));
@@ -111,6 +113,7 @@ impl Parser {
                     && head(to) == Some(from)
                 {
                     shares[to] += share.exp();
+                    fits[to] = fits[to].max(edge.fit);
                 }
             }
             shares
@@ -119,7 +122,8 @@ impl Parser {
         let arc = |(word, position): (&crate::Word, usize)| {
             let (from, mut measures) = (word.head.unwrap_or(0), [1.0; MEASURES]);
             measures[1] = if from == 0 { 0.0 } else { (from.abs_diff(position) as f32).ln() };
-            for (pair, shares) in measures[2..].chunks_mut(2).zip(&shares) {
+            measures[2] = (fits[position] as f32 / self.unit() / 50.0).ln_1p();
+            for (pair, shares) in measures[3..].chunks_mut(2).zip(&shares) {
                 // An arc is in doubt when its head's own place is.
                 pair.copy_from_slice(
                     &[position, if from == 0 { position } else { from }]

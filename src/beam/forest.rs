@@ -39,6 +39,8 @@ pub(super) struct Edge {
     pub(super) action: Action,
     /// The score of the action alone.
     pub(super) score: i32,
+    /// The score of its move's best label, which tells how well any label suits the arc.
+    pub(super) fit: i32,
     /// The head and dependent of its arc.
     pub(super) arc: Option<[u32; 2]>,
     /// Where its path, top link first, starts and ends in `Forest::paths`.

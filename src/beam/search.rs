@@ -24,6 +24,7 @@ struct Candidate {
     node: u32,
     action: Action,
     score: i32,
+    fit: i32,
 }
 
 /// A candidate along one path of links.
@@ -156,7 +157,8 @@ impl Search {
             *link = self.forest.nodes[at as usize].link;
             at = self.forest.links[*link as usize].beneath;
         }
-        let built = self.build(engine, Candidate { total: 0, node, action, score }, path, None);
+        let built =
+            self.build(engine, Candidate { total: 0, node, action, score, fit: 0 }, path, None);
         built.expect("only a merge makes no node")
     }
 
@@ -199,7 +201,7 @@ impl Search {
             if from.is_final {
                 let score = scorer.padding();
                 let total = from.score + i64::from(score);
-                self.candidates.push(Candidate { total, node, action: PAD, score });
+                self.candidates.push(Candidate { total, node, action: PAD, score, fit: 0 });
                 best = best.max(total);
                 continue;
             }
@@ -214,7 +216,7 @@ impl Search {
                     && rule.choices.iter().any(|choice| engine.machine.allows(choice.guard, &item))
                 {
                     let action = Action { rule: index as u8, label: NO_LABEL };
-                    self.candidates.push(Candidate { total, node, action, score });
+                    self.candidates.push(Candidate { total, node, action, score, fit: 0 });
                     best = best.max(total);
                 }
             }
@@ -249,7 +251,9 @@ impl Search {
         self.labels.retain(|&(score, _)| score >= least);
         self.labels.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
         let Some(&(top, label)) = self.labels.first() else { return };
-        self.candidates[own as usize].action.label = label;
+        let candidate =
+            Candidate { action: Action { label, ..candidate.action }, fit: top, ..candidate };
+        self.candidates[own as usize] = candidate;
         for &(score, label) in self.labels.iter().take(bounds.width).skip(1) {
             let (cost, rival) = (top - score, self.candidates.len() as u32);
             let action = Action { label, ..candidate.action };
@@ -329,7 +333,14 @@ impl Search {
         let start = forest.paths.len() as u32;
         forest.paths.extend_from_slice(path);
         let path = [start, forest.paths.len() as u32];
-        let edge = Edge { action: candidate.action, score: candidate.score, arc, path, next: END };
+        let edge = Edge {
+            action: candidate.action,
+            score: candidate.score,
+            fit: candidate.fit,
+            arc,
+            path,
+            next: END,
+        };
 
         let equal = |&&node: &&u32| forest.nodes[node as usize].signature == signature;
         let twin = merging.and_then(|bounds| Some((*self.beam.iter().find(equal)?, bounds)));
