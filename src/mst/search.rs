@@ -17,7 +17,7 @@ use crate::linear::{Weights, lanes};
 pub(super) const UNLABELLED: usize = 0;
 /// The heads of a word that are scored again, besides the draft's.
 const FINALISTS: usize = 3;
-/// They trail the draft's by at most this many updates, except in training.
+/// They trail the draft's by at most this many updates, except in training and in running text.
 const SLACK: f32 = 160.0;
 /// Below any score: the price of a label on the wrong kind of arc.
 const MISPLACED: i32 = -(1 << 29);
@@ -177,7 +177,7 @@ impl Worker {
             let is_sure = |choice: &Choice| choice.head == drafted || Some(choice.head) == gold;
             choices.sort_unstable_by_key(|c| (!is_sure(c), Reverse(c.score), c.head));
             let close = |choice: &&Choice| {
-                gold.is_some() || is_sure(choice) || best - choice.score <= slack
+                gold.is_some() || model.running || is_sure(choice) || best - choice.score <= slack
             };
             range.end = range.start + choices.iter().take(1 + FINALISTS).take_while(close).count();
             for choice in &choices[..range.len()] {

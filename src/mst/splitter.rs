@@ -21,9 +21,9 @@ const TEMPERATURE: f64 = 40.0;
 /// In nats, the cost of an arc that the parser has dropped, and the most that any other costs.
 const MAX_COST: f64 = 8.0;
 /// The weight of the tokenizer's log-odds.
-const TOKENIZER_WEIGHT: f64 = 1.0;
-/// The log-odds that every boundary gains.
-const BIAS: f64 = 2.0;
+const TOKENIZER_WEIGHT: f64 = 1.5;
+/// The log-odds that every boundary gains, as a sentence has few roots but many other arcs.
+const BIAS: f64 = 5.0;
 /// A boundary is taken above this probability.
 const THRESHOLD: f64 = 0.5;
 
