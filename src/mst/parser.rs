@@ -51,13 +51,8 @@ impl Parser {
     }
 
     /// Gives `sentence` one tree with one root. With `keep_arcs`, its heads and labels stay,
-    /// provided that the heads can be completed into a tree.
-    pub(crate) fn parse(&self, sentence: &mut Sentence, keep_arcs: bool, worker: &mut Worker) {
-        let arcs = self.advice(sentence, None);
-        self.parse_advised(sentence, keep_arcs, arcs.as_ref().map(|arcs| arcs as _), worker);
-    }
-
-    /// Parses with the kind of advice that the parser was trained with.
+    /// provided that the heads can be completed into a tree. The advice is of the kind that the
+    /// parser was trained with.
     pub(crate) fn parse_advised(
         &self,
         sentence: &mut Sentence,

@@ -25,7 +25,7 @@ fn accuracy(parser: &Parser, gold: &[Sentence]) -> f64 {
     let (mut worker, mut right, mut all) = (Worker::default(), 0, 0);
     for gold in gold {
         let mut parsed = gold.clone();
-        parser.parse(&mut parsed, false, &mut worker);
+        parser.parse_advised(&mut parsed, false, None, &mut worker);
         right += parsed.words.iter().zip(&gold.words).filter(|(a, b)| a == b).count();
         all += gold.words.len();
     }
@@ -90,7 +90,7 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
             word.deprel = ["_", "_", "_", "obj", "unheard"][random.below(5)].into();
         }
         let (mut parsed, sound) = (given.clone(), given.check_tree(true).is_ok());
-        [&*PARSER, &narrow][round % 2].parse(&mut parsed, true, &mut worker);
+        [&*PARSER, &narrow][round % 2].parse_advised(&mut parsed, true, None, &mut worker);
         parsed.check_tree(false).unwrap();
         for (before, after) in given.words.iter().zip(&parsed.words) {
             assert!(!sound || before.head.is_none() || before.head == after.head);
@@ -107,7 +107,7 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
 fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
     let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
     sentence.words = sentence.words.iter().cycle().take(3000).cloned().collect();
-    PARSER.parse(&mut sentence, false, &mut worker);
+    PARSER.parse_advised(&mut sentence, false, None, &mut worker);
     sentence.check_tree(false).unwrap();
     assert!(worker.candidates.arcs.len() <= 3000 * (Settings::default().candidates + 1));
 }
@@ -116,7 +116,7 @@ fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
 fn the_reasons_for_an_arc_add_up_to_its_lead() {
     for sentence in &sample("test")[..4] {
         let mut parsed = sentence.clone();
-        PARSER.parse(&mut parsed, false, &mut Worker::default());
+        PARSER.parse_advised(&mut parsed, false, None, &mut Worker::default());
         for (index, word) in parsed.words.iter().enumerate() {
             let found = PARSER.explain(sentence, index, false, None).unwrap();
             let (chosen, rival) = (found.chosen, found.rival.unwrap());
