@@ -35,6 +35,20 @@ mod morph;
 
 mod pipeline;
 
+#[cfg(feature = "cli")]
+mod server;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+// The commands name the library as its users do. They are part of it so that the binary and the
+// Python wheel run the same code.
+#[cfg(feature = "cli")]
+extern crate self as dyparse;
+
+#[cfg(feature = "cli")]
+pub use cli::run as run_command;
+
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use corpus::{Multiword, Sentence, Word};

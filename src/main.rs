@@ -2,8 +2,6 @@
 
 #![deny(unsafe_code)]
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run(std::env::args_os()).into()
+    dyparse::run_command(std::env::args_os()).into()
 }

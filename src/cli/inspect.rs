@@ -59,9 +59,8 @@ impl Subject {
         (options.retag, options.beam, options.threshold) = (self.retag, self.beam, self.threshold);
         let annotator = Annotator::blend(&models, options)?;
 
-        let mut options = ParseOptions::default();
-        options.only =
-            Some(models[0].steps().into_iter().filter(|&step| step == Step::Tokenizer).collect());
+        let only = models[0].steps().into_iter().filter(|&step| step == Step::Tokenizer).collect();
+        let options = ParseOptions { only: Some(only), ..ParseOptions::default() };
         let (input, name) = streams::open(&self.file)?;
         let format = self.input.unwrap_or(streams::guess(&self.file, &annotator));
         let (mut named, mut numbered, mut count) = (None, None, 0);

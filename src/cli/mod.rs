@@ -12,6 +12,7 @@ mod oracle;
 mod parse;
 mod progress;
 mod query;
+mod serve;
 mod streams;
 mod train;
 mod tune;
@@ -43,6 +44,7 @@ enum Command {
     Tune(tune::Args),
     Convert(convert::Args),
     Lexicon(lexicon::Args),
+    Serve(serve::Args),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -62,13 +64,15 @@ impl Command {
             Self::Tune(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Lexicon(args) => args.run(),
+            Self::Serve(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }
     }
 }
 
-/// Runs a command line, and returns its exit status: 1 for a failure, 2 for wrong usage.
+/// Runs the `dyparse` command on its arguments, the program's name first, and returns its exit
+/// status: 1 for a failure, 2 for wrong usage.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     match Cli::try_parse_from(args).map(|cli| cli.command.run()) {
         Ok(Ok(())) => 0,

@@ -108,22 +108,22 @@ impl Args {
     }
 
     fn options(&self) -> ParseOptions {
-        let mut options = ParseOptions::default();
-        options.only = self.only.clone();
-        options.retag = self.retag;
-        options.keep_arcs = self.keep_arcs;
-        options.k_best = self.k_best;
-        options.confidence = self.confidence;
-        options.beam = self.beam;
-        options.threshold = self.threshold;
-        options.no_merge = self.no_merge;
-        options.no_joint = self.no_joint;
-        options.ranges = self.ranges;
-        options.normalized_spaces = self.normalized_spaces;
-        options.drop_enhanced = self.output.drop_enhanced;
-        options.skip_errors = self.on_error == OnError::Skip;
-        options.threads = self.threads;
-        options
+        ParseOptions {
+            only: self.only.clone(),
+            retag: self.retag,
+            keep_arcs: self.keep_arcs,
+            k_best: self.k_best,
+            confidence: self.confidence,
+            beam: self.beam,
+            threshold: self.threshold,
+            no_merge: self.no_merge,
+            no_joint: self.no_joint,
+            ranges: self.ranges,
+            normalized_spaces: self.normalized_spaces,
+            drop_enhanced: self.output.drop_enhanced,
+            skip_errors: self.on_error == OnError::Skip,
+            threads: self.threads,
+        }
     }
 }
 

@@ -117,6 +117,11 @@ impl Word {
         self.set_misc_field("Confidence", Some(&format!("{probability:.3}")));
     }
 
+    /// Replaces the place of this word's token in the raw text.
+    pub fn set_span(&mut self, span: Option<Range<usize>>) {
+        self.span = span;
+    }
+
     /// The value of one morphological feature.
     pub fn feature(&self, name: &str) -> Option<&str> {
         // The values are too short for a string search to pay for its start.

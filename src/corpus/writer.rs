@@ -51,6 +51,11 @@ impl Rendered {
     pub(crate) fn as_str(&self) -> &str {
         &self.body
     }
+
+    /// About the bytes that it will add to a document.
+    pub fn size(&self) -> usize {
+        self.body.len()
+    }
 }
 
 /// What a writer must know to put a sentence after the one before it.

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::backend::{self, Backend};
 use super::options::thread_count;
-use super::{Model, ParseOptions, Step, Summary};
+use super::{Model, ParseOptions, Step};
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
 use crate::lexicon::Clusters;
 use crate::morph::{self, Tagger};
@@ -136,20 +136,7 @@ impl Annotator {
 
     /// Annotates a string in any input format, on the calling thread.
     pub fn parse_as(&self, text: &str, format: InputFormat) -> Result<Vec<Sentence>> {
-        let mut sentences = Vec::new();
-        let input = self.open(text.as_bytes(), None, format, &Silent)?;
-        self.pump(
-            input,
-            1,
-            &mut Summary::default(),
-            &Silent,
-            &|sentence| sentence,
-            &mut |sentence| {
-                sentences.push(sentence);
-                Ok(())
-            },
-        )?;
-        Ok(sentences)
+        self.collect(text, format, 1, &Silent)
     }
 
     /// Tags and parses a sentence that is split into words already.

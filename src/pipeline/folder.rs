@@ -46,11 +46,8 @@ impl Model {
             match found[..] {
                 [] => {}
                 [path] => {
-                    let mut model = Self::load(path)?;
-                    let note =
-                        format!("{} for {language}", stem(path)).replace(char::is_control, " ");
-                    Arc::make_mut(&mut model.0).back_off = (name != language).then_some(note);
-                    return Ok(model);
+                    let note = format!("{} for {language}", stem(path));
+                    return Ok(Self::load(path)?.with_back_off((name != language).then_some(&note)));
                 }
                 _ => {
                     return Err(Error::Invalid(format!(
@@ -62,5 +59,16 @@ impl Model {
         }
         let (wanted, all) = (wanted.join(" or "), names(&paths.iter().collect::<Vec<_>>()));
         Err(Error::Invalid(format!("{folder} has no model for {wanted}; it has {all}")))
+    }
+
+    /// What it stands in for, if [`select`](Self::select) backed off to it. No model file holds this.
+    pub fn back_off(&self) -> Option<&str> {
+        self.0.back_off.as_deref()
+    }
+
+    /// The model with another [`back_off`](Self::back_off), as for a copy that was sent as bytes.
+    pub fn with_back_off(mut self, note: Option<&str>) -> Self {
+        Arc::make_mut(&mut self.0).back_off = note.map(|note| note.replace(char::is_control, " "));
+        self
     }
 }

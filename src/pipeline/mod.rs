@@ -4,6 +4,7 @@ mod annotate;
 mod archive;
 mod assess;
 mod backend;
+mod batch;
 mod config;
 mod data;
 mod folder;

@@ -156,7 +156,8 @@ impl Annotator {
     ///
     /// Each sentence goes through `finish` on the thread that annotated it, which is the place to
     /// render it, and then to `sink`, in the order of the input. `name` stands in errors and in
-    /// `# newdoc`. Pass the same `summary` for all streams of a run: it numbers their sentences.
+    /// `# newdoc`, and may be empty. Pass the same `summary` for all streams of a run: it numbers
+    /// their sentences.
     #[expect(clippy::too_many_arguments, reason = "each is a different thing that a caller has")]
     pub fn stream<T: Send>(
         &self,
@@ -168,7 +169,8 @@ impl Annotator {
         finish: impl Fn(Sentence) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let input = self.open(input, Some(name), format, observer)?;
+        let input =
+            self.open(input, Some(name).filter(|name| !name.is_empty()), format, observer)?;
         self.pump(input, self.threads, summary, observer, &finish, &mut sink)
     }
 

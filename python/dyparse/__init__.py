@@ -1,0 +1,25 @@
+"""A trainable pipeline from raw text to Universal Dependencies.
+
+>>> nlp = dyparse.load()
+>>> print(nlp("The bread is warm.").to_conllu())
+"""
+
+from . import _native
+from ._document import Document, evaluate, read_conllu
+from ._native import Error, Sentence, Word
+from ._pipeline import Options, Pipeline, load
+from ._train import train
+
+__version__ = _native.VERSION
+__all__ = [
+    "Document",
+    "Error",
+    "Options",
+    "Pipeline",
+    "Sentence",
+    "Word",
+    "evaluate",
+    "load",
+    "read_conllu",
+    "train",
+]

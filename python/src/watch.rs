@@ -1,0 +1,81 @@
+//! Runs the library without the GIL, passing on its events and stopping it on Ctrl-C.
+//!
+//! Only Python's main thread sees signals, so long work goes to another thread while the caller
+//! keeps watch.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use dyparse::{Event, Observer};
+use pyo3::prelude::*;
+
+const POLL: Duration = Duration::from_millis(100);
+
+enum Message {
+    Note(String),
+    Warning(String),
+}
+
+struct Relay<'a> {
+    messages: Sender<Message>,
+    stop: &'a AtomicBool,
+}
+
+impl Observer for Relay<'_> {
+    fn event(&self, event: Event<'_>) {
+        let message = match event {
+            Event::Note(text) => Message::Note(text.to_owned()),
+            Event::Warning(text) => Message::Warning(text.to_owned()),
+            Event::Epoch { step, epoch, epochs, metric, score } => {
+                Message::Note(format!("{step}: epoch {epoch}/{epochs}, {metric} {score:.2}"))
+            }
+            _ => return,
+        };
+        // Nobody listens once the work is cancelled.
+        let _ = self.messages.send(message);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+fn report(py: Python<'_>, message: Message) -> PyResult<()> {
+    let logger = py.import("logging")?.call_method1("getLogger", ("dyparse",))?;
+    match message {
+        Message::Note(text) => logger.call_method1("info", ("%s", text)).map(drop),
+        Message::Warning(text) => logger.call_method1("warning", ("%s", text)).map(drop),
+    }
+}
+
+/// Runs work that ends too soon for Ctrl-C to matter.
+pub fn brief<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> T + Send) -> PyResult<T> {
+    let (messages, inbox) = mpsc::channel();
+    let result = py.detach(|| work(&Relay { messages, stop: &AtomicBool::new(false) }));
+    inbox.into_iter().try_for_each(|message| report(py, message))?;
+    Ok(result)
+}
+
+/// Runs work until it ends or a signal handler raises an exception.
+pub fn long<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> T + Send) -> PyResult<T> {
+    let stop = &AtomicBool::new(false);
+    py.detach(|| {
+        let (messages, inbox) = mpsc::channel();
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(move || work(&Relay { messages, stop }));
+            loop {
+                let message = match inbox.recv_timeout(POLL) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    received => received.ok(),
+                };
+                Python::attach(|py| {
+                    message.map_or(Ok(()), |message| report(py, message))?;
+                    py.check_signals()
+                })
+                .inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
+            }
+            Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
+}

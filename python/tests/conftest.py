@@ -1,0 +1,38 @@
+"""The tests run against the installed wheel, and its `dyparse` command."""
+
+from pathlib import Path
+
+import pytest
+from support import TRAIN, Server, command
+
+import dyparse
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    path = tmp_path_factory.mktemp("models") / "sample.dyp"
+    command("train", TRAIN, "-o", path, "--epochs", "4")
+    return path
+
+
+@pytest.fixture(scope="session")
+def models(model: Path) -> Path:
+    """A folder with `sample`, and `graph`, which is an MST parser alone."""
+    options = "--only", "parser", "--backend", "mst", "--epochs", "2"
+    command("train", TRAIN, "-o", model.with_name("graph.dyp"), *options)
+    return model.parent
+
+
+@pytest.fixture(scope="session")
+def nlp(model: Path) -> dyparse.Pipeline:
+    return dyparse.load(model)
+
+
+@pytest.fixture(scope="session")
+def server(model: Path, models: Path):
+    with Server("-m", model, "-m", models / "graph.dyp") as running:
+        yield running
+
+
+def pytest_make_parametrize_id(val: object) -> str | None:
+    return repr(val)[:40] if isinstance(val, str | bytes | dict) else None

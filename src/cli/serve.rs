@@ -1,0 +1,73 @@
+//! `dyparse serve`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use axum::http::HeaderValue;
+use clap::value_parser;
+use dyparse::Model;
+
+use super::progress::Progress;
+use crate::server::{self, Limits, Service};
+
+/// Serve UDPipe's REST routes and a page that draws trees
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model, or a folder of them; repeatable, and the first is the default [default: the
+    /// built-in English one]
+    #[arg(short, long = "model", value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port; 0 takes a free one
+    #[arg(long, default_value_t = 8001)]
+    port: u16,
+    /// The requests to annotate at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The requests to hold at once, waiting ones included
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u16).range(1..))]
+    max_requests: u16,
+    /// The largest body of a request
+    #[arg(long, value_name = "BYTES", default_value_t = 4 << 20)]
+    max_body: usize,
+    /// How long a client may take to send the head of a request, and again for its body
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u16).range(1..))]
+    timeout: u16,
+    /// Let the pages of this site call the server; `*` for any
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Option<HeaderValue>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let limits = Limits {
+            body: self.max_body,
+            threads: self.threads.map_or_else(cores, usize::from),
+            requests: self.max_requests.into(),
+            timeout: Duration::from_secs(self.timeout.into()),
+        };
+        let service = Service::new(self.load()?, limits)?;
+        server::serve(service, (&self.host, self.port), self.allow_origin, &Progress::default())
+    }
+
+    fn load(&self) -> anyhow::Result<Vec<(String, Model)>> {
+        if self.models.is_empty() {
+            return Ok(vec![("english".to_owned(), Model::english()?)]);
+        }
+        let mut models = Vec::new();
+        for path in &self.models {
+            let files = if path.is_dir() { Model::list(path)? } else { vec![path.clone()] };
+            for file in files {
+                models.push((name(&file), Model::load(&file)?));
+            }
+        }
+        Ok(models)
+    }
+}
+
+fn name(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

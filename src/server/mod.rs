@@ -1,0 +1,37 @@
+//! An HTTP server with UDPipe's routes and a page that draws trees: a thin layer over the public
+//! API.
+
+mod form;
+mod job;
+mod listen;
+mod routes;
+mod service;
+
+use std::fmt::Display;
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+
+pub(crate) use listen::serve;
+pub(crate) use service::{Limits, Service};
+
+/// Why a request gets no result.
+struct Refusal(StatusCode, String);
+
+impl Refusal {
+    fn bad(reason: impl Display) -> Self {
+        Self(StatusCode::BAD_REQUEST, reason.to_string())
+    }
+}
+
+impl From<crate::Error> for Refusal {
+    fn from(error: crate::Error) -> Self {
+        Self::bad(error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, self.1 + "\n").into_response()
+    }
+}
