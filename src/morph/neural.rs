@@ -21,7 +21,7 @@ const MAX_PARTS: usize = 64;
 /// Classes that are so many nats behind the best one are passed over.
 const MAX_GAP: f32 = 5.0;
 /// The probability that is added to the linear model's lemma.
-const HEAD_START: f32 = 0.5;
+const HEAD_START: f32 = 0.9;
 
 /// The classes of a tagger's network, and the answers for its training data.
 pub(crate) struct Syllabus {
@@ -60,7 +60,9 @@ impl Tagger {
         let answers = inventory.rules.clone().learn(words());
         let pairs: HashSet<_> = words().map(Word::form).zip(&answers).collect();
         let mut forms = vec![0; inventory.rules.len()];
-        pairs.into_iter().filter_map(|(_, rule)| *rule).for_each(|rule| forms[rule as usize] += 1);
+        for rule in pairs.into_iter().filter_map(|(_, rule)| *rule) {
+            forms.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
+        }
         let is_class = |&rule: &RuleId| {
             forms[rule as usize] >= MIN_FORMS
                 && matches!(inventory.rules.get(rule), Rule::Edit { .. })

@@ -4,7 +4,7 @@ use super::vocabulary::{
     ARC, ArcVocabulary, Atom, LABEL, Layout, NETWORK, Origin, PRUNE, REVISE, REVISE_ARC, reads,
 };
 use crate::Result;
-use crate::syntax::{Diagnostic, Sources};
+use crate::syntax::{Diagnostic, Sources, Span};
 use crate::template::{Attribute, Constants, Extractor, Plan};
 
 /// The templates that read one end of an arc only, and so are scored once for each word.
@@ -42,15 +42,16 @@ pub(super) struct Program {
     pub(super) reads_advice: bool,
 }
 
+fn usage(span: Span) -> Diagnostic {
+    Diagnostic::new(
+        span,
+        "the one line that gives this parser a network is `network: {head, dep}.vector`",
+    )
+}
+
 /// Whether the templates ask for a network, and whether they read its advice.
 fn wiring(plan: &Plan<Atom>) -> Result<(bool, bool), Diagnostic> {
-    let usage = |span| {
-        Diagnostic::new(
-            span,
-            "this needs the line `network: {head, dep}.vector`, the only one of its kind",
-        )
-    };
-    let (mut ends, mut first, mut reads_advice) = ([false; 2], None, false);
+    let (mut ends, mut first, mut reads_advice) = ([false; 2], None, None);
     for template in &plan.templates {
         let (atoms, wired) = (plan.atoms(template), template.serves(NETWORK));
         let linear = [ARC, LABEL, PRUNE].iter().any(|&scope| template.serves(scope));
@@ -63,14 +64,15 @@ fn wiring(plan: &Plan<Atom>) -> Result<(bool, bool), Diagnostic> {
                 let is_advice = |atom: &&Atom| {
                     matches!(atom, Atom::AdviceBest | Atom::AdviceCost | Atom::AdviceLabel)
                 };
-                reads_advice |= atoms.iter().any(is_advice);
+                reads_advice =
+                    reads_advice.or(atoms.iter().any(is_advice).then_some(template.span));
             }
         }
         first = first.or(wired.then_some(template.span));
     }
-    match first {
+    match first.or(reads_advice) {
         Some(span) if ends != [true; 2] => Err(usage(span)),
-        _ => Ok((first.is_some(), reads_advice)),
+        _ => Ok((first.is_some(), reads_advice.is_some())),
     }
 }
 

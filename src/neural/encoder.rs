@@ -27,7 +27,7 @@ pub(super) struct EncoderShape {
     pub(super) embedding: usize,
     /// Whether to read affixes and character n-grams.
     pub(super) pieces: bool,
-    /// Whether to read UPOS and FEATS.
+    /// Whether to read UPOS and FEATS, and with `pieces` also XPOS and the lemma.
     pub(super) given_tags: bool,
     /// Whether to read which treebank a sentence belongs to.
     pub(super) treebanks: bool,

@@ -27,15 +27,17 @@ enum Kind {
     Upos = 2,
     Feature = 3,
     Treebank = 4,
+    Lemma = 5,
+    Xpos = 6,
 }
 
 impl Kind {
     /// How often training hides such a key, as a multiple of the rate of dropout.
     fn dropout(self) -> f32 {
         match self {
-            Self::Form => 1.0,
+            Self::Form | Self::Lemma => 1.0,
             Self::Piece => 0.7,
-            Self::Upos | Self::Feature => 0.2,
+            Self::Upos | Self::Xpos | Self::Feature => 0.2,
             Self::Treebank => 0.0,
         }
     }
@@ -84,6 +86,10 @@ fn keys(shape: &EncoderShape, word: &Word, letters: &[char], treebank: u32) -> V
     if shape.given_tags {
         emit(Kind::Upos, text(&word.upos));
         word.feats.split('|').for_each(|pair| emit(Kind::Feature, text(pair)));
+    }
+    if shape.given_tags && shape.pieces {
+        emit(Kind::Xpos, text(&word.xpos));
+        emit(Kind::Lemma, text(&fold(&word.lemma)));
     }
     if shape.treebanks {
         emit(Kind::Treebank, u64::from(treebank));
@@ -140,7 +146,7 @@ impl Inputs {
             // A word known by its characters alone is tagged as unsurely as a new word will be.
             let spelled_only = shape.characters > 0 && hide(0.9);
             for (kind, key) in keys(shape, word, &letters, sentence.treebank) {
-                let lexical = matches!(kind, Kind::Form | Kind::Piece);
+                let lexical = matches!(kind, Kind::Form | Kind::Piece | Kind::Lemma);
                 if !(lexical && spelled_only || hide(kind.dropout())) {
                     rows.extend(self.keys.row(key).map(|row| (kind, row)));
                 }

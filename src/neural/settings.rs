@@ -26,10 +26,7 @@ pub(crate) struct Settings {
     /// The highest learning rate.
     pub(crate) rate: f32,
     pub(crate) dropout: Option<f32>,
-    pub(crate) weight_decay: Option<f32>,
-    pub(crate) shard: Option<usize>,
-    pub(crate) tagging: usize,
-    /// Whether the encoder reads UPOS and FEATS.
+    /// Whether the encoder reads tags and lemmas.
     pub(crate) tags: bool,
     pub(crate) embedding: usize,
     /// The size of the character LSTM; 0 for none.
@@ -51,9 +48,6 @@ impl Default for Settings {
             epochs: None,
             rate: 0.008,
             dropout: None,
-            weight_decay: None,
-            shard: None,
-            tagging: 160,
             tags: true,
             embedding: 128,
             characters: 96,
@@ -77,9 +71,9 @@ impl Settings {
 
     /// A `plain` encoder is UDPipe's: embeddings of forms and tags, with no LSTM.
     pub(super) fn encoder(&self, plain: bool, treebanks: bool) -> EncoderShape {
-        let Self { embedding, characters, layers, size, tagging, .. } = *self;
+        let Self { embedding, characters, layers, size, .. } = *self;
         let [characters, layers] = if plain { [0; 2] } else { [characters, layers] };
-        let (pieces, given_tags) = (!plain, plain || self.tags);
+        let (pieces, given_tags, tagging) = (!plain, plain || self.tags, size + size / 4);
         EncoderShape { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging }
     }
 
@@ -95,10 +89,10 @@ impl Settings {
         let dropout = (0.35 * (20_000.0 / size).powf(0.15)).clamp(0.2, 0.35);
         Schedule {
             epochs: self.epochs(words),
-            shard: self.shard.unwrap_or((words / 40).clamp(16, 200)),
+            shard: (words / 40).clamp(16, 200),
             shards: (words / 50_000).clamp(2, 8),
             rate: self.rate,
-            weight_decay: self.weight_decay.unwrap_or(weight_decay),
+            weight_decay,
             dropout: self.dropout.unwrap_or(dropout),
             seed,
         }

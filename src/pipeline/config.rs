@@ -248,13 +248,16 @@ impl Config {
             (Preset::Fast, BackendKind::Beam) => super::Templates::DEFAULT,
             (Preset::Fast, BackendKind::Mst) => "mst",
             (Preset::Accurate, BackendKind::Beam) => "px",
-            (Preset::Accurate, BackendKind::Mst) => "biaffine",
+            (Preset::Accurate, BackendKind::Mst) => "mst-mixed",
         }
     }
 
-    /// The settings with `epochs` handed down to each step.
+    /// The settings with the preset and `epochs` handed down to each step.
     pub(crate) fn resolved(&self) -> Self {
         let mut config = self.clone();
+        if config.preset == Preset::Accurate {
+            config.tokenizer.kind.get_or_insert(segment::Kind::Best);
+        }
         if let Some(epochs) = config.epochs {
             config.beam.epochs = epochs;
             config.mst.epochs = epochs;

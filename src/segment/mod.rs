@@ -49,7 +49,8 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
-    pub(crate) kind: Kind,
+    /// Without it, the preset decides.
+    pub(crate) kind: Option<Kind>,
     /// Without it, 12 for the classifiers, and for the network as many as suit the text's size.
     pub(crate) epochs: Option<usize>,
     /// The share of features hidden from each training example.
@@ -64,14 +65,7 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            kind: Kind::Linear,
-            epochs: None,
-            dropout: 0.1,
-            prune: 0.6,
-            gru_size: 32,
-            detokenize: None,
-        }
+        Self { kind: None, epochs: None, dropout: 0.1, prune: 0.6, gru_size: 32, detokenize: None }
     }
 }
 

@@ -60,7 +60,7 @@ pub(super) fn train(
         collect(&gold, range, (&gates, &rules), Shared::new(features, &lexicon), &mut learners);
     }
     let lexicon = lexicon(&gold, &known, &(0..0));
-    let (checked, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
+    let (checked, mut kind) = (dev.len() >= MIN_DEV, settings.kind.unwrap_or(Kind::Linear));
     if kind == Kind::Best && !checked {
         observer.note(format!("{STEP}: keeping linear, as a choice takes {MIN_DEV} dev sentences"));
         kind = Kind::Linear;
