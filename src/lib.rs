@@ -1,4 +1,18 @@
 //! A trainable pipeline from raw text to Universal Dependencies.
+//!
+//! ```
+//! let sentences = dyparse::Model::english()?.parse("The cat sleeps.")?;
+//! let cat = &sentences[0].words()[1];
+//! assert_eq!((cat.upos(), cat.head(), cat.deprel()), ("NOUN", Some(3), "nsubj"));
+//! # Ok::<(), dyparse::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Annotate text or sentences | [`Model`], [`Annotator`] |
+//! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`] |
+//! | Read, write and score | [`Reader`], [`Writer`], [`evaluate`] |
+//! | Work on a transition system | [`Grammar`], [`Templates`], [`Query`], [`Scorer`] |
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -49,22 +63,16 @@ extern crate self as dyparse;
 #[cfg(feature = "cli")]
 pub use cli::run as run_command;
 
+pub use beam::{Scorer, Signature, Statistics, Transition};
 pub use corpus::{Block, InputFormat, Reader, decompress, open_input, parse_conllu, read_conllu};
 pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
 pub use corpus::{Multiword, Sentence, Word};
 pub use corpus::{OutputFile, OutputFormat, Rendered, Writer};
 pub use corpus::{evaluate, evaluate_by, transfer_tags};
-
-pub use lexicon::lexicon_table;
-
-pub use beam::Statistics;
-pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
-
-pub use beam::Signature;
-pub use pipeline::{Consumer, Survey, Templates};
-pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
-
-pub use beam::{Scorer, Transition};
 pub use error::{Error, Result};
+pub use lexicon::lexicon_table;
 pub use pipeline::{Ablation, Trial, Tuner, Tuning};
+pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
+pub use pipeline::{Consumer, Survey, Templates};
 pub use progress::{Event, Observer, Silent};
+pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};

@@ -129,7 +129,7 @@ impl Parser {
         request: &Request,
         own: &mut dyn Scorer,
     ) {
-        let (engine, worker) = (&self.engine, &mut Worker::default());
+        let worker = &mut Worker::default();
         let bounds = Bounds { merge: false, ..self.bounds(request) };
         let best = self.begin(sentence, worker, |search, inner| {
             let inner = &mut Plugged { inner, own, sentence, unit: self.unit() };

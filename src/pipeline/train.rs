@@ -10,7 +10,7 @@ use super::neural::{self, Tagged};
 use super::{Config, Model, Step, data, mixing};
 use crate::lexicon::{Clusters, Lexicon};
 use crate::morph::{self, Tagger};
-use crate::segment::{self, Tokenizer};
+use crate::segment::Tokenizer;
 use crate::syntax::Language;
 use crate::{Error, Observer, Result, Sentence};
 

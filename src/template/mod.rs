@@ -14,5 +14,5 @@ mod word;
 pub(crate) use expand::{Step, Term, groups, leading_names};
 pub(crate) use explanation::{Explanation, Tally};
 pub(crate) use extract::{Extractor, Keys, Source};
-pub(crate) use plan::{Plan, Resolved, Template, Vocabulary};
+pub(crate) use plan::{Plan, Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

@@ -130,7 +130,7 @@ mod tests {
             standard(&Trainer::new(config.clone(), Vec::new()).enrich(Vec::new())).unwrap();
         for changes in trials(&dimensions).take(60) {
             let mut config = config.clone();
-            changes.iter().for_each(|change| drop(config.assign(change).unwrap()));
+            assert!(changes.iter().all(|change| config.assign(change).is_ok()));
             assert_eq!(config.beam.width, 3);
             assert!(config.backend() == BackendKind::Beam || config.grammar.is_none());
             for program in config.features.iter().chain(&config.tagger_features) {
