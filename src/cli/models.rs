@@ -8,7 +8,7 @@ use dyparse::Model;
 pub struct ModelArgs {
     /// The model, or a folder for --lang; several vote on each arc [default: built-in English]
     #[arg(short, long = "model", value_name = "MODEL")]
-    models: Vec<PathBuf>,
+    pub models: Vec<PathBuf>,
     /// Choose CODE.dyp, or the one CODE_*.dyp, from the folder of models
     #[arg(long, value_name = "CODE", requires = "models")]
     lang: Option<String>,

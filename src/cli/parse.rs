@@ -69,6 +69,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
+        if let Some(path) = &self.output.path {
+            streams::protect(path, &self.models.models)?;
+        }
         let annotator = Annotator::blend(&self.models.load()?, self.options())?;
         let (progress, format) = (Progress::default(), self.output.format());
         let (mut writer, mut summary, start) =

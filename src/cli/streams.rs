@@ -20,6 +20,18 @@ pub fn guess(path: &Path, annotator: &Annotator) -> InputFormat {
     if is_standard(path) { annotator.default_input() } else { InputFormat::guess(path) }
 }
 
+/// Fails if writing `output` would destroy one of `inputs`.
+pub fn protect<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> anyhow::Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let same =
+        inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
+    anyhow::ensure!(!same, "{} is an input, so it cannot be the output", output.display());
+    Ok(())
+}
+
 /// The stream and the name of a file, or of standard input for `-`.
 pub fn open(path: &Path) -> Result<(Box<dyn BufRead + Send>, String)> {
     if is_standard(path) {
@@ -84,7 +96,7 @@ impl OnError {
 pub struct OutputArgs {
     /// Write to this file, which is replaced only on success; `.gz` compresses
     #[arg(short = 'o', long = "out", value_name = "FILE")]
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
     /// The output format [default: conllu, or by -o's ending: .jsonl, .svg, .html]
     #[arg(long = "output", value_name = "FORMAT", value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
     format: Option<OutputFormat>,

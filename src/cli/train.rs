@@ -1,7 +1,7 @@
 //! `dyparse train`
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use dyparse::{Config, Model, OutputFile, Step, Trainer};
@@ -94,7 +94,7 @@ pub struct TrainingArgs {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let progress = Progress::default();
-        let mut file = OutputFile::create(&self.out)?;
+        let mut file = self.training.output(&self.out)?;
         let model = self.training.trainer(&progress)?.train(&progress)?;
         file.write_all(&model.to_bytes()?).with_context(|| self.out.display().to_string())?;
         Ok(file.commit()?)
@@ -102,7 +102,16 @@ impl Args {
 }
 
 impl TrainingArgs {
-    fn config(&self) -> dyparse::Result<Config> {
+    /// Opens the model file, which may be none of the data.
+    pub fn output(&self, path: &Path) -> anyhow::Result<OutputFile> {
+        let lists =
+            [&self.files, &self.others].into_iter().chain(&self.lexicons).chain(&self.raw_text);
+        let singles = [&self.dev, &self.config, &self.detokenize, &self.embeddings];
+        streams::protect(path, lists.flatten().chain(singles.into_iter().flatten()))?;
+        Ok(OutputFile::create(path)?)
+    }
+
+    fn config(&self, from: Option<&Model>) -> dyparse::Result<Config> {
         fn set(
             config: &mut Config,
             key: &str,
@@ -110,7 +119,8 @@ impl TrainingArgs {
         ) -> dyparse::Result<()> {
             value.as_ref().map_or(Ok(()), |value| config.set(key, value).map(drop))
         }
-        let mut config = self.config.as_ref().map(Config::read).transpose()?.unwrap_or_default();
+        let start = self.config.as_ref().map(Config::read).or_else(|| from.map(Config::continuing));
+        let mut config = start.transpose()?.unwrap_or_default();
         set(&mut config, "only", &self.only)?;
         set(&mut config, "ratio", &self.ratio)?;
         set(&mut config, "sample", &self.sample)?;
@@ -133,16 +143,19 @@ impl TrainingArgs {
     }
 
     pub fn trainer(&self, progress: &Progress) -> anyhow::Result<Trainer> {
-        let mut trainer =
-            Trainer::new(self.config()?, streams::read_treebanks(&self.files, progress)?);
+        let from = self.from.as_ref().map(Model::load).transpose()?;
+        let mut trainer = Trainer::new(
+            self.config(from.as_ref())?,
+            streams::read_treebanks(&self.files, progress)?,
+        );
         if let Some(path) = &self.dev {
             trainer = trainer.dev(streams::read_treebanks(std::slice::from_ref(path), progress)?);
         }
         for path in self.others.chunks(1) {
             trainer = trainer.enrich(streams::read_treebanks(path, progress)?);
         }
-        if let Some(path) = &self.from {
-            trainer = trainer.start_from(Model::load(path)?);
+        if let Some(model) = from {
+            trainer = trainer.start_from(model);
         }
         if let Some(threads) = self.threads {
             trainer = trainer.threads(threads);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use dyparse::{OutputFile, Tuner};
+use dyparse::Tuner;
 
 use super::progress::Progress;
 use super::streams;
@@ -62,7 +62,7 @@ impl Args {
             name.push(ending);
             PathBuf::from(name)
         };
-        let mut file = OutputFile::create(out)?;
+        let mut file = self.training.output(out)?;
         let trials = match self.trial {
             Some(number) => number..number.saturating_add(1),
             None => 0..self.trials.unwrap_or(usize::MAX),

@@ -1,7 +1,7 @@
 //! The input formats, and opening a file that may be compressed.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
@@ -62,14 +62,13 @@ pub fn open_input(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
 
 /// Buffers a stream, and unpacks it if it is gzip. `name` stands in errors.
 pub fn decompress<'a>(
-    mut input: impl Read + Send + 'a,
+    input: impl Read + Send + 'a,
     name: &str,
 ) -> Result<Box<dyn BufRead + Send + 'a>> {
-    let mut magic = Vec::new();
-    input.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::io(name, cause))?;
-    // No UTF-8 text starts with these two bytes.
-    let gzip = magic == [0x1f, 0x8b];
-    let input = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(magic).chain(input));
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
+    let start = input.fill_buf().map_err(|cause| Error::io(name, cause))?;
+    // No UTF-8 text starts with these two bytes. A pipe may give the first alone.
+    let gzip = matches!(start, [0x1f] | [0x1f, 0x8b, ..]);
     Ok(if gzip {
         Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(input)))
     } else {

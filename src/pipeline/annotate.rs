@@ -62,6 +62,8 @@ impl Annotator {
             needed.iter().find(|step| !self.models.iter().any(|m| m.steps().contains(step)))
         {
             return Err(format!("the model has no {step}"));
+        } else if let Some(step) = needed.iter().find(|&&step| !self.runs(step)) {
+            return Err(format!("an option needs the {step}, which --only leaves out"));
         } else if self.models.is_empty() {
             return Err("there is no model".to_owned());
         } else if let Some(idle) =

@@ -69,22 +69,16 @@ impl<'a> Blueprint<'a> {
                 mst::Parser::check(features.clone())?;
                 Ok(Self::Mst(features, from_mst))
             }
-            _ => Err(Error::Invalid(
-                "the model to start from has the other back end; choose that one".to_owned(),
-            )),
+            _ => Err(Error::Invalid(format!(
+                "the model to start from needs `--backend {}`",
+                if from_mst.is_some() { "mst" } else { "beam" }
+            ))),
         }
     }
 
     pub(crate) fn features(&mut self) -> &mut Sources {
         let (Self::Beam(_, features, _) | Self::Mst(features, _)) = self;
         features
-    }
-
-    pub(crate) fn sources(&self) -> Vec<&Sources> {
-        match self {
-            Self::Beam(grammar, features, _) => vec![grammar.sources(), features],
-            Self::Mst(features, _) => vec![features],
-        }
     }
 
     pub(crate) fn train(

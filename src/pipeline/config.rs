@@ -86,7 +86,7 @@ pub struct Config {
     pub(crate) preset: Preset,
     /// Without it, all that the data supports.
     pub(crate) only: Option<Vec<Step>>,
-    /// Without it, the beam; but MST for the `accurate` preset, unless programs are named.
+    /// Without it, the beam; but MST for the `accurate` preset, unless programs or a width are named.
     pub(crate) backend: Option<BackendKind>,
     /// Without them, those of the model that training starts from, or else the defaults.
     pub(crate) grammar: Option<Program>,
@@ -214,15 +214,24 @@ impl Config {
         self.set(key.trim(), value.parse::<toml::Value>().unwrap_or_else(|_| value.into()))
     }
 
-    fn anchor(&mut self, folder: &Path) {
-        let programs = [
+    pub(super) fn programs(&mut self) -> [(Language, &mut Option<Program>); 5] {
+        [
             (Language::Rules, &mut self.grammar),
             (Language::Features, &mut self.features),
             (Language::Features, &mut self.tagger_features),
             (Language::Features, &mut self.tokenizer_features),
             (Language::Features, &mut self.joint_features),
-        ];
-        for (language, program) in programs {
+        ]
+    }
+
+    /// The lexicons, vectors and raw texts.
+    pub(super) fn data_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
+        self.lexicons.iter_mut().chain(&mut self.tokenizer.detokenize).chain(vectors)
+    }
+
+    fn anchor(&mut self, folder: &Path) {
+        for (language, program) in self.programs() {
             if let Some(Program::Named(name)) = program
                 && language.shipped().iter().all(|(shipped, _)| shipped != name)
                 && (name.contains('.') || folder.join(&name).exists())
@@ -230,14 +239,15 @@ impl Config {
                 *name = folder.join(&name).display().to_string();
             }
         }
-        let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
-        for path in self.lexicons.iter_mut().chain(&mut self.tokenizer.detokenize).chain(vectors) {
+        for path in self.data_files() {
             *path = folder.join(&path);
         }
     }
 
     pub(crate) fn backend(&self) -> BackendKind {
-        let unnamed = self.grammar.is_none() && self.features.is_none();
+        let unnamed = self.grammar.is_none()
+            && self.features.is_none()
+            && self.beam.width == beam::Settings::default().width;
         let graph = self.preset == Preset::Accurate && unnamed;
         self.backend.unwrap_or(if graph { BackendKind::Mst } else { BackendKind::Beam })
     }

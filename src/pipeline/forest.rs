@@ -21,11 +21,17 @@ impl Annotator {
             }
         };
         if options.keep_arcs {
-            super::backend::keep_given(sentence, &trees[0].0);
-            trees[0].0.clone_from(sentence);
-            let first = trees.remove(0);
-            trees.retain(|(tree, _)| *tree != first.0);
-            trees.insert(0, first);
+            let mut seen = hashbrown::HashSet::new();
+            trees.retain_mut(|(tree, _)| {
+                let parsed = std::mem::replace(tree, sentence.clone());
+                super::backend::keep_given(tree, &parsed);
+                seen.insert(
+                    tree.words
+                        .iter()
+                        .map(|word| (word.head, word.deprel.clone()))
+                        .collect::<Vec<_>>(),
+                )
+            });
         }
         if options.confidence {
             parser.rate(trees.iter_mut().map(|(tree, _)| tree), worker);

@@ -17,6 +17,7 @@ mod model;
 mod neural;
 mod options;
 mod passages;
+mod relevance;
 mod stream;
 mod survey;
 mod train;

@@ -69,7 +69,7 @@ impl Counter {
         let turn = self.turn.wait_while(lock(&self.counted), early);
         let mut counted = turn.unwrap_or_else(PoisonError::into_inner);
         let before = counted.1;
-        *counted = (batch + 1, before + sentences);
+        *counted = (counted.0.max(batch + 1), before + sentences);
         self.turn.notify_all();
         before + 1
     }
@@ -84,6 +84,17 @@ struct Outlet<'a, T> {
     summary: &'a mut Summary,
     sink: &'a mut (dyn FnMut(T) -> Result<()> + Send),
     failure: Option<Error>,
+}
+
+/// Wakes the threads that would wait for ever on one that panics, as a caller's closure may.
+struct OnPanic<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0();
+        }
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -183,6 +194,11 @@ impl Annotator {
     ) -> Result<Input<'a, R>> {
         let name = document.unwrap_or("<string>");
         if !format.is_raw() {
+            if self.options.ranges {
+                return Err(Error::Invalid(format!(
+                    "--ranges needs raw text, and {name} is read as {format}"
+                )));
+            }
             return Reader::new(input, name, format, observer).map(Input::Split);
         }
         if is_conllu(input.fill_buf().map_err(|cause| Error::io(name, cause))?) {
@@ -224,6 +240,12 @@ impl Annotator {
             Mutex::new(Outlet { waiting: BTreeMap::new(), next: 0, summary, sink, failure: None });
         let progress = Condvar::new();
         let work = |worker: &mut Worker| {
+            let _rescue = OnPanic(|| {
+                lock(&outlet).failure = Some(Error::Cancelled);
+                lock(&counter.counted).0 = usize::MAX;
+                counter.turn.notify_all();
+                progress.notify_all();
+            });
             while let Some((index, batch)) = { lock(&intake).take() } {
                 let batch = self.split_passages(batch, worker);
                 let first = counter.count(index, batch.len());
@@ -291,6 +313,10 @@ impl Annotator {
             && sentence.words.iter().all(|w| w.upos == "_" && w.xpos == "_")
         {
             Some("some sentences have no tags, and there is no tagger to give the parser any")
+        } else if !self.options.confidence
+            && sentence.words.first().is_some_and(|word| word.confidence().is_some())
+        {
+            Some("Confidence in MISC is kept as it was; pass --confidence to renew it")
         } else {
             (sentence.has_enhanced() && !self.options.drop_enhanced)
                 .then_some("DEPS and empty nodes are kept as they were, not predicted anew")

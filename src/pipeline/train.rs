@@ -53,6 +53,7 @@ impl Trainer {
     }
 
     /// Goes on from the weights of `model`. Its steps that are not trained stay as they are.
+    /// [`Config::continuing`] gives settings that suit it.
     pub fn start_from(self, model: Model) -> Self {
         Self { from: Some(model), ..self }
     }
@@ -71,7 +72,8 @@ impl Trainer {
 
     fn run(self, observer: &dyn Observer) -> Result<Model> {
         let Self { config, mut train, mut dev, mut others, from, .. } = self;
-        let (config, from) = (config.resolved(), from.as_ref().map(|model| &*model.0));
+        let (config, earlier) = (config.resolved(), from.as_ref());
+        let from = earlier.map(|model| &*model.0);
         for sentences in [Some(&mut train), dev.as_mut()].into_iter().flatten().chain(&mut others) {
             data::keep_trees(sentences, config.skip_invalid, observer)?;
         }
@@ -84,6 +86,7 @@ impl Trainer {
         }
         config.neural.check()?;
         let steps = steps(&config, &train, dev.as_deref(), observer)?;
+        config.warn_of_idle(&steps, earlier, observer)?;
         mixing::check(&others, config.ratio, steps.contains(&Step::Parser))?;
         let blueprint = steps.contains(&Step::Parser).then(|| {
             data::remarks(&train).iter().for_each(|remark| observer.note(remark));

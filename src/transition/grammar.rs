@@ -237,10 +237,20 @@ fn check_action(action: &Node, names: &[Name]) -> Result<(), Diagnostic> {
     Err(Diagnostic::unknown(action.span, "action", &written, known.iter().map(String::as_str)))
 }
 
+/// The universal tags but `X`, which is a likely name for a variable.
+const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB";
+
 /// Refuses a goal such as `form(W, 'The')`, which no word can meet.
 pub(super) fn check_spelling(clause: &Node) -> Result<(), Diagnostic> {
     let mut result = Ok(());
     clause.walk(&mut |node| {
+        if let Some(("upos" | "xpos", [_, value])) = node.parts()
+            && let Some(tag) =
+                value.variable().filter(|name| TAGS.split(' ').any(|tag| tag == *name))
+        {
+            let help = format!("write the tag in quotes: '{tag}'");
+            result = Err(value.error("this is a variable, which matches any tag").help(help));
+        }
         if let Some((name, [_, value])) = node.parts()
             && let (Some(attribute), Some(text)) = (text_attribute(name), value.constant())
         {

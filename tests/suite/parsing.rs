@@ -189,3 +189,54 @@ fn nothing_falls_back_silently() {
         &["c.toml:3", "with"],
     );
 }
+
+#[test]
+fn options_that_can_have_no_effect_are_named() {
+    let scratch = Scratch::new();
+    let model = scratch.path("m.dyp");
+    let train = |more: &[&str]| {
+        remarks(&[&["train", SAMPLE_TEST, "--epochs", "1", "-o", &model], more].concat())
+    };
+    assert_mentions(
+        &train(&["--only", "tagger", "--grammar", "link2"]),
+        &["`grammar` has no effect"],
+    );
+    assert_mentions(&train(&["--backend", "mst", "--beam", "4"]), &["`beam` has no effect"]);
+    assert!(!train(&["--from", &model, "--only", "parser"]).contains("no effect"));
+    assert_mentions(&run(&["info", &model]), &["mst back end"]);
+    assert_mentions(&refusal(&["parse", "--only", "parser", "--retag", SAMPLE_TEST]), &["--only"]);
+    assert_mentions(&refusal(&["parse", "--ranges", SAMPLE_TEST]), &["--ranges"]);
+    assert_mentions(&refusal(&["query", "upos(W, NOUN)", SAMPLE_TEST]), &["'NOUN'"]);
+}
+
+#[test]
+fn data_and_models_are_not_overwritten_by_mistake() {
+    let scratch = Scratch::new();
+    let treebank = scratch.write("mine.conllu", read_to_string(SAMPLE_TEST).unwrap());
+    let model = scratch.parser("m.dyp", &[&treebank, "--epochs", "1"]);
+    assert_mentions(
+        &refusal(&["train", &treebank, "-o", &scratch.path("./mine.conllu")]),
+        &["is an input"],
+    );
+    assert_mentions(&refusal(&["parse", "-m", &model, &treebank, "-o", &model]), &["is an input"]);
+    assert_eq!(parse(&["-m", &model, &treebank]).len(), 12);
+}
+
+#[test]
+#[should_panic]
+fn a_panic_in_a_callers_closure_stops_the_other_threads() {
+    let mut options = dyparse::ParseOptions::default();
+    options.threads = Some(3);
+    let annotator = dyparse::Annotator::new(&dyparse::Model::english().unwrap(), options).unwrap();
+    let (text, format) = ("A b\n".repeat(20_000), dyparse::InputFormat::Horizontal);
+    let finish = |sentence: dyparse::Sentence| assert_ne!(sentence.comment("sent_id"), Some("9"));
+    let _ = annotator.stream(
+        text.as_bytes(),
+        "text",
+        format,
+        &mut Default::default(),
+        &Silent,
+        finish,
+        Ok,
+    );
+}

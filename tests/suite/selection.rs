@@ -41,6 +41,11 @@ fn a_tuning_resumes_and_its_config_gives_its_model_again() {
 
     let other = refusal(&[&["tune", "-o", &best, "--seed", "9"], &QUICK[..]].concat());
     assert_mentions(&other, &["other data or settings"]);
+    let vary = format!("features={}", scratch.write("my.feat", "s0.upos"));
+    let varied = ["-o", &scratch.path("varied.dyp"), "--vary", &vary];
+    tune(&varied);
+    scratch.write("my.feat", "s1.upos");
+    assert_mentions(&refusal(&[&["tune"], &varied[..], &QUICK].concat()), &["1.json"]);
     assert_eq!(tune(&["-o", &scratch.path("brief.dyp"), "--budget", "0s"]).len(), 1);
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Quiet, Tuner};
+use crate::pipeline::backend::Blueprint;
 use crate::{Observer, Result, template};
 
 /// The parser with all its templates, and without each group in turn. It displays as a table.
@@ -23,7 +24,9 @@ impl Tuner {
     pub fn ablate(&self, observer: &dyn Observer) -> Result<Ablation> {
         self.check()?;
         let config = &self.trainer.config;
-        let groups = template::groups(self.blueprint()?.features())?;
+        let from = self.trainer.from.as_ref().and_then(|model| model.0.parser.as_ref());
+        let groups =
+            template::groups(Blueprint::new(config, &self.trainer.train, from)?.features())?;
         // A file of one group has nothing left without it.
         let groups = groups.iter().filter(|group| !group.is_empty() && groups.len() > 1);
         let mut rows = Vec::new();

@@ -12,20 +12,19 @@ use crate::{Error, Model, OutputFile, Result};
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// A hash of the data and the settings that all trials share.
+    /// A hash of its data, its settings and the files that they name.
     task: String,
     trial: Trial,
 }
 
 pub(super) struct Journal {
     folder: PathBuf,
-    task: String,
 }
 
 impl Journal {
-    pub(super) fn open(folder: &Path, task: u64) -> Result<Self> {
+    pub(super) fn open(folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder.display(), cause))?;
-        Ok(Self { folder: folder.to_owned(), task: format!("{task:016x}") })
+        Ok(Self { folder: folder.to_owned() })
     }
 
     fn path(&self, number: usize, ending: &str) -> PathBuf {
@@ -33,7 +32,7 @@ impl Journal {
     }
 
     /// The result of a trial, if it has been run.
-    pub(super) fn find(&self, number: usize, changes: &[String]) -> Result<Option<Trial>> {
+    pub(super) fn find(&self, number: usize, wanted: &str) -> Result<Option<Trial>> {
         let path = self.path(number, "json");
         if !path.exists() {
             return Ok(None);
@@ -42,7 +41,7 @@ impl Journal {
         let bytes = std::fs::read(&path).map_err(|cause| Error::io(&name, cause))?;
         let Entry { task, trial } = serde_json::from_slice(&bytes)
             .map_err(|cause| Error::input(&name, cause.line(), cause.to_string()))?;
-        if task != self.task || trial.number != number || trial.changes != changes {
+        if task != wanted || trial.number != number {
             let folder = self.folder.display();
             return Err(Error::Invalid(format!(
                 "{name} is from a tuning with other data or settings; remove {folder} to start anew"
@@ -51,8 +50,8 @@ impl Journal {
         Ok(Some(trial))
     }
 
-    pub(super) fn record(&self, trial: &Trial) -> Result<()> {
-        let entry = Entry { task: self.task.clone(), trial: trial.clone() };
+    pub(super) fn record(&self, trial: &Trial, task: String) -> Result<()> {
+        let entry = Entry { task, trial: trial.clone() };
         let text =
             serde_json::to_string(&entry).map_err(|cause| Error::Invalid(cause.to_string()))?;
         OutputFile::replace(self.path(trial.number, "json"), text.as_bytes())

@@ -4,6 +4,7 @@ mod ablate;
 mod journal;
 mod ranking;
 mod space;
+mod task;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -14,10 +15,8 @@ pub use ranking::{Trial, Tuning};
 
 use self::journal::Journal;
 use self::space::Dimension;
-use super::backend::Blueprint;
 use super::{Config, Model, Step, Trainer, data};
-use crate::syntax::Sources;
-use crate::{Error, Event, Metric, Observer, OutputFormat, Result, Sentence, hash, template};
+use crate::{Error, Event, Metric, Observer, Result, Sentence};
 
 /// Searches for the settings that suit a treebank.
 ///
@@ -90,18 +89,15 @@ impl Tuner {
         } else {
             &self.dimensions
         };
-        let task = self.task()?;
-        let journal =
-            self.journal.as_deref().map(|folder| Journal::open(folder, task)).transpose()?;
+        let data = task::data(&self.trainer, self.folds)?;
+        let journal = self.journal.as_deref().map(Journal::open).transpose()?;
         let (mut trials, mut best): (Vec<Trial>, Option<Model>) = (Vec::new(), None);
         let planned =
             space::trials(dimensions).enumerate().take(self.trials.end).skip(self.trials.start);
         for (number, changes) in planned {
-            let known = journal
-                .as_ref()
-                .map(|journal| journal.find(number, &changes))
-                .transpose()?
-                .flatten();
+            let task = task::name(data, &self.config(&changes)?)?;
+            let known =
+                journal.as_ref().map(|journal| journal.find(number, &task)).transpose()?.flatten();
             let (fresh, first) = (known.is_none(), trials.is_empty());
             let (trial, model) = match known {
                 Some(trial) => (trial, None),
@@ -123,7 +119,7 @@ impl Tuner {
                 if let Some(model) = model.as_ref().filter(|_| place == 0) {
                     journal.keep(number, model, trials.first().map(|beaten| beaten.number))?;
                 }
-                journal.record(&trial)?;
+                journal.record(&trial, task)?;
             }
             let when = if fresh { "" } else { " (run before)" };
             observer.note(
@@ -166,31 +162,6 @@ impl Tuner {
     fn config(&self, changes: &[String]) -> Result<Config> {
         let mut config = self.trainer.config.clone();
         changes.iter().try_for_each(|change| config.assign(change).map(drop)).map(|()| config)
-    }
-
-    fn blueprint(&self) -> Result<Blueprint<'_>> {
-        let Trainer { config, train, from, .. } = &self.trainer;
-        Blueprint::new(config, train, from.as_ref().and_then(|model| model.0.parser.as_ref()))
-    }
-
-    /// A hash of the settings, the parser's programs and the data that all trials share.
-    fn task(&self) -> Result<u64> {
-        let Trainer { config, train, dev, others, from, .. } = &self.trainer;
-        let mut task = hash::combine(
-            hash::text(&config.to_toml()?),
-            if dev.is_some() { 0 } else { self.folds as u64 },
-        );
-        let mut blueprint = self.blueprint()?;
-        template::groups(blueprint.features())?;
-        for (_, text) in blueprint.sources().into_iter().flat_map(Sources::files) {
-            task = hash::combine(task, hash::text(text));
-        }
-        for treebank in [train].into_iter().chain(dev).chain(others) {
-            let text = |sentence| hash::text(OutputFormat::Conllu.render(sentence).as_str());
-            task = treebank.iter().map(text).fold(hash::mix(task), hash::combine);
-        }
-        let bytes = from.as_ref().map(Model::to_bytes).transpose()?.unwrap_or_default();
-        Ok(bytes.into_iter().map(u64::from).fold(task, hash::combine))
     }
 
     fn run(

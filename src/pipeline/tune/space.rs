@@ -18,6 +18,9 @@ impl Dimension {
         let Some((key, values)) = text.split_once('=') else {
             return Err(Error::Invalid(format!("`{text}` is not of the form key=value,value")));
         };
+        if key.trim().ends_with(".epochs") && config.epochs.is_some() {
+            return Err(Error::Invalid(format!("`epochs` is set, and overrides `{key}`")));
+        }
         let values = values.split(',').map(|value| value.trim().to_owned()).collect();
         let dimension = Self { key: key.trim().to_owned(), values };
         dimension.assignments().try_for_each(|change| config.clone().assign(&change).map(drop))?;
