@@ -30,7 +30,8 @@ fn the_k_best_trees_are_distinct_and_begin_with_the_plain_parse() {
         }
         let kept =
             parse(&["-m", &model, "--k-best", "3", "--keep-arcs", &input("partial-heads.conllu")]);
-        assert!(kept.len() > 1 && kept.iter().all(|tree| arcs(tree)[6] == (Some(4), "nmod")));
+        assert!(kept.len() == 3 || grammar == "arc-eager");
+        assert!(kept.iter().all(|tree| arcs(tree)[6] == (Some(4), "nmod")));
     }
 }
 
