@@ -45,7 +45,7 @@ impl Symbols {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Term<'a> {
     Variable(u32),
     Integer(i64),
@@ -75,9 +75,16 @@ impl PartialEq for Compound<'_> {
 
 impl Eq for Compound<'_> {}
 
-impl Hash for Compound<'_> {
+/// One word for each term, since hashing is most of the solver's work.
+impl Hash for Term<'_> {
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self, state);
+        state.write_u64(match *self {
+            Self::Compound(compound) => std::ptr::from_ref(compound).addr() as u64,
+            Self::Integer(value) => (value as u64) << 2 | 1,
+            Self::Atom(Symbol(index)) => u64::from(index) << 2 | 2,
+            Self::Variable(index) | Self::Unknown(index) => u64::from(index) << 2 | 3,
+        });
     }
 }
 
