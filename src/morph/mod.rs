@@ -30,7 +30,7 @@ mod vocabulary;
 
 pub(crate) use annotate::Worker;
 pub(crate) use jackknife::jackknife;
-pub(crate) use neural::{Reviser, Syllabus};
+pub(crate) use neural::{Reviser, Revision, Syllabus};
 pub(crate) use settings::Settings;
 pub(crate) use tagger::Tagger;
 pub(crate) use templates::check_templates;

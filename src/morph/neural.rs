@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
@@ -20,6 +21,8 @@ const MAX_RULES: usize = 1000;
 const MAX_PARTS: usize = 64;
 /// Classes that are so many nats behind the best one are passed over.
 const MAX_GAP: f32 = 5.0;
+/// The factor on the probability of the linear model's tag.
+const FAVOUR: f32 = 1.5;
 /// The probability that is added to the linear model's lemma.
 const HEAD_START: f32 = 0.9;
 
@@ -101,6 +104,20 @@ impl Tagger {
     }
 }
 
+/// The LEMMA, UPOS, XPOS and FEATS that a network gives some words. They are written after parsing:
+/// a parser's templates have learned from the linear tagger, and do best with its tags.
+#[derive(Default)]
+pub(crate) struct Revision(Vec<(usize, [CompactString; 4])>);
+
+impl Revision {
+    pub(crate) fn apply(&self, sentence: &mut Sentence) {
+        for (index, columns) in &self.0 {
+            let word = &mut sentence.words[*index];
+            [word.lemma, word.upos, word.xpos, word.feats] = columns.clone();
+        }
+    }
+}
+
 /// A tagger with a network that has learned its [`Syllabus`].
 #[derive(Clone)]
 pub(crate) struct Reviser {
@@ -121,47 +138,52 @@ impl Reviser {
         Ok(Self { tagger, network, rules })
     }
 
-    /// Fills the same columns as [`Tagger::annotate`], and returns the analysis if it made one.
+    /// Tags as [`Tagger::annotate`] does, and returns the network's analysis, if it made one, with
+    /// its revision of those tags.
     pub(crate) fn annotate(
         &self,
         sentence: &mut Sentence,
         retag: bool,
         worker: &mut Worker,
-    ) -> Option<Analysis> {
+    ) -> (Option<Analysis>, Revision) {
         if !retag && sentence.words.iter().all(|word| word.upos != "_") {
-            return None;
+            return (None, Revision::default());
         }
         let given = (!retag).then(|| sentence.words.clone());
         self.tagger.annotate(sentence, retag, worker);
         let (analysis, blank) = (self.network.analyse(sentence), Word::new(""));
-        for (index, word) in sentence.words.iter_mut().enumerate() {
+        let mut revision = Revision::default();
+        for (index, word) in sentence.words.iter().enumerate() {
             let given = given.as_ref().map_or(&blank, |words| &words[index]);
             if given.upos != "_" {
                 continue;
             }
-            let Some(id) = self.choose_tag(analysis.classes(TAGS, index), given) else {
+            let Some(id) = self.choose_tag(analysis.classes(TAGS, index), given, word) else {
                 continue;
             };
             let tag = self.tagger.0.scheme.inventory.tags.get(id);
-            (word.upos, word.xpos, word.feats) =
-                ((&tag.upos).into(), (&tag.xpos).into(), (&tag.feats).into());
-            if given.lemma == "_" {
-                let lemma = self.tagger.lemmatize(index, &word.form, id, worker);
-                let scores = analysis.classes(LEMMAS, index);
-                word.lemma =
-                    lemma.map_or("_".into(), |it| self.choose_lemma(scores, word, &it).into());
+            let mut lemma = given.lemma.clone();
+            if lemma == "_"
+                && let Some(draft) = self.tagger.lemmatize(index, &word.form, id, worker)
+            {
+                lemma = self.choose_lemma(analysis.classes(LEMMAS, index), word, &draft).into();
             }
+            let [upos, xpos, feats] = [&tag.upos, &tag.xpos, &tag.feats].map(CompactString::from);
+            revision.0.push((index, [lemma, upos, xpos, feats]));
         }
-        Some(analysis)
+        (Some(analysis), revision)
     }
 
     /// Of the tags that agree with `given`, the likeliest one that has the likeliest UPOS.
-    fn choose_tag(&self, scores: &[f32], given: &Word) -> Option<TagId> {
+    fn choose_tag(&self, scores: &[f32], given: &Word, draft: &Word) -> Option<TagId> {
         let tags = &self.tagger.0.scheme.inventory.tags;
         let free = given.xpos == "_" && given.feats == "_";
         let open = (0..).zip(scores).filter(|&(id, _)| free || tags.get(id).agrees_with(given));
         let top = open.clone().map(|(_, &score)| score).reduce(f32::max)?;
-        let weigh = |(id, score): (TagId, &f32)| (id, &tags.get(id).upos, (score - top).exp());
+        let weigh = |(id, score): (TagId, &f32)| {
+            let favour = if tags.get(id).agrees_with(draft) { FAVOUR } else { 1.0 };
+            (id, &tags.get(id).upos, favour * (score - top).exp())
+        };
         let mut likely: Vec<_> =
             open.filter(|&(_, score)| top - score < MAX_GAP).map(weigh).collect();
         likely.sort_by(|one, other| one.1.cmp(other.1).then(other.2.total_cmp(&one.2)));

@@ -7,7 +7,7 @@ use super::options::thread_count;
 use super::{Model, ParseOptions, Step};
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
 use crate::lexicon::Clusters;
-use crate::morph::{self, Tagger};
+use crate::morph::{self, Revision, Tagger};
 use crate::mst::{self, Ballot};
 use crate::neural::Analysis;
 use crate::segment::Tokenizer;
@@ -172,12 +172,13 @@ impl Annotator {
         }
     }
 
-    /// Tags, with the tagger's network if it has one, and returns the analysis that this made.
-    fn revise(&self, sentence: &mut Sentence, worker: &mut Worker) -> Option<Analysis> {
-        let parts = &self.models.iter().find(|model| model.0.tagger.is_some())?.0;
-        let Some(reviser) = self.tagger().and(parts.reviser.as_ref()) else {
+    /// Tags, and returns what the tagger's network, if it has one, makes of the sentence.
+    fn revise(&self, sentence: &mut Sentence, worker: &mut Worker) -> (Option<Analysis>, Revision) {
+        let mut parts = self.models.iter().map(|model| &model.0);
+        let parts = self.tagger().and(parts.find(|parts| parts.tagger.is_some()));
+        let Some((parts, reviser)) = parts.and_then(|it| Some((it, it.reviser.as_ref()?))) else {
             self.tag(sentence, worker);
-            return None;
+            return (None, Revision::default());
         };
         parts.clusters.assign(sentence);
         reviser.annotate(sentence, self.options.retag, &mut worker.tagger)
@@ -188,7 +189,7 @@ impl Annotator {
         &self,
         sentence: &mut Sentence,
         worker: &mut Worker,
-    ) -> Result<Option<Analysis>> {
+    ) -> Result<(Option<Analysis>, Revision)> {
         if sentence.words.len() > MAX_SENTENCE_WORDS {
             return Err(
                 sentence.error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words"))
@@ -196,11 +197,11 @@ impl Annotator {
         } else if self.options.keep_arcs {
             sentence.check_tree(true)?;
         }
-        let known = self.revise(sentence, worker);
+        let revised = self.revise(sentence, worker);
         if let Some(model) = self.models.iter().find(|model| model.0.parser.is_some()) {
             model.0.clusters.assign(sentence);
         }
-        Ok(known)
+        Ok(revised)
     }
 
     pub(super) fn request(&self) -> beam::Request {
@@ -217,11 +218,23 @@ impl Annotator {
         if sentence.words.is_empty() {
             return Ok(Vec::new());
         }
-        let (options, request) = (&self.options, self.request());
-        let mut known = self.prepare(sentence, worker)?;
+        let (known, revision) = self.prepare(sentence, worker)?;
         if let Some(note) = self.models.iter().find_map(|model| model.0.back_off.as_ref()) {
             sentence.set_comment("back_off", note);
         }
+        let mut further = self.attach(sentence, known, worker)?;
+        further.iter_mut().chain([sentence]).for_each(|tree| revision.apply(tree));
+        Ok(further)
+    }
+
+    /// Runs the parsers on a sentence that is prepared, and returns its further trees.
+    fn attach(
+        &self,
+        sentence: &mut Sentence,
+        mut known: Option<Analysis>,
+        worker: &mut Worker,
+    ) -> Result<Vec<Sentence>> {
+        let (options, request) = (&self.options, self.request());
         if let Some(option) = options.reads_forest() {
             return self.read_forest(
                 self.beam_parser(option)?,

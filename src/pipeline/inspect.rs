@@ -37,8 +37,10 @@ impl Annotator {
     /// Tags a sentence, and parses it with your own [`Scorer`] over the model's scores.
     pub fn annotate_with(&self, sentence: &mut Sentence, scorer: &mut dyn Scorer) -> Result<()> {
         let parser = self.beam_parser("a scorer")?;
-        let mut parsed = self.tagged(sentence)?;
+        let mut parsed = sentence.clone();
+        let (_, revision) = self.with_worker(|worker| self.prepare(&mut parsed, worker))?;
         parser.parse_with(&mut parsed, &self.request(), scorer);
+        revision.apply(&mut parsed);
         *sentence = parsed;
         Ok(())
     }
