@@ -8,6 +8,7 @@ mod grammars;
 mod lexicons;
 mod model_file;
 mod mst;
+mod neural;
 mod parsing;
 mod raw_text;
 mod scratch;

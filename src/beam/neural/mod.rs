@@ -6,6 +6,8 @@
 
 mod guide;
 mod teach;
+#[cfg(test)]
+mod tests;
 mod wiring;
 
 pub(super) use guide::{Guide, Mixed};
