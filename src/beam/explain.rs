@@ -2,6 +2,7 @@
 
 use super::address::{Atom, LABELS, MOVES};
 use super::linear::rule_key;
+use super::neural::Prediction;
 use super::parser::{Parser, Request, Worker};
 use super::scorer::{Item, Scorer};
 use super::trace::show_cells;
@@ -68,13 +69,17 @@ impl Parser {
         let rival =
             classes.into_iter().filter(|&class| class != own).max_by_key(|&class| scores[class]);
         let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
-        let mut tally = Tally::default();
+        let (mut tally, mut rest) = (Tally::default(), [0; 2]);
+        for (rest, class) in rest.iter_mut().zip([own].into_iter().chain(rival)) {
+            *rest = scores[class];
+        }
         for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
             for feature in plan.features(template, item) {
                 let mut row = vec![0; scores.len()];
                 weights.add(&[feature.key.wrapping_add(shift)], &mut row);
                 for (side, class) in [own].into_iter().chain(rival).enumerate() {
                     tally.add(template, feature.values.clone(), side, row[class]);
+                    rest[side] -= row[class];
                 }
             }
         }
@@ -88,7 +93,11 @@ impl Parser {
         };
         let reasons =
             tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
-        Explanation { chosen: describe(own), rival: rival.map(describe), reasons }
+        let mut found = Explanation { chosen: describe(own), rival: rival.map(describe), reasons };
+        if self.network.is_some() {
+            found.add_network(rest.map(|points| points as f32 / self.unit()));
+        }
+        found
     }
 
     fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
@@ -101,13 +110,15 @@ impl Parser {
             Some(&(Atom::Attribute(_, column) | Atom::Neighbour(_, column))) => {
                 engine.attributes[usize::from(column)].spell(value, sentence)
             }
-            Some(Atom::Deprel(_) | Atom::LastLabel) => {
+            Some(Atom::Deprel(_) | Atom::LastLabel | Atom::Predicted(Prediction::Label)) => {
                 Some(engine.labels.name(value as Label).to_owned())
             }
             Some(Atom::Field(place)) => {
                 engine.layout.spell(place.field.into(), value, &engine.labels)
             }
-            Some(Atom::LastMove) => Some(action(value, NO_LABEL.into())),
+            Some(Atom::LastMove | Atom::Predicted(Prediction::Move)) => {
+                Some(action(value, NO_LABEL.into()))
+            }
             Some(Atom::LastAction) => Some(action(value >> 16, value)),
             _ => None,
         };

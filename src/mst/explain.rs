@@ -47,7 +47,16 @@ impl Parser {
             (format!("{label} of {head}"), choice.score as f32 / unit)
         };
         let reasons = tally.reasons(plan, unit, |atom, value| self.spell(atom, value, sentence));
-        Some(Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons })
+        let mut found =
+            Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons };
+        if let Some(advice) = advice {
+            let share = |Choice { head, label, .. }| {
+                let (head, dep) = (head as usize, index + 1);
+                self.trust * (advice.arc(head, dep) + advice.label(head, dep, label))
+            };
+            found.add_network([share(chosen), rival.map_or(0.0, share)]);
+        }
+        Some(found)
     }
 
     fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {

@@ -132,7 +132,8 @@ pub(super) fn check_gradient(layout: &super::weights::Layout, build: impl Fn(&mu
             weights.0[index].data[cell] = original;
             // At the rectifier's kink the two sides differ, and the derivative lies between them.
             // If a step passes several kinks, it lies near them.
-            let slack = 3e-3 + 0.01 * exact.abs() + 0.25 * (above - below).abs();
+            let rounding = middle as f32 * f32::EPSILON / STEP;
+            let slack = 2e-3 + rounding + 0.01 * exact.abs() + 0.25 * (above - below).abs();
             assert!(
                 (below.min(above) - slack..below.max(above) + slack).contains(&exact),
                 "parameter {index}, cell {cell}: {exact} is not between {below} and {above}"

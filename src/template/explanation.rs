@@ -27,6 +27,14 @@ pub(crate) struct Reason {
     pub(crate) weights: [f32; 2],
 }
 
+impl Explanation {
+    /// Lists first what a network gives to the choice and to the rival.
+    pub(crate) fn add_network(&mut self, weights: [f32; 2]) {
+        let (template, values) = ("network".to_owned(), vec!["its log-probability".to_owned()]);
+        self.reasons.insert(0, Reason { template, values, weights });
+    }
+}
+
 /// The points that each template and its values give to the choice and to the rival.
 #[derive(Default)]
 pub(crate) struct Tally(BTreeMap<(usize, Vec<u32>), [i32; 2]>);

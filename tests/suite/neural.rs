@@ -135,6 +135,16 @@ fn given_values_are_kept() {
 }
 
 #[test]
+fn an_explanation_lists_the_share_of_the_network() {
+    for model in [&*ACCURATE, &train(&["features=charjoin", "epochs=3"])] {
+        let annotator = Annotator::new(model, ParseOptions::default()).unwrap();
+        let text = annotator.explain(&gold()[0], 1, 1).unwrap();
+        let line = text.lines().find(|line| line.contains("network = ")).unwrap();
+        assert!(line[..16].contains('-'), "{text}");
+    }
+}
+
+#[test]
 fn settings_that_cannot_work_are_refused() {
     for (settings, message) in [
         (&["neural.size=0"][..], "LSTM size"),
