@@ -139,13 +139,14 @@ def scaling(bench: Bench) -> None:
 
     (short := bench.work / "short.txt").write_text("It works.\n")
     (empty := bench.work / "empty.conllu").write_text("")
-    for name, arguments in [
+    starts: list[tuple[str, list[str | Path]]] = [
         ("One sentence with the built-in model, from start to end", [short]),
         (
             "Starting and loading the parser of fr_sequoia",
             ["-m", bench.parser("fr_sequoia"), empty],
         ),
-    ]:
+    ]
+    for name, arguments in starts:
         runs = [bench.run("parse", *arguments) for _ in range(bench.rounds)]
         rows.append([name, f"{1000 * statistics.median(run.seconds for run in runs):.0f} ms"])
     table("Scaling", ["", ""], rows)
