@@ -76,3 +76,9 @@ pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summar
 pub use pipeline::{Consumer, Survey, Templates};
 pub use progress::{Event, Observer, Silent};
 pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
+
+/// Reads a file of word vectors, for the fuzzer. Others reach that reader through training.
+#[cfg(fuzzing)]
+pub fn read_vectors(bytes: &[u8]) -> Result<()> {
+    lexicon::Vectors::parse(bytes, "<bytes>", usize::MAX, &|_| false, &Silent).map(drop)
+}

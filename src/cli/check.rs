@@ -30,9 +30,10 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let (mut grammars, mut templates, mut treebanks) = (Vec::new(), Vec::new(), Vec::new());
         for name in self.files.iter().map(String::as_str) {
-            if name.ends_with(".rules") || Grammar::shipped().any(|own| own == name) {
+            let lower = name.to_ascii_lowercase();
+            if lower.ends_with(".rules") || Grammar::shipped().any(|own| own == name) {
                 grammars.push((name, Grammar::load(&Program::named(name))?));
-            } else if name.ends_with(".feat") || Templates::shipped().any(|own| own == name) {
+            } else if lower.ends_with(".feat") || Templates::shipped().any(|own| own == name) {
                 templates.push((name, Templates::load(&Program::named(name))?));
             } else {
                 treebanks.push(name);

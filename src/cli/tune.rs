@@ -73,7 +73,9 @@ impl Args {
             .iter()
             .try_fold(tuner, |tuner, values| tuner.vary(values))?
             .tune(&progress)?;
-        file.write_all(&tuning.model.to_bytes()?).with_context(|| out.display().to_string())?;
+        // A full disk has to show before the config is replaced.
+        let written = file.write_all(&tuning.model.to_bytes()?).and_then(|()| file.flush());
+        written.with_context(|| out.display().to_string())?;
         tuning.config.save(beside(".toml"))?;
         file.commit()?;
         if self.json {

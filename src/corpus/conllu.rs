@@ -4,7 +4,7 @@ use std::fmt;
 
 use compact_str::CompactString;
 
-use super::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
+use super::limits::{MAX_FEATURES, MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use super::sentence::{BLANK, EmptyNode};
 use super::{Multiword, Sentence, Word};
 
@@ -120,6 +120,9 @@ fn word(fields: &[&str; 10]) -> Result<Word, String> {
             format!("HEAD `{}` is neither a word's number nor `_`", excerpt(head))
         })?),
     };
+    if fields[5].bytes().filter(|&byte| byte == b'|').count() >= MAX_FEATURES {
+        return Err(format!("FEATS holds more than the limit of {MAX_FEATURES} features"));
+    }
     Ok(Word {
         lemma: column(2),
         upos: column(3),

@@ -8,5 +8,7 @@ pub(crate) const MAX_SENTENCE_BYTES: usize = 16 << 20;
 pub(crate) const MAX_SENTENCE_WORDS: usize = 10_000;
 /// Bytes in the form of a token.
 pub(crate) const MAX_TOKEN_BYTES: usize = 16 << 10;
+/// Features in a word's FEATS. A template can pair each with each of another word's.
+pub(crate) const MAX_FEATURES: usize = 64;
 /// Sentences in one SVG, which is held in memory until its size is known.
 pub(crate) const MAX_SVG_SENTENCES: usize = 10_000;

@@ -68,6 +68,11 @@ impl<'a> Unifier<'a> {
         }
     }
 
+    /// The steps that are spent.
+    pub(crate) fn steps(&self) -> usize {
+        self.steps
+    }
+
     /// Makes `count` free variables and returns the number of the first.
     pub(crate) fn fresh(&mut self, count: u32) -> u32 {
         let base = self.values.len();

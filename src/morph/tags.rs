@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::corpus::limits::MAX_FEATURES;
 use crate::lexicon::sorted_feats;
 use crate::{Error, Result, Sentence, Word};
 
@@ -119,6 +120,7 @@ impl Tags {
             && self
                 .iter()
                 .all(|(tag, _)| [&tag.upos, &tag.xpos, &tag.feats].into_iter().all(column))
+            && self.iter().all(|(tag, _)| tag.feats.split('|').count() <= MAX_FEATURES)
     }
 }
 

@@ -110,6 +110,7 @@ impl Network {
         }
         let (vectors, weights) = (lessons.vectors.clone(), Arc::default());
         let mut network = Self::lay_out(Stored { shape, inputs, vectors, weights });
+        network.layout.check_count().map_err(Error::Invalid)?;
         network.stored.weights = network.layout.draw(seed).into();
         lessons.from.inspect(|old| network.inherit(old));
         Ok(network)

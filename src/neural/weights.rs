@@ -14,6 +14,8 @@ use super::math::add_scaled;
 use super::matrix::Matrix;
 use crate::random::Random;
 
+const MAX_WEIGHTS: usize = 500_000_000;
+
 /// Names one matrix of weights.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Parameter(pub(super) usize);
@@ -42,6 +44,12 @@ impl Layout {
     pub(super) fn sparse(&mut self, rows: usize, columns: usize, deviation: f32) -> Parameter {
         self.shapes.push(Shape { rows, columns, deviation, sparse: true });
         Parameter(self.shapes.len() - 1)
+    }
+
+    /// Fails if the weights would be too many to train.
+    pub(super) fn check_count(&self) -> Result<(), String> {
+        let count = self.shapes.iter().map(|shape| shape.rows * shape.columns).sum();
+        check_size("number of weights", count, 0..=MAX_WEIGHTS)
     }
 
     pub(super) fn draw(&self, seed: u64) -> Weights {

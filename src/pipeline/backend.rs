@@ -65,6 +65,7 @@ impl<'a> Blueprint<'a> {
                 Err(Error::Invalid("the mst back end takes no grammar".to_owned()))
             }
             BackendKind::Mst if from_beam.is_none() => {
+                config.mst.check()?;
                 let features = features(from_mst.map(mst::Parser::sources))?;
                 mst::Parser::check(features.clone())?;
                 Ok(Self::Mst(features, from_mst))

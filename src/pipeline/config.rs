@@ -1,5 +1,6 @@
 //! The settings of a training, as read from TOML.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::corpus::names::named_variants;
 use crate::syntax::{Language, Sources};
 use crate::{Error, OutputFile, Result, beam, morph, mst, neural, segment};
+
+/// The most TOML that is read. It can hold the text of several programs.
+const MAX_BYTES: usize = 16 << 20;
 
 /// A part of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -149,7 +153,9 @@ impl Config {
     /// Reads a TOML file. The paths in it are relative to its folder.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::io(&name, cause))?;
+        let text = std::fs::File::open(path)
+            .and_then(|file| std::io::read_to_string(file.take(MAX_BYTES as u64 + 1)))
+            .map_err(|cause| Error::io(&name, cause))?;
         let mut config = Self::parse(&text, &name)?;
         config.anchor(path.parent().unwrap_or(Path::new("")));
         Ok(config)
@@ -161,6 +167,9 @@ impl Config {
     }
 
     fn parse(text: &str, name: &str) -> Result<Self> {
+        if text.len() > MAX_BYTES {
+            return Err(Error::input(name, 1, format!("the limit is {MAX_BYTES} bytes")));
+        }
         toml::from_str(text).map_err(|error| {
             let before =
                 &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
@@ -234,6 +243,7 @@ impl Config {
         for (language, program) in self.programs() {
             if let Some(Program::Named(name)) = program
                 && language.shipped().iter().all(|(shipped, _)| shipped != name)
+                && !name.is_empty()
                 && (name.contains('.') || folder.join(&name).exists())
             {
                 *name = folder.join(&name).display().to_string();

@@ -54,3 +54,7 @@ pub(super) fn thread_count(asked: Option<usize>) -> Result<usize> {
         Some(_) => Err(Error::Invalid(format!("threads must be from 1 to {MAX_THREADS}"))),
     }
 }
+
+pub(super) fn too_many_threads(threads: usize, cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("{threads} threads cannot be started: {cause}"))
+}

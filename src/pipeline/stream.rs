@@ -9,6 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Annotator;
 use super::annotate::Worker;
+use super::options::too_many_threads;
 use super::passages::Passages;
 use crate::beam::Statistics;
 use crate::{Block, Error, InputFormat, Observer, Reader, Result, Sentence, segment};
@@ -213,6 +214,7 @@ impl Annotator {
             presegmented: format == InputFormat::Lines,
             ranges: self.options.ranges,
             normalized_spaces: self.options.normalized_spaces,
+            skip_errors: self.options.skip_errors,
             document: document.map(str::to_owned),
         };
         let joint = !options.presegmented && self.splitter().is_some();
@@ -273,7 +275,11 @@ impl Annotator {
         };
         std::thread::scope(|scope| {
             for _ in 1..threads {
-                scope.spawn(|| self.with_worker(work));
+                let thread = std::thread::Builder::new();
+                if let Err(cause) = thread.spawn_scoped(scope, || self.with_worker(work)) {
+                    lock(&outlet).failure.get_or_insert(too_many_threads(threads, cause));
+                    break;
+                }
             }
             self.with_worker(work);
         });

@@ -67,7 +67,8 @@ impl Trainer {
     pub fn train(self, observer: &dyn Observer) -> Result<Model> {
         let threads = super::options::thread_count(self.threads)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|error| Error::Invalid(error.to_string()))?.install(|| self.run(observer))
+        let pool = pool.map_err(|cause| super::options::too_many_threads(threads, cause))?;
+        pool.install(|| self.run(observer))
     }
 
     fn run(self, observer: &dyn Observer) -> Result<Model> {
@@ -83,6 +84,9 @@ impl Trainer {
         if train.is_empty() || dev.as_ref().is_some_and(Vec::is_empty) {
             let which = if train.is_empty() { "training" } else { "dev" };
             return Err(Error::Invalid(format!("the {which} data holds no sentence")));
+        }
+        if config.epochs == Some(0) {
+            return Err(Error::Invalid("there must be at least one epoch".to_owned()));
         }
         config.neural.check()?;
         let steps = steps(&config, &train, dev.as_deref(), observer)?;

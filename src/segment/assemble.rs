@@ -58,7 +58,8 @@ impl Assembler {
         self.leading = gap.to_owned();
     }
 
-    fn pass(&mut self, gap: &str) {
+    /// Passes text that goes into no token.
+    pub(super) fn pass(&mut self, gap: &str) {
         self.offset += gap.chars().count();
         self.line += line_breaks(gap);
     }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use crate::{Error, Result};
 
 const BLOCK_BYTES: usize = 16 << 10;
+/// No character takes more, so more input cannot mend as many bytes that are not UTF-8.
+const CHARACTER_BYTES: usize = 4;
 
 pub(super) struct Decoder<R> {
     input: R,
@@ -24,6 +26,27 @@ impl<R: BufRead> Decoder<R> {
 
     /// Appends some text, or returns `false` at the end of the input.
     pub(super) fn read(&mut self, text: &mut String) -> Result<bool> {
+        let ended = self.pending.len() < CHARACTER_BYTES && !self.fetch()?;
+        let valid = self.pending.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        text.push_str(valid);
+        self.line += valid.bytes().filter(|&byte| byte == b'\n').count();
+        self.offset += valid.len() as u64;
+        self.pending.drain(..valid.len());
+        if self.pending.len() >= CHARACTER_BYTES || (ended && !self.pending.is_empty()) {
+            let offset = self.offset;
+            let message = format!("invalid UTF-8 at byte offset {offset}; save the file as UTF-8");
+            return Err(Error::input(&self.name, self.line, message));
+        }
+        Ok(!ended)
+    }
+
+    /// Passes over the byte that [`Decoder::read`] has refused.
+    pub(super) fn skip_byte(&mut self) {
+        self.pending.remove(0);
+        self.offset += 1;
+    }
+
+    fn fetch(&mut self) -> Result<bool> {
         let block = match self.input.fill_buf() {
             Ok(block) => &block[..block.len().min(BLOCK_BYTES)],
             Err(cause) if cause.kind() == ErrorKind::Interrupted => return Ok(true),
@@ -32,17 +55,6 @@ impl<R: BufRead> Decoder<R> {
         let read = block.len();
         self.pending.extend(block);
         self.input.consume(read);
-        let valid = self.pending.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        text.push_str(valid);
-        self.line += valid.bytes().filter(|&byte| byte == b'\n').count();
-        self.offset += valid.len() as u64;
-        self.pending.drain(..valid.len());
-        // No character takes more than four bytes, so more input cannot mend this.
-        if self.pending.len() >= 4 || (read == 0 && !self.pending.is_empty()) {
-            let offset = self.offset;
-            let message = format!("invalid UTF-8 at byte offset {offset}; save the file as UTF-8");
-            return Err(Error::input(&self.name, self.line, message));
-        }
         Ok(read > 0)
     }
 }

@@ -11,7 +11,7 @@ use super::boundary::Shared;
 use super::decode::Decoder;
 use super::features::Question;
 use super::resplit::{split_off, write_text};
-use super::scan::{Cut, Kind, ends_paragraph, kind, scan_run, skip_gap};
+use super::scan::{Cut, Kind, ends_paragraph, kind, line_breaks, scan_run, skip_gap};
 use super::window::{Boundary, REACH, Window};
 use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::{Error, Observer, Result, Sentence};
@@ -34,9 +34,11 @@ pub(crate) struct Options {
     pub(crate) normalized_spaces: bool,
     /// The `id` of `# newdoc`.
     pub(crate) document: Option<String>,
+    /// After a fault of the text, goes on with the next line.
+    pub(crate) skip_errors: bool,
 }
 
-/// An iterator over the sentences of a raw text. An error is its last item.
+/// An iterator over the sentences of a raw text. An error is its last item, unless it is skipped.
 pub(crate) struct Reader<'a, R> {
     input: Decoder<R>,
     tokenizer: &'a Tokenizer,
@@ -44,20 +46,26 @@ pub(crate) struct Reader<'a, R> {
     shared: Shared<'a>,
     assembler: Assembler,
     presegmented: bool,
+    skip_errors: bool,
     /// The text of the window, and what is not scanned yet from `scanned` on.
     text: String,
     scanned: usize,
+    /// Where in `text` the assembler stands.
+    assembled: usize,
+    /// The text that was read beyond a fault, from that fault on.
+    beyond: String,
     cuts: Vec<Cut>,
     window: Window<'a>,
     /// The number of pieces in the window that are settled.
     settled: usize,
     sentence: Sentence,
     sentence_bytes: usize,
-    ready: VecDeque<Sentence>,
+    ready: VecDeque<Result<Sentence>>,
     forced: usize,
     started: bool,
     ended: bool,
-    failure: Option<Error>,
+    /// Whether `text` ends at a fault.
+    faulty: bool,
 }
 
 fn new_document(name: Option<&str>) -> String {
@@ -85,10 +93,13 @@ impl<'a, R: BufRead> Reader<'a, R> {
             observer,
             shared: Shared::new(&tokenizer.features, &tokenizer.model.lexicon),
             presegmented: options.presegmented,
+            skip_errors: options.skip_errors,
             window: Window::new(&tokenizer.features.attributes, options.presegmented),
             assembler: Assembler::new(options),
             text: String::new(),
             scanned: 0,
+            assembled: 0,
+            beyond: String::new(),
             cuts: Vec::new(),
             settled: 0,
             sentence: Sentence { comments, ..Sentence::default() },
@@ -97,7 +108,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             forced: 0,
             started: false,
             ended: false,
-            failure: None,
+            faulty: false,
         }
     }
 
@@ -108,6 +119,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
         while !self.ended && self.text.len() <= wanted {
             self.ended = !self.input.read(&mut self.text)?;
         }
+        self.digest()
+    }
+
+    /// Makes what sentences it can of the text that is read.
+    fn digest(&mut self) -> Result<()> {
         self.scan()?;
         let range = self.settled..self.settled.max(self.window.decidable());
         self.settled = range.end;
@@ -126,6 +142,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.window.forget(count, bytes);
         self.text.drain(..bytes);
         (self.settled, self.scanned) = (self.settled - count, self.scanned - bytes);
+        self.assembled -= bytes;
         Ok(())
     }
 
@@ -133,7 +150,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         if !self.started {
             let Some((start, _)) = skip_gap(&self.text, 0) else { return self.check_waiting() };
             self.assembler.lead(&self.text[..start]);
-            (self.started, self.scanned) = (true, start);
+            (self.started, self.scanned, self.assembled) = (true, start, start);
         }
         while scan_run(&self.text, self.scanned, self.ended, &mut self.cuts)
             && let Some(last) = self.cuts.last()
@@ -150,8 +167,8 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 
     /// Refuses to wait for ever for the end of a token or a gap.
-    fn check_waiting(&self) -> Result<()> {
-        match self.cuts.last() {
+    fn check_waiting(&mut self) -> Result<()> {
+        match self.cuts.last().copied() {
             Some(cut) if cut.end - cut.start > MAX_TOKEN_BYTES => {
                 Err(self.too_long(cut.start, "a token", MAX_TOKEN_BYTES))
             }
@@ -162,9 +179,14 @@ impl<'a, R: BufRead> Reader<'a, R> {
         }
     }
 
-    /// An error about the text at byte `at`, which is not yet assembled.
-    fn too_long(&self, at: usize, what: &str, limit: usize) -> Error {
-        let line = self.input.line - self.text[at..].matches('\n').count();
+    /// Ends the text at a fault, at a byte that is not yet assembled.
+    fn stop_at(&mut self, at: usize) {
+        self.beyond.insert_str(0, &self.text.split_off(at));
+    }
+
+    fn too_long(&mut self, at: usize, what: &str, limit: usize) -> Error {
+        self.stop_at(at);
+        let line = self.input.line - self.beyond.matches('\n').count();
         let message = format!("{what} is longer than the limit of {limit} bytes");
         Error::input(&self.input.name, line, message)
     }
@@ -184,9 +206,21 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.assembler.add(&mut self.sentence, (&self.text, pieces), &form, rule);
         let piece = window.pieces[last];
         self.sentence_bytes += piece.cut.next - pieces[0].cut.start;
-        self.bound_sentence()?;
-        if piece.is_last || (piece.boundary == Boundary::Sentence && !self.presegmented) {
-            let gap = &self.text[piece.cut.end..piece.cut.next];
+        self.assembled = piece.cut.next;
+        if let Err(error) = self.bound_sentence() {
+            if !(piece.is_last && self.skip_errors) {
+                self.stop_at(self.assembled);
+                return Err(error);
+            }
+            // Nothing is left of the line to pass over.
+            self.discard();
+            self.ready.push_back(Err(error));
+            return Ok(());
+        }
+        let gap = &self.text[piece.cut.end..piece.cut.next];
+        if self.faulty && piece.cut.next == self.text.len() && line_breaks(gap) == 0 {
+            self.discard();
+        } else if piece.is_last || (piece.boundary == Boundary::Sentence && !self.presegmented) {
             let comments = Vec::from_iter(ends_paragraph(gap).then(|| "# newpar".to_owned()));
             let words = Vec::with_capacity(32);
             self.finish(Sentence { comments, words, ..Sentence::default() });
@@ -225,8 +259,63 @@ impl<'a, R: BufRead> Reader<'a, R> {
             sentence.comments.push(format!("# line = {}", sentence.line));
         }
         write_text(&mut sentence);
-        self.ready.push_back(sentence);
+        self.ready.push_back(Ok(sentence));
         self.sentence_bytes = 0;
+    }
+
+    fn discard(&mut self) {
+        self.sentence.words.clear();
+        self.sentence.multiwords.clear();
+        self.sentence_bytes = 0;
+    }
+
+    /// Queues an error. If it is to be skipped, the whole sentences before it go first.
+    fn fail(&mut self, mut error: Error) {
+        self.ended = true;
+        if self.skip_errors && matches!(error, Error::Input { .. }) {
+            self.faulty = true;
+            while let Err(earlier) = self.restart() {
+                error = earlier;
+            }
+            self.ended = false;
+        }
+        self.ready.push_back(Err(error));
+    }
+
+    /// Scans anew all that is not assembled.
+    fn restart(&mut self) -> Result<()> {
+        self.text.drain(..self.assembled);
+        self.window = Window::new(&self.tokenizer.features.attributes, self.presegmented);
+        self.cuts.clear();
+        (self.scanned, self.settled, self.assembled) = (0, 0, 0);
+        self.digest()
+    }
+
+    /// Passes over the rest of a faulty line, and goes on with the first token after it.
+    fn resume(&mut self) -> Result<()> {
+        self.discard();
+        self.assembler.pass(&self.text[self.assembled..]);
+        self.text = std::mem::take(&mut self.beyond);
+        (self.started, self.faulty, self.assembled) = (true, false, 0);
+        let mut in_line = true;
+        loop {
+            let from = if in_line { self.text.find('\n') } else { Some(0) };
+            in_line = from.is_none();
+            let next = from.and_then(|from| skip_gap(&self.text, from)).map(|(start, _)| start);
+            self.assembler.pass(self.text.drain(..next.unwrap_or(self.text.len())).as_str());
+            if next.is_some() {
+                return self.restart();
+            }
+            match self.input.read(&mut self.text) {
+                Ok(true) => {}
+                Ok(false) | Err(Error::Input { .. }) if !self.text.is_empty() => {}
+                Err(Error::Input { .. }) if in_line => {
+                    self.input.skip_byte();
+                    self.text.push(char::REPLACEMENT_CHARACTER);
+                }
+                end => return end.and_then(|_| self.restart()),
+            }
+        }
     }
 }
 
@@ -235,13 +324,14 @@ impl<R: BufRead> Iterator for Reader<'_, R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() && !self.ended {
-            self.failure = self.advance().err();
-            self.ended |= self.failure.is_some();
+            if let Err(error) = if self.faulty { self.resume() } else { self.advance() } {
+                self.fail(error);
+            }
             if self.ended && self.forced > MAX_WARNINGS {
                 let (name, count) = (&self.input.name, self.forced);
                 self.observer.warn(format!("{name}: long sentences were cut {count} times"));
             }
         }
-        self.ready.pop_front().map(Ok).or_else(|| self.failure.take().map(Err))
+        self.ready.pop_front()
     }
 }

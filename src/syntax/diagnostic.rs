@@ -5,6 +5,9 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::Sources;
 use crate::Error;
 
+/// The longest names that are compared for a suggestion, which takes quadratic time.
+const MAX_COMPARED: usize = 64;
+
 /// A range of bytes in one of a program's [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
@@ -37,7 +40,8 @@ impl Diagnostic {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let nearest = known.into_iter().min_by_key(|other| strsim::osa_distance(name, other));
+        let known = known.into_iter().filter(|other| name.len().max(other.len()) <= MAX_COMPARED);
+        let nearest = known.min_by_key(|other| strsim::osa_distance(name, other));
         let help = nearest.map(|other| format!("the nearest known name is `{other}`"));
         Self { span, message: format!("unknown {kind} `{name}`"), help }
     }

@@ -6,7 +6,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Diagnostic, Span};
@@ -67,7 +67,16 @@ enum Place {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Sources {
     language: Language,
+    #[serde(deserialize_with = "stored_files")]
     files: Vec<File>,
+}
+
+/// A model's files keep to the limits too, with room for what NFC and [`Sources::append`] add.
+fn stored_files<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<File>, D::Error> {
+    let files = Vec::<File>::deserialize(deserializer)?;
+    let sound = (1..=MAX_FILES).contains(&files.len())
+        && files.iter().all(|file| file.text.len() <= 4 * MAX_BYTES);
+    if sound { Ok(files) } else { Err(de::Error::custom("bad source files")) }
 }
 
 impl Sources {
@@ -181,4 +190,20 @@ fn read(path: &Path) -> Result<File> {
         Error::input(&name, line, "not UTF-8")
     })?;
     File::new(&name, text, Place::Disk(canonical))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stored_files_keep_to_the_limits() {
+        let opens = |count: usize, bytes: usize| {
+            let file = ("name", " ".repeat(bytes), Vec::<(String, usize)>::new());
+            let stored = postcard::to_stdvec(&(Language::Rules, vec![file; count])).unwrap();
+            postcard::from_bytes::<Sources>(&stored).is_ok()
+        };
+        assert!(opens(MAX_FILES, 1) && opens(1, MAX_BYTES));
+        assert!(!opens(0, 1) && !opens(MAX_FILES + 1, 1) && !opens(1, 5 * MAX_BYTES));
+    }
 }

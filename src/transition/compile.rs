@@ -49,7 +49,9 @@ impl Machine {
         }
         let finished = unfolder.predicate(definition.finished, &[]).map_err(render)?;
         let finished = unfolder.assembler.guard(&finished);
+        let steps = unfolder.solver.unifier.steps();
         drop(unfolder);
+        code.steps = steps;
         Ok(Self {
             rules,
             start: vec![0],
@@ -80,14 +82,20 @@ impl Machine {
         if let Some(far) = cells.iter().find(|cell| cell.depth() >= Slot::REACH) {
             return Err(format!("`{far}` is too deep: the limit is {} cells", Slot::REACH));
         }
-        let arena = Arena::default();
+        let (arena, spent) = (Arena::default(), self.code.steps);
         let mut unfolder = Unfolder::new(&grammar.definition, labels, &arena, &mut self.code);
         let word = |&cell: &Slot| unfolder.unknown(Unknown::Word(cell, Fact::Word));
         let words: Vec<_> = cells.iter().map(word).collect();
-        let holds = (unfolder.predicate(predicate, &words))
+        let holds = (unfolder.solver.unifier.spend(spent).map_err(Fault::from))
+            .and_then(|()| unfolder.predicate(predicate, &words))
             .map_err(|fault| fault.diagnostic().render(grammar.sources()).to_string())?;
         let exist = cells.iter().map(|&cell| Condition::at_least(cell, Fact::Word, 0));
-        Ok(unfolder.assembler.guard(&exist.fold(Condition::True, Condition::and).and(holds)))
+        let guard =
+            unfolder.assembler.guard(&exist.fold(Condition::True, Condition::and).and(holds));
+        let steps = unfolder.solver.unifier.steps();
+        drop(unfolder);
+        self.code.steps = steps;
+        Ok(guard)
     }
 }
 

@@ -54,6 +54,8 @@ pub(super) struct Code {
     pub(super) texts: BTreeSet<(usize, String)>,
     pub(super) reads: Vec<(Slot, Fact)>,
     pub(super) reads_last: bool,
+    /// The solver steps that went into it. All its guards share one limit.
+    pub(super) steps: usize,
     /// Whether no cell can ever lie beneath the root, so that guards need not look there.
     pub(super) root_is_lowest: bool,
 }

@@ -6,6 +6,7 @@ mod evaluation;
 mod formats;
 mod grammars;
 mod lexicons;
+mod limits;
 mod model_file;
 mod mst;
 mod neural;

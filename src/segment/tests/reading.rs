@@ -133,6 +133,34 @@ fn an_endless_line_is_streamed_or_refused() {
 }
 
 #[test]
+fn skipping_a_fault_costs_only_its_line() {
+    let tokenizer = train(FRENCH);
+    let faults = [
+        (b"Le caf\xe9 d'\xe9t\xe9".to_vec(), "UTF-8"),
+        (format!("Le {} va", "a".repeat(40_000)).into_bytes(), "a token"),
+        (format!("Le{}va", " ".repeat(1 << 20)).into_bytes(), "a run of spaces"),
+        ("le ".repeat(10_001).into_bytes(), "the line"),
+        ("le ".repeat(20_000).into_bytes(), "the line"),
+    ];
+    for (fault, cause) in faults {
+        let text = [&b"Il va\n"[..], &fault, b"\n", &fault, b"\n\nElle parle\n"].concat();
+        for block in [1000, 1 << 16] {
+            let options = Options { presegmented: true, skip_errors: true, ..Options::default() };
+            let input = BufReader::with_capacity(block, &text[..]);
+            let read: Vec<_> = Reader::new(&tokenizer, input, "text", options, &Silent).collect();
+            let [Ok(first), Err(one), Err(other), Ok(last)] = &read[..] else {
+                panic!("{cause}: {} items", read.len());
+            };
+            assert_eq!([show(first), show(last)], ["Il va", "Elle parle"]);
+            assert_eq!(last.line, 5);
+            for (error, place) in [(one.to_string(), "text:2:"), (other.to_string(), "text:3:")] {
+                assert!(error.starts_with(place) && error.contains(cause), "{error}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_character_cut_short_is_refused() {
     let error = read_in(&train(FRENCH), b"Le\nfour \xc3", 3).unwrap_err().to_string();
     assert!(error.contains("text:2") && error.contains("byte offset 8"), "{error}");

@@ -1,0 +1,92 @@
+//! Every reader, in one target so that the crate is built once. The first byte picks the reader.
+
+#![no_main]
+
+mod models;
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use dyparse::{Annotator, Config, Grammar, InputFormat, OutputFormat, ParseOptions, Program};
+use dyparse::{Query, Reader, Sentence, Silent, Stage, Survey, Templates, parse_conllu};
+
+static SAMPLE: LazyLock<Vec<Sentence>> = LazyLock::new(|| {
+    parse_conllu(include_str!("../../tests/fixtures/inputs/nonprojective.conllu")).unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(init: models::prepare(), |input: &[u8]| {
+    let Some((reader, bytes)) = input.split_first() else { return };
+    let text = String::from_utf8_lossy(bytes);
+    let outcome = match reader {
+        b'c' => conllu(bytes),
+        b't' => raw_text(&text),
+        b'r' => rules(&text),
+        b'f' => templates(&text),
+        b'l' => lexicon(bytes),
+        b'v' => dyparse::read_vectors(bytes),
+        b's' => settings(&text),
+        b'm' => models::forged(bytes),
+        _ => Ok(()),
+    };
+    // Wording a refusal quotes the input, so it can go wrong as well.
+    drop(outcome.map_err(|error| error.to_string()));
+});
+
+/// Whatever is written as CoNLL-U can be read again.
+fn write(sentences: &[Sentence]) -> dyparse::Result<()> {
+    let written = OutputFormat::Conllu.document(sentences)?;
+    assert_eq!(parse_conllu(&written).unwrap().len(), sentences.len());
+    OutputFormat::NAMES
+        .iter()
+        .try_for_each(|name| name.parse::<OutputFormat>().unwrap().document(sentences).map(drop))
+}
+
+fn conllu(bytes: &[u8]) -> dyparse::Result<()> {
+    let read = |format| Reader::new(bytes, "input", format, &Silent);
+    Survey::of(read(InputFormat::Conllu)?)?.to_string();
+    for format in [InputFormat::Horizontal, InputFormat::Vertical] {
+        read(format)?.for_each(drop);
+    }
+    let sentences: Vec<_> = read(InputFormat::Conllu)?.flatten().collect();
+    write(&sentences)?;
+    dyparse::evaluate(&sentences, &sentences).map(drop)
+}
+
+fn raw_text(text: &str) -> dyparse::Result<()> {
+    let mut options = ParseOptions::default();
+    options.ranges = true;
+    let annotator = Annotator::new(&models::LINEAR, options)?;
+    let format = if text.len().is_multiple_of(2) { InputFormat::Text } else { InputFormat::Lines };
+    write(&annotator.parse_as(text, format)?)
+}
+
+fn rules(text: &str) -> dyparse::Result<()> {
+    if let Ok(query) = Query::new(text, None) {
+        query.answers(&SAMPLE[0])?;
+    }
+    let grammar = Grammar::load(&Program::text(text))?;
+    grammar.emit(Stage::Guards)?;
+    grammar.emit(Stage::Machine)?;
+    Templates::load(&Program::named("minimal"))?.signature(&grammar)?;
+    grammar.coverage(&SAMPLE).map(drop)
+}
+
+fn templates(text: &str) -> dyparse::Result<()> {
+    static GRAMMAR: LazyLock<Grammar> =
+        LazyLock::new(|| Grammar::load(&Program::named(Grammar::DEFAULT)).unwrap());
+    let templates = Templates::load(&Program::text(text))?;
+    templates.check(templates.consumer()?, &GRAMMAR).map(drop)
+}
+
+/// The bytes serve as the lexicon, and then as its bilingual word list too.
+fn lexicon(bytes: &[u8]) -> dyparse::Result<()> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    dyparse::lexicon_table(&[file.path()], None, &Silent)?;
+    dyparse::lexicon_table(&[file.path()], Some(file.path()), &Silent).map(drop)
+}
+
+fn settings(text: &str) -> dyparse::Result<()> {
+    Config::from_toml(&Config::from_toml(text)?.to_toml()?).unwrap();
+    Ok(())
+}
