@@ -4,11 +4,12 @@
 
 mod models;
 
+use std::convert::identity;
 use std::io::Write;
 use std::sync::LazyLock;
 
 use dyparse::{Annotator, Config, Grammar, InputFormat, OutputFormat, ParseOptions, Program};
-use dyparse::{Query, Reader, Sentence, Silent, Stage, Survey, Templates, parse_conllu};
+use dyparse::{Query, Reader, Sentence, Silent, Stage, Summary, Survey, Templates, parse_conllu};
 
 static SAMPLE: LazyLock<Vec<Sentence>> = LazyLock::new(|| {
     parse_conllu(include_str!("../../tests/fixtures/inputs/nonprojective.conllu")).unwrap()
@@ -19,7 +20,7 @@ libfuzzer_sys::fuzz_target!(init: models::prepare(), |input: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     let outcome = match reader {
         b'c' => conllu(bytes),
-        b't' => raw_text(&text),
+        b't' => raw_text(bytes),
         b'r' => rules(&text),
         b'f' => templates(&text),
         b'l' => lexicon(bytes),
@@ -52,12 +53,13 @@ fn conllu(bytes: &[u8]) -> dyparse::Result<()> {
     dyparse::evaluate(&sentences, &sentences).map(drop)
 }
 
-fn raw_text(text: &str) -> dyparse::Result<()> {
+fn raw_text(bytes: &[u8]) -> dyparse::Result<()> {
     let mut options = ParseOptions::default();
-    options.ranges = true;
+    (options.ranges, options.skip_errors, options.threads) = (true, true, Some(1));
     let annotator = Annotator::new(&models::LINEAR, options)?;
-    let format = if text.len().is_multiple_of(2) { InputFormat::Text } else { InputFormat::Lines };
-    write(&annotator.parse_as(text, format)?)
+    let format = if bytes.len().is_multiple_of(2) { InputFormat::Text } else { InputFormat::Lines };
+    let (summary, check) = (&mut Summary::default(), |sentence| write(&[sentence]));
+    annotator.stream(bytes, "input", format, summary, &Silent, identity, check)
 }
 
 fn rules(text: &str) -> dyparse::Result<()> {
