@@ -46,20 +46,15 @@ def accurate(bench: Bench) -> None:
 
 
 def networks(bench: Bench) -> None:
+    short = "--only", "tagger,parser", "--set", "neural.epochs=8", "--set", "beam.epochs=6"
+
     def las(code: str, name: str) -> str:
-        model = (
-            bench.parser(code, name, "--features", name)
-            if name != "default"
-            else bench.parser(code)
-        )
-        return f"{bench.las(model, bench.data(code, 'dev')):.2f}"
+        model = bench.model(code, f"short-{name}", "--features", name, *short)
+        return f"{bench.las(model, bench.data(code, 'dev'), '--retag'):.2f}"
 
     names = "default", "charsimple", "charjoin", "px"
-    table(
-        "Dev LAS of the beam's networks",
-        ["", *names],
-        ([code, *(las(code, name) for name in names)] for code in ("lv", "ko")),
-    )
+    rows = ([code, *(las(code, name) for name in names)] for code in ("lv", "ko"))
+    table("Dev LAS of the beam's networks", ["", *names], rows)
 
 
 def english(bench: Bench) -> None:

@@ -146,10 +146,8 @@ impl Cells {
         let rule: &Move = engine.move_of(action);
         if let Some(ends) = rule.arc {
             let joined = ends.map(|end| from.window[end]);
-            for end in 0..2 {
-                if rule.keeps[end] {
-                    from.window[ends[end]] = self.attach(engine, joined, action, end);
-                }
+            for (end, cell) in ends.into_iter().enumerate().filter(|&(end, _)| rule.keeps[end]) {
+                from.window[cell] = self.attach(engine, joined, action, end);
             }
         }
         let mut state = State { mode: rule.mode.unwrap_or(from.mode), last: action, ..from };

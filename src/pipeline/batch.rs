@@ -34,7 +34,8 @@ impl Annotator {
         };
         std::thread::scope(|scope| {
             for _ in 1..threads.min(texts.len()) {
-                scope.spawn(work);
+                // A thread that cannot start leaves its share to the others.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
             }
             work();
         });

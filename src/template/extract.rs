@@ -43,9 +43,11 @@ pub(crate) struct Extractor<A> {
     derived: Vec<(Derived, u16, u64)>,
     /// Four registers, packed into one number so that they are unpacked without vector instructions.
     short: Vec<u64>,
-    /// Templates with more than four parts or with lists.
-    long: Vec<(Vec<u16>, Vec<(A, u64)>)>,
+    long: Vec<Long<A>>,
 }
+
+/// A template with more than four parts or with lists: its registers, and its lists with their seeds.
+type Long<A> = (Vec<u16>, Vec<(A, u64)>);
 
 #[derive(Clone, Debug)]
 enum Derived {

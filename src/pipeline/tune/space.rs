@@ -73,7 +73,8 @@ pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
                     .map(|all| all.get(&dimension.key));
                 changed.is_ok_and(|value| value != config.get(&dimension.key))
             };
-            dimension.values = dimension.values.iter().cloned().filter(differs).collect();
+            dimension.values =
+                dimension.values.iter().filter(|value| differs(value)).cloned().collect();
             dimensions.push(dimension);
         }
     }
