@@ -11,6 +11,7 @@ mod folder;
 mod forest;
 mod info;
 mod inspect;
+mod intake;
 mod joint;
 mod mixing;
 mod model;

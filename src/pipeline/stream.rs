@@ -9,15 +9,11 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Annotator;
 use super::annotate::Worker;
+use super::intake::{Input, Intake, Unit};
 use super::options::too_many_threads;
-use super::passages::Passages;
 use crate::beam::Statistics;
-use crate::{Block, Error, InputFormat, Observer, Reader, Result, Sentence, segment};
+use crate::{Error, InputFormat, Observer, Result, Sentence};
 
-/// About the words in a batch.
-const BATCH_WORDS: usize = 600;
-/// The usual size of a word's line.
-const BYTES_PER_WORD: usize = 60;
 /// How many finished batches for each thread may wait for an earlier one.
 const BACKLOG: usize = 4;
 
@@ -35,25 +31,6 @@ pub struct Summary {
     pub search: Statistics,
     /// The warnings that are given once in a run.
     warned: Vec<&'static str>,
-}
-
-pub(super) enum Input<'a, R> {
-    Raw(Box<segment::Reader<'a, R>>),
-    /// Raw text whose sentences are found jointly with parsing.
-    Running(Box<Passages<segment::Reader<'a, R>>>),
-    Split(Reader<'a, R>),
-}
-
-enum Unit {
-    Sentence(Sentence),
-    Passage(Sentence),
-    Block(Block),
-}
-
-struct Intake<'a, R> {
-    /// Dropped at the end of the input, or to stop the other threads.
-    input: Option<Input<'a, R>>,
-    batches: usize,
 }
 
 /// Numbers the sentences of batches in their order, as a passage has to be split to be counted.
@@ -100,36 +77,6 @@ impl<F: Fn()> Drop for OnPanic<F> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl<R: BufRead> Intake<'_, R> {
-    /// The next batch, with its index.
-    fn take(&mut self) -> Option<(usize, Vec<Result<Unit>>)> {
-        let (mut batch, mut words) = (Vec::new(), 0);
-        while words < BATCH_WORDS
-            && let Some(input) = &mut self.input
-        {
-            let unit = match input {
-                Input::Raw(reader) => reader.next().map(|read| read.map(Unit::Sentence)),
-                Input::Running(reader) => reader.next().map(|read| read.map(Unit::Passage)),
-                Input::Split(reader) => reader.next_block().map(|read| read.map(Unit::Block)),
-            };
-            words += match &unit {
-                Some(Ok(Unit::Sentence(sentence) | Unit::Passage(sentence))) => {
-                    sentence.words.len()
-                }
-                Some(Ok(Unit::Block(block))) => 1 + block.size() / BYTES_PER_WORD,
-                Some(Err(_)) => BATCH_WORDS,
-                None => {
-                    self.input = None;
-                    0
-                }
-            };
-            batch.extend(unit);
-        }
-        self.batches += 1;
-        (!batch.is_empty()).then_some((self.batches - 1, batch))
-    }
 }
 
 impl<T> Outlet<'_, T> {
@@ -186,46 +133,6 @@ impl Annotator {
         self.pump(input, self.threads, summary, observer, &finish, &mut sink)
     }
 
-    pub(super) fn open<'a, R: BufRead>(
-        &'a self,
-        mut input: R,
-        document: Option<&str>,
-        format: InputFormat,
-        observer: &'a dyn Observer,
-    ) -> Result<Input<'a, R>> {
-        let name = document.unwrap_or("<string>");
-        if !format.is_raw() {
-            if self.options.ranges {
-                return Err(Error::Invalid(format!(
-                    "--ranges needs raw text, and {name} is read as {format}"
-                )));
-            }
-            return Reader::new(input, name, format, observer).map(Input::Split);
-        }
-        if is_conllu(input.fill_buf().map_err(|cause| Error::io(name, cause))?) {
-            return Err(Error::Invalid(format!(
-                "{name} looks like CoNLL-U, not raw text; pass `--input conllu`"
-            )));
-        }
-        let tokenizer = self.tokenizer().ok_or_else(|| {
-            Error::Invalid(format!("{name}: the model has no tokenizer for raw text; name another format with `--input`"))
-        })?;
-        let options = segment::Options {
-            presegmented: format == InputFormat::Lines,
-            ranges: self.options.ranges,
-            normalized_spaces: self.options.normalized_spaces,
-            skip_errors: self.options.skip_errors,
-            document: document.map(str::to_owned),
-        };
-        let joint = !options.presegmented && self.splitter().is_some();
-        let reader = segment::Reader::new(tokenizer, input, name, options, observer);
-        Ok(if joint {
-            Input::Running(Box::new(Passages::new(reader)))
-        } else {
-            Input::Raw(Box::new(reader))
-        })
-    }
-
     pub(super) fn pump<R: BufRead + Send, T: Send>(
         &self,
         input: Input<R>,
@@ -237,7 +144,7 @@ impl Annotator {
     ) -> Result<()> {
         let counted = Mutex::new((0, summary.sentences + summary.skipped));
         let counter = Counter { counted, turn: Condvar::new() };
-        let intake = Mutex::new(Intake { input: Some(input), batches: 0 });
+        let intake = Mutex::new(Intake::new(input));
         let outlet =
             Mutex::new(Outlet { waiting: BTreeMap::new(), next: 0, summary, sink, failure: None });
         let progress = Condvar::new();
@@ -336,13 +243,4 @@ impl Annotator {
         };
         Ok(([sentence].into_iter().chain(trees).map(finish).collect(), words, warning))
     }
-}
-
-/// Whether the first line of `start` that is no comment is the line of a first word.
-pub(super) fn is_conllu(start: &[u8]) -> bool {
-    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
-    let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    lines.find(|line| !line.is_empty() && line[0] != b'#').is_some_and(|line| {
-        line[0].is_ascii_digit() && line.split(|&byte| byte == b'\t').count() == 10
-    })
 }

@@ -113,7 +113,7 @@ fn sentences<'a>(
         return Ok(Box::new(Reader::open(path, InputFormat::Conllu, observer)?));
     };
     let (mut input, name) = (open_input(path)?, path.display().to_string());
-    if super::stream::is_conllu(input.fill_buf().map_err(|cause| Error::io(&name, cause))?) {
+    if super::intake::is_conllu(input.fill_buf().map_err(|cause| Error::io(&name, cause))?) {
         let message = format!("{name} looks like CoNLL-U, so its name must end in .conllu");
         return Err(Error::Invalid(message));
     }
