@@ -113,6 +113,8 @@ struct ScoreTable {
 pub(super) struct Tabulation {
     tables: [ScoreTable; 2],
     keys: Keys,
+    /// The tag of each bundle that has to be computed, and where its keys end.
+    missed: Vec<(u64, usize)>,
     /// Part of every tag, so that changing it empties the tables.
     generation: u64,
     pub(super) lookups: u64,
@@ -142,12 +144,14 @@ impl<W: Weights> Linear<'_, W> {
         shift: u64,
         scores: &mut [i32],
     ) {
-        let Tabulation { tables, keys, generation, lookups, hits } = &mut *self.tabulation;
+        let Tabulation { tables, keys, missed, generation, lookups, hits } = &mut *self.tabulation;
         let (table, lanes) = (&mut tables[scope], scores.len());
         if table.rows.len() != TABLE_ROWS * lanes {
             *table = ScoreTable { tags: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
         }
-        let source = item.hoisted();
+        let (source, weights) = (item.hoisted(), &self.model[scope]);
+        keys.clear();
+        missed.clear();
         for (index, bundle) in bundles.iter().enumerate() {
             let identity = if bundle.reads_more {
                 item.signature
@@ -159,22 +163,35 @@ impl<W: Weights> Linear<'_, W> {
             };
             let tag = hash::combine(identity, (*generation ^ shift).wrapping_add(index as u64));
             let slot = tag as usize % TABLE_ROWS;
-            let row = &mut table.rows[slot * lanes..][..lanes];
-            *lookups += 1;
             if table.tags[slot] == tag {
-                *hits += 1;
+                add_row(&table.rows[slot * lanes..][..lanes], scores);
             } else {
-                table.tags[slot] = tag;
-                row.fill(0);
-                let keys = bundle.extractor.keys(&source, keys);
+                let own = bundle.extractor.append(&source, keys);
                 if scope == LABELS {
-                    keys.iter_mut().for_each(|key| *key = key.wrapping_add(shift));
+                    own.iter_mut().for_each(|key| *key = key.wrapping_add(shift));
                 }
-                self.model[scope].add(keys, row);
+                weights.locate(own);
+                missed.push((tag, keys.all().len()));
             }
-            scores.iter_mut().zip(row).for_each(|(score, part)| *score += *part);
+        }
+        *lookups += bundles.len() as u64;
+        *hits += (bundles.len() - missed.len()) as u64;
+        let mut start = 0;
+        for &(tag, end) in &*missed {
+            let slot = tag as usize % TABLE_ROWS;
+            let row = &mut table.rows[slot * lanes..][..lanes];
+            table.tags[slot] = tag;
+            row.fill(0);
+            weights.add_located(&keys.all()[start..end], row);
+            add_row(row, scores);
+            start = end;
         }
     }
+}
+
+#[inline(always)]
+fn add_row(row: &[i32], scores: &mut [i32]) {
+    scores.iter_mut().zip(row).for_each(|(score, part)| *score += part);
 }
 
 impl<W: Weights> Scorer for Linear<'_, W> {

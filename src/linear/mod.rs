@@ -26,6 +26,15 @@ pub(crate) trait Weights {
 
     /// Adds the row of each key to `scores`, which holds [`lanes`] of the width.
     fn add(&self, keys: &[u64], scores: &mut [i32]);
+
+    /// Starts to fetch the rows of `keys`, and turns those into what [`Weights::add_located`] takes.
+    /// Most rows are out of the cache, so other work between the two calls is nearly free.
+    fn locate(&self, _keys: &mut [u64]) {}
+
+    /// [`Weights::add`] for keys that [`Weights::locate`] has changed.
+    fn add_located(&self, located: &[u64], scores: &mut [i32]) {
+        self.add(located, scores);
+    }
 }
 
 /// The length of a score vector for `width` classes. The lanes past the last class stay 0.

@@ -1,6 +1,7 @@
 //! The averaged perceptron's weights while they learn.
 
 use fearless_simd::{Level, dispatch};
+use prefetch_index::prefetch_index;
 
 use super::{MAX_CLASSES, Table, Weights, fingerprint, lanes};
 
@@ -230,5 +231,12 @@ impl Weights for Perceptron {
     fn add(&self, keys: &[u64], scores: &mut [i32]) {
         debug_assert_eq!(scores.len(), lanes(self.width));
         dispatch!(self.level, _simd => self.add_rows(keys, scores));
+    }
+
+    #[inline]
+    fn locate(&self, keys: &mut [u64]) {
+        for &mut key in keys {
+            prefetch_index(&self.rows, fingerprint(key) as usize & (self.rows.len() - 1));
+        }
     }
 }

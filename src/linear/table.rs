@@ -6,6 +6,7 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, dispatch};
+use prefetch_index::prefetch_index;
 
 use super::perfect::PerfectHash;
 use super::{Weights, fingerprint, lanes};
@@ -142,23 +143,31 @@ impl Table {
         }
     }
 
-    /// The payload of `key`, or zeros. A branch here would make look-ups wait for each other.
+    /// The slot of `key` in the high half, and its fingerprint in the low one.
     #[inline(always)]
-    fn find(&self, key: u64) -> [u8; 8] {
+    fn location(&self, key: u64) -> u64 {
         let fingerprint = fingerprint(key);
-        let slot = &self.slots[self.hash.slot(fingerprint)];
+        (self.hash.slot(fingerprint) as u64) << 32 | u64::from(fingerprint)
+    }
+
+    /// The payload of a key or of its location, or zeros. A branch here would make look-ups wait
+    /// for each other.
+    #[inline(always)]
+    fn find<const LOCATED: bool>(&self, key: u64) -> [u8; 8] {
+        let location = if LOCATED { key } else { self.location(key) };
+        let (slot, fingerprint) = (&self.slots[(location >> 32) as usize], location as u32);
         let payload = u64::from_le_bytes(slot.payload);
         select_unpredictable(slot.fingerprint == fingerprint, payload, 0).to_le_bytes()
     }
 
     #[inline(always)]
-    fn add_narrow(&self, keys: &[u64], scores: &mut [i32]) {
+    fn add_narrow<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
         // Eight bytes are added as two words of four 16-bit lanes, biased to be unsigned.
         const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
         for keys in keys.chunks(4 * BATCH) {
             let (mut even, mut odd) = (0, 0);
             for &key in keys {
-                let biased = u64::from_le_bytes(self.find(key)) ^ 0x8080_8080_8080_8080;
+                let biased = u64::from_le_bytes(self.find::<LOCATED>(key)) ^ 0x8080_8080_8080_8080;
                 even += biased & EVEN;
                 odd += biased >> 8 & EVEN;
             }
@@ -171,14 +180,14 @@ impl Table {
     }
 
     #[inline(always)]
-    fn add_wide(&self, keys: &[u64], scores: &mut [i32]) {
+    fn add_wide<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
         for keys in keys.chunks(BATCH) {
             // Sorting the rows by kind without a branch lets their loads overlap.
             let (mut dense, mut sparse) = ([0; BATCH], [[0; 8]; BATCH]);
             let (mut dense_count, mut sparse_count) = (0, 0);
             let mut payloads = [[0; 8]; BATCH];
             for (index, &key) in keys.iter().enumerate() {
-                payloads[index % BATCH] = self.find(key);
+                payloads[index % BATCH] = self.find::<LOCATED>(key);
             }
             for &payload in &payloads[..keys.len()] {
                 dense[dense_count % BATCH] = offset(&payload) as u32;
@@ -203,6 +212,16 @@ impl Table {
             }
         }
     }
+
+    #[inline(always)]
+    fn add_rows<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
+        debug_assert_eq!(scores.len(), lanes(self.width));
+        if self.width <= 8 {
+            self.add_narrow::<LOCATED>(keys, scores);
+        } else {
+            dispatch!(self.level, _simd => self.add_wide::<LOCATED>(keys, scores));
+        }
+    }
 }
 
 impl Weights for Table {
@@ -216,11 +235,19 @@ impl Weights for Table {
 
     #[inline]
     fn add(&self, keys: &[u64], scores: &mut [i32]) {
-        debug_assert_eq!(scores.len(), lanes(self.width));
-        if self.width <= 8 {
-            self.add_narrow(keys, scores);
-        } else {
-            dispatch!(self.level, _simd => self.add_wide(keys, scores));
+        self.add_rows::<false>(keys, scores);
+    }
+
+    #[inline(always)]
+    fn locate(&self, keys: &mut [u64]) {
+        for key in keys {
+            *key = self.location(*key);
+            prefetch_index(&self.slots, (*key >> 32) as usize);
         }
+    }
+
+    #[inline(always)]
+    fn add_located(&self, located: &[u64], scores: &mut [i32]) {
+        self.add_rows::<true>(located, scores);
     }
 }

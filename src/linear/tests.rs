@@ -6,6 +6,10 @@ use crate::random::Random;
 fn scores(weights: &impl Weights, keys: &[u64]) -> Vec<i32> {
     let mut scores = vec![0; lanes(weights.width())];
     weights.add(keys, &mut scores);
+    let (mut located, mut prefetched) = (keys.to_vec(), vec![0; scores.len()]);
+    weights.locate(&mut located);
+    weights.add_located(&located, &mut prefetched);
+    assert_eq!(prefetched, scores);
     scores
 }
 

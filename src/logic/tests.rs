@@ -26,9 +26,9 @@ fn run(text: &str) -> String {
         let Some(main) = program.find("main", 1) else { return Ok(String::new()) };
         let mut solver = Solver::new(&program, &arena, 20_000_000);
         let answers =
-            solver.solve(&Nothing, main, &[Term::Variable(0)]).map_err(Fault::diagnostic)?;
-        let answers = answers.to_vec().into_iter();
+            solver.solve(&Nothing, main, &[Term::Variable(0)]).map_err(Fault::diagnostic)?.to_vec();
         Ok(answers
+            .iter()
             .map(|own| solver.unifier.heap.show(own.arguments()[0]))
             .collect::<Vec<_>>()
             .join(" "))

@@ -36,6 +36,17 @@ impl Default for Keys {
     }
 }
 
+impl Keys {
+    pub(crate) fn clear(&mut self) {
+        self.keys.clear();
+    }
+
+    /// The keys that were appended since it was cleared.
+    pub(crate) fn all(&self) -> &[u64] {
+        &self.keys
+    }
+}
+
 /// The flat program that computes the keys of some of a plan's templates.
 #[derive(Clone, Debug)]
 pub(crate) struct Extractor<A> {
@@ -143,6 +154,13 @@ impl<A> Extractor<A> {
     /// The keys of the state that `source` describes.
     #[inline(always)]
     pub(crate) fn keys<'k>(&self, source: &impl Source<A>, space: &'k mut Keys) -> &'k mut [u64] {
+        space.clear();
+        self.append(source, space)
+    }
+
+    /// [`Extractor::keys`], which leaves the earlier keys in `space`.
+    #[inline(always)]
+    pub(crate) fn append<'k>(&self, source: &impl Source<A>, space: &'k mut Keys) -> &'k mut [u64] {
         let Keys { keys, values, hashes } = space;
         for (atom, target, seed) in &self.atoms {
             let value = source.value(atom);
@@ -167,7 +185,7 @@ impl<A> Extractor<A> {
         let sum = |parts: &[u16]| {
             parts.iter().fold(0u64, |key, &part| key.wrapping_add(hashes[register(part)]))
         };
-        keys.clear();
+        let start = keys.len();
         keys.extend(self.short.iter().map(|parts| {
             let part = |shift: u32| hashes[(parts >> shift) as usize % REGISTERS];
             part(0).wrapping_add(part(16)).wrapping_add(part(32)).wrapping_add(part(48))
@@ -185,7 +203,7 @@ impl<A> Extractor<A> {
                 }),
             }
         }
-        keys
+        &mut keys[start..]
     }
 }
 
