@@ -8,8 +8,6 @@ use crate::template::Keys;
 #[derive(Clone, Default)]
 pub(super) struct Scorer {
     pub(super) keys: Keys,
-    /// The keys of the arc before.
-    located: Keys,
     /// The scores of the one-ended templates, for each word in each direction.
     heads: Vec<i32>,
     deps: Vec<i32>,
@@ -50,38 +48,10 @@ impl Scorer {
         arc: Arc,
         scores: &mut [i32],
     ) {
-        self.add_ends(&arc, scores);
-        weights.add(pass.pair.keys(&arc, &mut self.keys), scores);
-    }
-
-    /// [`Scorer::add`] for each arc and its row of `scores`. The weights of one arc are fetched
-    /// while the keys of the next are computed.
-    pub(super) fn add_each<'a>(
-        &mut self,
-        pass: &Pass,
-        weights: &impl Weights,
-        arcs: impl Iterator<Item = Arc<'a>>,
-        scores: &mut [i32],
-    ) {
-        let mut waiting: Option<&mut [i32]> = None;
-        for (arc, row) in arcs.zip(scores.chunks_exact_mut(lanes(weights.width()))) {
-            std::mem::swap(&mut self.keys, &mut self.located);
-            weights.locate(pass.pair.keys(&arc, &mut self.keys));
-            self.add_ends(&arc, row);
-            if let Some(row) = waiting.replace(row) {
-                weights.add_located(self.located.all(), row);
-            }
-        }
-        if let Some(row) = waiting {
-            weights.add_located(self.keys.all(), row);
-        }
-    }
-
-    #[inline(always)]
-    fn add_ends(&self, arc: &Arc, scores: &mut [i32]) {
         let ((head, dep), lanes) = (arc.ends(), scores.len());
         let row = |word: u32| (2 * word as usize + usize::from(arc.leftward)) * lanes;
         let ends = self.heads[row(head)..][..lanes].iter().zip(&self.deps[row(dep)..][..lanes]);
         scores.iter_mut().zip(ends).for_each(|(score, (head, dep))| *score += head + dep);
+        weights.add(pass.pair.keys(&arc, &mut self.keys), scores);
     }
 }

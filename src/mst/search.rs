@@ -141,11 +141,9 @@ impl Worker {
         self.choices.clear();
         self.ranges.clear();
         self.ranges.resize(self.given.len(), 0..0);
-        let arcs = self.candidates.arcs.iter();
-        let arcs = arcs.map(|&(head, dep)| self.context.arc(head, dep, model.advice));
-        self.scorer.add_each(pass, model.weights, arcs, &mut self.scores);
         let rows = self.scores.chunks_exact_mut(lanes);
         for (index, (&(head, dep), scores)) in self.candidates.arcs.iter().zip(rows).enumerate() {
+            self.scorer.add(pass, model.weights, self.context.arc(head, dep, model.advice), scores);
             if let Some(advice) = model.advice {
                 let (head, dep, scale) =
                     (head as usize, dep as usize, model.trust * model.weights.unit());
