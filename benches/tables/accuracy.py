@@ -16,7 +16,7 @@ def gold(bench: Bench) -> None:
 def blend(bench: Bench) -> None:
     def members(code: str) -> list[Path]:
         eager = bench.parser(code, "arc-eager", "--grammar", "arc-eager")
-        return [bench.parser(code), bench.parser(code, "mst", "--backend", "mst"), eager]
+        return [bench.parser(code, "mst", "--backend", "mst"), bench.parser(code), eager]
 
     def voted(code: str) -> float:
         models = [part for model in members(code) for part in ("-m", str(model))]
@@ -24,7 +24,7 @@ def blend(bench: Bench) -> None:
 
     rows = [
         with_mean(name, (bench.las(members(code)[index], bench.data(code, "test")) for code in SIX))
-        for index, name in enumerate(["beam", "MST", "arc-eager"])
+        for index, name in enumerate(["MST", "beam", "arc-eager"])
     ]
     table("Blending", ["", *SIX, "mean"], [*rows, with_mean("blend", map(voted, SIX))])
 
