@@ -229,7 +229,7 @@ impl Weights for Perceptron {
     }
 
     fn add(&self, keys: &[u64], scores: &mut [i32]) {
-        debug_assert_eq!(scores.len(), lanes(self.width));
+        assert_eq!(scores.len(), lanes(self.width));
         dispatch!(self.level, _simd => self.add_rows(keys, scores));
     }
 

@@ -215,7 +215,7 @@ impl Table {
 
     #[inline(always)]
     fn add_rows<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
-        debug_assert_eq!(scores.len(), lanes(self.width));
+        assert_eq!(scores.len(), lanes(self.width));
         if self.width <= 8 {
             self.add_narrow::<LOCATED>(keys, scores);
         } else {

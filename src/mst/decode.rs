@@ -56,7 +56,7 @@ impl Decoder {
     /// Allows an arc; those never added are forbidden. Scores lie within `±2^48`.
     #[inline]
     pub(crate) fn add(&mut self, head: usize, dep: usize, score: i64) {
-        debug_assert!(head <= self.words && (1..=self.words).contains(&dep));
+        assert!(head <= self.words && (1..=self.words).contains(&dep));
         if head != dep {
             self.incoming[dep].push(Edge { score, head: head as u32, dep: dep as u32 });
         }
