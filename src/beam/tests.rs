@@ -115,7 +115,7 @@ fn an_unbounded_search_with_merging_is_exact() {
     for engine in COARSE.into_iter().flat_map(engines) {
         let (name, bundles) = (engine.grammar.sources().name(0), Bundles::new(&engine));
         let mut merges = 0;
-        for length in [1, 2, 3, 3, 4, 4] {
+        for length in [1, 2, 3, 3, 4, 4, 4] {
             let sentence = sentence(length, &mut random);
             let model =
                 [engine.moves.len(), engine.labels.len()].map(|width| Hashed(width, random.next()));

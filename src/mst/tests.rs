@@ -106,10 +106,10 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
 #[test]
 fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
     let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
-    sentence.words = sentence.words.iter().cycle().take(1200).cloned().collect();
+    sentence.words = sentence.words.iter().cycle().take(3000).cloned().collect();
     PARSER.parse_advised(&mut sentence, false, None, &mut worker);
     sentence.check_tree(false).unwrap();
-    assert!(worker.candidates.arcs.len() <= 1200 * (Settings::default().candidates + 1));
+    assert!(worker.candidates.arcs.len() <= 3000 * (Settings::default().candidates + 1));
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn every_cost_is_that_of_exhaustive_search() {
     for name in names {
         let (system, mut random) = (shipped(name), Random::new(7));
         let (oracle, machine) = (system.oracle(), &system.machine);
-        for case in 0..96 {
+        for case in 0..240 {
             let sentence = random_tree(1 + case % 8, &mut random);
             let (derivation, _) = oracle.derive_lifting(&sentence).unwrap().unwrap();
             let start = Config::start(machine, sentence.words.len());

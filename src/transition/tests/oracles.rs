@@ -127,7 +127,7 @@ fn a_faulty_oracle_is_reported() {
 fn very_long_sentences_are_derived_or_lifted() {
     let chain: Vec<_> = (0..3000).collect();
     let star: Vec<_> = (0..3000).map(|at| usize::from(at > 0)).collect();
-    let tangle = random_tree(1500, &mut Random::new(4));
+    let tangle = random_tree(3000, &mut Random::new(4));
     for system in ["swap", "arc-eager", "swap-lazy"].map(shipped) {
         assert!(system.oracle().derive(&tree(&chain)).is_ok());
         assert!(system.oracle().derive(&tree(&star)).is_ok());
