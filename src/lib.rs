@@ -41,13 +41,11 @@ mod neural;
 
 mod transition;
 
-mod beam;
+mod tokenizer;
 
-mod mst;
+mod tagger;
 
-mod segment;
-
-mod morph;
+mod parser;
 
 mod pipeline;
 
@@ -65,20 +63,20 @@ extern crate self as dyparse;
 #[cfg(feature = "cli")]
 pub use cli::run as run_command;
 
-pub use beam::{Scorer, Signature, Statistics, Transition};
-pub(crate) use corpus::open_input;
-pub use corpus::{Block, InputFormat, ReadOptions, Reader, parse_conllu, read_conllu};
-pub use corpus::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
-pub use corpus::{Content, Encoding, decode_text, open_text};
-pub use corpus::{Multiword, Sentence, Word};
-pub use corpus::{OutputFile, OutputFormat, Rendered, Writer};
-pub use corpus::{evaluate, evaluate_by, transfer_tags};
-pub use error::{Error, Result};
+pub use corpus::{
+    Block, Breakdown, Comparison, Content, Difference, Encoding, Evaluation, Grouping, InputFormat,
+    Metric, Multiword, OutputFile, OutputFormat, ReadOptions, Reader, Rendered, Score, Sentence,
+    Word, Writer, decode_text, evaluate, evaluate_by, open_text, parse_conllu, read_conllu,
+    transfer_tags,
+};
+pub use error::{Error, Result, SourceError, SourceSpan};
 pub use lexicon::lexicon_table;
 pub use neural::prepare_for_fork;
-pub use pipeline::{Ablation, Trial, Tuner, Tuning};
-pub use pipeline::{Annotator, Config, Model, ParseOptions, Program, Step, Summary, Trainer};
-pub use pipeline::{Consumer, Survey, Templates};
+pub use parser::beam::{Scorer, Signature, Statistics, Transition};
+pub use pipeline::{
+    Ablation, Annotator, Config, Consumer, Model, ParseOptions, Program, Step, Summary, Survey,
+    Templates, Trainer, Trial, Tuner, Tuning,
+};
 pub use progress::{Event, Observer, Silent};
 pub use template::Literals;
 pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};

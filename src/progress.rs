@@ -1,6 +1,6 @@
 //! How long jobs report progress and warnings, and learn that they should stop.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Something that a long job has to tell.
 #[derive(Clone, Copy, Debug)]

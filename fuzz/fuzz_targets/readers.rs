@@ -4,6 +4,7 @@
 
 mod models;
 
+use strum::VariantNames;
 use std::convert::identity;
 use std::io::Write;
 use std::sync::LazyLock;
@@ -37,7 +38,7 @@ libfuzzer_sys::fuzz_target!(init: models::prepare(), |input: &[u8]| {
 fn write(sentences: &[Sentence]) -> dyparse::Result<()> {
     let written = OutputFormat::Conllu.document(sentences)?;
     assert_eq!(parse_conllu(&written).unwrap().len(), sentences.len());
-    OutputFormat::NAMES
+    OutputFormat::VARIANTS
         .iter()
         .try_for_each(|name| name.parse::<OutputFormat>().unwrap().document(sentences).map(drop))
 }

@@ -1,10 +1,12 @@
 //! `dyparse check`
 
 use std::path::Path;
+use strum::VariantNames;
 
 use anyhow::ensure;
-use dyparse::{Consumer, Grammar, InputFormat, Literals, Program, Reader, Stage};
-use dyparse::{Survey, Templates};
+use dyparse::{
+    Consumer, Grammar, InputFormat, Literals, Program, Reader, Stage, Survey, Templates,
+};
 
 use super::inputs::{Input, InputArgs};
 use super::progress::Progress;
@@ -20,11 +22,11 @@ pub struct Args {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<String>,
     /// What the templates are for [default: judged by the names they use]
-    #[arg(long = "for", value_name = "CONSUMER", value_parser = one_of::<Consumer>(Consumer::NAMES))]
+    #[arg(long = "for", value_name = "CONSUMER", value_parser = one_of::<Consumer>())]
     consumer: Option<Consumer>,
     /// Instead, print stages of the rule compiler, as in --emit=guards,machine [default: all]
     #[arg(long, value_name = "STAGE,...", num_args = 0.., require_equals = true, value_delimiter = ',')]
-    #[arg(value_parser = one_of::<Stage>(Stage::NAMES), default_missing_values = Stage::NAMES)]
+    #[arg(value_parser = one_of::<Stage>(), default_missing_values = Stage::VARIANTS)]
     emit: Vec<Stage>,
     #[command(flatten)]
     reading: InputArgs,

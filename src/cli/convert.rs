@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use dyparse::{Event, InputFormat, Observer, ReadOptions, Sentence, Writer};
 
 use super::inputs::{InputArgs, OnError};
-use super::one_of;
+use super::one_of_these;
 use super::outputs::{Output, OutputArgs};
 use super::progress::Progress;
 
@@ -17,7 +17,7 @@ pub struct Args {
     files: Vec<PathBuf>,
     /// The input format
     #[arg(long, value_name = "FORMAT", default_value = "conllu")]
-    #[arg(value_parser = one_of::<InputFormat>(&["conllu", "horizontal", "vertical"]))]
+    #[arg(value_parser = one_of_these::<InputFormat>(&["conllu", "horizontal", "vertical"]))]
     input: InputFormat,
     #[command(flatten)]
     reading: InputArgs,

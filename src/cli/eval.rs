@@ -5,8 +5,10 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use dyparse::{Evaluation, Metric, Model, ReadOptions};
-use dyparse::{Event, Grouping, Observer, Sentence, evaluate, evaluate_by};
+use dyparse::{
+    Evaluation, Event, Grouping, Metric, Model, Observer, ReadOptions, Sentence, evaluate,
+    evaluate_by,
+};
 
 use super::inputs::{self, InputArgs};
 use super::models::expand_folder;
@@ -40,7 +42,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Give LAS for each label, sentence length or distance to the head
-    #[arg(long, value_name = "GROUPING", value_parser = one_of::<Grouping>(Grouping::NAMES))]
+    #[arg(long, value_name = "GROUPING", value_parser = one_of::<Grouping>())]
     by: Option<Grouping>,
     /// The number of bootstrap samples
     #[arg(long, value_name = "N", default_value_t = 10_000, requires = "other")]

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::anyhow;
-use dyparse::{Annotator, Error, Event, InputFormat, Observer, Reader, Result, Sentence};
-use dyparse::{Encoding, ReadOptions, decode_text, open_text};
+use dyparse::{
+    Annotator, Encoding, Error, Event, InputFormat, Observer, ReadOptions, Reader, Result,
+    Sentence, decode_text, open_text,
+};
 
 use super::streams::is_standard;
 use crate::corpus::files::NOT_UTF8;

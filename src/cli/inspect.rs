@@ -41,7 +41,7 @@ struct Subject {
     #[arg(short, long, value_name = "ID|N")]
     sentence: Option<String>,
     /// The input format [default: conllu if the name or the first lines show it, otherwise text]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>(InputFormat::NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
     input: Option<InputFormat>,
     #[command(flatten)]
     reading: InputArgs,

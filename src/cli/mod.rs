@@ -21,8 +21,11 @@ mod tune;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
+use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use strum::VariantNames;
 
 use crate::corpus::files::guard::Guard;
 
@@ -110,10 +113,16 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 /// A parser for the names of a library enum, which help and completions can list.
-fn one_of<T>(names: &'static [&'static str]) -> impl clap::builder::TypedValueParser<Value = T>
+fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
-    T: std::str::FromStr<Err = dyparse::Error> + Clone + Send + Sync + 'static,
+    T: FromStr<Err = dyparse::Error> + VariantNames + Clone + Send + Sync + 'static,
 {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    one_of_these(T::VARIANTS)
+}
+
+fn one_of_these<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = dyparse::Error> + Clone + Send + Sync + 'static,
+{
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }

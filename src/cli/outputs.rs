@@ -27,7 +27,7 @@ pub struct OutputArgs {
     #[arg(long)]
     in_place: bool,
     /// The output format [default: conllu, or by -o's ending: .jsonl, .svg, .html]
-    #[arg(long = "output", value_name = "FORMAT", value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
+    #[arg(long = "output", value_name = "FORMAT", value_parser = one_of::<OutputFormat>())]
     format: Option<OutputFormat>,
     /// Put the output in Unicode NFC
     #[arg(long)]

@@ -21,14 +21,14 @@ pub struct Args {
     #[command(flatten)]
     models: ModelArgs,
     /// The input format [default: conllu if the name or the first lines show it, otherwise text]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>(InputFormat::NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
     input: Option<InputFormat>,
     #[command(flatten)]
     reading: InputArgs,
     #[command(flatten)]
     output: OutputArgs,
     /// Run only these steps
-    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>(Step::NAMES))]
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>())]
     only: Option<Vec<Step>>,
     /// Predict all tags and lemmas anew
     #[arg(long)]

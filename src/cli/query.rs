@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use dyparse::{Binding, Event, InputFormat, Observer, OutputFormat, Program, Query, Result};
-use dyparse::{Sentence, Writer};
+use dyparse::{
+    Binding, Event, InputFormat, Observer, OutputFormat, Program, Query, Result, Sentence, Writer,
+};
 
 use super::inputs::{self, InputArgs, OnError};
 use super::progress::Progress;

@@ -42,7 +42,7 @@ pub struct TrainingArgs {
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
     /// Train only these steps [default: all that the data supports]
-    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>(Step::NAMES))]
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>())]
     only: Option<Vec<Step>>,
     /// The ISO 639 code of the language, which the model records [default: from a UD file name]
     #[arg(long, value_name = "CODE")]

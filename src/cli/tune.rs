@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use dyparse::{Content, Tuner};
 
 use super::outputs::Output;
@@ -20,7 +19,7 @@ pub struct Args {
     #[arg(short, long = "out", value_name = "MODEL", required_unless_present = "ablate")]
     out: Option<PathBuf>,
     /// The time to spend, as in 90s, 30m or 2h
-    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = duration)]
+    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = humantime::parse_duration)]
     budget: Duration,
     /// Run at most this many trials
     #[arg(long, value_name = "N")]
@@ -40,14 +39,6 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-}
-
-fn duration(text: &str) -> anyhow::Result<Duration> {
-    let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0)].into_iter();
-    let (number, unit) = { units }
-        .find_map(|(letter, seconds)| Some((text.strip_suffix(letter)?, seconds)))
-        .context("it needs a unit: s, m or h")?;
-    Ok(Duration::try_from_secs_f64(number.parse::<f64>()? * unit)?)
 }
 
 impl Args {

@@ -121,7 +121,7 @@ fn read_columns(
 }
 
 /// Fails if the sentence ends inside a multiword token, or before its first word.
-pub(super) fn check_end(sentence: &Sentence) -> crate::Result<()> {
+pub(super) fn check_end(sentence: &Sentence) -> crate::error::Result<()> {
     let len = sentence.words.len();
     match sentence.multiwords.last() {
         Some(Multiword { words, .. }) if words.end > len => {
@@ -155,7 +155,7 @@ pub(super) fn uncovered_text(sentence: &Sentence, is_terminated: bool) -> Option
 }
 
 /// The error for a `unit`, a sentence or a file, whose text goes on with `rest` after its tokens.
-pub(super) fn cut_short(sentence: &Sentence, unit: &str, rest: &str) -> crate::Error {
+pub(super) fn cut_short(sentence: &Sentence, unit: &str, rest: &str) -> crate::error::Error {
     let fault = format!(
         "the {unit} ends before its text does: `# text` goes on with `{}`; is it cut short?",
         excerpt(rest)

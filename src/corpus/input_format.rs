@@ -5,15 +5,17 @@ use std::path::Path;
 
 use super::columns::{declared_names, is_header};
 use super::files::{Peeked, extension, peek};
-use super::names::named_variants;
 use super::spreadsheet::unquote;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How far to look for the first line that is no comment.
 const MAX_PEEKED_BYTES: usize = 256 << 10;
 
 /// How input is laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum InputFormat {
     /// Raw text, with blank lines between paragraphs.
@@ -27,10 +29,6 @@ pub enum InputFormat {
     /// CoNLL-U, CoNLL-U Plus or CoNLL-X.
     Conllu,
 }
-
-named_variants!(InputFormat, "input format", {
-    Text "text", Lines "lines", Horizontal "horizontal", Vertical "vertical", Conllu "conllu",
-});
 
 impl InputFormat {
     /// CoNLL-U for a name that ends in `.conllu`, `.conll`, `.conllx`, `.conllup` or `.cupt`,

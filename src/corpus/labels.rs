@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::Sentence;
+use crate::error::{Error, Result};
 use crate::stored::{self, Store, require};
-use crate::{Error, Result};
 
 pub(crate) type Label = u16;
 

@@ -6,11 +6,11 @@ mod draw;
 mod eval;
 pub(crate) mod files;
 mod fold;
+pub(crate) mod indexed_tree;
 mod input_format;
 mod json;
 mod labels;
 pub(crate) mod limits;
-pub(crate) mod names;
 mod paragraphs;
 mod plain;
 mod reader;
@@ -23,8 +23,11 @@ pub(crate) mod tree;
 mod treebank;
 mod writer;
 
-pub use eval::{Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score};
-pub use eval::{evaluate, evaluate_by, transfer_tags};
+pub(crate) use eval::same_relation;
+pub use eval::{
+    Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate, evaluate_by,
+    transfer_tags,
+};
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
 pub(crate) use files::{check_input, open_input, open_model, read_text};
 pub(crate) use fold::{fold, is_invisible, plain};

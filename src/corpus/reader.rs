@@ -15,7 +15,8 @@ use super::conllu::Dialect;
 use super::files::{guard, not_utf8, open_text};
 use super::limits::{MAX_LINE_BYTES, MAX_SENTENCE_BYTES};
 use super::{InputFormat, PendingStarts, Sentence, conllu, plain, spreadsheet};
-use crate::{Error, Observer, Result};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 const NEWPAR: &str = "# newpar";
 

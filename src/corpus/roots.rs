@@ -1,7 +1,7 @@
 //! Sentences with several roots, which CoNLL-X allows and MaltParser writes.
 
 use super::Sentence;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How the error ends for a sentence whose only fault is that it has several roots.
 pub(crate) const ALLOW_ROOTS: &str = "to take such sentences, allow multiple roots";

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use crate::Error;
+use crate::error::Error;
 
 /// A column without a value.
 pub(crate) const BLANK: CompactString = CompactString::const_new("_");

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Sentence;
-use crate::Result;
+use crate::error::Result;
 
 /// The graph-based scorers look for a word's head among this many other words. In a sentence that
 /// has more they take the nearest, so that time stays linear in its length.

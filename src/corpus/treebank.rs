@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::files::{Encoding, open_text};
 use super::{InputFormat, Reader, Sentence};
-use crate::{Error, Observer, Result, Silent};
+use crate::error::{Error, Result};
+use crate::progress::{Observer, Silent};
 
 /// Reads a whole CoNLL-U or CoNLL-X file, compressed or not, with the default [`ReadOptions`].
 ///

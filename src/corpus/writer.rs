@@ -11,12 +11,22 @@ use super::columns::declaration;
 use super::draw::{page, svg, terminal};
 use super::files::extension;
 use super::limits::MAX_SVG_SENTENCES;
-use super::names::named_variants;
 use super::{Sentence, conllu, json, plain};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How output is laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum OutputFormat {
     /// CoNLL-U.
@@ -37,11 +47,6 @@ pub enum OutputFormat {
     /// One self-contained page of arc diagrams.
     Html,
 }
-
-named_variants!(OutputFormat, "output format", {
-    Conllu "conllu", Jsonl "jsonl", Horizontal "horizontal", Vertical "vertical", Text "text",
-    Tree "tree", Svg "svg", Html "html",
-});
 
 /// One sentence in an output format, ready for a [`Writer`] of that format.
 #[derive(Clone, Debug)]

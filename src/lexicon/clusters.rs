@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::vectors::{Vectors, dot, find_form};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::hash;
+use crate::progress::Observer;
 use crate::stored::{self, Store};
-use crate::{Error, Observer, Result, Sentence, hash};
 
 /// The most bits in a path, which gives about a thousand clusters.
 const DEPTH: u32 = 10;
@@ -113,8 +116,9 @@ impl Store for Clusters {
 #[cfg(test)]
 mod tests {
     use super::{Clusters, Vectors};
+    use crate::corpus::Sentence;
+    use crate::progress::Silent;
     use crate::random::Random;
-    use crate::{Sentence, Silent};
 
     #[test]
     fn nearer_words_share_longer_paths() {

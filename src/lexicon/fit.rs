@@ -6,8 +6,8 @@
 use hashbrown::{HashMap, HashSet};
 use unicode_normalization::char::is_combining_mark;
 
-use crate::corpus::fold;
-use crate::{Sentence, hash};
+use crate::corpus::{Sentence, fold};
+use crate::hash;
 
 const FUNCTION_WORD_TAGS: [&str; 6] = ["ADP", "AUX", "CCONJ", "DET", "PRON", "SCONJ"];
 /// The commonest function words of a language have at most this many letters.

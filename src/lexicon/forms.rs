@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use crate::Result;
+use crate::error::Result;
 use crate::stored::{LexiconEntry, LexiconForm, require};
 
 /// The most entries of a form that are kept.

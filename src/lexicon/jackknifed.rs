@@ -9,9 +9,9 @@ use hashbrown::HashMap;
 
 use super::forms::Entry;
 use super::morphology::{Lexicon, sorted_feats, stored_lemma};
-use crate::corpus::fold;
+use crate::corpus::{Sentence, Word, fold};
+use crate::hash;
 use crate::privacy::is_contact;
-use crate::{Sentence, Word, hash};
 
 /// No independent lexicon has this share of the words that occur once in a treebank, since many of
 /// them are names and numbers.

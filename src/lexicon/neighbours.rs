@@ -8,8 +8,9 @@ use rayon::prelude::{ParallelIterator, ParallelSlice};
 use super::forms::Entry;
 use super::morphology::Lexicon;
 use super::vectors::Vectors;
-use crate::corpus::fold;
-use crate::{Observer, Result, Sentence};
+use crate::corpus::{Sentence, fold};
+use crate::error::Result;
+use crate::progress::Observer;
 
 /// The most words that lend. The first are the most frequent, and have the best vectors.
 const MAX_LENDERS: usize = 20_000;

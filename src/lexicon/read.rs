@@ -12,8 +12,10 @@ use super::jackknifed::sentence_hash;
 use super::morphology::Lexicon;
 use super::report::{Report, commonest};
 use super::spelling::TagSpelling;
+use crate::corpus::{InputFormat, Reader, Sentence};
+use crate::error::{Error, Result};
 use crate::privacy::is_contact;
-use crate::{Error, InputFormat, Observer, Reader, Result, Sentence};
+use crate::progress::Observer;
 
 /// What one text of tags stands for.
 struct Tags {

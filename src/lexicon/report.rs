@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::{Error, Observer, Result};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 /// The most tags that a message names.
 const MAX_NAMED: usize = 12;

@@ -8,8 +8,9 @@ use hashbrown::HashMap;
 
 use super::vectors::{Vectors, dot};
 use crate::corpus::fold;
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 use crate::random::Random;
-use crate::{Error, Observer, Result};
 
 /// A narrow window groups words by their syntax more than by their topic.
 const WINDOW: usize = 3;
@@ -139,8 +140,8 @@ impl Model {
 #[cfg(test)]
 mod tests {
     use super::SkipGram;
-    use crate::Silent;
     use crate::lexicon::neighbours::nearest;
+    use crate::progress::Silent;
     use crate::random::Random;
 
     #[test]

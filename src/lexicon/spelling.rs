@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::formats::known_features;
-use crate::Sentence;
+use crate::corpus::Sentence;
 
 pub(super) const UPOS: [&str; 17] = [
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",

@@ -2,7 +2,7 @@
 
 use super::forms::{Entry, Forms};
 use super::morphology::Lexicon;
-use crate::Result;
+use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, format1};
 

@@ -1,5 +1,7 @@
 use super::{Jackknifed, Lexicon, lexicon_table};
-use crate::{Result, Sentence, Silent, read_conllu};
+use crate::corpus::{Sentence, read_conllu};
+use crate::error::Result;
+use crate::progress::Silent;
 
 const SAMPLE: &str = "data/sample-train.conllu";
 const TABLE: &str =

@@ -16,7 +16,8 @@ use super::formats::Lines;
 use super::forms::Entry;
 use super::morphology::Lexicon;
 use crate::corpus::fold;
-use crate::{Error, Observer, Result};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 /// Longer words are not aligned, since that takes quadratic time.
 const MAX_ALIGNED: usize = 64;

@@ -3,8 +3,8 @@
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use crate::Result;
 use crate::corpus::fold;
+use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
 

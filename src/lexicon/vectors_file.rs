@@ -8,7 +8,8 @@ use super::report::FaultyLines;
 use super::vectors::{MAX_DIMENSION, Vectors};
 use crate::corpus::limits::MAX_LINE_BYTES;
 use crate::corpus::open_input;
-use crate::{Error, Observer, Result};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 const FASTTEXT_MODEL: [u8; 4] = 793_712_314_u32.to_le_bytes();
 
@@ -220,7 +221,8 @@ impl Vectors {
 #[cfg(test)]
 mod tests {
     use super::Vectors;
-    use crate::{Result, Silent};
+    use crate::error::Result;
+    use crate::progress::Silent;
 
     const TEXT: &str = "3 2\nthe 0.5 -1 \nété 2 0.25\n10 0 1e-2\n";
 

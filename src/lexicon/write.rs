@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::morphology::Lexicon;
 use crate::corpus::spreadsheet::escape_formula;
-use crate::{Error, Observer, Result};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 /// Merges morphological lexicons and CoNLL-U files into one table of FORM, LEMMA, UPOS and FEATS.
 /// With a bilingual `word_list`, the table is in the language of its second column.

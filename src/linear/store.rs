@@ -2,8 +2,8 @@
 
 use super::perfect::PerfectHash;
 use super::{MAX_CLASSES, Table};
+use crate::error::{Error, Result};
 use crate::stored::{self, Store};
-use crate::{Error, Result};
 
 fn number_size(width: usize) -> usize {
     if width < 256 { 1 } else { 2 }

@@ -13,7 +13,7 @@ use super::math::{add_scaled, rectify, vectorised};
 use super::matrix::Matrix;
 use super::vocabulary::Vocabulary;
 use super::weights::{Layout, Weights, check_size};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The width to which a word is narrowed before its products with every slot.
 const WORD_SIZE: usize = 96;

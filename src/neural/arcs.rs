@@ -7,7 +7,7 @@ use super::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance};
 use super::math::{best, log_softmax};
 use super::matrix::Matrix;
 use super::weights::Layout;
-use crate::Result;
+use crate::error::Result;
 
 /// The size of the vectors of heads and of dependents.
 const ARC_SIZE: usize = 128;

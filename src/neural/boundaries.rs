@@ -14,8 +14,9 @@ use super::matrix::Matrix;
 use super::training::{Trainable, Training};
 use super::vocabulary::Vocabulary;
 use super::weights::{Layout, Weights, check_size};
+use crate::error::{Error, Result};
+use crate::hash;
 use crate::stored::{self, Store};
-use crate::{Error, Result, hash};
 
 /// The characters that a training window reads.
 const LESSON: usize = 60;

@@ -8,8 +8,10 @@ use super::lessons::{Column, Lessons, Oracle};
 use super::network::Shape;
 use super::training::{Judge, Training};
 use super::{ActionShape, Analysis, Network, Settings, Task};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::lexicon::Vectors;
-use crate::{Error, Observer, Result, Sentence};
+use crate::progress::Observer;
 
 /// The most perceptron updates that one nat of a network's log-probabilities may be worth.
 pub(crate) const MAX_TRUST: f32 = 320.0;

@@ -11,8 +11,9 @@ use super::inputs::{Inputs, Spelling};
 use super::layers::{Bags, Cell, Embedding, Linear, Recurrent};
 use super::matrix::Matrix;
 use super::weights::{Layout, check_size};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::lexicon::Vectors;
-use crate::{Result, Sentence};
 
 /// The greatest width of a layer.
 pub(super) const MAX_SIZE: usize = 4096;

@@ -7,8 +7,9 @@ use std::ops::Index;
 
 use super::matrix::Matrix;
 use super::weights::{Gradient, Weights};
+use crate::error::Result;
+use crate::progress::Observer;
 use crate::random::Random;
-use crate::{Observer, Result};
 
 /// Names a matrix that a [`Graph`] has computed.
 #[derive(Clone, Copy, Debug)]
@@ -117,7 +118,7 @@ pub(super) fn check_gradient(layout: &super::weights::Layout, build: impl Fn(&mu
         *value = random.unit() * 1.2 - 0.6;
     }
     let run = |weights: &Weights, gradient: Option<&mut Gradient>| {
-        let mut graph = Graph::new(weights, Some(Random::new(3)), &crate::Silent);
+        let mut graph = Graph::new(weights, Some(Random::new(3)), &crate::progress::Silent);
         build(&mut graph);
         let loss = graph.loss;
         if let Some(gradient) = gradient {

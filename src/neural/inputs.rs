@@ -6,10 +6,9 @@ use unicode_normalization::char::decompose_canonical;
 use super::encoder::EncoderShape;
 use super::layers::Bags;
 use super::vocabulary::Vocabulary;
-use crate::corpus::fold;
+use crate::corpus::{Sentence, Word, fold};
 use crate::hash::{combine, text};
 use crate::random::Random;
-use crate::{Sentence, Word};
 
 /// Of a longer word, only so many letters at its two ends are read.
 const MAX_LETTERS: usize = 32;

@@ -9,8 +9,9 @@ use super::layers::{Embedding, SMOOTHING};
 use super::network::{Learned, Network, Shape};
 use super::training::{Trainable, Training};
 use super::weights::{Layout, Weights};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::lexicon::Vectors;
-use crate::{Error, Result, Sentence};
 
 /// A class for each word of each sentence, where it is known.
 pub(crate) type Column = Vec<Vec<Option<u32>>>;

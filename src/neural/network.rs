@@ -12,8 +12,10 @@ use super::layers::Linear;
 use super::math::log_softmax;
 use super::matrix::Matrix;
 use super::weights::{Layout, Weights, check_size};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::lexicon::Vectors;
-use crate::{Observer, Result, Sentence};
+use crate::progress::Observer;
 
 const MAX_CLASSES: usize = 1 << 17;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoder::EncoderShape;
 use super::training::Schedule;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What tells the action classifier the right moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

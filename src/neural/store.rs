@@ -10,9 +10,9 @@ use super::matrix::Matrix;
 use super::network::{Learned, Shape};
 use super::weights::Weights;
 use super::{ActionShape, Network, Task};
+use crate::error::{Error, Result};
 use crate::lexicon::Vectors;
 use crate::stored::{self, Store, require};
-use crate::{Error, Result};
 
 impl Store for Weights {
     type Stored = Vec<stored::Matrix>;

@@ -11,10 +11,12 @@ use super::{
     ActionScorer, ActionShape, Boundaries, Boundary, Column, Decision, Network, Passage, Schedule,
     Settings, Task, Training, best,
 };
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::lexicon::Vectors;
+use crate::progress::{Event, Observer, Silent};
 use crate::random::Random;
 use crate::stored::Store;
-use crate::{Error, Event, Observer, Result, Sentence, Silent};
 
 const ENDINGS: [&str; 3] = ["ul", "ot", "ás"];
 const VERB: u32 = 2;

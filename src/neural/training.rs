@@ -8,8 +8,10 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 use super::adam::Adam;
 use super::graph::Graph;
 use super::weights::{Gradient, Layout, Weights};
+use crate::error::{Error, Result};
+use crate::hash;
+use crate::progress::{Event, Observer};
 use crate::random::Random;
-use crate::{Error, Event, Observer, Result, hash};
 
 /// How long and how fast to train.
 #[derive(Clone, Copy, Debug)]

@@ -6,11 +6,15 @@ use super::findings::Findings;
 use super::model::Parts;
 use super::pool::Worker;
 use super::tagset::Unknown;
+use crate::corpus::Sentence;
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
-use crate::morph::Revision;
-use crate::mst::{self, Ballot};
+use crate::error::Result;
 use crate::neural::Analysis;
-use crate::{Observer, Result, Scorer, Sentence, beam};
+use crate::parser::beam;
+use crate::parser::beam::Scorer;
+use crate::parser::mst::{self, Ballot};
+use crate::progress::Observer;
+use crate::tagger::Revision;
 
 impl Annotator {
     /// Tags and parses a sentence. It returns the further trees, if the options ask for any.
@@ -115,7 +119,7 @@ impl Annotator {
     }
 
     /// The first tagger of any model, whether or not it runs as a step, and its model.
-    pub(super) fn first_tagger(&self) -> Option<(&crate::morph::Tagger, &Parts)> {
+    pub(super) fn first_tagger(&self) -> Option<(&crate::tagger::Tagger, &Parts)> {
         self.models.iter().find_map(|model| Some((model.0.tagger.as_ref()?, &*model.0)))
     }
 

@@ -6,11 +6,14 @@ use super::model::Parts;
 use super::options::thread_count;
 use super::pool::Worker;
 use super::{Model, ParseOptions, Step};
+use crate::corpus::{InputFormat, Sentence};
+use crate::error::{Error, Result};
 use crate::lexicon::Clusters;
-use crate::morph::Tagger;
-use crate::mst;
-use crate::segment::Tokenizer;
-use crate::{Error, InputFormat, Result, Scorer, Sentence, Silent, beam};
+use crate::parser::beam::Scorer;
+use crate::parser::{beam, mst};
+use crate::progress::Silent;
+use crate::tagger::Tagger;
+use crate::tokenizer::Tokenizer;
 
 /// Annotates text and sentences with a model. It can be shared among threads.
 pub struct Annotator {

@@ -15,12 +15,13 @@ use zip::{ZipArchive, ZipWriter};
 use super::backend::Backend;
 use super::model::Parts;
 use super::tagset::Tagset;
-use crate::morph::Reviser;
+use crate::error::{Error, Result};
 use crate::neural::Network;
+use crate::pipeline::{Config, Step};
 use crate::privacy::file_name;
 use crate::stored::{self, FORMAT, Manifest, Store, format1};
 use crate::syntax::quote_indices;
-use crate::{Config, Error, Result, Step};
+use crate::tagger::Reviser;
 
 const MANIFEST: &str = "dyparse.json";
 const MAX_ENTRY_BYTES: u64 = 4 << 30;

@@ -2,7 +2,9 @@
 
 use super::findings::Findings;
 use super::{Annotator, Model, ParseOptions};
-use crate::{Evaluation, Result, Sentence, Silent, evaluate};
+use crate::corpus::{Evaluation, Sentence, evaluate};
+use crate::error::Result;
+use crate::progress::Silent;
 
 impl Annotator {
     /// Annotates the words of `gold` anew, and scores the result. Their tags are used, unless the
@@ -51,7 +53,7 @@ impl Model {
         &self,
         gold: &[Sentence],
         retag: bool,
-        observer: &dyn crate::Observer,
+        observer: &dyn crate::progress::Observer,
     ) -> Result<StepScores> {
         use super::Step;
         let has = |step| self.steps().contains(&step);

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use super::config::{BackendKind, Config, sources};
-use crate::mst::Ballot;
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::neural::{Analysis, Course, Network, NetworkUse};
+use crate::parser::mst::Ballot;
+use crate::parser::{beam, mst};
+use crate::progress::{Observer, Silent};
 use crate::syntax::{Language, Sources};
 use crate::template::{Attribute, Explanation};
 use crate::transition::Grammar;
-use crate::{Error, Observer, Result, Sentence, Silent, beam, mst};
 
 #[derive(Clone)]
 pub(crate) enum Backend {

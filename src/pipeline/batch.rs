@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::findings::Findings;
 use super::{Annotator, Summary};
-use crate::{Error, InputFormat, Observer, Result, Sentence};
+use crate::corpus::{InputFormat, Sentence};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 /// The text that is worth starting a thread for.
 const BYTES_PER_THREAD: usize = 2048;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::names::named_variants;
-use crate::corpus::read_text;
+use crate::corpus::{Content, OutputFile, read_text};
+use crate::error::{Error, Result};
+use crate::parser::{beam, mst};
 use crate::privacy::file_name;
 use crate::syntax::{Language, Sources};
-use crate::{Content, Error, OutputFile, Result, beam, morph, mst, neural, segment, stored};
+use crate::{neural, stored, tagger, tokenizer};
 
 /// The most TOML that is read. It can hold the text of several programs.
 const MAX_BYTES: usize = 16 << 20;
@@ -24,6 +25,8 @@ const STEP_EPOCHS: [&str; 5] =
 /// A part of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Step {
     /// Splits raw text into sentences, tokens and words.
@@ -33,8 +36,6 @@ pub enum Step {
     /// Predicts the tree.
     Parser,
 }
-
-named_variants!(Step, "step", { Tokenizer "tokenizer", Tagger "tagger", Parser "parser", });
 
 /// A grammar or a template file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,8 +128,8 @@ pub struct Config {
     pub(crate) beam: beam::Settings,
     pub(crate) mst: mst::Settings,
     pub(crate) neural: neural::Settings,
-    pub(crate) tagger: morph::Settings,
-    pub(crate) tokenizer: segment::Settings,
+    pub(crate) tagger: tagger::Settings,
+    pub(crate) tokenizer: tokenizer::Settings,
     pub(crate) vectors: super::vectors::Settings,
     /// The keys, such as `beam.width`, that the user gave. A value can be given and equal the default.
     #[serde(skip)]
@@ -158,8 +159,8 @@ impl Default for Config {
             beam: beam::Settings::default(),
             mst: mst::Settings::default(),
             neural: neural::Settings::default(),
-            tagger: morph::Settings::default(),
-            tokenizer: segment::Settings::default(),
+            tagger: tagger::Settings::default(),
+            tokenizer: tokenizer::Settings::default(),
             vectors: Default::default(),
             given: BTreeSet::new(),
         }
@@ -338,7 +339,7 @@ impl Config {
     pub(crate) fn resolved(&self) -> Self {
         let mut config = self.clone();
         if config.preset == Preset::Accurate {
-            config.tokenizer.kind.get_or_insert(segment::Kind::Best);
+            config.tokenizer.kind.get_or_insert(tokenizer::Kind::Best);
         }
         let epochs = |key| self.epochs.filter(|_| !self.is_given(key));
         config.beam.epochs = epochs("beam.epochs").unwrap_or(self.beam.epochs);

@@ -1,8 +1,11 @@
 //! Checks training data before any step trains, and says what it holds.
 
 use super::config::is_language_code;
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
+use crate::pipeline::Step;
 use crate::privacy::file_name;
-use crate::{Error, Observer, Result, Sentence, Step, Word};
+use crate::progress::Observer;
 
 /// The universal relations of UD 2.
 const RELATIONS: &str = "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj \

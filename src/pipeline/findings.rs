@@ -9,8 +9,10 @@ use std::sync::Arc;
 use super::Annotator;
 use super::language::LanguageEvidence;
 use super::model::Parts;
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::pipeline::Model;
 use crate::template::Attribute;
-use crate::{Error, Model, Result, Sentence};
 
 /// The most unknown tags that a message names.
 const MAX_EXAMPLES: usize = 8;

@@ -16,11 +16,12 @@ use super::model::Parts;
 use super::neural::{self, Tagged};
 use super::plan::Plan;
 use super::{Step, data};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::lexicon::{Lexicon, Vectors};
-use crate::morph::{self, Tagger};
-use crate::progress::Filter;
-use crate::segment::{self, Tokenizer};
-use crate::{Error, Event, Observer, Result, Sentence};
+use crate::progress::{Event, Filter, Observer};
+use crate::tagger::{self, Tagger};
+use crate::tokenizer::{self, Tokenizer};
 
 /// A plan with all that its steps read beside the treebank.
 #[derive(Clone)]
@@ -52,7 +53,7 @@ impl Plan<'_> {
     pub(super) fn tokenizer(
         &self,
         [train, dev]: [&[Sentence]; 2],
-        settings: &segment::Settings,
+        settings: &tokenizer::Settings,
         observer: &dyn Observer,
     ) -> Result<Tokenizer> {
         let (features, seed) = (self.tokenizer_features.clone(), self.config.seed);
@@ -212,7 +213,16 @@ impl Training<'_> {
         let (features, config) = (plan.tagger_features.clone(), plan.config);
         let (settings, from) = (&config.tagger, self.start.tagger.as_ref());
         let jackknife = || {
-            morph::jackknife(train, dev, features, *lexicon, settings, config.seed, from, *observer)
+            tagger::jackknife(
+                train,
+                dev,
+                features,
+                *lexicon,
+                settings,
+                config.seed,
+                from,
+                *observer,
+            )
         };
         plan.jackknifes().then(jackknife).transpose()
     }
@@ -220,7 +230,7 @@ impl Training<'_> {
 
 fn retag(tagger: &Tagger, sentences: &mut [Sentence]) {
     let tag = |worker: &mut _, sentence| tagger.annotate(sentence, true, worker);
-    sentences.par_iter_mut().for_each_init(morph::Worker::default, tag);
+    sentences.par_iter_mut().for_each_init(tagger::Worker::default, tag);
 }
 
 /// A part of a tiny or partly annotated treebank can lack what a step needs, although the whole has

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Model;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Model {
     /// The `.dyp` files of a folder, in order of their names. Hidden files, such as the `._fr.dyp`

@@ -1,7 +1,10 @@
 //! What the beam engine's forest adds to a sentence: further trees, and confidence in each head.
 
 use super::Annotator;
-use crate::{Observer, Result, Sentence, beam};
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::parser::beam;
+use crate::progress::Observer;
 
 impl Annotator {
     /// Parses `sentence` as the options `k_best` and `confidence` ask, and returns its further trees.

@@ -1,6 +1,6 @@
 //! Which parts of a treebank stand in for a dev file, when there is none.
 
-use crate::Sentence;
+use crate::corpus::Sentence;
 use crate::random::Random;
 
 /// Folds are held out until they have this many words together, or until all of them have been.

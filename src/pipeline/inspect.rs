@@ -3,7 +3,10 @@
 use super::Annotator;
 use super::backend::Backend;
 use super::findings::Findings;
-use crate::{Error, Result, Sentence, Silent, beam};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::parser::beam;
+use crate::progress::Silent;
 
 impl Annotator {
     /// The beam step by step, as `dyparse trace` prints it. If `sentence` has a tree, it shows where

@@ -4,9 +4,11 @@ use std::io::BufRead;
 
 use super::Annotator;
 use super::passages::Passages;
-use crate::corpus::detect_conllu;
 use crate::corpus::files::Peeked;
-use crate::{Block, Error, InputFormat, Observer, Reader, Result, Sentence, segment};
+use crate::corpus::{Block, InputFormat, Reader, Sentence, detect_conllu};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
+use crate::tokenizer;
 
 /// About the words in a batch.
 const BATCH_WORDS: usize = 600;
@@ -14,9 +16,9 @@ const BATCH_WORDS: usize = 600;
 const BYTES_PER_WORD: usize = 60;
 
 pub(super) enum Input<'a, R> {
-    Raw(Box<segment::Reader<'a, Peeked<R>>>),
+    Raw(Box<tokenizer::Reader<'a, Peeked<R>>>),
     /// Raw text whose sentences are found jointly with parsing.
-    Running(Box<Passages<segment::Reader<'a, Peeked<R>>>>),
+    Running(Box<Passages<tokenizer::Reader<'a, Peeked<R>>>>),
     Split(Reader<'a, R>),
     /// Split input whose faulty sentences are skipped. Each is parsed and checked as it is read, so
     /// that the next one can inherit its `# newdoc`.
@@ -117,7 +119,7 @@ impl Annotator {
         let tokenizer = self.tokenizer().ok_or_else(|| {
             Error::Invalid(format!("{name}: the model has no tokenizer for raw text; name another format with `--input`"))
         })?;
-        let options = segment::Options {
+        let options = tokenizer::Options {
             presegmented: format == InputFormat::Lines,
             ranges: self.options.ranges,
             normalized_spaces: self.options.normalized_spaces,
@@ -125,7 +127,7 @@ impl Annotator {
             document: document.map(str::to_owned),
         };
         let joint = !options.presegmented && self.splitter().is_some();
-        let reader = segment::Reader::new(tokenizer, input, name, options, observer);
+        let reader = tokenizer::Reader::new(tokenizer, input, name, options, observer);
         Ok(if joint {
             Input::Running(Box::new(Passages::new(reader)))
         } else {

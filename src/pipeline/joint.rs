@@ -3,9 +3,11 @@
 use super::config::sources;
 use super::model::Parts;
 use super::{Annotator, Config, Model, ParseOptions, Step};
-use crate::mst::Splitter;
+use crate::corpus::{Evaluation, Metric, Sentence};
+use crate::error::{Error, Result};
+use crate::parser::mst::Splitter;
+use crate::progress::Observer;
 use crate::syntax::{Language, Sources};
-use crate::{Error, Evaluation, Metric, Observer, Result, Sentence};
 
 /// A sentence that the tokenizer misses costs about one arc. With fewer of them for each word,
 /// what can be won back is not worth a second parser, and none is tried.

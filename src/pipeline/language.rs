@@ -1,8 +1,8 @@
 //! Tells whether a text is plainly in another language than a model's, by the words that the model
 //! knows.
 
-use crate::Sentence;
-use crate::morph::Tagger;
+use crate::corpus::Sentence;
+use crate::tagger::Tagger;
 
 /// A text with fewer letters than this in its uncapitalised words is too short to be judged.
 const MIN_LETTERS: usize = 250;

@@ -3,9 +3,9 @@
 //! A model file never spells such a form. But its features are hashes, and a phone number is short
 //! enough to be found from its hashes by trial. So the steps learn from random forms of the same shape.
 
+use crate::corpus::{Sentence, Word};
 use crate::privacy::{is_contact, is_email_address};
 use crate::random::Random;
-use crate::{Sentence, Word};
 
 /// Replaces the contact details in `sentences`, and removes the lemmas that could spell one.
 pub(super) fn mask_contacts(sentences: &mut [Sentence], random: &mut Random) {

@@ -2,8 +2,11 @@
 
 use hashbrown::HashSet;
 
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::pipeline::Step;
+use crate::progress::Observer;
 use crate::random::Random;
-use crate::{Error, Observer, Result, Sentence, Step};
 
 /// Keeps at most `most` sentences of each file, chosen by `seed` and in their order.
 pub(super) fn sample_files(sentences: &mut Vec<Sentence>, most: usize, seed: u64) {
@@ -66,7 +69,7 @@ pub(super) fn draw(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Silent;
+    use crate::progress::Silent;
 
     fn treebank(file: &str, sentences: usize, label: &str) -> Vec<Sentence> {
         let mut sentence = Sentence { file: file.into(), ..Sentence::from_forms(["w"]) };

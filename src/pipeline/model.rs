@@ -8,15 +8,15 @@ use super::backend::Backend;
 use super::pool::Pool;
 use super::tagset::Tagset;
 use super::{Annotator, Config, ParseOptions, Step, archive};
-use crate::corpus::open_model;
+use crate::corpus::{Content, OutputFile, Sentence, open_model};
+use crate::error::Result;
 use crate::lexicon::Clusters;
-use crate::morph::{Reviser, Tagger};
-use crate::mst::Splitter;
 use crate::neural::Network;
-use crate::segment::Tokenizer;
+use crate::parser::mst::Splitter;
 use crate::stored::Record;
 use crate::syntax::Sources;
-use crate::{Content, OutputFile, Result, Sentence};
+use crate::tagger::{Reviser, Tagger};
+use crate::tokenizer::Tokenizer;
 
 /// The trained steps of a pipeline. It is immutable, and cheap to clone and to share among threads.
 ///

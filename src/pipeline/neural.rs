@@ -7,10 +7,12 @@ use super::config::Preset;
 use super::model::Parts;
 use super::tagset::Tagset;
 use super::{Config, Step};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::lexicon::Vectors;
-use crate::morph::{Reviser, Syllabus};
 use crate::neural::{Course, Head};
-use crate::{Observer, Result, Sentence};
+use crate::progress::Observer;
+use crate::tagger::{Reviser, Syllabus};
 
 /// The data of the parser and of networks. Its tags are the linear tagger's, if one was trained.
 pub(super) struct Tagged<'a> {

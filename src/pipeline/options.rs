@@ -1,7 +1,7 @@
 //! The options of annotation.
 
 use super::Step;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_THREADS: usize = 1024;
 

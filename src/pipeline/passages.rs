@@ -2,8 +2,10 @@
 
 use super::Annotator;
 use super::pool::Worker;
-use crate::segment::resplit;
-use crate::{Observer, Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::progress::Observer;
+use crate::tokenizer::resplit;
 
 /// A paragraph is cut into passages when it reaches this many words, or this many code points.
 const MAX_WORDS: usize = 600;

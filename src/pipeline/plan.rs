@@ -7,14 +7,15 @@ use super::joint::Joint;
 use super::model::Parts;
 use super::tagset::Tagset;
 use super::{Config, Program, Step, Templates, data, mixing};
-use crate::corpus::check_input;
-use crate::morph::{self, Tagger};
+use crate::corpus::{Sentence, check_input};
+use crate::error::{Error, Result};
 use crate::neural::NetworkUse;
-use crate::segment::Tokenizer;
+use crate::progress::Observer;
 use crate::syntax::{Language, Sources};
+use crate::tagger::{self, Tagger};
 use crate::template::Literals;
+use crate::tokenizer::Tokenizer;
 use crate::transition::Grammar;
-use crate::{Error, Observer, Result, Sentence};
 
 #[derive(Clone)]
 pub(super) struct Plan<'a> {
@@ -60,7 +61,7 @@ impl<'a> Plan<'a> {
         Tokenizer::check(tokenizer_features.clone())?;
         let earlier = from.and_then(|parts| parts.tagger.as_ref()).map(Tagger::sources);
         let tagger_features = features(&config.tagger_features, earlier, "tagger")?;
-        morph::check_templates(&mut tagger_features.clone())?;
+        tagger::check_templates(&mut tagger_features.clone())?;
 
         let parser = steps.contains(&Step::Parser).then(|| {
             data::remarks(train).iter().for_each(|remark| observer.note(remark));

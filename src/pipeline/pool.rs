@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use super::backend;
-use crate::{beam, morph, mst};
+use crate::parser::{beam, mst};
+use crate::tagger;
 
 /// The most workers that a model keeps. Any further threads make their own for each call.
 const SLOTS: usize = 64;
@@ -11,7 +12,7 @@ const SLOTS: usize = 64;
 /// One thread's buffers and caches. Nothing in them depends on the options of annotation.
 #[derive(Default)]
 pub(super) struct Worker {
-    pub(super) tagger: morph::Worker,
+    pub(super) tagger: tagger::Worker,
     pub(super) splitter: mst::Worker,
     /// One for each model of a blend.
     pub(super) parsers: Vec<backend::Worker>,
@@ -72,7 +73,8 @@ impl Clone for Pool {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Annotator, Model, ParseOptions, Sentence};
+    use crate::corpus::Sentence;
+    use crate::pipeline::{Annotator, Model, ParseOptions};
 
     #[test]
     fn annotators_share_workers_that_stay_small_and_are_never_waited_for() {

@@ -5,8 +5,11 @@ use super::config::{BackendKind, Preset};
 use super::joint::Joint;
 use super::plan::Plan;
 use super::{Config, Model, Step};
-use crate::segment::Kind;
-use crate::{Observer, Result, beam, neural};
+use crate::error::Result;
+use crate::neural;
+use crate::parser::beam;
+use crate::progress::Observer;
+use crate::tokenizer::Kind;
 
 impl Config {
     /// The default settings for going on from `model`: with its preset, back end, beam and network.

@@ -13,8 +13,10 @@ use super::findings::Findings;
 use super::intake::{Input, Intake, Unit};
 use super::options::too_many_threads;
 use super::pool::Worker;
-use crate::beam::Statistics;
-use crate::{Error, InputFormat, Observer, Result, Sentence};
+use crate::corpus::{InputFormat, Sentence};
+use crate::error::{Error, Result};
+use crate::parser::beam::Statistics;
+use crate::progress::Observer;
 
 /// How many finished batches for each thread may wait for an earlier one.
 const BACKLOG: usize = 4;

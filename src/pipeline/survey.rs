@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Step, data};
-use crate::{Error, Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 
 /// The size and the faults of a treebank.
 #[derive(Debug)]

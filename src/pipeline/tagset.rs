@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::backend::Backend;
-use crate::corpus::fold;
-use crate::morph::{self, Revision, Tagger};
+use crate::corpus::{Sentence, Word, fold};
+use crate::error::Result;
 use crate::stored::{self, Store};
+use crate::tagger::{self, Revision, Tagger};
 use crate::template::Attribute;
-use crate::{Result, Sentence, Word};
 
 /// The tags in a parser's training data.
 #[derive(Clone, Debug, Default)]
@@ -150,7 +150,7 @@ impl Unknown {
         &self,
         sentence: &mut Sentence,
         tagger: &Tagger,
-        worker: &mut morph::Worker,
+        worker: &mut tagger::Worker,
     ) -> Revision {
         let given = Revision::restoring(sentence);
         self.upos.iter().for_each(|&index| sentence.words[index].set_upos("_"));

@@ -5,10 +5,12 @@ use super::mask::mask_contacts;
 use super::model::Parts;
 use super::plan::Plan;
 use super::{Config, Model, Step, data, mixing};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::lexicon::{Clusters, Lexicon};
+use crate::progress::Observer;
 use crate::random::Random;
 use crate::stored::Record;
-use crate::{Observer, Result, Sentence};
 
 /// Trains a [`Model`].
 ///

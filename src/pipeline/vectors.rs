@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::fold;
+use crate::corpus::{InputFormat, Reader, Sentence, Word, fold, open_input};
+use crate::error::{Error, Result};
 use crate::lexicon::{MAX_DIMENSION, SkipGram, Vectors};
-use crate::segment::{self, Tokenizer};
-use crate::{Error, InputFormat, Observer, Reader, Result, Sentence, Word, open_input};
+use crate::progress::Observer;
+use crate::tokenizer::{self, Tokenizer};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -146,6 +147,6 @@ fn sentences<'a>(
         let message = format!("{name} looks like CoNLL-U, so its name must end in .conllu");
         return Err(Error::Invalid(message));
     }
-    let options = segment::Options { normalized_spaces: true, ..Default::default() };
-    Ok(Box::new(segment::Reader::new(tokenizer, input, &name, options, observer)))
+    let options = tokenizer::Options { normalized_spaces: true, ..Default::default() };
+    Ok(Box::new(tokenizer::Reader::new(tokenizer, input, &name, options, observer)))
 }

@@ -1,12 +1,13 @@
 //! Grammars, template files and queries, loaded and examined without training.
 
 use super::config::Program;
-use crate::beam::Signature;
-use crate::corpus::names::named_variants;
+use crate::error::{Error, Result};
+use crate::parser::beam::Signature;
+use crate::parser::mst;
 use crate::syntax::{Language, Sources};
 use crate::template::Literals;
 use crate::transition::{Grammar, Query};
-use crate::{Result, morph, mst, segment, template};
+use crate::{tagger, template, tokenizer};
 
 impl Grammar {
     /// The name of the grammar that training uses unless it is given another.
@@ -54,7 +55,10 @@ impl Query {
 }
 
 /// A kind of model that reads templates. Each has its own addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Consumer {
     /// The transition-based parser.
@@ -66,8 +70,6 @@ pub enum Consumer {
     /// The tokenizer and sentence segmenter.
     Tokenizer,
 }
-
-named_variants!(Consumer, "consumer", { Beam "beam", Mst "mst", Tagger "tagger", Tokenizer "tokenizer", });
 
 /// A template file.
 ///
@@ -120,8 +122,8 @@ impl Templates {
         match consumer {
             Consumer::Beam => Ok(self.signature(grammar)?.templates()),
             Consumer::Mst => mst::Parser::check(self.0.clone()),
-            Consumer::Tagger => morph::check_templates(&mut self.0.clone()),
-            Consumer::Tokenizer => segment::Tokenizer::check(self.0.clone()),
+            Consumer::Tagger => tagger::check_templates(&mut self.0.clone()),
+            Consumer::Tokenizer => tokenizer::Tokenizer::check(self.0.clone()),
         }
     }
 

@@ -4,7 +4,7 @@ use isolang::Language;
 use serde_json::{Map, Value, json};
 
 use super::Refusal;
-use crate::{Annotator, Model, ParseOptions};
+use crate::pipeline::{Annotator, Model, ParseOptions};
 
 /// The languages that have a second three-letter code in ISO 639-2, the bibliographic one. The
 /// table of `isolang` lacks these.

@@ -3,9 +3,10 @@
 use super::Refusal;
 use super::form::Form;
 use super::output::{Document, Output};
-use crate::corpus::detect_conllu;
-use crate::{Annotator, Error, InputFormat, Model, Observer, ParseOptions, Sentence, Step};
-use crate::{Summary, Word};
+use crate::corpus::{InputFormat, Sentence, Word, detect_conllu};
+use crate::error::Error;
+use crate::pipeline::{Annotator, Model, ParseOptions, Step, Summary};
+use crate::progress::Observer;
 
 /// The widest beam that a client may ask for.
 const MAX_BEAM: usize = 64;

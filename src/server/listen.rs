@@ -18,7 +18,7 @@ use super::origin::Access;
 use super::routes::router;
 use super::socket::Socket;
 use super::{Origin, Service};
-use crate::{Event, Observer};
+use crate::progress::{Event, Observer};
 
 /// How long the requests under way may take after a signal to stop.
 const GRACE: Duration = Duration::from_secs(60);

@@ -30,10 +30,10 @@ impl Refusal {
     }
 }
 
-impl From<crate::Error> for Refusal {
-    fn from(error: crate::Error) -> Self {
+impl From<crate::error::Error> for Refusal {
+    fn from(error: crate::error::Error) -> Self {
         match error {
-            crate::Error::Language(reason) => Self(StatusCode::UNPROCESSABLE_ENTITY, reason),
+            crate::error::Error::Language(reason) => Self(StatusCode::UNPROCESSABLE_ENTITY, reason),
             _ => Self::bad(error),
         }
     }

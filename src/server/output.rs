@@ -1,7 +1,8 @@
 //! The values of the parameter `output`: the library's formats, and UDPipe's options for them.
 
 use super::Refusal;
-use crate::{Error, OutputFormat, Result, Sentence, Word, Writer};
+use crate::corpus::{OutputFormat, Sentence, Word, Writer};
+use crate::error::{Error, Result};
 
 const MAX_RESULT_BYTES: usize = 256 << 20;
 

@@ -13,7 +13,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::form::Form;
 use super::job::Job;
 use super::{Catalogue, Refusal};
-use crate::{Event, Observer};
+use crate::progress::{Event, Observer};
 
 const MAX_WARNINGS: usize = 20;
 

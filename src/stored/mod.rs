@@ -24,11 +24,13 @@ pub(crate) use manifest::{Manifest, Record};
 pub(crate) use network::{ActionShape, BoundaryNetwork, EncoderShape, Matrix, Network};
 pub(crate) use parser::{BeamParser, Calibration, MstParser, Pruning, Tagset};
 pub(crate) use redact::{redact, redact_comments};
-pub(crate) use tagger::{Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule};
-pub(crate) use tagger::{NeuralTagger, Style, Tag, Tagger};
+pub(crate) use tagger::{
+    Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule, NeuralTagger, Style, Tag,
+    Tagger,
+};
 pub(crate) use tokenizer::{KnownToken, SplitRule, Tokenizer};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The format that this release writes.
 pub(crate) const FORMAT: u64 = 2;

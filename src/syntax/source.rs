@@ -9,8 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Diagnostic, Span};
 use crate::corpus::read_text;
+use crate::error::{Error, Result};
 use crate::stored::{self, Store, require};
-use crate::{Error, Result};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 64;

@@ -162,7 +162,7 @@ struct Expander {
 }
 
 /// The marks of a program's templates, and the names that their paths start with.
-pub(crate) fn leading_names(sources: &mut Sources) -> crate::Result<Vec<String>> {
+pub(crate) fn leading_names(sources: &mut Sources) -> crate::error::Result<Vec<String>> {
     let mut names = Vec::new();
     for template in expand(sources).map_err(|mistake| mistake.render(sources))? {
         names.extend(template.scope.map(|mark| mark.text));
@@ -189,7 +189,7 @@ pub(super) fn expand(sources: &mut Sources) -> Result<Vec<Expanded>, Diagnostic>
 }
 
 /// The names of a program's groups of templates, in order.
-pub(crate) fn groups(sources: &mut Sources) -> crate::Result<Vec<String>> {
+pub(crate) fn groups(sources: &mut Sources) -> crate::error::Result<Vec<String>> {
     let mut groups = Vec::new();
     for template in expand(sources).map_err(|mistake| mistake.render(sources))? {
         if !groups.contains(&template.group) {

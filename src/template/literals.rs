@@ -8,9 +8,10 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::expand::{Term, expand};
-use crate::corpus::fold;
+use crate::corpus::{Sentence, Word, fold};
+use crate::error::Result;
+use crate::progress::Observer;
 use crate::syntax::{Sources, Span, nearest};
-use crate::{Observer, Result, Sentence, Word};
 
 /// A list of more words than this is a lexicon, of which no treebank is expected to have all.
 const MAX_LISTED_WORDS: usize = 20;
@@ -199,7 +200,7 @@ impl Literals {
         let known = domains.iter().flat_map(|domain| &self.seen[domain]).map(String::as_str);
         let advice = nearest(text, known.filter(|&name| name != "_"))
             .map_or(String::new(), |name| format!("; the nearest name is `{name}`"));
-        let (place, kind) = (span.place(&self.sources), domains[0].name());
+        let (place, kind) = (span.locate(&self.sources), domains[0].name());
         format!("{place}: the {kind} `{text}` never occurs in the treebank{advice}")
     }
 }

@@ -1,8 +1,9 @@
 //! Resolves expanded templates against a consumer's vocabulary.
 
 use super::expand::{Expanded, Step, Term, expand, joined};
+use crate::error::Result;
+use crate::hash;
 use crate::syntax::{Diagnostic, Sources, Span};
-use crate::{Result, hash};
 
 /// The most distinct values that a program may read or compute.
 pub(super) const MAX_NODES: usize = 500;

@@ -1,7 +1,8 @@
 use super::expand::{expand, joined};
 use super::{Attribute, Columns, Constants, Keys, Plan, Resolved, Source, Step, Vocabulary};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::syntax::{Diagnostic, Language, Sources, quote_indices};
-use crate::{Result, Sentence};
 
 /// Reads the words `a` and `b` of a sentence.
 struct Pair<'a>(Vec<Attribute>, Constants<'a>);

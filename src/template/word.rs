@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Resolved, Step};
-use crate::corpus::fold;
+use crate::corpus::{Sentence, Word, fold};
+use crate::hash;
 use crate::stored::{self, Store};
 use crate::syntax::Diagnostic;
-use crate::{Sentence, Word, hash};
 
 /// The value of what does not exist: a missing word, or a morphological feature that a word lacks.
 /// It is `i32::MIN`, which no count or distance reaches.
@@ -58,7 +58,7 @@ macro_rules! store_attributes {
                 self.iter().cloned().map(store).collect()
             }
 
-            fn restore(stored: Self::Stored) -> crate::Result<Self> {
+            fn restore(stored: Self::Stored) -> crate::error::Result<Self> {
                 let restore = |attribute| match attribute {
                     $(stored::Attribute::$variant $(($value))? => Attribute::$variant $(($value))?,)*
                 };

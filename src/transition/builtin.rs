@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::grammar::spelling;
 use super::tree::Tree;
-use super::{Config, Fact, Label, Labels, Machine, NO_LABEL, NONE, Slot};
-use crate::Sentence;
+use super::{Configuration, Fact, Label, Labels, Machine, NO_LABEL, NONE, Slot};
+use crate::corpus::Sentence;
 use crate::logic::{Builtin, Fault, Heap, NIL, ROOT, Scope, Term, World};
 use crate::template::Attribute;
 
@@ -97,7 +97,7 @@ pub(super) struct Situation<'s> {
     pub(super) labels: &'s Labels,
     pub(super) sentence: &'s Sentence,
     pub(super) tree: &'s Tree,
-    pub(super) config: &'s Config,
+    pub(super) config: &'s Configuration,
     /// A query has none.
     pub(super) machine: Option<&'s Machine>,
 }

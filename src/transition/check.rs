@@ -5,7 +5,8 @@ use super::graph::{Explorer, Graph};
 use super::report::{Finding, Problem, Report};
 use super::specimen::Specimens;
 use super::{Grammar, Machine};
-use crate::{Error, Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 
 /// Sentences of up to this many words are always explored.
 const MIN_WORDS: usize = 6;
@@ -70,11 +71,11 @@ impl Grammar {
         let text = report.to_string();
         if !report.allows_training() {
             let message = "fails its check, so no parser can be trained with it";
-            return Err(Error::Source(format!("{name} {message}\n{}", text.trim_end())));
+            return Err(Error::program(format!("{name} {message}\n{}", text.trim_end())));
         }
         // The check tries a sample of words, and cannot clear a rule that none of them set off.
         match suspects.iter().find(|(_, rule)| report.unused_rules.contains(rule)) {
-            Some((problem, rule)) => Err(Error::Source(format!(
+            Some((problem, rule)) => Err(Error::program(format!(
                 "{name} fails its check: the rule `{rule}` can give the fault \"{}\", unless its tests of words \
                  prevent that. Add a guard on the arcs, such as `\\+ attached(D)`\n{}",
                 problem.title(),

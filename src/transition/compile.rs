@@ -8,7 +8,7 @@ use super::guard::{Code, Test};
 use super::symbolic::Unknown;
 use super::unfold::Unfolder;
 use super::{Choice, Fact, Grammar, Guard, Labels, Machine, NONE, Rule, Slot};
-use crate::Result;
+use crate::error::Result;
 use crate::logic::{Arena, Fault};
 use crate::syntax::Span;
 

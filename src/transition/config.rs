@@ -8,7 +8,7 @@ use crate::corpus::tree::is_tree;
 use crate::template::Columns;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Config {
+pub(crate) struct Configuration {
     /// Top last.
     stack: Vec<u32>,
     /// Front last.
@@ -23,7 +23,7 @@ pub(crate) struct Config {
     last: Option<Action>,
 }
 
-impl Config {
+impl Configuration {
     pub(crate) fn start(machine: &Machine, words: usize) -> Self {
         let stack = machine.start.iter().rev().copied().collect();
         let buffer = (1..=words as u32).rev().collect();
@@ -154,7 +154,7 @@ impl Config {
 }
 
 /// The stack and the buffer as a rule would write them, such as `[2,1,root], [3,4]`.
-impl fmt::Display for Config {
+impl fmt::Display for Configuration {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let show = |cells: &[u32]| {
             let name = |&word: &u32| if word == 0 { "root".to_owned() } else { word.to_string() };
@@ -164,7 +164,7 @@ impl fmt::Display for Config {
     }
 }
 
-struct Seen<'a>(&'a Config, &'a Columns);
+struct Seen<'a>(&'a Configuration, &'a Columns);
 
 impl View for Seen<'_> {
     fn fact(&self, slot: Slot, fact: Fact) -> u32 {

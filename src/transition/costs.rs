@@ -11,8 +11,8 @@ use hashbrown::HashSet;
 use super::graph::{Edge, Explorer, Graph};
 use super::report::{Finding, Problem, show_arc};
 use super::specimen::Specimens;
-use super::{Config, Grammar, Labels, Machine, Oracle, Priced};
-use crate::Sentence;
+use super::{ActionCost, Configuration, Grammar, Labels, Machine, Oracle};
+use crate::corpus::Sentence;
 use crate::logic::Arena;
 use crate::random::Random;
 
@@ -102,20 +102,21 @@ impl Comparison<'_> {
             };
             let (mut whole, mut first_mode) = (search(true), search(false));
             for &node in nodes.iter().filter(|_| random.below(nodes.len() * trees.len()) < most) {
-                let mut config = Config::start(self.oracle.machine, self.sentence.words.len());
+                let mut config =
+                    Configuration::start(self.oracle.machine, self.sentence.words.len());
                 graph.path(node).iter().for_each(|&step| config.apply(self.oracle.machine, step));
                 dynamic.move_to(config);
                 priced += 1;
-                let remark = match dynamic.prices_or_fault() {
-                    Ok(prices) => {
-                        let agree = |costs: &[u64]| prices.iter().map(|it| &it.cost).eq(costs);
-                        let costs = whole.costs(node, &prices);
+                let remark = match dynamic.costs_or_fault() {
+                    Ok(declared) => {
+                        let agree = |costs: &[u64]| declared.iter().map(|it| &it.cost).eq(costs);
+                        let costs = whole.costs(node, &declared);
                         if agree(&costs)
-                            || (graph.modes[node] == 0 && agree(&first_mode.costs(node, &prices)))
+                            || (graph.modes[node] == 0 && agree(&first_mode.costs(node, &declared)))
                         {
                             continue;
                         }
-                        self.table(&prices, &costs)
+                        self.table(&declared, &costs)
                     }
                     Err(fault) => {
                         let shown = fault.diagnostic().render(self.oracle.grammar.sources());
@@ -129,10 +130,10 @@ impl Comparison<'_> {
     }
 
     /// The final configurations of random derivations, each with another tree.
-    fn gold_trees(&self, random: &mut Random) -> Vec<Config> {
+    fn gold_trees(&self, random: &mut Random) -> Vec<Configuration> {
         let (machine, mut seen) = (self.oracle.machine, HashSet::new());
         let draws = (0..DRAWS).map(|_| {
-            let mut config = Config::start(machine, self.sentence.words.len());
+            let mut config = Configuration::start(machine, self.sentence.words.len());
             let mut edges = &self.graph.edges[0];
             while !edges.is_empty() {
                 let Edge { target, mut action, .. } = edges[random.below(edges.len())];
@@ -147,10 +148,10 @@ impl Comparison<'_> {
         trees.take(MAX_TREES).collect()
     }
 
-    fn table(&self, prices: &[Priced], costs: &[u64]) -> String {
+    fn table(&self, declared: &[ActionCost], costs: &[u64]) -> String {
         let Oracle { machine, labels, .. } = self.oracle;
         let mut text = "here each action loses this many more gold arcs than the best:".to_owned();
-        for (priced, cost) in prices.iter().zip(costs) {
+        for (priced, cost) in declared.iter().zip(costs) {
             let (action, declared) = (machine.describe(priced.action, labels), priced.cost);
             let _ = write!(
                 text,
@@ -160,7 +161,7 @@ impl Comparison<'_> {
         text
     }
 
-    fn finding(&self, node: usize, gold: &Config, remark: &str) -> Finding {
+    fn finding(&self, node: usize, gold: &Configuration, remark: &str) -> Finding {
         let Oracle { machine, labels, .. } = self.oracle;
         let arcs = (1..gold.heads().len())
             .map(|at| show_arc(gold.heads()[at], labels.name(gold.labels()[at]), at as u32));
@@ -177,7 +178,7 @@ impl Comparison<'_> {
 struct Exhaustive<'e> {
     graph: &'e Graph,
     specimens: &'e Specimens,
-    gold: &'e Config,
+    gold: &'e Configuration,
     /// Whether arcs between words count when they are built after a change of mode. Such a mode may
     /// be there only to finish the tree, as in arc-eager, and an oracle that counted on it would
     /// teach the parser to put its decisions off. So an oracle may take either view.
@@ -186,14 +187,14 @@ struct Exhaustive<'e> {
 }
 
 impl Exhaustive<'_> {
-    /// The true cost at `node` of the rule of each of `prices`.
-    fn costs(&mut self, node: usize, prices: &[Priced]) -> Vec<u64> {
+    /// The true cost at `node` of the rule of each of `costs`.
+    fn costs(&mut self, node: usize, costs: &[ActionCost]) -> Vec<u64> {
         let (best, edges) = (self.best_from(node), &self.graph.edges[node]);
-        let cost = |priced: &Priced| {
+        let cost = |priced: &ActionCost| {
             let edges = edges.iter().filter(|edge| edge.action.rule == priced.action.rule);
             best - edges.map(|edge| self.best_through(node, edge)).max().unwrap_or(0)
         };
-        prices.iter().map(cost).collect()
+        costs.iter().map(cost).collect()
     }
 
     fn best_from(&mut self, node: usize) -> u64 {

@@ -5,7 +5,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Failure, Grammar, Labels, Machine, Oracle};
-use crate::{Error, Observer, Result, Sentence, Silent};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::progress::{Observer, Silent};
 
 /// What [`Grammar::coverage`] found.
 #[derive(Clone, Debug, Serialize)]

@@ -2,10 +2,10 @@
 
 use super::builtin::Situation;
 use super::tree::Tree;
-use super::{Action, Config, Failure, NO_LABEL, NONE, Oracle};
+use super::{Action, Configuration, Failure, NO_LABEL, NONE, Oracle};
+use crate::corpus::Sentence;
 use crate::logic::{Arena, Fault, Solver, Term};
 use crate::template::Columns;
-use crate::{Error, Sentence};
 
 /// The solver's steps for one sentence.
 pub(super) const MAX_STEPS: usize = 50_000_000;
@@ -23,7 +23,7 @@ impl Oracle<'_> {
     ) -> Result<Vec<Action>, Failure> {
         let (labels, machine, arena) = (self.labels, self.machine, Arena::default());
         let mut solver = Solver::new(&self.grammar.definition.program, &arena, MAX_STEPS);
-        let mut config = Config::start(machine, sentence.words.len());
+        let mut config = Configuration::start(machine, sentence.words.len());
         let (mut actions, mut earlier) = (Vec::new(), config.clone());
         while !machine.is_final(&config.view(columns)) {
             *work += 16;
@@ -46,13 +46,17 @@ impl Oracle<'_> {
     }
 
     /// What becomes of a fault in the oracle's clauses.
-    pub(super) fn failure(&self, fault: Fault, sentence: &Sentence, config: &Config) -> Failure {
+    pub(super) fn failure(
+        &self,
+        fault: Fault,
+        sentence: &Sentence,
+        config: &Configuration,
+    ) -> Failure {
         if fault.is_limit() {
             return Failure::GaveUp;
         }
         let place = sentence.error(0, format!("the oracle failed at {config}"));
-        let source = fault.diagnostic().render(self.grammar.sources());
-        Failure::Error(Error::Source(format!("{source}\n{place}")))
+        Failure::Error(fault.diagnostic().render_on(self.grammar.sources(), place))
     }
 
     /// The first answer that names an action which is allowed and builds no wrong arc.

@@ -4,14 +4,14 @@
 use super::builtin::Situation;
 use super::declared::MAX_STEPS;
 use super::tree::Tree;
-use super::{Action, Config, Failure, Label, NO_LABEL, NONE, Oracle};
-use crate::Sentence;
+use super::{Action, Configuration, Failure, Label, NO_LABEL, NONE, Oracle};
+use crate::corpus::Sentence;
 use crate::logic::{Arena, Fault, Solver, Term};
 use crate::template::Columns;
 
 /// A rule that applies, with its best label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Priced {
+pub(crate) struct ActionCost {
     pub(crate) action: Action,
     /// How many more mistakes the best tree has after it than after the cheapest action.
     pub(crate) cost: u64,
@@ -27,7 +27,7 @@ pub(crate) struct Dynamic<'a> {
     tree: Tree,
     columns: Columns,
     solver: Solver<'a>,
-    config: Config,
+    config: Configuration,
 }
 
 impl<'a> Oracle<'a> {
@@ -44,7 +44,7 @@ impl<'a> Oracle<'a> {
         derivation: &[Action],
         arena: &'a Arena<'a>,
     ) -> Dynamic<'a> {
-        let mut end = Config::start(self.machine, sentence.words.len());
+        let mut end = Configuration::start(self.machine, sentence.words.len());
         derivation.iter().for_each(|&action| end.apply(self.machine, action));
         self.dynamic_toward(sentence, &end, arena)
     }
@@ -53,11 +53,11 @@ impl<'a> Oracle<'a> {
     pub(super) fn dynamic_toward(
         &'a self,
         sentence: &'a Sentence,
-        end: &Config,
+        end: &Configuration,
         arena: &'a Arena<'a>,
     ) -> Dynamic<'a> {
-        let config = Config::start(self.machine, sentence.words.len());
-        let tree = Tree::new(end.heads().to_vec(), end.labels().to_vec());
+        let config = Configuration::start(self.machine, sentence.words.len());
+        let tree = Tree::new(end.heads(), end.labels());
         let solver = Solver::new(&self.grammar.definition.program, arena, MAX_STEPS);
         Dynamic { oracle: self, sentence, tree, columns: self.columns(sentence), solver, config }
     }
@@ -71,29 +71,29 @@ impl<'a> Dynamic<'a> {
     }
 
     /// Goes on from any configuration of the same sentence.
-    pub(super) fn move_to(&mut self, config: Config) {
+    pub(super) fn move_to(&mut self, config: Configuration) {
         self.config = config;
         self.solver.forget_configuration();
     }
 
     /// Each rule that applies now, in order. At least one costs nothing. There are none in a final
     /// configuration or a dead end.
-    pub(crate) fn prices(&mut self) -> Result<Vec<Priced>, Failure> {
-        self.prices_or_fault()
+    pub(crate) fn costs(&mut self) -> Result<Vec<ActionCost>, Failure> {
+        self.costs_or_fault()
             .map_err(|fault| self.oracle.failure(fault, self.sentence, &self.config))
     }
 
-    pub(super) fn prices_or_fault(&mut self) -> Result<Vec<Priced>, Fault> {
-        let mut prices = self.allowed();
-        if prices.len() > 1 {
-            let costs = prices.iter().map(|own| self.cost(own)).collect::<Result<Vec<_>, _>>()?;
+    pub(super) fn costs_or_fault(&mut self) -> Result<Vec<ActionCost>, Fault> {
+        let mut actions = self.allowed();
+        if actions.len() > 1 {
+            let costs = actions.iter().map(|own| self.cost(own)).collect::<Result<Vec<_>, _>>()?;
             let least = costs.iter().copied().min().unwrap_or(0);
-            prices.iter_mut().zip(costs).for_each(|(own, cost)| own.cost = cost.abs_diff(least));
+            actions.iter_mut().zip(costs).for_each(|(own, cost)| own.cost = cost.abs_diff(least));
         }
-        Ok(prices)
+        Ok(actions)
     }
 
-    fn allowed(&self) -> Vec<Priced> {
+    fn allowed(&self) -> Vec<ActionCost> {
         let (oracle, view) = (self.oracle, self.config.view(&self.columns));
         if oracle.machine.is_final(&view) {
             return Vec::new();
@@ -102,7 +102,7 @@ impl<'a> Dynamic<'a> {
         let allowed = rules.filter_map(|(index, _)| {
             let gold = self.gold_label(index).and_then(|own| oracle.allowed(index, own, &view));
             let action = gold.or_else(|| oracle.allowed(index, NO_LABEL, &view))?;
-            Some(Priced { action, cost: 0, is_gold: gold.is_some() })
+            Some(ActionCost { action, cost: 0, is_gold: gold.is_some() })
         });
         allowed.collect()
     }
@@ -115,7 +115,7 @@ impl<'a> Dynamic<'a> {
     }
 
     /// By `cost` if that has an answer, and else by the `loss` of the next configuration.
-    fn cost(&mut self, &Priced { action, is_gold, .. }: &Priced) -> Result<i64, Fault> {
+    fn cost(&mut self, &ActionCost { action, is_gold, .. }: &ActionCost) -> Result<i64, Fault> {
         let &Oracle { grammar, machine, labels, cost, loss, .. } = self.oracle;
         let (rule, heap) = (usize::from(action.rule), &mut self.solver.unifier.heap);
         let name = machine.names[rule].term(heap.constant(labels.name(action.label)), heap);

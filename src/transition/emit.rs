@@ -6,14 +6,17 @@ use super::condition::Condition;
 use super::guard::{Code, Test, Value, ValueId};
 use super::unfold::Unfolder;
 use super::{Choice, Fact, Grammar, Guard, Labels, Machine, NONE, Rule, Slot};
-use crate::corpus::names::named_variants;
+use crate::error::{Error, Result};
+use crate::hash;
 use crate::logic::{Arena, Fault, Predicate, Scope};
 use crate::syntax::quote;
 use crate::template::{ABSENT, Attribute};
-use crate::{Result, hash};
 
 /// A stage of the rule compiler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Stage {
     /// The Horn clauses, among them those that the transitions became.
@@ -25,8 +28,6 @@ pub enum Stage {
     /// The moves and instructions that the parser runs.
     Machine,
 }
-
-named_variants!(Stage, "stage", { Clauses "clauses", Predicates "predicates", Guards "guards", Machine "machine", });
 
 impl Grammar {
     /// The text of a stage. The atoms of the grammar stand in for a treebank's labels.

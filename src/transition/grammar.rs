@@ -4,11 +4,10 @@
 use std::collections::BTreeSet;
 
 use super::builtin::{BUILTINS, text_attribute};
-use super::literals;
 use super::shape::{self, Name, Shape};
-use super::{Rule, Slot};
-use crate::Result;
+use super::{Rule, Slot, literals};
 use crate::corpus::fold;
+use crate::error::Result;
 use crate::logic::Program;
 use crate::syntax::{Diagnostic, Kind, Node, Sources, Span, quote, read_clauses};
 use crate::template::{Attribute, Literal, Literals};

@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 
 use super::report::Problem;
 use super::specimen::Specimens;
-use super::{Action, Config, Fact, Machine, NO_LABEL, NONE};
-use crate::Sentence;
+use super::{Action, Configuration, Fact, Machine, NO_LABEL, NONE};
+use crate::corpus::Sentence;
 use crate::template::Columns;
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl<'e> Explorer<'e> {
     pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> Graph {
         let (machine, mut columns) = (self.machine, Columns::default());
         columns.fill(machine.attributes(), sentence);
-        let start = Config::start(machine, sentence.words.len());
+        let start = Configuration::start(machine, sentence.words.len());
         let mut key = Vec::new();
         self.write_key(&start, &mut key);
         let mut nodes: HashMap<_, _> = [(key.clone(), 0)].into_iter().collect();
@@ -158,7 +158,7 @@ impl<'e> Explorer<'e> {
     }
 
     /// The actions to try, and whether the configuration is final.
-    fn actions(&self, config: &Config, columns: &Columns) -> (Vec<Action>, bool) {
+    fn actions(&self, config: &Configuration, columns: &Columns) -> (Vec<Action>, bool) {
         let (machine, view) = (self.machine, config.view(columns));
         if let Some(specimens) = self.specimens {
             let mut actions = config.actions(machine, columns);
@@ -176,7 +176,7 @@ impl<'e> Explorer<'e> {
     }
 
     /// Writes all of a configuration that bears on what can follow it, and on whether that is a tree.
-    fn write_key(&self, config: &Config, key: &mut Vec<u32>) {
+    fn write_key(&self, config: &Configuration, key: &mut Vec<u32>) {
         let (heads, is_exact) = (config.heads(), self.specimens.is_some());
         let last = config.last().filter(|_| self.machine.reads_last()).map_or(NONE, |last| {
             u32::from(last.rule) << 16 | if is_exact { last.label.into() } else { 0 }
@@ -198,7 +198,7 @@ impl<'e> Explorer<'e> {
 }
 
 /// The highest ancestor of `word` so far, which is `word` itself while it has no head.
-fn top(config: &Config, mut word: u32) -> u32 {
+fn top(config: &Configuration, mut word: u32) -> u32 {
     while config.heads()[word as usize] != NONE {
         word = config.heads()[word as usize];
     }
@@ -206,7 +206,7 @@ fn top(config: &Config, mut word: u32) -> u32 {
 }
 
 /// What is wrong with adding an arc. Such an arc is never built, so no configuration has a cycle.
-fn arc_problem(config: &Config, (head, dependent): (u32, u32)) -> Option<Problem> {
+fn arc_problem(config: &Configuration, (head, dependent): (u32, u32)) -> Option<Problem> {
     if config.heads()[dependent as usize] != NONE {
         Some(Problem::TwoHeads)
     } else {

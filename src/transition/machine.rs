@@ -8,7 +8,7 @@ use super::{Label, Labels};
 use crate::template::Attribute;
 
 /// The value of what does not exist: a fact of a missing cell, or the head of a word without one.
-pub(crate) const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = crate::corpus::indexed_tree::NO_WORD;
 
 /// A rule with the label of its arc, or with [`NO_LABEL`](super::NO_LABEL) if it builds none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

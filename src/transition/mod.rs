@@ -2,7 +2,7 @@
 //!
 //! `grammar` and `shape` read the file, `unfold` and `condition` compile its guards to the flat
 //! code of `guard`, and a [`Machine`] holds the result. An [`Oracle`] finds the actions that build
-//! a given tree, and `dynamic` prices those after a mistake. `check` looks for faults in the
+//! a given tree, and `dynamic` costs those after a mistake. `check` looks for faults in the
 //! `graph` of each short sentence, and `query` searches treebanks in the same language. Nothing
 //! here knows a transition by name.
 
@@ -37,9 +37,9 @@ mod unfold;
 mod tests;
 
 pub(crate) use crate::corpus::{Label, Labels, NO_LABEL};
-pub(crate) use config::Config;
+pub(crate) use config::Configuration;
 pub use coverage::{Coverage, Miss};
-pub(crate) use dynamic::Priced;
+pub(crate) use dynamic::ActionCost;
 pub use emit::Stage;
 pub use grammar::Grammar;
 pub(crate) use guard::Guard;

@@ -4,8 +4,9 @@
 use super::search::{Effect, Search};
 use super::tree::Tree;
 use super::{Action, Grammar, Guard, Label, Labels, Machine, NO_LABEL, View};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 use crate::template::Columns;
-use crate::{Error, Result, Sentence};
 
 /// The work, in the search's units, after which the arcs of one tree are lifted all at once.
 const MAX_LIFTING_WORK: usize = 2_000_000;

@@ -5,11 +5,12 @@ use std::fmt;
 use super::builtin::{BUILTINS, Situation};
 use super::grammar::{Sorted, check_spelling, split};
 use super::tree::Tree;
-use super::{Config, Labels, NONE, literals};
+use super::{Configuration, Labels, NONE, literals};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::logic::{Arena, Program, Solver, Term};
 use crate::syntax::{Diagnostic, Kind, Node, Sources, read_clauses, read_goal};
 use crate::template::{Literal, Literals};
-use crate::{Error, Result, Sentence};
 
 /// The solver's steps for one sentence.
 const MAX_STEPS: usize = 50_000_000;
@@ -89,7 +90,7 @@ impl Query {
             sentence.check_tree(true)?;
         }
         let labels = &Labels::collect(std::slice::from_ref(sentence))?;
-        let (tree, mut config) = (&Tree::of(sentence, labels), Config::empty(words));
+        let (tree, mut config) = (&Tree::of(sentence, labels), Configuration::empty(words));
         for word in (1..=tree.words()).filter(|&word| tree.arc(word).0 != NONE) {
             let (head, label) = tree.arc(word);
             config.attach(head, label, word);
@@ -101,7 +102,7 @@ impl Query {
         let answers =
             solver.solve(&world, self.goal, &free).map(<[_]>::to_vec).map_err(|fault| {
                 let place = sentence.error(0, "the query failed on this sentence");
-                Error::Source(format!("{}\n{place}", fault.diagnostic().render(&self.sources)))
+                fault.diagnostic().render_on(&self.sources, place)
             })?;
         let heap = &solver.unifier.heap;
         let binding = |&term: &Term| match (term, heap.text(term)) {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Action, Config, Labels, Machine, NONE};
-use crate::Sentence;
+use super::{Action, Configuration, Labels, Machine, NONE};
+use crate::corpus::Sentence;
 
 /// What [`Grammar::check`](super::Grammar::check) found. Its text shows a derivation for each fault.
 #[derive(Clone, Debug, Default)]
@@ -61,7 +61,7 @@ impl Problem {
     }
 
     /// Why a derivation that ends in `config` shows this problem.
-    fn explain(self, config: &Config) -> String {
+    fn explain(self, config: &Configuration) -> String {
         match self {
             Self::DeadEnd => "no rule applies, and the configuration is not final".into(),
             Self::Endless => "it has been here before, and can go round for ever".into(),
@@ -113,8 +113,8 @@ impl Finding {
         machine: &Machine,
         labels: &Labels,
     ) -> Self {
-        let mut config = Config::start(machine, sentence.words.len());
-        let show = |config: &Config| match machine.modes.get(usize::from(config.mode())) {
+        let mut config = Configuration::start(machine, sentence.words.len());
+        let show = |config: &Configuration| match machine.modes.get(usize::from(config.mode())) {
             Some(mode) => format!("{config}, {mode}"),
             None => config.to_string(),
         };

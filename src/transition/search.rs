@@ -11,7 +11,9 @@ use hashbrown::HashSet;
 
 use super::crossing::Crossings;
 use super::tree::Tree;
-use super::{Action, Config, Fact, Failure, Label, NO_LABEL, NONE, Oracle, Rule, Slot, View};
+use super::{
+    Action, Configuration, Fact, Failure, Label, NO_LABEL, NONE, Oracle, Rule, Slot, View,
+};
 use crate::hash;
 use crate::template::Columns;
 
@@ -189,7 +191,7 @@ impl<'s> Search<'s> {
     /// Gold arcs always do, but the others of a partial tree may close a cycle.
     fn builds_a_tree(&self, actions: &[Action]) -> bool {
         self.tree.is_whole() || {
-            let mut config = Config::start(self.oracle.machine, self.tree.words() as usize);
+            let mut config = Configuration::start(self.oracle.machine, self.tree.words() as usize);
             actions.iter().for_each(|&action| config.apply(self.oracle.machine, action));
             config.holds_a_tree()
         }

@@ -4,10 +4,11 @@ use hashbrown::HashMap;
 
 use super::guard::{Test, Value};
 use super::{Fact, Grammar, Label, Labels, Machine};
+use crate::corpus::{Sentence, Word};
+use crate::error::Result;
 use crate::logic::Relation;
 use crate::random::Random;
 use crate::template::Attribute;
-use crate::{Result, Sentence, Word};
 
 /// If there are more sentences of one length, this many are drawn.
 const MAX_SENTENCES: usize = 4096;

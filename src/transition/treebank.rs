@@ -7,7 +7,9 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::oracle::Lifted;
 use super::{Action, Failure, Oracle};
-use crate::{Error, Observer, Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::progress::Observer;
 
 const STEP: &str = "oracle";
 /// A run that takes longer than this also reports its progress in lines, which reach a log file.

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{BufReader, Read, Write};
+use strum::VariantNames;
 
 use dyparse::{InputFormat, OutputFormat, Reader, Sentence, Silent, parse_conllu, read_conllu};
 use proptest::prelude::{any, prop, prop_assert_eq, proptest};
@@ -293,7 +294,7 @@ proptest! {
         edits.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
         let reader = Reader::new(&bytes[..], "in", InputFormat::Conllu, &Silent).unwrap();
         let sentences: Vec<_> = reader.flatten().collect();
-        for name in OutputFormat::NAMES {
+        for name in OutputFormat::VARIANTS {
             name.parse::<OutputFormat>().unwrap().document(&sentences).unwrap();
         }
         let written = OutputFormat::Conllu.document(&sentences).unwrap();

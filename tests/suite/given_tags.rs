@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use dyparse::{Annotator, Config, Model, ParseOptions, Sentence, Silent, Step, Trainer, Word};
-use dyparse::{InputFormat, OutputFormat, read_conllu};
+use dyparse::{
+    Annotator, Config, InputFormat, Model, OutputFormat, ParseOptions, Sentence, Silent, Step,
+    Trainer, Word, read_conllu,
+};
 
 use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions, input};
 use crate::scratch::{Scratch, arcs, parse, refusal, remarks, run};

@@ -3,8 +3,10 @@
 use std::io::{Cursor, Read, Write};
 use std::sync::LazyLock;
 
-use dyparse::{Annotator, Config, Metric, Model, ParseOptions, Sentence, Silent, Step, Trainer};
-use dyparse::{evaluate, read_conllu};
+use dyparse::{
+    Annotator, Config, Metric, Model, ParseOptions, Sentence, Silent, Step, Trainer, evaluate,
+    read_conllu,
+};
 
 use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions};
 

@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::{BufReader, Read};
 
-use dyparse::{Annotator, Config, InputFormat, Model, ParseOptions, Silent, Summary};
-use dyparse::{decode_text, parse_conllu};
+use dyparse::{
+    Annotator, Config, InputFormat, Model, ParseOptions, Silent, Summary, decode_text, parse_conllu,
+};
 
 use crate::common::{SAMPLE_TEST, assert_mentions, dyparse, input, stderr, stdout};
 use crate::scratch::{Scratch, assert_tree, parse, refusal, run};

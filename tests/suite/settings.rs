@@ -2,8 +2,10 @@
 
 use std::sync::Mutex;
 
-use dyparse::{Annotator, Config, Event, Model, Observer, ParseOptions, Sentence, Silent, Trainer};
-use dyparse::{Result, read_conllu};
+use dyparse::{
+    Annotator, Config, Event, Model, Observer, ParseOptions, Result, Sentence, Silent, Trainer,
+    read_conllu,
+};
 
 use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions, input};
 use crate::scratch::{Scratch, parse, refusal, run};

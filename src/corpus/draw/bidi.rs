@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_bidi::{BidiClass, BidiInfo, Direction, Level, ParagraphBidiInfo, get_base_direction};
 
-use crate::Sentence;
+use crate::corpus::Sentence;
 
 /// How the words of a sentence stand on a line.
 pub(super) struct Line {

@@ -2,7 +2,7 @@
 
 use super::bidi::runs_right_to_left;
 use super::escape;
-use crate::Sentence;
+use crate::corpus::Sentence;
 
 pub(crate) const HEADER: &str = r#"<!DOCTYPE html>
 <html>

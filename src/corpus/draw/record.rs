@@ -1,7 +1,7 @@
 //! A sentence as the server's page receives it.
 
 use super::{bidi, svg, visible};
-use crate::{OutputFormat, Sentence};
+use crate::corpus::{OutputFormat, Sentence};
 
 impl Sentence {
     /// One line of JSON with all that the page needs to show the sentence and to download it.

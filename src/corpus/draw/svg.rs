@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::bidi::Line;
 use super::width::text_width;
 use super::{arc_label, confidence, escape};
-use crate::{Sentence, Word};
+use crate::corpus::{Sentence, Word};
 
 const MARGIN: f32 = 16.0;
 const WORD_GAP: f32 = 20.0;

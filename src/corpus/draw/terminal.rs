@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use unicode_width::UnicodeWidthStr;
 
 use super::{arc_label, printable};
-use crate::{Sentence, Word};
+use crate::corpus::{Sentence, Word};
 
 /// Beyond this many lines side by side, no terminal is wide enough.
 const MAX_COLUMNS: usize = 100;

@@ -8,7 +8,8 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::document::{Document, Placed, spelling};
-use crate::{Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::Result;
 
 /// The table of one stretch has a cell for each pair of words.
 const MAX_STRETCH_WORDS: usize = 2_000;

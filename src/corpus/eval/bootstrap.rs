@@ -1,14 +1,15 @@
 //! Whether one system beats another: the paired bootstrap over gold sentences (Koehn 2004).
 
 use std::fmt;
+use strum::VariantNames;
 
 use serde::{Serialize, Serializer};
 
 use super::metrics::{Scores, total};
 use super::score::rounded;
 use super::{Evaluation, Metric};
+use crate::error::{Error, Result};
 use crate::random::Random;
-use crate::{Error, Result};
 
 const MAX_SAMPLES: usize = 1_000_000;
 
@@ -67,7 +68,7 @@ impl Evaluation {
             )));
         }
         let mut random = Random::new(seed);
-        let mut differences = vec![Vec::new(); Metric::NAMES.len()];
+        let mut differences = vec![Vec::new(); Metric::VARIANTS.len()];
         let mut drawn = vec![0; self.by_sentence.len()];
         for _ in 0..samples {
             drawn.fill_with(|| random.below(self.by_sentence.len()));
@@ -99,7 +100,7 @@ impl fmt::Display for Comparison {
         writeln!(f, "Metric     |      A |      B |   B - A |     95% interval |      p")?;
         writeln!(f, "-----------+--------+--------+---------+------------------+-------")?;
         for (name, Difference { a, b, difference, low, high, p }) in
-            Metric::NAMES.iter().zip(&self.0)
+            Metric::VARIANTS.iter().zip(&self.0)
         {
             let interval = format!("{low:+.2} to {high:+.2}");
             writeln!(f, "{name:11}|{a:7.2} |{b:7.2} |{difference:+8.2} |{interval:>17} |{p:7.4}")?;
@@ -110,6 +111,6 @@ impl fmt::Display for Comparison {
 
 impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Metric::NAMES.iter().zip(&self.0))
+        serializer.collect_map(Metric::VARIANTS.iter().zip(&self.0))
     }
 }

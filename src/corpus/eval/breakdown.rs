@@ -9,15 +9,18 @@ use super::Score;
 use super::align::Alignment;
 use super::document::Placed;
 use super::metrics::{Judge, relation};
-use crate::corpus::names::named_variants;
-use crate::{Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
 
 /// Where each bin starts.
 const LENGTHS: &[usize] = &[1, 11, 21, 31, 41, 51];
 const DISTANCES: &[usize] = &[1, 2, 3, 4, 7, 11];
 
 /// How [`evaluate_by`] groups words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Grouping {
     /// By dependency label, without subtypes.
@@ -27,8 +30,6 @@ pub enum Grouping {
     /// By the distance to the head.
     Distance,
 }
-
-named_variants!(Grouping, "grouping", { Label "label", Length "length", Distance "distance", });
 
 /// LAS for each group. It prints as a table, and serialises as a map from the groups' names.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use crate::{Error, Result, Sentence, Word};
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
 
 /// Bytes of a document's text.
 pub(super) type Span = Range<usize>;

@@ -1,14 +1,15 @@
 //! What each official metric counts as right.
 
 use std::fmt;
+use strum::VariantNames;
 
 use serde::{Serialize, Serializer};
 
 use super::Score;
 use super::align::Alignment;
 use super::document::{Document, Span};
-use crate::corpus::names::named_variants;
-use crate::{Result, Sentence, Word};
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
 
 #[rustfmt::skip]
 const CONTENT_RELATIONS: &[&str] = &[
@@ -25,7 +26,10 @@ const UNIVERSAL_FEATURES: &[&str] = &[
 ];
 
 /// A metric of the CoNLL shared tasks. It prints as, and parses from, its official name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Metric {
     /// Token boundaries.
@@ -35,35 +39,37 @@ pub enum Metric {
     /// Syntactic words.
     Words,
     /// Universal parts of speech.
+    #[strum(serialize = "UPOS")]
     Upos,
     /// Language-specific tags.
+    #[strum(serialize = "XPOS")]
     Xpos,
     /// Universal features.
+    #[strum(serialize = "UFeats")]
     Ufeats,
     /// UPOS, XPOS and universal features together.
     AllTags,
     /// Lemmas.
     Lemmas,
     /// Heads.
+    #[strum(serialize = "UAS")]
     Uas,
     /// Heads and labels, without subtypes.
+    #[strum(serialize = "LAS")]
     Las,
     /// LAS on content words.
+    #[strum(serialize = "CLAS")]
     Clas,
     /// CLAS with UPOS, features and the function words attached.
+    #[strum(serialize = "MLAS")]
     Mlas,
     /// CLAS with lemmas.
+    #[strum(serialize = "BLEX")]
     Blex,
 }
 
-named_variants!(Metric, "metric", {
-    Tokens "Tokens", Sentences "Sentences", Words "Words", Upos "UPOS", Xpos "XPOS",
-    Ufeats "UFeats", AllTags "AllTags", Lemmas "Lemmas", Uas "UAS", Las "LAS", Clas "CLAS",
-    Mlas "MLAS", Blex "BLEX",
-});
-
 /// A score for each metric, in the order of [`Metric`].
-pub(super) type Scores = [Score; Metric::NAMES.len()];
+pub(super) type Scores = [Score; Metric::VARIANTS.len()];
 
 pub(super) fn total<'a>(parts: impl Iterator<Item = &'a Scores>) -> Scores {
     let mut total = Scores::default();
@@ -146,6 +152,11 @@ pub(super) fn relation(word: &Word) -> &str {
     word.deprel.split_once(':').map_or(&word.deprel, |(universal, _)| universal)
 }
 
+/// Whether two words have the same label as LAS counts it, that is without its subtype.
+pub(crate) fn same_relation(gold: &Word, system: &Word) -> bool {
+    relation(gold) == relation(system)
+}
+
 fn same_features(gold: &Word, system: &Word) -> bool {
     fn universal(word: &Word) -> Vec<&str> {
         let known = |pair: &&str| {
@@ -192,7 +203,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn same_arc(&self, g: usize, s: usize) -> bool {
         let (gold, system) = self.words(g, s);
-        self.same_head(g, s) && relation(gold) == relation(system)
+        self.same_head(g, s) && same_relation(gold, system)
     }
 
     /// Whether the word is right in each metric from `Words` on.
@@ -212,7 +223,7 @@ impl<'a> Judge<'a> {
             && golds.iter().zip(systems).all(|(&g, &s)| {
                 let (gold, system) = self.words(g, s);
                 self.alignment.partners[s] == Some(g)
-                    && relation(gold) == relation(system)
+                    && same_relation(gold, system)
                     && gold.upos == system.upos
                     && same_features(gold, system)
             })
@@ -235,7 +246,7 @@ impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Metric     | Precision |    Recall |  F1 Score | AligndAcc")?;
         writeln!(f, "{}", ["-----------"; 5].join("+"))?;
-        for (name, score) in Metric::NAMES.iter().zip(&self.total) {
+        for (name, score) in Metric::VARIANTS.iter().zip(&self.total) {
             let (precision, recall, f1) = (score.precision(), score.recall(), score.f1());
             let accuracy = score.aligned_accuracy().map(|value| format!("{value:10.2}"));
             let accuracy = accuracy.unwrap_or_default();
@@ -247,6 +258,6 @@ impl fmt::Display for Evaluation {
 
 impl Serialize for Evaluation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Metric::NAMES.iter().zip(&self.total))
+        serializer.collect_map(Metric::VARIANTS.iter().zip(&self.total))
     }
 }

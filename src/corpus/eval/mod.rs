@@ -11,6 +11,7 @@ mod transfer;
 
 pub use bootstrap::{Comparison, Difference};
 pub use breakdown::{Breakdown, Grouping, evaluate_by};
+pub(crate) use metrics::same_relation;
 pub use metrics::{Evaluation, Metric, evaluate};
 pub use score::Score;
 pub use transfer::transfer_tags;

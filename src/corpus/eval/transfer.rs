@@ -2,7 +2,8 @@
 
 use super::align::Alignment;
 use super::document::Placed;
-use crate::{Result, Sentence};
+use crate::corpus::Sentence;
+use crate::error::Result;
 
 /// Gives the words of `target` the UPOS, XPOS and FEATS of the words of `source` that cover the
 /// same characters, and returns how many had no exact counterpart.

@@ -17,7 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Checked before the lock is taken, so that a program without a guard can fork at any time.
 static ACTIVE: AtomicBool = AtomicBool::new(false);

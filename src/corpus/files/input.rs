@@ -12,7 +12,7 @@ use super::compression::{BUFFER_BYTES, decompress};
 use super::content::{SIGNATURE_BYTES, is_zip, name_binary};
 use super::guard::{self, Stream};
 use super::peek::{peek, peek_bytes};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 /// The largest model that is read into memory, because it is compressed or comes through a pipe.

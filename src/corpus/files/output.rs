@@ -9,7 +9,7 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::compression::{BUFFER_BYTES, Compression, Compressor, extension};
 use super::{Content, guard};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// As many symbolic links in a row as Linux follows.
 const MAX_LINKS: usize = 40;

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::corpus::limits::MAX_TOKEN_BYTES;
 use crate::corpus::open_input;
 use crate::corpus::spreadsheet::unquote;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_LINE_BYTES: usize = 4 * MAX_TOKEN_BYTES;
 

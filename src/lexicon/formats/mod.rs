@@ -21,7 +21,7 @@ pub(super) use tagset::{Conversion, known_features};
 use unimorph::UniMorph;
 
 use super::spelling::TagSpelling;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How many lines decide the format.
 pub(super) const SAMPLE_LINES: usize = 2000;

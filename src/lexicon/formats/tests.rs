@@ -1,7 +1,7 @@
 use std::sync::Mutex;
 
 use crate::lexicon::lexicon_table;
-use crate::{Event, Observer};
+use crate::progress::{Event, Observer};
 
 #[derive(Default)]
 struct Log(Mutex<String>);

@@ -1,9 +1,10 @@
 //! The affine layer.
 
+use crate::error::Result;
 use crate::neural::graph::{Graph, Node};
 use crate::neural::matrix::{Matrix, View, add_product};
 use crate::neural::weights::{Layout, Parameter, Weights};
-use crate::{Observer, Result};
+use crate::progress::Observer;
 
 /// A product of this many multiplications takes about a tenth of a second.
 const MULTIPLICATIONS_PER_POLL: usize = 1 << 31;

@@ -10,11 +10,12 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 
 use super::plumbing::mask;
 use super::{Cell, Linear};
+use crate::error::Result;
 use crate::neural::graph::{Graph, Node};
 use crate::neural::math::{add_scaled, vectorised};
 use crate::neural::matrix::{Matrix, add_product};
 use crate::neural::weights::{Layout, Parameter, Weights};
-use crate::{Observer, Result, Silent};
+use crate::progress::{Observer, Silent};
 
 /// A layer asks whether it is cancelled after this many time steps.
 const STEPS_PER_POLL: usize = 32;

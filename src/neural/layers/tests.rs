@@ -4,9 +4,9 @@ use super::loss::cross_entropy;
 use super::{
     ArcFactors, Bags, Cell, Choice, DISTANCES, Embedding, Linear, Recurrent, SMOOTHING, distance,
 };
-use crate::Silent;
 use crate::neural::graph::{Graph, Node, check_gradient};
 use crate::neural::weights::Layout;
+use crate::progress::Silent;
 use crate::random::Random;
 
 const ROWS: usize = 9;

@@ -5,8 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Outcome, Quiet, Tuner};
+use crate::error::{Error, Result};
 use crate::pipeline::backend::Blueprint;
-use crate::{Error, Observer, Result, template};
+use crate::progress::Observer;
+use crate::template;
 
 /// The parser with all its templates, and without each group in turn. It displays as a table.
 #[derive(Clone, Debug, Serialize)]

@@ -9,9 +9,10 @@ use hashbrown::HashSet;
 
 use crate::pipeline::backend::Blueprint;
 use crate::pipeline::plan::Plan;
-use crate::segment::Kind;
+use crate::pipeline::{Config, Program, Trainer};
+use crate::progress::{Observer, Silent};
 use crate::syntax::Sources;
-use crate::{Config, Observer, Program, Silent, Trainer};
+use crate::tokenizer::Kind;
 
 pub(super) struct DistinctTrials<'t> {
     trainer: &'t Trainer,

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Trial;
-use crate::{Error, Model, OutputFile, Result};
+use crate::corpus::OutputFile;
+use crate::error::{Error, Result};
+use crate::pipeline::Model;
 
 #[derive(Serialize, Deserialize)]
 struct Entry {

@@ -21,7 +21,9 @@ use self::journal::Journal;
 use self::space::Dimension;
 use super::backend::Backend;
 use super::{Config, Model, Step, Trainer, data};
-use crate::{Error, Event, Metric, Observer, Result, Sentence};
+use crate::corpus::{Metric, Sentence};
+use crate::error::{Error, Result};
+use crate::progress::{Event, Observer};
 
 /// Speed is that of the quickest of several runs over dev: at least so many, for at least so long.
 const MIN_TIMINGS: (usize, Duration) = (3, Duration::from_millis(100));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Config, Model};
+use crate::pipeline::{Config, Model};
 
 /// One training with some settings changed, and how it did on dev.
 #[derive(Clone, Debug, Serialize, Deserialize)]

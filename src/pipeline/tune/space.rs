@@ -1,9 +1,10 @@
 //! The settings that tuning tries, and which of them each trial has.
 
+use crate::error::{Error, Result};
+use crate::hash;
 use crate::pipeline::config::{BackendKind, Preset};
 use crate::pipeline::{Config, Step, Trainer};
 use crate::random::Random;
-use crate::{Error, Result, hash};
 
 /// A setting with the values to try.
 #[derive(Clone, Debug)]

@@ -2,9 +2,12 @@
 
 use std::io::Read;
 
+use crate::corpus::OutputFormat;
+use crate::error::{Error, Result};
+use crate::pipeline::{Config, Model, Trainer};
 use crate::syntax::Language;
 use crate::transition::Grammar;
-use crate::{Config, Error, Model, OutputFormat, Result, Trainer, hash, template};
+use crate::{hash, template};
 
 /// A lexicon or a file of vectors is known by its length and by this much of its start.
 const SAMPLE_BYTES: u64 = 16 << 20;

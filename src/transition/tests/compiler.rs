@@ -4,13 +4,13 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use super::{System, random_tree, shipped, shipped_names, system};
-use crate::Sentence;
+use crate::corpus::Sentence;
 use crate::logic::{Arena, NIL, Solver, Term};
 use crate::random::Random;
 use crate::template::Columns;
 use crate::transition::builtin::{Situation, word};
 use crate::transition::tree::Tree;
-use crate::transition::{Action, Config, Fact, NO_LABEL, NONE, Slot, View};
+use crate::transition::{Action, Configuration, Fact, NO_LABEL, NONE, Slot, View};
 
 /// Bodies for `forbid`, which between them use all that a guard can.
 const GUARDS: [&str; 23] = [
@@ -53,7 +53,7 @@ fn agree(System { grammar, labels, machine }: &System, sentence: &Sentence, rand
         (&grammar.definition, Arena::default(), Tree::of(sentence, labels));
     let mut solver = Solver::new(&definition.program, &arena, usize::MAX);
     let (mut config, mut columns) =
-        (Config::start(machine, sentence.words.len()), Columns::default());
+        (Configuration::start(machine, sentence.words.len()), Columns::default());
     columns.fill(machine.attributes(), sentence);
     loop {
         solver.forget_configuration();
@@ -184,7 +184,7 @@ fn a_predicate_becomes_a_feature() {
     let error = machine.predicate(&grammar, &labels, "alik", &cells).unwrap_err();
     assert!(error.contains("`alike/2`"), "{error}");
     let sentence = random_tree(30, &mut Random::new(2));
-    let (mut config, mut columns) = (Config::start(&machine, 30), Columns::default());
+    let (mut config, mut columns) = (Configuration::start(&machine, 30), Columns::default());
     columns.fill(machine.attributes(), &sentence);
     for (index, word) in sentence.words.iter().enumerate() {
         let alike = sentence.words.get(index + 1).is_some_and(|next| next.upos == word.upos);
@@ -259,7 +259,7 @@ fn the_work_of_a_guard_does_not_grow_with_its_facts() {
         let guard = machine.predicate(&grammar, &labels, "p", &cells).unwrap();
         for (second, holds) in ["w2", "w1"].into_iter().zip(expected) {
             let (config, mut columns, reads) =
-                (Config::start(&machine, 2), Columns::default(), Cell::new(0));
+                (Configuration::start(&machine, 2), Columns::default(), Cell::new(0));
             columns.fill(machine.attributes(), &Sentence::from_forms(["w5999", second]));
             assert_eq!(
                 machine.allows(guard, &Counting(config.view(&columns), &reads)),

@@ -6,17 +6,17 @@ use super::{System, random_tree, shipped, shipped_names, system, tree};
 use crate::logic::Arena;
 use crate::random::Random;
 use crate::template::Columns;
-use crate::transition::{Action, Config, Failure, NONE};
+use crate::transition::{Action, Configuration, Failure, NONE};
 
 /// Tries every way to finish a configuration.
 struct Exhaustive<'s> {
     system: &'s System,
-    gold: Config,
+    gold: Configuration,
     known: HashMap<(String, Vec<bool>, u8, bool), u64>,
 }
 
 impl Exhaustive<'_> {
-    fn actions(&self, config: &Config) -> Vec<Action> {
+    fn actions(&self, config: &Configuration) -> Vec<Action> {
         let (machine, columns) = (&self.system.machine, Columns::default());
         let mut actions = config.actions(machine, &columns);
         actions.retain(|action| !machine.rules[usize::from(action.rule)].padding);
@@ -25,7 +25,7 @@ impl Exhaustive<'_> {
 
     /// The fewest wrong heads and labels from `action` on. Unless `late` arcs count, those that are
     /// built after a change of mode are wrong, but for the root's.
-    fn mistakes(&mut self, config: &Config, action: Action, late: bool) -> u64 {
+    fn mistakes(&mut self, config: &Configuration, action: Action, late: bool) -> u64 {
         let arc = self.system.machine.rules[usize::from(action.rule)].arc;
         let wrong = arc.is_some_and(|(head, dependent)| {
             let (head, at) = (config.word(head), config.word(dependent) as usize);
@@ -56,7 +56,7 @@ fn every_cost_is_that_of_exhaustive_search() {
         for case in 0..240 {
             let sentence = random_tree(1 + case % 8, &mut random);
             let derivation = oracle.derive_lifting(&sentence).unwrap().actions;
-            let start = Config::start(machine, sentence.words.len());
+            let start = Configuration::start(machine, sentence.words.len());
             let mut search =
                 Exhaustive { system: &system, gold: start.clone(), known: HashMap::new() };
             derivation.iter().for_each(|&action| search.gold.apply(machine, action));
@@ -64,14 +64,14 @@ fn every_cost_is_that_of_exhaustive_search() {
                 let (arena, mut config) = (Arena::default(), start.clone());
                 let mut dynamic = oracle.dynamic(&sentence, &derivation, &arena);
                 loop {
-                    let (prices, actions) = (dynamic.prices().unwrap(), search.actions(&config));
+                    let (costs, actions) = (dynamic.costs().unwrap(), search.actions(&config));
                     let late = config.mode() > 0;
                     let all: Vec<_> =
                         actions.iter().map(|&own| search.mistakes(&config, own, late)).collect();
-                    let Some(least) = all.iter().min() else { break assert_eq!(prices, []) };
+                    let Some(least) = all.iter().min() else { break assert_eq!(costs, []) };
                     for (action, mistakes) in actions.iter().zip(&all) {
                         let priced =
-                            prices.iter().find(|own| own.action.rule == action.rule).unwrap();
+                            costs.iter().find(|own| own.action.rule == action.rule).unwrap();
                         let cost =
                             priced.cost + u64::from(priced.is_gold && priced.action != *action);
                         let (action, gold) =
@@ -82,7 +82,7 @@ fn every_cost_is_that_of_exhaustive_search() {
                             "{name}: {action} at {config} for {gold:?}"
                         );
                     }
-                    let action = prices[random.below(prices.len())].action;
+                    let action = costs[random.below(costs.len())].action;
                     config.apply(machine, action);
                     dynamic.apply(action);
                 }
@@ -98,7 +98,7 @@ fn an_action_without_a_cost_is_reported() {
     let derivation = oracle.derive(&sentence).unwrap().actions;
     let mut dynamic = oracle.dynamic(&sentence, &derivation, &arena);
     dynamic.apply(derivation[0]);
-    let Err(Failure::Error(error)) = dynamic.prices() else { panic!("`left` has no cost") };
+    let Err(Failure::Error(error)) = dynamic.costs() else { panic!("`left` has no cost") };
     let error = error.to_string();
     assert!(error.contains("`left(obj)`") && error.contains("test.rules:2:"), "{error}");
 }

@@ -8,9 +8,10 @@ mod oracles;
 mod queries;
 
 use super::{Grammar, Labels, Machine};
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::random::Random;
 use crate::syntax::{Language, Sources};
-use crate::{Result, Sentence};
 
 const LABELS: [&str; 5] = ["obj", "nsubj", "nsubj:pass", "det", "2"];
 

@@ -1,13 +1,14 @@
 //! Oracles, declared and derived.
 
 use super::{System, random_tree, shipped, shipped_names, system, tree};
+use crate::corpus::Sentence;
 use crate::corpus::tree::is_tree;
+use crate::progress::Silent;
 use crate::random::Random;
 use crate::template::Columns;
 use crate::transition::oracle::Lifted;
 use crate::transition::tree::Tree;
-use crate::transition::{Action, Config, Failure, Oracle};
-use crate::{Sentence, Silent};
+use crate::transition::{Action, Configuration, Failure, Oracle};
 
 impl System {
     pub(super) fn oracle(&self) -> Oracle<'_> {
@@ -17,7 +18,7 @@ impl System {
     /// The sentence with the tree that `actions` build. Each must be allowed.
     fn replay(&self, sentence: &Sentence, actions: &[Action]) -> Sentence {
         let (machine, mut columns) = (&self.machine, Columns::default());
-        let mut config = Config::start(machine, sentence.words.len());
+        let mut config = Configuration::start(machine, sentence.words.len());
         columns.fill(machine.attributes(), sentence);
         for &action in actions {
             assert!(!machine.is_final(&config.view(&columns)));

@@ -1,9 +1,10 @@
 //! Corpus queries, and through them the built-ins over a gold tree.
 
 use super::tree;
+use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::syntax::{Language, Sources};
 use crate::transition::Query;
-use crate::{Result, Sentence};
 
 /// *Who did Kim see*, with the auxiliary as the root, so that 4 -> 1 crosses it.
 fn sentence() -> Sentence {

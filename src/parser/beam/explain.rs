@@ -1,0 +1,128 @@
+//! Why a word got its arc: the features that set its transition apart from the best rivals.
+
+use super::address::{Atom, LABELS, MOVES};
+use super::linear::rule_key;
+use super::neural::Prediction;
+use super::parser::{Parser, Request, Worker};
+use super::scorer::{Item, Scorer};
+use super::trace::show_cells;
+use crate::corpus::{Label, NO_LABEL, Sentence};
+use crate::error::Result;
+use crate::linear::{Weights, lanes};
+use crate::progress::Silent;
+use crate::template::{ABSENT, Explanation, Tally};
+use crate::transition::Action;
+
+impl Parser {
+    /// The transition that attaches the word at `index`, against the best other move and against
+    /// the best other label. Nothing if no transition attaches it.
+    pub(crate) fn explain(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        request: &Request,
+    ) -> Result<Vec<Explanation>> {
+        let (engine, worker) = (&self.engine, &mut Worker::default());
+        let best = self.search(sentence, request, self.bounds(request), worker, &Silent)?;
+        let actions = worker.search.forest.actions(best, usize::MAX);
+        self.begin(sentence, worker, &Silent, |search, scorer| {
+            let mut node = search.beam[0];
+            for (step, &chosen) in actions.iter().enumerate() {
+                let item = search.item(engine, node, step);
+                let arc = engine.move_of(chosen).arc.and_then(|_| item.arc(chosen.rule.into()));
+                if arc.is_none_or(|[_, dependent]| dependent as usize != index + 1) {
+                    node = search.force(engine, node, chosen, 0);
+                    continue;
+                }
+                let cells = show_cells(search, &item.state.window, sentence);
+                let [mut by_move, by_label] = [MOVES, LABELS]
+                    .map(|scope| self.contest(&item, scope, chosen, scorer, sentence));
+                by_move.chosen.0 += &format!(" in step {}, at {cells}", step + 1);
+                let contested = by_label.rival.is_some();
+                return Ok([by_move].into_iter().chain(contested.then_some(by_label)).collect());
+            }
+            Ok(Vec::new())
+        })
+    }
+
+    /// The move of `chosen`, or its label, against the best other one that is allowed.
+    fn contest(
+        &self,
+        item: &Item,
+        scope: usize,
+        chosen: Action,
+        scorer: &mut dyn Scorer,
+        sentence: &Sentence,
+    ) -> Explanation {
+        let (engine, weights) = (&self.engine, &self.model[scope]);
+        let mut scores = vec![0; lanes(weights.width())];
+        let (own, shift, classes): (usize, _, Vec<usize>) = if scope == MOVES {
+            scorer.moves(item, &mut scores);
+            (chosen.rule.into(), 0, item.rules().collect())
+        } else {
+            scorer.labels(item, chosen.rule, &mut scores);
+            (
+                chosen.label.into(),
+                rule_key(chosen.rule),
+                item.labels(chosen.rule).map(usize::from).collect(),
+            )
+        };
+        let rival =
+            classes.into_iter().filter(|&class| class != own).max_by_key(|&class| scores[class]);
+        let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
+        let (mut tally, mut rest) = (Tally::default(), [0; 2]);
+        for (rest, class) in rest.iter_mut().zip([own].into_iter().chain(rival)) {
+            *rest = scores[class];
+        }
+        for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
+            for feature in plan.features(template, item) {
+                let mut row = vec![0; scores.len()];
+                weights.add(&[feature.key.wrapping_add(shift)], &mut row);
+                for (side, class) in [own].into_iter().chain(rival).enumerate() {
+                    tally.add(template, feature.values.clone(), side, row[class]);
+                    rest[side] -= row[class];
+                }
+            }
+        }
+        let describe = |class: usize| {
+            let name = if scope == MOVES {
+                &engine.machine.rules[class].name
+            } else {
+                engine.labels.name(class as Label)
+            };
+            (name.to_owned(), scores[class] as f32 / self.unit())
+        };
+        let reasons =
+            tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
+        let mut found = Explanation { chosen: describe(own), rival: rival.map(describe), reasons };
+        if self.network.is_some() {
+            found.add_network(rest.map(|points| points as f32 / self.unit()));
+        }
+        found
+    }
+
+    fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
+        let engine = &self.engine;
+        let action = |rule: u32, label: u32| {
+            engine.describe(Action { rule: rule as u8, label: label as Label })
+        };
+        let text = match atom {
+            _ if value == ABSENT => Some("none".to_owned()),
+            Some(&(Atom::Attribute(_, column) | Atom::Neighbour(_, column))) => {
+                engine.attributes[usize::from(column)].spell(value, sentence)
+            }
+            Some(Atom::Deprel(_) | Atom::LastLabel | Atom::Predicted(Prediction::Label)) => {
+                Some(engine.labels.name(value as Label).to_owned())
+            }
+            Some(Atom::Field(place)) => {
+                engine.layout.spell(place.field.into(), value, &engine.labels)
+            }
+            Some(Atom::LastMove | Atom::Predicted(Prediction::Move)) => {
+                Some(action(value, NO_LABEL.into()))
+            }
+            Some(Atom::LastAction) => Some(action(value >> 16, value)),
+            _ => None,
+        };
+        text.unwrap_or_else(|| (value as i32).to_string())
+    }
+}

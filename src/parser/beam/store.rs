@@ -1,0 +1,61 @@
+//! Converts the beam parser to and from its stored type.
+
+use super::Parser;
+use super::address::{LABELS, MOVES};
+use super::confidence::Calibration;
+use super::engine::Engine;
+use super::linear::Bundles;
+use super::settings::{MAX_WIDTH, Pruning};
+use crate::error::Result;
+use crate::linear::{Table, Weights};
+use crate::neural::MAX_TRUST;
+use crate::stored::{self, Store, require};
+use crate::template::Constants;
+use crate::transition::Grammar;
+
+impl Store for Parser {
+    type Stored = stored::BeamParser;
+
+    fn store(&self) -> Self::Stored {
+        let Pruning { width, threshold, label_threshold, merge, trust } = self.pruning;
+        let Calibration { measures, labels } = self.calibration.clone();
+        stored::BeamParser {
+            grammar: self.grammar().store(),
+            features: self.features().store(),
+            labels: self.labels().store(),
+            constants: self.engine.constants.store(),
+            pruning: stored::Pruning { width, threshold, label_threshold, merge, trust },
+            calibration: stored::Calibration { measures, labels },
+            move_weights: self.model[MOVES].store(),
+            label_weights: self.model[LABELS].store(),
+        }
+    }
+
+    /// The parser has no network until one is attached.
+    fn restore(stored: Self::Stored) -> Result<Self> {
+        let engine = Engine::compile(
+            Grammar::new(Store::restore(stored.grammar)?)?,
+            Store::restore(stored.features)?,
+            Store::restore(stored.labels)?,
+            Constants::stored(Store::restore(stored.constants)?),
+        )?;
+        let model = [Table::restore(stored.move_weights)?, Table::restore(stored.label_weights)?];
+        let stored::Pruning { width, threshold, label_threshold, merge, trust } = stored.pruning;
+        let stored::Calibration { measures, labels } = stored.calibration;
+        let is_valid = model[MOVES].width() == engine.moves.len()
+            && model[LABELS].width() == engine.labels.len()
+            && (1..=MAX_WIDTH).contains(&width)
+            && threshold >= 0.0
+            && (0.0..=MAX_TRUST).contains(&trust)
+            && label_threshold >= 0.0;
+        require(is_valid, "the parser's weights do not fit its grammar")?;
+        Ok(Self {
+            bundles: Bundles::new(&engine),
+            engine,
+            model,
+            pruning: Pruning { width, threshold, label_threshold, merge, trust },
+            calibration: Calibration { measures, labels },
+            network: None,
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! Dependency parsing.
+
+pub(crate) mod beam;
+pub(crate) mod mst;

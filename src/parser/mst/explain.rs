@@ -1,0 +1,80 @@
+//! Why a word got its arc: the features that set it apart from its best rival.
+
+use super::search::{Choice, UNLABELLED, class};
+use super::vocabulary::Atom;
+use super::{Advice, Parser, Worker};
+use crate::corpus::{Label, Sentence};
+use crate::linear::{Weights, lanes};
+use crate::progress::Silent;
+use crate::template::{ABSENT, Attribute, Explanation, Tally};
+
+impl Parser {
+    /// Parses `sentence` as [`Parser::parse_advised`] does, and explains the arc of the word at
+    /// `index`, if there is such a word.
+    pub(crate) fn explain(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        keep_arcs: bool,
+        advice: Option<&dyn Advice>,
+    ) -> Option<Explanation> {
+        let (mut worker, unit) = (Worker::default(), self.weights.unit());
+        self.search(sentence, keep_arcs, advice, &mut worker, &Silent).ok()?;
+        let mut scores = vec![0; lanes(self.weights.width())];
+        let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
+
+        let (plan, mut tally) = (&self.program.plan, Tally::default());
+        for (side, choice) in [chosen].into_iter().chain(rival).enumerate() {
+            let arc = worker.context.arc(choice.head, index as u32 + 1, advice);
+            let revision = &self.program.revise.templates;
+            let arc = if revision.is_empty() { arc } else { arc.in_draft() };
+            for &template in self.program.draft.templates.iter().chain(revision) {
+                for feature in plan.features(template, &arc) {
+                    scores.fill(0);
+                    self.weights.add(&[feature.key], &mut scores);
+                    tally.add(
+                        template,
+                        feature.values,
+                        side,
+                        scores[UNLABELLED] + scores[class(choice.label)],
+                    );
+                }
+            }
+        }
+        let describe = |choice: Choice| {
+            let (label, head) =
+                (self.labels.name(choice.label), sentence.name_word(choice.head as usize));
+            (format!("{label} of {head}"), choice.score as f32 / unit)
+        };
+        let reasons = tally.reasons(plan, unit, |atom, value| self.spell(atom, value, sentence));
+        let mut found =
+            Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons };
+        if let Some(advice) = advice {
+            let share = |Choice { head, label, .. }| {
+                let (head, dep) = (head as usize, index + 1);
+                self.trust * (advice.arc(head, dep) + advice.label(head, dep, label))
+            };
+            found.add_network([share(chosen), rival.map_or(0.0, share)]);
+        }
+        Some(found)
+    }
+
+    fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
+        let text = match atom {
+            _ if value == ABSENT => Some("none".to_owned()),
+            Some(&(Atom::Column(_, column) | Atom::EachFeature(_, column))) => {
+                self.program.layout.attributes[column].spell(value, sentence)
+            }
+            Some(Atom::Direction) => Some(if value == 1 { "left" } else { "right" }.to_owned()),
+            Some(Atom::Deprel(_) | Atom::Labels(_) | Atom::AdviceLabel) => {
+                Some(self.labels.name(value as Label).to_owned())
+            }
+            Some(&Atom::EachTag(_, limit)) => (1..=limit).find_map(|count| {
+                let tag = Attribute::Upos.spell(value.wrapping_sub(count - 1), sentence)?;
+                Some(if limit == 1 { tag } else { format!("{count} {tag}") })
+            }),
+            _ => None,
+        };
+        text.unwrap_or_else(|| (value as i32).to_string())
+    }
+}

@@ -1,0 +1,62 @@
+//! The tree that the first labelled pass found, as the templates of the second pass read it.
+
+use crate::corpus::Label;
+use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
+
+/// Crossing arcs are counted up to this number.
+const MAX_CROSSINGS: usize = 8;
+/// They are sought among this many words next to the dependent.
+const CROSSING_REACH: u32 = 40;
+
+#[derive(Clone, Default)]
+pub(super) struct FirstPassTree {
+    indexed: IndexedTree,
+    /// The first and the last word of the subtree at each position.
+    edges: Vec<(u32, u32)>,
+}
+
+impl std::ops::Deref for FirstPassTree {
+    type Target = IndexedTree;
+
+    fn deref(&self) -> &IndexedTree {
+        &self.indexed
+    }
+}
+
+impl FirstPassTree {
+    /// `arcs` are the head and label of each word, and form a tree.
+    pub(super) fn fill(&mut self, arcs: impl Iterator<Item = (u32, Label)>) {
+        let Self { indexed, edges } = self;
+        indexed.fill(arcs);
+        edges.clear();
+        edges.extend((0..=indexed.words()).map(|word| (word, word)));
+        for &word in indexed.subtree(0)[1..].iter().rev() {
+            let ((first, last), head) = (edges[word as usize], indexed.head(word) as usize);
+            edges[head] = (edges[head].0.min(first), edges[head].1.max(last));
+        }
+    }
+
+    /// The dependents of `head` that would stand next to `dep`: towards the head, and away from it.
+    pub(super) fn siblings(&self, head: u32, dep: u32) -> [u32; 2] {
+        let (left, right) = self.sides(head);
+        let side = if dep < head { left } else { right };
+        let before = side[..side.partition_point(|&child| child < dep)].last();
+        let after = side.get(side.partition_point(|&child| child <= dep));
+        (if dep < head { [after, before] } else { [before, after] })
+            .map(|word| word.copied().unwrap_or(NO_WORD))
+    }
+
+    pub(super) fn edges(&self, word: u32) -> (u32, u32) {
+        if word == 0 { (NO_WORD, NO_WORD) } else { self.edges[word as usize] }
+    }
+
+    /// How many arcs an arc from `head` to `dep` would cross.
+    pub(super) fn crossings(&self, head: u32, dep: u32) -> u32 {
+        let span = head.min(dep)..=head.max(dep);
+        let near = dep.saturating_sub(CROSSING_REACH)..dep + CROSSING_REACH;
+        let inside = near.start.max(span.start() + 1)..near.end.min(*span.end());
+        let ends =
+            inside.flat_map(|word| self.dependents(word).iter().copied().chain([self.head(word)]));
+        ends.filter(|end| !span.contains(end)).take(MAX_CROSSINGS).count() as u32
+    }
+}

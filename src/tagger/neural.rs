@@ -1,0 +1,225 @@
+//! A network revises the tags and lemmas of the linear tagger, which it reads.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use hashbrown::{HashMap, HashSet};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+
+use super::rules::{Rule, RuleId, Spelling};
+use super::tags::{TagId, Tags};
+use super::{Tagger, Worker};
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
+use crate::neural::{Analysis, Column, Network, Task, best};
+use crate::progress::Observer;
+
+/// The network's tasks.
+const TAGS: usize = 0;
+const LEMMAS: usize = 1;
+/// An edit rule is a class if it applies to so many forms. All other rules make class 0.
+const MIN_FORMS: usize = 3;
+const MAX_RULES: usize = 1000;
+const MAX_PARTS: usize = 64;
+/// Classes that are so many nats behind the best one are passed over.
+const MAX_GAP: f32 = 5.0;
+/// The factor on the probability of the linear model's tag.
+const FAVOUR: f32 = 1.5;
+/// The probability that is added to the linear model's lemma.
+const HEAD_START: f32 = 0.9;
+
+/// The classes of a tagger's network, and the answers for its training data.
+pub(crate) struct Syllabus {
+    pub(crate) tasks: Vec<Task>,
+    pub(crate) classes: Vec<Column>,
+    /// The rule of each lemma class after the first.
+    pub(crate) rules: Vec<RuleId>,
+}
+
+/// A tag's class shares weights with the others that have its UPOS, its XPOS or one of its features.
+fn tag_task(tags: &Tags) -> Task {
+    let names = |id: usize| {
+        let tag = tags.get(id as TagId);
+        let features = tag.feats.split('|').take(MAX_PARTS).map(|pair| (2, pair));
+        [(0, &*tag.upos), (1, &*tag.xpos)].into_iter().chain(features)
+    };
+    let (mut counts, mut ids) = (HashMap::<_, usize>::new(), HashMap::new());
+    (0..tags.len()).flat_map(names).for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut number = |name| {
+        let next = ids.len() as u32;
+        (counts[&name] > 1).then(|| *ids.entry(name).or_insert(next))
+    };
+    Task { parts: (0..tags.len()).map(|id| names(id).filter_map(&mut number).collect()).collect() }
+}
+
+impl Tagger {
+    /// What a network can learn from `train`, on which this tagger was trained.
+    pub(crate) fn syllabus(&self, train: &[Sentence]) -> Result<Syllabus> {
+        let inventory = &self.0.scheme.inventory;
+        let tags = inventory.tags.clone().learn(train)?.into_iter().map(|golds| {
+            let known =
+                |tag: TagId| (usize::from(tag) < inventory.tags.len()).then_some(tag.into());
+            golds.into_iter().map(|gold| known(gold.filter(|gold| gold.complete)?.tag)).collect()
+        });
+        let words = || train.iter().flat_map(Sentence::words);
+        let answers = inventory.rules.clone().learn(words());
+        let pairs: HashSet<_> = words().map(Word::form).zip(&answers).collect();
+        let mut forms = vec![0; inventory.rules.len()];
+        for rule in pairs.into_iter().filter_map(|(_, rule)| *rule) {
+            forms.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
+        }
+        let is_class = |&rule: &RuleId| {
+            forms[rule as usize] >= MIN_FORMS
+                && matches!(inventory.rules.get(rule), Rule::Edit { .. })
+        };
+        let mut rules: Vec<_> = (0..forms.len() as RuleId).filter(is_class).collect();
+        rules.sort_by_key(|&rule| std::cmp::Reverse(forms[rule as usize]));
+        rules.truncate(MAX_RULES);
+        let classes: HashMap<RuleId, u32> = rules.iter().copied().zip(1..).collect();
+        let class = |rule: Option<RuleId>| Some(classes.get(&rule?).copied().unwrap_or(0));
+        let mut answers = answers.into_iter().map(class);
+        let lemmas = train.iter().map(|all| answers.by_ref().take(all.words.len()).collect());
+        Ok(Syllabus {
+            tasks: vec![
+                tag_task(&inventory.tags),
+                Task { parts: vec![Vec::new(); rules.len() + 1] },
+            ],
+            classes: vec![tags.collect(), lemmas.collect()],
+            rules,
+        })
+    }
+
+    /// The percentage of the words of `gold` whose whole tag a network finds, given `tagged`.
+    pub(crate) fn judge(
+        &self,
+        network: &Network,
+        tagged: &[Sentence],
+        gold: &[Sentence],
+        observer: &dyn Observer,
+    ) -> Result<f64> {
+        let tags = &self.0.scheme.inventory.tags;
+        let right = tagged.par_iter().zip(gold).map(|(tagged, gold)| {
+            let analysis = network.analyse(tagged, observer)?;
+            let found = |index| tags.get(best(analysis.classes(TAGS, index)) as TagId);
+            let words = gold.words.iter().enumerate();
+            Ok(words.filter(|&(index, word)| found(index).agrees_with(word)).count())
+        });
+        let words: usize = gold.iter().map(|sentence| sentence.words.len()).sum();
+        Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
+    }
+}
+
+/// The LEMMA, UPOS, XPOS and FEATS that a network gives some words. They are written after parsing:
+/// a parser's templates have learned from the linear tagger, and do best with its tags.
+#[derive(Default)]
+pub(crate) struct Revision(Vec<(usize, [CompactString; 4])>);
+
+impl Revision {
+    /// The revision that gives the words of `sentence` back the columns that they have now.
+    pub(crate) fn restoring(sentence: &Sentence) -> Self {
+        let columns =
+            |word: &Word| [&word.lemma, &word.upos, &word.xpos, &word.feats].map(Clone::clone);
+        Self(sentence.words.iter().map(columns).enumerate().collect())
+    }
+
+    pub(crate) fn apply(&self, sentence: &mut Sentence) {
+        for (index, columns) in &self.0 {
+            let word = &mut sentence.words[*index];
+            [word.lemma, word.upos, word.xpos, word.feats] = columns.clone();
+        }
+    }
+}
+
+/// A tagger with a network that has learned its [`Syllabus`].
+#[derive(Clone)]
+pub(crate) struct Reviser {
+    tagger: Tagger,
+    pub(crate) network: Arc<Network>,
+    pub(crate) rules: Vec<RuleId>,
+}
+
+impl Reviser {
+    pub(crate) fn new(tagger: Tagger, network: Arc<Network>, rules: Vec<RuleId>) -> Result<Self> {
+        let inventory = &tagger.0.scheme.inventory;
+        let classes = network.shape().tasks.iter().map(|task| task.parts.len());
+        if !classes.eq([inventory.tags.len(), rules.len() + 1])
+            || rules.iter().any(|&rule| rule as usize >= inventory.rules.len())
+        {
+            return Err(Error::Model("the tagger and its network do not fit together".into()));
+        }
+        Ok(Self { tagger, network, rules })
+    }
+
+    /// Tags as [`Tagger::annotate`] does, and returns the network's analysis, if it made one, with
+    /// its revision of those tags.
+    pub(crate) fn annotate(
+        &self,
+        sentence: &mut Sentence,
+        retag: bool,
+        worker: &mut Worker,
+        observer: &dyn Observer,
+    ) -> Result<(Option<Analysis>, Revision)> {
+        if !retag && sentence.words.iter().all(|word| word.upos != "_") {
+            return Ok((None, Revision::default()));
+        }
+        let given = (!retag).then(|| sentence.words.clone());
+        self.tagger.annotate(sentence, retag, worker);
+        let (analysis, blank) = (self.network.analyse(sentence, observer)?, Word::new(""));
+        let mut revision = Revision::default();
+        for (index, word) in sentence.words.iter().enumerate() {
+            let given = given.as_ref().map_or(&blank, |words| &words[index]);
+            if given.upos != "_" {
+                continue;
+            }
+            let Some(id) = self.choose_tag(analysis.classes(TAGS, index), given, word) else {
+                continue;
+            };
+            let tag = self.tagger.0.scheme.inventory.tags.get(id);
+            let mut lemma = given.lemma.clone();
+            if lemma == "_"
+                && let Some(draft) = self.tagger.lemmatize(index, &word.form, id, worker)
+            {
+                lemma = self.choose_lemma(analysis.classes(LEMMAS, index), word, &draft).into();
+            }
+            let [upos, xpos, feats] = [&tag.upos, &tag.xpos, &tag.feats].map(CompactString::from);
+            revision.0.push((index, [lemma, upos, xpos, feats]));
+        }
+        Ok((Some(analysis), revision))
+    }
+
+    /// Of the tags that agree with `given`, the likeliest one that has the likeliest UPOS.
+    fn choose_tag(&self, scores: &[f32], given: &Word, draft: &Word) -> Option<TagId> {
+        let tags = &self.tagger.0.scheme.inventory.tags;
+        let free = given.xpos == "_" && given.feats == "_";
+        let open = (0..).zip(scores).filter(|&(id, _)| free || tags.get(id).agrees_with(given));
+        let top = open.clone().map(|(_, &score)| score).reduce(f32::max)?;
+        let weigh = |(id, score): (TagId, &f32)| {
+            let favour = if tags.get(id).agrees_with(draft) { FAVOUR } else { 1.0 };
+            (id, &tags.get(id).upos, favour * (score - top).exp())
+        };
+        let mut likely: Vec<_> =
+            open.filter(|&(_, score)| top - score < MAX_GAP).map(weigh).collect();
+        likely.sort_by(|one, other| one.1.cmp(other.1).then(other.2.total_cmp(&one.2)));
+        let groups = likely.chunk_by(|one, other| one.1 == other.1);
+        let totals = groups.map(|group| (group[0].0, group.iter().map(|tag| tag.2).sum::<f32>()));
+        totals.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id)
+    }
+
+    /// The likeliest lemma. That of the linear model, which knows the dictionary and the lexicon,
+    /// has a head start, and stands for the rules that are no classes.
+    fn choose_lemma(&self, scores: &[f32], word: &Word, draft: &str) -> String {
+        let (form, floor) = (Spelling::new(&word.form), scores[best(scores)] - MAX_GAP);
+        let mut lemmas = vec![(draft.to_owned(), scores[0].exp() + HEAD_START)];
+        for (&rule, score) in self.rules.iter().zip(&scores[1..]).filter(|it| *it.1 > floor) {
+            let Some(text) = self.tagger.0.scheme.inventory.rules.get(rule).apply(&form) else {
+                continue;
+            };
+            match lemmas.iter_mut().find(|(other, _)| *other == text) {
+                Some((_, probability)) => *probability += score.exp(),
+                None => lemmas.push((text, score.exp())),
+            }
+        }
+        lemmas.sort_by(|one, other| other.1.total_cmp(&one.1));
+        lemmas.swap_remove(0).0
+    }
+}

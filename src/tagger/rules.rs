@@ -1,0 +1,249 @@
+//! Edit rules, which turn a form into its lemma (Straka and Straková 2017).
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::corpus::{Word, fold};
+use crate::hash;
+
+/// The stem is sought among this many characters, since the search is quadratic.
+const MAX_SEARCHED: usize = 64;
+
+pub(crate) type RuleId = u32;
+
+/// A form in the spellings that rules start from.
+pub(crate) struct Spelling<'a> {
+    given: &'a str,
+    /// Without typography.
+    pub(crate) cased: Cow<'a, str>,
+    pub(crate) lower: String,
+}
+
+impl<'a> Spelling<'a> {
+    pub(crate) fn new(given: &'a str) -> Self {
+        let cased = fold(given);
+        Self { given, lower: cased.to_lowercase(), cased }
+    }
+
+    pub(crate) fn has_capital(&self) -> bool {
+        self.cased != self.lower
+    }
+
+    /// Whether it is a typographic mark, such as `«`, that models see as a plain one.
+    pub(crate) fn is_typographic(&self) -> bool {
+        self.cased != self.given && self.given.chars().count() == 1 && self.cased.is_ascii()
+    }
+
+    fn in_case(&self, casing: Casing) -> Cow<'_, str> {
+        match casing {
+            Casing::Lower => Cow::Borrowed(&self.lower),
+            Casing::Kept => Cow::Borrowed(&self.cased),
+            Casing::Title => {
+                let mut rest = self.lower.chars();
+                rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+            }
+        }
+    }
+
+    /// The lemma of a word to which no rule applies.
+    pub(crate) fn unchanged(&self) -> String {
+        Rule::copy(Casing::Kept)
+            .apply(self)
+            .or_else(|| Rule::Verbatim.apply(self))
+            .unwrap_or_else(|| "_".into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Casing {
+    Lower,
+    Kept,
+    Title,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rule {
+    /// Changes the case, then replaces the first string of each pair by the second.
+    Edit { casing: Casing, prefix: [String; 2], suffix: [String; 2] },
+    /// A lemma that has nothing in common with its form.
+    Absolute(String),
+    /// The form with its typography.
+    Verbatim,
+}
+
+impl Rule {
+    pub(crate) fn copy(casing: Casing) -> Self {
+        Self::Edit { casing, prefix: Default::default(), suffix: Default::default() }
+    }
+
+    /// The rule that keeps the longest stretch of `form` in `lemma`.
+    pub(crate) fn between(form: &Spelling, lemma: &str) -> Self {
+        if form.is_typographic() && lemma == form.given {
+            return Self::Verbatim;
+        }
+        let lemma: String = lemma.trim().nfc().collect();
+        let plain = fold(&lemma);
+        let (mut best, mut longest) = (None, 0);
+        for casing in [Casing::Lower, Casing::Kept, Casing::Title] {
+            let form = form.in_case(casing);
+            if form == plain {
+                return Self::copy(casing);
+            }
+            let (in_form, in_lemma, length) = common_stretch(&form, &plain);
+            if length > longest {
+                let prefix = [&form[..in_form], &plain[..in_lemma]].map(str::to_owned);
+                let suffix =
+                    [&form[in_form + length..], &plain[in_lemma + length..]].map(str::to_owned);
+                (best, longest) = (Some(Self::Edit { casing, prefix, suffix }), length);
+            }
+        }
+        best.unwrap_or_else(|| Self::Absolute(lemma.clone()))
+    }
+
+    /// The lemma, if the rule fits `form`. It is in NFC, not empty, and not edged with spaces.
+    pub(crate) fn apply(&self, form: &Spelling) -> Option<String> {
+        let lemma = match self {
+            Self::Edit { casing, .. } => self.pieces(&form.in_case(*casing))?.concat(),
+            Self::Absolute(lemma) => lemma.clone(),
+            Self::Verbatim => form.given.to_owned(),
+        };
+        match lemma.trim() {
+            "" => None,
+            trimmed if trimmed.len() == lemma.len() && lemma.is_ascii() => Some(lemma),
+            trimmed => Some(trimmed.nfc().collect()),
+        }
+    }
+
+    /// The new prefix, the stem and the new suffix that an edit makes of `form`, whatever its case.
+    #[inline]
+    pub(crate) fn pieces<'a>(&'a self, form: &'a str) -> Option<[&'a str; 3]> {
+        let Self::Edit { prefix, suffix, .. } = self else { return None };
+        // Most affixes are empty, and `memcmp` is very slow on an empty string's dangling pointer.
+        let (start, end) = (prefix[0].len(), form.len().checked_sub(suffix[0].len())?);
+        let fits = start < end
+            && suffix[0].bytes().eq(form.as_bytes()[end..].iter().copied())
+            && prefix[0].bytes().eq(form.bytes().take(start));
+        fits.then(|| [&prefix[1], &form[start..end], &suffix[1]])
+    }
+
+    /// Numbers that stand for its change of case and for the rest of it, in any model.
+    pub(crate) fn symbols(&self) -> (u32, u32) {
+        match self {
+            Self::Edit { casing, prefix, suffix } => {
+                let texts = prefix.iter().chain(suffix).map(|text| hash::text(text));
+                (*casing as u32, texts.fold(0, hash::combine) as u32)
+            }
+            Self::Absolute(lemma) => (3, hash::symbol(lemma)),
+            Self::Verbatim => (4, 0),
+        }
+    }
+}
+
+/// The byte offsets and length of the longest common substring; the leftmost of equals.
+fn common_stretch(one: &str, other: &str) -> (usize, usize, usize) {
+    let mut best = (0, 0, 0);
+    for (start, _) in one.char_indices().take(MAX_SEARCHED) {
+        for (other_start, _) in other.char_indices().take(MAX_SEARCHED) {
+            if (one.len() - start).min(other.len() - other_start) <= best.2 {
+                break;
+            }
+            let pairs = one[start..].chars().zip(other[other_start..].chars());
+            let length = pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+            if length > best.2 {
+                best = (start, other_start, length);
+            }
+        }
+    }
+    best
+}
+
+/// The lemma of a training word, unless it is missing.
+pub(crate) fn given_lemma(word: &Word) -> Option<&str> {
+    Some(word.lemma().trim()).filter(|&lemma| !lemma.is_empty() && lemma != "_")
+}
+
+/// The rules seen in training. A rule keeps its number when more are learned.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules(pub(super) Vec<Rule>);
+
+impl Rules {
+    /// Adds the rules of `words`, and returns that of each word which has a lemma.
+    pub(crate) fn learn<'a>(
+        &mut self,
+        words: impl Iterator<Item = &'a Word>,
+    ) -> Vec<Option<RuleId>> {
+        let mut ids: HashMap<Rule, RuleId> = self.0.iter().cloned().zip(0..).collect();
+        let mut pairs = HashMap::new();
+        let learn = |word: &'a Word| {
+            let lemma = given_lemma(word)?;
+            Some(*pairs.entry((word.form(), lemma)).or_insert_with(|| {
+                let rule = Rule::between(&Spelling::new(&word.form), lemma);
+                *ids.entry(rule).or_insert_with_key(|rule| {
+                    self.0.push(rule.clone());
+                    self.0.len() as RuleId - 1
+                })
+            }))
+        };
+        words.map(learn).collect()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn get(&self, id: RuleId) -> &Rule {
+        &self.0[id as usize]
+    }
+
+    /// Whether rules read from a file give lemmas that can be written as CoNLL-U.
+    pub(crate) fn is_sound(&self) -> bool {
+        let clean = |text: &String| !text.contains(['\t', '\n', '\r']);
+        self.0.iter().all(|rule| match rule {
+            Rule::Edit { prefix, suffix, .. } => prefix.iter().chain(suffix).all(clean),
+            Rule::Absolute(lemma) => clean(lemma),
+            Rule::Verbatim => true,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Rule, Spelling};
+    use crate::random::Random;
+
+    fn by_analogy(form: &str, lemma: &str, other: &str) -> Option<String> {
+        Rule::between(&Spelling::new(form), lemma).apply(&Spelling::new(other))
+    }
+
+    #[test]
+    fn a_rule_rebuilds_the_lemma_that_it_came_from() {
+        let letters = ['a', 'b', 'B', 'é', 'É', 'ß', 'İ', 'Σ', 'ς', '가', '-', '\''];
+        let mut random = Random::new(1);
+        let mut text = || -> String {
+            (0..=random.below(7)).map(|_| letters[random.below(letters.len())]).collect()
+        };
+        for _ in 0..5000 {
+            let (form, lemma) = (text(), text());
+            assert_eq!(by_analogy(&form, &lemma, &form), Some(lemma), "{form}");
+        }
+    }
+
+    #[test]
+    fn rules_carry_over_to_other_words() {
+        assert_eq!(by_analogy("Cities", "city", "PARTIES").unwrap(), "party");
+        assert_eq!(by_analogy("gemacht", "machen", "gesagt").unwrap(), "sagen");
+        assert_eq!(by_analogy("PARIS", "Paris", "rome").unwrap(), "Rome");
+        assert_eq!(by_analogy("was", "be", "is").unwrap(), "be");
+        assert_eq!(by_analogy("«", "«", "»").unwrap(), "»");
+        assert_eq!(by_analogy("cities", "city", "dogs"), None);
+    }
+
+    #[test]
+    fn a_lemma_is_never_empty_or_edged_with_spaces() {
+        assert_eq!(by_analogy("dogs", "dog", "s"), None);
+        assert_eq!(by_analogy("dogs", "dog", "a s").unwrap(), "a");
+        assert_eq!(Spelling::new("\u{200b}").unchanged(), "\u{200b}");
+    }
+}

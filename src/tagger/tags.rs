@@ -1,0 +1,164 @@
+//! The inventory of whole tags: the combinations of UPOS, XPOS and FEATS seen in training.
+
+use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::corpus::limits::MAX_FEATURES;
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
+use crate::lexicon::sorted_feats;
+
+const MAX_TAGS: usize = 30_000;
+
+pub(crate) type TagId = u16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tag {
+    pub(crate) upos: String,
+    pub(crate) xpos: String,
+    pub(crate) feats: String,
+}
+
+impl Tag {
+    fn of(word: &Word) -> Self {
+        let (upos, xpos) = (word.upos.nfc().collect(), word.xpos.nfc().collect());
+        Self { upos, xpos, feats: sorted_feats(&word.feats) }
+    }
+
+    /// Whether it has each value that `word` gives.
+    pub(crate) fn agrees_with(&self, word: &Word) -> bool {
+        [(&self.upos, &word.upos), (&self.xpos, &word.xpos), (&self.feats, &word.feats)]
+            .into_iter()
+            .all(|(own, given)| given == "_" || given == own)
+    }
+
+    /// Fills the columns of `word` that are `_`.
+    pub(crate) fn fill(&self, word: &mut Word) {
+        let Word { upos, xpos, feats, .. } = word;
+        for (own, column) in [(&self.upos, upos), (&self.xpos, xpos), (&self.feats, feats)] {
+            if *column == "_" {
+                *column = own.into();
+            }
+        }
+    }
+}
+
+/// The tag of a training word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Gold {
+    pub(crate) tag: TagId,
+    /// False if XPOS or FEATS was missing, and `tag` is only the commonest that agrees with the rest.
+    pub(crate) complete: bool,
+}
+
+/// Tags with their counts. A tag keeps its number when more are learned.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tags(pub(super) Vec<(Tag, u32)>);
+
+impl Tags {
+    /// Adds the tags of `train`, and returns that of each word which has one.
+    pub(crate) fn learn(&mut self, train: &[Sentence]) -> Result<Vec<Vec<Option<Gold>>>> {
+        let usage = Usage::of(self, train);
+        let mut ids: HashMap<Tag, usize> =
+            self.iter().map(|(tag, _)| tag.clone()).zip(0..).collect();
+        let mut golds: Vec<_> = train.iter().map(|s| vec![None; s.words.len()]).collect();
+        let mut completions = HashMap::new();
+        for complete in [true, false] {
+            for (sentence, golds) in train.iter().zip(&mut golds) {
+                let lacks_feats = usage.lacks_feats(sentence);
+                for (word, gold) in sentence.words.iter().zip(golds) {
+                    if usage.lacks_upos(word) || complete == (lacks_feats || usage.lacks_xpos(word))
+                    {
+                        continue;
+                    }
+                    let tag = Tag::of(word);
+                    let completion = match complete {
+                        true => None,
+                        false => {
+                            *completions.entry(tag.clone()).or_insert_with(|| self.commonest(word))
+                        }
+                    };
+                    let id = completion.unwrap_or_else(|| {
+                        *ids.entry(tag).or_insert_with_key(|tag| {
+                            self.0.push((tag.clone(), 0));
+                            self.0.len() - 1
+                        })
+                    });
+                    if id >= MAX_TAGS {
+                        let message = format!("the limit is {MAX_TAGS} distinct tags");
+                        return Err(Error::input(&sentence.file, sentence.line, message));
+                    }
+                    self.0[id].1 = self.0[id].1.saturating_add(complete.into());
+                    *gold = Some(Gold { tag: id as TagId, complete });
+                }
+            }
+        }
+        Ok(golds)
+    }
+
+    fn commonest(&self, word: &Word) -> Option<usize> {
+        let agreeing = self.iter().enumerate().filter(|(_, (tag, _))| tag.agrees_with(word));
+        agreeing.max_by_key(|&(_, (_, count))| count).map(|(id, _)| id)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn get(&self, id: TagId) -> &Tag {
+        &self.0[usize::from(id)].0
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Tag, u32)> {
+        self.0.iter().map(|(tag, count)| (tag, *count))
+    }
+
+    /// Whether an inventory read from a file can be used and written as CoNLL-U.
+    pub(crate) fn is_sound(&self) -> bool {
+        let column = |text: &String| !text.is_empty() && !text.contains(['\t', '\n', '\r']);
+        (1..=MAX_TAGS).contains(&self.len())
+            && self
+                .iter()
+                .all(|(tag, _)| [&tag.upos, &tag.xpos, &tag.feats].into_iter().all(column))
+            && self.iter().all(|(tag, _)| tag.feats.split('|').count() <= MAX_FEATURES)
+    }
+}
+
+/// Tells a `_` that is a value from one that stands for a missing value. For each UPOS, it counts
+/// all words, those with an XPOS and those with FEATS.
+struct Usage(HashMap<String, [u64; 3]>);
+
+impl Usage {
+    fn of(known: &Tags, train: &[Sentence]) -> Self {
+        let mut counts: HashMap<String, [u64; 3]> = HashMap::new();
+        let words = train.iter().flat_map(|sentence| &sentence.words);
+        let old = known.iter().map(|(tag, count)| (&*tag.upos, &*tag.xpos, &*tag.feats, count));
+        for (upos, xpos, feats, count) in
+            old.chain(words.map(|w| (w.upos(), w.xpos(), w.feats(), 1)))
+        {
+            let totals = counts.entry_ref(upos).or_default();
+            for (total, given) in totals.iter_mut().zip([true, xpos != "_", feats != "_"]) {
+                *total += u64::from(given) * u64::from(count);
+            }
+        }
+        Self(counts)
+    }
+
+    fn lacks_upos(&self, word: &Word) -> bool {
+        word.upos == "_" && self.0.len() > 1
+    }
+
+    fn lacks_xpos(&self, word: &Word) -> bool {
+        let [all, with_xpos, _] = self.0[word.upos()];
+        word.xpos == "_" && 4 * with_xpos > all
+    }
+
+    /// Many words have no features, so only a whole sentence without any shows that they are missing.
+    fn lacks_feats(&self, sentence: &Sentence) -> bool {
+        let expected = sentence.words.iter().map(|word| {
+            let [all, _, with_feats] = self.0[word.upos()];
+            with_feats as f32 / all as f32
+        });
+        sentence.words.iter().all(|word| word.feats == "_") && expected.sum::<f32>() >= 2.0
+    }
+}
