@@ -24,30 +24,25 @@ mod progress;
 mod random;
 mod stored;
 
-// Each of these uses only those above it.
+// docs/architecture.md gives the order in which these use each other.
+mod annotate;
+mod config;
 mod corpus;
-
+mod learn;
 mod lexicon;
-
-mod syntax;
-
-mod logic;
-
-mod template;
-
 mod linear;
-
+mod logic;
+mod model;
 mod neural;
-
-mod transition;
-
-mod tokenizer;
-
-mod tagger;
-
 mod parser;
-
-mod pipeline;
+mod programs;
+mod syntax;
+mod tagger;
+mod template;
+mod tokenizer;
+mod train;
+mod transition;
+mod tune;
 
 #[cfg(feature = "cli")]
 mod server;
@@ -63,6 +58,8 @@ extern crate self as dyparse;
 #[cfg(feature = "cli")]
 pub use cli::run as run_command;
 
+pub use annotate::{Annotator, ParseOptions, Summary};
+pub use config::{Config, Program, Step};
 pub use corpus::{
     Block, Breakdown, Comparison, Content, Difference, Encoding, Evaluation, Grouping, InputFormat,
     Metric, Multiword, OutputFile, OutputFormat, ReadOptions, Reader, Rendered, Score, Sentence,
@@ -71,15 +68,15 @@ pub use corpus::{
 };
 pub use error::{Error, Result, SourceError, SourceSpan};
 pub use lexicon::lexicon_table;
+pub use model::Model;
 pub use neural::prepare_for_fork;
 pub use parser::beam::{Scorer, Signature, Statistics, Transition};
-pub use pipeline::{
-    Ablation, Annotator, Config, Consumer, Model, ParseOptions, Program, Step, Summary, Survey,
-    Templates, Trainer, Trial, Tuner, Tuning,
-};
+pub use programs::{Consumer, Templates};
 pub use progress::{Event, Observer, Silent};
 pub use template::Literals;
+pub use train::{Survey, Trainer};
 pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
+pub use tune::{Ablation, Trial, Tuner, Tuning};
 
 /// Reads a file of word vectors, for the fuzzer. Others reach that reader through training.
 #[cfg(fuzzing)]

@@ -1,5 +1,7 @@
 //! How long jobs report progress and warnings, and learn that they should stop.
 
+use std::time::Instant;
+
 use crate::error::{Error, Result};
 
 /// Something that a long job has to tell.
@@ -75,25 +77,32 @@ impl dyn Observer + '_ {
     }
 }
 
-/// Passes on some of the events, and cancellation.
+/// Passes some of the events on to another observer, and is cancelled when that one is.
 pub(crate) struct Filter<'a> {
-    pub(crate) observer: &'a dyn Observer,
-    pub(crate) passes: fn(&Event) -> bool,
+    observer: &'a dyn Observer,
+    passes: fn(&Event) -> bool,
+    deadline: Option<Instant>,
+}
+
+impl<'a> Filter<'a> {
+    pub(crate) fn new(observer: &'a dyn Observer, passes: fn(&Event) -> bool) -> Self {
+        Self { observer, passes, deadline: None }
+    }
+
+    /// Also cancels the job at `deadline`.
+    pub(crate) fn until(self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self }
+    }
 }
 
 impl Observer for Filter<'_> {
     fn event(&self, event: Event<'_>) {
-        match event {
-            _ if (self.passes)(&event) => self.observer.event(event),
-            // The end of an epoch also ends its progress bar.
-            Event::Epoch { step, .. } => {
-                self.observer.event(Event::Advance { step, done: 1, total: 1 })
-            }
-            _ => {}
+        if (self.passes)(&event) {
+            self.observer.event(event);
         }
     }
 
     fn cancelled(&self) -> bool {
-        self.observer.cancelled()
+        self.observer.cancelled() || self.deadline.is_some_and(|end| Instant::now() >= end)
     }
 }

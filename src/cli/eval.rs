@@ -14,7 +14,7 @@ use super::inputs::{self, InputArgs};
 use super::models::expand_folder;
 use super::progress::Progress;
 use super::{one_of, streams};
-use crate::pipeline::StepScores;
+use crate::annotate::StepScores;
 
 /// Score CoNLL-U against a gold standard, compare two systems, or rank models
 #[derive(clap::Args)]

@@ -165,6 +165,11 @@ pub fn explain(error: anyhow::Error, given: Option<Encoding>) -> anyhow::Error {
              model from a treebank."
         );
     }
+    if let Some(Error::Option { name, problem }) = error.downcast_ref() {
+        return anyhow!("--{} {problem}", name.replace('_', "-"));
+    } else if let Some(Error::Format(_)) = error.downcast_ref() {
+        return anyhow!("{error:#}; name the format with `--input`");
+    }
     let Some(Error::Input { file, line, message }) = error.downcast_ref() else { return error };
     match given {
         _ if message.ends_with(ALLOW_ROOTS) => anyhow!("{error:#} with --multiple-roots-okay"),

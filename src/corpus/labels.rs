@@ -31,6 +31,12 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
+    /// The labels of the `earlier` parser that training starts from, if any, and then those of `train`.
+    pub(crate) fn for_training(earlier: Option<&Self>, train: &[Sentence]) -> Result<Self> {
+        let Some(mut labels) = earlier.cloned() else { return Self::collect(train) };
+        labels.extend(train).map(|_| labels)
+    }
+
     /// The labels on the arcs of `sentences`; `_` is no label. `root` and `dep` stand in if the
     /// data has no labelled arc of their kind.
     pub(crate) fn collect(sentences: &[Sentence]) -> Result<Self> {

@@ -27,26 +27,8 @@ pub struct Word {
     pub(crate) extra: Option<Box<str>>,
     /// The code points of this word's token in the raw text that it came from.
     pub(crate) span: Option<Range<usize>>,
-    /// The path to this word's cluster, as bits below a leading 1; 0 without one.
-    pub(crate) cluster: u32,
-    /// How sure the tokenizer was that a sentence ends here. Only a token's last word has it.
-    pub(crate) margin: Option<Margin>,
-}
-
-/// Log-odds, kept as their bits so that words can be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Margin(u32);
-
-impl Margin {
-    pub(crate) fn get(self) -> f32 {
-        f32::from_bits(self.0)
-    }
-}
-
-impl From<f32> for Margin {
-    fn from(log_odds: f32) -> Self {
-        Self(log_odds.to_bits())
-    }
+    /// The same stretch of the raw text, in bytes of UTF-8.
+    pub(crate) byte_span: Option<Range<usize>>,
 }
 
 macro_rules! columns {
@@ -78,8 +60,7 @@ impl Word {
             misc: BLANK,
             extra: None,
             span: None,
-            cluster: 0,
-            margin: None,
+            byte_span: None,
         }
     }
 
@@ -110,6 +91,12 @@ impl Word {
         self.span.clone()
     }
 
+    /// Where this word's token stands in the raw text, in bytes of UTF-8. If the text was given as a
+    /// `&str`, `&text[span]` is the token as it was written.
+    pub fn byte_span(&self) -> Option<Range<usize>> {
+        self.byte_span.clone()
+    }
+
     /// The probability that the head is right, if the parser was asked for it. It is `Confidence`
     /// in MISC.
     pub fn confidence(&self) -> Option<f32> {
@@ -120,9 +107,10 @@ impl Word {
         self.set_misc_field("Confidence", Some(&format!("{probability:.3}")));
     }
 
-    /// Replaces the place of this word's token in the raw text.
+    /// Replaces the place of this word's token in the raw text, in code points. The word then has no
+    /// [`byte_span`](Self::byte_span).
     pub fn set_span(&mut self, span: Option<Range<usize>>) {
-        self.span = span;
+        (self.span, self.byte_span) = (span, None);
     }
 
     /// The value of one morphological feature.
@@ -182,7 +170,7 @@ pub struct Sentence {
     pub(crate) empty_nodes: Vec<EmptyNode>,
     /// The names of the columns that CoNLL-U Plus adds to the ten, with spaces between them.
     pub(crate) extra_columns: Option<Arc<str>>,
-    /// Whether it was read with leave to have several roots.
+    /// Whether the options of its reader allowed it to have several roots.
     pub(crate) multiple_roots_okay: bool,
     /// The file that it was read from.
     pub(crate) file: Arc<str>,
@@ -240,6 +228,15 @@ impl Sentence {
         match place {
             Some(place) => self.comments[place] = line,
             None => self.comments.push(line),
+        }
+    }
+
+    /// Takes LEMMA, UPOS, XPOS and FEATS from `other`, which has the same words.
+    pub(crate) fn copy_tags(&mut self, other: &Self) {
+        for (word, Word { lemma, upos, xpos, feats, .. }) in self.words.iter_mut().zip(&other.words)
+        {
+            [word.lemma, word.upos, word.xpos, word.feats] =
+                [lemma, upos, xpos, feats].map(Clone::clone);
         }
     }
 

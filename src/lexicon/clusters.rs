@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::vectors::{Vectors, dot, find_form};
-use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::progress::Observer;
@@ -87,17 +86,18 @@ impl Clusters {
         self.paths.is_empty()
     }
 
-    /// The path of a form, or else of its lower case; 0 without one.
-    fn path(&self, form: &str) -> u32 {
+    /// The clusters of a model that was trained without word vectors.
+    pub(crate) fn none() -> &'static Self {
+        static NONE: Clusters = Clusters { paths: BTreeMap::new() };
+        &NONE
+    }
+
+    /// The path of a form, or else that of its lower case. It is 0 for a form without a cluster.
+    pub(crate) fn path(&self, form: &str) -> u32 {
         if self.is_empty() {
             return 0;
         }
         find_form(form, |form| self.paths.get(&hash::text(form)).copied()).unwrap_or(0)
-    }
-
-    /// Gives each word its cluster.
-    pub(crate) fn assign(&self, sentence: &mut Sentence) {
-        sentence.words.iter_mut().for_each(|word| word.cluster = self.path(&word.form));
     }
 }
 
@@ -116,7 +116,6 @@ impl Store for Clusters {
 #[cfg(test)]
 mod tests {
     use super::{Clusters, Vectors};
-    use crate::corpus::Sentence;
     use crate::progress::Silent;
     use crate::random::Random;
 
@@ -127,9 +126,9 @@ mod tests {
         for (name, x, y) in corners {
             (0..6).for_each(|n| vectors.push(&format!("{name}{n}"), &[x, y, random.unit() / 20.0]));
         }
-        let mut sentence = Sentence::from_forms(["a0", "A5", "b0", "c0", "unknown"]);
-        Clusters::from_vectors(&vectors, &Silent).unwrap().assign(&mut sentence);
-        let [a, same, b, c, unknown] = [0, 1, 2, 3, 4].map(|word| sentence.words[word].cluster);
+        let clusters = Clusters::from_vectors(&vectors, &Silent).unwrap();
+        let [a, same, b, c, unknown] =
+            ["a0", "A5", "b0", "c0", "x"].map(|form| clusters.path(form));
         assert_eq!((a >> 2, same, b, c >> 1, unknown), (1, a, a ^ 1, (a >> 1) ^ 1, 0));
     }
 }

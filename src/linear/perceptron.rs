@@ -35,6 +35,11 @@ pub(crate) struct Perceptron {
 }
 
 impl Perceptron {
+    /// Weights for `width` classes that go on from `earlier` ones, or else start at zero.
+    pub(crate) fn starting_from(earlier: Option<&Table>, width: usize) -> Self {
+        earlier.map_or_else(|| Self::new(width), |table| Self::resume(table, width))
+    }
+
     pub(crate) fn new(width: usize) -> Self {
         assert!(width <= MAX_CLASSES);
         let (rows, level) = (vec![Row::default(); 1 << 10], Level::new());

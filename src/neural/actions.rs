@@ -12,8 +12,9 @@ use super::layers::{Bags, Choice, Embedding, Linear, SMOOTHING};
 use super::math::{add_scaled, rectify, vectorised};
 use super::matrix::Matrix;
 use super::vocabulary::Vocabulary;
-use super::weights::{Layout, Weights, check_size};
+use super::weights::{Layout, Weights};
 use crate::error::{Error, Result};
+use crate::learn::check_range;
 
 /// The width to which a word is narrowed before its products with every slot.
 const WORD_SIZE: usize = 96;
@@ -47,16 +48,16 @@ impl ActionShape {
         Self { slots, keys: Vocabulary::frequent(counts), moves, labels, hidden }
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
-        check_size("number of state words", self.slots, 1..=MAX_SLOTS)?;
-        check_size("number of moves", self.moves, 1..=256)?;
-        check_size("number of labels", self.labels, 1..=MAX_SIZE)?;
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("number of state words", self.slots, 1..=MAX_SLOTS)?;
+        check_range("number of moves", self.moves, 1..=256)?;
+        check_range("number of labels", self.labels, 1..=MAX_SIZE)?;
         check_hidden(self.hidden)
     }
 }
 
-pub(super) fn check_hidden(size: usize) -> Result<(), String> {
-    check_size("hidden layer size", size, 1..=MAX_SIZE / 4)
+pub(super) fn check_hidden(size: usize) -> Result<()> {
+    check_range("neural.hidden", size, 1..=MAX_SIZE / 4)
 }
 
 /// A state to learn from.

@@ -87,11 +87,11 @@ impl ArcLayers {
     }
 
     /// The likely arcs of the one sentence in `graph`.
-    pub(super) fn predict(&self, graph: &Graph<'_>, nodes: ArcNodes) -> Result<Arcs> {
+    pub(super) fn predict(&self, graph: &Graph<'_>, nodes: ArcNodes) -> Result<ArcScores> {
         let ArcFactors { queries, keys, distances } = nodes.factors;
         let [queries, keys, distances] = [queries, keys, distances].map(|node| &graph[node]);
         let (factors, positions) = (ArcFactors { queries, keys, distances }, keys.rows);
-        let (mut arcs, mut pairs, mut ranked) = (Arcs::default(), Vec::new(), Vec::new());
+        let (mut arcs, mut pairs, mut ranked) = (ArcScores::default(), Vec::new(), Vec::new());
         for first in (1..positions).step_by(BLOCK) {
             graph.observer.poll()?;
             let (mut scores, heads) =
@@ -130,7 +130,7 @@ impl ArcLayers {
 /// The likely heads of each word of a sentence, in memory linear in its length. Position 0 is the
 /// root, and 1 the first word.
 #[derive(Default)]
-pub(crate) struct Arcs {
+pub(crate) struct ArcScores {
     /// For each word, its part of `heads`, and the log-probability that stands for any other head.
     words: Vec<(Range<usize>, f32)>,
     heads: Vec<(usize, f32)>,
@@ -138,7 +138,24 @@ pub(crate) struct Arcs {
     labels: Matrix,
 }
 
-impl Arcs {
+impl ArcScores {
+    /// The scores of a network that is sure of these heads and labels, out of so many `labels`.
+    #[cfg(test)]
+    pub(crate) fn sure_of(arcs: &[(usize, usize)], labels: usize) -> Self {
+        let row = |&(_, right): &(usize, usize)| {
+            (0..labels).map(move |label| if label == right { 0.0 } else { -5.0 })
+        };
+        Self {
+            words: (0..arcs.len()).map(|word| (word..word + 1, -5.0)).collect(),
+            heads: arcs.iter().map(|&(head, _)| (head, 0.0)).collect(),
+            labels: Matrix {
+                rows: arcs.len(),
+                columns: labels,
+                data: arcs.iter().flat_map(row).collect(),
+            },
+        }
+    }
+
     fn find(&self, head: usize, dependent: usize) -> Option<usize> {
         self.words[dependent - 1].0.clone().find(|&arc| self.heads[arc].0 == head)
     }

@@ -13,9 +13,10 @@ use super::math::log_softmax;
 use super::matrix::Matrix;
 use super::training::{Trainable, Training};
 use super::vocabulary::Vocabulary;
-use super::weights::{Layout, Weights, check_size};
-use crate::error::{Error, Result};
+use super::weights::{Layout, Weights};
+use crate::error::Result;
 use crate::hash;
+use crate::learn::check_range;
 use crate::stored::{self, Store};
 
 /// The characters that a training window reads.
@@ -80,9 +81,9 @@ impl Trainable for Boundaries {
 }
 
 impl Boundaries {
-    fn lay_out(learned: Learned) -> Result<Self, String> {
+    fn lay_out(learned: Learned) -> Result<Self> {
         let (size, mut layout) = (learned.size, Layout::default());
-        check_size("GRU size", size, 1..=512)?;
+        check_range("GRU size", size, 1..=512)?;
         Ok(Self {
             table: Embedding::new(&mut layout, learned.characters.rows(), size, 0.3),
             gru: Recurrent::new(&mut layout, Cell::Gru, 2, size, size),
@@ -112,7 +113,7 @@ impl Boundaries {
             characters: Vocabulary::frequent(counts),
             weights: Weights(Vec::new()),
         };
-        let mut network = Self::lay_out(learned).map_err(Error::Invalid)?;
+        let mut network = Self::lay_out(learned)?;
         network.learned.weights = network.layout.draw(seed);
         Ok(network)
     }
@@ -210,8 +211,8 @@ impl Store for Boundaries {
     fn restore(stored: Self::Stored) -> Result<Self> {
         let (characters, weights) = (stored.characters.into(), Weights::restore(stored.weights)?);
         let learned = Learned { size: stored.size, characters, weights };
-        let network = Self::lay_out(learned).map_err(Error::Model)?;
-        network.layout.check(&network.learned.weights).map_err(Error::Model)?;
+        let network = Self::lay_out(learned)?;
+        network.layout.check(&network.learned.weights)?;
         Ok(network)
     }
 }

@@ -10,10 +10,11 @@ use super::graph::{Graph, Node};
 use super::inputs::{Inputs, Spelling};
 use super::layers::{Bags, Cell, Embedding, Linear, Recurrent};
 use super::matrix::Matrix;
-use super::weights::{Layout, check_size};
+use super::weights::Layout;
 use crate::corpus::Sentence;
 use crate::error::Result;
-use crate::lexicon::Vectors;
+use crate::learn::check_range;
+use crate::lexicon::{Clusters, Vectors};
 
 /// The greatest width of a layer.
 pub(super) const MAX_SIZE: usize = 4096;
@@ -41,13 +42,20 @@ pub(super) struct EncoderShape {
 }
 
 impl EncoderShape {
-    pub(super) fn check(&self) -> Result<(), String> {
-        check_size("embedding size", self.embedding, 1..=MAX_SIZE)?;
-        check_size("character LSTM size", self.characters, 0..=MAX_SIZE)?;
-        check_size("number of layers", self.layers, 0..=8)?;
-        check_size("LSTM size", self.size, 1..=MAX_SIZE)?;
-        check_size("tagging layer size", self.tagging, 1..=MAX_SIZE)
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("neural.embedding", self.embedding, 1..=MAX_SIZE)?;
+        check_range("neural.characters", self.characters, 0..=MAX_SIZE)?;
+        check_range("neural.layers", self.layers, 0..=8)?;
+        check_range("neural.size", self.size, 1..=MAX_SIZE)?;
+        check_range("tagging layer size", self.tagging, 1..=MAX_SIZE)
     }
+}
+
+/// The tables in which the encoder looks a word up.
+pub(super) struct Lookups<'a> {
+    pub(super) inputs: &'a Inputs,
+    pub(super) vectors: Option<&'a Vectors>,
+    pub(super) clusters: &'a Clusters,
 }
 
 /// The encoder's output for a batch. Each sentence takes a row for its root, then one for each word.
@@ -116,7 +124,7 @@ impl Encoder {
     pub(super) fn apply(
         &self,
         graph: &mut Graph<'_>,
-        (inputs, vectors): (&Inputs, Option<&Vectors>),
+        Lookups { inputs, vectors, clusters }: Lookups,
         batch: &[&Sentence],
         dropout: f32,
     ) -> Result<Encoded> {
@@ -125,7 +133,7 @@ impl Encoder {
         for sentence in batch {
             let (row, character) = (spelling.separators.len(), spelling.characters.len());
             let noise = graph.random.as_mut().map(|random| (random, dropout));
-            inputs.read(&self.shape, sentence, noise, &mut spelling);
+            inputs.read(&self.shape, sentence, clusters, noise, &mut spelling);
             sentences.push(row..spelling.separators.len());
             texts.push(character..spelling.characters.len());
         }

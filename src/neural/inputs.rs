@@ -8,6 +8,7 @@ use super::layers::Bags;
 use super::vocabulary::Vocabulary;
 use crate::corpus::{Sentence, Word, fold};
 use crate::hash::{combine, text};
+use crate::lexicon::Clusters;
 use crate::random::Random;
 
 /// Of a longer word, only so many letters at its two ends are read.
@@ -57,7 +58,13 @@ fn letters(form: &str) -> Vec<char> {
     letters
 }
 
-fn keys(shape: &EncoderShape, word: &Word, letters: &[char], treebank: u32) -> Vec<(Kind, u64)> {
+fn keys(
+    shape: &EncoderShape,
+    word: &Word,
+    letters: &[char],
+    clusters: &Clusters,
+    treebank: u32,
+) -> Vec<(Kind, u64)> {
     let mut keys = Vec::with_capacity(32);
     let mut emit = |kind: Kind, value: u64| keys.push((kind, combine(kind as u64, value)));
     let lower: Vec<u64> = letters.iter().flat_map(|c| c.to_lowercase()).map(u64::from).collect();
@@ -76,9 +83,10 @@ fn keys(shape: &EncoderShape, word: &Word, letters: &[char], treebank: u32) -> V
         pattern.dedup();
         emit(Kind::Piece, spell(4, &pattern[..pattern.len().min(4)]));
     }
-    if let Some(depth) = word.cluster.checked_ilog2() {
+    let cluster = clusters.path(&word.form);
+    if let Some(depth) = cluster.checked_ilog2() {
         for kept in [4, 7, 10] {
-            emit(Kind::Piece, spell(5, &[u64::from(word.cluster >> depth.saturating_sub(kept))]));
+            emit(Kind::Piece, spell(5, &[u64::from(cluster >> depth.saturating_sub(kept))]));
         }
     }
     if shape.given_tags {
@@ -103,14 +111,18 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn collect(shape: &EncoderShape, sentences: &[&Sentence]) -> Self {
+    pub(super) fn collect(
+        shape: &EncoderShape,
+        sentences: &[&Sentence],
+        clusters: &Clusters,
+    ) -> Self {
         let mut counts = HashMap::new();
         let mut characters = HashMap::from([(u64::from(SEPARATOR), 2)]);
         let mut forms = HashSet::new();
         for sentence in sentences {
             for word in &sentence.words {
                 let letters = letters(&word.form);
-                let keys = keys(shape, word, &letters, sentence.treebank);
+                let keys = keys(shape, word, &letters, clusters, sentence.treebank);
                 // A piece of one form alone says no more than the form.
                 let new = forms.insert(keys[0].1);
                 for (_, key) in keys.into_iter().filter(|&(kind, _)| new || kind != Kind::Piece) {
@@ -128,6 +140,7 @@ impl Inputs {
         &self,
         shape: &EncoderShape,
         sentence: &Sentence,
+        clusters: &Clusters,
         mut dropout: Option<(&mut Random, f32)>,
         batch: &mut Spelling,
     ) {
@@ -143,7 +156,7 @@ impl Inputs {
             rows.clear();
             // A word known by its characters alone is tagged as unsurely as a new word will be.
             let spelled_only = shape.characters > 0 && hide(0.9);
-            for (kind, key) in keys(shape, word, &letters, sentence.treebank) {
+            for (kind, key) in keys(shape, word, &letters, clusters, sentence.treebank) {
                 let lexical = matches!(kind, Kind::Form | Kind::Piece | Kind::Lemma);
                 if !(lexical && spelled_only || hide(kind.dropout())) {
                     rows.extend(self.keys.row(key).map(|row| (kind, row)));

@@ -4,17 +4,18 @@
 use std::sync::Arc;
 
 use super::actions::{ActionLayers, ActionShape, ActionWords};
-use super::arcs::{ArcLayers, ArcNodes, Arcs};
-use super::encoder::{Encoded, Encoder, EncoderShape, MAX_SIZE};
+use super::arcs::{ArcLayers, ArcNodes, ArcScores};
+use super::encoder::{Encoded, Encoder, EncoderShape, Lookups, MAX_SIZE};
 use super::graph::{Graph, Node};
 use super::inputs::Inputs;
 use super::layers::Linear;
 use super::math::log_softmax;
 use super::matrix::Matrix;
-use super::weights::{Layout, Weights, check_size};
+use super::weights::{Layout, Weights};
 use crate::corpus::Sentence;
 use crate::error::Result;
-use crate::lexicon::Vectors;
+use crate::learn::check_range;
+use crate::lexicon::{Clusters, Vectors};
 use crate::progress::Observer;
 
 const MAX_CLASSES: usize = 1 << 17;
@@ -45,16 +46,16 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(super) fn check(&self) -> Result<()> {
         self.encoder.check()?;
-        check_size("number of word classifiers", self.tasks.len(), 0..=64)?;
+        check_range("number of word classifiers", self.tasks.len(), 0..=64)?;
         for task in &self.tasks {
-            check_size("number of classes", task.parts.len(), 1..=MAX_CLASSES)?;
-            check_size("number of classes and parts", task.outputs(), 1..=2 * MAX_CLASSES)?;
+            check_range("number of classes", task.parts.len(), 1..=MAX_CLASSES)?;
+            check_range("number of classes and parts", task.outputs(), 1..=2 * MAX_CLASSES)?;
             let most = task.parts.iter().map(Vec::len).max().unwrap_or(0);
-            check_size("number of parts of a class", most, 0..=256)?;
+            check_range("number of parts of a class", most, 0..=256)?;
         }
-        check_size("number of labels", self.arc_labels.unwrap_or(1), 1..=MAX_SIZE)?;
+        check_range("number of labels", self.arc_labels.unwrap_or(1), 1..=MAX_SIZE)?;
         self.actions.as_ref().map_or(Ok(()), ActionShape::check)
     }
 }
@@ -88,14 +89,14 @@ pub(super) struct Outputs {
 }
 
 /// What a network says of one sentence.
-pub(crate) struct Analysis {
-    weights: Arc<Weights>,
-    classes: Vec<Matrix>,
-    pub(crate) arcs: Option<Arcs>,
+#[derive(Default)]
+pub(crate) struct NetworkOutput {
+    pub(super) classes: Vec<Matrix>,
+    pub(crate) arcs: Option<ArcScores>,
     pub(crate) actions: Option<ActionWords>,
 }
 
-impl Analysis {
+impl NetworkOutput {
     /// The log-probability of each class of a task, for the word at an index counted from 0.
     pub(crate) fn classes(&self, task: usize, word: usize) -> &[f32] {
         self.classes[task].row(word)
@@ -128,10 +129,16 @@ impl Network {
         &self,
         graph: &mut Graph<'_>,
         batch: &[&Sentence],
+        clusters: &Clusters,
         dropout: f32,
     ) -> Result<Outputs> {
         let Learned { shape, inputs, vectors, .. } = &self.learned;
-        let encoded = self.encoder.apply(graph, (inputs, vectors.as_deref()), batch, dropout)?;
+        let encoded = self.encoder.apply(
+            graph,
+            Lookups { inputs, vectors: vectors.as_deref(), clusters },
+            batch,
+            dropout,
+        )?;
         let classify = |(layer, task): (&Linear, &Task)| {
             let scores = layer.apply(graph, encoded.tagging?);
             let shared = graph[scores].columns > task.parts.len();
@@ -153,22 +160,16 @@ impl Network {
         self.learned.weights.0.iter().map(|matrix| matrix.data.len()).sum()
     }
 
-    /// The analysis of `sentence`: `known`, if this very network made it.
-    pub(crate) fn reuse(
-        &self,
-        known: Option<Analysis>,
-        sentence: &Sentence,
-        observer: &dyn Observer,
-    ) -> Result<Analysis> {
-        let own = known.filter(|known| Arc::ptr_eq(&known.weights, &self.learned.weights));
-        own.map_or_else(|| self.analyse(sentence, observer), Ok)
-    }
-
     /// Runs the encoder and every head, on the calling thread.
-    pub(crate) fn analyse(&self, sentence: &Sentence, observer: &dyn Observer) -> Result<Analysis> {
+    pub(crate) fn run(
+        &self,
+        sentence: &Sentence,
+        clusters: &Clusters,
+        observer: &dyn Observer,
+    ) -> Result<NetworkOutput> {
         let weights = &self.learned.weights;
         let mut graph = Graph::new(weights, None, observer);
-        let outputs = self.forward(&mut graph, &[sentence], 0.0)?;
+        let outputs = self.forward(&mut graph, &[sentence], clusters, 0.0)?;
         let classes = |&node: &Node| {
             let mut scores = graph[node].select(1..graph[node].rows);
             scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);
@@ -180,8 +181,7 @@ impl Network {
             narrow: graph[node].clone(),
         };
         let arcs = self.arcs.as_ref().zip(outputs.arcs);
-        Ok(Analysis {
-            weights: weights.clone(),
+        Ok(NetworkOutput {
             classes: outputs.classes.iter().map(classes).collect(),
             arcs: arcs.map(|(head, nodes)| head.predict(&graph, nodes)).transpose()?,
             actions: self.actions.clone().zip(outputs.actions).map(words),

@@ -1,10 +1,13 @@
 //! The sizes of a network and how it is trained.
 
+use std::ops::Bound;
+
 use serde::{Deserialize, Serialize};
 
 use super::encoder::EncoderShape;
 use super::training::Schedule;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::learn::check_range;
 
 /// What tells the action classifier the right moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +21,7 @@ pub(crate) enum OracleKind {
     Search,
 }
 
-/// What is left out depends on the size of the treebank.
+/// A setting that is `None` gets a default from the treebank's size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
@@ -62,11 +65,12 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        self.schedule(0, 0).check()?;
-        let sizes = self.encoder(false, false).check();
-        let hidden = super::actions::check_hidden(self.hidden);
-        let folds = super::weights::check_size("number of folds", self.folds, 2..=20);
-        sizes.and(hidden).and(folds).map_err(Error::Invalid)
+        check_range("neural.epochs", self.epochs.unwrap_or(1), 1..)?;
+        check_range("neural.rate", self.rate, (Bound::Excluded(0.0), Bound::Included(1.0)))?;
+        check_range("neural.dropout", self.dropout.unwrap_or(0.0), 0.0..1.0)?;
+        check_range("neural.folds", self.folds, 2..=20)?;
+        super::actions::check_hidden(self.hidden)?;
+        self.encoder(false, false).check()
     }
 
     /// A `plain` encoder is UDPipe's: embeddings of forms and tags, with no LSTM.

@@ -10,7 +10,7 @@ use super::matrix::Matrix;
 use super::network::{Learned, Shape};
 use super::weights::Weights;
 use super::{ActionShape, Network, Task};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lexicon::Vectors;
 use crate::stored::{self, Store, require};
 
@@ -95,14 +95,14 @@ impl Store for Network {
             arc_labels: stored.arc_labels,
             actions: stored.actions.map(actions),
         };
-        shape.check().map_err(Error::Model)?;
+        shape.check()?;
         let network = Self::lay_out(Learned {
             shape,
             inputs: Inputs { keys: stored.keys.into(), characters: stored.characters.into() },
             vectors: Option::<Vectors>::restore(stored.vectors)?.map(Arc::new),
             weights: Arc::new(Weights::restore(stored.weights)?),
         });
-        network.layout.check(&network.learned.weights).map_err(Error::Model)?;
+        network.layout.check(&network.learned.weights)?;
         Ok(network)
     }
 }

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::dataset::{Column, Dataset};
 use super::encoder::EncoderShape;
 use super::graph::check_gradient;
-use super::lessons::Lessons;
 use super::network::Shape;
 use super::{
-    ActionScorer, ActionShape, Boundaries, Boundary, Column, Decision, Network, Passage, Schedule,
+    ActionScorer, ActionShape, Boundaries, Boundary, Decision, Network, Passage, Schedule,
     Settings, Task, Training, best,
 };
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
-use crate::lexicon::Vectors;
+use crate::learn::{DevScore, TrainContext};
+use crate::lexicon::{Clusters, Vectors};
 use crate::progress::{Event, Observer, Silent};
 use crate::random::Random;
 use crate::stored::Store;
@@ -88,14 +89,13 @@ fn train(shape: Shape, training: Training<'_, Network>) -> Result<Network> {
     (sentences[0].words[0].head, classes[1][0]) = (None, None);
     let oracle = |index: usize, _, _: ActionScorer| Ok(decisions(&classes[index]));
     let (labels, classes) = (Some(&classes), std::slice::from_ref(&classes));
-    let lessons = Lessons {
-        sentences: &sentences,
+    let dataset = Dataset {
         classes,
         labels,
         oracle: Some(&oracle),
-        ..Lessons::default()
+        ..Dataset::of(&TrainContext::of(&sentences))
     };
-    Network::train(shape, &lessons, training)
+    Network::train(shape, &dataset, training)
 }
 
 #[test]
@@ -108,17 +108,16 @@ fn the_joint_loss_agrees_with_finite_differences() {
         decisions[0].label = Some((index as u32, 1));
         Ok(decisions)
     };
-    let lessons = Lessons {
-        sentences: &sentences,
+    let dataset = Dataset {
         classes: std::slice::from_ref(&labels),
         labels: Some(&labels),
         oracle: Some(&oracle),
         vectors: Some(Arc::new(vectors)),
-        ..Lessons::default()
+        ..Dataset::of(&TrainContext::of(&sentences))
     };
-    let network = Network::untrained(recurrent(), &lessons, 1).unwrap();
+    let network = Network::untrained(recurrent(), &dataset, 1).unwrap();
     check_gradient(&network.layout, |graph| {
-        network.loss(graph, &lessons, &[0, 1], 0, 0.1).unwrap()
+        network.loss(graph, &dataset, &[0, 1], 0, 0.1).unwrap()
     });
 }
 
@@ -130,15 +129,17 @@ fn every_head_generalises_to_new_words_after_storage() {
         assert_eq!(network.learned.weights, trained.learned.weights);
         let (sentences, classes) = treebank(2, 20);
         let mut hidden = Vec::new();
-        for (index, analysis) in
-            sentences.iter().map(|all| network.analyse(all, &Silent).unwrap()).enumerate()
+        for (index, output) in sentences
+            .iter()
+            .map(|all| network.run(all, Clusters::none(), &Silent).unwrap())
+            .enumerate()
         {
             let (arcs, actions) =
-                (analysis.arcs.as_ref().unwrap(), analysis.actions.as_ref().unwrap().scorer());
+                (output.arcs.as_ref().unwrap(), output.actions.as_ref().unwrap().scorer());
             for (word, decision) in decisions(&classes[index]).iter().enumerate() {
                 let class = classes[index][word].unwrap() as usize;
                 let head = sentences[index].words[word].head.unwrap();
-                assert_eq!(best(analysis.classes(0, word)), class);
+                assert_eq!(best(output.classes(0, word)), class);
                 assert_eq!(arcs.best(word + 1), Some((head, class)));
                 actions.state(&decision.words, &decision.keys, &mut hidden);
                 assert_eq!([best(&actions.moves(&hidden)) as u32], decision.correct[..]);
@@ -165,7 +166,10 @@ fn the_best_epoch_on_dev_is_kept() {
         seen.push((*network.learned.weights).clone());
         Ok([10.0, 30.0, 20.0][seen.len() - 1])
     };
-    let training = Training { dev: Some(("LAS", &mut judge)), ..training(&Silent, 3) };
+    let training = Training {
+        dev: Some(DevScore { metric: "LAS", score: &mut judge }),
+        ..training(&Silent, 3)
+    };
     let network = train(recurrent(), training).unwrap();
     seen[1].round();
     assert!(*network.learned.weights == seen[1]);
@@ -176,20 +180,19 @@ fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
     let old = train(recurrent(), training(&Silent, 2)).unwrap();
     let (sentences, labels) = treebank(3, 30);
     let oracle = |_, _, _| Ok(Vec::new());
-    let lessons = Lessons {
-        sentences: &sentences,
+    let dataset = Dataset {
         classes: std::slice::from_ref(&labels),
         labels: Some(&labels),
         oracle: Some(&oracle),
         from: Some(&old),
-        ..Lessons::default()
+        ..Dataset::of(&TrainContext::of(&sentences))
     };
-    let new = Network::untrained(recurrent(), &lessons, 2).unwrap();
+    let new = Network::untrained(recurrent(), &dataset, 2).unwrap();
     assert!(new.size() > old.size());
     let sentence = Sentence::from_forms(["zzul", "zzás"]);
     assert_eq!(
-        new.analyse(&sentence, &Silent).unwrap().classes(0, 1),
-        old.analyse(&sentence, &Silent).unwrap().classes(0, 1)
+        new.run(&sentence, Clusters::none(), &Silent).unwrap().classes(0, 1),
+        old.run(&sentence, Clusters::none(), &Silent).unwrap().classes(0, 1)
     );
 }
 
@@ -228,7 +231,7 @@ fn a_damaged_network_is_refused_or_harmless() {
             Ok(network) => {
                 assert!(
                     sentences.iter().all(|all| network
-                        .analyse(all, &Silent)
+                        .run(all, Clusters::none(), &Silent)
                         .unwrap()
                         .arcs
                         .is_some()

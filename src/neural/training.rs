@@ -10,7 +10,8 @@ use super::graph::Graph;
 use super::weights::{Gradient, Layout, Weights};
 use crate::error::{Error, Result};
 use crate::hash;
-use crate::progress::{Event, Observer};
+use crate::learn::{DevScore, Epochs, ScoredEpochs};
+use crate::progress::Observer;
 use crate::random::Random;
 
 /// How long and how fast to train.
@@ -42,19 +43,6 @@ impl Schedule {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        let fault = if self.epochs == 0 || self.shard == 0 || !(1..=64).contains(&self.shards) {
-            "a network needs at least one epoch, and batches of 1 to 64 shards that are not empty"
-        } else if !(self.rate > 0.0 && self.rate <= 1.0) {
-            "the learning rate must be above 0 and at most 1"
-        } else if !(0.0..1.0).contains(&self.dropout) || !(0.0..1.0).contains(&self.weight_decay) {
-            "dropout and weight decay must be at least 0 and below 1"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(fault.into()))
-    }
-
     fn rate_at(&self, progress: f32) -> f32 {
         const WARM_UP: f32 = 0.03;
         self.rate * (progress / WARM_UP).min((1.0 - progress) / (1.0 - WARM_UP))
@@ -83,21 +71,16 @@ impl Schedule {
     }
 }
 
-/// Scores a network on held-out data, in percent.
-pub(crate) type Judge<'a, N> = &'a mut (dyn FnMut(&N) -> Result<f64> + Send);
-
 /// How to train a network of type `N`, and whom to tell.
 pub(crate) struct Training<'a, N> {
     pub(crate) schedule: Schedule,
     /// The name under which progress is reported.
     pub(crate) step: &'a str,
     pub(crate) observer: &'a dyn Observer,
-    /// The name of a measure and its judge. It is asked after some of the epochs, the last one
-    /// included, and the best of those is kept.
-    pub(crate) dev: Option<(&'a str, Judge<'a, N>)>,
+    pub(crate) dev: Option<DevScore<'a, N>>,
 }
 
-pub(super) trait Trainable: Sync {
+pub(super) trait Trainable: Clone + Sync {
     fn parameters(&self) -> (&Layout, &Weights);
     fn weights_mut(&mut self) -> &mut Weights;
 }
@@ -106,7 +89,7 @@ impl<N> Training<'_, N> {
     /// Trains on examples of the given lengths. `loss` adds to a graph the loss of some of them,
     /// in an epoch that is counted from 0.
     pub(super) fn run(
-        mut self,
+        self,
         network: &mut N,
         lengths: &[usize],
         loss: impl Fn(&N, &mut Graph<'_>, &[usize], usize) -> Result<()> + Sync,
@@ -114,11 +97,7 @@ impl<N> Training<'_, N> {
     where
         N: Trainable,
     {
-        /// About how many epochs are judged. The falling rate makes the early ones poor.
-        const TRIALS: usize = 5;
-        let (Self { schedule, step, observer, .. }, mut best) = (&self, None::<(f64, Weights)>);
-        let (schedule, step, observer) = (*schedule, *step, *observer);
-        schedule.check()?;
+        let Self { schedule, step, observer, dev } = self;
         let total: usize = lengths.iter().sum();
         if total == 0 {
             return Err(Error::Invalid(format!("the {step} has nothing to train on")));
@@ -128,8 +107,8 @@ impl<N> Training<'_, N> {
         let mut gradients: Vec<_> = (0..schedule.shards).map(|_| Gradient::new(layout)).collect();
         let mut random = Random::new(hash::mix(schedule.seed));
         let epochs = schedule.epochs;
-        for epoch in 0..epochs {
-            let mut done = 0;
+        let learn = |network: &mut N, number: usize| {
+            let (epoch, mut done) = (number - 1, 0);
             for batch in schedule.deal(lengths, &mut random).chunks(schedule.shards) {
                 let (seed, current) = (random.next(), &*network);
                 let jobs = (batch, &mut gradients).into_par_iter().enumerate();
@@ -148,21 +127,12 @@ impl<N> Training<'_, N> {
                 done += items;
                 observer.advance(step, done, total)?;
             }
-            let left = epochs - 1 - epoch;
-            if let Some((metric, judge)) = &mut self.dev
-                && left % epochs.div_ceil(TRIALS) == 0
-            {
-                let score = judge(network)?;
-                observer.event(Event::Epoch { step, epoch: epoch + 1, epochs, metric, score });
-                if best.as_ref().is_none_or(|(best, _)| score >= *best) {
-                    best = Some((score, network.parameters().1.clone()));
-                }
-            }
-        }
+            Ok(())
+        };
+        let passes =
+            Epochs { scored: ScoredEpochs::Spread(5), ..Epochs::new(step, epochs, observer) };
+        *network = passes.run(network, learn, N::clone, dev)?;
         let weights = network.weights_mut();
-        if let Some((_, best)) = best {
-            *weights = best;
-        }
         weights.round();
         if !weights.is_finite() {
             return Err(Error::Invalid(format!("the {step} diverged: lower the learning rate")));

@@ -10,6 +10,8 @@ use hashbrown::HashMap;
 
 use super::math::add_scaled;
 use super::matrix::Matrix;
+use crate::error::{Error, Result};
+use crate::learn::check_range;
 use crate::random::Random;
 
 const MAX_WEIGHTS: usize = 500_000_000;
@@ -45,9 +47,9 @@ impl Layout {
     }
 
     /// Fails if the weights would be too many to train.
-    pub(super) fn check_count(&self) -> Result<(), String> {
+    pub(super) fn check_count(&self) -> Result<()> {
         let count = self.shapes.iter().map(|shape| shape.rows * shape.columns).sum();
-        check_size("number of weights", count, 0..=MAX_WEIGHTS)
+        check_range("number of weights", count, 0..=MAX_WEIGHTS)
     }
 
     pub(super) fn draw(&self, seed: u64) -> Weights {
@@ -60,26 +62,16 @@ impl Layout {
         Weights(self.shapes.iter().map(draw).collect())
     }
 
-    pub(super) fn check(&self, weights: &Weights) -> Result<(), String> {
+    pub(super) fn check(&self, weights: &Weights) -> Result<()> {
         let declared = self.shapes.iter().map(|shape| (shape.rows, shape.columns));
         if declared.eq(weights.0.iter().map(|matrix| (matrix.rows, matrix.columns))) {
             Ok(())
         } else {
-            Err("the weights of a network do not have the shapes that it declares".into())
+            Err(Error::Model(
+                "the weights of a network do not have the shapes that it declares".into(),
+            ))
         }
     }
-}
-
-/// Fails unless the setting `name` lies in `range`.
-pub(super) fn check_size(
-    name: &str,
-    value: usize,
-    range: std::ops::RangeInclusive<usize>,
-) -> Result<(), String> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(format!("a network's {name} must be {} to {}, not {value}", range.start(), range.end()))
 }
 
 /// Stored in half precision.

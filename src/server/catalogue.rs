@@ -4,7 +4,8 @@ use isolang::Language;
 use serde_json::{Map, Value, json};
 
 use super::Refusal;
-use crate::pipeline::{Annotator, Model, ParseOptions};
+use crate::annotate::{Annotator, ParseOptions};
+use crate::model::Model;
 
 /// The languages that have a second three-letter code in ISO 639-2, the bibliographic one. The
 /// table of `isolang` lacks these.

@@ -3,9 +3,11 @@
 use super::Refusal;
 use super::form::Form;
 use super::output::{Document, Output};
+use crate::annotate::{Annotator, ParseOptions, Summary};
+use crate::config::Step;
 use crate::corpus::{InputFormat, Sentence, Word, detect_conllu};
 use crate::error::Error;
-use crate::pipeline::{Annotator, Model, ParseOptions, Step, Summary};
+use crate::model::Model;
 use crate::progress::Observer;
 
 /// The widest beam that a client may ask for.
@@ -133,9 +135,10 @@ impl Job {
             );
         }
         let options = ParseOptions { only: Some(steps), ..self.options.clone() };
-        let annotator = Annotator::new(model, options).map_err(|error| {
-            let reason = error.to_string().replace("--beam", "`beam_search`");
-            Refusal::bad(reason.replace("--confidence", "`confidence`"))
+        let annotator = Annotator::new(model, options).map_err(|error| match error {
+            // This is UDPipe's name for the option.
+            Error::Option { name: "beam", problem } => Error::option("beam_search", problem),
+            error => error,
         })?;
         let mut document = Document::new(self.output);
         let finish = |sentence| if self.joint { self.clear_unasked(sentence) } else { sentence };

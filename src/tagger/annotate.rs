@@ -11,9 +11,10 @@ use super::context::{Context, Draft};
 use super::lemmatizer::{self, score};
 use super::profile::{Profile, Scratch};
 use super::rules::Spelling;
-use super::tagger::{Model, Passes, Scheme, Tagger};
 use super::tags::TagId;
+use super::trained::{Model, Passes, Scheme, Tagger};
 use crate::corpus::{Sentence, Word};
+use crate::lexicon::Clusters;
 use crate::linear::{Table, Weights, lanes};
 use crate::template::Keys;
 
@@ -189,7 +190,8 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    fn look_up(&mut self, model: &Arc<Model>, sentence: &Sentence) {
+    /// Finds the cached form of each word, and caches those that are new.
+    pub(super) fn look_up(&mut self, model: &Arc<Model>, sentence: &Sentence, clusters: &Clusters) {
         if self.model.as_ptr() != Arc::as_ptr(model)
             || self.forms.len() > MAX_CACHED.0
             || self.bytes > MAX_CACHED.1
@@ -200,12 +202,12 @@ impl Worker {
         }
         self.sentence.clear();
         for word in &sentence.words {
-            let setting = (word.cluster, sentence.treebank);
+            let setting = (clusters.path(&word.form), sentence.treebank);
             let cached = self.places.get(&word.form).filter(|(_, other)| *other == setting);
             let place = cached.map(|&(place, _)| place).unwrap_or_else(|| {
                 self.places.insert(word.form.clone(), (self.forms.len(), setting));
                 self.bytes += word.form.len();
-                self.forms.push(Form::new(model.knowledge().profile(
+                self.forms.push(Form::new(model.knowledge(clusters).profile(
                     word,
                     sentence.treebank,
                     &mut self.scratch,
@@ -236,7 +238,7 @@ impl Model {
         if let Some((_, lemma)) = form.lemmas.iter().find(|(other, _)| *other == tag) {
             return lemma.clone();
         }
-        let proposals = self.knowledge().proposals(&Spelling::new(text), tag);
+        let proposals = self.knowledge(Clusters::none()).proposals(&Spelling::new(text), tag);
         let best = match &proposals[..] {
             [only] => Some(only),
             several => several.iter().min_by_key(|proposal| {
@@ -253,7 +255,7 @@ impl Model {
 }
 
 impl Tagger {
-    /// The lemma, under any tag, of the word at `index` in the sentence that `worker` tagged last.
+    /// The lemma, under any tag, of the word at `index` in the sentence that `worker` looked up last.
     pub(super) fn lemmatize(
         &self,
         index: usize,
@@ -268,7 +270,13 @@ impl Tagger {
 
     /// Fills the empty columns of the words whose UPOS is `_`. With `retag`, it first empties
     /// LEMMA, UPOS, XPOS and FEATS in all words.
-    pub(crate) fn annotate(&self, sentence: &mut Sentence, retag: bool, worker: &mut Worker) {
+    pub(crate) fn annotate(
+        &self,
+        sentence: &mut Sentence,
+        retag: bool,
+        clusters: &Clusters,
+        worker: &mut Worker,
+    ) {
         if retag {
             for Word { lemma, upos, xpos, feats, .. } in &mut sentence.words {
                 [lemma, upos, xpos, feats]
@@ -278,7 +286,7 @@ impl Tagger {
         } else if sentence.words.iter().all(|word| word.upos != "_") {
             return;
         }
-        self.complete(sentence, |word| word.upos == "_", worker);
+        self.complete(sentence, |word| word.upos == "_", clusters, worker);
     }
 
     /// Fills the empty columns of the words that are `wanted`, in agreement with their other columns.
@@ -286,10 +294,11 @@ impl Tagger {
         &self,
         sentence: &mut Sentence,
         wanted: impl Fn(&Word) -> bool,
+        clusters: &Clusters,
         worker: &mut Worker,
     ) {
         let model = &self.0;
-        worker.look_up(model, sentence);
+        worker.look_up(model, sentence, clusters);
         let Worker { forms, sentence: places, decoder, keys, .. } = worker;
         let words = places.iter().zip(&sentence.words);
         let words: Vec<_> = words

@@ -3,8 +3,8 @@
 use super::candidates::Candidate;
 use super::lemmatizer::Proposal;
 use super::profile::Profile;
-use super::tagger::Scheme;
 use super::tags::TagId;
+use super::trained::Scheme;
 use super::vocabulary::{Atom, Owner, Place};
 use crate::hash;
 use crate::template::{ABSENT, Source};

@@ -5,7 +5,6 @@
 //! with a dictionary and a lexicon from which that fold is taken out.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -13,22 +12,15 @@ use super::dictionary::{Analysis, Dictionary, Entry, Style};
 use super::lemmatizer::{self, Ranking};
 use super::profile::{Knowledge, Profile, Scratch};
 use super::rules::{RuleId, Spelling};
-use super::tagger::Scheme;
 use super::tags::Gold;
+use super::trained::Scheme;
 use crate::corpus::Sentence;
 use crate::error::Result;
+use crate::learn::{TrainContext, fold_ranges};
 use crate::lexicon::Jackknifed;
-use crate::progress::Observer;
 use crate::template::Keys;
 
 const FOLDS: usize = 10;
-
-/// Cuts `0..length` into up to `count` runs. Neighbouring sentences share rare words, so folds of
-/// runs meet as many unknown words as new text does.
-pub(super) fn folds(length: usize, count: usize) -> Vec<Range<usize>> {
-    let count = count.min(length);
-    (0..count).map(|fold| fold * length / count..(fold + 1) * length / count).collect()
-}
 
 /// The right answers for one word.
 #[derive(Clone, Copy)]
@@ -56,7 +48,7 @@ impl Counts {
             counts.entry((form.to_owned(), entry.analysis, entry.style)).or_default().0 =
                 entry.count;
         }
-        for (fold, range) in folds(train.len(), FOLDS).into_iter().enumerate() {
+        for (fold, range) in fold_ranges(train.len(), FOLDS).enumerate() {
             for (word, answer) in
                 range.flat_map(|index| train[index].words.iter().zip(&answers[index]))
             {
@@ -84,27 +76,26 @@ impl Counts {
 impl Examples {
     pub(super) fn new(
         scheme: &Scheme,
-        train: &[Sentence],
+        context: &TrainContext,
         answers: &[Vec<Answer>],
         lexicon: Option<&Jackknifed>,
         earlier: Option<&Dictionary>,
-        observer: &dyn Observer,
     ) -> Result<Self> {
+        let TrainContext { train, clusters, observer, .. } = *context;
         let counts = Counts::new(train, answers, earlier);
         let (mut profiles, mut sentences, mut rankings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut scratch, mut keys) = (Scratch::default(), Keys::default());
-        for (fold, range) in folds(train.len(), FOLDS).into_iter().enumerate() {
+        for (fold, range) in fold_ranges(train.len(), FOLDS).enumerate() {
             observer.advance("tagger", range.start, train.len())?;
             let dictionary = counts.dictionary(scheme, Some(fold));
             let lexicon = lexicon.map(|lexicon| lexicon.unaware_of(&train[range.clone()]));
             let knowledge =
-                Knowledge { scheme, dictionary: &dictionary, lexicon: lexicon.as_ref() };
+                Knowledge { scheme, dictionary: &dictionary, lexicon: lexicon.as_ref(), clusters };
             let (mut places, mut ranked) = (HashMap::new(), HashSet::new());
             for (sentence, answers) in train[range.clone()].iter().zip(&answers[range]) {
                 let words = sentence.words.iter().zip(answers).map(|(word, answer)| {
-                    let place = *places
-                        .entry((&word.form, word.cluster, sentence.treebank))
-                        .or_insert_with(|| {
+                    let place =
+                        *places.entry((&word.form, sentence.treebank)).or_insert_with(|| {
                             profiles.push(knowledge.profile(word, sentence.treebank, &mut scratch));
                             profiles.len() - 1
                         });

@@ -6,10 +6,9 @@ use super::candidates::Candidate;
 use super::context::{Context, Draft};
 use super::lemmatizer::score;
 use super::profile::Profile;
-use super::tagger::{Passes, Scheme};
 use super::tags::{Gold, TagId};
 use super::templates::Split;
-use super::train::start;
+use super::trained::{Passes, Scheme};
 use crate::linear::{Perceptron, Table, UNIT, Weights};
 use crate::template::Keys;
 
@@ -45,9 +44,15 @@ impl<'a> Learner<'a> {
         settings: &'a Settings,
     ) -> Self {
         let passes = Passes {
-            upos: start(from.map(|old| &old.upos), scheme.anatomy.commonest.len()),
-            parts: start(from.map(|old| &old.parts), scheme.inventory.parts.len()),
-            fit: start(from.map(|old| &old.fit), 1),
+            upos: Perceptron::starting_from(
+                from.map(|old| &old.upos),
+                scheme.anatomy.commonest.len(),
+            ),
+            parts: Perceptron::starting_from(
+                from.map(|old| &old.parts),
+                scheme.inventory.parts.len(),
+            ),
+            fit: Perceptron::starting_from(from.map(|old| &old.fit), 1),
             doubt: settings.doubt,
         };
         let margin = (settings.margin * UNIT as f32) as i32;

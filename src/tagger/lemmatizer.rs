@@ -4,16 +4,17 @@
 //! tags, of the guesser and of the lexicon propose lemmas, and a perceptron ranks them by evidence
 //! such as whether the lemma is known (after Müller et al. 2015).
 
+use super::Settings;
 use super::candidates::{Candidate, odds};
 use super::context::Context;
 use super::dictionary::Style;
 use super::profile::{Knowledge, Profile};
 use super::rules::{Casing, Rule, RuleId, Spelling};
-use super::tagger::Scheme;
 use super::tags::TagId;
+use super::trained::Scheme;
 use super::vocabulary::CLUES;
-use super::{Settings, train};
 use crate::error::Result;
+use crate::learn::Epochs;
 use crate::linear::{Perceptron, Table, UNIT, Weights};
 use crate::progress::Observer;
 use crate::random::Random;
@@ -155,18 +156,19 @@ pub(super) fn learn(
     random: &mut Random,
     observer: &dyn Observer,
 ) -> Result<Table> {
-    let mut weights = train::start(from, 1);
+    let mut weights = Perceptron::starting_from(from, 1);
     let margin = (settings.margin * UNIT as f32 / 2.0) as i32;
-    for epoch in 0..EPOCHS {
-        observer.advance("lemmatizer", epoch, EPOCHS)?;
+    let learn = |weights: &mut Perceptron, epoch| {
         random.shuffle(rankings);
         for ranking in &*rankings {
             weights.drop_out(settings.dropout / 2.0, random.next());
-            rank(&mut weights, ranking, margin);
+            rank(weights, ranking, margin);
             weights.tick();
         }
-    }
-    Ok(weights.freeze(weights.finest_unit(), settings.prune / 2.0))
+        observer.advance("lemmatizer", epoch, EPOCHS)
+    };
+    let freeze = |weights: &Perceptron| weights.freeze(weights.finest_unit(), settings.prune / 2.0);
+    Epochs::new("lemmatizer", EPOCHS, observer).run(&mut weights, learn, freeze, None)
 }
 
 fn rank(weights: &mut Perceptron, ranking: &Ranking, margin: i32) {

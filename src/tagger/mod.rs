@@ -21,17 +21,17 @@ mod profile;
 pub(crate) mod rules;
 mod settings;
 mod store;
-mod tagger;
 pub(crate) mod tags;
 mod templates;
 #[cfg(test)]
 mod tests;
 mod train;
+mod trained;
 mod vocabulary;
 
 pub(crate) use annotate::Worker;
-pub(crate) use jackknife::jackknife;
-pub(crate) use neural::{Reviser, Revision, Syllabus};
+pub(crate) use neural::NeuralTagger;
 pub(crate) use settings::Settings;
-pub(crate) use tagger::Tagger;
 pub(crate) use templates::check_templates;
+pub(crate) use train::TaggerSpec;
+pub(crate) use trained::Tagger;

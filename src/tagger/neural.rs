@@ -1,7 +1,5 @@
 //! A network revises the tags and lemmas of the linear tagger, which it reads.
 
-use std::sync::Arc;
-
 use compact_str::CompactString;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
@@ -11,8 +9,9 @@ use super::tags::{TagId, Tags};
 use super::{Tagger, Worker};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
-use crate::neural::{Analysis, Column, Network, Task, best};
-use crate::progress::Observer;
+use crate::learn::TrainContext;
+use crate::lexicon::Clusters;
+use crate::neural::{Network, NetworkOutput, TagTargets, Task, best};
 
 /// The network's tasks.
 const TAGS: usize = 0;
@@ -28,11 +27,14 @@ const FAVOUR: f32 = 1.5;
 /// The probability that is added to the linear model's lemma.
 const HEAD_START: f32 = 0.9;
 
-/// The classes of a tagger's network, and the answers for its training data.
-pub(crate) struct Syllabus {
-    pub(crate) tasks: Vec<Task>,
-    pub(crate) classes: Vec<Column>,
-    /// The rule of each lemma class after the first.
+/// Chooses tags and lemmas from a network's scores, together with the linear tagger that it extends.
+///
+/// It runs after the parser, whose templates have learned from the linear tagger and do best with
+/// that one's tags.
+#[derive(Clone)]
+pub(crate) struct NeuralTagger {
+    tagger: Tagger,
+    /// The edit rule of each lemma class after the first.
     pub(crate) rules: Vec<RuleId>,
 }
 
@@ -52,10 +54,11 @@ fn tag_task(tags: &Tags) -> Task {
     Task { parts: (0..tags.len()).map(|id| names(id).filter_map(&mut number).collect()).collect() }
 }
 
-impl Tagger {
-    /// What a network can learn from `train`, on which this tagger was trained.
-    pub(crate) fn syllabus(&self, train: &[Sentence]) -> Result<Syllabus> {
-        let inventory = &self.0.scheme.inventory;
+impl NeuralTagger {
+    /// The neural tagger over `tagger`, and what its network has to learn from `train`. The linear
+    /// tagger was trained on those sentences.
+    pub(crate) fn with_targets(tagger: &Tagger, train: &[Sentence]) -> Result<(Self, TagTargets)> {
+        let inventory = &tagger.0.scheme.inventory;
         let tags = inventory.tags.clone().learn(train)?.into_iter().map(|golds| {
             let known =
                 |tag: TagId| (usize::from(tag) < inventory.tags.len()).then_some(tag.into());
@@ -79,67 +82,16 @@ impl Tagger {
         let class = |rule: Option<RuleId>| Some(classes.get(&rule?).copied().unwrap_or(0));
         let mut answers = answers.into_iter().map(class);
         let lemmas = train.iter().map(|all| answers.by_ref().take(all.words.len()).collect());
-        Ok(Syllabus {
-            tasks: vec![
-                tag_task(&inventory.tags),
-                Task { parts: vec![Vec::new(); rules.len() + 1] },
-            ],
+        let lemma_task = Task { parts: vec![Vec::new(); rules.len() + 1] };
+        let targets = TagTargets {
+            tasks: vec![tag_task(&inventory.tags), lemma_task],
             classes: vec![tags.collect(), lemmas.collect()],
-            rules,
-        })
+        };
+        Ok((Self { tagger: tagger.clone(), rules }, targets))
     }
 
-    /// The percentage of the words of `gold` whose whole tag a network finds, given `tagged`.
-    pub(crate) fn judge(
-        &self,
-        network: &Network,
-        tagged: &[Sentence],
-        gold: &[Sentence],
-        observer: &dyn Observer,
-    ) -> Result<f64> {
-        let tags = &self.0.scheme.inventory.tags;
-        let right = tagged.par_iter().zip(gold).map(|(tagged, gold)| {
-            let analysis = network.analyse(tagged, observer)?;
-            let found = |index| tags.get(best(analysis.classes(TAGS, index)) as TagId);
-            let words = gold.words.iter().enumerate();
-            Ok(words.filter(|&(index, word)| found(index).agrees_with(word)).count())
-        });
-        let words: usize = gold.iter().map(|sentence| sentence.words.len()).sum();
-        Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
-    }
-}
-
-/// The LEMMA, UPOS, XPOS and FEATS that a network gives some words. They are written after parsing:
-/// a parser's templates have learned from the linear tagger, and do best with its tags.
-#[derive(Default)]
-pub(crate) struct Revision(Vec<(usize, [CompactString; 4])>);
-
-impl Revision {
-    /// The revision that gives the words of `sentence` back the columns that they have now.
-    pub(crate) fn restoring(sentence: &Sentence) -> Self {
-        let columns =
-            |word: &Word| [&word.lemma, &word.upos, &word.xpos, &word.feats].map(Clone::clone);
-        Self(sentence.words.iter().map(columns).enumerate().collect())
-    }
-
-    pub(crate) fn apply(&self, sentence: &mut Sentence) {
-        for (index, columns) in &self.0 {
-            let word = &mut sentence.words[*index];
-            [word.lemma, word.upos, word.xpos, word.feats] = columns.clone();
-        }
-    }
-}
-
-/// A tagger with a network that has learned its [`Syllabus`].
-#[derive(Clone)]
-pub(crate) struct Reviser {
-    tagger: Tagger,
-    pub(crate) network: Arc<Network>,
-    pub(crate) rules: Vec<RuleId>,
-}
-
-impl Reviser {
-    pub(crate) fn new(tagger: Tagger, network: Arc<Network>, rules: Vec<RuleId>) -> Result<Self> {
+    /// Fails unless `network` has a class for each tag of `tagger` and for each of `rules`.
+    pub(crate) fn restore(tagger: Tagger, rules: Vec<RuleId>, network: &Network) -> Result<Self> {
         let inventory = &tagger.0.scheme.inventory;
         let classes = network.shape().tasks.iter().map(|task| task.parts.len());
         if !classes.eq([inventory.tags.len(), rules.len() + 1])
@@ -147,44 +99,58 @@ impl Reviser {
         {
             return Err(Error::Model("the tagger and its network do not fit together".into()));
         }
-        Ok(Self { tagger, network, rules })
+        Ok(Self { tagger, rules })
     }
 
-    /// Tags as [`Tagger::annotate`] does, and returns the network's analysis, if it made one, with
-    /// its revision of those tags.
+    /// The percentage of the words of `gold` whose whole tag `network` finds. The dev sentences of
+    /// `context` are the same ones with the linear tagger's tags.
+    pub(crate) fn dev_accuracy(
+        &self,
+        network: &Network,
+        context: &TrainContext,
+        gold: &[Sentence],
+    ) -> Result<f64> {
+        let tags = &self.tagger.0.scheme.inventory.tags;
+        let right = context.dev.par_iter().zip(gold).map(|(tagged, gold)| {
+            let output = network.run(tagged, context.clusters, context.observer)?;
+            let found = |index| tags.get(best(output.classes(TAGS, index)) as TagId);
+            let words = gold.words.iter().enumerate();
+            Ok(words.filter(|&(index, word)| found(index).agrees_with(word)).count())
+        });
+        let words: usize = gold.iter().map(|sentence| sentence.words.len()).sum();
+        Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
+    }
+
+    /// Replaces the tags and lemmas that the linear tagger gave `sentence`, by the network's `output`
+    /// for it. `given` has the words as they were before tagging, if their values are to be kept.
     pub(crate) fn annotate(
         &self,
         sentence: &mut Sentence,
-        retag: bool,
+        given: Option<&[Word]>,
+        output: &NetworkOutput,
+        clusters: &Clusters,
         worker: &mut Worker,
-        observer: &dyn Observer,
-    ) -> Result<(Option<Analysis>, Revision)> {
-        if !retag && sentence.words.iter().all(|word| word.upos != "_") {
-            return Ok((None, Revision::default()));
-        }
-        let given = (!retag).then(|| sentence.words.clone());
-        self.tagger.annotate(sentence, retag, worker);
-        let (analysis, blank) = (self.network.analyse(sentence, observer)?, Word::new(""));
-        let mut revision = Revision::default();
-        for (index, word) in sentence.words.iter().enumerate() {
-            let given = given.as_ref().map_or(&blank, |words| &words[index]);
+    ) {
+        let blank = Word::new("");
+        worker.look_up(&self.tagger.0, sentence, clusters);
+        for (index, word) in sentence.words.iter_mut().enumerate() {
+            let given = given.map_or(&blank, |words| &words[index]);
             if given.upos != "_" {
                 continue;
             }
-            let Some(id) = self.choose_tag(analysis.classes(TAGS, index), given, word) else {
+            let Some(id) = self.choose_tag(output.classes(TAGS, index), given, word) else {
                 continue;
             };
-            let tag = self.tagger.0.scheme.inventory.tags.get(id);
-            let mut lemma = given.lemma.clone();
-            if lemma == "_"
+            word.lemma = given.lemma.clone();
+            if word.lemma == "_"
                 && let Some(draft) = self.tagger.lemmatize(index, &word.form, id, worker)
             {
-                lemma = self.choose_lemma(analysis.classes(LEMMAS, index), word, &draft).into();
+                word.lemma = self.choose_lemma(output.classes(LEMMAS, index), word, &draft).into();
             }
-            let [upos, xpos, feats] = [&tag.upos, &tag.xpos, &tag.feats].map(CompactString::from);
-            revision.0.push((index, [lemma, upos, xpos, feats]));
+            let tag = self.tagger.0.scheme.inventory.tags.get(id);
+            [word.upos, word.xpos, word.feats] =
+                [&tag.upos, &tag.xpos, &tag.feats].map(CompactString::from);
         }
-        Ok((Some(analysis), revision))
     }
 
     /// Of the tags that agree with `given`, the likeliest one that has the likeliest UPOS.

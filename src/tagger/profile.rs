@@ -3,12 +3,12 @@
 use super::candidates::{Candidate, FREQUENT, MAX_CANDIDATES, Tally};
 use super::dictionary::Dictionary;
 use super::rules::Spelling;
-use super::tagger::Scheme;
 use super::tags::TagId;
+use super::trained::Scheme;
 use super::vocabulary::{FACTS, Fact};
 use crate::corpus::{Sentence, Word};
 use crate::hash;
-use crate::lexicon::{Lexicon, Reading};
+use crate::lexicon::{Clusters, Lexicon, Reading};
 use crate::template::Columns;
 
 /// The head start, in updates, that each doubling of its count in a lexicon gives a UPOS.
@@ -69,6 +69,7 @@ pub(super) struct Knowledge<'a> {
     pub(super) scheme: &'a Scheme,
     pub(super) dictionary: &'a Dictionary,
     pub(super) lexicon: Option<&'a Lexicon>,
+    pub(super) clusters: &'a Clusters,
 }
 
 impl Knowledge<'_> {
@@ -159,8 +160,8 @@ impl Knowledge<'_> {
         let attributes = &self.scheme.templates.attributes;
         scratch.sentence.treebank = treebank;
         scratch.sentence.words.clear();
-        scratch.sentence.words.push(Word { cluster: word.cluster, ..Word::new(&word.form) });
-        scratch.columns.fill(attributes, &scratch.sentence);
+        scratch.sentence.words.push(Word::new(&word.form));
+        scratch.columns.fill_with_clusters(attributes, &scratch.sentence, self.clusters);
         let columns = (0..attributes.len()).map(|column| scratch.columns.get(1, column));
         [0; FACTS].into_iter().chain(columns).collect()
     }

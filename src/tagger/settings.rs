@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::learn::check_range;
 
 /// Margins and thresholds are counted in perceptron updates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,22 +40,12 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        let ranges = [
-            ("epochs", self.epochs as f32, 1.0, 1000.0),
-            ("dropout", self.dropout, 0.0, 0.9),
-            ("margin", self.margin, 0.0, 1000.0),
-            ("prune", self.prune, 0.0, 1000.0),
-            ("doubt", self.doubt, 0.0, 1000.0),
-            ("jackknife_folds", self.jackknife_folds as f32, 2.0, 100.0),
-            ("jackknife_epochs", self.jackknife_epochs as f32, 1.0, 1000.0),
-        ];
-        for (name, value, low, high) in ranges {
-            if !(low..=high).contains(&value) {
-                return Err(Error::Invalid(format!(
-                    "the tagger's `{name}` must be from {low} to {high}, not {value}"
-                )));
-            }
-        }
-        Ok(())
+        check_range("tagger.epochs", self.epochs, 1..=1000)?;
+        check_range("tagger.dropout", self.dropout, 0.0..=0.9)?;
+        check_range("tagger.margin", self.margin, 0.0..=1000.0)?;
+        check_range("tagger.prune", self.prune, 0.0..=1000.0)?;
+        check_range("tagger.doubt", self.doubt, 0.0..=1000.0)?;
+        check_range("tagger.jackknife_folds", self.jackknife_folds, 2..=100)?;
+        check_range("tagger.jackknife_epochs", self.jackknife_epochs, 1..=1000)
     }
 }

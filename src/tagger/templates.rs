@@ -4,6 +4,7 @@ use super::tags::Tags;
 use super::vocabulary::{Atom, Names, Owner, Place, STAGES};
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
+use crate::lexicon::Clusters;
 use crate::syntax::{Diagnostic, Sources};
 use crate::template::{Attribute, Columns, Constants, Extractor, Plan};
 
@@ -90,7 +91,13 @@ impl Templates {
             word
         });
         let tags = [Sentence { words: words.collect(), ..Sentence::default() }];
-        Self::compile(sources, &tags[0], constants, Constants::of(&tags), has_lexicon)
+        Self::compile(
+            sources,
+            &tags[0],
+            constants,
+            Constants::of(&tags, Clusters::none()),
+            has_lexicon,
+        )
     }
 
     fn compile<'a>(

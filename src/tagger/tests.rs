@@ -1,6 +1,7 @@
-use super::{Settings, Tagger, Worker, check_templates, jackknife};
+use super::{Settings, Tagger, TaggerSpec, Worker, check_templates};
 use crate::corpus::{Sentence, Word, read_conllu};
-use crate::lexicon::Lexicon;
+use crate::learn::TrainContext;
+use crate::lexicon::{Clusters, Lexicon};
 use crate::progress::Silent;
 use crate::random::Random;
 use crate::stored::Store;
@@ -10,18 +11,18 @@ fn sample() -> Vec<Sentence> {
     read_conllu("data/sample-train.conllu", &Silent).unwrap()
 }
 
-fn features() -> Sources {
-    Sources::open(Language::Features, "tagger").unwrap()
+fn spec(from: Option<&Tagger>) -> TaggerSpec<'_> {
+    let templates = Sources::open(Language::Features, "tagger").unwrap();
+    TaggerSpec { templates, settings: Settings::default(), from }
 }
 
 fn train(sentences: &[Sentence], lexicon: Option<&Lexicon>, from: Option<&Tagger>) -> Tagger {
-    Tagger::train(sentences, &[], features(), lexicon, &Settings::default(), 1, from, &Silent)
-        .unwrap()
+    spec(from).train(&TrainContext { lexicon, ..TrainContext::of(sentences) }).unwrap()
 }
 
 fn tag(tagger: &Tagger, text: &str) -> Vec<Word> {
     let mut sentence = Sentence::from_forms(text.split(' '));
-    tagger.annotate(&mut sentence, false, &mut Worker::default());
+    tagger.annotate(&mut sentence, false, Clusters::none(), &mut Worker::default());
     sentence.words
 }
 
@@ -51,12 +52,13 @@ fn unknown_words_are_guessed_and_lemmatized() {
 fn jackknifed_tags_have_errors_that_the_tagger_does_not_make_on_its_own_data() {
     let (gold, mut own, mut worker) = (sample(), sample(), Worker::default());
     let tagger = train(&gold, None, None);
-    own.iter_mut().for_each(|sentence| tagger.annotate(sentence, true, &mut worker));
+    own.iter_mut()
+        .for_each(|sentence| tagger.annotate(sentence, true, Clusters::none(), &mut worker));
     let lexicon = Lexicon::read(&["data/sample-train.conllu"], &Silent).unwrap();
     assert!(agreement(&gold, &own) >= 95);
     for lexicon in [None, Some(&lexicon)] {
-        let settings = Settings::default();
-        let held = jackknife(&gold, &[], features(), lexicon, &settings, 1, None, &Silent).unwrap();
+        let held =
+            spec(None).jackknife(&TrainContext { lexicon, ..TrainContext::of(&gold) }).unwrap();
         assert!((60..90).contains(&agreement(&gold, &held)), "{}", agreement(&gold, &held));
         assert!(words(&gold).zip(words(&held)).all(|(gold, held)| gold.head == held.head));
     }
@@ -83,10 +85,10 @@ fn given_values_are_kept_unless_all_are_predicted_anew() {
     let mut sentence = Sentence::from_forms(["The", "cat", "sleeps"]);
     sentence.words[1].set_upos("X");
     sentence.words[2].set_lemma("doze");
-    tagger.annotate(&mut sentence, false, &mut worker);
+    tagger.annotate(&mut sentence, false, Clusters::none(), &mut worker);
     assert_eq!(columns(&sentence.words[1]), ["_", "X", "_", "_"]);
     assert_eq!(columns(&sentence.words[2])[..2], ["doze", "VERB"]);
-    tagger.annotate(&mut sentence, true, &mut worker);
+    tagger.annotate(&mut sentence, true, Clusters::none(), &mut worker);
     assert_eq!([sentence.words[1].upos(), sentence.words[2].lemma()], ["NOUN", "sleep"]);
 }
 

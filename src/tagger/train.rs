@@ -6,81 +6,71 @@ use super::annotate::{Decoder, Form};
 use super::examples::{Answer, Examples};
 use super::learner::Learner;
 use super::profile::{Knowledge, Scratch};
-use super::tagger::{Inventory, Model, Passes, Scheme};
-use super::{Settings, Tagger, lemmatizer, parts};
+use super::trained::{Inventory, Model, Passes, Scheme};
+use super::{Settings, Tagger, check_templates, lemmatizer, parts};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
+use crate::learn::{DevScore, Epochs, TrainContext};
 use crate::lexicon::{Jackknifed, Lexicon, sorted_feats};
-use crate::linear::{MAX_CLASSES, Perceptron, Table};
-use crate::progress::{Event, Observer};
+use crate::linear::{MAX_CLASSES, Table};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::template::Constants;
-
-pub(super) fn start(from: Option<&Table>, width: usize) -> Perceptron {
-    from.map_or_else(|| Perceptron::new(width), |table| Perceptron::resume(table, width))
-}
 
 /// Whether a word has anything that a tagger learns.
 pub(super) fn is_annotated(word: &Word) -> bool {
     [&word.upos, &word.xpos, &word.feats, &word.lemma].into_iter().any(|column| column != "_")
 }
 
-/// What all models of one training share.
-pub(super) struct Job<'a> {
-    pub(super) features: Sources,
-    pub(super) lexicon: Option<Jackknifed<'a>>,
-    pub(super) settings: Settings,
-    from: Option<&'a Model>,
+/// The tagger that is to be trained.
+#[derive(Clone)]
+pub(crate) struct TaggerSpec<'a> {
+    pub(crate) templates: Sources,
+    pub(crate) settings: Settings,
+    /// A tagger whose weights training starts from. Its lexicon is used if no other is given.
+    pub(crate) from: Option<&'a Tagger>,
 }
 
-impl Tagger {
-    /// Trains on the values that `train` gives, and keeps the epoch that is best on `dev`, or the
-    /// last one if `dev` has no tags. A model to resume `from` lends its lexicon if none is given.
-    #[expect(clippy::too_many_arguments, reason = "they are of distinct types")]
-    pub(crate) fn train(
-        train: &[Sentence],
-        dev: &[Sentence],
-        features: Sources,
-        lexicon: Option<&Lexicon>,
-        settings: &Settings,
-        seed: u64,
-        from: Option<&Self>,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let job = Job::new(train, dev, features, lexicon, settings, from)?;
-        if job.lexicon.as_ref().is_some_and(Jackknifed::overlaps) {
-            observer.note("the lexicon holds training data, which is hidden from it fold by fold");
-        }
-        job.run(train, dev, job.lexicon.as_ref().map(|l| l.whole().clone()), seed, observer)
+impl<'a> TaggerSpec<'a> {
+    /// Finds the mistakes in the templates, without training.
+    pub(crate) fn check(&self) -> Result<()> {
+        check_templates(&mut self.templates.clone()).map(drop)
     }
-}
 
-impl<'a> Job<'a> {
-    pub(super) fn new(
-        train: &[Sentence],
-        dev: &[Sentence],
-        features: Sources,
-        lexicon: Option<&'a Lexicon>,
-        settings: &Settings,
-        from: Option<&'a Tagger>,
-    ) -> Result<Self> {
-        settings.check()?;
-        if !train.iter().flat_map(|sentence| &sentence.words).any(is_annotated) {
-            let file = train.first().map_or("the training data", |sentence| &sentence.file);
+    /// Learns the tags and lemmas that the training sentences have.
+    pub(crate) fn train(&self, context: &TrainContext) -> Result<Tagger> {
+        if !context.train.iter().flat_map(Sentence::words).any(is_annotated) {
+            let file = context.train.first().map_or("the training data", |sentence| &sentence.file);
             return Err(Error::Invalid(format!(
                 "{file} holds no tags or lemmas to train a tagger on"
             )));
         }
-        let from = from.map(|tagger| &*tagger.0);
-        let lexicon = lexicon.or(from.and_then(|model| model.lexicon.as_ref()));
-        let lexicon = lexicon.map(|lexicon| Jackknifed::new(lexicon, train, dev));
-        Ok(Self { features, lexicon, settings: settings.clone(), from })
+        let lexicon = self.lexicon(context);
+        if lexicon.as_ref().is_some_and(Jackknifed::overlaps) {
+            context
+                .observer
+                .note("the lexicon holds training data, which is hidden from it fold by fold");
+        }
+        self.train_with(context, lexicon.as_ref(), lexicon.as_ref().map(|it| it.whole().clone()))
+    }
+
+    fn earlier(&self) -> Option<&'a Model> {
+        self.from.map(|tagger| &*tagger.0)
+    }
+
+    pub(super) fn lexicon(&self, context: &TrainContext<'a>) -> Option<Jackknifed<'a>> {
+        let lexicon = context.lexicon.or(self.earlier().and_then(|model| model.lexicon.as_ref()));
+        lexicon.map(|lexicon| Jackknifed::new(lexicon, context.train, context.dev))
     }
 
     /// The classes of the model, and the answers for each training word.
-    fn scheme(&self, train: &[Sentence]) -> Result<(Scheme, Vec<Vec<Answer>>)> {
-        let earlier = self.from.map(|model| model.scheme.inventory.clone());
+    fn scheme(
+        &self,
+        context: &TrainContext,
+        has_lexicon: bool,
+    ) -> Result<(Scheme, Vec<Vec<Answer>>)> {
+        let TrainContext { train, clusters, .. } = *context;
+        let earlier = self.earlier().map(|model| model.scheme.inventory.clone());
         let (mut tags, mut parts, mut rules) =
             earlier.map(|old| (old.tags, old.parts, old.rules)).unwrap_or_default();
         let golds = tags.learn(train)?;
@@ -93,37 +83,40 @@ impl<'a> Job<'a> {
         let mut lemmas = rules.learn(train.iter().flat_map(|sentence| &sentence.words)).into_iter();
         let mut answer = |gold| Answer { gold, rule: lemmas.next().flatten() };
         let answers = golds.into_iter().map(|golds| golds.into_iter().map(&mut answer).collect());
-        let inventory = Inventory { sources: self.features.clone(), tags, parts, rules };
+        let inventory = Inventory { sources: self.templates.clone(), tags, parts, rules };
         Ok((
-            Scheme::new(inventory, Constants::of(train), self.lexicon.is_some())?,
+            Scheme::new(inventory, Constants::of(train, clusters), has_lexicon)?,
             answers.collect(),
         ))
     }
 
-    /// Trains a model that will tag with `lexicon`.
-    pub(super) fn run(
+    /// Trains with the `jackknifed` lexicon, for a tagger that will then tag with `lexicon`.
+    pub(super) fn train_with(
         &self,
-        train: &[Sentence],
-        dev: &[Sentence],
+        context: &TrainContext,
+        jackknifed: Option<&Jackknifed>,
         lexicon: Option<Lexicon>,
-        seed: u64,
-        observer: &dyn Observer,
     ) -> Result<Tagger> {
+        let TrainContext { dev, clusters, seed, observer, .. } = *context;
         let (settings, mut random) = (&self.settings, Random::new(seed));
-        let (scheme, answers) = self.scheme(train)?;
-        let earlier = self.from.map(|model| &model.dictionary);
+        let (scheme, answers) = self.scheme(context, lexicon.is_some())?;
+        let earlier = self.earlier().map(|model| &model.dictionary);
         let Examples { profiles, mut sentences, mut rankings, dictionary } =
-            Examples::new(&scheme, train, &answers, self.lexicon.as_ref(), earlier, observer)?;
-        let earlier = self.from.map(|model| &model.lemmas);
+            Examples::new(&scheme, context, &answers, jackknifed, earlier)?;
+        let earlier = self.earlier().map(|model| &model.lemmas);
         let lemmas = lemmatizer::learn(&mut rankings, earlier, settings, &mut random, observer)?;
         drop(rankings);
 
-        let knowledge =
-            Knowledge { scheme: &scheme, dictionary: &dictionary, lexicon: lexicon.as_ref() };
+        let knowledge = Knowledge {
+            scheme: &scheme,
+            dictionary: &dictionary,
+            lexicon: lexicon.as_ref(),
+            clusters,
+        };
         let mut dev = Dev::new(knowledge, dev);
-        let mut learner = Learner::new(&scheme, self.from.map(|model| &model.passes), settings);
-        let mut best: Option<(f64, Passes<Table>)> = None;
-        for epoch in 1..=settings.epochs {
+        let mut learner =
+            Learner::new(&scheme, self.earlier().map(|model| &model.passes), settings);
+        let learn = |learner: &mut Learner, _| {
             random.shuffle(&mut sentences);
             for (done, sentence) in sentences.iter().enumerate() {
                 if done % 64 == 0 {
@@ -131,18 +124,13 @@ impl<'a> Job<'a> {
                 }
                 learner.learn(&profiles, sentence, random.next());
             }
-            if dev.sentences.is_empty() {
-                continue;
-            }
-            let passes = learner.freeze();
-            let [upos, whole] = dev.accuracy(&scheme, &passes);
-            let (step, epochs) = ("tagger", settings.epochs);
-            observer.event(Event::Epoch { step, epoch, epochs, metric: "UPOS", score: upos });
-            if best.as_ref().is_none_or(|(score, _)| upos + whole >= *score) {
-                best = Some((upos + whole, passes));
-            }
-        }
-        let passes = best.map_or_else(|| learner.freeze(), |(_, passes)| passes);
+            Ok(())
+        };
+        let has_dev = !dev.sentences.is_empty();
+        let score = &mut |passes: &_| Ok(dev.accuracy(&scheme, passes));
+        let dev = has_dev.then_some(DevScore { metric: "mean of dev UPOS and AllTags", score });
+        let epochs = Epochs::new("tagger", settings.epochs, observer);
+        let passes = epochs.run(&mut learner, learn, Learner::freeze, dev)?;
         Ok(Tagger::new(scheme, dictionary, lexicon, passes, lemmas))
     }
 }
@@ -171,8 +159,8 @@ impl Dev {
         Self { forms, sentences }
     }
 
-    /// The percentages of right UPOS and of right whole tags.
-    fn accuracy(&mut self, scheme: &Scheme, passes: &Passes<Table>) -> [f64; 2] {
+    /// The mean of the percentages of right UPOS and of right whole tags.
+    fn accuracy(&mut self, scheme: &Scheme, passes: &Passes<Table>) -> f64 {
         self.forms.iter_mut().for_each(Form::forget);
         let (mut decoder, mut right, mut total) = (Decoder::default(), [0u32; 2], 0u32);
         for sentence in &self.sentences {
@@ -187,6 +175,6 @@ impl Dev {
                 }
             }
         }
-        right.map(|count| 100.0 * f64::from(count) / f64::from(total))
+        50.0 * f64::from(right[0] + right[1]) / f64::from(total)
     }
 }

@@ -34,7 +34,7 @@ impl Source<(u32, usize)> for Columns {
 fn compile(text: &str, forms: [&str; 2]) -> Result<(Plan<(u32, usize)>, Columns)> {
     let mut sentences = [Sentence::from_forms(forms)];
     sentences[0].words[0].set_feats("Case=Nom|Number[psor]=Sing");
-    let mut pair = Pair(Vec::new(), Constants::of(&sentences));
+    let mut pair = Pair(Vec::new(), Constants::of(&sentences, crate::lexicon::Clusters::none()));
     let plan =
         Plan::compile(&mut Sources::from_text(Language::Features, "t.feat", text)?, &mut pair)?;
     let mut columns = Columns::default();

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Resolved, Step};
 use crate::corpus::{Sentence, Word, fold};
 use crate::hash;
+use crate::lexicon::Clusters;
 use crate::stored::{self, Store};
 use crate::syntax::Diagnostic;
 
@@ -157,9 +158,10 @@ impl Attribute {
         }
     }
 
-    /// The value for `word`, whose folded form is `cased`, and `lower` in lower case.
     #[inline]
-    fn read<'a>(&self, word: &'a Word, cased: &'a str, lower: &'a str, treebank: u32) -> Value<'a> {
+    fn read<'a>(&self, input: &'a WordInput) -> Value<'a> {
+        let WordInput { word, ref cased, ref lower, clusters, treebank } = *input;
+        let (cased, lower): (&str, &str) = (cased, lower);
         let text = |text: &'a str| Value::Text(Cow::Borrowed(text));
         let flag = |flag: bool| Value::Number(flag.into());
         match self {
@@ -191,7 +193,7 @@ impl Attribute {
             Self::HasDigit => flag(cased.contains(char::is_numeric)),
             Self::HasHyphen => flag(cased.contains('-')),
             Self::IsPunct => flag(!cased.contains(char::is_alphanumeric)),
-            &Self::Cluster(bits) => Value::Number(match word.cluster {
+            &Self::Cluster(bits) => Value::Number(match clusters.path(&word.form) {
                 0 => ABSENT,
                 path => path >> path.ilog2().saturating_sub(bits.into()),
             }),
@@ -203,13 +205,37 @@ impl Attribute {
     pub(crate) fn spell(&self, value: u32, sentence: &Sentence) -> Option<String> {
         let mut all = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
         for word in &sentence.words {
-            let cased = fold(&word.form);
-            if let Value::Text(text) = self.read(word, &cased, &lower_case(cased.clone()), 0) {
+            if let Value::Text(text) = self.read(&WordInput::new(word, sentence, Clusters::none()))
+            {
                 let parts = text.split(|c| c == '|' && *self == Self::EachFeature);
                 all.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
             }
         }
         all.into_iter().find(|(symbol, _)| *symbol == value).map(|(_, text)| text)
+    }
+}
+
+/// What the attributes of one word are computed from.
+struct WordInput<'a> {
+    word: &'a Word,
+    /// The normalized form, with its capitals and in lower case.
+    cased: Cow<'a, str>,
+    lower: Cow<'a, str>,
+    clusters: &'a Clusters,
+    treebank: u32,
+}
+
+impl<'a> WordInput<'a> {
+    #[inline]
+    fn new(word: &'a Word, sentence: &Sentence, clusters: &'a Clusters) -> Self {
+        let cased = fold(&word.form);
+        Self {
+            word,
+            lower: lower_case(cased.clone()),
+            cased,
+            clusters,
+            treebank: sentence.treebank,
+        }
     }
 }
 
@@ -247,14 +273,14 @@ fn shape(text: &str) -> String {
 /// without lemmas. Templates leave them out, which saves time and makes the model ignore a column
 /// that it never saw filled.
 pub(crate) struct Constants<'a> {
-    training: Option<&'a [Sentence]>,
+    training: Option<(&'a [Sentence], &'a Clusters)>,
     pub(crate) found: Vec<Attribute>,
 }
 
 impl<'a> Constants<'a> {
     /// Finds them as they are asked for.
-    pub(crate) fn of(training: &'a [Sentence]) -> Self {
-        Self { training: Some(training), found: Vec::new() }
+    pub(crate) fn of(training: &'a [Sentence], clusters: &'a Clusters) -> Self {
+        Self { training: Some((training, clusters)), found: Vec::new() }
     }
 
     /// Those that an earlier [`Constants::of`] found.
@@ -267,6 +293,7 @@ impl<'a> Constants<'a> {
         if self.found.contains(attribute) {
             return true;
         }
+        let Some((training, clusters)) = self.training else { return false };
         let empty = |sentence: &Sentence| {
             sentence.words.iter().all(|word| match attribute {
                 Lemma => word.lemma == "_",
@@ -274,13 +301,13 @@ impl<'a> Constants<'a> {
                 Xpos => word.xpos == "_",
                 Feats | EachFeature => word.feats == "_",
                 Feature(name) => word.feature(name).is_none(),
-                Cluster(_) => word.cluster == 0,
+                Cluster(_) => clusters.path(&word.form) == 0,
                 Treebank => sentence.treebank == 0,
                 // All other attributes are computed from the form.
                 _ => word.form == "_",
             })
         };
-        let constant = self.training.is_some_and(|training| training.iter().all(empty));
+        let constant = training.iter().all(empty);
         self.found.extend(constant.then(|| attribute.clone()));
         constant
     }
@@ -299,7 +326,17 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    /// Computes `attributes` of which none is a cluster, such as those that a grammar reads.
     pub(crate) fn fill(&mut self, attributes: &[Attribute], sentence: &Sentence) {
+        self.fill_with_clusters(attributes, sentence, Clusters::none());
+    }
+
+    pub(crate) fn fill_with_clusters(
+        &mut self,
+        attributes: &[Attribute],
+        sentence: &Sentence,
+        clusters: &Clusters,
+    ) {
         self.width = attributes.len();
         self.last_row = sentence.words.len() as u32 + 1;
         self.values.clear();
@@ -308,10 +345,9 @@ impl Columns {
         self.ends.clear();
         self.ends.extend([0, 0]);
         for word in &sentence.words {
-            let cased = fold(&word.form);
-            let lower = lower_case(Cow::Borrowed(&cased));
+            let input = WordInput::new(word, sentence, clusters);
             for attribute in attributes {
-                self.values.push(match attribute.read(word, &cased, &lower, sentence.treebank) {
+                self.values.push(match attribute.read(&input) {
                     Value::Text(text) if *attribute == Attribute::EachFeature => {
                         let features = text.split('|').filter(|&feature| feature != "_");
                         self.features.extend(features.map(hash::symbol));

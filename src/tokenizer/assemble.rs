@@ -5,18 +5,19 @@ use std::borrow::Cow;
 use compact_str::{CompactString, format_compact};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Options;
 use super::multiword::Rule;
 use super::scan::{Cut, Kind, kind, line_breaks};
 use super::window::Piece;
+use super::{Options, Tokenized};
 use crate::corpus::spaces::escape_spaces;
-use crate::corpus::{Multiword, Sentence, Word};
+use crate::corpus::{Multiword, Word};
 
 /// Follows the text token by token.
 pub(super) struct Assembler {
     options: Options,
-    /// The code points and lines before the next token.
+    /// The code points, bytes and lines before the next token.
     pub(super) offset: usize,
+    bytes: usize,
     pub(super) line: usize,
     /// What stands before the first token.
     leading: String,
@@ -49,7 +50,7 @@ pub(super) fn spelling<'a>(text: &'a str, pieces: &[Piece]) -> Cow<'a, str> {
 
 impl Assembler {
     pub(super) fn new(options: Options) -> Self {
-        Self { options, offset: 0, line: 1, leading: String::new() }
+        Self { options, offset: 0, bytes: 0, line: 1, leading: String::new() }
     }
 
     /// Passes the gap at the start of the text.
@@ -61,13 +62,14 @@ impl Assembler {
     /// Passes text that goes into no token.
     pub(super) fn pass(&mut self, gap: &str) {
         self.offset += gap.chars().count();
+        self.bytes += gap.len();
         self.line += line_breaks(gap);
     }
 
     /// Adds the token that `pieces` make, whose form is `spelling`, split by `rule` if given.
     pub(super) fn add(
         &mut self,
-        sentence: &mut Sentence,
+        Tokenized { sentence, end_odds }: &mut Tokenized,
         (text, pieces): (&str, &[Piece]),
         spelling: &str,
         rule: Option<&Rule>,
@@ -83,8 +85,8 @@ impl Assembler {
             for cut in cuts.windows(2) {
                 let (part, is_last) = (&written[cut[0]..cut[1]], cut[1] == written.len());
                 let gap = if is_last { gap } else { "" };
-                let mut word = self.token(part, &form(part), gap, is_last && last.is_last);
-                word.margin = is_last.then_some(margin.into());
+                let word = self.token(part, &form(part), gap, is_last && last.is_last);
+                end_odds.push(is_last.then_some(margin));
                 sentence.words.push(word);
             }
             return;
@@ -92,21 +94,26 @@ impl Assembler {
         let token = self.token(written, spelling, gap, last.is_last);
         let forms = rule.filter(|rule| !rule.expansion.as_tokens).map(|rule| rule.words(spelling));
         if let Some(forms) = forms.filter(|forms| forms.len() > 1) {
-            let word = |form: &CompactString| Word { span: token.span(), ..Word::new(form) };
+            let word = |form: &CompactString| Word {
+                span: token.span(),
+                byte_span: token.byte_span(),
+                ..Word::new(form)
+            };
             sentence.words.extend(forms.iter().map(word));
             sentence.multiwords.push(Multiword { words: start..sentence.words.len(), token });
         } else {
             sentence.words.push(token);
         }
-        if let Some(word) = sentence.words.last_mut() {
-            word.margin = Some(margin.into());
-        }
+        end_odds.resize(sentence.words.len() - 1, None);
+        end_odds.push(Some(margin));
     }
 
     fn token(&mut self, written: &str, form: &str, gap: &str, ends_paragraph: bool) -> Word {
         let (start, mut word) = (self.offset, Word::new(form));
         self.offset += written.chars().count();
         word.span = Some(start..self.offset);
+        word.byte_span = Some(self.bytes..self.bytes + written.len());
+        self.bytes += written.len();
         // The end of a file counts as a space: `SpaceAfter=No` may not come before `newdoc`.
         let spaced = gap == " " || ends_paragraph || gap.contains(char::is_whitespace);
         if !spaced {

@@ -50,7 +50,7 @@ pub(super) struct Learner {
 
 impl Learner {
     pub(super) fn new(from: Option<&Classifier>) -> Self {
-        let weights = from.map_or_else(|| Perceptron::new(1), |old| Perceptron::resume(&old.0, 1));
+        let weights = Perceptron::starting_from(from.map(|old| &old.0), 1);
         Self { weights, keys: Vec::new(), examples: Vec::new() }
     }
 

@@ -92,7 +92,7 @@ fn contexts(left: Side, right: Side) -> [u64; 4] {
 impl Detokenizer {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let (name, mut text) = (path.display().to_string(), String::new());
-        let mut input = super::decode::Decoder::new(open_input(path)?, name.as_str().into());
+        let mut input = super::utf8::Decoder::new(open_input(path)?, name.as_str().into());
         while text.len() < SAMPLE_BYTES && input.read(&mut text)? {}
         if text.trim().is_empty() {
             return Err(Error::input(&name, 1, "no text to learn spacing from"));

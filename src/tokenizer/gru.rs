@@ -31,14 +31,14 @@ fn spell(text: &str, piece: &Piece, characters: &mut Vec<char>) -> usize {
 
 /// The paragraphs of a treebank. As for the classifiers, their ends teach nothing.
 pub(super) fn passages(gold: &Gold) -> Vec<Passage> {
-    let (mut passages, mut characters, mut lessons) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut passages, mut characters, mut dataset) = (Vec::new(), Vec::new(), Vec::new());
     for (piece, boundary) in gold.window.pieces.iter().zip(&gold.boundaries) {
         let last = spell(&gold.text, piece, &mut characters);
-        lessons.resize(characters.len(), None);
+        dataset.resize(characters.len(), None);
         if piece.is_last {
-            passages.push(characters.drain(..).zip(lessons.drain(..)).collect());
+            passages.push(characters.drain(..).zip(dataset.drain(..)).collect());
         } else {
-            lessons[last] = Some(match boundary {
+            dataset[last] = Some(match boundary {
                 Boundary::Join => neural::Boundary::None,
                 Boundary::Token => neural::Boundary::Token,
                 Boundary::Sentence => neural::Boundary::Sentence,

@@ -5,14 +5,13 @@ use std::io::BufRead;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Tokenizer;
 use super::assemble::{Assembler, spelling};
 use super::boundary::Shared;
-use super::decode::Decoder;
 use super::features::Question;
-use super::resplit::{split_off, write_text};
 use super::scan::{Cut, Kind, ends_paragraph, kind, line_breaks, scan_run, skip_gap};
+use super::utf8::Decoder;
 use super::window::{Boundary, REACH, Window};
+use super::{Tokenized, Tokenizer};
 use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::corpus::{PendingStarts, Sentence};
 use crate::error::{Error, Result};
@@ -60,11 +59,12 @@ pub(crate) struct Reader<'a, R> {
     window: Window<'a>,
     /// The number of pieces in the window that are settled.
     settled: usize,
-    sentence: Sentence,
+    /// The sentence that is being assembled.
+    current: Tokenized,
     sentence_bytes: usize,
     /// The starts of a document or paragraph whose first sentence was skipped.
     starts: PendingStarts,
-    ready: VecDeque<Result<Sentence>>,
+    ready: VecDeque<Result<Tokenized>>,
     forced: usize,
     started: bool,
     ended: bool,
@@ -106,7 +106,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             beyond: String::new(),
             cuts: Vec::new(),
             settled: 0,
-            sentence: Sentence { comments, ..Sentence::default() },
+            current: Sentence { comments, ..Sentence::default() }.into(),
             sentence_bytes: 0,
             starts: PendingStarts::default(),
             ready: VecDeque::new(),
@@ -115,6 +115,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
             ended: false,
             faulty: false,
         }
+    }
+
+    /// The sentences alone, for a caller that keeps their boundaries.
+    pub(crate) fn sentences(self) -> impl Iterator<Item = Result<Sentence>> {
+        self.map(|read| read.map(|tokenized| tokenized.sentence))
     }
 
     /// Reads a block and makes what sentences it can.
@@ -212,11 +217,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
             let keys = self.shared.keys(Question::Split, (window, last), rule.name());
             model.split.log_odds(keys, rule.is_usual) > 0.0
         });
-        if self.sentence.words.is_empty() {
-            (self.sentence.file, self.sentence.line) =
+        if self.current.sentence.words.is_empty() {
+            (self.current.sentence.file, self.current.sentence.line) =
                 (self.input.name.clone(), self.assembler.line);
         }
-        self.assembler.add(&mut self.sentence, (&self.text, pieces), &form, rule);
+        self.assembler.add(&mut self.current, (&self.text, pieces), &form, rule);
         let piece = window.pieces[last];
         self.sentence_bytes += piece.cut.next - pieces[0].cut.start;
         self.assembled = piece.cut.next;
@@ -236,14 +241,14 @@ impl<'a, R: BufRead> Reader<'a, R> {
         } else if piece.is_last || (piece.boundary == Boundary::Sentence && !self.presegmented) {
             let comments = Vec::from_iter(ends_paragraph(gap).then(|| "# newpar".to_owned()));
             let words = Vec::with_capacity(32);
-            self.finish(Sentence { comments, words, ..Sentence::default() });
+            self.finish(Sentence { comments, words, ..Sentence::default() }.into());
         }
         Ok(())
     }
 
     /// Cuts a sentence that has grown too long, at the likeliest place in its second half.
     fn bound_sentence(&mut self) -> Result<()> {
-        let Sentence { words, file, line, .. } = &self.sentence;
+        let Sentence { words, file, line, .. } = &self.current.sentence;
         let limit = if self.presegmented { MAX_SENTENCE_WORDS } else { MAX_WORDS };
         if words.len() <= limit && self.sentence_bytes <= MAX_BYTES {
             return Ok(());
@@ -253,7 +258,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             return Err(Error::input(file, *line, format!("the line is longer than {limit}")));
         }
         let places = (words.len() / 2..words.len().min(MAX_WORDS + 1)).filter(|&end| end > 0);
-        let places = places.filter_map(|end| Some((words[end - 1].margin?.get(), end)));
+        let places = places.filter_map(|end| Some((self.current.end_odds[end - 1]?, end)));
         let Some((_, end)) = places.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
         self.forced += 1;
         if self.forced <= MAX_WARNINGS {
@@ -261,25 +266,26 @@ impl<'a, R: BufRead> Reader<'a, R> {
             let message = format!("a sentence is longer than {limit}, and is cut in two{more}");
             self.observer.warn(Error::input(file, *line, message).to_string());
         }
-        let rest = split_off(&mut self.sentence, end);
+        let rest = self.current.split_off(end);
         self.finish(rest);
         Ok(())
     }
 
-    fn finish(&mut self, next: Sentence) {
-        let mut sentence = std::mem::replace(&mut self.sentence, next);
+    fn finish(&mut self, next: Tokenized) {
+        let mut finished = std::mem::replace(&mut self.current, next);
+        let sentence = &mut finished.sentence;
         if self.presegmented {
             sentence.comments.push(format!("# line = {}", sentence.line));
         }
         self.sentence_bytes = 0;
-        if let Some(fault) = self.fault_in(&sentence) {
+        if let Some(fault) = self.fault_in(sentence) {
             sentence.comments.iter().for_each(|comment| self.starts.keep(comment));
             self.ready.push_back(Err(fault));
             return;
         }
-        self.starts.give_to(&mut sentence);
-        write_text(&mut sentence);
-        self.ready.push_back(Ok(sentence));
+        self.starts.give_to(sentence);
+        finished.write_text();
+        self.ready.push_back(Ok(finished));
     }
 
     /// The first fault that was let pass in order to find the end of this sentence.
@@ -295,8 +301,9 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 
     fn discard(&mut self) {
-        self.sentence.words.clear();
-        self.sentence.multiwords.clear();
+        self.current.sentence.words.clear();
+        self.current.sentence.multiwords.clear();
+        self.current.end_odds.clear();
         self.sentence_bytes = 0;
         self.input.take_fault(self.assembler.offset);
     }
@@ -345,7 +352,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
 }
 
 impl<R: BufRead> Iterator for Reader<'_, R> {
-    type Item = Result<Sentence>;
+    type Item = Result<Tokenized>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() && !self.ended {

@@ -150,7 +150,7 @@ pub(super) fn scan_run(text: &str, start: usize, complete: bool, cuts: &mut Vec<
             break;
         }
     }
-    super::address::merge(text, cuts);
+    super::urls::merge(text, cuts);
     following.is_some() || complete
 }
 

@@ -5,7 +5,7 @@ use super::classifier::Classifier;
 use super::features::Features;
 use super::lexicon::{Entry, Lexicon};
 use super::multiword::{Expansion, Rule};
-use super::{Model, Tokenizer};
+use super::trained::{Model, Tokenizer};
 use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};

@@ -5,18 +5,20 @@ use std::ops::Range;
 use super::boundary::{Decider, Gates, Shared};
 use super::classifier::{Classifier, Learner};
 use super::detokenize::Detokenizer;
+use super::dev_eval::DevSet;
 use super::features::{Features, Question};
 use super::gold::{Gold, Unit, records_spacing};
-use super::judge::Judge;
 use super::lexicon::Lexicon;
 use super::multiword::{Counts, Rules, lower};
+use super::trained::Model;
 use super::window::{Boundary, Class, REACH};
-use super::{Kind, Model, Settings, gru};
-use crate::corpus::Sentence;
+use super::{Kind, Settings, Tokenizer, gru};
 use crate::error::{Error, Result};
+use crate::learn::{DevScore, Epochs, ScoredEpochs, TrainContext, fold_ranges};
 use crate::neural::{Boundaries, Passage, Schedule, Training};
-use crate::progress::{Event, Observer};
+use crate::progress::{Filter, Observer};
 use crate::random::Random;
+use crate::syntax::Sources;
 
 const STEP: &str = "tokenizer";
 const METRIC: &str = "mean of Tokens and Sentences";
@@ -27,14 +29,35 @@ const FOLDS: usize = 10;
 /// A dev set with fewer sentences is too noisy to choose anything by.
 const MIN_DEV: usize = 20;
 
-pub(super) fn train(
-    (train, dev): (&[Sentence], &[Sentence]),
+/// The tokenizer that is to be trained.
+#[derive(Clone)]
+pub(crate) struct TokenizerSpec<'a> {
+    pub(crate) templates: Sources,
+    pub(crate) settings: Settings,
+    /// A tokenizer whose weights training starts from.
+    pub(crate) from: Option<&'a Tokenizer>,
+}
+
+impl TokenizerSpec<'_> {
+    /// Finds the mistakes in the templates, without training.
+    pub(crate) fn check(&self) -> Result<()> {
+        Tokenizer::check(self.templates.clone()).map(drop)
+    }
+
+    pub(crate) fn train(&self, context: &TrainContext) -> Result<Tokenizer> {
+        let features = Features::compile(self.templates.clone())?;
+        let model = train(context, &features, &self.settings, self.from.map(|old| &old.model))?;
+        Ok(Tokenizer { features, model })
+    }
+}
+
+fn train(
+    context: &TrainContext,
     features: &Features,
     settings: &Settings,
-    seed: u64,
     from: Option<&Model>,
-    observer: &dyn Observer,
 ) -> Result<Model> {
+    let TrainContext { train, dev, seed, observer, .. } = *context;
     let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
     let by_convention = detokenizer.is_none() && !records_spacing(train);
     let detokenizer = detokenizer.or(by_convention.then(Detokenizer::default));
@@ -46,7 +69,7 @@ pub(super) fn train(
     if by_convention && 2 * stops > train.len() {
         observer.note(
             "the treebank has a space around every token, so the tokenizer learns from the usual \
-             spacing of punctuation; `--detokenize` takes a plain text to learn the language's own",
+             spacing of punctuation; the setting `detokenize` takes a plain text to learn the language's own",
         );
     }
     let old = from.map(|model| &model.decider);
@@ -55,16 +78,14 @@ pub(super) fn train(
     let gates = Gates::learn(&gold.window, old.map(|old| &old.gates));
     let [join, end] = old.map_or([None; 2], |old| old.classifiers.each_ref().map(Option::as_ref));
     let mut learners = [join, end, from.map(|model| &model.split)].map(Learner::new);
-    for fold in 0..FOLDS {
+    for (fold, range) in fold_ranges(gold.boundaries.len(), FOLDS).enumerate() {
         observer.advance(STEP, fold, FOLDS)?;
-        let bound = |fold| gold.boundaries.len() * fold / FOLDS;
-        let range = bound(fold)..bound(fold + 1);
         let lexicon = lexicon(&gold, &known, &range);
         look_up(&mut gold, &lexicon, &range);
         collect(&gold, range, (&gates, &rules), Shared::new(features, &lexicon), &mut learners);
     }
     let lexicon = lexicon(&gold, &known, &(0..0));
-    let (checked, mut kind) = (dev.len() >= MIN_DEV, settings.kind.unwrap_or(Kind::Linear));
+    let (checked, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
     if kind == Kind::Best && !checked {
         observer.note(format!("{STEP}: keeping linear, as a choice takes {MIN_DEV} dev sentences"));
         kind = Kind::Linear;
@@ -76,12 +97,12 @@ pub(super) fn train(
     let everything = 0..gold.boundaries.len();
     look_up(&mut gold, &lexicon, &everything);
 
-    let judge = Judge { gold, shared: Shared::new(features, &lexicon) };
+    let judge = DevSet { gold, shared: Shared::new(features, &lexicon) };
     let mut job = Job { judge, checked, settings, seed, observer };
     let threshold = old.map_or(-0.25, |old| old.threshold);
     let mut decider = Decider { gates, classifiers: [None, None], gru: None, threshold };
     let [join, end, split] = learners;
-    let split = job.split(split, &rules);
+    let split = job.split(split, &rules)?;
     if let Some(passages) = passages {
         let old = old.and_then(|old| old.gru.as_ref()).map(|(network, _)| network);
         decider.gru = Some((job.network(&passages, old, &decider)?, [true; 2]));
@@ -101,7 +122,7 @@ pub(super) fn train(
 }
 
 struct Job<'a, 'b> {
-    judge: Judge<'a, 'b>,
+    judge: DevSet<'a, 'b>,
     /// Whether the judge has enough held-out text to choose by.
     checked: bool,
     settings: &'a Settings,
@@ -110,51 +131,51 @@ struct Job<'a, 'b> {
 }
 
 impl Job<'_, '_> {
-    fn epochs(&self) -> usize {
-        self.settings.epochs.unwrap_or(EPOCHS)
-    }
-
-    /// Keeps the better of two scored classifiers. Early averages are rough and win only by luck,
-    /// so the first half of the epochs never stays.
-    fn keep(&self, epoch: usize, best: &mut (f64, Classifier), new: (f64, Classifier)) {
-        if !self.checked || 2 * epoch <= self.epochs() + 1 || new.0 >= best.0 {
-            *best = new;
-        }
-    }
-
-    fn split(&mut self, mut learner: Learner, rules: &Rules) -> Classifier {
-        let Settings { dropout, prune, .. } = *self.settings;
-        let mut random = Random::new(self.seed);
-        let mut best = (0.0, learner.freeze(prune));
-        for epoch in 1..=self.epochs() {
+    /// Trains one classifier. `score` gives its `metric` on dev.
+    fn classifier(
+        &mut self,
+        mut learner: Learner,
+        metric: &str,
+        observer: &dyn Observer,
+        mut score: impl FnMut(&mut DevSet, &Classifier) -> f64 + Send,
+    ) -> Result<Classifier> {
+        let Settings { epochs, dropout, prune, .. } = *self.settings;
+        let (count, mut random) = (epochs.unwrap_or(EPOCHS), Random::new(self.seed));
+        let learn = |learner: &mut Learner, epoch: usize| {
             learner.epoch(dropout, &mut random);
-            let split = learner.freeze(prune);
-            let score = self.judge.splits(rules, &split);
-            self.keep(epoch, &mut best, (score, split));
-        }
-        best.1
+            observer.advance(STEP, epoch, count)
+        };
+        let score = &mut |classifier: &Classifier| Ok(score(&mut self.judge, classifier));
+        let dev = self.checked.then_some(DevScore { metric, score });
+        let epochs =
+            Epochs { scored: ScoredEpochs::SecondHalf, ..Epochs::new(STEP, count, observer) };
+        epochs.run(&mut learner, learn, |learner| learner.freeze(prune), dev)
     }
 
+    fn split(&mut self, learner: Learner, rules: &Rules) -> Result<Classifier> {
+        // Its score is a count of tokens, which would mean nothing to a user.
+        let quiet = Filter::new(self.observer, |_| false);
+        self.classifier(learner, "splits", &quiet, |dev, split| dev.splits(rules, split))
+    }
+
+    /// Trains the classifier of token ends, and then that of sentence ends, which is scored on its tokens.
     fn classifiers(
         &mut self,
-        mut learners: [Learner; 2],
+        learners: [Learner; 2],
         base: &Decider,
     ) -> Result<[Option<Classifier>; 2]> {
-        let Settings { dropout, prune, .. } = *self.settings;
-        let mut random = Random::new(self.seed);
-        let (epochs, mut trial) = (self.epochs(), Decider { gru: None, ..base.clone() });
-        let mut best = learners.each_ref().map(|learner| (0.0, learner.freeze(prune)));
-        for epoch in 1..=epochs {
-            self.observer.advance(STEP, epoch - 1, epochs)?;
-            learners.iter_mut().for_each(|learner| learner.epoch(dropout, &mut random));
-            trial.classifiers = learners.each_ref().map(|learner| Some(learner.freeze(prune)));
-            let scores = self.judge.scores(&trial);
-            let new = scores.into_iter().zip(trial.classifiers.iter_mut().filter_map(Option::take));
-            best.iter_mut().zip(new).for_each(|(best, new)| self.keep(epoch, best, new));
-            let score = scores[0].midpoint(scores[1]);
-            self.observer.event(Event::Epoch { step: STEP, epoch, epochs, metric: METRIC, score });
+        let classifiers =
+            learners.each_ref().map(|learner| Some(learner.freeze(self.settings.prune)));
+        let mut trial = Decider { gru: None, classifiers, ..base.clone() };
+        for (question, learner) in learners.into_iter().enumerate() {
+            let metric = ["dev Tokens", "dev Sentences"][question];
+            let best = self.classifier(learner, metric, self.observer, |dev, classifier| {
+                trial.classifiers[question] = Some(classifier.clone());
+                dev.scores(&trial)[question]
+            })?;
+            trial.classifiers[question] = Some(best);
         }
-        Ok(best.map(|(_, classifier)| Some(classifier)))
+        Ok(trial.classifiers)
     }
 
     /// An earlier network keeps its size and its characters.
@@ -176,7 +197,7 @@ impl Job<'_, '_> {
             let [tokens, sentences] = self.judge.scores(&trial);
             Ok(tokens.midpoint(sentences))
         };
-        let dev = checked.then_some((METRIC, &mut judge as _));
+        let dev = checked.then_some(DevScore { metric: METRIC, score: &mut judge });
         network.train(passages, Training { schedule, step: "tokenizer GRU", observer, dev })?;
         Ok(network)
     }

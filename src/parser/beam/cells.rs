@@ -5,6 +5,7 @@ use super::layout::{WORD, factor};
 use super::neural::Guide;
 use crate::corpus::Sentence;
 use crate::hash;
+use crate::lexicon::Clusters;
 use crate::template::{ABSENT, Columns};
 use crate::transition::{Action, Slot};
 
@@ -65,8 +66,13 @@ pub(super) fn leaf(word: u32) -> u32 {
 
 impl Cells {
     /// Begins a sentence, and returns its first state with an empty stack.
-    pub(super) fn start(&mut self, engine: &Engine, sentence: &Sentence) -> State {
-        self.columns.fill(&engine.attributes, sentence);
+    pub(super) fn start(
+        &mut self,
+        engine: &Engine,
+        sentence: &Sentence,
+        clusters: &Clusters,
+    ) -> State {
+        self.columns.fill_with_clusters(&engine.attributes, sentence, clusters);
         self.words = sentence.words.len() as u32;
         (self.fields, self.depth) = (engine.layout.fields.len(), engine.layout.depth());
         self.records.clear();

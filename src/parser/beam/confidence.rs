@@ -8,9 +8,12 @@ use hashbrown::HashMap;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use super::chart::Chart;
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
+use crate::lexicon::Clusters;
+use crate::neural::Network;
+use crate::parser::Request;
 use crate::progress::Observer;
 use crate::random::Random;
 
@@ -72,19 +75,26 @@ impl Calibration {
     }
 }
 
+/// A parser with sentences that it has not seen in training, tagged as its input will be.
+pub(crate) struct HeldOut<'a> {
+    pub(crate) parser: &'a Parser,
+    pub(crate) network: Option<&'a Network>,
+    pub(crate) sentences: &'a [Sentence],
+}
+
 impl Parser {
     /// Gives each word of `trees`, which are of one sentence, the probability that its head is right.
     pub(crate) fn rate<'a>(
         &self,
         trees: impl Iterator<Item = &'a mut Sentence>,
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<()> {
         let mut trees = trees.peekable();
         let Some(first) = trees.peek() else { return Ok(()) };
-        let supports = self.supports(first, worker, observer)?;
+        let supports = self.supports(first, request, worker)?;
         for tree in trees {
-            observer.poll()?;
+            request.observer.poll()?;
             let evidence = self.evidence(tree, &supports);
             for (word, arc) in tree.words.iter_mut().zip(&evidence) {
                 word.set_confidence(self.calibration.probability(arc));
@@ -97,17 +107,21 @@ impl Parser {
     /// seen. They are this parser, or parsers that were trained like it on a part of its data.
     pub(crate) fn calibrate(
         &mut self,
-        held_out: &[(&Self, &[Sentence])],
+        held_out: &[HeldOut],
+        clusters: &Clusters,
         observer: &dyn Observer,
     ) -> Result<()> {
         let sentences =
-            held_out.iter().flat_map(|&(parser, all)| all.iter().map(move |it| (parser, it)));
+            held_out.iter().flat_map(|part| part.sentences.iter().map(move |it| (part, it)));
         let words: usize = sentences.clone().map(|(_, sentence)| sentence.words.len()).sum();
         let sample: Vec<_> = sentences.step_by(words.div_ceil(CALIBRATION_WORDS).max(1)).collect();
-        let examples = sample.par_iter().map_init(Worker::default, |worker, &(parser, gold)| {
-            let mut parsed = gold.clone();
-            parser.parse(&mut parsed, &Request::default(), worker, observer)?;
-            let supports = parser.supports(&parsed, worker, observer)?;
+        let examples = sample.par_iter().map_init(Worker::default, |worker, &(part, gold)| {
+            let output =
+                part.network.map(|network| network.run(gold, clusters, observer)).transpose()?;
+            let request = Request { network: output.as_ref(), ..Request::new(clusters, observer) };
+            let (parser, mut parsed) = (part.parser, gold.clone());
+            parser.parse(&mut parsed, &request, worker)?;
+            let supports = parser.supports(&parsed, &request, worker)?;
             let words = gold.words.iter().zip(&parsed.words);
             let arcs = parser.evidence(&parsed, &supports).into_iter().zip(words);
             let example = |((measures, _), (gold, parsed)): (Evidence, (&Word, &Word))| {
@@ -126,20 +140,18 @@ impl Parser {
     fn supports(
         &self,
         sentence: &Sentence,
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<Supports> {
-        let request = Request::default();
-        self.search(
-            sentence,
-            &request,
-            self.bounds(&request).with_forest(WIDTH),
-            worker,
-            observer,
-        )?;
+        // The probabilities were fitted with the parser's own settings, and with no arc given.
+        let request = &Request {
+            network: request.network,
+            ..Request::new(request.clusters, request.observer)
+        };
+        self.search(sentence, request, self.bounds(request).with_forest(WIDTH), worker)?;
         let (chart, mut supports) = (Chart::new(&worker.search), Supports::new());
         for (index, temperature) in TEMPERATURES.into_iter().enumerate() {
-            observer.poll()?;
+            request.observer.poll()?;
             chart.marginals(temperature * f64::from(self.unit()), |edge, probability| {
                 if let Some(arc) = edge.arc {
                     let support = supports.entry(arc).or_default();

@@ -3,13 +3,13 @@
 use super::address::{Atom, LABELS, MOVES};
 use super::linear::rule_key;
 use super::neural::Prediction;
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use super::scorer::{Item, Scorer};
 use super::trace::show_cells;
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::linear::{Weights, lanes};
-use crate::progress::Silent;
+use crate::parser::Request;
 use crate::template::{ABSENT, Explanation, Tally};
 use crate::transition::Action;
 
@@ -23,9 +23,9 @@ impl Parser {
         request: &Request,
     ) -> Result<Vec<Explanation>> {
         let (engine, worker) = (&self.engine, &mut Worker::default());
-        let best = self.search(sentence, request, self.bounds(request), worker, &Silent)?;
+        let best = self.search(sentence, request, self.bounds(request), worker)?;
         let actions = worker.search.forest.actions(best, usize::MAX);
-        self.begin(sentence, worker, &Silent, |search, scorer| {
+        self.begin(sentence, request, worker, |search, scorer| {
             let mut node = search.beam[0];
             for (step, &chosen) in actions.iter().enumerate() {
                 let item = search.item(engine, node, step);
@@ -95,7 +95,7 @@ impl Parser {
         let reasons =
             tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
         let mut found = Explanation { chosen: describe(own), rival: rival.map(describe), reasons };
-        if self.network.is_some() {
+        if engine.wiring.is_some() {
             found.add_network(rest.map(|points| points as f32 / self.unit()));
         }
         found

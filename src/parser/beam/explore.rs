@@ -47,7 +47,7 @@ impl Learner<'_> {
     ) -> Result<(), Failure> {
         let (engine, arena) = (self.engine, Arena::default());
         let mut dynamic = oracle.dynamic(sentence, derivation, &arena);
-        self.search.start(engine, sentence);
+        self.search.start(engine, sentence, self.clusters);
         let given = &mut Given::new(sentence, &engine.labels);
         let gold = Gold::lay(engine, &mut self.search, derivation, given);
         self.learn_labels(&gold);

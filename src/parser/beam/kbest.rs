@@ -4,10 +4,10 @@ use super::bounds::Bounds;
 use super::constraint::Given;
 use super::derivations::Derivations;
 use super::forest::Edge;
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use crate::corpus::Sentence;
 use crate::error::Result;
-use crate::progress::Observer;
+use crate::parser::Request;
 
 pub(crate) const MAX_TREES: usize = 1000;
 /// The forest of a beam this wide holds far more trees than that.
@@ -26,10 +26,9 @@ impl Parser {
         k: usize,
         request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<Vec<(Sentence, f32)>> {
         let mut first = sentence.clone();
-        let best = self.search(sentence, request, self.bounds(request), worker, observer)?;
+        let best = self.search(sentence, request, self.bounds(request), worker)?;
         self.read_tree(best, &mut first, worker);
         let (score, steps) = (worker.search.forest.nodes[best as usize].score, worker.search.step);
 
@@ -38,7 +37,7 @@ impl Parser {
         let bounds = self.bounds(request).with_forest(width);
         // A very short sentence has all its alternatives in one step.
         let successors = k.max(bounds.successors + RIVAL_SUCCESSORS);
-        self.search(sentence, request, Bounds { labels, successors, ..bounds }, worker, observer)?;
+        self.search(sentence, request, Bounds { labels, successors, ..bounds }, worker)?;
         let padding = i64::from(super::linear::padding(&self.model));
         // Scores compare only when they are padded to one length.
         let score = score + padding * (worker.search.step as i64 - steps as i64);
@@ -57,7 +56,7 @@ impl Parser {
             if trees.len() == k {
                 break;
             }
-            let Some((score, edges)) = derivations.get(rank, observer)? else { break };
+            let Some((score, edges)) = derivations.get(rank, request.observer)? else { break };
             let mut other = sentence.clone();
             worker.arcs.clear(sentence.words.len());
             edges.iter().for_each(|edge| worker.arcs.add(edge));

@@ -11,6 +11,7 @@ use super::search::Search;
 use super::settings::{Pruning, Settings, Update};
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
+use crate::lexicon::Clusters;
 use crate::linear::{Perceptron, UNIT, lanes};
 use crate::neural::ActionWords;
 use crate::progress::Observer;
@@ -24,6 +25,7 @@ pub(super) struct Learner<'a> {
     pub(super) engine: &'a Engine,
     pub(super) bundles: &'a Bundles,
     pub(super) settings: &'a Settings,
+    pub(super) clusters: &'a Clusters,
     pub(super) model: Model<Perceptron>,
     pub(super) search: Search,
     pub(super) tabulation: Tabulation,
@@ -37,10 +39,11 @@ impl<'a> Learner<'a> {
         engine: &'a Engine,
         bundles: &'a Bundles,
         settings: &'a Settings,
+        clusters: &'a Clusters,
         model: Model<Perceptron>,
     ) -> Self {
         let (search, tabulation, keys) = Default::default();
-        Self { engine, bundles, settings, model, search, tabulation, keys, trust: 0.0 }
+        Self { engine, bundles, settings, clusters, model, search, tabulation, keys, trust: 0.0 }
     }
 
     /// Gives the next sentence the scores of a network, or none.
@@ -63,7 +66,7 @@ impl<'a> Learner<'a> {
         observer: &dyn Observer,
     ) -> Result<()> {
         let mut given = Given::new(sentence, &self.engine.labels);
-        self.search.start(self.engine, sentence);
+        self.search.start(self.engine, sentence, self.clusters);
         let gold = Gold::lay(self.engine, &mut self.search, actions, &mut given);
         self.learn_labels(&gold);
         let mut from = Some(0);
@@ -122,12 +125,12 @@ impl<'a> Learner<'a> {
             });
             consistent
         };
-        self.search.start(engine, sentence);
+        self.search.start(engine, sentence, self.clusters);
         let free = self.search.run(engine, &bounds, &mut scorer, observer)?;
         if consistent(&mut self.search, free) {
             return Ok(());
         }
-        self.search.start(engine, sentence);
+        self.search.start(engine, sentence, self.clusters);
         let kept = self.search.run(
             engine,
             &bounds.keeping(),

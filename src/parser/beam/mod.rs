@@ -36,10 +36,11 @@ mod tests;
 mod trace;
 mod train;
 
+pub(crate) use confidence::HeldOut;
 pub(crate) use kbest::MAX_TREES;
-pub(crate) use parser::{Parser, Request, Worker};
+pub(crate) use parser::{Parser, Worker};
 pub use plugin::{Scorer, Transition};
-pub(crate) use settings::{MAX_WIDTH, Settings, Update};
+pub(crate) use settings::{DEFAULT_TEMPLATES, MAX_WIDTH, Settings, Update};
 pub use signature::Signature;
 pub use statistics::Statistics;
-pub(crate) use train::Recipe;
+pub(crate) use train::BeamSpec;

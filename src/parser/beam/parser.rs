@@ -1,7 +1,5 @@
 //! A trained beam parser.
 
-use std::sync::Arc;
-
 use super::address::MOVES;
 use super::arcs::Arcs;
 use super::bounds::Bounds;
@@ -15,10 +13,10 @@ use super::search::Search;
 use super::settings::Pruning;
 use super::statistics::Statistics;
 use crate::corpus::{Labels, Sentence};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::linear::{Table, Weights};
-use crate::neural::{Analysis, Network};
-use crate::progress::Observer;
+use crate::neural::Network;
+use crate::parser::Request;
 use crate::syntax::Sources;
 use crate::template::Attribute;
 
@@ -29,18 +27,6 @@ pub(crate) struct Parser {
     pub(super) model: Model<Table>,
     pub(super) pruning: Pruning,
     pub(super) calibration: Calibration,
-    /// Present if the engine has wiring. A model stores it apart, as the tagger may share it.
-    pub(super) network: Option<Arc<Network>>,
-}
-
-/// How one parse departs from the model's own settings.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Request {
-    pub(crate) width: Option<usize>,
-    pub(crate) threshold: Option<f32>,
-    pub(crate) merge: Option<bool>,
-    /// Steer toward the heads and labels that the sentence has, which must be within it.
-    pub(crate) keep_arcs: bool,
 }
 
 /// A worker keeps its buffers between calls up to this size, which ordinary sentences stay below.
@@ -52,8 +38,6 @@ pub(crate) struct Worker {
     pub(super) search: Search,
     pub(super) tabulation: Tabulation,
     pub(super) arcs: Arcs,
-    /// The analysis of the next sentence, if the tagger has made one.
-    pub(crate) known: Option<Analysis>,
 }
 
 impl Worker {
@@ -82,7 +66,7 @@ impl Worker {
 
 impl Parser {
     /// Takes over the weight of the network that `pilot` chose on held-out sentences.
-    pub(crate) fn adopt_trust(&mut self, pilot: &Self) {
+    pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
         self.pruning.trust = pilot.pruning.trust;
     }
 
@@ -108,20 +92,12 @@ impl Parser {
         &self.engine.attributes
     }
 
-    pub(crate) fn network(&self) -> Option<&Arc<Network>> {
-        self.network.as_ref()
-    }
-
-    /// Gives the parser the network that it was trained with.
-    pub(crate) fn attach(&mut self, network: Option<Arc<Network>>) -> Result<()> {
+    /// Whether `network` scores the actions of this parser, or is absent where the templates use none.
+    pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
         let Engine { wiring, moves, labels, .. } = &self.engine;
         let needed = wiring.as_ref().map(|it| Some([it.words.len(), moves.len(), labels.len()]));
-        let actions = network.as_ref().map(|network| network.shape().actions.as_ref());
-        if actions.map(|shape| shape.map(|it| [it.slots, it.moves, it.labels])) != needed {
-            return Err(Error::Model("the parser and its network do not fit together".to_owned()));
-        }
-        self.network = network;
-        Ok(())
+        let actions = network.map(|network| network.shape().actions.as_ref());
+        actions.map(|shape| shape.map(|it| [it.slots, it.moves, it.labels])) == needed
     }
 
     /// The number of features that have weights.
@@ -135,9 +111,8 @@ impl Parser {
         sentence: &mut Sentence,
         request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<()> {
-        let best = self.search(sentence, request, self.bounds(request), worker, observer)?;
+        let best = self.search(sentence, request, self.bounds(request), worker)?;
         self.read_tree(best, sentence, worker);
         Ok(())
     }
@@ -154,17 +129,15 @@ impl Parser {
     pub(super) fn begin<T>(
         &self,
         sentence: &Sentence,
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
         drive: impl FnOnce(&mut Search, &mut dyn Scorer) -> Result<T>,
     ) -> Result<T> {
-        let Worker { search, tabulation, known, .. } = worker;
-        let known = known.take();
-        let analysis = self.network.as_ref().map(|it| it.reuse(known, sentence, observer));
-        let words = analysis.transpose()?.and_then(|analysis| analysis.actions);
+        let Worker { search, tabulation, .. } = worker;
+        let words = request.network.and_then(|output| output.actions.as_ref());
         search.cells.guide.load(words.map(|words| words.scorer()));
         tabulation.clear();
-        search.start(&self.engine, sentence);
+        search.start(&self.engine, sentence, request.clusters);
         let inner = Linear { bundles: &self.bundles, model: &self.model, tabulation };
         drive(search, &mut Mixed { inner, points: self.pruning.trust * self.unit() })
     }
@@ -176,10 +149,9 @@ impl Parser {
         request: &Request,
         bounds: Bounds,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<u32> {
-        self.begin(sentence, worker, observer, |search, scorer| {
-            self.run(search, sentence, request, bounds, scorer, observer)
+        self.begin(sentence, request, worker, |search, scorer| {
+            self.run(search, sentence, request, bounds, scorer)
         })
     }
 
@@ -191,13 +163,17 @@ impl Parser {
         request: &Request,
         bounds: Bounds,
         inner: &mut dyn Scorer,
-        observer: &dyn Observer,
     ) -> Result<u32> {
         if !request.keep_arcs {
-            return search.run(&self.engine, &bounds, inner, observer);
+            return search.run(&self.engine, &bounds, inner, request.observer);
         }
         let given = &Given::new(sentence, &self.engine.labels);
-        search.run(&self.engine, &bounds.keeping(), &mut Constrained { inner, given }, observer)
+        search.run(
+            &self.engine,
+            &bounds.keeping(),
+            &mut Constrained { inner, given },
+            request.observer,
+        )
     }
 
     /// Gives `sentence` the tree of the best derivation of `node`.

@@ -3,11 +3,11 @@
 use super::bounds::Bounds;
 use super::cells::{NO_CELL, WINDOW};
 use super::constraint::PENALTY;
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use super::scorer::{self, Item};
 use crate::corpus::Sentence;
 use crate::error::Result;
-use crate::progress::Observer;
+use crate::parser::Request;
 
 /// Scores transitions in place of a model, or on top of it. Scores are in perceptron updates.
 ///
@@ -130,13 +130,12 @@ impl Parser {
         sentence: &mut Sentence,
         request: &Request,
         own: &mut dyn Scorer,
-        observer: &dyn Observer,
     ) -> Result<()> {
         let worker = &mut Worker::default();
         let bounds = Bounds { merge: false, ..self.bounds(request) };
-        let best = self.begin(sentence, worker, observer, |search, inner| {
+        let best = self.begin(sentence, request, worker, |search, inner| {
             let inner = &mut Plugged { inner, own, sentence, unit: self.unit() };
-            self.run(search, sentence, request, bounds, inner, observer)
+            self.run(search, sentence, request, bounds, inner)
         })?;
         self.read_tree(best, sentence, worker);
         Ok(())

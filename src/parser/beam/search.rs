@@ -13,6 +13,7 @@ use super::statistics::Statistics;
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::hash;
+use crate::lexicon::Clusters;
 use crate::linear::lanes;
 use crate::progress::Observer;
 use crate::transition::Action;
@@ -49,8 +50,8 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn start(&mut self, engine: &Engine, sentence: &Sentence) {
-        let empty = self.cells.start(engine, sentence);
+    pub(super) fn start(&mut self, engine: &Engine, sentence: &Sentence, clusters: &Clusters) {
+        let empty = self.cells.start(engine, sentence, clusters);
         let top = self.forest.start(empty, &engine.machine.start);
         let node = &mut self.forest.nodes[top as usize];
         node.signature = self.cells.signature(engine, &node.state);

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
-use super::parser::Request;
-use crate::error::{Error, Result};
-use crate::neural::MAX_TRUST;
+use crate::error::Result;
+use crate::learn::check_range;
+use crate::neural::MAX_NETWORK_WEIGHT;
+use crate::parser::Request;
 
+/// The name of the shipped templates that the beam uses unless it is given others.
+pub(crate) const DEFAULT_TEMPLATES: &str = "default";
 pub(crate) const MAX_WIDTH: usize = 1024;
 
 /// When the perceptron learns from a search that has gone wrong.
@@ -68,23 +71,15 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        let scores = [self.margin, self.prune, self.threshold, self.label_threshold];
-        let fault = if !(1..=MAX_WIDTH).contains(&self.width) {
-            format!("the beam must be from 1 to {MAX_WIDTH}")
-        } else if self.epochs == 0 {
-            "there must be at least one epoch".to_owned()
-        } else if !(0.0..1.0).contains(&self.dropout) {
-            "dropout must be at least 0 and below 1".to_owned()
-        } else if !scores.iter().all(|&score| score >= 0.0) || self.margin > 1e4 {
-            "margin (at most 10000), prune and the thresholds cannot be negative".to_owned()
-        } else if !(1.0..=1e3).contains(&self.slack) {
-            "slack must be from 1 to 1000".to_owned()
-        } else if !(1.0..=MAX_TRUST).contains(&self.trust) {
-            format!("trust must be from 1 to {MAX_TRUST}")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(fault))
+        check_range("beam.width", self.width, 1..=MAX_WIDTH)?;
+        check_range("beam.epochs", self.epochs, 1..)?;
+        check_range("beam.margin", self.margin, 0.0..=1e4)?;
+        check_range("beam.dropout", self.dropout, 0.0..1.0)?;
+        check_range("beam.prune", self.prune, 0.0..)?;
+        check_range("beam.threshold", self.threshold, 0.0..)?;
+        check_range("beam.label_threshold", self.label_threshold, 0.0..)?;
+        check_range("beam.slack", self.slack, 1.0..=1e3)?;
+        check_range("beam.trust", self.trust, 1.0..=MAX_NETWORK_WEIGHT)
     }
 
     pub(super) fn pruning(&self) -> Pruning {

@@ -8,7 +8,7 @@ use super::linear::Bundles;
 use super::settings::{MAX_WIDTH, Pruning};
 use crate::error::Result;
 use crate::linear::{Table, Weights};
-use crate::neural::MAX_TRUST;
+use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::stored::{self, Store, require};
 use crate::template::Constants;
 use crate::transition::Grammar;
@@ -31,7 +31,6 @@ impl Store for Parser {
         }
     }
 
-    /// The parser has no network until one is attached.
     fn restore(stored: Self::Stored) -> Result<Self> {
         let engine = Engine::compile(
             Grammar::new(Store::restore(stored.grammar)?)?,
@@ -46,7 +45,7 @@ impl Store for Parser {
             && model[LABELS].width() == engine.labels.len()
             && (1..=MAX_WIDTH).contains(&width)
             && threshold >= 0.0
-            && (0.0..=MAX_TRUST).contains(&trust)
+            && (0.0..=MAX_NETWORK_WEIGHT).contains(&trust)
             && label_threshold >= 0.0;
         require(is_valid, "the parser's weights do not fit its grammar")?;
         Ok(Self {
@@ -55,7 +54,6 @@ impl Store for Parser {
             model,
             pruning: Pruning { width, threshold, label_threshold, merge, trust },
             calibration: Calibration { measures, labels },
-            network: None,
         })
     }
 }

@@ -8,13 +8,15 @@ use super::derivations::Derivations;
 use super::engine::{Engine, PAD, code};
 use super::forest::Edge;
 use super::linear::{Bundles, Linear, Model, Tabulation};
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use super::scorer::{Item, Scorer};
 use super::search::Search;
 use super::settings::Settings;
 use crate::corpus::{Label, Labels, Sentence, parse_conllu, tree};
 use crate::hash;
+use crate::lexicon::Clusters;
 use crate::linear::{Perceptron, UNIT, Weights};
+use crate::parser::Request;
 use crate::progress::Silent;
 use crate::random::Random;
 use crate::syntax::{Language, Sources};
@@ -140,7 +142,7 @@ fn an_unbounded_search_with_merging_is_exact() {
             let mut scorer =
                 Linear { bundles: &bundles, model: &model, tabulation: &mut tabulation };
             let mut search = Search::default();
-            search.start(&engine, &sentence);
+            search.start(&engine, &sentence, Clusters::none());
             let best = search
                 .run(&engine, &Bounds { forest: length <= 3, ..Bounds::NONE }, &mut scorer, &Silent)
                 .unwrap();
@@ -157,7 +159,7 @@ fn an_unbounded_search_with_merging_is_exact() {
                 derivations,
             };
             all.columns.fill(engine.machine.attributes(), &sentence);
-            all.search.start(&engine, &sentence);
+            all.search.start(&engine, &sentence, Clusters::none());
             all.explore(
                 &Configuration::start(&engine.machine, length),
                 all.search.beam[0],
@@ -226,7 +228,7 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
             [engine.moves.len(), engine.labels.len()].map(|width| Hashed(width, random.next()));
         let mut scorer =
             Linear { bundles: &bundles, model: &weights, tabulation: &mut Tabulation::default() };
-        search.start(&engine, &sentence(12, random));
+        search.start(&engine, &sentence(12, random), Clusters::none());
         let mut from = search.beam[0];
         while search.advance(&engine, &Bounds::beam(1), &mut scorer) {
             let action = search.forest.nodes[search.beam[0] as usize].state.last;
@@ -244,7 +246,6 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
     }
     let model = model.map(|part| part.freeze(2.0, 0.0));
     Parser {
-        network: None,
         engine,
         bundles,
         model,
@@ -260,8 +261,8 @@ fn any_weights_and_words_give_one_tree() {
         let parser = random_parser(engine, &mut random);
         for length in (1..30).chain([300]) {
             let mut sentence = sentence(length, &mut random);
-            let request = Request { width: Some(1 + random.below(8)), ..Request::default() };
-            parser.parse(&mut sentence, &request, &mut worker, &Silent).unwrap();
+            let request = Request { width: Some(1 + random.below(8)), ..Request::plain() };
+            parser.parse(&mut sentence, &request, &mut worker).unwrap();
             let heads: Vec<_> = sentence.words.iter().map(|word| word.head.unwrap()).collect();
             assert!(tree::is_tree(&heads), "{}: {heads:?}", parser.grammar().name(0));
             assert!(

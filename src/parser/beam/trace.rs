@@ -3,11 +3,11 @@
 use super::cells::{NO_CELL, WINDOW};
 use super::constraint::Given;
 use super::gold::Gold;
-use super::parser::{Parser, Request, Worker};
+use super::parser::{Parser, Worker};
 use super::search::Search;
 use crate::corpus::Sentence;
 use crate::error::Result;
-use crate::progress::Silent;
+use crate::parser::Request;
 use crate::transition::{Failure, Oracle};
 
 /// How many cells of the stack and of the buffer are shown.
@@ -42,7 +42,7 @@ impl Parser {
                 lines.push(format!("{lifts} gold arcs were lifted for the grammar to build them"));
             }
         }
-        self.begin(sentence, &mut Worker::default(), &Silent, |search, scorer| {
+        self.begin(sentence, request, &mut Worker::default(), |search, scorer| {
             let mut gold = derivation.map(|lifted| {
                 Gold::lay(
                     engine,

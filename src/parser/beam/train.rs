@@ -1,184 +1,212 @@
-//! Trains a beam parser: oracles first, then epochs of the perceptron, of which dev picks one.
-
-use std::sync::Arc;
+//! Trains a beam parser: first the oracle derives each tree, then the network is trained if the
+//! templates have one, and last the perceptron.
 
 use super::engine::Engine;
 use super::learn::Learner;
 use super::linear::{Bundles, Model};
-use super::neural::teach;
-use super::parser::{Parser, Request, Worker};
+use super::neural::NetworkTraining;
+use super::parser::Parser;
 use super::settings::{Pruning, Settings};
 use crate::corpus::{Labels, Sentence};
 use crate::error::{Error, Result};
+use crate::learn::{DevScore, Epochs, TrainContext};
 use crate::linear::{Perceptron, Table};
-use crate::neural::{self, Course, Network, NetworkUse, OracleKind, attachment_score};
-use crate::progress::{Event, Observer};
+use crate::neural::{self, Network, NetworkOutput, NetworkSpec, NetworkUse, OracleKind};
+use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::template::Constants;
-use crate::transition::{Failure, Grammar, Oracle};
+use crate::transition::{Action, Failure, Grammar, Oracle};
 
 const STEP: &str = "parser";
 
-/// What a training starts from.
-pub(crate) struct Recipe<'a> {
+/// The index of a training sentence, and the oracle's derivation of its tree unless that is partial.
+type Example = (usize, Option<Vec<Action>>);
+
+/// The beam parser that is to be trained.
+#[derive(Clone)]
+pub(crate) struct BeamSpec<'a> {
     pub(crate) grammar: Grammar,
-    pub(crate) features: Sources,
+    pub(crate) templates: Sources,
     pub(crate) settings: &'a Settings,
-    /// A parser with the same rules, whose weights and labels are the starting point.
+    /// A parser with the same rules, whose weights and labels training starts from.
     pub(crate) from: Option<&'a Parser>,
 }
 
-impl Parser {
-    /// Finds the mistakes in a recipe without training, and tells how it uses a network, if it has one.
+impl BeamSpec<'_> {
+    /// Finds the mistakes in the grammar and the templates, without training. It returns how the
+    /// templates use a network, if they have one.
     pub(crate) fn check(
+        &self,
         train: &[Sentence],
-        recipe: Recipe,
         neural: &neural::Settings,
     ) -> Result<Option<NetworkUse>> {
-        let engine = compile(train, recipe, Constants::stored(Vec::new()))?;
-        let Some(wiring) = &engine.wiring else { return Ok(None) };
+        let engine = self.compile(train, Constants::stored(Vec::new()))?;
         let oracle = Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
-        if neural.oracle == Some(OracleKind::Dynamic) && !oracle.is_dynamic() {
+        if engine.wiring.is_some()
+            && neural.oracle == Some(OracleKind::Dynamic)
+            && !oracle.is_dynamic()
+        {
             let name = engine.grammar.sources().name(0);
             let message =
                 format!("{name} has no `cost` or `loss` clauses, so it has no dynamic oracle");
             return Err(Error::Invalid(message));
         }
-        Ok(Some(NetworkUse { is_alone: wiring.alone, is_consulted: wiring.consulted }))
+        self.grammar.check_for_training()?;
+        let wiring = engine.wiring.as_ref();
+        Ok(wiring
+            .map(|wiring| NetworkUse { is_alone: wiring.alone, is_consulted: wiring.consulted }))
     }
 
-    /// Trains on the sentences of `course`, which are trees or parts of trees, with a network if
-    /// the templates ask for one. It keeps the epoch that is best on `dev`, or the last if that is empty.
-    pub(crate) fn train(course: &Course, dev: &[Sentence], recipe: Recipe) -> Result<Self> {
-        let Course { train, seed, observer, .. } = *course;
-        let (settings, mut random) = (recipe.settings, Random::new(seed));
-        settings.check()?;
-        let (engine, model) = begin(train, recipe)?;
-        let oracle = Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
-        let mut examples = oracle.derive_treebank(train, observer)?;
-        let explores = oracle.is_dynamic() && settings.width == 1;
-        if oracle.is_dynamic() && !explores && engine.wiring.is_none() {
-            observer.warn("the grammar's dynamic oracle is not used: it needs `--beam 1`");
-        }
-        let bundles = Bundles::new(&engine);
-        let trust = if engine.wiring.is_some() { settings.trust } else { 0.0 };
-        let assemble = |model, network| Self {
-            engine: engine.clone(),
-            bundles: bundles.clone(),
-            model,
-            pruning: Pruning { trust, ..settings.pruning() },
-            calibration: Default::default(),
-            network,
+    /// Trains on trees or parts of trees. It returns the network too, if the templates ask for one.
+    pub(crate) fn train(
+        &self,
+        context: &TrainContext,
+        network: &NetworkSpec,
+    ) -> Result<(Parser, Option<Network>)> {
+        let untrained = self.untrained(context)?;
+        let engine = &untrained.engine;
+        let oracle = &Oracle::new(&engine.grammar, &engine.machine, &engine.labels);
+        let examples = oracle.derive_treebank(context.train, context.observer)?;
+        let mut training =
+            PerceptronTraining { spec: self, context, oracle, examples, jackknifed: Vec::new() };
+        let Some(wiring) = &engine.wiring else {
+            if oracle.is_dynamic() && self.settings.width > 1 {
+                context
+                    .observer
+                    .warn("the grammar's dynamic oracle is not used: it needs a beam of 1");
+            }
+            return Ok((training.run(&untrained, &[])?, None));
         };
-        let (mut network, mut unseen) = (None, Vec::new());
-        if let Some(wiring) = &engine.wiring {
-            let empty = [engine.moves.len(), engine.labels.len()].map(Perceptron::new);
-            let alone = |network: Network| assemble(freeze(&empty, 0.0), Some(network.into()));
-            let mut derivations = vec![None; train.len()];
-            examples.iter().for_each(|(index, actions)| derivations[*index] = actions.as_deref());
-            let judge = &mut |network: &Network| alone(network.clone()).accuracy(dev, observer);
-            let taught = teach((&engine, wiring), &oracle, &derivations, course, judge)?;
-            if wiring.alone {
-                return Ok(alone(taught.0));
-            }
-            (network, unseen) = (Some(Arc::new(taught.0)), taught.1);
+
+        let mut derivations = vec![None; context.train.len()];
+        training
+            .examples
+            .iter()
+            .for_each(|(index, actions)| derivations[*index] = actions.as_deref());
+        let score = &mut |network: &Network| {
+            untrained.dev_las(context, &network.parser_outputs(context.dev, context)?)
+        };
+        let (network, jackknifed) = NetworkTraining { engine, wiring, oracle, derivations }.run(
+            context,
+            network,
+            DevScore { metric: DEV_LAS, score },
+        )?;
+        if wiring.alone {
+            return Ok((untrained.clone(), Some(network)));
         }
-        let mut learner = Learner::new(&engine, &bundles, settings, model);
-        let mut best: Option<(f64, Self)> = None;
-        for epoch in 1..=settings.epochs {
-            random.shuffle(&mut examples);
-            let mut unfinished = 0;
-            for (done, (index, actions)) in examples.iter().enumerate() {
-                observer.advance(STEP, done, examples.len())?;
-                learner
-                    .model
-                    .iter_mut()
-                    .for_each(|part| part.drop_out(settings.dropout, random.next()));
-                learner.guide(unseen.get(*index));
-                let sentence = &train[*index];
-                match actions {
-                    Some(actions) if explores => {
-                        match learner.explore(&oracle, sentence, actions, epoch > 1) {
-                            Err(Failure::Error(error)) => return Err(error),
-                            result => unfinished += usize::from(result.is_err()),
-                        }
-                    }
-                    Some(actions) => learner.learn(sentence, actions, observer)?,
-                    None => learner.learn_partial(sentence, observer)?,
-                }
-                learner.model.iter_mut().for_each(Perceptron::tick);
-            }
-            if unfinished > 0 {
-                observer.warn(format!(
-                    "the dynamic oracle reached its limit in {unfinished} sentences"
-                ));
-            }
-            if dev.is_empty() && epoch < settings.epochs {
-                continue;
-            }
-            let parser = assemble(freeze(&learner.model, settings.prune), network.clone());
-            let score = parser.accuracy(dev, observer)?;
-            observer.event(Event::Epoch {
-                step: STEP,
-                epoch,
-                epochs: settings.epochs,
-                metric: "dev LAS",
-                score,
-            });
-            if best.as_ref().is_none_or(|(best, _)| score >= *best) {
-                best = Some((score, parser));
-            }
-        }
-        let (_, mut parser) = best.expect("there is at least one epoch");
-        if network.is_some() && !dev.is_empty() {
-            parser.pruning.trust = course.choose_trust(|trust| {
-                parser.pruning.trust = trust;
-                parser.accuracy(dev, observer)
+
+        training.jackknifed = jackknifed;
+        let on_dev = network.parser_outputs(context.dev, context)?;
+        let mut parser = training.run(&untrained, &on_dev)?;
+        if !context.dev.is_empty() {
+            parser.pruning.trust = choose_network_weight(context.observer, |weight| {
+                parser.pruning.trust = weight;
+                parser.dev_las(context, &on_dev)
             })?;
         }
-        Ok(parser)
+        Ok((parser, Some(network)))
     }
 
-    /// The share of the given arcs of `dev` that it finds, in percent. Label subtypes do not count.
-    fn accuracy(&self, dev: &[Sentence], observer: &dyn Observer) -> Result<f64> {
-        attachment_score(dev, Worker::default, |worker, _, sentence| {
-            self.parse(sentence, &Request::default(), worker, observer)
+    /// The parser whose weights are all zero.
+    fn untrained(&self, context: &TrainContext) -> Result<Parser> {
+        let engine = self.compile(context.train, Constants::of(context.train, context.clusters))?;
+        let trust = if engine.wiring.is_some() { self.settings.trust } else { 0.0 };
+        Ok(Parser {
+            bundles: Bundles::new(&engine),
+            model: freeze(&[engine.moves.len(), engine.labels.len()].map(Perceptron::new), 0.0),
+            pruning: Pruning { trust, ..self.settings.pruning() },
+            calibration: Default::default(),
+            engine,
         })
     }
-}
 
-/// Compiles the engine. One that goes on from an earlier parser must have that one's rules.
-fn compile(train: &[Sentence], recipe: Recipe, constants: Constants) -> Result<Engine> {
-    let Recipe { grammar, features, from, .. } = recipe;
-    let Some(from) = from else {
-        return Engine::compile(grammar, features, Labels::collect(train)?, constants);
-    };
-    let mut labels = from.engine.labels.clone();
-    labels.extend(train)?;
-    let engine = Engine::compile(grammar, features, labels, constants)?;
-    let names = |engine: &Engine| {
-        engine.machine.rules.iter().map(|rule| rule.name.clone()).collect::<Vec<_>>()
-    };
-    if names(&engine) != names(&from.engine) {
-        let (old, new) = (from.grammar().name(0), engine.grammar.sources().name(0));
-        return Err(Error::Invalid(format!(
-            "a parser trained with {old} cannot go on with the rules of {new}"
-        )));
+    /// Compiles the engine. If training starts from an earlier parser, the rules must be that one's.
+    fn compile(&self, train: &[Sentence], constants: Constants) -> Result<Engine> {
+        let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
+        let engine =
+            Engine::compile(self.grammar.clone(), self.templates.clone(), labels, constants)?;
+        let names = |engine: &Engine| {
+            Vec::from_iter(engine.machine.rules.iter().map(|rule| rule.name.clone()))
+        };
+        if let Some(from) = self.from.filter(|from| names(&from.engine) != names(&engine)) {
+            let (old, new) = (from.grammar().name(0), engine.grammar.sources().name(0));
+            let message =
+                format!("a parser trained with {old} cannot go on with the rules of {new}");
+            return Err(Error::Invalid(message));
+        }
+        Ok(engine)
     }
-    Ok(engine)
 }
 
-/// The engine, and the weights that training starts with.
-fn begin(train: &[Sentence], recipe: Recipe) -> Result<(Engine, Model<Perceptron>)> {
-    let from = recipe.from;
-    let engine = compile(train, recipe, Constants::of(train))?;
-    let widths = [engine.moves.len(), engine.labels.len()];
-    let start = |part: usize| match from {
-        Some(from) => Perceptron::resume(&from.model[part], widths[part]),
-        None => Perceptron::new(widths[part]),
-    };
-    Ok((engine, [0, 1].map(start)))
+/// What the perceptron learns from.
+struct PerceptronTraining<'a> {
+    spec: &'a BeamSpec<'a>,
+    context: &'a TrainContext<'a>,
+    oracle: &'a Oracle<'a>,
+    examples: Vec<Example>,
+    /// The network's output for each training sentence, if templates read its predictions.
+    jackknifed: Vec<NetworkOutput>,
+}
+
+impl PerceptronTraining<'_> {
+    /// Gives `untrained` the weights of the best epoch. `on_dev` is the network's output for the dev sentences.
+    fn run(&mut self, untrained: &Parser, on_dev: &[NetworkOutput]) -> Result<Parser> {
+        let (BeamSpec { settings, from, .. }, context) = (self.spec, self.context);
+        let Parser { engine, bundles, .. } = untrained;
+        let widths = [engine.moves.len(), engine.labels.len()];
+        let weights = [0, 1]
+            .map(|part| Perceptron::starting_from(from.map(|old| &old.model[part]), widths[part]));
+        let mut learner = Learner::new(engine, bundles, settings, context.clusters, weights);
+        let mut random = Random::new(context.seed);
+        let score = &mut |parser: &Parser| parser.dev_las(context, on_dev);
+        Epochs::new(STEP, settings.epochs, context.observer).run(
+            &mut learner,
+            |learner, epoch| self.epoch(learner, epoch, &mut random),
+            |learner| Parser { model: freeze(&learner.model, settings.prune), ..untrained.clone() },
+            (!context.dev.is_empty()).then_some(DevScore { metric: DEV_LAS, score }),
+        )
+    }
+
+    fn epoch(&mut self, learner: &mut Learner, epoch: usize, random: &mut Random) -> Result<()> {
+        let (settings, observer) = (self.spec.settings, self.context.observer);
+        let explores = self.oracle.is_dynamic() && settings.width == 1;
+        random.shuffle(&mut self.examples);
+        let mut unfinished = 0;
+        for (done, (index, actions)) in self.examples.iter().enumerate() {
+            observer.advance(STEP, done, self.examples.len())?;
+            learner
+                .model
+                .iter_mut()
+                .for_each(|part| part.drop_out(settings.dropout, random.next()));
+            learner.guide(self.jackknifed.get(*index).and_then(|output| output.actions.as_ref()));
+            let sentence = &self.context.train[*index];
+            match actions {
+                Some(actions) if explores => {
+                    match learner.explore(self.oracle, sentence, actions, epoch > 1) {
+                        Err(Failure::Error(error)) => return Err(error),
+                        result => unfinished += usize::from(result.is_err()),
+                    }
+                }
+                Some(actions) => learner.learn(sentence, actions, observer)?,
+                None => learner.learn_partial(sentence, observer)?,
+            }
+            learner.model.iter_mut().for_each(Perceptron::tick);
+        }
+        if unfinished > 0 {
+            observer
+                .warn(format!("the dynamic oracle reached its limit in {unfinished} sentences"));
+        }
+        Ok(())
+    }
+}
+
+impl Parser {
+    fn dev_las(&self, context: &TrainContext, network: &[NetworkOutput]) -> Result<f64> {
+        dev_las(context, network, |_, sentence, request, worker| {
+            self.parse(sentence, request, worker)
+        })
+    }
 }
 
 fn freeze(model: &Model<Perceptron>, prune: f32) -> Model<Table> {

@@ -1,12 +1,13 @@
 //! The values of the templates' atoms in one sentence.
 
-use super::Advice;
 use super::first_pass::FirstPassTree;
 use super::vocabulary::{Address, Atom, Counted, Hop, Layout, Region};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::tree::head_window;
 use crate::corpus::{Label, Labels, Sentence};
 use crate::hash;
+use crate::lexicon::Clusters;
+use crate::neural::{ArcScores, weighted_score};
 use crate::template::{ABSENT, Columns, Source};
 
 /// The most distinct tags that are counted in a sentence. Any further ones count as the last.
@@ -39,11 +40,12 @@ impl Context {
         layout: &Layout,
         labels: &Labels,
         sentence: &Sentence,
-        advice: Option<&dyn Advice>,
+        clusters: &Clusters,
+        advice: Option<&ArcScores>,
     ) {
         let words = sentence.words.len();
         self.words = words as u32;
-        self.columns.fill(&layout.attributes, sentence);
+        self.columns.fill_with_clusters(&layout.attributes, sentence, clusters);
         self.count_tags(layout);
         self.places.clear();
         self.places.extend((0..=self.words).chain([NO_WORD]));
@@ -57,7 +59,7 @@ impl Context {
             let best = |dep: usize| {
                 let heads =
                     [0].into_iter().chain(head_window(dep, words)).filter(|&head| head != dep);
-                heads.max_by(|&a, &b| advice.arc(a, dep).total_cmp(&advice.arc(b, dep)))
+                heads.max_by(|&a, &b| advice.head(a, dep).total_cmp(&advice.head(b, dep)))
             };
             self.advised.push(NO_WORD);
             self.advised.extend((1..=words).map(|dep| best(dep).unwrap_or(0) as u32));
@@ -140,12 +142,7 @@ impl Context {
 
     /// An arc, for templates that do not read the draft.
     #[inline(always)]
-    pub(super) fn arc<'a>(
-        &'a self,
-        head: u32,
-        dep: u32,
-        advice: Option<&'a dyn Advice>,
-    ) -> Arc<'a> {
+    pub(super) fn arc<'a>(&'a self, head: u32, dep: u32, advice: Option<&'a ArcScores>) -> Arc<'a> {
         let nowhere = self.words + 1;
         Arc { context: self, advice, origins: [head, dep, nowhere, nowhere], leftward: dep < head }
     }
@@ -160,7 +157,7 @@ impl Context {
 #[derive(Clone, Copy)]
 pub(super) struct Arc<'a> {
     context: &'a Context,
-    advice: Option<&'a dyn Advice>,
+    advice: Option<&'a ArcScores>,
     /// The position of each [`Origin`](super::vocabulary::Origin); past the last word if absent.
     origins: [u32; 4],
     pub(super) leftward: bool,
@@ -219,11 +216,9 @@ impl Arc<'_> {
             Atom::Cycle => Some(draft.dominates(dep, head).into()),
             Atom::Vector(_) => None,
             Atom::AdviceBest => advised.get(d).map(|&best| (best == head).into()),
-            Atom::AdviceCost => {
-                self.advice.map(|it| -super::advice::points(it.arc(h, d), 10.0) as u32)
-            }
+            Atom::AdviceCost => self.advice.map(|it| -weighted_score(it.head(h, d), 10.0) as u32),
             Atom::AdviceLabel => self.advice.and_then(|advice| {
-                let score = |&label: &u32| advice.label(h, d, label as Label);
+                let score = |&label: &u32| advice.label(h, d, label as usize);
                 (0..relations.len() as u32).max_by(|a, b| score(a).total_cmp(&score(b)))
             }),
             _ => None,

@@ -2,24 +2,24 @@
 
 use super::search::{Choice, UNLABELLED, class};
 use super::vocabulary::Atom;
-use super::{Advice, Parser, Worker};
+use super::{Parser, Worker};
 use crate::corpus::{Label, Sentence};
 use crate::linear::{Weights, lanes};
-use crate::progress::Silent;
+use crate::parser::Request;
 use crate::template::{ABSENT, Attribute, Explanation, Tally};
 
 impl Parser {
-    /// Parses `sentence` as [`Parser::parse_advised`] does, and explains the arc of the word at
+    /// Parses `sentence` as [`Parser::parse`] does, and explains the arc of the word at
     /// `index`, if there is such a word.
     pub(crate) fn explain(
         &self,
         sentence: &Sentence,
         index: usize,
-        keep_arcs: bool,
-        advice: Option<&dyn Advice>,
+        request: &Request,
     ) -> Option<Explanation> {
         let (mut worker, unit) = (Worker::default(), self.weights.unit());
-        self.search(sentence, keep_arcs, advice, &mut worker, &Silent).ok()?;
+        self.search(sentence, request, &mut worker).ok()?;
+        let advice = self.model(request).advice;
         let mut scores = vec![0; lanes(self.weights.width())];
         let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
 
@@ -50,9 +50,9 @@ impl Parser {
         let mut found =
             Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons };
         if let Some(advice) = advice {
-            let share = |Choice { head, label, .. }| {
+            let share = |Choice { head, label, .. }: Choice| {
                 let (head, dep) = (head as usize, index + 1);
-                self.trust * (advice.arc(head, dep) + advice.label(head, dep, label))
+                self.trust * (advice.head(head, dep) + advice.label(head, dep, label.into()))
             };
             found.add_network([share(chosen), rival.map_or(0.0, share)]);
         }

@@ -3,15 +3,14 @@
 //! `prune` keeps a few heads for each word, `search` drafts a labelled tree from them and revises
 //! it, and `decode` finds each tree. `vocabulary` says what templates may read, `program` sorts
 //! them into those passes, and `context` holds their values in one sentence. `splitter` runs
-//! the same passes over running text to find its sentences, and `vote` blends parses.
+//! the same passes over running text to find its sentences.
 
-mod advice;
 mod context;
 mod decode;
 mod explain;
 mod first_pass;
-mod neural;
 mod parser;
+mod perceptron;
 mod program;
 mod prune;
 mod score;
@@ -24,12 +23,10 @@ mod store;
 mod tests;
 mod train;
 mod vocabulary;
-mod vote;
 
-pub(crate) use advice::{Advice, Advised};
 pub(crate) use decode::Decoder;
 pub(crate) use parser::Parser;
 pub(crate) use search::Worker;
-pub use settings::Settings;
-pub(crate) use splitter::Splitter;
-pub(crate) use vote::{Ballot, vote};
+pub(crate) use settings::Settings;
+pub(crate) use splitter::{Splitter, SplitterSpec};
+pub(crate) use train::MstSpec;

@@ -1,16 +1,14 @@
 //! A trained graph-based parser.
 
-use std::sync::Arc;
-
+use super::Worker;
 use super::program::Program;
 use super::prune::Cut;
 use super::search::{Costs, Model};
-use super::{Advice, Worker};
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::linear::Table;
-use crate::neural::{Network, NetworkUse};
-use crate::progress::Observer;
+use crate::neural::Network;
+use crate::parser::Request;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants};
 
@@ -24,8 +22,6 @@ pub(crate) struct Parser {
     pub(super) trust: f32,
     /// Whether it reads running text for a [`Splitter`](super::Splitter), with many roots.
     pub(super) running: bool,
-    /// A model stores it apart, as the tagger may share it.
-    pub(super) network: Option<Arc<Network>>,
 }
 
 impl Parser {
@@ -34,17 +30,14 @@ impl Parser {
         Ok(Program::compile(features, Constants::stored(Vec::new()))?.plan.templates.len())
     }
 
-    /// Compiles a template file without training, and tells how it uses a network, if it has one.
-    pub(crate) fn network_use(features: Sources) -> Result<Option<NetworkUse>> {
-        let program = Program::compile(features, Constants::stored(Vec::new()))?;
-        let is_alone = program.has_no_templates();
-        Ok(program
-            .has_network
-            .then_some(NetworkUse { is_alone, is_consulted: program.reads_advice }))
+    /// Whether `network` scores the arcs of this parser, or is absent where the templates use none.
+    pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
+        let needed = self.program.has_network.then_some(Some(self.labels.len()));
+        network.map(|network| network.shape().arc_labels) == needed
     }
 
     /// Takes over the weight of the network that `pilot` chose on held-out sentences.
-    pub(crate) fn adopt_trust(&mut self, pilot: &Self) {
+    pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
         self.trust = pilot.trust;
     }
 
@@ -71,46 +64,62 @@ impl Parser {
         self.pruner.len() + self.weights.len()
     }
 
-    /// Gives `sentence` one tree with one root. With `keep_arcs`, its heads and labels stay,
-    /// provided that the heads can be completed into a tree. The advice is of the kind that the
-    /// parser was trained with.
-    pub(crate) fn parse_advised(
+    /// Gives `sentence` one tree with one root. If the request keeps arcs, the sentence's heads and
+    /// labels stay, provided that the heads can be completed into a tree.
+    pub(crate) fn parse(
         &self,
         sentence: &mut Sentence,
-        keep_arcs: bool,
-        advice: Option<&dyn Advice>,
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<()> {
-        self.search(sentence, keep_arcs, advice, worker, observer)?;
-        for (word, arc) in sentence.words.iter_mut().zip(&worker.tree) {
-            word.head = Some(arc.head as usize);
-            if !keep_arcs || word.deprel == "_" {
-                word.deprel = self.labels.name(arc.label).into();
-            }
-        }
+        self.search(sentence, request, worker)?;
+        self.write_tree(sentence, request, worker);
         Ok(())
     }
 
-    pub(super) fn model<'a>(&'a self, advice: Option<&'a dyn Advice>) -> Model<'a, Table> {
+    pub(super) fn model<'a>(&'a self, request: &Request<'a>) -> Model<'a, Table> {
         let Self { program, labels, weights, .. } = self;
-        Model { program, labels, weights, advice, trust: self.trust, running: self.running }
+        let (clusters, advice) =
+            (request.clusters, request.network.and_then(|output| output.arcs.as_ref()));
+        Model {
+            program,
+            labels,
+            weights,
+            clusters,
+            advice,
+            trust: self.trust,
+            running: self.running,
+        }
     }
 
     /// Leaves the best tree in the worker.
     pub(super) fn search(
         &self,
         sentence: &Sentence,
-        keep: bool,
-        advice: Option<&dyn Advice>,
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<()> {
-        let model = self.model(advice);
-        worker.load(&model, sentence, keep, false);
-        let (mut pruner, [given, _], candidates) = worker.pruner(&self.program, advice);
-        pruner.prune(&self.pruner, self.cut, given, candidates, observer)?;
-        worker.draft(&model, Costs::default(), observer)?;
-        worker.revise(&model, Costs::default(), observer)
+        let model = self.model(request);
+        worker.load(&model, sentence, request.keep_arcs, false);
+        let (mut pruner, [given, _], candidates) = worker.pruner(&self.program, model.advice);
+        pruner.prune(&self.pruner, self.cut, given, candidates, request.observer)?;
+        self.decode(request, worker)
+    }
+
+    /// Finds the best tree among the candidate arcs that the worker holds.
+    pub(super) fn decode(&self, request: &Request, worker: &mut Worker) -> Result<()> {
+        let model = self.model(request);
+        worker.draft(&model, Costs::default(), request.observer)?;
+        worker.revise(&model, Costs::default(), request.observer)
+    }
+
+    /// Gives `sentence` the tree that the worker holds.
+    pub(super) fn write_tree(&self, sentence: &mut Sentence, request: &Request, worker: &Worker) {
+        for (word, arc) in sentence.words.iter_mut().zip(&worker.tree) {
+            word.head = Some(arc.head as usize);
+            if !request.keep_arcs || word.deprel == "_" {
+                word.deprel = self.labels.name(arc.label).into();
+            }
+        }
     }
 }

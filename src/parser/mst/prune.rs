@@ -9,10 +9,10 @@ use std::ops::Range;
 use super::context::Context;
 use super::program::Pass;
 use super::score::Scorer;
-use super::{Advice, advice};
 use crate::corpus::tree::head_window;
 use crate::error::Result;
 use crate::linear::{Perceptron, UNIT, Weights, lanes};
+use crate::neural::{ArcScores, weighted_score};
 use crate::progress::Observer;
 use crate::random::Random;
 
@@ -33,7 +33,7 @@ pub(super) struct Cut {
 /// The heads that each word may take. They always allow a tree.
 #[derive(Clone, Default)]
 pub(super) struct Candidates {
-    /// Arcs as head and dependent, in order of dependents.
+    /// ArcScores as head and dependent, in order of dependents.
     pub(super) arcs: Vec<(u32, u32)>,
 }
 
@@ -51,7 +51,7 @@ pub(super) struct Given {
 pub(super) struct Pruner<'a> {
     pub(super) pass: &'a Pass,
     pub(super) context: &'a Context,
-    pub(super) advice: Option<&'a dyn Advice>,
+    pub(super) advice: Option<&'a ArcScores>,
     pub(super) scorer: &'a mut Scorer,
     /// The score of each head of one word.
     pub(super) ranking: &'a mut Vec<(Reverse<i32>, u32)>,
@@ -81,7 +81,7 @@ impl Pruner<'_> {
             );
             if let Some(advice) = self.advice {
                 let scale = TEMPERATURE * weights.unit();
-                scores[0] += advice::points(advice.arc(head as usize, dep as usize), scale);
+                scores[0] += weighted_score(advice.head(head as usize, dep as usize), scale);
             }
             best = best.max(scores[0]);
             self.ranking.push((Reverse(scores[0]), head));

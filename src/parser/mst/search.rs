@@ -4,14 +4,16 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::Decoder;
 use super::context::Context;
 use super::program::Program;
 use super::prune::{Candidates, Given, Pruner};
 use super::score::Scorer;
-use super::{Advice, Decoder, advice};
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
+use crate::lexicon::Clusters;
 use crate::linear::{Weights, lanes};
+use crate::neural::{ArcScores, weighted_score};
 use crate::progress::Observer;
 
 /// The class of the weights that hold whatever the label. Label `l` is class `l + 1`.
@@ -54,7 +56,8 @@ pub(super) struct Model<'a, W> {
     pub(super) program: &'a Program,
     pub(super) labels: &'a Labels,
     pub(super) weights: &'a W,
-    pub(super) advice: Option<&'a dyn Advice>,
+    pub(super) clusters: &'a Clusters,
+    pub(super) advice: Option<&'a ArcScores>,
     /// The updates that one nat of advice is worth.
     pub(super) trust: f32,
     /// Whether it reads running text, where each sentence has a root.
@@ -72,7 +75,7 @@ pub(crate) struct Worker {
     pub(super) gold: Vec<Given>,
     /// The arc of each word in the tree that was decoded last.
     pub(super) tree: Vec<Choice>,
-    ranking: Vec<(Reverse<i32>, u32)>,
+    pub(super) ranking: Vec<(Reverse<i32>, u32)>,
     /// The score of each class for each candidate.
     scores: Vec<i32>,
     /// The arcs still in the running, and the range of each word's.
@@ -120,7 +123,7 @@ impl Worker {
     ) {
         let labels = model.labels;
         self.context.running = model.running;
-        self.context.fill(&model.program.layout, labels, sentence, model.advice);
+        self.context.fill(&model.program.layout, labels, sentence, model.clusters, model.advice);
         self.given.clear();
         self.given.extend(known(sentence, labels, keep, keep && sentence.check_tree(true).is_ok()));
         self.gold.clear();
@@ -135,7 +138,7 @@ impl Worker {
     pub(super) fn pruner<'a>(
         &'a mut self,
         program: &'a Program,
-        advice: Option<&'a dyn Advice>,
+        advice: Option<&'a ArcScores>,
     ) -> (Pruner<'a>, [&'a [Given]; 2], &'a mut Candidates) {
         let Self { context, scorer, ranking, given, gold, candidates, .. } = self;
         (
@@ -168,9 +171,10 @@ impl Worker {
             if let Some(advice) = model.advice {
                 let (head, dep, scale) =
                     (head as usize, dep as usize, model.trust * model.weights.unit());
-                scores[UNLABELLED] += advice::points(advice.arc(head, dep), scale);
+                scores[UNLABELLED] += weighted_score(advice.head(head, dep), scale);
                 for label in model.labels.all() {
-                    scores[class(label)] += advice::points(advice.label(head, dep, label), scale);
+                    scores[class(label)] +=
+                        weighted_score(advice.label(head, dep, label.into()), scale);
                 }
             }
             let range = &mut self.ranges[dep as usize - 1];

@@ -2,30 +2,30 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::learn::check_range;
+use crate::neural::MAX_NETWORK_WEIGHT;
 
 pub(super) const MAX_CANDIDATES: usize = 256;
-pub(super) const MAX_TRUST: f32 = 1000.0;
 
 /// The settings of the graph-based parser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Settings {
+pub(crate) struct Settings {
     /// Passes over the training data. The best on dev is kept.
-    pub epochs: usize,
+    pub(crate) epochs: usize,
     /// By how many updates a right head has to beat a wrong one.
-    pub margin: f32,
+    pub(crate) margin: f32,
     /// The share of features that is hidden for each training sentence.
-    pub dropout: f32,
+    pub(crate) dropout: f32,
     /// Features with no weight of this many updates are left out of the model.
-    pub prune: f32,
+    pub(crate) prune: f32,
     /// The most heads that the pruner keeps for a word.
-    pub candidates: usize,
+    pub(crate) candidates: usize,
     /// The pruner drops a head whose probability is less than this share of the best head's.
-    pub threshold: f32,
+    pub(crate) threshold: f32,
     /// How many updates one nat of another model's log-probabilities is worth.
-    pub trust: f32,
+    pub(crate) trust: f32,
     /// Whether `trust` stays as it is. Otherwise the value that is best on dev replaces it.
     #[serde(skip)]
     pub(crate) keeps_trust: bool,
@@ -49,19 +49,12 @@ impl Default for Settings {
 impl Settings {
     /// Fails, naming the setting, if one is out of range.
     pub(crate) fn check(&self) -> Result<()> {
-        let ranges = [
-            ("margin", self.margin, 0.0, 10_000.0),
-            ("dropout", self.dropout, 0.0, 0.9),
-            ("prune", self.prune, 0.0, 1000.0),
-            ("candidates", self.candidates as f32, 1.0, MAX_CANDIDATES as f32),
-            ("threshold", self.threshold, 0.0, 1.0),
-            ("trust", self.trust, 0.0, MAX_TRUST),
-        ];
-        match ranges.into_iter().find(|&(_, value, low, high)| !(low..=high).contains(&value)) {
-            Some((name, value, low, high)) => Err(Error::Invalid(format!(
-                "the MST setting `{name}` is {value}, but must be from {low} to {high}"
-            ))),
-            None => Ok(()),
-        }
+        check_range("mst.epochs", self.epochs, 1..)?;
+        check_range("mst.margin", self.margin, 0.0..=1e4)?;
+        check_range("mst.dropout", self.dropout, 0.0..=0.9)?;
+        check_range("mst.prune", self.prune, 0.0..=1000.0)?;
+        check_range("mst.candidates", self.candidates, 1..=MAX_CANDIDATES)?;
+        check_range("mst.threshold", self.threshold, 0.0..=1.0)?;
+        check_range("mst.trust", self.trust, 0.0..=MAX_NETWORK_WEIGHT)
     }
 }

@@ -3,16 +3,15 @@
 //! A parser that allows many roots scores the arcs of a whole passage once. Those scores and the
 //! tokenizer's own odds give the probability of each boundary, and the likely ones are taken.
 
-use super::program::Program;
+use super::perceptron::PerceptronTraining;
 use super::spans::{Link, boundaries};
-use super::train::Course;
-use super::{Advised, Parser, Settings, Worker};
+use super::{MstSpec, Parser, Settings, Worker};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
+use crate::learn::TrainContext;
 use crate::linear::Weights;
-use crate::progress::Observer;
+use crate::parser::Request;
 use crate::syntax::Sources;
-use crate::template::Constants;
 
 /// The words in a passage of training, at least.
 const PASSAGE_WORDS: usize = 100;
@@ -27,18 +26,24 @@ const BIAS: f64 = 5.0;
 /// A boundary is taken above this probability.
 const THRESHOLD: f64 = 0.5;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Splitter(pub(super) Parser);
+/// The splitter that is to be trained.
+#[derive(Clone)]
+pub(crate) struct SplitterSpec<'a>(MstSpec<'a>);
 
-impl Splitter {
-    /// The name of the shipped templates.
-    pub(crate) const FEATURES: &str = "joint";
+impl<'a> SplitterSpec<'a> {
+    /// Training starts from the weights of `from`, if it is given.
+    pub(crate) fn new(
+        templates: Sources,
+        settings: &'a Settings,
+        from: Option<&'a Splitter>,
+    ) -> Self {
+        Self(MstSpec { templates, settings, from: from.map(|old| &old.0) })
+    }
 
-    /// Compiles a template file without training.
-    pub(crate) fn check(features: Sources) -> Result<()> {
-        let program = Program::compile(features, Constants::stored(Vec::new()))?;
-        if program.has_network {
-            let name = program.sources.name(0);
+    /// Finds the mistakes in the templates, without training.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.check()?.is_some() {
+            let name = self.0.templates.name(0);
             return Err(Error::Invalid(format!(
                 "{name}: joint segmentation takes no `network:` line"
             )));
@@ -46,34 +51,41 @@ impl Splitter {
         Ok(())
     }
 
-    /// The sentences of `train` and `dev` are trees or parts of trees, in the order of the text.
-    pub(crate) fn train(
-        [train, dev]: [&[Sentence]; 2],
-        features: Sources,
-        settings: &Settings,
-        seed: u64,
-        from: Option<&Self>,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let data = [train, dev].map(passages);
-        let data = data.each_ref().map(|sentences| Advised { sentences, advice: &[] });
-        let course = Course { settings, seed, from: from.map(|old| &old.0), running: true };
-        Parser::fit(data, features, course, observer).map(Self)
+    /// The sentences of `context` are trees or parts of trees, in the order of the text.
+    pub(crate) fn train(&self, context: &TrainContext) -> Result<Splitter> {
+        let [train, dev] = &[context.train, context.dev].map(passages);
+        let (context, MstSpec { settings, from, .. }) =
+            (&TrainContext { train, dev, ..*context }, &self.0);
+        let untrained = Parser { running: true, ..self.0.untrained(context)? };
+        let training =
+            PerceptronTraining { context, settings, from: *from, on_train: &[], on_dev: &[] };
+        training.run(untrained).map(Splitter)
     }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Splitter(pub(super) Parser);
+
+impl Splitter {
+    /// The name of the shipped templates.
+    pub(crate) const FEATURES: &str = "joint";
 
     pub(crate) fn sources(&self) -> &Sources {
         self.0.sources()
     }
 
-    /// The indices of the words that start a sentence, but for the first. A sentence can end only
-    /// at a word with a margin.
+    /// The indices of the words that start a sentence, except for the first word.
+    ///
+    /// `end_odds` has the tokenizer's log-odds that a sentence ends after each word, or `None` where
+    /// none can end.
     pub(crate) fn starts(
         &self,
         passage: &Sentence,
+        end_odds: &[Option<f32>],
+        request: &Request,
         worker: &mut Worker,
-        observer: &dyn Observer,
     ) -> Result<Vec<usize>> {
-        self.0.search(passage, false, None, worker, observer)?;
+        self.0.search(passage, request, worker)?;
         let (words, scale) = (passage.words.len(), TEMPERATURE * f64::from(self.0.weights.unit()));
         let least = (-MAX_COST).exp();
         let (mut links, mut roots) = (Vec::new(), vec![least; words]);
@@ -92,11 +104,11 @@ impl Splitter {
                 [dep.wrapping_sub(1), dep + 1].into_iter().filter(|&head| head < words);
             links.extend(neighbours.map(|head| Link { head, dep, weight: least }));
         }
-        let gate = |word: &Word| {
+        let gate = |end: &Option<f32>| {
             let odds = |margin: f32| TOKENIZER_WEIGHT * f64::from(margin.clamp(-20.0, 20.0)) + BIAS;
-            word.margin.map_or(0.0, |margin| odds(margin.get()).exp())
+            end.map_or(0.0, |margin| odds(margin).exp())
         };
-        let mut gates: Vec<_> = [1.0].into_iter().chain(passage.words.iter().map(gate)).collect();
+        let mut gates: Vec<_> = [1.0].into_iter().chain(end_odds.iter().map(gate)).collect();
         gates[words] = 1.0;
         let probabilities = boundaries(&links, &roots, &gates);
         Ok((1..words).filter(|&place| probabilities[place] > THRESHOLD).collect())

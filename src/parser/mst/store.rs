@@ -2,11 +2,12 @@
 
 use super::program::Program;
 use super::prune::Cut;
-use super::settings::{MAX_CANDIDATES, MAX_TRUST};
+use super::settings::MAX_CANDIDATES;
 use super::{Parser, Splitter};
 use crate::corpus::Labels;
 use crate::error::Result;
 use crate::linear::{Table, Weights};
+use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::stored::{self, Store, require};
 use crate::template::Constants;
 
@@ -26,7 +27,6 @@ impl Store for Parser {
         }
     }
 
-    /// The parser has no network until one is attached.
     fn restore(stored: Self::Stored) -> Result<Self> {
         let stored::MstParser { candidates, threshold, trust, .. } = stored;
         let (pruner, weights) = (Table::restore(stored.pruner)?, Table::restore(stored.weights)?);
@@ -35,12 +35,12 @@ impl Store for Parser {
             && weights.width() == labels.len() + 1
             && (1..=MAX_CANDIDATES).contains(&candidates)
             && (0.0..=1.0).contains(&threshold)
-            && (0.0..=MAX_TRUST).contains(&trust);
+            && (0.0..=MAX_NETWORK_WEIGHT).contains(&trust);
         require(is_valid, "the parts of the MST parser do not fit together")?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
         let program = Program::compile(Store::restore(stored.features)?, constants)?;
         let cut = Cut { candidates, threshold };
-        Ok(Self { program, labels, pruner, weights, cut, trust, running: false, network: None })
+        Ok(Self { program, labels, pruner, weights, cut, trust, running: false })
     }
 }
 

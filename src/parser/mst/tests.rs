@@ -1,8 +1,10 @@
-use std::cell::Cell;
 use std::sync::LazyLock;
 
-use super::{Advice, Advised, Parser, Settings, Splitter, Worker};
-use crate::corpus::{Label, Sentence, read_conllu};
+use super::{MstSpec, Parser, Settings, Splitter, SplitterSpec, Worker};
+use crate::corpus::{Sentence, read_conllu};
+use crate::learn::TrainContext;
+use crate::neural::{ArcScores, NetworkOutput, NetworkSpec};
+use crate::parser::Request;
 use crate::progress::Silent;
 use crate::random::Random;
 use crate::stored::Store;
@@ -17,7 +19,9 @@ fn shipped(name: &str) -> Sources {
 }
 
 fn train(sentences: &[Sentence], features: Sources) -> Parser {
-    Parser::train(sentences, &[], features, &Settings::default(), 1, None, &Silent).unwrap()
+    let spec = MstSpec { templates: features, settings: &Settings::default(), from: None };
+    let network = NetworkSpec { settings: &Default::default(), tags: None, from: None };
+    spec.train(&TrainContext::of(sentences), &network).unwrap().0
 }
 
 static PARSER: LazyLock<Parser> = LazyLock::new(|| train(&sample("train"), shipped("mst")));
@@ -27,7 +31,7 @@ fn accuracy(parser: &Parser, gold: &[Sentence]) -> f64 {
     let (mut worker, mut right, mut all) = (Worker::default(), 0, 0);
     for gold in gold {
         let mut parsed = gold.clone();
-        parser.parse_advised(&mut parsed, false, None, &mut worker, &Silent).unwrap();
+        parser.parse(&mut parsed, &Request::plain(), &mut worker).unwrap();
         right += parsed.words.iter().zip(&gold.words).filter(|(a, b)| a == b).count();
         all += gold.words.len();
     }
@@ -66,7 +70,7 @@ fn it_learns_from_partial_trees() {
 fn the_pruner_keeps_the_gold_arcs_of_unseen_sentences() {
     let (mut worker, mut lost, mut kept, mut all) = (Worker::default(), 0, 0, 0);
     for sentence in sample("test") {
-        PARSER.search(&sentence, false, None, &mut worker, &Silent).unwrap();
+        PARSER.search(&sentence, &Request::plain(), &mut worker).unwrap();
         let arcs = &worker.candidates.arcs;
         let gold = sentence.words.iter().zip(1..).map(|(w, dep)| (w.head.unwrap() as u32, dep));
         lost += gold.filter(|arc| !arcs.contains(arc)).count();
@@ -93,7 +97,7 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
         }
         let (mut parsed, sound) = (given.clone(), given.check_tree(true).is_ok());
         [&*PARSER, &narrow][round % 2]
-            .parse_advised(&mut parsed, true, None, &mut worker, &Silent)
+            .parse(&mut parsed, &Request { keep_arcs: true, ..Request::plain() }, &mut worker)
             .unwrap();
         parsed.check_tree(false).unwrap();
         for (before, after) in given.words.iter().zip(&parsed.words) {
@@ -111,7 +115,7 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
 fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
     let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
     sentence.words = sentence.words.iter().cycle().take(3000).cloned().collect();
-    PARSER.parse_advised(&mut sentence, false, None, &mut worker, &Silent).unwrap();
+    PARSER.parse(&mut sentence, &Request::plain(), &mut worker).unwrap();
     sentence.check_tree(false).unwrap();
     assert!(worker.candidates.arcs.len() <= 3000 * (Settings::default().candidates + 1));
 }
@@ -120,9 +124,9 @@ fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
 fn the_reasons_for_an_arc_add_up_to_its_lead() {
     for sentence in &sample("test")[..4] {
         let mut parsed = sentence.clone();
-        PARSER.parse_advised(&mut parsed, false, None, &mut Worker::default(), &Silent).unwrap();
+        PARSER.parse(&mut parsed, &Request::plain(), &mut Worker::default()).unwrap();
         for (index, word) in parsed.words.iter().enumerate() {
-            let found = PARSER.explain(sentence, index, false, None).unwrap();
+            let found = PARSER.explain(sentence, index, &Request::plain()).unwrap();
             let (chosen, rival) = (found.chosen, found.rival.unwrap());
             let head = sentence.name_word(word.head.unwrap());
             assert_eq!(chosen.0, format!("{} of {head}", word.deprel));
@@ -130,7 +134,7 @@ fn the_reasons_for_an_arc_add_up_to_its_lead() {
             let lead: f32 = found.reasons.iter().map(|it| it.weights[0] - it.weights[1]).sum();
             assert!((lead - (chosen.1 - rival.1)).abs() < 0.01);
         }
-        assert!(PARSER.explain(sentence, sentence.words.len(), false, None).is_none());
+        assert!(PARSER.explain(sentence, sentence.words.len(), &Request::plain()).is_none());
     }
 }
 
@@ -140,84 +144,59 @@ fn reasons_spell_their_values() {
     let features = Sources::from_text(Language::Features, "test", templates).unwrap();
     let sentences = sample("train");
     let (parser, sentence) = (train(&sentences, features), &sentences[0]);
-    let found = parser.explain(sentence, 0, false, None).unwrap();
+    let found = parser.explain(sentence, 0, &Request::plain()).unwrap();
     let head = found.chosen.0.rsplit('/').next().unwrap().parse::<usize>().unwrap();
     let form = sentence.words[0].form().to_lowercase();
     let values = [&form, sentence.words[head - 1].upos(), "left", &format!("-{}", head - 1)];
     assert!(found.reasons.iter().any(|reason| reason.values == values), "{found:?}");
 }
 
-/// Knows the tree.
-struct Gold<'a>(&'a Sentence);
-
-impl Advice for Gold<'_> {
-    fn arc(&self, head: usize, dep: usize) -> f32 {
-        if self.0.words[dep - 1].head == Some(head) { 0.0 } else { -5.0 }
-    }
-
-    fn label(&self, _: usize, dep: usize, label: Label) -> f32 {
-        if self.0.words[dep - 1].deprel == PARSER.labels.name(label) { 0.0 } else { -5.0 }
-    }
-}
-
-/// Has no opinion, and counts the arcs that it is asked about.
-#[derive(Default)]
-struct Counting(Cell<usize>);
-
-impl Advice for Counting {
-    fn arc(&self, _: usize, _: usize) -> f32 {
-        self.0.set(self.0.get() + 1);
-        0.0
-    }
-
-    fn label(&self, _: usize, _: usize, _: Label) -> f32 {
-        0.0
-    }
+#[test]
+fn the_heads_that_are_scored_for_a_word_are_bounded_and_a_far_given_head_stays() {
+    let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
+    sentence.words = sentence.words.iter().cycle().take(2500).cloned().collect();
+    sentence.words[0].head = Some(2500);
+    PARSER
+        .parse(&mut sentence, &Request { keep_arcs: true, ..Request::plain() }, &mut worker)
+        .unwrap();
+    sentence.check_tree(false).unwrap();
+    assert_eq!(sentence.words[0].head, Some(2500));
+    // The ranking has held all the scored heads of each word in turn.
+    assert!((600..=1200).contains(&worker.ranking.capacity()), "{}", worker.ranking.capacity());
 }
 
 #[test]
-fn the_arcs_that_are_scored_grow_linearly_and_a_far_given_head_stays() {
-    let words = run_together(&sample("train")).words;
-    let [short, long] = [700, 1400].map(|length| {
-        let (mut sentence, advice) = (Sentence::default(), Counting::default());
-        sentence.words.extend(words.iter().cycle().take(length).cloned());
-        sentence.words.iter_mut().for_each(|word| (word.head, word.deprel) = (None, "_".into()));
-        sentence.words[0].head = Some(length);
-        PARSER
-            .parse_advised(&mut sentence, true, Some(&advice), &mut Worker::default(), &Silent)
-            .unwrap();
-        sentence.check_tree(false).unwrap();
-        assert_eq!(sentence.words[0].head, Some(length));
-        advice.0.get()
-    });
-    assert!(long < short * 21 / 10, "{short} {long}");
-}
-
-#[test]
-fn without_training_advice_decides_alone() {
-    let (sentences, settings) = (sample("train"), Settings { epochs: 0, ..Settings::default() });
-    let [train, dev] = [&sentences[..], &[]].map(|sentences| Advised { sentences, advice: &[] });
-    let parser = Parser::train_advised(train, dev, shipped("mst"), &settings, 1, None, &Silent);
-    let (parser, mut worker) = (parser.unwrap(), Worker::default());
+fn without_weights_the_network_decides_alone() {
+    let sentences = sample("train");
+    let spec = MstSpec { templates: shipped("mst"), settings: &Settings::default(), from: None };
+    let parser = spec.untrained(&TrainContext::of(&sentences)).unwrap();
     for gold in &sentences {
-        let mut parsed = gold.clone();
-        parser.parse_advised(&mut parsed, false, Some(&Gold(gold)), &mut worker, &Silent).unwrap();
-        assert_eq!(&parsed, gold);
+        let label = |name: &str| usize::from(parser.labels.id(name).unwrap());
+        let arcs: Vec<_> =
+            gold.words.iter().map(|word| (word.head.unwrap(), label(&word.deprel))).collect();
+        let mut output = NetworkOutput::default();
+        output.arcs = Some(ArcScores::sure_of(&arcs, parser.labels.len()));
+        let mut parsed = run_together(std::slice::from_ref(gold));
+        let request = Request { network: Some(&output), ..Request::plain() };
+        parser.parse(&mut parsed, &request, &mut Worker::default()).unwrap();
+        assert_eq!(parsed.words, gold.words);
     }
 }
 
 #[test]
 fn the_splitter_finds_sentences_and_cuts_only_between_tokens() {
     let (sentences, settings) = (sample("train"), Settings::default());
-    let features = shipped(Splitter::FEATURES);
-    let splitter = Splitter::train([&sentences, &[]], features, &settings, 1, None, &Silent);
-    let stored = splitter.unwrap().to_bytes().unwrap();
-    let splitter = Splitter::from_bytes(&stored).unwrap();
-    let (mut passage, mut worker) = (run_together(&sentences[..12]), Worker::default());
-    passage.words.iter_mut().for_each(|word| word.margin = Some(0.0.into()));
+    let spec = SplitterSpec::new(shipped(Splitter::FEATURES), &settings, None);
+    let stored = spec.train(&TrainContext::of(&sentences)).unwrap().to_bytes().unwrap();
+    let (splitter, passage) =
+        (Splitter::from_bytes(&stored).unwrap(), run_together(&sentences[..12]));
+    let found = |end_odds: &[_]| {
+        splitter.starts(&passage, end_odds, &Request::plain(), &mut Worker::default()).unwrap()
+    };
     let starts: Vec<_> =
         (1..12).map(|count| run_together(&sentences[..count]).words.len()).collect();
-    assert_eq!(splitter.starts(&passage, &mut worker, &Silent).unwrap(), starts);
-    passage.words[starts[3] - 1].margin = None;
-    assert!(!splitter.starts(&passage, &mut worker, &Silent).unwrap().contains(&starts[3]));
+    let mut end_odds = vec![Some(0.0); passage.words.len()];
+    assert_eq!(found(&end_odds), starts);
+    end_odds[starts[3] - 1] = None;
+    assert!(!found(&end_odds).contains(&starts[3]));
 }

@@ -1,286 +1,118 @@
-//! Training: first the pruner, and then an averaged structured perceptron on what it keeps
-//! (McDonald, Pereira, Ribarov and Hajič 2005), with a margin and feature dropout.
+//! Trains a graph-based parser: first the network if the templates have one (DyALog-MSTNN), and then
+//! the perceptron.
 
-use super::program::{Pass, Program};
-use super::prune::{Candidates, Cut};
-use super::search::{Choice, Costs, Model, UNLABELLED, class};
-use super::{Advice, Advised, Parser, Settings, Worker};
-use crate::corpus::{Labels, Sentence};
+use super::perceptron::PerceptronTraining;
+use super::program::Program;
+use super::prune::Cut;
+use super::{Parser, Settings};
+use crate::corpus::{Label, Labels, Sentence};
 use crate::error::{Error, Result};
-use crate::linear::{Perceptron, Table, UNIT};
-use crate::progress::{Event, Observer};
-use crate::random::Random;
+use crate::learn::{DevScore, TrainContext};
+use crate::linear::Perceptron;
+use crate::neural::{Network, NetworkSpec, NetworkUse, OutputLayer};
+use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::syntax::Sources;
 use crate::template::Constants;
 
-const PRUNER_EPOCHS: usize = 3;
-/// The pruner's own value of [`Settings::prune`], as its steps are smaller.
-const PRUNER_PRUNE: f32 = 0.3;
-/// An epoch goes over a very small treebank several times, until it has seen this many words.
-const MIN_WORDS: usize = 500;
-
-/// How a parser is to be trained.
-pub(super) struct Course<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) seed: u64,
-    pub(super) from: Option<&'a Parser>,
-    /// Whether each sentence of the data is a passage with several roots.
-    pub(super) running: bool,
+/// The graph-based parser that is to be trained.
+#[derive(Clone)]
+pub(crate) struct MstSpec<'a> {
+    pub(crate) templates: Sources,
+    pub(crate) settings: &'a Settings,
+    /// A parser whose weights and labels training starts from.
+    pub(crate) from: Option<&'a Parser>,
 }
 
-impl Parser {
-    /// Learns from the heads and labels that `train` has, and keeps the epoch that is best on
-    /// `dev`, or the last if that is empty. `from` is a parser to go on from.
+impl MstSpec<'_> {
+    /// Finds the mistakes in the templates, without training. It returns how they use a network, if
+    /// they have one.
+    pub(crate) fn check(&self) -> Result<Option<NetworkUse>> {
+        let program = Program::compile(self.templates.clone(), Constants::stored(Vec::new()))?;
+        let (is_alone, is_consulted) = (program.has_no_templates(), program.reads_advice);
+        Ok(program.has_network.then_some(NetworkUse { is_alone, is_consulted }))
+    }
+
+    /// Trains on trees or parts of trees. It returns the network too, if the templates ask for one.
     pub(crate) fn train(
-        train: &[Sentence],
-        dev: &[Sentence],
-        features: Sources,
-        settings: &Settings,
-        seed: u64,
-        from: Option<&Self>,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let [train, dev] = [train, dev].map(|sentences| Advised { sentences, advice: &[] });
-        Self::train_advised(train, dev, features, settings, seed, from, observer)
+        &self,
+        context: &TrainContext,
+        spec: &NetworkSpec,
+    ) -> Result<(Parser, Option<Network>)> {
+        context.train.iter().try_for_each(|sentence| sentence.check_tree(true))?;
+        let untrained = self.untrained(context)?;
+        let training = PerceptronTraining {
+            context,
+            settings: self.settings,
+            from: self.from,
+            on_train: &[],
+            on_dev: &[],
+        };
+        let Some(NetworkUse { is_alone, is_consulted }) = self.check()? else {
+            return Ok((training.run(untrained)?, None));
+        };
+
+        let labels = &untrained.labels;
+        let gold = |sentence: &Sentence| {
+            sentence.words.iter().map(|word| labels.id(&word.deprel).map(u32::from)).collect()
+        };
+        let layer = OutputLayer::Arcs {
+            labels: labels.len(),
+            gold: context.train.iter().map(gold).collect(),
+        };
+        let score = &mut |network: &Network| greedy_las(network, labels, context);
+        let network = spec.train(context, &layer, DevScore { metric: DEV_LAS, score })?;
+        if is_alone {
+            return Ok((untrained, Some(network)));
+        }
+
+        // Templates that do not read the network's predictions are trained as if there were no network.
+        let on_train = &if is_consulted { spec.jackknife(context, &layer)? } else { Vec::new() };
+        let on_dev = &network.parser_outputs(context.dev, context)?;
+        let mut parser = PerceptronTraining { on_train, on_dev, ..training }.run(untrained)?;
+        if !self.settings.keeps_trust && !context.dev.is_empty() {
+            parser.trust = choose_network_weight(context.observer, |weight| {
+                parser.trust = weight;
+                dev_las(context, on_dev, |_, sentence, request, worker| {
+                    parser.parse(sentence, request, worker)
+                })
+            })?;
+        }
+        Ok((parser, Some(network)))
     }
 
-    /// Trains on top of advice. The advice on `train` should come from a model that has not seen
-    /// those sentences, and number its labels as [`Labels::collect`] does.
-    pub(crate) fn train_advised(
-        train: Advised,
-        dev: Advised,
-        features: Sources,
-        settings: &Settings,
-        seed: u64,
-        from: Option<&Self>,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        train.sentences.iter().try_for_each(|sentence| sentence.check_tree(true))?;
-        Self::fit([train, dev], features, Course { settings, seed, from, running: false }, observer)
-    }
-
-    /// The heads of the training data have no cycle.
-    pub(super) fn fit(
-        [train, dev]: [Advised; 2],
-        features: Sources,
-        course: Course,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let Course { settings, seed, from, running } = course;
-        settings.check()?;
-        let words = train.sentences.iter().flat_map(Sentence::words);
-        let attached = words.filter(|word| word.head.is_some()).count();
-        if attached == 0 {
+    /// The parser whose weights are all zero.
+    pub(super) fn untrained(&self, context: &TrainContext) -> Result<Parser> {
+        let (TrainContext { train, clusters, .. }, settings) = (*context, self.settings);
+        if train.iter().flat_map(Sentence::words).all(|word| word.head.is_none()) {
             return Err(Error::Invalid("no word of the training data has a HEAD".into()));
         }
-        let (mut labels, constants) = match from {
-            Some(old) => (old.labels.clone(), Constants::stored(old.program.constants.clone())),
-            None => (Labels::collect(train.sentences)?, Constants::of(train.sentences)),
+        let constants = match self.from {
+            Some(old) => Constants::stored(old.program.constants.clone()),
+            None => Constants::of(train, clusters),
         };
-        labels.extend(train.sentences)?;
-        let start = |table: Option<&Table>, width| {
-            table.map_or_else(|| Perceptron::new(width), |table| Perceptron::resume(table, width))
-        };
-        let pruner = start(from.map(|old| &old.pruner), 1);
-        let weights = start(from.map(|old| &old.weights), labels.len() + 1);
-        let parser = Self {
-            program: Program::compile(features, constants)?,
+        let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
+        let empty = |width| super::perceptron::freeze(&Perceptron::new(width), 0.0);
+        Ok(Parser {
+            program: Program::compile(self.templates.clone(), constants)?,
+            pruner: empty(1),
+            weights: empty(labels.len() + 1),
             labels,
-            pruner: freeze(&pruner, 0.0),
-            weights: freeze(&weights, 0.0),
             cut: Cut { candidates: settings.candidates, threshold: settings.threshold },
             trust: settings.trust,
-            running,
-            network: None,
-        };
-        let count = train.sentences.len();
-        let order = (0..count).cycle().take(count * MIN_WORDS.div_ceil(attached)).collect();
-        let (random, worker) = (Random::new(seed), Worker::default());
-        let mut trainer = Trainer { parser, train, settings, observer, order, random, worker };
-        trainer.train_pruner(pruner)?;
-        trainer.train_scorer(weights, dev)?;
-        Ok(trainer.parser)
+            running: false,
+        })
     }
 }
 
-fn freeze(weights: &Perceptron, prune: f32) -> Table {
-    weights.freeze(weights.finest_unit(), prune)
-}
-
-struct Trainer<'a> {
-    parser: Parser,
-    train: Advised<'a>,
-    settings: &'a Settings,
-    observer: &'a dyn Observer,
-    order: Vec<usize>,
-    random: Random,
-    worker: Worker,
-}
-
-impl Trainer<'_> {
-    fn step(&self) -> &'static str {
-        if self.parser.running { "joint" } else { "parser" }
-    }
-
-    fn train_pruner(&mut self, mut weights: Perceptron) -> Result<()> {
-        for _ in 0..PRUNER_EPOCHS.min(self.settings.epochs) {
-            self.random.shuffle(&mut self.order);
-            for (done, &index) in self.order.iter().enumerate() {
-                self.observer.advance("pruner", done, self.order.len())?;
-                let (sentence, advice) = self.train.get(index);
-                self.worker.load(&self.parser.model(advice), sentence, false, true);
-                let (mut pruner, [_, gold], _) = self.worker.pruner(&self.parser.program, advice);
-                pruner.learn(&mut weights, gold, &mut self.random, self.observer)?;
-                weights.tick();
-            }
-        }
-        self.parser.pruner = freeze(&weights, PRUNER_PRUNE);
-        Ok(())
-    }
-
-    /// The candidates of each sentence, with the known heads added if the parser is to `learn`.
-    fn prune(&mut self, data: Advised, learn: bool) -> Result<Vec<Candidates>> {
-        let Self { parser, worker, observer, .. } = self;
-        let prune = |index| {
-            observer.advance("pruner", index, data.sentences.len())?;
-            let (sentence, advice) = data.get(index);
-            worker.load(&parser.model(advice), sentence, false, learn);
-            let (mut pruner, [given, gold], kept) = worker.pruner(&parser.program, advice);
-            pruner.prune(&parser.pruner, parser.cut, given, kept, *observer)?;
-            kept.arcs.extend((1..).zip(gold).filter_map(|(dep, gold)| Some((gold.head?, dep))));
-            kept.tidy();
-            Ok(kept.clone())
-        };
-        (0..data.sentences.len()).map(prune).collect()
-    }
-
-    fn train_scorer(&mut self, mut weights: Perceptron, dev: Advised) -> Result<()> {
-        let (candidates, dev_candidates) = (self.prune(self.train, true)?, self.prune(dev, false)?);
-        let words = dev.sentences.iter().flat_map(Sentence::words);
-        let attached = words.filter(|word| word.head.is_some()).count();
-        if attached > 0 && !self.parser.running {
-            self.observer.note(recall(dev.sentences, &dev_candidates, attached));
-        }
-        let (epochs, mut best) = (self.settings.epochs, 0);
-        for epoch in 1..=epochs {
-            self.random.shuffle(&mut self.order);
-            for done in 0..self.order.len() {
-                self.observer.advance(self.step(), done, self.order.len())?;
-                let index = self.order[done];
-                self.worker.candidates.arcs.clone_from(&candidates[index].arcs);
-                weights.drop_out(self.settings.dropout, self.random.next());
-                self.learn(&mut weights, index)?;
-                weights.tick();
-            }
-            if attached > 0 {
-                let table = freeze(&weights, self.settings.prune);
-                let right = self.evaluate(&table, dev, &dev_candidates)?;
-                let score = 100.0 * right as f64 / attached as f64;
-                self.observer.event(Event::Epoch {
-                    step: self.step(),
-                    epoch,
-                    epochs,
-                    metric: "LAS",
-                    score,
-                });
-                if right >= best {
-                    (best, self.parser.weights) = (right, table);
-                }
-            } else if epoch == epochs {
-                self.parser.weights = freeze(&weights, self.settings.prune);
-            }
+/// The dev LAS of `network` when each word takes its likeliest arc, whether or not these form a tree.
+fn greedy_las(network: &Network, labels: &Labels, context: &TrainContext) -> Result<f64> {
+    dev_las(context, &[], |_, sentence, request, (): &mut ()| {
+        let arcs = network.run(sentence, request.clusters, request.observer)?.arcs;
+        for (word, position) in sentence.words.iter_mut().zip(1..) {
+            let best = arcs.as_ref().and_then(|arcs| arcs.best(position));
+            word.head = best.map(|(head, _)| head);
+            word.deprel = best.map_or("_", |(_, label)| labels.name(label as Label)).into();
         }
         Ok(())
-    }
-
-    /// The revision's scores include the draft's, so its mistakes correct both passes.
-    fn learn(&mut self, weights: &mut Perceptron, index: usize) -> Result<()> {
-        let ((sentence, advice), worker) = (self.train.get(index), &mut self.worker);
-        let Parser { program, labels, trust, running, .. } = &self.parser;
-        let model = Model { program, labels, weights, advice, trust: *trust, running: *running };
-        let margin = self.settings.margin * UNIT as f32;
-        let costs = Costs { head: margin as i32, label: (margin * 0.5) as i32 };
-        worker.load(&model, sentence, false, true);
-        worker.draft(&model, costs, self.observer)?;
-        let draft = worker.tree.clone();
-        worker.revise(&model, costs, self.observer)?;
-        let revision = worker.tree.clone();
-        update(weights, &program.draft, false, &draft, advice, worker);
-        if !program.revise.templates.is_empty() {
-            update(weights, &program.draft, false, &revision, advice, worker);
-            update(weights, &program.revise, true, &revision, advice, worker);
-        }
-        Ok(())
-    }
-
-    /// The number of words that get their head and, subtypes aside, their label.
-    fn evaluate(
-        &mut self,
-        weights: &Table,
-        dev: Advised,
-        candidates: &[Candidates],
-    ) -> Result<usize> {
-        let mut right = 0;
-        for (index, candidates) in candidates.iter().enumerate() {
-            self.observer.advance(self.step(), index, dev.sentences.len())?;
-            let (sentence, advice) = dev.get(index);
-            let model = Model { weights, ..self.parser.model(advice) };
-            self.worker.load(&model, sentence, false, false);
-            self.worker.candidates.arcs.clone_from(&candidates.arcs);
-            self.worker.draft(&model, Costs::default(), self.observer)?;
-            self.worker.revise(&model, Costs::default(), self.observer)?;
-            for (word, arc) in sentence.words.iter().zip(&self.worker.tree) {
-                let label = model.labels.name(arc.label).split(':').next();
-                let labelled = word.deprel == "_" || word.deprel.split(':').next() == label;
-                right += usize::from(word.head == Some(arc.head as usize) && labelled);
-            }
-        }
-        Ok(right)
-    }
-}
-
-/// Moves the weights of one pass from the arcs of `tree` towards the known ones.
-fn update(
-    weights: &mut Perceptron,
-    pass: &Pass,
-    in_draft: bool,
-    tree: &[Choice],
-    advice: Option<&dyn Advice>,
-    worker: &mut Worker,
-) {
-    let Worker { context, scorer, gold, .. } = worker;
-    for ((dep, gold), found) in (1..).zip(gold.iter()).zip(tree) {
-        let Some(head) = gold.head else { continue };
-        let mut change = |head, label, amount| {
-            let arc = context.arc(head, dep, advice);
-            let arc = if in_draft { arc.in_draft() } else { arc };
-            if gold.head != Some(found.head) {
-                weights.update(pass.unlabelled.keys(&arc, &mut scorer.keys), UNLABELLED, amount);
-            }
-            if gold.label.is_some() {
-                weights.update(pass.labelled.keys(&arc, &mut scorer.keys), class(label), amount);
-            }
-        };
-        let label = gold.label.unwrap_or(found.label);
-        if (head, label) != (found.head, found.label) {
-            change(head, label, UNIT);
-            change(found.head, found.label, -UNIT);
-        }
-    }
-}
-
-fn recall(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
-    let (mut kept, mut gold, mut words) = (0, 0, 0);
-    for (sentence, Candidates { arcs }) in dev.iter().zip(candidates) {
-        let is_gold = |&&(head, dep): &&(u32, u32)| {
-            sentence.words[dep as usize - 1].head == Some(head as usize)
-        };
-        gold += arcs.iter().filter(is_gold).count();
-        kept += arcs.len();
-        words += sentence.words.len();
-    }
-    let (share, each) = (100.0 * gold as f64 / attached as f64, kept as f64 / words as f64);
-    format!(
-        "the pruner keeps {share:.2}% of the gold arcs on dev, with {each:.1} heads for each word"
-    )
+    })
 }

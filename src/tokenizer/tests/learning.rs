@@ -75,8 +75,7 @@ fn training_goes_on_from_an_earlier_tokenizer() {
 }
 
 fn neural(kind: Kind) -> Tokenizer {
-    let settings =
-        Settings { kind: Some(kind), epochs: Some(25), gru_size: 16, ..Settings::default() };
+    let settings = Settings { kind, epochs: Some(25), gru_size: 16, ..Settings::default() };
     train_with((&treebank(FRENCH), &treebank(FRENCH)), &settings, None).unwrap()
 }
 

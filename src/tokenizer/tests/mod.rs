@@ -6,9 +6,10 @@ mod reading;
 
 use std::io::BufReader;
 
-use super::{Options, Reader, Settings, Tokenizer};
+use super::{Options, Reader, Settings, Tokenizer, TokenizerSpec};
 use crate::corpus::{Multiword, Sentence, Word};
 use crate::error::Result;
+use crate::learn::TrainContext;
 use crate::progress::Silent;
 use crate::syntax::{Language, Sources};
 
@@ -47,8 +48,10 @@ fn train_with(
     settings: &Settings,
     from: Option<&Tokenizer>,
 ) -> Result<Tokenizer> {
-    let features = Sources::open(Language::Features, Tokenizer::FEATURES)?;
-    Tokenizer::train(train, dev, features, settings, 1, from, &Silent)
+    let templates = Sources::open(Language::Features, Tokenizer::FEATURES)?;
+    settings.check()?;
+    TokenizerSpec { templates, settings: settings.clone(), from }
+        .train(&TrainContext { dev, ..TrainContext::of(train) })
 }
 
 fn train(lines: &str) -> Tokenizer {
@@ -58,7 +61,7 @@ fn train(lines: &str) -> Tokenizer {
 /// Reads `text` in blocks of so many bytes.
 fn read_in(tokenizer: &Tokenizer, text: &[u8], block: usize) -> Result<Vec<Sentence>> {
     let input = BufReader::with_capacity(block, text);
-    Reader::new(tokenizer, input, "text", Options::default(), &Silent).collect()
+    Reader::new(tokenizer, input, "text", Options::default(), &Silent).sentences().collect()
 }
 
 fn read(tokenizer: &Tokenizer, text: &str) -> Vec<Sentence> {

@@ -123,7 +123,7 @@ fn an_endless_line_is_streamed_or_refused() {
         let bytes = Cell::new(0);
         let input = BufReader::new(Endless(text, &bytes));
         let reader = Reader::new(&tokenizer, input, "text", Options::default(), &Silent);
-        match (reader.take(3).collect::<Result<Vec<_>, _>>(), refusal) {
+        match (reader.sentences().take(3).collect::<Result<Vec<_>, _>>(), refusal) {
             (Ok(sentences), None) => assert_eq!(sentences.len(), 3),
             (Err(error), Some(part)) => assert!(error.to_string().contains(part), "{error}"),
             (result, _) => panic!("{text:?}: {:?}", result.err()),
@@ -147,7 +147,8 @@ fn skipping_a_fault_costs_only_its_line() {
         for block in [1000, 1 << 16] {
             let options = Options { presegmented: true, skip_errors: true, ..Options::default() };
             let input = BufReader::with_capacity(block, &text[..]);
-            let read: Vec<_> = Reader::new(&tokenizer, input, "text", options, &Silent).collect();
+            let read: Vec<_> =
+                Reader::new(&tokenizer, input, "text", options, &Silent).sentences().collect();
             let [Ok(first), Err(one), Err(other), Ok(last)] = &read[..] else {
                 panic!("{cause}: {} items", read.len());
             };

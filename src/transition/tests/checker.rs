@@ -174,7 +174,7 @@ fn a_faulty_rule_that_no_sampled_words_set_off_is_refused_for_training() {
             upos(A, 'VERB'), upos(B, 'PRON'), lemma(A, be), lemma(B, it).
         forbid(shift) :- cell(b0, W), lemma(W, X), rare(X), cell(s0, Y), lemma(Y, X). {rare}"
     );
-    let error = crate::transition::Grammar::load(&crate::pipeline::Program::text(text))
+    let error = crate::transition::Grammar::load(&crate::config::Program::text(text))
         .unwrap()
         .check_for_training()
         .unwrap_err();

@@ -1,9 +1,11 @@
 //! The network under every shipped grammar, and the mistakes of its wiring.
 
 use crate::corpus::{Sentence, parse_conllu};
-use crate::neural::{self, Course};
+use crate::learn::TrainContext;
+use crate::neural::{self, NetworkSpec};
+use crate::parser::Request;
 use crate::parser::beam::bounds::Bounds;
-use crate::parser::beam::{Parser, Recipe, Request, Settings, Worker};
+use crate::parser::beam::{BeamSpec, Settings, Worker};
 use crate::progress::Silent;
 use crate::syntax::{Language, Sources};
 use crate::transition::Grammar;
@@ -32,26 +34,23 @@ fn merging_stays_exact_with_a_network_and_its_predictions() {
         hidden: 8,
         ..neural::Settings::default()
     };
-    let course = Course {
-        settings: &sizes,
-        seed: 1,
-        train: &train,
-        tasks: &[],
-        classes: &[],
-        vectors: None,
-        from: None,
-        observer: &Silent,
-    };
+    let context = TrainContext { dev: &train, ..TrainContext::of(&train) };
+    let network = NetworkSpec { settings: &sizes, tags: None, from: None };
+    let sentence = Sentence::from_forms(["c", "a", "b", "a"]);
     for (name, _) in Language::Rules.shipped() {
-        let (grammar, features) = (grammar(name), features(text));
-        let recipe = Recipe { grammar, features, settings: &settings, from: None };
-        let parser = Parser::train(&course, &train, recipe).unwrap();
+        let spec = BeamSpec {
+            grammar: grammar(name),
+            templates: features(text),
+            settings: &settings,
+            from: None,
+        };
+        let (parser, network) = spec.train(&context, &network).unwrap();
+        let output = network.unwrap().run(&sentence, context.clusters, &Silent).unwrap();
+        let request = Request { network: Some(&output), ..Request::plain() };
         let [merged, apart] = [true, false].map(|merge| {
-            let (sentence, worker) =
-                (Sentence::from_forms(["c", "a", "b", "a"]), &mut Worker::default());
+            let worker = &mut Worker::default();
             let bounds = Bounds { merge, ..Bounds::NONE };
-            let best =
-                parser.search(&sentence, &Request::default(), bounds, worker, &Silent).unwrap();
+            let best = parser.search(&sentence, &request, bounds, worker).unwrap();
             (worker.search.forest.nodes[best as usize].score, worker.take_statistics().merges)
         });
         assert!(
@@ -74,9 +73,8 @@ fn faulty_wiring_is_refused_at_its_line() {
         (many, "at most 32 words"),
     ] {
         let (grammar, settings) = (grammar("swap"), &Default::default());
-        let recipe = Recipe { grammar, features: features(text), settings, from: None };
-        let error =
-            Parser::check(&treebank(), recipe, &Default::default()).unwrap_err().to_string();
+        let spec = BeamSpec { grammar, templates: features(text), settings, from: None };
+        let error = spec.check(&treebank(), &Default::default()).unwrap_err().to_string();
         assert!(error.contains(message) && error.contains("test.feat:2"), "{error}");
     }
 }

@@ -1,0 +1,147 @@
+//! What annotation notices about its input, summed over sentences.
+//!
+//! One sentence with unknown tags or foreign words is no fault. Input that consists of them would
+//! give wrong trees throughout, and is refused.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::language::LanguageEvidence;
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::model::{Model, Tagset};
+use crate::template::Attribute;
+
+/// The most unknown tags that a message names.
+const MAX_EXAMPLES: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Findings {
+    /// The file of the first sentence.
+    file: Arc<str>,
+    pub(super) words: usize,
+    /// The words with a missing or unknown tag, for which no tagger could give another.
+    untagged: usize,
+    /// The first of those words.
+    first_untagged: Option<Untagged>,
+    unknown_tags: BTreeSet<String>,
+    /// Whether a parser lacked any values, in a column that matters less too.
+    lacked_tags: bool,
+    pub(super) replaced_tags: bool,
+    pub(super) dropped_enhanced: bool,
+    pub(super) language: LanguageEvidence,
+}
+
+#[derive(Clone, Debug)]
+struct Untagged {
+    file: String,
+    line: usize,
+    column: Attribute,
+}
+
+impl Findings {
+    /// The findings of a sentence before it is analysed.
+    pub(super) fn of(sentence: &Sentence) -> Self {
+        Self { file: sentence.file.clone(), words: sentence.words.len(), ..Self::default() }
+    }
+
+    /// Records that a parser does not know the `column` of the words at `indices`.
+    pub(super) fn note_untagged(
+        &mut self,
+        sentence: &Sentence,
+        column: Attribute,
+        indices: &[usize],
+    ) {
+        self.lacked_tags = true;
+        if indices.len() > self.untagged {
+            self.untagged = indices.len();
+            let words = indices.iter().map(|&index| &sentence.words[index]);
+            let tags =
+                words.map(|word| if column == Attribute::Upos { word.upos() } else { word.xpos() });
+            self.note_tags(tags.map(str::to_owned));
+            let (file, line) = sentence.origin();
+            self.first_untagged = Some(Untagged { file: file.to_owned(), line, column });
+        }
+    }
+
+    fn note_tags(&mut self, tags: impl IntoIterator<Item = String>) {
+        for tag in tags {
+            if self.unknown_tags.len() < MAX_EXAMPLES {
+                self.unknown_tags.insert(tag);
+            }
+        }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        if self.words == 0 {
+            self.file = other.file;
+        }
+        self.words += other.words;
+        self.untagged += other.untagged;
+        self.first_untagged = self.first_untagged.take().or(other.first_untagged);
+        self.note_tags(other.unknown_tags);
+        self.lacked_tags |= other.lacked_tags;
+        self.replaced_tags |= other.replaced_tags;
+        self.dropped_enhanced |= other.dropped_enhanced;
+        self.language += other.language;
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = &'static str> {
+        let warnings = [
+            (
+                self.dropped_enhanced,
+                "DEPS and empty nodes were dropped with the old trees; the option `keep_enhanced` \
+                 (`--keep-enhanced`) keeps them",
+            ),
+            (
+                self.replaced_tags,
+                "where tags were missing or unknown to the parser, it read those of the model's \
+                 tagger; the columns stay as given",
+            ),
+            (
+                self.lacked_tags,
+                "some tags or lemmas are missing or unknown to the parser, and the model has no \
+                 tagger to give it others",
+            ),
+        ];
+        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning))
+    }
+
+    /// Fails if the parser had no usable tag for most of the words. `tagset` has the tags that it knows.
+    pub(super) fn check_tags(&self, tagset: Option<&Tagset>) -> Result<()> {
+        let Findings { words, untagged, first_untagged, unknown_tags, .. } = self;
+        let Some(Untagged { file, line, column }) = first_untagged else { return Ok(()) };
+        if 2 * untagged <= *words {
+            return Ok(());
+        }
+        let name = if *column == Attribute::Upos { "UPOS" } else { "XPOS" };
+        let found = Vec::from_iter(unknown_tags.iter().map(String::as_str)).join(", ");
+        let known =
+            tagset.map(|tagset| format!("; it knows {}", tagset.examples(column).join(", ")));
+        let message = format!(
+            "{untagged} of {words} words have missing or unknown tags ({name}: {found}), and the \
+             model has no tagger to give the parser others{}",
+            known.unwrap_or_default()
+        );
+        Err(if file.is_empty() {
+            Error::Invalid(message)
+        } else {
+            Error::input(file, *line, message)
+        })
+    }
+
+    /// Fails if the text is plainly not in the language of the model, whose code is `model_language`.
+    pub(super) fn check_language(&self, model_language: Option<&str>) -> Result<()> {
+        if !self.language.is_foreign() {
+            return Ok(());
+        }
+        let name = if self.file.is_empty() { "the text" } else { &self.file };
+        let language =
+            if model_language == Some("en") { "English" } else { "the model's language" };
+        Err(Error::Language(format!(
+            "{name} does not look like {language}, and no model was named; name a model for its \
+             language, or the model `{}` to go on with the built-in one",
+            Model::ENGLISH
+        )))
+    }
+}

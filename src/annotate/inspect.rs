@@ -1,0 +1,62 @@
+//! Looks inside the parse of one sentence.
+
+use super::Annotator;
+use super::parse::request;
+use super::record::{ParserInput, Record};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::progress::Silent;
+
+impl Annotator {
+    /// The beam step by step, as `dyparse trace` prints it. If `sentence` has a tree, it shows where
+    /// that tree's derivation is lost.
+    pub fn trace(&self, sentence: &Sentence) -> Result<String> {
+        let steps = &self.pipeline.steps;
+        let parser =
+            steps.only_beam().map_err(|problem| Error::Invalid(format!("trace {problem}")))?;
+        let (sentence, input) = self.parser_input(sentence)?;
+        parser
+            .trace(&sentence, &request(&steps.parsers[0], &input, &self.pipeline.options, &Silent))
+    }
+
+    /// Which templates and values decide the arc to the word with the ID `word`, as
+    /// `dyparse explain` prints it. The `features` that weigh most are listed.
+    pub fn explain(&self, sentence: &Sentence, word: usize, features: usize) -> Result<String> {
+        let length = sentence.words.len();
+        let Some(index) = word.checked_sub(1).filter(|&index| index < length) else {
+            return Err(Error::Invalid(format!(
+                "there is no word {word}: the sentence has {length}"
+            )));
+        };
+        let step = self
+            .pipeline
+            .steps
+            .only_parser()
+            .map_err(|problem| Error::Invalid(format!("explain {problem}")))?;
+        let (sentence, input) = self.parser_input(sentence)?;
+        let (request, mut parsed) =
+            (request(step, &input, &self.pipeline.options, &Silent), sentence.clone());
+        step.parser.parse(&mut parsed, &request, &mut Default::default())?;
+        let head = parsed.name_word(parsed.words[index].head.unwrap_or(0));
+        let mut text =
+            format!("{} is {} of {head}\n", parsed.name_word(word), parsed.words[index].deprel);
+        let explanations = step.parser.explain(&sentence, index, &request)?;
+        if explanations.is_empty() {
+            text += "No transition attached it: the parse was completed into a tree.\n";
+        }
+        text.extend(explanations.iter().map(|explanation| format!("\n{explanation:.features$}")));
+        Ok(text)
+    }
+
+    /// The sentence with the tags that the only parser reads, and the rest of that parser's input.
+    fn parser_input(&self, sentence: &Sentence) -> Result<(Sentence, ParserInput)> {
+        let mut batch = [Ok(Record::new(sentence.clone()))];
+        self.pipeline.prepare(&mut batch, &mut self.pipeline.worker(), &Silent);
+        let [record] = batch;
+        let Record { sentence, findings, mut parser_inputs, .. } = record?;
+        self.pipeline.check_tags(&findings)?;
+        let mut input =
+            parser_inputs.pop().ok_or(Error::Invalid("the sentence has no words".into()))?;
+        Ok((input.retagged.take().unwrap_or(sentence), input))
+    }
+}

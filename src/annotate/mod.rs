@@ -1,0 +1,30 @@
+//! Annotates text and sentences with a model.
+//!
+//! The [`Annotator`] has the public entry points. All of them put their sentences into `record`s and
+//! pass these, in batches, to `Pipeline::annotate`, which runs the `steps` in order. For a stream,
+//! `batching` cuts the input into batches, `schedule` spreads them over threads, and `stream` passes
+//! the results on in the order of the input.
+
+mod annotator;
+mod batching;
+mod evaluate;
+mod findings;
+mod inspect;
+mod language;
+mod options;
+mod outdated;
+mod parse;
+mod passages;
+mod pipeline;
+mod record;
+mod schedule;
+mod steps;
+mod stream;
+mod unknown_tags;
+
+pub use annotator::Annotator;
+#[cfg(feature = "cli")]
+pub(crate) use evaluate::StepScores;
+pub use options::ParseOptions;
+pub(crate) use schedule::thread_count;
+pub use stream::Summary;

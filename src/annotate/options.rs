@@ -1,0 +1,78 @@
+//! The options of annotation.
+
+use crate::config::Step;
+use crate::error::{Error, Result};
+use crate::parser::beam::{MAX_TREES, MAX_WIDTH};
+
+/// How an [`Annotator`](crate::Annotator) works. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ParseOptions {
+    /// The steps to run, instead of all that the model has. Raw text is always tokenized.
+    pub only: Option<Vec<Step>>,
+    /// Predict all tags and lemmas anew, not only those of words whose UPOS is `_`.
+    pub retag: bool,
+    /// Keep the given heads and labels, and complete the tree around them.
+    pub keep_arcs: bool,
+    /// Give up to this many distinct trees for each sentence, with the comments `rank` and `score`.
+    pub k_best: Option<usize>,
+    /// Give each word the probability that its head is right, as `Confidence` in MISC.
+    pub confidence: bool,
+    /// The width of the beam, instead of the model's own.
+    pub beam: Option<usize>,
+    /// How far behind the best one an item may stay in the beam, instead of the model's own.
+    pub threshold: Option<f32>,
+    /// Turn the merging of equal items off, to measure what it gains.
+    pub no_merge: bool,
+    /// Keep the tokenizer's sentences, although the model segments jointly with parsing.
+    pub no_joint: bool,
+    /// Give each token of raw text its offsets, as `TokenRange` in MISC.
+    pub ranges: bool,
+    /// Record only `SpaceAfter=No` of raw text's spacing.
+    pub normalized_spaces: bool,
+    /// Leave out DEPS and empty nodes, even where the given tree stays.
+    pub drop_enhanced: bool,
+    /// Keep DEPS and empty nodes beside a new tree. They are not predicted, so they may contradict it.
+    pub keep_enhanced: bool,
+    /// Refuse input whose opening is plainly not in the model's language. Set it when the user has
+    /// not chosen the model.
+    pub check_language: bool,
+    /// Report faulty sentences as warnings and pass over them.
+    pub skip_errors: bool,
+    /// The threads of a stream, instead of one for each core.
+    pub threads: Option<usize>,
+}
+
+impl ParseOptions {
+    /// Fails if an option is out of its range or contradicts another, whatever the model.
+    pub(super) fn check(&self) -> Result<()> {
+        let needed = [(self.retag, Step::Tagger), (self.keep_arcs, Step::Parser)];
+        if let Some((_, step)) =
+            needed.iter().find(|&&(is_needed, step)| is_needed && !self.runs(step))
+        {
+            return Err(Error::option(
+                "only",
+                format!("leaves out the {step}, which another option needs"),
+            ));
+        } else if self.keep_enhanced && self.drop_enhanced {
+            return Err(Error::Invalid(
+                "DEPS and empty nodes cannot be both kept and dropped".into(),
+            ));
+        } else if self.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {
+            return Err(Error::option("threshold", "cannot be negative"));
+        }
+        for (name, value, most) in
+            [("beam", self.beam, MAX_WIDTH), ("k_best", self.k_best, MAX_TREES)]
+        {
+            if value.is_some_and(|value| !(1..=most).contains(&value)) {
+                return Err(Error::option(name, format!("must be from 1 to {most}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `step` is to run, provided that the model has it.
+    pub(super) fn runs(&self, step: Step) -> bool {
+        self.only.as_ref().is_none_or(|steps| steps.contains(&step))
+    }
+}

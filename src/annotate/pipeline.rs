@@ -1,0 +1,183 @@
+//! Runs the steps on a batch of sentences. Every entry point comes through [`Pipeline::annotate`], so
+//! all of them apply all options.
+
+use std::sync::Arc;
+
+use super::ParseOptions;
+use super::findings::Findings;
+use super::language::LanguageEvidence;
+use super::outdated::drop_outdated;
+use super::parse::parse;
+use super::record::{ParserInput, Record};
+use super::steps::{ParserStep, Steps};
+use super::unknown_tags::replace_unknown_tags;
+use crate::corpus::limits::MAX_SENTENCE_WORDS;
+use crate::corpus::{Sentence, Word};
+use crate::error::Result;
+use crate::model::{LentWorker, Model, Worker};
+use crate::parser::beam::Scorer;
+use crate::progress::Observer;
+
+/// The records of a batch. A sentence at fault has its error in place of its record.
+pub(super) type Batch = [Result<Record>];
+
+/// The steps of some models, with the options under which they run.
+pub(super) struct Pipeline {
+    pub(super) steps: Steps,
+    pub(super) options: ParseOptions,
+    /// The first model. All its annotators share its pool of workers.
+    model: Model,
+}
+
+impl Pipeline {
+    pub(super) fn new(models: &[Model], options: ParseOptions) -> Result<Self> {
+        let steps = Steps::new(models, &options)?;
+        Ok(Self { steps, options, model: models[0].clone() })
+    }
+
+    pub(super) fn worker(&self) -> LentWorker<'_> {
+        let mut worker = self.model.0.workers.lend();
+        worker.parsers.resize_with(self.steps.parsers.len(), Default::default);
+        worker
+    }
+
+    /// Tags and parses a batch. Each step finishes the whole batch before the next one starts.
+    ///
+    /// With a `scorer`, there must be one parser, and it must have the beam back end.
+    pub(super) fn annotate(
+        &self,
+        batch: &mut Batch,
+        mut scorer: Option<&mut (dyn Scorer + '_)>,
+        worker: &mut Worker,
+        observer: &dyn Observer,
+    ) {
+        self.prepare(batch, worker, observer);
+        each(batch, observer, |record| {
+            parse(
+                record,
+                &self.steps.parsers,
+                &self.options,
+                scorer.as_deref_mut(),
+                worker,
+                observer,
+            )
+        });
+        each(batch, observer, |record| {
+            self.tag_with_network(record, worker);
+            Ok(())
+        });
+    }
+
+    /// Runs the steps that come before the parsers.
+    pub(super) fn prepare(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
+        each(batch, observer, |record| self.check(&record.sentence));
+        each(batch, observer, |record| {
+            drop_outdated(record, &self.options, !self.steps.parsers.is_empty());
+            if let Some(note) = &self.steps.back_off {
+                record.sentence.set_comment("back_off", note);
+            }
+            Ok(())
+        });
+        each(batch, observer, |record| self.tag(record, worker, observer));
+        for parser in &self.steps.parsers {
+            each(batch, observer, |record| add_parser_input(record, parser, worker, observer));
+        }
+    }
+
+    fn check(&self, sentence: &Sentence) -> Result<()> {
+        if sentence.words.len() > MAX_SENTENCE_WORDS {
+            return Err(
+                sentence.error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words"))
+            );
+        }
+        if self.options.keep_arcs { sentence.check_tree(true) } else { Ok(()) }
+    }
+
+    /// Runs the linear tagger, and then the tagger's network, which reads the linear tagger's tags.
+    fn tag(&self, record: &mut Record, worker: &mut Worker, observer: &dyn Observer) -> Result<()> {
+        let (sentence, retag) = (&mut record.sentence, self.options.retag);
+        let needs_tags = retag || sentence.words.iter().any(|word| word.upos == "_");
+        let Some(step) = self.steps.tagger.as_ref().filter(|_| needs_tags) else { return Ok(()) };
+        let is_untagged = |word: &Word| word.upos == "_" && word.xpos == "_" && word.feats == "_";
+        record.has_predicted_tags = retag || sentence.words.iter().all(is_untagged);
+        record.given_words = (step.neural.is_some() && !retag).then(|| sentence.words.clone());
+        step.tag(sentence, retag, &mut worker.tagger);
+        if let Some((_, network)) = &step.neural {
+            record.tagger_output = Some(network.run(sentence, &step.clusters, observer)?.into());
+        }
+        Ok(())
+    }
+
+    /// Lets the neural tagger replace the linear tagger's tags and lemmas, in all trees.
+    fn tag_with_network(&self, record: &mut Record, worker: &mut Worker) {
+        if let Some(step) = &self.steps.tagger
+            && let Some(((tagger, _), output)) =
+                step.neural.as_ref().zip(record.tagger_output.take())
+        {
+            let given = record.given_words.take();
+            tagger.annotate(
+                &mut record.sentence,
+                given.as_deref(),
+                &output,
+                &step.clusters,
+                &mut worker.tagger,
+            );
+            record.further_trees.iter_mut().for_each(|tree| tree.copy_tags(&record.sentence));
+        }
+    }
+
+    /// What the words of `sentence` say about its language. It is empty without `check_language`.
+    pub(super) fn language_evidence(&self, sentence: &Sentence) -> LanguageEvidence {
+        let step = self.steps.language_check.as_ref();
+        step.map(|step| LanguageEvidence::of(sentence, &step.tagger, step.training_words))
+            .unwrap_or_default()
+    }
+
+    /// Fails if `opening`, the findings of the first sentences of an input, show another language.
+    pub(super) fn check_language(&self, opening: &Findings) -> Result<()> {
+        opening.check_language(self.model.language())
+    }
+
+    /// Fails if the parser had no usable tag for most of the words that `findings` are about.
+    pub(super) fn check_tags(&self, findings: &Findings) -> Result<()> {
+        findings.check_tags(self.steps.parsers.iter().find_map(|step| step.tagset.as_ref()))
+    }
+}
+
+/// Runs one step on each sentence that has words and is not at fault yet.
+fn each(
+    batch: &mut Batch,
+    observer: &dyn Observer,
+    mut step: impl FnMut(&mut Record) -> Result<()>,
+) {
+    for slot in batch {
+        if let Ok(record) = slot
+            && !record.sentence.words.is_empty()
+            && let Err(error) = observer.poll().and_then(|()| step(record))
+        {
+            *slot = Err(error);
+        }
+    }
+}
+
+/// Gives a parser tags that it knows, and the output of its network for those tags.
+fn add_parser_input(
+    record: &mut Record,
+    step: &ParserStep,
+    worker: &mut Worker,
+    observer: &dyn Observer,
+) -> Result<()> {
+    let are_tags_known = record.has_predicted_tags && step.knows_tagger;
+    let retagged =
+        if are_tags_known { None } else { replace_unknown_tags(record, step, &mut worker.tagger) };
+    let shared = record.tagger_output.clone().filter(|_| step.shares_network && retagged.is_none());
+    let network = match (&step.network, shared) {
+        (Some(network), None) => {
+            let sentence = retagged.as_ref().unwrap_or(&record.sentence);
+            Some(Arc::new(network.run(sentence, &step.clusters, observer)?))
+        }
+        (_, shared) => shared,
+    };
+    record.parser_inputs.push(ParserInput { retagged, network });
+    Ok(())
+}

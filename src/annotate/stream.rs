@@ -1,0 +1,180 @@
+//! Annotates a stream on several threads, in order and in memory that does not grow with it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::batching::Unit;
+use super::findings::Findings;
+use super::parse::inherit_comments;
+use super::passages;
+use super::pipeline::Pipeline;
+use super::record::Record;
+use super::schedule::{Numbering, Schedule};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::model::Worker;
+use crate::parser::beam::Statistics;
+use crate::progress::Observer;
+
+/// How many finished batches for each thread may wait for an earlier one.
+const BACKLOG: usize = 4;
+/// The language is checked until this many words have been seen. A batch of this many words is also
+/// refused for its own tags, however good those of earlier batches were.
+const MIN_WORDS_TO_CHECK: usize = 300;
+
+/// Counts of a run over one or several streams.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Sentences annotated.
+    pub sentences: usize,
+    /// Their words.
+    pub words: usize,
+    /// Faulty sentences that were passed over.
+    pub skipped: usize,
+    /// The work of the beam engine.
+    pub search: Statistics,
+    /// The warnings that are given once in a run.
+    warned: Vec<&'static str>,
+}
+
+impl Summary {
+    /// Warns of the sentences for which the grammar gave no tree, if there were any.
+    pub(crate) fn warn_of_completed(&self, observer: &dyn Observer) {
+        if let count @ 1.. = self.search.completed {
+            observer.warn(format!(
+                "the grammar gave no tree for {count} sentences; each was completed into one"
+            ));
+        }
+    }
+}
+
+/// The finished trees of one sentence, with what was noticed about it.
+type Finished<T> = Result<(Vec<T>, Findings)>;
+
+/// The annotation of one stream.
+pub(super) struct Stream<'a, T> {
+    pub(super) pipeline: &'a Pipeline,
+    pub(super) threads: usize,
+    pub(super) observer: &'a dyn Observer,
+    /// Is called for each tree, on the thread that annotated it.
+    pub(super) finish: &'a (dyn Fn(Sentence) -> T + Sync),
+}
+
+impl<T: Send> Stream<'_, T> {
+    /// Annotates `batches`, and passes the finished trees to `sink` in order.
+    pub(super) fn run(
+        &self,
+        batches: impl Iterator<Item = Vec<Result<Unit>>> + Send,
+        summary: &mut Summary,
+        sink: &mut (dyn FnMut(T) -> Result<()> + Send),
+    ) -> Result<()> {
+        let numbering = Numbering::after(summary.sentences + summary.skipped);
+        let (is_opening, mut so_far) = (AtomicBool::new(true), Findings::default());
+        Schedule { threads: self.threads, backlog: BACKLOG * self.threads }.run(
+            batches,
+            || self.pipeline.worker(),
+            |worker, index, units| {
+                let (first, mut batch) = numbering.number(index, || self.records(units, worker));
+                for record in
+                    batch.iter_mut().flatten().filter(|_| is_opening.load(Ordering::Relaxed))
+                {
+                    record.findings.language = self.pipeline.language_evidence(&record.sentence);
+                }
+                self.pipeline.annotate(&mut batch, None, worker, self.observer);
+                let finished = batch
+                    .into_iter()
+                    .zip(first..)
+                    .map(|(record, number)| self.finish(record?, number));
+                (Vec::from_iter(finished), worker.take_statistics())
+            },
+            |(batch, statistics)| {
+                summary.search += statistics;
+                self.check(&batch, &mut so_far, summary)?;
+                is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
+                self.deliver(batch, summary, sink)
+            },
+        )
+    }
+
+    /// A record for each sentence in `units`.
+    fn records(&self, units: Vec<Result<Unit>>, worker: &mut Worker) -> Vec<Result<Record>> {
+        let mut records = Vec::with_capacity(units.len());
+        for unit in units {
+            match unit {
+                Ok(Unit::Sentence(sentence)) => records.push(Ok(Record::new(sentence))),
+                Ok(Unit::Block(block)) => records.push(block.parse(self.observer).map(Record::new)),
+                Ok(Unit::Passage(passage)) => {
+                    match passages::split(passage, self.pipeline, worker, self.observer) {
+                        Ok(sentences) => {
+                            records.extend(sentences.into_iter().map(Record::new).map(Ok))
+                        }
+                        Err(error) => records.push(Err(error)),
+                    }
+                }
+                Err(error) => records.push(Err(error)),
+            }
+        }
+        records
+    }
+
+    /// Completes the comments of the sentence with this `number`, and calls `finish` on each of its trees.
+    fn finish(&self, mut record: Record, number: usize) -> Finished<T> {
+        record.sentence.add_missing_comments(number);
+        record.further_trees.iter_mut().for_each(|tree| inherit_comments(tree, &record.sentence));
+        let findings = std::mem::take(&mut record.findings);
+        let trees =
+            record.into_trees().map(|tree| self.observer.poll().map(|()| (self.finish)(tree)));
+        Ok((trees.collect::<Result<_>>()?, findings))
+    }
+
+    /// Adds the findings of `batch` to those `so_far`, and fails if they show that the trees would be
+    /// wrong throughout. Each warning is given once in a run.
+    fn check(
+        &self,
+        batch: &[Finished<T>],
+        so_far: &mut Findings,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let mut findings = Findings::default();
+        batch.iter().flatten().for_each(|(_, of_sentence)| findings.add(of_sentence.clone()));
+        if findings.words >= MIN_WORDS_TO_CHECK {
+            self.pipeline.check_tags(&findings)?;
+        }
+        let is_opening = so_far.words < MIN_WORDS_TO_CHECK;
+        so_far.add(findings);
+        if is_opening {
+            self.pipeline.check_language(so_far)?;
+        }
+        self.pipeline.check_tags(so_far)?;
+        for warning in so_far.warnings() {
+            if !summary.warned.contains(&warning) {
+                summary.warned.push(warning);
+                self.observer.warn(warning);
+            }
+        }
+        Ok(())
+    }
+
+    fn deliver(
+        &self,
+        batch: Vec<Finished<T>>,
+        summary: &mut Summary,
+        sink: &mut dyn FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        for finished in batch {
+            match finished {
+                Ok((trees, findings)) => {
+                    summary.sentences += 1;
+                    summary.words += findings.words;
+                    trees.into_iter().try_for_each(&mut *sink)?;
+                }
+                Err(error @ Error::Input { .. }) if self.pipeline.options.skip_errors => {
+                    summary.skipped += 1;
+                    self.observer.warn(format!("{error} (sentence skipped)"));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        self.observer.poll()
+    }
+}

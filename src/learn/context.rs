@@ -1,0 +1,30 @@
+//! What every step is given for its training.
+
+use std::sync::Arc;
+
+use crate::corpus::Sentence;
+use crate::lexicon::{Clusters, Lexicon, Vectors};
+use crate::progress::Observer;
+
+/// The data of a training. A step's templates and settings are in its own spec, such as `TaggerSpec`.
+#[derive(Clone, Copy)]
+pub(crate) struct TrainContext<'a> {
+    pub(crate) train: &'a [Sentence],
+    /// The sentences on which epochs and thresholds are chosen. If there are none, a step keeps its
+    /// last epoch.
+    pub(crate) dev: &'a [Sentence],
+    pub(crate) clusters: &'a Clusters,
+    pub(crate) lexicon: Option<&'a Lexicon>,
+    pub(crate) vectors: Option<&'a Arc<Vectors>>,
+    pub(crate) seed: u64,
+    pub(crate) observer: &'a dyn Observer,
+}
+
+#[cfg(test)]
+impl<'a> TrainContext<'a> {
+    /// A silent training on `train` alone.
+    pub(crate) fn of(train: &'a [Sentence]) -> Self {
+        let (clusters, observer) = (Clusters::none(), &crate::progress::Silent);
+        Self { train, dev: &[], clusters, lexicon: None, vectors: None, seed: 1, observer }
+    }
+}

@@ -1,0 +1,191 @@
+//! The model file: a zip archive with a checksum for each entry.
+//!
+//! `dyparse.json` gives the format, the record of the training and the names of the parts. Each
+//! part is one entry with a type of [`stored`]. `sources/` repeats the grammar and templates for
+//! people to read. Entries are not compressed, so that opening is quick and a file holds no more
+//! than its size.
+
+use std::io::{Cursor, Read, Seek, Write};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::{Parts, Tagset};
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::neural::Network;
+use crate::parser::Parser;
+use crate::privacy::file_name;
+use crate::stored::{self, FORMAT, Manifest, Store, format1};
+use crate::syntax::quote_indices;
+use crate::tagger::NeuralTagger;
+
+const MANIFEST: &str = "dyparse.json";
+const MAX_ENTRY_BYTES: u64 = 4 << 30;
+
+pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
+    let write = || -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        let mut entries = encode_parts(parts)?;
+        let names = entries.iter().map(|(name, _)| name.clone()).collect();
+        let mut training = parts.record.clone();
+        if parts.format == Some(1) {
+            // Format 1 recorded the folders of files too.
+            training.settings = Config::from_toml(&training.settings)?.redacted().to_toml()?;
+        }
+        let manifest = Manifest { format: FORMAT, parts: names, training };
+        entries.insert(0, (MANIFEST.to_owned(), serde_json::to_vec_pretty(&manifest)?));
+        for (step, sources) in parts.sources() {
+            for file in sources.store().files {
+                let name = format!("sources/{step}/{}-{}", entries.len(), file_name(&file.name));
+                entries.push((name, file.text.into_bytes()));
+            }
+        }
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, bytes) in entries {
+            archive.start_file(name, SimpleFileOptions::DEFAULT)?;
+            archive.write_all(&bytes)?;
+        }
+        Ok(archive.finish()?.into_inner())
+    };
+    write().map_err(|cause| Error::Model(format!("the model cannot be written: {cause}")))
+}
+
+/// The name and the bytes of each part that the model has.
+fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
+    let neural_tagger = |tagger: &NeuralTagger| {
+        let network = parts.tagger_network.as_deref().map(Network::store);
+        stored::encode(&stored::NeuralTagger { rules: tagger.rules.clone(), network })
+    };
+    let parser = parts.parser.as_deref();
+    let entries = [
+        ("tokenizer", parts.tokenizer.as_deref().map(Store::to_bytes)),
+        ("clusters", (!parts.clusters.is_empty()).then(|| parts.clusters.to_bytes())),
+        ("tagger", parts.tagger.as_ref().map(Store::to_bytes)),
+        ("joint", parts.splitter.as_deref().map(Store::to_bytes)),
+        ("beam", parser.and_then(Parser::as_beam).map(Store::to_bytes)),
+        ("mst", parser.and_then(Parser::as_mst).map(Store::to_bytes)),
+        ("tagset", parts.tagset.as_ref().map(Store::to_bytes)),
+        ("network", parts.parser_network.as_deref().map(Store::to_bytes)),
+        ("reviser", parts.neural_tagger.as_ref().map(neural_tagger)),
+    ];
+    let present = entries.into_iter().filter_map(|(name, bytes)| Some((name, bytes?)));
+    present.map(|(name, bytes)| Ok((name.to_owned(), bytes?))).collect()
+}
+
+struct Archive<'a, R> {
+    zip: ZipArchive<R>,
+    name: &'a str,
+}
+
+fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
+    Error::Model(format!("{name} is damaged, or is no dyparse model: {cause}"))
+}
+
+pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
+    let mut archive =
+        Archive { zip: ZipArchive::new(input).map_err(|cause| damaged(name, cause))?, name };
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&archive.entry(MANIFEST)?).map_err(|cause| damaged(name, cause))?;
+    if let Some(format) = manifest["format"].as_u64().filter(|&format| format > FORMAT) {
+        return Err(Error::Model(format!(
+            "{name} has model format {format}, which is newer than this dyparse reads ({FORMAT}); upgrade dyparse"
+        )));
+    }
+    let manifest = Manifest::deserialize(manifest).map_err(|cause| damaged(name, cause))?;
+    let Manifest { format, parts: mut names, training } = manifest;
+    let mut parts = Parts { record: training, format: Some(format), ..Parts::default() };
+    // The neural tagger is restored last, because it is checked against the tagger and the networks.
+    names.sort_by_key(|part| part == "reviser");
+    for part in &names {
+        let fault =
+            |cause: &dyn std::fmt::Display| damaged(name, format_args!("part {part:?}: {cause}"));
+        let mut bytes = archive.entry(part)?;
+        if format == 1 {
+            upgrade_templates(part, &mut bytes).map_err(|cause| fault(&cause))?;
+        }
+        restore_part(&mut parts, part, &bytes).map_err(|cause| fault(&cause))?;
+    }
+    if let Some(parser) = &parts.parser {
+        parser
+            .check_network(parts.parser_network.as_deref())
+            .map_err(|cause| damaged(name, cause))?;
+    }
+    if parts.tagset.is_none() && parts.parser.is_some() {
+        // Format 1 does not record the parser's tags, but they came from the tagger.
+        parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger);
+    }
+    // Reading an entry checks its checksum.
+    let copies = archive.zip.file_names().flatten().filter(|entry| entry.starts_with("sources/"));
+    for entry in copies.map(|entry| entry.to_string()).take(256).collect::<Vec<_>>() {
+        archive.entry(&entry)?;
+    }
+    Ok(parts)
+}
+
+/// Adds the part with this `name` to `parts`.
+fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
+    fn shared<T: Store>(bytes: &[u8]) -> Result<Arc<T>> {
+        T::from_bytes(bytes).map(Arc::new)
+    }
+    match name {
+        "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(shared(bytes)?),
+        "joint" if parts.splitter.is_none() => parts.splitter = Some(shared(bytes)?),
+        "clusters" if parts.clusters.is_empty() => parts.clusters = shared(bytes)?,
+        "tagger" if parts.tagger.is_none() && parts.format == Some(1) => {
+            parts.tagger = Some(Store::restore(format1::upgrade_tagger(stored::decode(bytes)?))?);
+        }
+        "tagger" if parts.tagger.is_none() => parts.tagger = Some(Store::from_bytes(bytes)?),
+        "beam" if parts.parser.is_none() => {
+            parts.parser = Some(Parser::Beam(Box::new(Store::from_bytes(bytes)?)).into());
+        }
+        "mst" if parts.parser.is_none() => {
+            parts.parser = Some(Parser::Mst(Box::new(Store::from_bytes(bytes)?)).into());
+        }
+        "tagset" if parts.tagset.is_none() => parts.tagset = Some(Store::from_bytes(bytes)?),
+        "network" if parts.parser_network.is_none() => parts.parser_network = Some(shared(bytes)?),
+        "reviser" if parts.neural_tagger.is_none() => {
+            let stored::NeuralTagger { rules, network } = stored::decode(bytes)?;
+            parts.tagger_network = Option::<Network>::restore(network)?.map(Arc::new);
+            let network = parts.tagger_network.as_ref().or(parts.parser_network.as_ref());
+            let (Some(tagger), Some(network)) = (parts.tagger.clone(), network) else {
+                return Err(Error::Model("it lacks its tagger or its network".into()));
+            };
+            parts.neural_tagger = Some(NeuralTagger::restore(tagger, rules, network)?);
+        }
+        _ => return Err(Error::Model("it is unknown, or listed twice".to_owned())),
+    }
+    Ok(())
+}
+
+/// Rewrites the templates in a part of format 1, so that they mean what they did in that format.
+/// They are the first field of each part that has some, except that a beam's grammar comes before.
+fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> Result<(), Box<dyn std::error::Error>> {
+    let take = postcard::take_from_bytes::<stored::Sources>;
+    let start = match part {
+        "beam" => bytes.len() - take(bytes)?.1.len(),
+        "tokenizer" | "tagger" | "joint" | "mst" => 0,
+        _ => return Ok(()),
+    };
+    let (mut templates, rest) = take(&bytes[start..])?;
+    let end = bytes.len() - rest.len();
+    quote_indices(templates.files.iter_mut().map(|file| &mut file.text));
+    bytes.splice(start..end, stored::encode(&templates)?);
+    Ok(())
+}
+
+impl<R: Read + Seek> Archive<'_, R> {
+    fn entry(&mut self, entry: &str) -> Result<Vec<u8>> {
+        let refuse =
+            |cause: &dyn std::fmt::Display| damaged(self.name, format_args!("{entry}: {cause}"));
+        let mut file = self.zip.by_name(entry).map_err(|cause| refuse(&cause))?;
+        if file.size() > MAX_ENTRY_BYTES {
+            return Err(refuse(&format_args!("larger than the limit of {MAX_ENTRY_BYTES} bytes")));
+        }
+        let mut bytes = Vec::with_capacity(file.size().min(64 << 20) as usize);
+        file.read_to_end(&mut bytes).map_err(|cause| refuse(&cause))?;
+        Ok(bytes)
+    }
+}

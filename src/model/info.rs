@@ -1,0 +1,43 @@
+//! What `dyparse info` shows of a model.
+
+use std::fmt;
+
+use super::Model;
+use crate::config::Step;
+use crate::stored::FORMAT;
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (parts, record) = (&self.0, &self.0.record);
+        writeln!(f, "format     {}", parts.format.unwrap_or(FORMAT))?;
+        writeln!(f, "made by    dyparse {}", record.version)?;
+        if let Some(language) = &record.language {
+            writeln!(f, "language   {language}")?;
+        }
+        writeln!(f, "data       {} sentences, {} words", record.sentences, record.words)?;
+        writeln!(f, "seed       {}", record.seed)?;
+        if !parts.clusters.is_empty() {
+            writeln!(f, "clusters   {} words", parts.clusters.len())?;
+        }
+        for step in self.steps() {
+            let sources = parts.sources().into_iter().filter(|(other, _)| *other == step);
+            let mut facts: Vec<_> =
+                sources.map(|(_, sources)| sources.name(0).to_owned()).collect();
+            facts.extend(
+                parts
+                    .parser
+                    .iter()
+                    .filter(|_| step == Step::Parser)
+                    .map(|parser| parser.describe()),
+            );
+            if step == Step::Tokenizer && parts.splitter.is_some() {
+                facts.push("sentences found jointly with parsing".to_owned());
+            }
+            facts.extend(
+                parts.network(step).map(|it| format!("a network of {} weights", it.size())),
+            );
+            writeln!(f, "{step:10} {}", facts.join(", "))?;
+        }
+        write!(f, "\n{}", record.settings)
+    }
+}

@@ -1,0 +1,14 @@
+//! A trained model: the parts that it holds, and its file.
+
+mod archive;
+mod folder;
+mod info;
+mod parts;
+mod pool;
+mod tagset;
+mod trained;
+
+pub(crate) use parts::Parts;
+pub(crate) use pool::{LentWorker, Worker};
+pub(crate) use tagset::Tagset;
+pub use trained::Model;

@@ -1,0 +1,141 @@
+//! Trains a network for the tagger, for a parser, or for both. The step supplies the output layer.
+
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+
+use super::dataset::{Column, Dataset, Oracle};
+use super::network::Shape;
+use super::training::Training;
+use super::{ActionShape, Network, NetworkOutput, Settings, Task};
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::learn::{DevScore, Fold, TrainContext};
+
+/// How a parser's templates use its network.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NetworkUse {
+    /// Whether no template is left for the perceptron, so that the network's scores decide alone.
+    pub(crate) is_alone: bool,
+    /// Whether templates read the network's predictions.
+    pub(crate) is_consulted: bool,
+}
+
+/// What a network predicts for a parser.
+pub(crate) enum OutputLayer<'a> {
+    /// Nothing: the network only predicts tags and lemmas.
+    None,
+    /// The head of each word, and its label, of which there are `labels`.
+    Arcs { labels: usize, gold: Column },
+    /// The next action. A `plain` network computes it from embeddings alone, without LSTMs.
+    Actions { shape: ActionShape, plain: bool, oracle: Oracle<'a> },
+}
+
+/// The classifiers that predict tags and lemmas, and the right class of each training word in each.
+pub(crate) struct TagTargets {
+    pub(crate) tasks: Vec<Task>,
+    pub(crate) classes: Vec<Column>,
+}
+
+/// How the networks of a training are built.
+#[derive(Clone, Copy)]
+pub(crate) struct NetworkSpec<'a> {
+    pub(crate) settings: &'a Settings,
+    /// What they learn for the tagger, if a tagger is trained too.
+    pub(crate) tags: Option<&'a TagTargets>,
+    /// A network whose weights training starts from.
+    pub(crate) from: Option<&'a Network>,
+}
+
+impl NetworkSpec<'_> {
+    pub(crate) fn epochs(&self, context: &TrainContext) -> usize {
+        self.settings.epochs(words(context))
+    }
+
+    /// Trains a network on all the training sentences. `dev` chooses the epoch, if there are dev sentences.
+    pub(crate) fn train(
+        &self,
+        context: &TrainContext,
+        layer: &OutputLayer,
+        dev: DevScore<Network>,
+    ) -> Result<Network> {
+        let DevScore { metric, score } = dev;
+        let dev = (!context.dev.is_empty()).then_some(DevScore { metric, score });
+        self.train_without(
+            None,
+            context,
+            layer,
+            Training { dev, ..self.training("network", context) },
+        )
+    }
+
+    /// For each training sentence, the scores for the parser from a network that has not seen it.
+    ///
+    /// A network is almost always right on its own training data, so templates that learned from
+    /// its predictions there would follow them blindly.
+    pub(crate) fn jackknife(
+        &self,
+        context: &TrainContext,
+        layer: &OutputLayer,
+    ) -> Result<Vec<NetworkOutput>> {
+        let (folds, mut outputs) = (self.settings.folds, Vec::new());
+        for (fold, number) in Fold::contiguous(context.train.len(), folds).iter().zip(1..) {
+            let step = format!("network {number}/{folds}");
+            let network =
+                self.train_without(Some(fold), context, layer, self.training(&step, context))?;
+            outputs.extend(network.parser_outputs(&fold.split(context.train).1, context)?);
+        }
+        Ok(outputs)
+    }
+
+    fn training<'a>(&self, step: &'a str, context: &TrainContext<'a>) -> Training<'a, Network> {
+        let schedule = self.settings.schedule(words(context), context.seed);
+        Training { schedule, step, observer: context.observer, dev: None }
+    }
+
+    fn train_without(
+        &self,
+        held_out: Option<&Fold>,
+        context: &TrainContext,
+        layer: &OutputLayer,
+        training: Training<Network>,
+    ) -> Result<Network> {
+        let plain = matches!(layer, OutputLayer::Actions { plain: true, .. });
+        let treebanks = context.train.iter().any(|sentence| sentence.treebank != 0);
+        let mut shape =
+            Shape { encoder: self.settings.encoder(plain, treebanks), ..Shape::default() };
+        let mut dataset = Dataset { held_out, from: self.from, ..Dataset::of(context) };
+        // A plain network reads no context, so it could not improve on the linear tagger.
+        if let Some(tags) = self.tags.filter(|_| !plain) {
+            (shape.tasks, dataset.classes) = (tags.tasks.clone(), &tags.classes);
+        }
+        match layer {
+            OutputLayer::None => {}
+            OutputLayer::Arcs { labels, gold } => {
+                (shape.arc_labels, dataset.labels) = (Some(*labels), Some(gold));
+            }
+            OutputLayer::Actions { shape: actions, oracle, .. } => {
+                (shape.actions, dataset.oracle) = (Some(actions.clone()), Some(*oracle));
+            }
+        }
+        Network::train(shape, &dataset, training)
+    }
+}
+
+impl Network {
+    /// The output for each of `sentences`. The scores of tags, which no parser reads, are dropped to
+    /// save memory.
+    pub(crate) fn parser_outputs(
+        &self,
+        sentences: &[Sentence],
+        context: &TrainContext,
+    ) -> Result<Vec<NetworkOutput>> {
+        let output = |sentence| {
+            let output = self.run(sentence, context.clusters, context.observer)?;
+            Ok(NetworkOutput { classes: Vec::new(), ..output })
+        };
+        sentences.par_iter().map(output).collect()
+    }
+}
+
+fn words(context: &TrainContext) -> usize {
+    context.train.iter().map(|sentence| sentence.words.len()).sum()
+}

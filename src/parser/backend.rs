@@ -1,0 +1,127 @@
+//! A trained parser, with either back end.
+
+use super::{Ballot, Request, beam, mst, vote};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::neural::Network;
+use crate::syntax::Sources;
+use crate::template::{Attribute, Explanation};
+
+#[derive(Clone)]
+pub(crate) enum Parser {
+    Beam(Box<beam::Parser>),
+    Mst(Box<mst::Parser>),
+}
+
+/// One thread's buffers for one parser.
+#[derive(Default)]
+pub(crate) struct Worker {
+    pub(crate) beam: beam::Worker,
+    pub(crate) mst: mst::Worker,
+}
+
+impl Parser {
+    pub(crate) fn as_beam(&self) -> Option<&beam::Parser> {
+        if let Self::Beam(parser) = self { Some(parser) } else { None }
+    }
+
+    pub(crate) fn as_mst(&self) -> Option<&mst::Parser> {
+        if let Self::Mst(parser) = self { Some(parser) } else { None }
+    }
+
+    /// Gives `sentence` one tree. If the request keeps arcs, the given heads must be part of some tree.
+    pub(crate) fn parse(
+        &self,
+        sentence: &mut Sentence,
+        request: &Request,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        match self {
+            Self::Mst(parser) => parser.parse(sentence, request, &mut worker.mst),
+            Self::Beam(parser) if request.keep_arcs => {
+                let mut parsed = sentence.clone();
+                parser.parse(&mut parsed, request, &mut worker.beam)?;
+                keep_given_arcs(sentence, &parsed);
+                Ok(())
+            }
+            Self::Beam(parser) => parser.parse(sentence, request, &mut worker.beam),
+        }
+    }
+
+    /// Takes over the weight of the network that `pilot` chose on held-out sentences.
+    pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
+        match (self, pilot) {
+            (Self::Beam(parser), Self::Beam(pilot)) => parser.adopt_network_weight(pilot),
+            (Self::Mst(parser), Self::Mst(pilot)) => parser.adopt_network_weight(pilot),
+            _ => {}
+        }
+    }
+
+    /// Why the word at `index` gets its arc.
+    pub(crate) fn explain(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        request: &Request,
+    ) -> Result<Vec<Explanation>> {
+        match self {
+            Self::Beam(parser) => parser.explain(sentence, index, request),
+            Self::Mst(parser) => Ok(Vec::from_iter(parser.explain(sentence, index, request))),
+        }
+    }
+
+    /// Whether its templates or guards read a `column` of tags or lemmas.
+    pub(crate) fn reads(&self, column: &Attribute) -> bool {
+        let attributes = match self {
+            Self::Beam(parser) => parser.attributes(),
+            Self::Mst(parser) => parser.attributes(),
+        };
+        attributes.iter().any(|attribute| match attribute {
+            Attribute::Feature(_) | Attribute::EachFeature => *column == Attribute::Feats,
+            other => other == column,
+        })
+    }
+
+    /// Fails unless `network` has the outputs that the templates ask for, or is absent if they ask for none.
+    pub(crate) fn check_network(&self, network: Option<&Network>) -> Result<()> {
+        let fits = match self {
+            Self::Beam(parser) => parser.fits(network),
+            Self::Mst(parser) => parser.fits(network),
+        };
+        if fits {
+            Ok(())
+        } else {
+            Err(Error::Model("the parser and its network do not fit together".into()))
+        }
+    }
+
+    pub(crate) fn sources(&self) -> Vec<&Sources> {
+        match self {
+            Self::Beam(parser) => vec![parser.grammar(), parser.features()],
+            Self::Mst(parser) => vec![parser.sources()],
+        }
+    }
+
+    /// The groups of templates that make a difference to this parser.
+    pub(crate) fn groups_in_use(&self) -> Vec<String> {
+        match self {
+            Self::Beam(parser) => parser.groups_in_use(),
+            Self::Mst(parser) => parser.groups_in_use(),
+        }
+    }
+
+    /// What `dyparse info` says of it.
+    pub(crate) fn describe(&self) -> String {
+        let (name, labels, size) = match self {
+            Self::Beam(parser) => ("beam", parser.labels(), parser.size()),
+            Self::Mst(parser) => ("mst", parser.labels(), parser.features()),
+        };
+        format!("{name} back end, {} labels, {size} features", labels.len())
+    }
+}
+
+/// Completes the given arcs of `sentence` with those of `parsed`. The beam's search alone cannot
+/// guarantee the given arcs, because its grammar may be unable to build them.
+pub(crate) fn keep_given_arcs(sentence: &mut Sentence, parsed: &Sentence) {
+    vote(sentence, &[Ballot::of(parsed, 1.0)], true);
+}

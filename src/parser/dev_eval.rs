@@ -1,0 +1,58 @@
+//! Scores a parser on the dev sentences while it is trained.
+
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+
+use super::Request;
+use crate::corpus::{Sentence, Word, same_relation};
+use crate::error::Result;
+use crate::learn::TrainContext;
+use crate::neural::NetworkOutput;
+use crate::progress::Observer;
+
+pub(super) const DEV_LAS: &str = "dev LAS";
+
+/// The LAS of `parse` on the dev sentences, in percent. They may be partly annotated, and only their
+/// given heads and labels count.
+///
+/// `network` has the network's output for each dev sentence, or is empty. `parse` is passed the index
+/// of a sentence, a copy of it, the request for it, and a worker of its thread.
+pub(super) fn dev_las<W: Default>(
+    context: &TrainContext,
+    network: &[NetworkOutput],
+    parse: impl Fn(usize, &mut Sentence, &Request, &mut W) -> Result<()> + Sync,
+) -> Result<f64> {
+    let is_right = |(gold, parsed): &(&Word, &Word)| {
+        gold.head == parsed.head && (gold.deprel == "_" || same_relation(gold, parsed))
+    };
+    let count = |worker: &mut W, (index, gold): (usize, &Sentence)| -> Result<(usize, usize)> {
+        let request = Request {
+            network: network.get(index),
+            ..Request::new(context.clusters, context.observer)
+        };
+        let mut parsed = gold.clone();
+        parse(index, &mut parsed, &request, worker)?;
+        let pairs = gold.words.iter().zip(&parsed.words).filter(|(gold, _)| gold.head.is_some());
+        Ok((pairs.clone().filter(is_right).count(), pairs.count()))
+    };
+    let counts = context.dev.par_iter().enumerate().map_init(W::default, count);
+    let (right, total) = counts.try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1)))?;
+    Ok(100.0 * right as f64 / total.max(1) as f64)
+}
+
+/// How many perceptron updates one nat of the network should be worth. `las` scores a weight on dev.
+pub(super) fn choose_network_weight(
+    observer: &dyn Observer,
+    mut las: impl FnMut(f32) -> Result<f64>,
+) -> Result<f32> {
+    const WEIGHTS: [f32; 5] = [320.0, 160.0, 80.0, 40.0, 20.0];
+    let (mut best_las, mut best) = (f64::MIN, WEIGHTS[0]);
+    for (done, weight) in (1..).zip(WEIGHTS) {
+        let score = las(weight)?;
+        if score > best_las {
+            (best_las, best) = (score, weight);
+        }
+        observer.advance("mixture", done, WEIGHTS.len())?;
+    }
+    observer.note(format!("parser: a nat is worth {best} updates, for dev LAS {best_las:.2}"));
+    Ok(best)
+}

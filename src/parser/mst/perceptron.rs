@@ -1,0 +1,223 @@
+//! Learns the weights of a graph-based parser: first those of the pruner, and then, on the arcs that
+//! the pruner keeps, those of an averaged structured perceptron (McDonald, Pereira, Ribarov and Hajič
+//! 2005) with a margin and feature dropout.
+
+use super::program::Pass;
+use super::prune::Candidates;
+use super::search::{Choice, Costs, Model, UNLABELLED, class};
+use super::{Parser, Settings, Worker};
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::learn::{DevScore, Epochs, TrainContext};
+use crate::linear::{Perceptron, Table, UNIT};
+use crate::neural::{ArcScores, NetworkOutput};
+use crate::parser::Request;
+use crate::parser::dev_eval::{DEV_LAS, dev_las};
+use crate::random::Random;
+
+const PRUNER_EPOCHS: usize = 3;
+/// The pruner's value of [`Settings::prune`]. It is lower because the pruner's updates are smaller.
+const PRUNER_PRUNE: f32 = 0.3;
+/// An epoch goes over a very small treebank several times, until it has seen this many words.
+const MIN_WORDS: usize = 500;
+
+/// What the pruner and the perceptron learn from. The heads of the training data have no cycle.
+pub(super) struct PerceptronTraining<'a> {
+    pub(super) context: &'a TrainContext<'a>,
+    pub(super) settings: &'a Settings,
+    pub(super) from: Option<&'a Parser>,
+    /// The jackknifed output of a network for each training sentence, or nothing.
+    pub(super) on_train: &'a [NetworkOutput],
+    /// The output of the network for each dev sentence, or nothing.
+    pub(super) on_dev: &'a [NetworkOutput],
+}
+
+pub(super) fn freeze(weights: &Perceptron, prune: f32) -> Table {
+    weights.freeze(weights.finest_unit(), prune)
+}
+
+fn attached_words(sentences: &[Sentence]) -> usize {
+    sentences.iter().flat_map(Sentence::words).filter(|word| word.head.is_some()).count()
+}
+
+impl PerceptronTraining<'_> {
+    /// Gives an untrained parser its weights.
+    pub(super) fn run(&self, mut parser: Parser) -> Result<Parser> {
+        let TrainContext { train, seed, .. } = *self.context;
+        let repeats = MIN_WORDS.div_ceil(attached_words(train));
+        let mut order: Vec<_> = (0..train.len()).cycle().take(train.len() * repeats).collect();
+        let mut random = Random::new(seed);
+        parser.pruner = self.train_pruner(&parser, &mut order, &mut random)?;
+        self.train_scorer(&parser, &mut order, &mut random)
+    }
+
+    fn request<'a>(&'a self, network: Option<&'a NetworkOutput>) -> Request<'a> {
+        Request { network, ..Request::new(self.context.clusters, self.context.observer) }
+    }
+
+    fn train_pruner(
+        &self,
+        parser: &Parser,
+        order: &mut [usize],
+        random: &mut Random,
+    ) -> Result<Table> {
+        let (TrainContext { train, observer, .. }, mut worker) = (*self.context, Worker::default());
+        let learn = |weights: &mut Perceptron, _| {
+            random.shuffle(order);
+            for (done, &index) in order.iter().enumerate() {
+                observer.advance("pruner", done, order.len())?;
+                let model = parser.model(&self.request(self.on_train.get(index)));
+                worker.load(&model, &train[index], false, true);
+                let (mut pruner, [_, gold], _) = worker.pruner(&parser.program, model.advice);
+                pruner.learn(weights, gold, random, observer)?;
+                weights.tick();
+            }
+            Ok(())
+        };
+        let mut weights = Perceptron::starting_from(self.from.map(|old| &old.pruner), 1);
+        let epochs = Epochs::new("pruner", PRUNER_EPOCHS.min(self.settings.epochs), observer);
+        epochs.run(&mut weights, learn, |weights| freeze(weights, PRUNER_PRUNE), None)
+    }
+
+    /// The candidate arcs of each sentence. With `learn`, the gold arcs are added to them.
+    fn prune(
+        &self,
+        parser: &Parser,
+        sentences: &[Sentence],
+        network: &[NetworkOutput],
+        learn: bool,
+    ) -> Result<Vec<Candidates>> {
+        let (observer, mut worker) = (self.context.observer, Worker::default());
+        let prune = |(index, sentence)| {
+            observer.advance("pruner", index + 1, sentences.len())?;
+            let model = parser.model(&self.request(network.get(index)));
+            worker.load(&model, sentence, false, learn);
+            let (mut pruner, [given, gold], kept) = worker.pruner(&parser.program, model.advice);
+            pruner.prune(&parser.pruner, parser.cut, given, kept, observer)?;
+            kept.arcs.extend((1..).zip(gold).filter_map(|(dep, gold)| Some((gold.head?, dep))));
+            kept.tidy();
+            Ok(kept.clone())
+        };
+        sentences.iter().enumerate().map(prune).collect()
+    }
+
+    fn train_scorer(
+        &self,
+        parser: &Parser,
+        order: &mut [usize],
+        random: &mut Random,
+    ) -> Result<Parser> {
+        let (TrainContext { train, dev, observer, .. }, settings) = (*self.context, self.settings);
+        let candidates = self.prune(parser, train, self.on_train, true)?;
+        let dev_candidates = self.prune(parser, dev, self.on_dev, false)?;
+        let attached = attached_words(dev);
+        if attached > 0 && !parser.running {
+            observer.note(recall(dev, &dev_candidates, attached));
+        }
+        let (step, mut worker) =
+            (if parser.running { "joint" } else { "parser" }, Worker::default());
+        let learn = |weights: &mut Perceptron, _| {
+            random.shuffle(order);
+            for (done, &index) in order.iter().enumerate() {
+                observer.advance(step, done, order.len())?;
+                worker.candidates.arcs.clone_from(&candidates[index].arcs);
+                weights.drop_out(settings.dropout, random.next());
+                self.learn(parser, weights, index, &mut worker)?;
+                weights.tick();
+            }
+            Ok(())
+        };
+        let score = &mut |parser: &Parser| {
+            dev_las(self.context, self.on_dev, |index, sentence, request, worker: &mut Worker| {
+                worker.load(&parser.model(request), sentence, false, false);
+                worker.candidates.arcs.clone_from(&dev_candidates[index].arcs);
+                parser
+                    .decode(request, worker)
+                    .map(|()| parser.write_tree(sentence, request, worker))
+            })
+        };
+        Epochs::new(step, settings.epochs, observer).run(
+            &mut Perceptron::starting_from(
+                self.from.map(|old| &old.weights),
+                parser.labels.len() + 1,
+            ),
+            learn,
+            |weights| Parser { weights: freeze(weights, settings.prune), ..parser.clone() },
+            (attached > 0).then_some(DevScore { metric: DEV_LAS, score }),
+        )
+    }
+
+    /// Learns from the training sentence at `index`, whose candidate arcs are in `worker`. The scores of
+    /// the second pass include those of the first, so its mistakes correct both passes.
+    fn learn(
+        &self,
+        parser: &Parser,
+        weights: &mut Perceptron,
+        index: usize,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let TrainContext { train, clusters, observer, .. } = *self.context;
+        let Parser { ref program, ref labels, trust, running, .. } = *parser;
+        let advice = self.on_train.get(index).and_then(|output| output.arcs.as_ref());
+        let model = Model { program, labels, weights, clusters, advice, trust, running };
+        let margin = self.settings.margin * UNIT as f32;
+        let costs = Costs { head: margin as i32, label: (margin * 0.5) as i32 };
+        worker.load(&model, &train[index], false, true);
+        worker.draft(&model, costs, observer)?;
+        let draft = worker.tree.clone();
+        worker.revise(&model, costs, observer)?;
+        let revision = worker.tree.clone();
+        update(weights, &program.draft, false, &draft, advice, worker);
+        if !program.revise.templates.is_empty() {
+            update(weights, &program.draft, false, &revision, advice, worker);
+            update(weights, &program.revise, true, &revision, advice, worker);
+        }
+        Ok(())
+    }
+}
+
+/// Moves the weights of one pass from the arcs of `tree` towards the known ones.
+fn update(
+    weights: &mut Perceptron,
+    pass: &Pass,
+    in_draft: bool,
+    tree: &[Choice],
+    advice: Option<&ArcScores>,
+    worker: &mut Worker,
+) {
+    let Worker { context, scorer, gold, .. } = worker;
+    for ((dep, gold), found) in (1..).zip(gold.iter()).zip(tree) {
+        let Some(head) = gold.head else { continue };
+        let mut change = |head, label, amount| {
+            let arc = context.arc(head, dep, advice);
+            let arc = if in_draft { arc.in_draft() } else { arc };
+            if gold.head != Some(found.head) {
+                weights.update(pass.unlabelled.keys(&arc, &mut scorer.keys), UNLABELLED, amount);
+            }
+            if gold.label.is_some() {
+                weights.update(pass.labelled.keys(&arc, &mut scorer.keys), class(label), amount);
+            }
+        };
+        let label = gold.label.unwrap_or(found.label);
+        if (head, label) != (found.head, found.label) {
+            change(head, label, UNIT);
+            change(found.head, found.label, -UNIT);
+        }
+    }
+}
+
+fn recall(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
+    let (mut kept, mut gold, mut words) = (0, 0, 0);
+    for (sentence, Candidates { arcs }) in dev.iter().zip(candidates) {
+        let is_gold = |&&(head, dep): &&(u32, u32)| {
+            sentence.words[dep as usize - 1].head == Some(head as usize)
+        };
+        gold += arcs.iter().filter(is_gold).count();
+        kept += arcs.len();
+        words += sentence.words.len();
+    }
+    let (share, each) = (100.0 * gold as f64 / attached as f64, kept as f64 / words as f64);
+    format!(
+        "the pruner keeps {share:.2}% of the gold arcs on dev, with {each:.1} heads for each word"
+    )
+}

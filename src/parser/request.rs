@@ -1,0 +1,34 @@
+//! What a parser is given beside the sentence.
+
+use crate::lexicon::Clusters;
+use crate::neural::NetworkOutput;
+use crate::progress::Observer;
+
+/// The request to parse one sentence.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    /// The word clusters of the parser's model.
+    pub(crate) clusters: &'a Clusters,
+    /// The output of the parser's network for this sentence, if the parser was trained with one.
+    pub(crate) network: Option<&'a NetworkOutput>,
+    /// Whether to keep the heads and labels that the sentence has. Its heads must lie within it.
+    pub(crate) keep_arcs: bool,
+    /// These three replace the settings that a beam parser was trained with.
+    pub(crate) width: Option<usize>,
+    pub(crate) threshold: Option<f32>,
+    pub(crate) merge: Option<bool>,
+    pub(crate) observer: &'a dyn Observer,
+}
+
+impl<'a> Request<'a> {
+    /// A request for a new tree, with the parser's settings and without a network.
+    pub(crate) fn new(clusters: &'a Clusters, observer: &'a dyn Observer) -> Self {
+        let (width, threshold, merge) = (None, None, None);
+        Self { clusters, network: None, keep_arcs: false, width, threshold, merge, observer }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn plain() -> Self {
+        Self::new(Clusters::none(), &crate::progress::Silent)
+    }
+}

@@ -1,0 +1,139 @@
+//! Grammars, template files and queries, loaded and examined without training.
+
+use crate::config::Program;
+use crate::error::{Error, Result};
+use crate::parser::beam::Signature;
+use crate::parser::{beam, mst};
+use crate::syntax::{Language, Sources};
+use crate::template::Literals;
+use crate::transition::{Grammar, Query};
+use crate::{tagger, template, tokenizer};
+
+impl Grammar {
+    /// The name of the grammar that training uses unless it is given another.
+    pub const DEFAULT: &str = "swap";
+
+    /// Reads a grammar with all that it includes.
+    ///
+    /// ```
+    /// use dyparse::{Grammar, Program};
+    ///
+    /// let source = "include \"arc-standard\".  swap :: [A,B|S], Bs --> [A|S], [B|Bs] :- word(B).";
+    /// let report = Grammar::load(&Program::text(source))?.check()?;
+    /// assert!(!report.is_sound());
+    /// assert!(report.to_string().contains("endless derivation"));
+    /// # Ok::<(), dyparse::Error>(())
+    /// ```
+    pub fn load(program: &Program) -> Result<Self> {
+        Self::new(program.open(Language::Rules)?)
+    }
+
+    /// The names of the shipped grammars.
+    pub fn shipped() -> impl Iterator<Item = &'static str> {
+        Language::Rules.shipped().iter().map(|(name, _)| *name)
+    }
+}
+
+impl Query {
+    /// Compiles a goal. It can call the predicates of `program`, which may be a grammar.
+    ///
+    /// ```
+    /// use dyparse::{Binding, Program, Query};
+    ///
+    /// let rules = Program::text("subject(Verb, Form) :- arc(Verb, nsubj, W), form(W, Form).");
+    /// let query = Query::new("subject(V, F)", Some(&rules))?;
+    /// let trees = dyparse::parse_conllu(
+    ///     "1\tOwls\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\thunt\t_\tVERB\t_\t_\t0\troot\t_\t_\n",
+    /// )?;
+    /// assert_eq!(query.variables(), ["V", "F"]);
+    /// assert_eq!(query.answers(&trees[0])?, [[Binding::Integer(2), Binding::Atom("owls".into())]]);
+    /// # Ok::<(), dyparse::Error>(())
+    /// ```
+    pub fn new(goal: &str, program: Option<&Program>) -> Result<Self> {
+        Self::compile(goal, program.unwrap_or(&Program::text("")).open(Language::Rules)?)
+    }
+}
+
+/// A kind of model that reads templates. Each has its own addresses.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
+#[non_exhaustive]
+pub enum Consumer {
+    /// The transition-based parser.
+    Beam,
+    /// The graph-based parser.
+    Mst,
+    /// The tagger and lemmatizer.
+    Tagger,
+    /// The tokenizer and sentence segmenter.
+    Tokenizer,
+}
+
+/// A template file.
+///
+/// ```
+/// use dyparse::{Consumer, Grammar, Program, Templates};
+///
+/// let templates = Templates::load(&Program::text("s0.upos + s2.upos"))?;
+/// let grammar = Grammar::load(&Program::named("arc-standard"))?;
+/// assert_eq!(templates.consumer()?, Consumer::Beam);
+/// assert_eq!(templates.check(Consumer::Beam, &grammar)?, 1);
+/// assert!(templates.signature(&grammar)?.to_string().contains("<string>:1  s2"));
+/// # Ok::<(), dyparse::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Templates(Sources);
+
+impl Templates {
+    /// The name of the templates that the beam parser uses unless it is given others.
+    pub const DEFAULT: &str = beam::DEFAULT_TEMPLATES;
+
+    /// Reads a template file. Its mistakes show when it is checked.
+    pub fn load(program: &Program) -> Result<Self> {
+        program.open(Language::Features).map(Self)
+    }
+
+    /// The names of the shipped template files.
+    pub fn shipped() -> impl Iterator<Item = &'static str> {
+        Language::Features.shipped().iter().map(|(name, _)| *name)
+    }
+
+    /// The consumer that it is written for, judged by the marks and addresses that it uses.
+    pub fn consumer(&self) -> Result<Consumer> {
+        let names = template::leading_names(&mut self.0.clone())?;
+        let uses = |own: &[&str]| names.iter().any(|name| own.contains(&name.as_str()));
+        Ok(if uses(&["l0", "r0", "s0", "s1", "b0", "move"]) {
+            Consumer::Beam
+        } else if uses(&["head", "dep", "between"]) {
+            Consumer::Mst
+        } else if uses(&["join", "end", "split", "token", "sentence"]) {
+            Consumer::Tokenizer
+        } else if uses(&["w", "tag", "lemma"]) {
+            Consumer::Tagger
+        } else {
+            Consumer::Beam
+        })
+    }
+
+    /// Compiles it, and counts its distinct templates. Only the beam parser's depend on `grammar`.
+    pub fn check(&self, consumer: Consumer, grammar: &Grammar) -> Result<usize> {
+        match consumer {
+            Consumer::Beam => Ok(self.signature(grammar)?.templates()),
+            Consumer::Mst => mst::Parser::check(self.0.clone()),
+            Consumer::Tagger => tagger::check_templates(&mut self.0.clone()),
+            Consumer::Tokenizer => tokenizer::Tokenizer::check(self.0.clone()),
+        }
+    }
+
+    /// The features, tags and labels that it names, to look for in a treebank.
+    pub fn literals(&self) -> Result<Literals> {
+        Literals::of_templates(self.0.clone())
+    }
+
+    /// What the items of a beam must share to merge, with these templates and `grammar`.
+    pub fn signature(&self, grammar: &Grammar) -> Result<Signature> {
+        Signature::derive(grammar, &self.0)
+    }
+}

@@ -1,0 +1,106 @@
+//! Checks training data before any step trains, and says what it holds.
+
+use crate::config::{Step, is_language_code};
+use crate::corpus::{Sentence, Word};
+use crate::error::{Error, Result};
+use crate::privacy::file_name;
+use crate::progress::Observer;
+
+/// The universal relations of UD 2.
+const RELATIONS: &str = "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj \
+    dep det discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl \
+    orphan parataxis punct reparandum root vocative xcomp";
+
+/// Refuses the first sentence that is no tree nor part of one, or with `skip` removes them all.
+pub(crate) fn keep_trees(
+    sentences: &mut Vec<Sentence>,
+    skip: bool,
+    observer: &dyn Observer,
+) -> Result<()> {
+    sentences.retain(|sentence| !sentence.words.is_empty());
+    sentences.iter_mut().for_each(Sentence::join_roots);
+    let mut faults = sentences.iter().filter_map(|sentence| sentence.check_trees().err());
+    match faults.next() {
+        Some(first) if skip => {
+            observer.warn(format!(
+                "sentences left out as no trees: {}; the first is {first}",
+                1 + faults.count()
+            ));
+            sentences.retain(|sentence| sentence.check_trees().is_ok());
+            Ok(())
+        }
+        first => first.map_or(Ok(()), Err),
+    }
+}
+
+pub(crate) fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
+    sentences.iter().flat_map(|sentence| &sentence.words)
+}
+
+/// The names of the files that `sentences` came from, for a message.
+pub(crate) fn files(sentences: &[Sentence]) -> String {
+    let mut files: Vec<&str> = sentences.iter().map(|sentence| &*sentence.file).collect();
+    files.dedup();
+    files.retain(|file| !file.is_empty());
+    if files.is_empty() { "the training data".to_owned() } else { files.join(", ") }
+}
+
+/// Whether most words have `_` for their form.
+pub(crate) fn lacks_forms(sentences: &[Sentence]) -> bool {
+    2 * words(sentences).filter(|word| word.form == "_").count() > words(sentences).count()
+}
+
+/// The language code at the start of a name such as `fr_gsd-ud-train.conllu`, if the files that
+/// `sentences` came from all have the same one.
+pub(crate) fn language(sentences: &[Sentence]) -> Option<&str> {
+    let mut codes = sentences.iter().map(|sentence| {
+        let (treebank, _) = file_name(&sentence.file).split_once("-ud-")?;
+        treebank.split('_').next().filter(|code| is_language_code(code))
+    });
+    let first = codes.next()??;
+    codes.all(|code| code == Some(first)).then_some(first)
+}
+
+/// Fails, with the reason, if `step` has nothing to learn from `sentences`.
+pub(crate) fn supports(sentences: &[Sentence], step: Step) -> Result<()> {
+    let mut words = words(sentences);
+    let lack = match step {
+        Step::Tokenizer | Step::Tagger if lacks_forms(sentences) => {
+            "no word forms (FORM is `_`, as in treebanks whose text is licensed apart)"
+        }
+        Step::Tokenizer => return Ok(()),
+        Step::Tagger if words.any(|w| [&w.upos, &w.xpos, &w.feats, &w.lemma] != [&"_"; 4]) => {
+            return Ok(());
+        }
+        Step::Parser if words.any(|word| word.head.is_some()) => return Ok(()),
+        Step::Tagger => "no tags or lemmas",
+        Step::Parser => "no dependency annotation",
+    };
+    Err(Error::Invalid(format!("{} holds {lack}, so no {step} can be trained", files(sentences))))
+}
+
+/// What a user should know about the trees: missing values, and labels from outside UD.
+pub(crate) fn remarks(sentences: &[Sentence]) -> Vec<String> {
+    let (words, mut remarks) = (words(sentences), Vec::new());
+    let heads = words.clone().filter(|word| word.head.is_none()).count();
+    let labels = words.clone().filter(|word| word.deprel == "_").count();
+    if heads + labels > 0 {
+        let tags = words.clone().filter(|word| word.upos == "_").count();
+        remarks.push(format!(
+            "of {} words, {heads} lack a head, {labels} a label and {tags} a UPOS; only given values are learned",
+            words.clone().count()
+        ));
+    }
+    let mut foreign: Vec<&str> = words.map(Word::deprel).collect();
+    foreign.sort_unstable();
+    foreign.dedup();
+    foreign.retain(|&label| {
+        label != "_" && !RELATIONS.split(' ').any(|ud| label.split(':').next() == Some(ud))
+    });
+    if !foreign.is_empty() {
+        let more = if foreign.len() > 5 { ", ..." } else { "" };
+        let some = foreign[..foreign.len().min(5)].join(", ");
+        remarks.push(format!("the labels are not UD ({some}{more}); they are learned as they are"));
+    }
+    remarks
+}

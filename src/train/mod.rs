@@ -1,0 +1,24 @@
+//! Trains a model.
+//!
+//! The [`Trainer`] first makes a `plan`, which checks all settings, programs and data. It then prepares
+//! the `treebanks`, the lexicon and the word `vectors`, and trains the `steps` in order. Without dev
+//! sentences, a `pilot` model is trained first to make the choices that dev would.
+
+mod data;
+mod joint;
+mod mask;
+mod pilot;
+mod plan;
+mod sampling;
+mod steps;
+mod trainer;
+mod treebank_report;
+mod treebanks;
+mod unused_settings;
+mod vectors;
+
+pub(crate) use data::{keep_trees, supports};
+pub(crate) use plan::Plan;
+pub use trainer::Trainer;
+pub use treebank_report::Survey;
+pub(crate) use treebanks::Treebanks;

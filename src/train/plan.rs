@@ -1,0 +1,235 @@
+//! What a training will do. Making the plan checks all settings, programs and data, so that a mistake
+//! shows before any step has trained.
+
+use super::joint::Joint;
+use super::{Treebanks, data, sampling};
+use crate::config::{BackendKind, Config, Preset, Program, Step};
+use crate::corpus::{Sentence, check_input};
+use crate::error::{Error, Result};
+use crate::model::{Parts, Tagset};
+use crate::neural::NetworkUse;
+use crate::parser::beam::{self, BeamSpec};
+use crate::parser::mst::{self, MstSpec, Splitter, SplitterSpec};
+use crate::parser::{Parser, ParserSpec};
+use crate::programs::Templates;
+use crate::progress::Observer;
+use crate::syntax::{Language, Sources};
+use crate::tagger::{Tagger, TaggerSpec};
+use crate::template::Literals;
+use crate::tokenizer::{Tokenizer, TokenizerSpec};
+use crate::transition::Grammar;
+
+#[derive(Clone)]
+pub(crate) struct Plan<'a> {
+    /// The resolved settings.
+    pub(crate) config: &'a Config,
+    /// The model that training starts from.
+    pub(super) from: Option<&'a Parts>,
+    /// The steps that are trained.
+    pub(super) steps: Vec<Step>,
+    pub(crate) tokenizer: TokenizerSpec<'a>,
+    pub(crate) tagger: TaggerSpec<'a>,
+    /// Present if a parser is trained.
+    pub(crate) parser: Option<ParserSpec<'a>>,
+    /// How the parser uses a network, if it has one.
+    pub(super) network: Option<NetworkUse>,
+    pub(super) joint: Joint<'a>,
+    pub(super) has_other_treebanks: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        config: &'a Config,
+        treebanks: &Treebanks,
+        from: Option<&'a Parts>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let (train, dev, others) = (&treebanks.train, treebanks.dev.as_deref(), &treebanks.others);
+        if train.is_empty() || dev.is_some_and(<[_]>::is_empty) {
+            let which = if train.is_empty() { "training" } else { "dev" };
+            return Err(Error::Invalid(format!("the {which} data holds no sentence")));
+        }
+        config.check()?;
+        config.clone().data_files().try_for_each(|path| check_input(path))?;
+        let steps = steps(config, train, dev, observer)?;
+        from.map_or(Ok(()), |from| check_kept_tags(from, &steps, train))?;
+        sampling::check(others, steps.contains(&Step::Parser))?;
+
+        let (tokenizer, tagger) = (tokenizer_spec(config, from)?, tagger_spec(config, from)?);
+        tokenizer.check()?;
+        tagger.check()?;
+        let (mut parser, mut network) = (None, None);
+        if steps.contains(&Step::Parser) {
+            data::remarks(train).iter().for_each(|remark| observer.note(remark));
+            network =
+                parser.insert(Self::parser_spec(config, from)?).check(train, &config.neural)?;
+        }
+        let folds = config.neural.folds;
+        if network.is_some_and(|network| network.is_consulted) && train.len() < folds {
+            return Err(Error::Invalid(format!(
+                "{folds} folds of networks need as many training sentences"
+            )));
+        }
+        let joint = Joint::new(config, &steps, from, || splitter_spec(config, from))?;
+        for literals in literals(config) {
+            literals.warn(train.iter().chain(others.iter().flatten()), observer);
+        }
+        let has_other_treebanks = !others.is_empty();
+        Ok(Self {
+            config,
+            from,
+            steps,
+            tokenizer,
+            tagger,
+            parser,
+            network,
+            joint,
+            has_other_treebanks,
+        })
+    }
+
+    /// The parser that `config` describes, not yet checked.
+    pub(crate) fn parser_spec(
+        config: &'a Config,
+        from: Option<&'a Parts>,
+    ) -> Result<ParserSpec<'a>> {
+        let from = from.and_then(|parts| parts.parser.as_deref());
+        let (from_beam, from_mst) = (from.and_then(Parser::as_beam), from.and_then(Parser::as_mst));
+        let earlier = from_beam.map(beam::Parser::features).or(from_mst.map(mst::Parser::sources));
+        let mut templates =
+            sources(&config.features, earlier, Language::Features, config.default_features())?;
+        config.without.iter().for_each(|group| templates.append(&format!("drop {group}")));
+        match config.backend() {
+            BackendKind::Beam if from_mst.is_none() => {
+                let earlier = from_beam.map(beam::Parser::grammar);
+                let grammar = Grammar::new(sources(
+                    &config.grammar,
+                    earlier,
+                    Language::Rules,
+                    Grammar::DEFAULT,
+                )?)?;
+                Ok(ParserSpec::Beam(
+                    BeamSpec { grammar, templates, settings: &config.beam, from: from_beam }.into(),
+                ))
+            }
+            BackendKind::Mst if config.grammar.is_some() => {
+                Err(Error::Invalid("the mst back end takes no grammar".to_owned()))
+            }
+            BackendKind::Mst if from_beam.is_none() => {
+                Ok(ParserSpec::Mst(MstSpec { templates, settings: &config.mst, from: from_mst }))
+            }
+            _ => {
+                let needed = if from_mst.is_some() { "mst" } else { "beam" };
+                Err(Error::Invalid(format!("the model to start from needs the `backend` {needed}")))
+            }
+        }
+    }
+
+    pub(super) fn trains(&self, step: Step) -> bool {
+        self.steps.contains(&step)
+    }
+
+    /// Whether a later model learns from the tagger's output, which must then have real errors.
+    pub(super) fn jackknifes(&self) -> bool {
+        self.trains(Step::Tagger)
+            && (self.trains(Step::Parser) || self.config.preset == Preset::Accurate)
+    }
+}
+
+/// The program that was `chosen`, or else the `earlier` one of a model, or else the shipped default.
+fn sources(
+    chosen: &Option<Program>,
+    earlier: Option<&Sources>,
+    language: Language,
+    default: &str,
+) -> Result<Sources> {
+    match (chosen, earlier) {
+        (Some(program), _) => program.open(language),
+        (None, Some(earlier)) => Ok(earlier.clone()),
+        (None, None) => Sources::open(language, default),
+    }
+}
+
+fn tokenizer_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TokenizerSpec<'a>> {
+    let from = from.and_then(|parts| parts.tokenizer.as_deref());
+    let earlier = from.map(Tokenizer::sources);
+    let templates =
+        sources(&config.tokenizer_features, earlier, Language::Features, Tokenizer::FEATURES)?;
+    Ok(TokenizerSpec { templates, settings: config.tokenizer.clone(), from })
+}
+
+fn tagger_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TaggerSpec<'a>> {
+    let from = from.and_then(|parts| parts.tagger.as_ref());
+    let earlier = from.map(Tagger::sources);
+    let templates = sources(&config.tagger_features, earlier, Language::Features, "tagger")?;
+    Ok(TaggerSpec { templates, settings: config.tagger.clone(), from })
+}
+
+fn splitter_spec<'a>(config: &'a Config, from: Option<&'a Parts>) -> Result<SplitterSpec<'a>> {
+    let from = from.and_then(|parts| parts.splitter.as_deref());
+    let earlier = from.map(Splitter::sources);
+    let templates =
+        sources(&config.joint_features, earlier, Language::Features, Splitter::FEATURES)?;
+    Ok(SplitterSpec::new(templates, &config.mst, from))
+}
+
+/// The labels, tags, features and words in each program that `config` names. A program with a
+/// mistake has none: the step that reads it reports the mistake.
+fn literals(config: &Config) -> Vec<Literals> {
+    let of_program = |(language, program): (Language, &mut Option<Program>)| match language {
+        Language::Rules => Some(Grammar::load(program.as_ref()?).ok()?.literals()),
+        Language::Features => Templates::load(program.as_ref()?).ok()?.literals().ok(),
+    };
+    config.clone().programs().into_iter().filter_map(of_program).collect()
+}
+
+/// Fails if only one of the tagger and the parser is trained, and on another tag set than the other,
+/// which stays as it is. The parser would then not know the tagger's tags.
+fn check_kept_tags(from: &Parts, steps: &[Step], train: &[Sentence]) -> Result<()> {
+    let (kept, tagset) = match [Step::Tagger, Step::Parser].map(|step| steps.contains(&step)) {
+        [true, false] => (Step::Parser, from.tagset.clone()),
+        // A parser that goes on from an earlier one still knows the tags of the kept tagger.
+        [false, true] if from.parser.is_none() => {
+            (Step::Tagger, from.tagger.as_ref().map(Tagset::of_tagger))
+        }
+        _ => return Ok(()),
+    };
+    if tagset.is_some_and(|tagset| tagset.is_foreign_to(train)) {
+        return Err(Error::Invalid(format!(
+            "{} has another tag set than the {kept} of the model to start from; train both the tagger \
+             and the parser",
+            data::files(train)
+        )));
+    }
+    Ok(())
+}
+
+/// The steps that were asked for, all of which the data must support, or else all that it does.
+fn steps(
+    config: &Config,
+    train: &[Sentence],
+    dev: Option<&[Sentence]>,
+    observer: &dyn Observer,
+) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for &step in config.only.as_deref().unwrap_or(&Step::ALL) {
+        match data::supports(train, step) {
+            Ok(()) => steps.push(step),
+            Err(lack) if config.only.is_some() => return Err(lack),
+            // Bare tokens are more likely the wrong file than a wish for a tokenizer alone.
+            Err(lack) if step == Step::Parser && steps.len() < 2 => return Err(lack),
+            // Only a user who has chosen templates can be taken to want a parser without words.
+            Err(lack) if step == Step::Tokenizer && config.features.is_none() => {
+                return Err(Error::Invalid(format!(
+                    "{lack}, and a model would be useless on text. Merge the text into the treebank, \
+                     or train only a parser, with the features `delexicalised`"
+                )));
+            }
+            Err(lack) => observer.warn(lack.to_string()),
+        }
+    }
+    if let Some(dev) = dev {
+        steps.iter().try_for_each(|&step| data::supports(dev, step))?;
+    }
+    if steps.is_empty() { Err(Error::Invalid("no step to train".to_owned())) } else { Ok(steps) }
+}

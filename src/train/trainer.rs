@@ -1,0 +1,149 @@
+//! The trainer: it checks and prepares the data of a training, and hands it to the steps.
+
+use std::sync::Arc;
+
+use super::steps::Training;
+use super::vectors::vectors;
+use super::{Plan, Treebanks, data};
+use crate::annotate::thread_count;
+use crate::config::{Config, Step};
+use crate::corpus::Sentence;
+use crate::error::{Error, Result};
+use crate::learn::TrainContext;
+use crate::lexicon::{Clusters, Lexicon};
+use crate::model::{Model, Parts};
+use crate::progress::Observer;
+use crate::stored::Record;
+use crate::tokenizer::Tokenizer;
+
+/// Trains a [`Model`].
+///
+/// ```
+/// use dyparse::{Config, Silent, Trainer, read_conllu};
+///
+/// let treebank = read_conllu("data/sample-train.conllu", &Silent)?;
+/// let model = Trainer::new(Config::default(), treebank).train(&Silent)?;
+/// assert_eq!(model.parse("The bread is warm.")?[0].words().len(), 5);
+/// # Ok::<(), dyparse::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Trainer {
+    pub(crate) config: Config,
+    pub(crate) treebanks: Treebanks,
+    pub(crate) from: Option<Model>,
+    pub(crate) threads: Option<usize>,
+}
+
+impl Trainer {
+    /// A training on `treebank`.
+    pub fn new(config: Config, treebank: Vec<Sentence>) -> Self {
+        let treebanks = Treebanks { train: treebank, ..Treebanks::default() };
+        Self { config, treebanks, from: None, threads: None }
+    }
+
+    /// Chooses epochs and thresholds on these sentences. Without them, a pilot model makes such choices
+    /// on a held-out part of the treebank, and the final model learns from all of it.
+    pub fn dev(mut self, sentences: Vec<Sentence>) -> Self {
+        self.treebanks.dev = Some(sentences);
+        self
+    }
+
+    /// Lets the parser learn from a sample of another treebank too, as large as the setting `ratio`
+    /// says. It can be repeated.
+    pub fn enrich(mut self, treebank: Vec<Sentence>) -> Self {
+        self.treebanks.others.push(treebank);
+        self
+    }
+
+    /// Goes on from the weights of `model`. Its steps that are not trained stay as they are.
+    /// [`Config::continuing`] gives settings that suit it.
+    pub fn start_from(self, model: Model) -> Self {
+        Self { from: Some(model), ..self }
+    }
+
+    /// Uses this many threads instead of one for each core. The model does not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Checks the data and the settings, and then trains.
+    pub fn train(self, observer: &dyn Observer) -> Result<Model> {
+        let threads = thread_count(self.threads)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| {
+            Error::Invalid(format!("{threads} threads cannot be started: {cause}"))
+        })?;
+        pool.install(|| self.run(observer))
+    }
+
+    fn run(self, observer: &dyn Observer) -> Result<Model> {
+        let Self { config: given, mut treebanks, from, .. } = self;
+        let (config, from) = (&given.resolved(), from.as_ref().map(|model| &*model.0));
+        treebanks.select(config, observer)?;
+        let plan = Plan::new(config, &treebanks, from, observer)?;
+        plan.warn_of_unused_settings(observer);
+        let read_lexicon =
+            || Lexicon::read_for(&config.lexicons, &treebanks.train, &treebanks.others, observer);
+        let mut lexicon = (plan.trains(Step::Tagger) && !config.lexicons.is_empty())
+            .then(read_lexicon)
+            .transpose()?;
+        let drawn = &treebanks.prepare(config, observer);
+
+        let (train, dev) = (&treebanks.train, treebanks.dev.as_deref().unwrap_or_default());
+        let record = record(&given, train, &plan)?;
+        let mut start =
+            Parts { record, format: None, back_off: None, ..from.cloned().unwrap_or_default() };
+        let (clusters, seed) = (Clusters::none(), config.seed);
+        let context =
+            TrainContext { train, dev, clusters, lexicon: None, vectors: None, seed, observer };
+        let tokenizer = tokenizer_for_vectors(&plan, &context)?;
+        let vectors = vectors(&config.vectors, tokenizer.as_deref(), &context)?.map(Arc::new);
+        if let Some(vectors) = &vectors {
+            if start.clusters.is_empty() {
+                start.clusters = Clusters::from_vectors(vectors, observer)?.into();
+            } else {
+                observer
+                    .warn("the model to start from keeps the clusters that its weights rest on");
+            }
+            if let Some(lexicon) = lexicon.as_mut().filter(|_| config.vectors.extend_lexicon) {
+                lexicon.extend(vectors, train, observer)?;
+            }
+        }
+
+        let (clusters, lexicon, vectors) = (&start.clusters, lexicon.as_ref(), vectors.as_ref());
+        let context = TrainContext { clusters, lexicon, vectors, ..context };
+        let training =
+            Training { plan, context, start: &start, drawn, tokenizer, jackknifed: None };
+        let parts = if dev.is_empty() { training.without_dev() } else { training.with_dev() };
+        Ok(Model(parts?.into()))
+    }
+}
+
+/// The tokenizer for the raw text that word vectors are learned from, if there is such text. It is
+/// needed whether or not the model keeps a tokenizer.
+fn tokenizer_for_vectors(plan: &Plan, context: &TrainContext) -> Result<Option<Arc<Tokenizer>>> {
+    match plan.from.and_then(|parts| parts.tokenizer.clone()) {
+        _ if !plan.config.vectors.needs_tokenizer() => Ok(None),
+        Some(kept) if !plan.trains(Step::Tokenizer) => Ok(Some(kept)),
+        _ => Ok(Some(plan.tokenizer.train(context)?.into())),
+    }
+}
+
+/// What a model records of its training.
+fn record(config: &Config, train: &[Sentence], plan: &Plan) -> Result<Record> {
+    // A model can be the start for another language, but then none of its steps that know words stays.
+    let keeps_words = |from: &&Parts| {
+        from.tokenizer.is_some() && !plan.trains(Step::Tokenizer)
+            || from.tagger.is_some() && !plan.trains(Step::Tagger)
+    };
+    let earlier = || plan.from.filter(keeps_words)?.record.language.as_deref();
+    let language = config.language.as_deref().or_else(|| data::language(train)).or_else(earlier);
+    Ok(Record {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        language: language.map(str::to_owned),
+        seed: config.seed,
+        sentences: train.len(),
+        words: data::words(train).count(),
+        settings: config.redacted().to_toml()?,
+    })
+}

@@ -1,0 +1,46 @@
+//! The sentences of a training, and how they are prepared before any step sees them.
+
+use super::mask::mask_contacts;
+use super::{data, sampling};
+use crate::config::Config;
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::progress::Observer;
+use crate::random::Random;
+
+#[derive(Clone, Default)]
+pub(crate) struct Treebanks {
+    pub(crate) train: Vec<Sentence>,
+    pub(crate) dev: Option<Vec<Sentence>>,
+    /// Further treebanks, from which the parser learns too.
+    pub(crate) others: Vec<Vec<Sentence>>,
+}
+
+impl Treebanks {
+    /// Refuses or removes the sentences that are no trees, and takes the sample that `config` asks for.
+    pub(super) fn select(&mut self, config: &Config, observer: &dyn Observer) -> Result<()> {
+        for sentences in [&mut self.train].into_iter().chain(&mut self.dev).chain(&mut self.others)
+        {
+            data::keep_trees(sentences, config.skip_invalid, observer)?;
+        }
+        if let Some(most) = config.sample {
+            sampling::sample_files(&mut self.train, most, config.seed);
+        }
+        Ok(())
+    }
+
+    /// Draws the sentences of the other treebanks that the parser learns from, and returns them. It
+    /// masks the contact details in those and in the training sentences.
+    pub(super) fn prepare(&mut self, config: &Config, observer: &dyn Observer) -> Vec<Sentence> {
+        let others = std::mem::take(&mut self.others);
+        let mut drawn = sampling::draw(&self.train, others, config.ratio, config.seed, observer);
+        let mut random = Random::new(config.seed);
+        mask_contacts(&mut self.train, &mut random);
+        mask_contacts(&mut drawn, &mut random);
+        if data::lacks_forms(&self.train) {
+            // If no word has a form, templates leave forms out, and so ignore those of real text.
+            self.train.iter_mut().flat_map(Sentence::words_mut).for_each(|word| word.set_form("_"));
+        }
+        drawn
+    }
+}

@@ -1,0 +1,83 @@
+//! What each group of the parser's templates is worth.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::tuner::{Outcome, Tuner, quiet};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
+use crate::template;
+use crate::train::Plan;
+
+/// The parser with all its templates, and without each group in turn. It displays as a table.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Ablation {
+    rows: Vec<Row>,
+    /// The groups that make no difference with this grammar and data.
+    #[serde(skip)]
+    skipped: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Row {
+    without: Option<String>,
+    las: f64,
+    words_per_second: f64,
+}
+
+impl Tuner {
+    /// Trains once with all templates, and once without each group that the parser reads. It has no
+    /// time budget.
+    pub fn ablate(&self, observer: &dyn Observer) -> Result<Ablation> {
+        self.check()?;
+        let config = &self.trainer.config;
+        let from = self.trainer.from.as_ref().map(|model| &*model.0);
+        let mut groups =
+            template::groups(&mut Plan::parser_spec(config, from)?.templates().clone())?;
+        let mut rows = Vec::new();
+        let mut train_without = |without: Option<String>| {
+            let mut config = config.clone();
+            config.without.extend(without.clone());
+            let Outcome { las, words_per_second, groups_in_use, .. } =
+                self.assess(&config, &quiet(observer, rows.is_empty()))?;
+            observer
+                .note(format!("without {}: LAS {las:.2}", without.as_deref().unwrap_or("nothing")));
+            rows.push(Row { without, las, words_per_second });
+            Ok::<_, Error>(groups_in_use)
+        };
+        let in_use = train_without(None)?;
+        // A file of one group has nothing left without it.
+        if groups.len() == 1 {
+            groups.clear();
+        }
+        let (read, skipped): (Vec<_>, Vec<_>) =
+            groups.into_iter().partition(|it| in_use.contains(it));
+        skipped
+            .iter()
+            .for_each(|group| observer.note(format!("{group} is skipped: nothing reads it")));
+        read.into_iter().try_for_each(|group| train_without(Some(group)).map(drop))?;
+        Ok(Ablation { rows, skipped })
+    }
+}
+
+impl fmt::Display for Ablation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{:20} {:>6} {:>7} {:>9} {:>7}",
+            "Without", "LAS", "Change", "Words/s", "Change"
+        )?;
+        self.rows.iter().try_for_each(|Row { without, las, words_per_second: speed }| {
+            let (gain, faster) =
+                (las - self.rows[0].las, 100.0 * (speed / self.rows[0].words_per_second - 1.0));
+            let name = without.as_deref().unwrap_or("(nothing)");
+            writeln!(f, "{name:20} {las:6.2} {gain:+7.2} {speed:9.0} {faster:+6.0}%")
+        })?;
+        if !self.skipped.is_empty() {
+            writeln!(f, "Skipped, as nothing reads them: {}", self.skipped.join(", "))?;
+        }
+        Ok(())
+    }
+}

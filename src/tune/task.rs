@@ -1,0 +1,57 @@
+//! Hashes all that decides the result of a trial, so that no stale one is taken from a journal.
+
+use std::io::Read;
+
+use crate::config::Config;
+use crate::corpus::OutputFormat;
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::syntax::Language;
+use crate::train::{Trainer, Treebanks};
+use crate::transition::Grammar;
+use crate::{hash, template};
+
+/// A lexicon or a file of vectors is known by its length and by this much of its start.
+const SAMPLE_BYTES: u64 = 16 << 20;
+
+fn with_bytes(state: u64, bytes: Vec<u8>) -> u64 {
+    bytes.into_iter().map(u64::from).fold(state, hash::combine)
+}
+
+/// The hash of what all trials share.
+pub(super) fn data(trainer: &Trainer, folds: usize) -> Result<u64> {
+    let Trainer { treebanks: Treebanks { train, dev, others }, from, .. } = trainer;
+    let mut state = if dev.is_some() { 0 } else { folds as u64 };
+    for treebank in [train].into_iter().chain(dev).chain(others) {
+        let text = |sentence| hash::text(OutputFormat::Conllu.render(sentence).as_str());
+        state = treebank.iter().map(text).fold(hash::mix(state), hash::combine);
+    }
+    Ok(with_bytes(state, from.as_ref().map(Model::to_bytes).transpose()?.unwrap_or_default()))
+}
+
+/// The hash of `data`, of `config` and of the files that it names.
+pub(super) fn name(data: u64, config: &Config) -> Result<String> {
+    let (mut state, mut config) =
+        (hash::combine(data, hash::text(&config.to_toml()?)), config.clone());
+    for (language, program) in config.programs() {
+        let Some(program) = program else { continue };
+        // Compiling finds the included files.
+        let mut sources = program.open(language)?;
+        match language {
+            Language::Rules => sources = Grammar::new(sources)?.sources().clone(),
+            Language::Features => drop(template::groups(&mut sources)?),
+        }
+        state = sources.files().map(|(_, text)| hash::text(text)).fold(state, hash::combine);
+    }
+    for path in config.data_files() {
+        let mut start = Vec::new();
+        let length = std::fs::File::open(&path)
+            .and_then(|file| {
+                (&file).take(SAMPLE_BYTES).read_to_end(&mut start).and(file.metadata())
+            })
+            .map_err(|cause| Error::io(path.display(), cause))?
+            .len();
+        state = with_bytes(hash::combine(state, length), start);
+    }
+    Ok(format!("{state:016x}"))
+}
