@@ -23,7 +23,7 @@ pub(crate) fn text(text: &str) -> u64 {
     combine(state, rest.iter().fold(0, |tail, &byte| tail << 8 | u64::from(byte)))
 }
 
-/// The integer that stands for a string inside the engines.
+/// The 32-bit hash that stands for a form, tag or other string in features and tables.
 #[inline]
 pub(crate) fn symbol(string: &str) -> u32 {
     (text(string) >> 32) as u32

@@ -1,18 +1,18 @@
-//! Recognises what a model must not keep of its data: contact details, and the names of folders.
+//! Recognises the private data that a model must not store: contact details and folder names.
 
 /// Local phone numbers have as few digits as this.
 const MIN_PHONE_DIGITS: usize = 6;
 
 /// Whether `text` holds an e-mail address or a phone number, or something that looks like one.
 ///
-/// It is true of long numbers and of some dates too. That costs little, because a model handles
-/// such words by their shape.
+/// Long numbers and some dates count too. Leaving them out costs little accuracy, because a model
+/// handles such words by their shape.
 pub(crate) fn is_contact(text: &str) -> bool {
     is_email_address(text) || is_phone_number(text)
 }
 
 /// Whether `text` has an at sign before a name. Treebanks often split an address at a space, so the
-/// part before the sign may be missing. A single letter after it, as in *amig@s*, is no name.
+/// part before the sign may be missing. A single letter after it, as in *amig@s*, is not a name.
 pub(crate) fn is_email_address(text: &str) -> bool {
     let mut names = text.split(['@', '＠']).skip(1);
     names.any(|name| name.chars().filter(|c| c.is_alphanumeric()).nth(1).is_some())
@@ -23,8 +23,9 @@ fn is_phone_number(text: &str) -> bool {
     numbers.any(|number| digits(number) >= MIN_PHONE_DIGITS)
 }
 
-/// Whether a character can be part of a phone number. People group the digits with all kinds of marks,
-/// and in Japanese with a letter that looks like a dash. Commas and colons belong to amounts and times.
+/// Whether a character can be part of a phone number. People group the digits with all kinds of
+/// marks, and in Japanese with a letter that looks like a dash. Commas and colons belong to amounts
+/// and times.
 fn is_in_number(c: char) -> bool {
     c.is_numeric() || c == 'ー' || !c.is_alphabetic() && !matches!(c, ',' | ':')
 }
@@ -62,13 +63,9 @@ mod tests {
         let contacts =
             ["ann@example.org", "Lee@ECT", "(555) 010-0199", "tel:+33.1.99.00", "٠١٢٣٤٥٦"];
         assert_eq!(contacts.map(is_contact), [true; 5]);
-        assert_eq!(
-            ["090ー1234ー5678", "555−010−0199", "06·12·34·56·78"].map(is_contact),
-            [true; 3]
-        );
-        assert_eq!(
-            ["@", "amig@s", "1,000,000", "2017", "B-52", "3.14"].map(is_contact),
-            [false; 6]
-        );
+        let unusual_separators = ["090ー1234ー5678", "555−010−0199", "06·12·34·56·78"];
+        assert_eq!(unusual_separators.map(is_contact), [true; 3]);
+        let words = ["@", "amig@s", "1,000,000", "2017", "B-52", "3.14"];
+        assert_eq!(words.map(is_contact), [false; 6]);
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::Sentence;
+use super::field::DELIMITERS;
 use crate::error::{Error, Result};
 use crate::stored::{self, Store, require};
 
@@ -16,8 +17,9 @@ pub(crate) const NO_LABEL: Label = Label::MAX;
 const MAX_LABELS: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Entry {
+struct LabelInfo {
     name: String,
+    /// Whether the label may stand on an arc from the root, and on an arc between two words.
     root: bool,
     inner: bool,
 }
@@ -26,7 +28,7 @@ struct Entry {
 /// one on any other arc, so that every sentence has a tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Labels {
-    entries: Vec<Entry>,
+    entries: Vec<LabelInfo>,
     ids: HashMap<String, Label>,
 }
 
@@ -37,8 +39,8 @@ impl Labels {
         labels.extend(train).map(|_| labels)
     }
 
-    /// The labels on the arcs of `sentences`; `_` is no label. `root` and `dep` stand in if the
-    /// data has no labelled arc of their kind.
+    /// The labels on the arcs of `sentences`; `_` is not a label. `root` is added if no arc from
+    /// the root has a label, and `dep` if no other arc has one.
     pub(crate) fn collect(sentences: &[Sentence]) -> Result<Self> {
         let mut labels = Self { entries: Vec::new(), ids: HashMap::new() };
         labels.extend(sentences)?;
@@ -70,14 +72,14 @@ impl Labels {
         Ok(())
     }
 
-    fn entry(&mut self, name: &str) -> Result<&mut Entry> {
+    fn entry(&mut self, name: &str) -> Result<&mut LabelInfo> {
         if !self.ids.contains_key(name) {
             if self.len() == MAX_LABELS {
                 let message = format!("too many dependency labels: the limit is {MAX_LABELS}");
                 return Err(Error::Invalid(message));
             }
             self.ids.insert(name.to_owned(), self.len() as Label);
-            self.entries.push(Entry { name: name.to_owned(), root: false, inner: false });
+            self.entries.push(LabelInfo { name: name.to_owned(), root: false, inner: false });
         }
         Ok(&mut self.entries[usize::from(self.ids[name])])
     }
@@ -115,16 +117,16 @@ impl Store for Labels {
     type Stored = Vec<stored::Label>;
 
     fn store(&self) -> Self::Stored {
-        let entries = self.entries.iter().cloned();
-        entries.map(|Entry { name, root, inner }| stored::Label { name, root, inner }).collect()
+        let label = |LabelInfo { name, root, inner }| stored::Label { name, root, inner };
+        self.entries.iter().cloned().map(label).collect()
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
-        let entry = |stored::Label { name, root, inner }| Entry { name, root, inner };
+        let entry = |stored::Label { name, root, inner }| LabelInfo { name, root, inner };
         let entries: Vec<_> = stored.into_iter().map(entry).collect();
         let names = entries.iter().map(|entry| entry.name.clone());
         let ids: HashMap<_, _> = names.zip(0..MAX_LABELS as Label).collect();
-        let fits_a_column = |name: &str| !name.is_empty() && !name.contains(['\t', '\n', '\r']);
+        let fits_a_column = |name: &str| !name.is_empty() && !name.contains(DELIMITERS);
         let is_valid = ids.len() == entries.len()
             && entries.iter().all(|entry| fits_a_column(&entry.name))
             && entries.iter().any(|entry| entry.root)

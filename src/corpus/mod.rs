@@ -1,27 +1,21 @@
 //! Sentences, the formats that hold them, and their scoring.
 
-mod columns;
-mod conllu;
+mod cleanup;
 mod draw;
 mod eval;
+pub(crate) mod field;
 pub(crate) mod files;
-mod fold;
+mod formats;
 pub(crate) mod indexed_tree;
-mod input_format;
-mod json;
 mod labels;
 pub(crate) mod limits;
+pub(crate) mod misc;
+mod normalize;
 mod paragraphs;
-mod plain;
-mod reader;
 pub(crate) mod roots;
 mod sentence;
-pub(crate) mod spaces;
-pub(crate) mod spreadsheet;
-mod tidy;
+mod tokens;
 pub(crate) mod tree;
-mod treebank;
-mod writer;
 
 pub(crate) use eval::same_relation;
 pub use eval::{
@@ -30,14 +24,15 @@ pub use eval::{
 };
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
 pub(crate) use files::{check_input, open_input, open_model, read_text};
-pub(crate) use fold::{fold, is_invisible, plain};
-pub use input_format::InputFormat;
-pub(crate) use input_format::detect_conllu;
-pub(crate) use labels::{Label, Labels, NO_LABEL};
-pub(crate) use paragraphs::PendingStarts;
-pub use reader::{Block, Reader};
-pub use sentence::{Multiword, Sentence, Word};
 #[cfg(feature = "cli")]
-pub(crate) use treebank::check_any_read;
-pub use treebank::{ReadOptions, parse_conllu, read_conllu};
-pub use writer::{OutputFormat, Rendered, Writer};
+pub(crate) use formats::check_any_read;
+pub use formats::{
+    Block, InputFormat, OutputFormat, ReadOptions, Reader, Rendered, Writer, parse_conllu,
+    read_conllu,
+};
+pub(crate) use formats::{detect_conllu, spreadsheet};
+pub(crate) use labels::{Label, Labels, NO_LABEL};
+pub(crate) use misc as spaces;
+pub(crate) use normalize::{is_invisible, normalize, normalize as fold, plain};
+pub(crate) use paragraphs::PendingStarts;
+pub use sentence::{Multiword, Sentence, Word};

@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 pub(crate) const ALLOW_ROOTS: &str = "to take such sentences, allow multiple roots";
 
 impl Sentence {
-    /// Fails unless the heads are part of a tree, or of several where that was allowed on reading.
+    /// Fails unless the heads can be completed into one tree, or into several if the sentence was
+    /// read with `multiple_roots_okay`.
     pub(crate) fn check_trees(&self) -> Result<()> {
         let Err(error) = self.check_tree(true) else { return Ok(()) };
         let mut rootless = self.clone();
@@ -22,8 +23,8 @@ impl Sentence {
         }
     }
 
-    /// Where several roots were allowed on reading, attaches all to the one with the most words
-    /// under it. A root that has that one's label becomes `dep`, so that the label stays the root's.
+    /// If the sentence was read with `multiple_roots_okay`, attaches the other roots to the root
+    /// with the largest subtree. Their root labels become `dep` or `punct`.
     pub(crate) fn join_roots(&mut self) {
         let is_root = |&index: &usize| self.words[index].head == Some(0);
         let roots: Vec<_> = (0..self.words.len()).filter(is_root).collect();
@@ -38,9 +39,7 @@ impl Sentence {
         // Of two equal roots, a word is preferred to punctuation, and then the earlier one.
         let rank =
             |index: usize| (sizes[index], self.words[index].form.contains(char::is_alphanumeric));
-        let Some(main) = roots.iter().copied().rev().max_by_key(|&index| rank(index)) else {
-            return;
-        };
+        let Some(&main) = roots.iter().rev().max_by_key(|&&index| rank(index)) else { return };
         let root_label = self.words[main].deprel.clone();
         for index in roots.into_iter().filter(|&index| index != main) {
             let word = &mut self.words[index];

@@ -6,12 +6,12 @@ use std::ops::Range;
 use super::Sentence;
 use crate::error::Result;
 
-/// The graph-based scorers look for a word's head among this many other words. In a sentence that
-/// has more they take the nearest, so that time stays linear in its length.
+/// The graph-based scorers look for a word's head among at most this many words, the nearest ones,
+/// so that their time stays linear in the length of a sentence.
 pub(crate) const HEAD_WINDOW: usize = 600;
 
 /// The IDs of the words among which the head of `dependent` is looked for, itself included. The
-/// root is always a candidate besides.
+/// root is always a candidate too.
 pub(crate) fn head_window(dependent: usize, words: usize) -> Range<usize> {
     let first = dependent.saturating_sub(HEAD_WINDOW / 2).min(words.saturating_sub(HEAD_WINDOW));
     let first = first.max(1);
@@ -33,7 +33,7 @@ pub(crate) fn find_cycle(len: usize, head: impl Fn(usize) -> Option<usize>) -> O
         if let Some(entry) = at.filter(|&id| reached_from[id] == start) {
             let next = |&id: &usize| up(id).filter(|&head| head != entry);
             let mut cycle: Vec<_> = std::iter::successors(Some(entry), next).collect();
-            let lowest = (0..cycle.len()).min_by_key(|&place| cycle[place])?;
+            let lowest = (0..cycle.len()).min_by_key(|&index| cycle[index])?;
             cycle.rotate_left(lowest);
             return Some(cycle);
         }

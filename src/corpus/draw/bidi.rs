@@ -7,14 +7,14 @@ use unicode_bidi::{BidiClass, BidiInfo, Direction, Level, ParagraphBidiInfo, get
 use crate::corpus::Sentence;
 
 /// How the words of a sentence stand on a line.
-pub(super) struct Line {
+pub(super) struct VisualOrder {
     /// The indices of the words, from left to right.
     pub(super) order: Vec<usize>,
     /// Whether each word runs from right to left. A bracket in such a word is mirrored.
     pub(super) right_to_left: Vec<bool>,
 }
 
-impl Line {
+impl VisualOrder {
     pub(super) fn new(sentence: &Sentence) -> Self {
         let (text, pieces) = pieces(sentence);
         let base = if runs_right_to_left(sentence) { Level::rtl() } else { Level::ltr() };
@@ -28,10 +28,8 @@ impl Line {
         let levels: Vec<_> = pieces.iter().map(|piece| level(&piece.bytes)).collect();
         let order = BidiInfo::reorder_visual(&levels).into_iter().filter_map(|at| pieces[at].word);
         let words = pieces.iter().zip(&levels).filter(|(piece, _)| piece.word.is_some());
-        Self {
-            order: order.collect(),
-            right_to_left: words.map(|(_, level)| level.is_rtl()).collect(),
-        }
+        let right_to_left = words.map(|(_, level)| level.is_rtl()).collect();
+        Self { order: order.collect(), right_to_left }
     }
 }
 
@@ -60,8 +58,8 @@ fn pieces(sentence: &Sentence) -> (String, Vec<Piece>) {
 
 /// Whether the sentence as a whole runs from right to left.
 ///
-/// As in a text box, the first letter of a paragraph decides. A sentence inside a paragraph may open
-/// with a Latin name, so it also runs from right to left if most of its words do.
+/// As in a text box, the first letter of a paragraph decides. A sentence inside a paragraph may
+/// open with a Latin name, so it also runs from right to left if most of its words do.
 pub(super) fn runs_right_to_left(sentence: &Sentence) -> bool {
     let vote = |form: &str| match get_base_direction(form) {
         Direction::Rtl => 1,
@@ -84,11 +82,11 @@ fn is_invisible(class: BidiClass) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Line, Sentence};
+    use super::{Sentence, VisualOrder};
 
     /// The order of the words from left to right, and the direction of each in reading order.
     fn line(text: &str) -> (Vec<usize>, String) {
-        let line = Line::new(&Sentence::from_forms(text.split(' ')));
+        let line = VisualOrder::new(&Sentence::from_forms(text.split(' ')));
         (line.order, line.right_to_left.iter().map(|&rtl| if rtl { 'R' } else { 'L' }).collect())
     }
 

@@ -1,7 +1,7 @@
 //! A page of arc diagrams that needs no other file and runs no script.
 
 use super::bidi::runs_right_to_left;
-use super::escape;
+use super::text::escape;
 use crate::corpus::Sentence;
 
 pub(crate) const HEADER: &str = r#"<!DOCTYPE html>
@@ -26,12 +26,17 @@ body:not(:has(.confidence)) > p { display: none }
 
 pub(crate) const FOOTER: &str = "</body>\n</html>\n";
 
+/// The value of HTML's `dir` attribute for a sentence.
+pub(crate) fn direction(sentence: &Sentence) -> &'static str {
+    if runs_right_to_left(sentence) { "rtl" } else { "ltr" }
+}
+
 pub(crate) fn figure(sentence: &Sentence) -> String {
-    let direction = if runs_right_to_left(sentence) { "rtl" } else { "ltr" };
     let id = escape(sentence.comment("sent_id").unwrap_or_default());
     format!(
-        "<figure dir=\"{direction}\">\n<figcaption><small>{id}</small>{}</figcaption>\n\
+        "<figure dir=\"{}\">\n<figcaption><small>{id}</small>{}</figcaption>\n\
          <div>{}</div>\n</figure>\n",
+        direction(sentence),
         escape(&sentence.text()),
         sentence.to_svg()
     )

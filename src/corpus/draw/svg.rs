@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::bidi::Line;
+use super::bidi::VisualOrder;
+use super::text::{arc_label, confidence, escape};
 use super::width::text_width;
-use super::{arc_label, confidence, escape};
 use crate::corpus::{Sentence, Word};
 
 const MARGIN: f32 = 16.0;
@@ -16,11 +16,12 @@ const WORD_GAP: f32 = 20.0;
 /// The height that each level of nested arcs adds.
 const LEVEL: f32 = 24.0;
 const FORM_SIZE: f32 = 16.0;
+const TOKEN_SIZE: f32 = 13.0;
 const SMALL_SIZE: f32 = 11.0;
 /// How far from a word's centre its arcs leave, to keep clear of the arrow that arrives.
-const PORT: f32 = 7.0;
+const ARC_OFFSET: f32 = 7.0;
 
-const INK: &str = "#0f172a";
+const BLACK: &str = "#0f172a";
 const GREY: &str = "#64748b";
 const BLUE: &str = "#1d4ed8";
 
@@ -61,7 +62,7 @@ impl Sentence {
 }
 
 /// An arc between two words, by their indices.
-struct Arc {
+struct StackedArc {
     head: usize,
     dependent: usize,
     /// The columns of its left and right end.
@@ -71,17 +72,17 @@ struct Arc {
 
 /// The arcs between words, each one level above the shorter arcs that it overlaps. `columns` has
 /// each word's position from the left.
-fn stack_arcs(words: &[Word], columns: &[usize]) -> Vec<Arc> {
+fn stack_arcs(words: &[Word], columns: &[usize]) -> Vec<StackedArc> {
     let arc = |(dependent, word): (usize, &Word)| {
         let head = word.head?.checked_sub(1).filter(|&head| head != dependent)?;
         let (from, to) = (*columns.get(head)?, columns[dependent]);
-        Some(Arc { head, dependent, span: from.min(to)..from.max(to), level: 0 })
+        Some(StackedArc { head, dependent, span: from.min(to)..from.max(to), level: 0 })
     };
     let mut arcs: Vec<_> = words.iter().enumerate().filter_map(arc).collect();
     arcs.sort_by_key(|arc| arc.span.len());
-    let mut skyline = vec![0; words.len()];
+    let mut top_levels = vec![0; words.len()];
     for arc in &mut arcs {
-        let below = &mut skyline[arc.span.clone()];
+        let below = &mut top_levels[arc.span.clone()];
         arc.level = below.iter().max().map_or(1, |level| level + 1);
         below.fill(arc.level);
     }
@@ -93,14 +94,14 @@ fn tag(word: &Word) -> &str {
     [word.upos(), word.xpos()].into_iter().find(|&tag| tag != "_").unwrap_or_default()
 }
 
-/// The horizontal room of a word.
+/// The horizontal extent of a word, with its tag.
 #[derive(Clone, Copy)]
-struct Place {
+struct WordBox {
     centre: f32,
     width: f32,
 }
 
-impl Place {
+impl WordBox {
     fn left(self) -> f32 {
         self.centre - self.width / 2.0
     }
@@ -112,41 +113,41 @@ impl Place {
 
 /// Places the words from left to right in `order`, far enough apart for every label to fit on its
 /// arc. The result is indexed like the words.
-fn place_words(sentence: &Sentence, order: &[usize], arcs: &[Arc]) -> Vec<Place> {
+fn place_words(sentence: &Sentence, order: &[usize], arcs: &[StackedArc]) -> Vec<WordBox> {
     let words = &sentence.words;
     let label_width = |word| text_width(&arc_label(word), SMALL_SIZE);
-    let own_width = |word| {
+    let word_width = |word| {
         let root = if Word::head(word) == Some(0) { label_width(word) } else { 0.0 };
         text_width(&word.form, FORM_SIZE).max(text_width(tag(word), SMALL_SIZE)).max(root)
     };
-    let mut places: Vec<_> =
-        words.iter().map(|word| Place { centre: 0.0, width: own_width(word) }).collect();
+    let mut boxes: Vec<_> =
+        words.iter().map(|word| WordBox { centre: 0.0, width: word_width(word) }).collect();
     for token in &sentence.multiwords {
-        let share = text_width(token.form(), SMALL_SIZE + 2.0) / token.words.len() as f32;
-        places[token.words()].iter_mut().for_each(|place| place.width = place.width.max(share));
+        let share = text_width(token.form(), TOKEN_SIZE) / token.words.len() as f32;
+        boxes[token.words()].iter_mut().for_each(|area| area.width = area.width.max(share));
     }
     let mut ending_at = vec![Vec::new(); words.len()];
     for arc in arcs {
-        let room = label_width(&words[arc.dependent]) + PORT + 26.0;
+        let room = label_width(&words[arc.dependent]) + ARC_OFFSET + 26.0;
         ending_at[arc.span.end].push((order[arc.span.start], room));
     }
     let mut edge = MARGIN;
     for (&index, arcs) in order.iter().zip(ending_at) {
-        let wanted = arcs.iter().map(|&(start, room)| places[start].centre + room);
-        places[index].centre = wanted.fold(edge + places[index].width / 2.0, f32::max).round();
-        edge = places[index].right() + WORD_GAP;
+        let wanted = arcs.iter().map(|&(start, room)| boxes[start].centre + room);
+        boxes[index].centre = wanted.fold(edge + boxes[index].width / 2.0, f32::max).round();
+        edge = boxes[index].right() + WORD_GAP;
     }
-    places
+    boxes
 }
 
 pub(crate) fn draw(sentence: &Sentence) -> Picture {
     let words = &sentence.words;
-    let line = Line::new(sentence);
+    let VisualOrder { order, right_to_left } = VisualOrder::new(sentence);
     let mut columns = vec![0; words.len()];
-    line.order.iter().enumerate().for_each(|(column, &index)| columns[index] = column);
+    order.iter().enumerate().for_each(|(column, &index)| columns[index] = column);
     let arcs = stack_arcs(words, &columns);
-    let places = place_words(sentence, &line.order, &arcs);
-    let width = line.order.last().map_or(0.0, |&last| places[last].right()).ceil() + MARGIN;
+    let boxes = place_words(sentence, &order, &arcs);
+    let width = order.last().map_or(0.0, |&last| boxes[last].right()).ceil() + MARGIN;
     let has_root = words.iter().any(|word| word.head == Some(0));
     let levels = arcs.iter().map(|arc| arc.level).max().unwrap_or(0) + usize::from(has_root);
     let base = MARGIN + 8.0 + LEVEL * levels as f32;
@@ -155,34 +156,31 @@ pub(crate) fn draw(sentence: &Sentence) -> Picture {
     let mut labels = Vec::new();
     for arc in &arcs {
         let top = base - LEVEL * arc.level as f32;
-        let [from, to] = [arc.head, arc.dependent].map(|index| places[index].centre);
+        let [from, to] = [arc.head, arc.dependent].map(|index| boxes[index].centre);
         labels.push((arc.dependent, canvas.arc(arc.dependent, from, to, top), top));
     }
-    for (index, &place) in places.iter().enumerate() {
+    for (index, &area) in boxes.iter().enumerate() {
         if words[index].head == Some(0) {
-            let x = place.centre;
+            let x = area.centre;
             canvas.arrow(index, &format!("M{x} {}V{}", MARGIN + 8.0, base - 5.0), x);
             labels.push((index, x, MARGIN + 4.0));
         }
-        canvas.word(index, place, line.right_to_left[index]);
+        canvas.word(index, area, right_to_left[index]);
     }
     // Labels come last, so that no line runs over one.
     labels.into_iter().for_each(|(index, x, y)| canvas.label(index, x, y));
     for token in &sentence.multiwords {
-        let covered = &places[token.words()];
-        let left = covered.iter().map(|place| place.left()).fold(width, f32::min);
-        let right = covered.iter().map(|place| place.right()).fold(0.0, f32::max);
-        canvas.bracket(token.form(), left, right, line.right_to_left[token.words.start]);
+        let covered = &boxes[token.words()];
+        let left = covered.iter().map(|area| area.left()).fold(width, f32::min);
+        let right = covered.iter().map(|area| area.right()).fold(0.0, f32::max);
+        canvas.bracket(token.form(), left, right, right_to_left[token.words.start]);
     }
     let below = if sentence.multiwords.is_empty() { 38.0 } else { 64.0 };
-    Picture {
-        shapes: canvas.shapes,
-        width: width as usize,
-        height: (base + below + MARGIN) as usize,
-    }
+    let height = base + below + MARGIN;
+    Picture { shapes: canvas.shapes, width: width as usize, height: height as usize }
 }
 
-/// Grey, or amber and red for an arc that is in doubt.
+/// The colour of the arc to `word`: grey, or amber and then red as its confidence falls.
 fn colour(word: &Word) -> &'static str {
     match confidence(word) {
         Some(..0.5) => "#dc2626",
@@ -205,10 +203,10 @@ struct Canvas<'a> {
 }
 
 impl Canvas<'_> {
-    /// Draws the arc to a word, and returns the middle of it.
+    /// Draws the arc to a word, and returns the x coordinate of its middle.
     fn arc(&mut self, index: usize, head: f32, to: f32, top: f32) -> f32 {
         let (base, towards) = (self.base, (to - head).signum());
-        let from = head + towards * PORT;
+        let from = head + towards * ARC_OFFSET;
         let bend = towards * ((to - from).abs() / 2.0).min(8.0 + (base - top) / 4.0).min(36.0);
         let (risen, falling, tip) = (from + bend, to - bend, base - 5.0);
         let path =
@@ -246,8 +244,8 @@ impl Canvas<'_> {
     }
 
     /// Draws a form over its tag, with the other columns as a tooltip.
-    fn word(&mut self, index: usize, place: Place, right_to_left: bool) {
-        let (word, x) = (&self.words[index], place.centre);
+    fn word(&mut self, index: usize, area: WordBox, right_to_left: bool) {
+        let (word, x) = (&self.words[index], area.centre);
         let details = [("lemma", &word.lemma), ("XPOS", &word.xpos), ("features", &word.feats)];
         let details: Vec<_> = (details.iter().filter(|(_, value)| *value != "_"))
             .map(|(name, value)| format!("{name}: {}", escape(value)))
@@ -257,11 +255,11 @@ impl Canvas<'_> {
              <rect x=\"{:.1}\" y=\"{}\" width=\"{:.1}\" height=\"42\" rx=\"6\" fill=\"none\"/>\n",
             index + 1,
             details.join("\n"),
-            place.left() - WORD_GAP / 2.0,
+            area.left() - WORD_GAP / 2.0,
             self.base + 1.0,
-            place.width + WORD_GAP
+            area.width + WORD_GAP
         );
-        self.text(&word.form, x, self.base + 19.0, FORM_SIZE, INK, direction(right_to_left));
+        self.text(&word.form, x, self.base + 19.0, FORM_SIZE, BLACK, direction(right_to_left));
         self.text(tag(word), x, self.base + 37.0, SMALL_SIZE, BLUE, "");
         self.shapes += "</g>\n";
     }
@@ -271,14 +269,8 @@ impl Canvas<'_> {
         self.shapes += &format!(
             "<path d=\"M{left:.1} {y}v5H{right:.1}v-5\" fill=\"none\" stroke=\"#94a3b8\"/>"
         );
-        self.text(
-            form,
-            (left + right) / 2.0,
-            y + 20.0,
-            SMALL_SIZE + 2.0,
-            GREY,
-            direction(right_to_left),
-        );
+        let centre = (left + right) / 2.0;
+        self.text(form, centre, y + 20.0, TOKEN_SIZE, GREY, direction(right_to_left));
     }
 
     fn text(&mut self, text: &str, x: f32, y: f32, size: f32, colour: &str, attributes: &str) {

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{arc_label, printable};
+use super::text::{arc_label, printable};
 use crate::corpus::{Sentence, Word};
 
 /// Beyond this many lines side by side, no terminal is wide enough.
@@ -54,7 +54,7 @@ pub(crate) fn draw(sentence: &Sentence) -> String {
 /// a tree of its own, and words on a cycle get no line.
 fn lines(words: &[Word]) -> Option<Vec<String>> {
     let mut dependents = vec![Vec::new(); words.len()];
-    // Each word waits here with the first column that is free for its own line.
+    // Each word is queued with the leftmost column that the line to its dependents may take.
     let mut queue = VecDeque::new();
     for (index, word) in words.iter().enumerate() {
         match word.head {
@@ -63,13 +63,11 @@ fn lines(words: &[Word]) -> Option<Vec<String>> {
         }
     }
     let mut columns: Vec<Vec<char>> = Vec::new();
-    // For each row, the column of its head's line and the column of its own.
+    // For each row, the columns of the line from the word's head and of the line to its dependents.
     let mut junctions = vec![[None; 2]; words.len()];
     while let Some((head, least)) = queue.pop_front() {
-        let (Some(&first), Some(&last)) = (dependents[head].first(), dependents[head].last())
-        else {
-            continue;
-        };
+        let rows = &dependents[head];
+        let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else { continue };
         let (top, bottom) = (first.min(head), last.max(head));
         let free = |column: &Vec<char>| column[top..=bottom].iter().all(|&c| c == ' ');
         let column = (least..MAX_COLUMNS).find(|&at| columns.get(at).is_none_or(free))?;
@@ -82,21 +80,21 @@ fn lines(words: &[Word]) -> Option<Vec<String>> {
         columns[column][top..=bottom].fill('│');
         columns[column][head] = pick(head, ['┬', '┴', '┼']);
         junctions[head][1] = Some(column);
-        for &row in &dependents[head] {
+        for &row in rows {
             columns[column][row] = pick(row, ['╭', '╰', '├']);
             junctions[row][0] = Some(column);
             queue.push_back((row, column + 1));
         }
     }
-    let row = |(row, [from, own]): (usize, [Option<usize>; 2])| {
+    let row = |(row, junctions): (usize, [Option<usize>; 2])| {
         let root = words[row].head == Some(0);
-        let mut inked = root;
+        let mut has_line = root;
         let mut line = String::from(if root { '─' } else { ' ' });
         for (at, column) in columns.iter().enumerate() {
-            let junction = [from, own].contains(&Some(at));
-            line.push(if inked && !junction { '─' } else { column[row] });
-            inked |= junction;
-            line.push(if inked { '─' } else { ' ' });
+            let junction = junctions.contains(&Some(at));
+            line.push(if has_line && !junction { '─' } else { column[row] });
+            has_line |= junction;
+            line.push(if has_line { '─' } else { ' ' });
         }
         line
     };

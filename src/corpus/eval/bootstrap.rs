@@ -1,9 +1,9 @@
 //! Whether one system beats another: the paired bootstrap over gold sentences (Koehn 2004).
 
 use std::fmt;
-use strum::VariantNames;
 
 use serde::{Serialize, Serializer};
+use strum::VariantNames;
 
 use super::metrics::{Scores, total};
 use super::score::rounded;
@@ -58,14 +58,12 @@ impl Evaluation {
     pub fn compare(&self, b: &Self, samples: usize, seed: u64) -> Result<Comparison> {
         let words = |scores: &Scores| scores[Metric::Words as usize].gold;
         if !self.by_sentence.iter().map(words).eq(b.by_sentence.iter().map(words)) {
-            return Err(Error::Invalid(
-                "the systems were scored against different sentences".into(),
-            ));
+            let message = "the systems were scored against different sentences";
+            return Err(Error::Invalid(message.into()));
         }
         if !(1..=MAX_SAMPLES).contains(&samples) {
-            return Err(Error::Invalid(format!(
-                "the number of samples must be from 1 to {MAX_SAMPLES}"
-            )));
+            let message = format!("the number of samples must be from 1 to {MAX_SAMPLES}");
+            return Err(Error::Invalid(message));
         }
         let mut random = Random::new(seed);
         let mut differences = vec![Vec::new(); Metric::VARIANTS.len()];
@@ -99,9 +97,8 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Metric     |      A |      B |   B - A |     95% interval |      p")?;
         writeln!(f, "-----------+--------+--------+---------+------------------+-------")?;
-        for (name, Difference { a, b, difference, low, high, p }) in
-            Metric::VARIANTS.iter().zip(&self.0)
-        {
+        for (name, row) in Metric::VARIANTS.iter().zip(&self.0) {
+            let Difference { a, b, difference, low, high, p } = row;
             let interval = format!("{low:+.2} to {high:+.2}");
             writeln!(f, "{name:11}|{a:7.2} |{b:7.2} |{difference:+8.2} |{interval:>17} |{p:7.4}")?;
         }

@@ -4,22 +4,21 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use strum::{Display, EnumString, VariantNames};
 
 use super::Score;
 use super::align::Alignment;
-use super::document::Placed;
-use super::metrics::{Judge, relation};
+use super::document::TextWord;
+use super::metrics::{WordComparer, relation};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 
-/// Where each bin starts.
+/// The lowest value in each bin of sentence lengths, and of distances to the head.
 const LENGTHS: &[usize] = &[1, 11, 21, 31, 41, 51];
 const DISTANCES: &[usize] = &[1, 2, 3, 4, 7, 11];
 
 /// How [`evaluate_by`] groups words.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Grouping {
@@ -65,25 +64,25 @@ pub fn evaluate_by(
     system: &[Sentence],
     grouping: Grouping,
 ) -> Result<Breakdown> {
-    let judge = Judge::new(gold, system)?;
-    let Alignment { gold, system, partners } = &judge.alignment;
-    let group = |placed: &Placed| match (grouping, placed.word.head) {
-        (Grouping::Label, _) => (0, relation(placed.word).to_owned()),
+    let comparer = WordComparer::new(gold, system)?;
+    let Alignment { gold, system, gold_of } = &comparer.alignment;
+    let group = |item: &TextWord| match (grouping, item.word.head) {
+        (Grouping::Label, _) => (0, relation(item.word).to_owned()),
         (Grouping::Length, _) => {
-            bin(gold.sentence_length(gold.sentence_at(placed.span.start)), LENGTHS)
+            bin(gold.sentence_length(gold.sentence_at(item.span.start)), LENGTHS)
         }
         (Grouping::Distance, None) => (usize::MAX, "_".to_owned()),
         (Grouping::Distance, Some(0)) => (0, "root".to_owned()),
-        (Grouping::Distance, Some(head)) => bin(head.abs_diff(placed.index + 1), DISTANCES),
+        (Grouping::Distance, Some(head)) => bin(head.abs_diff(item.index + 1), DISTANCES),
     };
     let mut scores: BTreeMap<(usize, String), Score> = BTreeMap::new();
-    for placed in gold.words.iter().filter(|placed| placed.word.head.is_some()) {
-        scores.entry(group(placed)).or_default().gold += 1;
+    for item in gold.words.iter().filter(|item| item.word.head.is_some()) {
+        scores.entry(group(item)).or_default().gold += 1;
     }
-    for (s, placed) in system.words.iter().enumerate().filter(|&(s, _)| judge.has_gold_arc(s)) {
-        // Another tokenization can change the length of a correct arc. It keeps its gold group.
-        let correct = partners[s].filter(|&g| judge.same_arc(g, s)).map(|g| &gold.words[g]);
-        let score = scores.entry(group(correct.unwrap_or(placed))).or_default();
+    for (s, item) in system.words.iter().enumerate().filter(|&(s, _)| comparer.has_gold_arc(s)) {
+        // A correct arc counts in its gold group, even if the tokenization changed its length.
+        let correct = gold_of[s].filter(|&g| comparer.same_arc(g, s)).map(|g| &gold.words[g]);
+        let score = scores.entry(group(correct.unwrap_or(item))).or_default();
         score.system += 1;
         score.correct += usize::from(correct.is_some());
     }
@@ -98,21 +97,13 @@ impl fmt::Display for Breakdown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = self.groups.iter().map(|(name, _)| name.chars().count());
         let width = names.fold(10, usize::max).min(40) + 1;
-        writeln!(
-            f,
-            "{:width$}|      Gold |    System | Precision |    Recall |    LAS F1",
-            self.grouping
-        )?;
+        write!(f, "{:width$}", self.grouping)?;
+        writeln!(f, "|      Gold |    System | Precision |    Recall |    LAS F1")?;
         writeln!(f, "{}{}", "-".repeat(width), "+-----------".repeat(5))?;
         for (name, score) in &self.groups {
             write!(f, "{name:width$}|{:10} |{:10} |", score.gold, score.system)?;
-            writeln!(
-                f,
-                "{:10.2} |{:10.2} |{:10.2}",
-                score.precision(),
-                score.recall(),
-                score.f1()
-            )?;
+            let (precision, recall, f1) = (score.precision(), score.recall(), score.f1());
+            writeln!(f, "{precision:10.2} |{recall:10.2} |{f1:10.2}")?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Sentences laid over their text, so that two tokenizations can be compared.
+//! Locates sentences, tokens and words in their text, so that two tokenizations can be compared.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 /// Bytes of a document's text.
 pub(super) type Span = Range<usize>;
 
-/// A word in its document.
-pub(super) struct Placed<'a> {
+/// A word, with its location in the text of a document.
+pub(super) struct TextWord<'a> {
     pub(super) word: &'a Word,
     /// The span of its token.
     pub(super) span: Span,
@@ -28,11 +28,11 @@ pub(super) struct Document<'a> {
     text: String,
     pub(super) sentences: Vec<Span>,
     pub(super) tokens: Vec<Span>,
-    pub(super) words: Vec<Placed<'a>>,
+    pub(super) words: Vec<TextWord<'a>>,
 }
 
-/// The characters of `form` that count.
-pub(super) fn spelling(form: &str) -> impl Iterator<Item = char> {
+/// `form` in NFD and without spaces.
+pub(super) fn without_spaces(form: &str) -> impl Iterator<Item = char> {
     let space =
         |c: char| c.is_whitespace() && c.general_category() == GeneralCategory::SpaceSeparator;
     form.nfd().filter(move |&c| !space(c))
@@ -40,20 +40,19 @@ pub(super) fn spelling(form: &str) -> impl Iterator<Item = char> {
 
 impl<'a> Document<'a> {
     pub(super) fn new(source: &'a [Sentence]) -> Result<Self> {
-        let (mut text, mut sentences, mut tokens, mut words) =
-            (String::new(), vec![], vec![], vec![]);
+        let mut text = String::new();
+        let (mut sentences, mut tokens, mut words) = (vec![], vec![], vec![]);
         for (number, sentence) in source.iter().enumerate() {
             let sentence_start = text.len();
             for token in sentence.tokens() {
                 let start = text.len();
-                text.extend(spelling(token.form()));
+                text.extend(without_spaces(token.form()));
                 if text.len() == start {
-                    return Err(
-                        sentence.error(token.words.start, "the token is nothing but spaces")
-                    );
+                    let fault = "the token is nothing but spaces";
+                    return Err(sentence.error(token.words.start, fault));
                 }
                 tokens.push(start..text.len());
-                words.extend(token.words.map(|index| Placed {
+                words.extend(token.words.map(|index| TextWord {
                     word: &sentence.words[index],
                     span: start..text.len(),
                     in_multiword: token.is_multiword,
@@ -75,14 +74,14 @@ impl<'a> Document<'a> {
         self.source[sentence].words.len()
     }
 
-    /// The place in [`Self::words`] of a word's head, if that is a word.
-    pub(super) fn head(&self, place: usize) -> Option<usize> {
-        let placed = &self.words[place];
-        Some(place - placed.index + placed.word.head?.checked_sub(1)?)
+    /// The position in [`Self::words`] of a word's head, if that is a word.
+    pub(super) fn head(&self, position: usize) -> Option<usize> {
+        let item = &self.words[position];
+        Some(position - item.index + item.word.head?.checked_sub(1)?)
     }
 
-    pub(super) fn error(&self, place: usize, message: impl std::fmt::Display) -> Error {
-        self.source[self.words[place].sentence].error(self.words[place].index, message)
+    pub(super) fn error(&self, position: usize, message: impl std::fmt::Display) -> Error {
+        self.source[self.words[position].sentence].error(self.words[position].index, message)
     }
 
     /// Fails, showing the first difference, unless both documents spell one text.
@@ -92,20 +91,20 @@ impl<'a> Document<'a> {
         }
         let same = self.text.bytes().zip(other.text.bytes()).take_while(|(a, b)| a == b).count();
         let (first, second) = (self.describe(same), other.describe(same));
-        Err(Error::Invalid(format!(
-            "the two files do not hold the same text\n  {first}\n  {second}"
-        )))
+        let message = format!("the two files do not hold the same text\n  {first}\n  {second}");
+        Err(Error::Invalid(message))
     }
 
     fn describe(&self, byte: usize) -> String {
-        let place = self.words.partition_point(|word| word.span.end <= byte);
+        let position = self.words.partition_point(|word| word.span.end <= byte);
         if self.words.is_empty() {
             "one file has no sentences".to_owned()
-        } else if place == self.words.len() {
-            self.error(place - 1, "the file ends here").to_string()
+        } else if position == self.words.len() {
+            self.error(position - 1, "the file ends here").to_string()
         } else {
-            let forms: Vec<_> = self.words[place..].iter().take(6).map(|w| w.word.form()).collect();
-            self.error(place, format_args!("goes on with {:?}", forms.join(" "))).to_string()
+            let forms = self.words[position..].iter().take(6).map(|item| item.word.form());
+            let excerpt = Vec::from_iter(forms).join(" ");
+            self.error(position, format_args!("goes on with {excerpt:?}")).to_string()
         }
     }
 }

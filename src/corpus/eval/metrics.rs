@@ -1,9 +1,9 @@
 //! What each official metric counts as right.
 
 use std::fmt;
-use strum::VariantNames;
 
 use serde::{Serialize, Serializer};
+use strum::{Display, EnumString, VariantNames};
 
 use super::Score;
 use super::align::Alignment;
@@ -26,9 +26,7 @@ const UNIVERSAL_FEATURES: &[&str] = &[
 ];
 
 /// A metric of the CoNLL shared tasks. It prints as, and parses from, its official name.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Metric {
@@ -100,8 +98,8 @@ impl Evaluation {
 /// Fails if the texts differ, or if the heads that a sentence has cannot be part of a tree. A gold
 /// word without a head is left out of the metrics of attachment.
 pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
-    let judge = Judge::new(gold, system)?;
-    let Alignment { gold, system, partners } = &judge.alignment;
+    let comparer = WordComparer::new(gold, system)?;
+    let Alignment { gold, system, gold_of } = &comparer.alignment;
     let mut by_sentence = vec![Scores::default(); gold.sentences.len()];
     for (metric, golds, systems) in [
         (Metric::Tokens, &gold.tokens, &system.tokens),
@@ -116,30 +114,30 @@ pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
             score.correct += usize::from(found.is_ok_and(|at| golds[at] == *span));
         }
     }
-    for placed in &gold.words {
-        for metric in metrics_of(placed.word, placed.word.head.is_some()) {
-            by_sentence[placed.sentence][metric].gold += 1;
+    for item in &gold.words {
+        for metric in metrics_of(item.word, item.word.head.is_some()) {
+            by_sentence[item.sentence][metric].gold += 1;
         }
     }
-    for (s, (placed, partner)) in system.words.iter().zip(partners).enumerate() {
-        let sentence =
-            partner.map_or_else(|| gold.sentence_at(placed.span.start), |g| gold.words[g].sentence);
-        let scores = &mut by_sentence[sentence];
-        metrics_of(placed.word, judge.has_gold_arc(s))
-            .for_each(|metric| scores[metric].system += 1);
-        let Some(g) = *partner else { continue };
-        let verdicts = judge.verdicts(g, s);
-        for metric in metrics_of(gold.words[g].word, judge.has_gold_arc(s)) {
+    for (s, (item, gold_index)) in system.words.iter().zip(gold_of).enumerate() {
+        let sentence = gold_index.map(|g| gold.words[g].sentence);
+        let sentence = sentence.unwrap_or_else(|| gold.sentence_at(item.span.start));
+        let (scores, has_gold_arc) = (&mut by_sentence[sentence], comparer.has_gold_arc(s));
+        metrics_of(item.word, has_gold_arc).for_each(|metric| scores[metric].system += 1);
+        let Some(g) = *gold_index else { continue };
+        let is_correct = comparer.correct_by_metric(g, s);
+        for metric in metrics_of(gold.words[g].word, has_gold_arc) {
             scores[metric].aligned += usize::from(metric != Metric::Words as usize);
-            scores[metric].correct += usize::from(verdicts[metric - Metric::Words as usize]);
+            scores[metric].correct += usize::from(is_correct[metric - Metric::Words as usize]);
         }
     }
     Ok(Evaluation { total: total(by_sentence.iter()), by_sentence })
 }
 
-/// The metrics that count `word`, as indices into [`Scores`].
-fn metrics_of(word: &Word, attached: bool) -> std::ops::RangeInclusive<usize> {
-    let last = match attached {
+/// The metrics that count `word`, as indices into [`Scores`]. The metrics from UAS on count it only
+/// if the gold standard has an arc for it.
+fn metrics_of(word: &Word, has_gold_arc: bool) -> std::ops::RangeInclusive<usize> {
+    let last = match has_gold_arc {
         false => Metric::Lemmas,
         true if CONTENT_RELATIONS.contains(&relation(word)) => Metric::Blex,
         true => Metric::Las,
@@ -159,9 +157,8 @@ pub(crate) fn same_relation(gold: &Word, system: &Word) -> bool {
 
 fn same_features(gold: &Word, system: &Word) -> bool {
     fn universal(word: &Word) -> Vec<&str> {
-        let known = |pair: &&str| {
-            pair.split('=').next().is_some_and(|name| UNIVERSAL_FEATURES.contains(&name))
-        };
+        let is_universal = |name: &str| UNIVERSAL_FEATURES.contains(&name);
+        let known = |pair: &&str| pair.split('=').next().is_some_and(is_universal);
         let mut pairs: Vec<_> = word.feats.split('|').filter(known).collect();
         pairs.sort_unstable();
         pairs
@@ -169,14 +166,14 @@ fn same_features(gold: &Word, system: &Word) -> bool {
     gold.feats == system.feats || universal(gold) == universal(system)
 }
 
-/// Compares aligned words, given by their places `g` in the gold document and `s` in the system's.
-pub(super) struct Judge<'a> {
+/// Compares aligned words, at position `g` in the gold document and `s` in the system's.
+pub(super) struct WordComparer<'a> {
     pub(super) alignment: Alignment<'a>,
     /// For each gold word and for each system word, the function words attached to it.
     function_words: [Vec<Vec<usize>>; 2],
 }
 
-impl<'a> Judge<'a> {
+impl<'a> WordComparer<'a> {
     pub(super) fn new(gold: &'a [Sentence], system: &'a [Sentence]) -> Result<Self> {
         gold.iter().chain(system).try_for_each(Sentence::check_trees)?;
         let alignment = Alignment::new(gold, system)?;
@@ -186,7 +183,7 @@ impl<'a> Judge<'a> {
 
     /// False if the system word is aligned to a gold word that has no head to compare with.
     pub(super) fn has_gold_arc(&self, s: usize) -> bool {
-        self.alignment.partners[s].is_none_or(|g| self.alignment.gold.words[g].word.head.is_some())
+        self.alignment.gold_of[s].is_none_or(|g| self.alignment.gold.words[g].word.head.is_some())
     }
 
     fn words(&self, g: usize, s: usize) -> (&Word, &Word) {
@@ -194,9 +191,9 @@ impl<'a> Judge<'a> {
     }
 
     fn same_head(&self, g: usize, s: usize) -> bool {
-        let Alignment { gold, system, partners } = &self.alignment;
+        let Alignment { gold, system, gold_of } = &self.alignment;
         match (gold.head(g), system.head(s)) {
-            (Some(gold_head), Some(system_head)) => partners[system_head] == Some(gold_head),
+            (Some(gold_head), Some(system_head)) => gold_of[system_head] == Some(gold_head),
             _ => gold.words[g].word.head == Some(0) && system.words[s].word.head == Some(0),
         }
     }
@@ -207,7 +204,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the word is right in each metric from `Words` on.
-    fn verdicts(&self, g: usize, s: usize) -> [bool; 11] {
+    fn correct_by_metric(&self, g: usize, s: usize) -> [bool; 11] {
         let (gold, system) = self.words(g, s);
         let (upos, xpos) = (gold.upos == system.upos, gold.xpos == system.xpos);
         let feats = same_features(gold, system);
@@ -222,7 +219,7 @@ impl<'a> Judge<'a> {
         golds.len() == systems.len()
             && golds.iter().zip(systems).all(|(&g, &s)| {
                 let (gold, system) = self.words(g, s);
-                self.alignment.partners[s] == Some(g)
+                self.alignment.gold_of[s] == Some(g)
                     && same_relation(gold, system)
                     && gold.upos == system.upos
                     && same_features(gold, system)
@@ -232,11 +229,11 @@ impl<'a> Judge<'a> {
 
 fn function_words(document: &Document) -> Vec<Vec<usize>> {
     let mut attached = vec![Vec::new(); document.words.len()];
-    for (place, placed) in document.words.iter().enumerate() {
-        if let Some(head) = document.head(place)
-            && FUNCTION_RELATIONS.contains(&relation(placed.word))
+    for (position, item) in document.words.iter().enumerate() {
+        if let Some(head) = document.head(position)
+            && FUNCTION_RELATIONS.contains(&relation(item.word))
         {
-            attached[head].push(place);
+            attached[head].push(position);
         }
     }
     attached

@@ -1,5 +1,5 @@
-//! Scores as in the CoNLL 2017 and 2018 shared tasks (Zeman et al. 2017, 2018), and what else
-//! rests on aligning two analyses of one text.
+//! Scores as in the CoNLL 2017 and 2018 shared tasks (Zeman et al. 2017, 2018), and the transfer of
+//! tags between tokenizations. Both rest on aligning the words of two analyses of one text.
 
 mod align;
 mod bootstrap;

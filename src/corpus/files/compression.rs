@@ -79,7 +79,7 @@ pub(super) fn decompress<'a>(
 }
 
 /// Reads all the members of a gzip file. Like `gzip`, and unlike flate2's `MultiGzDecoder`, it
-/// passes over the zeros with which tapes and block devices pad a file.
+/// skips the zeros with which tapes and block devices pad a file.
 struct GzipMembers<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Read for GzipMembers<R> {
@@ -90,7 +90,7 @@ impl<R: BufRead> Read for GzipMembers<R> {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| has_more).map(|own| GzDecoder::new(own.into_inner()));
+            self.0 = self.0.take().filter(|_| has_more).map(|old| GzDecoder::new(old.into_inner()));
         }
         Ok(0)
     }

@@ -11,6 +11,7 @@
 
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,7 +22,7 @@ use crate::error::{Error, Result};
 
 /// Checked before the lock is taken, so that a program without a guard can fork at any time.
 static ACTIVE: AtomicBool = AtomicBool::new(false);
-static RECORD: Mutex<Record> = Mutex::new(Record::EMPTY);
+static OPENED: Mutex<OpenedFiles> = Mutex::new(OpenedFiles::EMPTY);
 
 /// A file or a standard stream.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,8 +33,8 @@ pub(crate) enum Stream {
 }
 
 impl Stream {
-    /// The identity of the regular file behind it. A terminal, pipe or device has none, as it may
-    /// be both read and written.
+    /// The identity of the regular file behind the stream. A terminal, pipe or device has none, as
+    /// it may be both read and written.
     fn identity(&self) -> Option<Handle> {
         let handle = match self {
             // Opening a named pipe would wait for its other end.
@@ -42,31 +43,30 @@ impl Stream {
             Self::Stdin => Handle::stdin(),
             Self::Stdout => Handle::stdout(),
         };
-        handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|own| own.is_file()))
+        handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|meta| meta.is_file()))
     }
 
-    /// Whether it is the regular file at `path`, under any name.
+    /// Whether the stream is the regular file at `path`, under any name.
     pub(crate) fn is_file(&self, path: &Path) -> bool {
         let other = Self::File(path.to_owned()).identity();
         other.is_some() && self.identity() == other
     }
 }
 
-struct Record {
+struct OpenedFiles {
     /// Inputs are kept by name, since a run may have more of them than it can keep open.
-    inputs: std::collections::BTreeSet<Stream>,
+    inputs: BTreeSet<Stream>,
     outputs: Vec<(Stream, Handle)>,
     /// The input that the command was asked to replace, and is now writing.
     replaced: Option<Stream>,
 }
 
-impl Record {
-    const EMPTY: Self =
-        Self { inputs: std::collections::BTreeSet::new(), outputs: Vec::new(), replaced: None };
+impl OpenedFiles {
+    const EMPTY: Self = Self { inputs: BTreeSet::new(), outputs: Vec::new(), replaced: None };
 }
 
-fn record() -> Option<MutexGuard<'static, Record>> {
-    ACTIVE.load(Ordering::Acquire).then(|| RECORD.lock().unwrap_or_else(PoisonError::into_inner))
+fn record() -> Option<MutexGuard<'static, OpenedFiles>> {
+    ACTIVE.load(Ordering::Acquire).then(|| OPENED.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Guards the files of one command, including its standard output, until it is dropped.
@@ -85,7 +85,7 @@ impl Guard {
 impl Drop for Guard {
     fn drop(&mut self) {
         if let Some(mut record) = record() {
-            *record = Record::EMPTY;
+            *record = OpenedFiles::EMPTY;
         }
         ACTIVE.store(false, Ordering::Release);
     }
@@ -95,7 +95,7 @@ impl Drop for Guard {
 pub(crate) fn add_input(input: Stream) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
     let Some(identity) = input.identity() else { return Ok(()) };
-    if let Some((output, _)) = record.outputs.iter().find(|(_, own)| *own == identity) {
+    if let Some((output, _)) = record.outputs.iter().find(|(_, handle)| *handle == identity) {
         return Err(conflict(&input, output));
     }
     record.inputs.insert(input);
@@ -107,8 +107,8 @@ pub(super) fn add_output(path: &Path) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
     let output = Stream::File(path.to_owned());
     let Some(identity) = output.identity() else { return Ok(()) };
-    if let Some(input) = record.inputs.iter().find(|own| own.identity().as_ref() == Some(&identity))
-    {
+    let is_same_file = |input: &&Stream| input.identity().as_ref() == Some(&identity);
+    if let Some(input) = record.inputs.iter().find(is_same_file) {
         return Err(conflict(input, &output));
     }
     record.outputs.push((output, identity));
@@ -124,7 +124,7 @@ pub(super) fn set_replaced(path: &Path) {
 
 /// Whether whatever a reader leaves out of the file at `path` would be lost for good.
 pub(crate) fn is_being_replaced(path: &Path) -> bool {
-    record().is_some_and(|record| record.replaced.as_ref().is_some_and(|own| own.is_file(path)))
+    record().is_some_and(|record| record.replaced.as_ref().is_some_and(|file| file.is_file(path)))
 }
 
 fn conflict(input: &Stream, output: &Stream) -> Error {
@@ -133,12 +133,10 @@ fn conflict(input: &Stream, output: &Stream) -> Error {
         Stream::Stdin => "standard input".to_owned(),
         Stream::Stdout => "standard output".to_owned(),
     };
-    Error::Invalid(match (name(input), name(output)) {
-        (input, output) if input == output => {
-            format!("{input} is an input, so it cannot be the output")
-        }
-        (input, output) => {
-            format!("{output} is the same file as an input, {input}, so it cannot be the output")
-        }
-    })
+    let (input, output) = (name(input), name(output));
+    let what = match input == output {
+        true => "an input".to_owned(),
+        false => format!("the same file as an input, {input}"),
+    };
+    Error::Invalid(format!("{output} is {what}, so it cannot be the output"))
 }

@@ -6,11 +6,12 @@ use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek};
 use std::path::Path;
 use std::str::FromStr;
 
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::compression::{BUFFER_BYTES, decompress};
-use super::content::{SIGNATURE_BYTES, is_zip, name_binary};
 use super::guard::{self, Stream};
+use super::magic::{SIGNATURE_BYTES, describe_binary, is_zip};
 use super::peek::{peek, peek_bytes};
 use crate::error::{Error, Result};
 
@@ -48,7 +49,7 @@ impl fmt::Display for Encoding {
     }
 }
 
-/// Opens a file, once the guard has agreed.
+/// Opens a file, unless the running command writes to it.
 fn open(path: &Path) -> Result<File> {
     guard::add_input(Stream::File(path.to_owned()))?;
     File::open(path).map_err(|cause| Error::io(path.display(), cause))
@@ -77,7 +78,7 @@ pub fn open_text(
 ///
 /// A byte order mark decides the encoding. Without one it is `encoding`, or else UTF-8. UTF-8
 /// passes through unchanged, so that a reader can give the place of a faulty byte; bytes that are
-/// wrong in `encoding` come out as faulty UTF-8 too. `name` stands in errors.
+/// wrong in `encoding` come out as faulty UTF-8 too. `name` is used in errors.
 pub fn decode_text<'a>(
     input: impl Read + Send + 'a,
     name: &str,
@@ -86,7 +87,7 @@ pub fn decode_text<'a>(
     // Waiting for more than a first line would hold up a program that feeds a pipe line by line.
     let inspect = |start: &[u8], ended| {
         let is_enough = ended || start.len() >= SIGNATURE_BYTES || start.contains(&b'\n');
-        is_enough.then(|| (name_binary(start), encoding_rs::Encoding::for_bom(start)))
+        is_enough.then(|| (describe_binary(start), encoding_rs::Encoding::for_bom(start)))
     };
     let ((binary, bom), input) = decompress(input)
         .and_then(|input| peek(input, inspect))
@@ -94,27 +95,26 @@ pub fn decode_text<'a>(
     if let Some(binary) = binary {
         return Err(Error::Invalid(format!("{name} is {binary}")));
     }
-    let has_utf8_bom = bom.is_some_and(|(own, _)| own == encoding_rs::UTF_8);
-    let encoding = bom.map(|(own, _)| own).or(encoding.map(|own| own.0));
-    let encoding = encoding.filter(|&own| own != encoding_rs::UTF_8);
+    let from_bom = bom.map(|(encoding, _)| encoding);
+    let encoding = from_bom.or(encoding.map(|given| given.0)).filter(|&chosen| chosen != UTF_8);
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(encoding)
         .bom_override(true)
         .utf8_passthru(true)
         // Offsets into UTF-8 count its byte order mark.
-        .strip_bom(!has_utf8_bom)
+        .strip_bom(from_bom != Some(UTF_8))
         .build(input);
     Ok(match encoding {
-        Some(_) => Box::new(BufReader::with_capacity(BUFFER_BYTES, Strict(decoder))),
+        Some(_) => Box::new(BufReader::with_capacity(BUFFER_BYTES, StrictDecoder(decoder))),
         None => Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)),
     })
 }
 
 /// Turns the U+FFFD that a decoder writes for faulty bytes into faulty UTF-8, so that naming the
 /// wrong encoding does not replace characters in silence. The decoder writes whole characters.
-struct Strict<R>(R);
+struct StrictDecoder<R>(R);
 
-impl<R: Read> Read for Strict<R> {
+impl<R: Read> Read for StrictDecoder<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         for end in 3..=count {
@@ -126,10 +126,10 @@ impl<R: Read> Read for Strict<R> {
     }
 }
 
-/// Opens a file with [`decode_text`], and passes over its byte order mark.
+/// Opens a file with [`decode_text`], and skips its byte order mark.
 pub(crate) fn open_input(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
-    let (has_bom, mut input) = peek_bytes(open_text(&path, None)?, 3, |own| own.starts_with(BOM))
-        .map_err(|cause| Error::io(path.as_ref().display(), cause))?;
+    let peeked = peek_bytes(open_text(&path, None)?, BOM.len(), |start| start.starts_with(BOM));
+    let (has_bom, mut input) = peeked.map_err(|cause| Error::io(path.as_ref().display(), cause))?;
     input.consume(if has_bom { BOM.len() } else { 0 });
     Ok(Box::new(input))
 }
@@ -150,8 +150,8 @@ pub(crate) fn read_text(path: &Path, max_bytes: usize) -> Result<String> {
 
 /// The error for a byte of sentences or raw text that is not UTF-8.
 pub(crate) fn not_utf8(name: &str, line: usize, offset: u64) -> Error {
-    let advice = "save the file as UTF-8, or name its encoding";
-    Error::input(name, line, format!("{NOT_UTF8} at byte offset {offset}; {advice}"))
+    let hint = "save the file as UTF-8, or name its encoding";
+    Error::input(name, line, format!("{NOT_UTF8} at byte offset {offset}; {hint}"))
 }
 
 /// What the reader of a zip archive needs.

@@ -5,6 +5,7 @@ mod compression;
 mod content;
 pub(crate) mod guard;
 mod input;
+mod magic;
 mod output;
 mod peek;
 

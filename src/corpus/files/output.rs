@@ -56,18 +56,16 @@ impl OutputFile {
         let extension = extension(path);
         // A model is a zip archive.
         if ARCHIVES.contains(&&*extension) && (content, &*extension) != (Content::Model, "zip") {
-            return Err(Error::Invalid(format!(
-                "{name}: .{extension} files cannot be written; end the name in .gz, .bz2 or .xz"
-            )));
+            let fault = format!("{name}: .{extension} files cannot be written");
+            return Err(Error::Invalid(format!("{fault}; end the name in .gz, .bz2 or .xz")));
         }
         let destination = Destination::open(path).map_err(fault)?;
         if path.is_file()
             && matches!(destination, Destination::Replacement(_))
-            && let Some(objection) = content.objection(path).map_err(fault)?
+            && let Some(reason) = content.objection(path).map_err(fault)?
         {
-            return Err(Error::Invalid(format!(
-                "{name} {objection}; choose another name, or remove the file first"
-            )));
+            let hint = "choose another name, or remove the file first";
+            return Err(Error::Invalid(format!("{name} {reason}; {hint}")));
         }
         let compressor = Compressor::new(destination, Compression::of_name(path)).map_err(fault)?;
         Ok(Self { sink: BufWriter::with_capacity(BUFFER_BYTES, compressor), name })

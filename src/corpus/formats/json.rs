@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Sentence, Word};
+use crate::corpus::{Sentence, Word};
 
 #[derive(Serialize)]
 struct SentenceRecord<'a> {
@@ -75,14 +75,12 @@ pub(super) fn line(sentence: &Sentence) -> String {
         feats: given(&multiword.token.feats),
         misc: given(&multiword.token.misc),
     });
+    let words = (1..).zip(&sentence.words).map(|(id, word)| word_record(id, word, sentence));
     let record = SentenceRecord {
         sent_id: sentence.comment("sent_id"),
         text: &sentence.text(),
         comments: &sentence.comments,
-        words: (1..)
-            .zip(&sentence.words)
-            .map(|(id, word)| word_record(id, word, sentence))
-            .collect(),
+        words: words.collect(),
         multiwords: multiwords.collect(),
         empty_nodes: sentence.empty_nodes.iter().map(|node| node.line.as_str()).collect(),
     };

@@ -1,6 +1,5 @@
-//! Changes that make a sentence valid output.
+//! Adds what valid CoNLL-U requires to a sentence, and removes annotation that no longer holds.
 
-use compact_str::CompactString;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Sentence;
@@ -17,8 +16,8 @@ impl Sentence {
         }
         if self.comment("sent_id").is_none() {
             let text = self.comments.iter().position(|line| line.starts_with("# text"));
-            self.comments
-                .insert(text.unwrap_or(self.comments.len()), format!("# sent_id = {number}"));
+            let index = text.unwrap_or(self.comments.len());
+            self.comments.insert(index, format!("# sent_id = {number}"));
         }
     }
 
@@ -28,8 +27,9 @@ impl Sentence {
             .retain(|line| line[1..].split_once('=').is_none_or(|(name, _)| name.trim() != key));
     }
 
-    /// Removes the lemma of each head of `goeswith`. Such a word is the first part of one that was split
-    /// in error, often an address, and it has the lemma of the whole, which the part does not imply.
+    /// Removes the lemma of each head of a `goeswith` arc. Such a head is the first part of a
+    /// wrongly split word, often an address, and its lemma is the whole word's, which cannot be
+    /// predicted.
     pub(crate) fn drop_lemmas_of_split_words(&mut self) {
         let parts = self.words.iter().filter(|word| word.deprel == "goeswith");
         for head in parts.filter_map(|word| word.head?.checked_sub(1)).collect::<Vec<_>>() {
@@ -68,7 +68,7 @@ impl Sentence {
             let super::Word { form, lemma, upos, xpos, feats, deprel, deps, misc, .. } = word;
             for column in [form, lemma, upos, xpos, feats, deprel, deps, misc] {
                 if !is_nfc(column) {
-                    *column = column.nfc().collect::<CompactString>();
+                    *column = column.nfc().collect();
                 }
             }
         }

@@ -7,25 +7,18 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use strum::{Display, EnumString, VariantNames};
+
 use super::columns::declaration;
-use super::draw::{page, svg, terminal};
-use super::files::extension;
-use super::limits::MAX_SVG_SENTENCES;
-use super::{Sentence, conllu, json, plain};
+use super::{conllu_output, forms_only, json};
+use crate::corpus::Sentence;
+use crate::corpus::draw::{page, svg, terminal};
+use crate::corpus::files::extension;
+use crate::corpus::limits::MAX_SVG_SENTENCES;
 use crate::error::{Error, Result};
 
 /// How output is laid out.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum OutputFormat {
@@ -52,7 +45,7 @@ pub enum OutputFormat {
 #[derive(Clone, Debug)]
 pub struct Rendered {
     body: String,
-    joint: Joint,
+    join: JoinInfo,
 }
 
 impl Rendered {
@@ -60,22 +53,22 @@ impl Rendered {
         &self.body
     }
 
-    /// About the bytes that it will add to a document.
+    /// The approximate number of bytes that the sentence adds to a document.
     pub fn size(&self) -> usize {
         self.body.len()
     }
 }
 
-/// What a writer must know to put a sentence after the one before it.
+/// What a writer must know to append a sentence after the one before it.
 #[derive(Clone, Debug)]
-enum Joint {
+enum JoinInfo {
     None,
     Conllu { extra_columns: Option<Arc<str>> },
     Text { opens_paragraph: bool, gap: Gap },
     Picture { width: usize, height: usize },
 }
 
-/// What follows a sentence of text.
+/// The spacing after a sentence in the `text` format.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Gap {
     /// Spacing that MISC spells out, and that is already written.
@@ -101,21 +94,21 @@ impl OutputFormat {
     pub fn render(self, sentence: &Sentence) -> Rendered {
         let body = match self {
             Self::Conllu => {
-                let joint = Joint::Conllu { extra_columns: sentence.extra_columns.clone() };
-                return Rendered { body: conllu::text(sentence), joint };
+                let join = JoinInfo::Conllu { extra_columns: sentence.extra_columns.clone() };
+                return Rendered { body: conllu_output::text(sentence), join };
             }
             Self::Jsonl => json::line(sentence),
-            Self::Horizontal => plain::horizontal(sentence),
-            Self::Vertical => plain::vertical(sentence),
+            Self::Horizontal => forms_only::horizontal(sentence),
+            Self::Vertical => forms_only::vertical(sentence),
             Self::Tree => terminal::draw(sentence),
             Self::Html => page::figure(sentence),
-            Self::Text => return restore(sentence),
+            Self::Text => return original_text(sentence),
             Self::Svg => {
                 let svg::Picture { shapes, width, height } = svg::draw(sentence);
-                return Rendered { body: shapes, joint: Joint::Picture { width, height } };
+                return Rendered { body: shapes, join: JoinInfo::Picture { width, height } };
             }
         };
-        Rendered { body, joint: Joint::None }
+        Rendered { body, join: JoinInfo::None }
     }
 
     /// A whole document of `sentences`.
@@ -126,7 +119,8 @@ impl OutputFormat {
     }
 }
 
-fn restore(sentence: &Sentence) -> Rendered {
+/// The text of a sentence as it was before tokenization, without a single space at its end.
+fn original_text(sentence: &Sentence) -> Rendered {
     let mut body = String::new();
     let mut gap = Gap::Nothing;
     for token in sentence.tokens() {
@@ -146,7 +140,7 @@ fn restore(sentence: &Sentence) -> Rendered {
         body.pop();
     }
     let opens_paragraph = sentence.starts_paragraph() && !body.starts_with(['\r', '\n']);
-    Rendered { body, joint: Joint::Text { opens_paragraph, gap } }
+    Rendered { body, join: JoinInfo::Text { opens_paragraph, gap } }
 }
 
 /// Writes sentences as one document. It does not buffer, except that SVG is held until
@@ -164,7 +158,7 @@ pub struct Writer<W> {
 }
 
 impl<W: Write> Writer<W> {
-    /// A writer to `output`. `name` stands in errors.
+    /// A writer to `output`. `name` is used in errors.
     pub fn new(output: W, name: &str, format: OutputFormat) -> Self {
         Self {
             output,
@@ -177,7 +171,7 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    /// The format that it writes.
+    /// The format that this writer writes.
     pub fn format(&self) -> OutputFormat {
         self.format
     }
@@ -189,41 +183,42 @@ impl<W: Write> Writer<W> {
 
     /// Writes the next sentence, as rendered in this writer's format.
     pub fn write_rendered(&mut self, sentence: &Rendered) -> Result<()> {
-        self.begin()?;
+        self.write_header()?;
         self.sentences += 1;
-        match sentence.joint {
-            Joint::None => {}
-            Joint::Conllu { ref extra_columns } => self.declare(extra_columns)?,
-            Joint::Text { opens_paragraph, gap } => match std::mem::replace(&mut self.gap, gap) {
-                Gap::Space | Gap::Nothing if opens_paragraph => self.put("\n\n")?,
-                Gap::Space => self.put(" ")?,
-                Gap::Written | Gap::Nothing => {}
-            },
-            Joint::Picture { .. } if self.sentences > MAX_SVG_SENTENCES => {
-                return Err(Error::Invalid(format!(
-                    "one SVG holds at most {MAX_SVG_SENTENCES} sentences; `html` has no limit"
-                )));
+        match sentence.join {
+            JoinInfo::None => {}
+            JoinInfo::Conllu { ref extra_columns } => self.declare(extra_columns)?,
+            JoinInfo::Text { opens_paragraph, gap } => {
+                match std::mem::replace(&mut self.gap, gap) {
+                    Gap::Space | Gap::Nothing if opens_paragraph => self.append("\n\n")?,
+                    Gap::Space => self.append(" ")?,
+                    Gap::Written | Gap::Nothing => {}
+                }
             }
-            Joint::Picture { width, height } => {
+            JoinInfo::Picture { .. } if self.sentences > MAX_SVG_SENTENCES => {
+                let limit = format!("one SVG holds at most {MAX_SVG_SENTENCES} sentences");
+                return Err(Error::Invalid(format!("{limit}; `html` has no limit")));
+            }
+            JoinInfo::Picture { width, height } => {
                 self.picture.append(&sentence.body, width, height);
                 return Ok(());
             }
         }
-        self.put(&sentence.body)
+        self.append(&sentence.body)
     }
 
-    /// Passes on what the output has buffered.
+    /// Flushes the output.
     pub fn flush(&mut self) -> Result<()> {
         self.output.flush().map_err(|cause| Error::io(&self.name, cause))
     }
 
     /// Ends the document, flushes the output and gives it back.
     pub fn finish(mut self) -> Result<W> {
-        self.begin()?;
+        self.write_header()?;
         match self.format {
-            OutputFormat::Html => self.put(page::FOOTER)?,
-            OutputFormat::Svg => self.put(&self.picture.document())?,
-            _ if self.gap == Gap::Space => self.put(" ")?,
+            OutputFormat::Html => self.append(page::FOOTER)?,
+            OutputFormat::Svg => self.append(&self.picture.document())?,
+            _ if self.gap == Gap::Space => self.append(" ")?,
             _ => {}
         }
         self.flush()?;
@@ -234,25 +229,25 @@ impl<W: Write> Writer<W> {
     fn declare(&mut self, extra_columns: &Option<Arc<str>>) -> Result<()> {
         if self.sentences == 1 && extra_columns.is_some() {
             self.extra_columns = extra_columns.clone();
-            self.put(&(declaration(extra_columns.as_deref()) + "\n"))?;
+            self.append(&(declaration(extra_columns.as_deref()) + "\n"))?;
         }
         if *extra_columns == self.extra_columns {
             return Ok(());
         }
         let [earlier, later] =
-            [&self.extra_columns, extra_columns].map(|own| own.as_deref().unwrap_or("none"));
+            [&self.extra_columns, extra_columns].map(|names| names.as_deref().unwrap_or("none"));
         Err(Error::Invalid(format!(
             "{}: one file cannot hold sentences with different extra columns ({earlier}; {later})",
             self.name
         )))
     }
 
-    fn begin(&mut self) -> Result<()> {
-        let due = self.sentences == 0 && self.format == OutputFormat::Html;
-        if due { self.put(page::HEADER) } else { Ok(()) }
+    fn write_header(&mut self) -> Result<()> {
+        let is_due = self.sentences == 0 && self.format == OutputFormat::Html;
+        if is_due { self.append(page::HEADER) } else { Ok(()) }
     }
 
-    fn put(&mut self, text: &str) -> Result<()> {
+    fn append(&mut self, text: &str) -> Result<()> {
         self.output.write_all(text.as_bytes()).map_err(|cause| Error::io(&self.name, cause))
     }
 }

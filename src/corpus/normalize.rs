@@ -1,11 +1,12 @@
-//! The spelling that models see, so that typography does not change an analysis.
+//! The spelling that models see, so that typography does not change an analysis: `l’été` and
+//! `l'été` give the same features. Output keeps the spelling of the input.
 
 use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-/// Whether `c` is a control or format character, or another that leaves no mark, but no space.
+/// Whether `c` is a control or format character, or otherwise draws nothing. Spaces do not count.
 pub(crate) fn is_invisible(c: char) -> bool {
     match c {
         ' '..='~' | '\u{ae}'..='\u{34e}' => false,
@@ -27,11 +28,11 @@ pub(crate) fn plain(c: char) -> char {
 }
 
 /// `text` in NFC, with plain quotes and spaces and without invisible characters.
-pub(crate) fn fold(text: &str) -> Cow<'_, str> {
-    let clean = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+pub(crate) fn normalize(text: &str) -> Cow<'_, str> {
+    let is_normalized = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
         || (text.chars().all(|c| plain(c) == c && !is_invisible(c))
             && is_nfc_quick(text.chars()) == IsNormalized::Yes);
-    if clean {
+    if is_normalized {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.chars().filter(|&c| !is_invisible(c)).map(plain).nfc().collect())

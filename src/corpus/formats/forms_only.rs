@@ -1,6 +1,7 @@
 //! UDPipe's horizontal and vertical formats, which hold nothing but forms.
 
-use super::{Sentence, Word};
+use crate::corpus::field::write_field;
+use crate::corpus::{Sentence, Word};
 
 /// Reads a line of tokens, in which U+00A0 stands for a space inside a token.
 pub(super) fn read_horizontal(line: &str, sentence: &mut Sentence) -> Result<(), String> {
@@ -24,7 +25,7 @@ pub(super) fn horizontal(sentence: &Sentence) -> String {
 pub(super) fn vertical(sentence: &Sentence) -> String {
     let mut text = String::new();
     for word in &sentence.words {
-        super::conllu::write_field(&word.form, &mut text);
+        write_field(&word.form, &mut text);
         text.push('\n');
     }
     text + "\n"

@@ -15,22 +15,22 @@ const STANDARD: [&str; 10] =
 /// The names that CoNLL-X and UD 1 give to standard columns.
 const ALIASES: [(&str, usize); 6] =
     [("CPOSTAG", 3), ("UPOSTAG", 3), ("POSTAG", 4), ("XPOSTAG", 4), ("PHEAD", 8), ("PDEPREL", 9)];
-/// CoNLL-X without a tree, and without PHEAD and PDEPREL.
+/// The numbers of columns in CoNLL-X without a tree, and in CoNLL-X without PHEAD and PDEPREL.
 const SHORT_WIDTHS: [usize; 2] = [6, 8];
 
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(super) struct ColumnLayout {
     /// For each column of the file, its index among the standard ones; `None` for an extra one.
-    places: Vec<Option<usize>>,
+    indices: Vec<Option<usize>>,
     /// The names of the extra columns, with spaces between them.
     pub(super) extra_names: Option<Arc<str>>,
-    /// Whether it has the ten standard columns in their order, and no others.
+    /// Whether the file has the ten standard columns in their order, and no others.
     pub(super) is_standard: bool,
 }
 
-impl Layout {
-    fn new(places: Vec<Option<usize>>, extra_names: Option<Arc<str>>) -> Self {
-        Self { is_standard: places.iter().copied().eq((0..10).map(Some)), places, extra_names }
+impl ColumnLayout {
+    fn new(indices: Vec<Option<usize>>, extra_names: Option<Arc<str>>) -> Self {
+        Self { is_standard: indices.iter().copied().eq((0..10).map(Some)), indices, extra_names }
     }
 
     /// The first `width` standard columns.
@@ -38,9 +38,9 @@ impl Layout {
         Self::new((0..width).map(Some).collect(), None)
     }
 
-    /// The layout of a file that names no columns, judged by the lines of its first sentence.
-    pub(super) fn of_first_sentence(lines: &[u8]) -> Self {
-        let lines = lines.split(|&byte| byte == b'\n');
+    /// The layout of a file that names no columns, guessed from the lines of its first sentence.
+    pub(super) fn of_first_sentence(bytes: &[u8]) -> Self {
+        let lines = bytes.split(|&byte| byte == b'\n');
         let is_word = |line: &&[u8]| {
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
             line.iter().find(|&&byte| !b" \"".contains(&byte)).is_some_and(u8::is_ascii_digit)
@@ -61,25 +61,22 @@ impl Layout {
         }
         is_header(line).then(|| {
             let name = |cell| unquote(cell).split_whitespace().collect::<Vec<_>>().join("_");
-            let mut layout = Self::named(line.trim_end().split('\t').map(name).collect())?;
+            let layout = Self::named(line.trim_end().split('\t').map(name).collect())?;
             // People who type a header over the ten columns have their own names for some.
-            let mut places = layout.places.iter().zip(0..);
-            if layout.places.len() == 10 && places.all(|(own, at)| own.is_none_or(|own| own == at))
-            {
-                layout = Self::standard(10);
-            }
-            Ok(layout)
+            let mut columns = layout.indices.iter().zip(0..);
+            let is_in_order = columns.all(|(column, at)| column.is_none_or(|column| column == at));
+            Ok(if layout.width() == 10 && is_in_order { Self::standard(10) } else { layout })
         })
     }
 
     fn named(names: Vec<String>) -> Result<Self, String> {
-        let place = |name: &String| {
+        let index = |name: &String| {
             let mut known = STANDARD.into_iter().zip(0..).chain(ALIASES);
-            known.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, place)| place)
+            known.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, index)| index)
         };
-        let places: Vec<_> = names.iter().map(place).collect();
+        let indices: Vec<_> = names.iter().map(index).collect();
         for (index, name) in STANDARD.iter().enumerate() {
-            match places.iter().filter(|&&place| place == Some(index)).count() {
+            match indices.iter().filter(|&&found| found == Some(index)).count() {
                 0 if index < 2 => return Err(format!("the columns must include {name}")),
                 2.. => return Err(format!("the column {name} is named twice")),
                 _ => {}
@@ -88,22 +85,22 @@ impl Layout {
         if names.iter().any(String::is_empty) {
             return Err("a column of the header row has no name".to_owned());
         }
-        let extra = names.iter().zip(&places).filter(|(_, place)| place.is_none());
+        let extra = names.iter().zip(&indices).filter(|(_, index)| index.is_none());
         let extra: Vec<_> = extra.map(|(name, _)| name.as_str()).collect();
-        Ok(Self::new(places, (!extra.is_empty()).then(|| extra.join(" ").into())))
+        Ok(Self::new(indices, (!extra.is_empty()).then(|| extra.join(" ").into())))
     }
 
     pub(super) fn width(&self) -> usize {
-        self.places.len()
+        self.indices.len()
     }
 
     /// Sorts the cells of a line into the ten standard columns, and the extra ones joined by tabs.
     pub(super) fn arrange<'a>(&self, cells: &'a [Cow<str>]) -> ([&'a str; 10], Option<Box<str>>) {
         let (mut standard, mut extra) = (["_"; 10], Vec::new());
-        for (cell, place) in cells.iter().zip(&self.places) {
-            match *place {
-                Some(place) => standard[place] = cell,
-                None => extra.push(Some(cell.trim()).filter(|own| !own.is_empty()).unwrap_or("_")),
+        for (cell, index) in cells.iter().zip(&self.indices) {
+            match *index {
+                Some(index) => standard[index] = cell,
+                None => extra.push(if cell.trim().is_empty() { "_" } else { cell.trim() }),
             }
         }
         (standard, (!extra.is_empty()).then(|| extra.join("\t").into()))

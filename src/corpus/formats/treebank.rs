@@ -3,8 +3,9 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use super::files::{Encoding, open_text};
-use super::{InputFormat, Reader, Sentence};
+use super::{InputFormat, Reader};
+use crate::corpus::Sentence;
+use crate::corpus::files::{Encoding, open_text};
 use crate::error::{Error, Result};
 use crate::progress::{Observer, Silent};
 
@@ -40,19 +41,19 @@ impl ReadOptions {
         self.read_stream(open_text(path, self.encoding)?, &name, observer)
     }
 
-    /// Reads a whole stream of UTF-8. `name` stands in errors and warnings.
+    /// Reads a whole stream of UTF-8. `name` is used in errors and warnings.
     pub fn read_stream(
         &self,
         input: impl BufRead,
         name: &str,
         observer: &dyn Observer,
     ) -> Result<Vec<Sentence>> {
+        let multiple_roots_okay = self.multiple_roots_okay;
         let (mut sentences, mut skipped) = (Vec::new(), 0);
         for sentence in Reader::new(input, name, InputFormat::Conllu, observer)? {
             match sentence {
                 _ if observer.cancelled() => return Err(Error::Cancelled),
-                Ok(sentence) => sentences
-                    .push(Sentence { multiple_roots_okay: self.multiple_roots_okay, ..sentence }),
+                Ok(sentence) => sentences.push(Sentence { multiple_roots_okay, ..sentence }),
                 Err(error @ Error::Input { .. }) if self.skip_errors => {
                     observer.warn(format!("{error} (sentence skipped)"));
                     skipped += 1;

@@ -1,20 +1,20 @@
-//! The input formats, and telling them by a file's name or its first lines.
+//! The input formats, and how to recognise them by a file's name or its first lines.
 
 use std::io::BufRead;
 use std::path::Path;
 
+use strum::{Display, EnumString, VariantNames};
+
 use super::columns::{declared_names, is_header};
-use super::files::{Peeked, extension, peek};
 use super::spreadsheet::unquote;
+use crate::corpus::files::{Peeked, extension, peek};
 use crate::error::{Error, Result};
 
-/// How far to look for the first line that is no comment.
+/// How far to look for the first line that is not a comment.
 const MAX_PEEKED_BYTES: usize = 256 << 10;
 
 /// How input is laid out.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum InputFormat {
@@ -52,7 +52,7 @@ pub(crate) fn detect_conllu<R: BufRead>(input: R, name: &str) -> Result<(bool, P
     peek(input, is_conllu).map_err(|cause| Error::io(name, cause))
 }
 
-/// Judges by the first line that is no comment; `None` until that line is whole.
+/// Decides by the first line that is not a comment. Returns `None` until that line is complete.
 fn is_conllu(start: &[u8], ended: bool) -> Option<bool> {
     let text = String::from_utf8_lossy(&start[..start.len().min(MAX_PEEKED_BYTES)]);
     let mut has_sentence_comment = false;
@@ -68,13 +68,12 @@ fn is_conllu(start: &[u8], ended: bool) -> Option<bool> {
             has_sentence_comment |= first.starts_with("# sent_id") || first.starts_with("# text =");
         } else if !first.is_empty() {
             let cells: Vec<_> = line.split('\t').map(|cell| unquote(cell.trim())).collect();
-            // Six columns could be any table, so it takes a `_` as well.
+            // Six columns could be any table, so one of them must also be `_`.
             let has_columns =
                 cells.len() == 10 || (cells.len() >= 6 && cells.contains(&"_".into()));
             let has_id = first.starts_with(|c: char| c.is_ascii_digit());
-            return Some(
-                has_id && (has_columns || (has_sentence_comment && first.starts_with('1'))),
-            );
+            let starts_sentence = has_sentence_comment && first.starts_with('1');
+            return Some(has_id && (has_columns || starts_sentence));
         }
     }
     (ended || start.len() >= MAX_PEEKED_BYTES).then_some(false)

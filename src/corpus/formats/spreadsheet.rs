@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-/// A row that is padded to the narrowest layout has this many tabs. Fewer are stray spaces.
+/// A row that is padded to six columns, the fewest, has this many tabs. Fewer tabs are stray ones.
 const PADDING_TABS: usize = 5;
 
 /// Whether this is the row of empty cells that a spreadsheet writes for a blank line.
@@ -21,7 +21,7 @@ pub(super) fn is_empty_row(line: &[u8]) -> bool {
 
 /// Whether a line of CoNLL-U can only come from a spreadsheet: it is an empty row, a padded
 /// comment, or has a quoted comment or `_`.
-pub(super) fn is_evidence(line: &[u8]) -> bool {
+pub(super) fn is_from_spreadsheet(line: &[u8]) -> bool {
     let trimmed = line.trim_ascii_end();
     match line.first() {
         Some(b'#') => {
@@ -37,10 +37,11 @@ pub(super) fn has_quoted_mark(line: &str) -> bool {
     matches!(line.split('\t').nth(1), Some("\",\"" | "\";\"" | "\"\"\"\""))
 }
 
-/// The cells of a row, without the quotes that a spreadsheet added if the row is `from_spreadsheet`.
+/// The cells of a row, without the quotes that a spreadsheet added if the row is
+/// `from_spreadsheet`.
 ///
-/// A spreadsheet quotes either all its text cells or only those that need it. In a row that is mostly
-/// unquoted, `"word"` is therefore a token with its own quotation marks.
+/// A spreadsheet quotes either all its text cells or only those that need it. In a row that is
+/// mostly unquoted, `"word"` is therefore a token with its own quotation marks.
 pub(super) fn unquoted_cells(
     row: &str,
     from_spreadsheet: bool,
@@ -65,7 +66,7 @@ pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
 }
 
 /// `text` with an apostrophe before it if a spreadsheet would run it as a formula. A lone sign, a
-/// dash of hyphens and a number are no formulas, and stay exact.
+/// dash of hyphens and a number are not formulas, and stay unchanged.
 pub(crate) fn escape_formula(text: &str) -> Cow<'_, str> {
     let Some(rest) = text.trim_start().strip_prefix(['=', '+', '-', '@']) else {
         return text.into();

@@ -1,7 +1,9 @@
 //! A sentence as the server's page receives it.
 
-use super::{bidi, svg, visible};
-use crate::corpus::{OutputFormat, Sentence};
+use super::conllu_output;
+use crate::corpus::Sentence;
+use crate::corpus::draw::text::visible;
+use crate::corpus::draw::{page, svg};
 
 impl Sentence {
     /// One line of JSON with all that the page needs to show the sentence and to download it.
@@ -10,8 +12,8 @@ impl Sentence {
         let record = serde_json::json!({
             "id": visible(self.comment("sent_id").unwrap_or_default()),
             "text": visible(&self.text()),
-            "direction": if bidi::runs_right_to_left(self) { "rtl" } else { "ltr" },
-            "conllu": OutputFormat::Conllu.render(self).as_str(),
+            "direction": page::direction(self),
+            "conllu": conllu_output::text(self),
             "shapes": shapes,
             "width": width,
             "height": height,

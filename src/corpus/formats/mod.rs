@@ -1,0 +1,24 @@
+//! The formats in which sentences are read and written. Start at [`Reader`] and [`Writer`].
+
+mod block;
+mod columns;
+mod conllu_input;
+mod conllu_output;
+mod forms_only;
+mod input_format;
+mod json;
+#[cfg(feature = "cli")]
+mod page_record;
+mod reader;
+pub(crate) mod spreadsheet;
+mod treebank;
+mod writer;
+
+pub use block::Block;
+pub use input_format::InputFormat;
+pub(crate) use input_format::detect_conllu;
+pub use reader::Reader;
+#[cfg(feature = "cli")]
+pub(crate) use treebank::check_any_read;
+pub use treebank::{ReadOptions, parse_conllu, read_conllu};
+pub use writer::{OutputFormat, Rendered, Writer};
