@@ -6,12 +6,12 @@ use hashbrown::HashMap;
 use rayon::slice::ParallelSliceMut;
 use unicode_normalization::UnicodeNormalization;
 
-use super::forms::{Entry, Forms, MAX_ENTRIES};
+use super::forms::{FormEntry, Forms, MAX_ENTRIES};
 use super::morphology::{Lexicon, sorted_feats, stored_lemma};
-use crate::corpus::fold;
+use crate::corpus::normalize;
 
 /// An entry whose form and lemma lie one after the other in the builder's text.
-struct Row {
+struct PackedEntry {
     start: usize,
     form_length: u32,
     lemma_length: u32,
@@ -19,16 +19,23 @@ struct Row {
     count: u32,
 }
 
+impl PackedEntry {
+    fn lemma_start(&self) -> usize {
+        self.start + self.form_length as usize
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct LexiconBuilder {
     categories: HashMap<[String; 2], u32>,
-    /// One string holds all words, because millions of small ones would take several times the room.
+    /// One string holds all words, because millions of small ones would take several times the
+    /// room.
     text: String,
-    rows: Vec<Row>,
+    rows: Vec<PackedEntry>,
     pub(super) sentences: Vec<u64>,
 }
 
-impl Builder {
+impl LexiconBuilder {
     /// The index of a pair of UPOS and FEATS.
     pub(super) fn category(&mut self, upos: &str, feats: &str) -> u32 {
         let next = self.categories.len() as u32;
@@ -37,35 +44,32 @@ impl Builder {
     }
 
     pub(super) fn add(&mut self, form: &str, lemma: &str, category: u32, count: u32) {
-        let (form, lemma, start) = (fold(form), stored_lemma(lemma), self.text.len());
+        let (form, lemma, start) = (normalize(form), stored_lemma(lemma), self.text.len());
         self.text.extend([&*form, &*lemma]);
         let [form_length, lemma_length] = [form.len(), lemma.len()].map(|length| length as u32);
-        self.rows.push(Row { start, form_length, lemma_length, category, count });
+        self.rows.push(PackedEntry { start, form_length, lemma_length, category, count });
     }
 
-    /// A form's commonest entry comes first. Of two with the same count, the one added first does.
+    /// Builds the lexicon. A form's entries are sorted by falling count, then by order of addition.
     pub(super) fn finish(self) -> Lexicon {
         let Self { categories, text, mut rows, mut sentences } = self;
-        let form = |row: &Row| &text[row.start..][..row.form_length as usize];
-        let lemma =
-            |row: &Row| &text[row.start + row.form_length as usize..][..row.lemma_length as usize];
-        let analysis = |row: &Row| (row.category, lemma(row));
+        let form = |row: &PackedEntry| &text[row.start..row.lemma_start()];
+        let lemma = |row: &PackedEntry| &text[row.lemma_start()..][..row.lemma_length as usize];
+        let analysis = |row: &PackedEntry| (row.category, lemma(row));
         rows.par_sort_unstable_by(|a, b| {
             form(a).cmp(form(b)).then_with(|| (analysis(a), a.start).cmp(&(analysis(b), b.start)))
         });
-        let merge = |rows: &[Row]| {
+        let merge = |rows: &[PackedEntry]| {
             let count = rows.iter().fold(0_u32, |sum, row| sum.saturating_add(row.count));
             let first = &rows[0];
-            (first.start, Entry { lemma: lemma(first).into(), category: first.category, count })
+            (first.start, FormEntry { lemma: lemma(first).into(), category: first.category, count })
         };
         let lists = rows.chunk_by(|a, b| form(a) == form(b)).map(|rows| {
             let mut entries: Vec<_> =
                 rows.chunk_by(|a, b| analysis(a) == analysis(b)).map(merge).collect();
             entries.sort_by_key(|(start, entry)| (Reverse(entry.count), *start));
-            (
-                form(&rows[0]),
-                entries.into_iter().take(MAX_ENTRIES).map(|(_, entry)| entry).collect(),
-            )
+            let kept = entries.into_iter().take(MAX_ENTRIES).map(|(_, entry)| entry);
+            (form(&rows[0]), kept.collect())
         });
         let mut categories = Vec::from_iter(categories);
         categories.sort_unstable_by_key(|&(_, index)| index);

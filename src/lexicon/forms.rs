@@ -2,24 +2,26 @@
 //!
 //! The forms are sorted and front-coded: each is stored as what it adds to the one before, and each
 //! lemma as what it adds to its form. Every sixteenth form is stored whole, so that a binary search
-//! can start there. Unlike the automata of the `fst` crate, the bytes can be checked in one pass, so
-//! a forged model cannot cause a panic.
+//! can start there. Unlike the automata of the `fst` crate, the bytes can be checked in one pass,
+//! so a forged model cannot cause a panic.
 
 use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use crate::corpus::field::DELIMITERS;
 use crate::error::Result;
 use crate::stored::{LexiconEntry, LexiconForm, require};
 
 /// The most entries of a form that are kept.
 pub(super) const MAX_ENTRIES: usize = 100;
-/// The forms from one that is stored whole to the next. It is part of the model format.
+/// The number of forms in a block, whose first form is stored whole. Part of the model format.
 const BLOCK: usize = 16;
 
+/// One analysis of a form, with the number of times that it was seen.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Entry {
-    /// It is empty if the lexicon gives no lemma.
+pub(super) struct FormEntry {
+    /// Empty if the lexicon gives no lemma.
     pub(super) lemma: CompactString,
     /// An index into the lexicon's categories.
     pub(super) category: u32,
@@ -36,8 +38,8 @@ pub(super) struct Forms {
 }
 
 /// The length of the longest common prefix that ends between two characters.
-fn shared_length(one: &str, other: &str) -> usize {
-    one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+pub(super) fn shared_length(left: &str, right: &str) -> usize {
+    left.chars().zip(right.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
 
 fn append(bytes: &mut Vec<u8>, record: &impl serde::Serialize) {
@@ -52,24 +54,24 @@ fn take<'a, T: serde::Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {
 }
 
 /// Decodes the entries of a form, unless they are damaged.
-fn entries(form: &str, mut bytes: &[u8]) -> Option<Vec<Entry>> {
+fn entries(form: &str, mut bytes: &[u8]) -> Option<Vec<FormEntry>> {
     let mut entries = Vec::new();
     while !bytes.is_empty() && entries.len() < MAX_ENTRIES {
         let LexiconEntry { category, count, shared, rest } = take(&mut bytes)?;
         let mut lemma = CompactString::from(form.get(..shared)?);
         lemma.push_str(rest);
-        entries.push(Entry { lemma, category, count });
+        entries.push(FormEntry { lemma, category, count });
     }
     bytes.is_empty().then_some(entries)
 }
 
 /// Reads forms in their order, from the start of a block.
-struct Cursor<'a> {
+struct FormCursor<'a> {
     bytes: &'a [u8],
     form: CompactString,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> FormCursor<'a> {
     fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, form: CompactString::default() }
     }
@@ -93,7 +95,7 @@ impl Forms {
     }
 
     /// The entries of a form in exactly this spelling.
-    pub(super) fn get(&self, form: &str) -> Vec<Entry> {
+    pub(super) fn get(&self, form: &str) -> Vec<FormEntry> {
         self.find(form).and_then(|bytes| entries(form, bytes)).unwrap_or_default()
     }
 
@@ -106,7 +108,7 @@ impl Forms {
             take::<LexiconForm>(&mut &self.bytes[start..]).is_some_and(|first| first.rest <= form)
         };
         let block = self.blocks.partition_point(is_before).checked_sub(1)?;
-        let mut cursor = Cursor::new(&self.bytes[self.blocks[block]..]);
+        let mut cursor = FormCursor::new(&self.bytes[self.blocks[block]..]);
         for _ in 0..BLOCK {
             let entries = cursor.advance()?;
             if cursor.form.as_str() >= form {
@@ -116,8 +118,8 @@ impl Forms {
         None
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (CompactString, Vec<Entry>)> {
-        let mut cursor = Cursor::new(&self.bytes);
+    pub(super) fn iter(&self) -> impl Iterator<Item = (CompactString, Vec<FormEntry>)> {
+        let mut cursor = FormCursor::new(&self.bytes);
         std::iter::from_fn(move || {
             let bytes = cursor.advance()?;
             Some((cursor.form.clone(), entries(&cursor.form, bytes)?))
@@ -130,20 +132,18 @@ impl Forms {
 
     /// Checks and indexes the bytes of a model whose lexicon has this many `categories`.
     pub(super) fn from_bytes(bytes: Vec<u8>, categories: usize) -> Result<Self> {
-        let is_valid = |entry: &Entry| {
-            (entry.category as usize) < categories && !entry.lemma.contains(['\t', '\n', '\r'])
+        let is_valid = |entry: &FormEntry| {
+            (entry.category as usize) < categories && !entry.lemma.contains(DELIMITERS)
         };
-        let (mut cursor, mut blocks, mut len) = (Cursor::new(&bytes), Vec::new(), 0);
+        let (mut cursor, mut blocks, mut len) = (FormCursor::new(&bytes), Vec::new(), 0);
         while !cursor.bytes.is_empty() {
             if len % BLOCK == 0 {
                 blocks.push(bytes.len() - cursor.bytes.len());
                 cursor.form.clear();
             }
             let entries = cursor.advance().and_then(|bytes| entries(&cursor.form, bytes));
-            require(
-                entries.is_some_and(|list| list.iter().all(is_valid)),
-                "the lexicon is invalid",
-            )?;
+            let are_valid = entries.is_some_and(|list| list.iter().all(is_valid));
+            require(are_valid, "the lexicon is invalid")?;
             len += 1;
         }
         Ok(Self { bytes: bytes.into(), blocks: blocks.into(), len })
@@ -151,8 +151,8 @@ impl Forms {
 }
 
 /// The forms must come in sorted order, each with at most [`MAX_ENTRIES`] entries.
-impl<S: AsRef<str>> FromIterator<(S, Vec<Entry>)> for Forms {
-    fn from_iter<I: IntoIterator<Item = (S, Vec<Entry>)>>(lists: I) -> Self {
+impl<S: AsRef<str>> FromIterator<(S, Vec<FormEntry>)> for Forms {
+    fn from_iter<I: IntoIterator<Item = (S, Vec<FormEntry>)>>(lists: I) -> Self {
         let (mut bytes, mut blocks, mut len) = (Vec::new(), Vec::new(), 0);
         let (mut previous, mut entries) = (String::new(), Vec::new());
         for (form, list) in lists {
@@ -162,12 +162,10 @@ impl<S: AsRef<str>> FromIterator<(S, Vec<Entry>)> for Forms {
                 previous.clear();
             }
             entries.clear();
-            for Entry { lemma, category, count } in list {
+            for FormEntry { lemma, category, count } in list {
                 let shared = shared_length(form, &lemma);
-                append(
-                    &mut entries,
-                    &LexiconEntry { category, count, shared, rest: &lemma[shared..] },
-                );
+                let rest = &lemma[shared..];
+                append(&mut entries, &LexiconEntry { category, count, shared, rest });
             }
             let shared = shared_length(&previous, form);
             append(&mut bytes, &LexiconForm { shared, rest: &form[shared..], entries: &entries });
@@ -182,17 +180,17 @@ impl<S: AsRef<str>> FromIterator<(S, Vec<Entry>)> for Forms {
 mod tests {
     use std::collections::BTreeMap;
 
-    use super::{Entry, Forms};
+    use super::{FormEntry, Forms};
     use crate::random::Random;
 
-    fn lists() -> BTreeMap<String, Vec<Entry>> {
+    fn lists() -> BTreeMap<String, Vec<FormEntry>> {
         let mut random = Random::new(1);
+        let letters = ['a', 'é', 'è', '語'];
         let mut word = || -> String {
-            (0..random.next() % 6)
-                .map(|_| ['a', 'é', 'è', '語'][random.next() as usize % 4])
-                .collect()
+            (0..random.next() % 6).map(|_| letters[random.next() as usize % 4]).collect()
         };
-        let list = |count| (word(), vec![Entry { lemma: word().into(), category: 1, count }; 2]);
+        let list =
+            |count| (word(), vec![FormEntry { lemma: word().into(), category: 1, count }; 2]);
         (0..200).map(list).collect()
     }
 
@@ -201,9 +199,8 @@ mod tests {
         let (lists, forms) = (lists(), Forms::from_iter(lists()));
         assert_eq!(Forms::from_bytes(forms.clone().into_bytes(), 2).unwrap(), forms);
         assert!(forms.iter().map(|(form, entries)| (form.into(), entries)).eq(lists.clone()));
-        for form in
-            lists.keys().flat_map(|form| [form.clone(), format!("{form}a"), format!("b{form}")])
-        {
+        let variants = |form: &String| [form.clone(), format!("{form}a"), format!("b{form}")];
+        for form in lists.keys().flat_map(variants) {
             assert_eq!(forms.get(&form), lists.get(&form).cloned().unwrap_or_default(), "{form}");
         }
     }
@@ -216,9 +213,8 @@ mod tests {
             let mut bytes = bytes.clone();
             bytes[at] ^= flip;
             if let Ok(forms) = Forms::from_bytes(bytes, 2) {
-                assert!(
-                    forms.iter().flat_map(|(form, _)| forms.get(&form)).all(|e| e.category < 2)
-                );
+                let mut entries = forms.iter().flat_map(|(form, _)| forms.get(&form));
+                assert!(entries.all(|entry| entry.category < 2));
             }
         }
     }

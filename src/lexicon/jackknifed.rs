@@ -1,26 +1,27 @@
-//! Hides training sentences from a lexicon that was drawn from them.
+//! Jackknifing: hides a fold of the training data from a lexicon that was built from that data.
 //!
-//! Such a lexicon knows every training word, and a tagger would learn to trust it too far.
+//! Such a lexicon has every training word, so a tagger would learn to rely on it more than new text
+//! justifies.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::forms::Entry;
+use super::forms::FormEntry;
 use super::morphology::{Lexicon, sorted_feats, stored_lemma};
-use crate::corpus::{Sentence, Word, fold};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::hash;
 use crate::privacy::is_contact;
 
-/// No independent lexicon has this share of the words that occur once in a treebank, since many of
-/// them are names and numbers.
+/// A lexicon that has this share of the words that occur once in a treebank was built from that
+/// treebank. An independent one has fewer, since many such words are names and numbers.
 const SUSPECT_COVERAGE: f32 = 0.98;
 
-/// The hash leaves out contact details, which could be found from it by trial.
+/// Identifies a sentence. Contact details are left out, as guesses could be checked against a hash.
 pub(super) fn sentence_hash(sentence: &Sentence) -> u64 {
     let words = sentence.words.iter().filter(|word| !is_contact(&word.form));
-    words.fold(0, |state, word| hash::combine(state, hash::text(&fold(&word.form))))
+    words.fold(0, |state, word| hash::combine(state, hash::text(&normalize(&word.form))))
 }
 
 /// A lexicon, with what is known of its overlap with the training data.
@@ -28,9 +29,10 @@ pub(crate) struct Jackknifed<'a> {
     lexicon: &'a Lexicon,
     /// How often each form occurs in training.
     counts: HashMap<String, u32>,
-    /// How many training sentences it is known to be drawn from.
+    /// The number of training sentences that are known to have gone into the lexicon.
     shared: usize,
-    /// For a table that was evidently drawn from the training data: the share of new words that it has.
+    /// Set if the lexicon records few training sentences, but was evidently built from them. It is
+    /// the share that the lexicon has of the development words that training lacks.
     coverage: Option<f32>,
 }
 
@@ -38,21 +40,21 @@ impl<'a> Jackknifed<'a> {
     pub(crate) fn new(lexicon: &'a Lexicon, train: &[Sentence], dev: &[Sentence]) -> Self {
         let mut counts = HashMap::<String, u32>::new();
         for word in train.iter().flat_map(|sentence| &sentence.words) {
-            *counts.entry_ref(&*fold(&word.form)).or_default() += 1;
+            *counts.entry_ref(&*normalize(&word.form)).or_default() += 1;
         }
-        let shared = train.iter().filter(|sentence| lexicon.multiplicity(sentence) > 0).count();
-        let mut this = Self { lexicon, counts, shared, coverage: None };
-        if 2 * shared < train.len() && this.covered(train, 1) >= SUSPECT_COVERAGE {
-            this.coverage = Some(this.covered(dev, 0));
+        let shared = train.iter().filter(|sentence| lexicon.times_included(sentence) > 0).count();
+        let mut jackknifed = Self { lexicon, counts, shared, coverage: None };
+        if 2 * shared < train.len() && jackknifed.covered(train, 1) >= SUSPECT_COVERAGE {
+            jackknifed.coverage = Some(jackknifed.covered(dev, 0));
         }
-        this
+        jackknifed
     }
 
     /// The share that the lexicon has of the words that occur `count` times in training.
     fn covered(&self, sentences: &[Sentence], count: u32) -> f32 {
         let (mut listed, mut total) = (0, 0);
         for word in sentences.iter().flat_map(|sentence| &sentence.words) {
-            let form = fold(&word.form);
+            let form = normalize(&word.form);
             let is_listable = word.upos != "_" && !is_contact(&form);
             if is_listable && self.counts.get(&*form).copied().unwrap_or(0) == count {
                 listed += usize::from(self.lexicon.lists(&form, &form.to_lowercase()));
@@ -71,14 +73,14 @@ impl<'a> Jackknifed<'a> {
         self.coverage.is_some() || self.shared > 20
     }
 
-    /// The entries for the words of `held`, as they would be had the lexicon not seen `held`.
-    pub(crate) fn unaware_of(&self, held: &[Sentence]) -> Lexicon {
-        let mut forms = BTreeMap::<String, Vec<Entry>>::new();
+    /// The entries for the words of `held_out`, as if the lexicon had been built without that fold.
+    pub(crate) fn unaware_of(&self, held_out: &[Sentence]) -> Lexicon {
+        let mut forms = BTreeMap::<String, Vec<FormEntry>>::new();
         let mut counts = HashMap::<String, u32>::new();
-        for sentence in held {
-            let times = self.lexicon.multiplicity(sentence) as u32;
+        for sentence in held_out {
+            let times = self.lexicon.times_included(sentence) as u32;
             for word in &sentence.words {
-                let form = fold(&word.form).into_owned();
+                let form = normalize(&word.form).into_owned();
                 for spelling in [form.to_lowercase(), form.clone()] {
                     forms.entry(spelling).or_insert_with_key(|form| self.lexicon.forms.get(form));
                 }
@@ -91,12 +93,11 @@ impl<'a> Jackknifed<'a> {
                 *counts.entry(form).or_default() += 1;
             }
         }
-        let loan = |form: &String| (form.clone(), self.lexicon.borrowed.get(form));
-        let borrowed = forms.keys().map(loan).filter(|(_, entries)| !entries.is_empty()).collect();
+        let borrowed = forms.keys().map(|form| (form.clone(), self.lexicon.borrowed.get(form)));
+        let borrowed = borrowed.filter(|(_, entries)| !entries.is_empty()).collect();
         if let Some(coverage) = self.coverage {
-            for (form, _) in
-                counts.iter().filter(|&(form, count)| self.counts.get(form) == Some(count))
-            {
+            // Of the forms that occur only in this fold, keep the share that new text would find.
+            for form in counts.keys().filter(|&form| self.counts.get(form) == counts.get(form)) {
                 let lower = form.to_lowercase();
                 if hash::symbol(&lower) as f32 >= coverage * u32::MAX as f32 {
                     forms.remove(form);
@@ -114,7 +115,7 @@ impl<'a> Jackknifed<'a> {
         Lexicon { categories, forms: forms.into_iter().collect(), borrowed, sentences: Vec::new() }
     }
 
-    fn is_entry_of(&self, entry: &Entry, word: &Word) -> bool {
+    fn is_entry_of(&self, entry: &FormEntry, word: &Word) -> bool {
         let [upos, feats] = &self.lexicon.categories[entry.category as usize];
         *upos == word.upos
             && *entry.lemma == *stored_lemma(&word.lemma)
@@ -124,7 +125,7 @@ impl<'a> Jackknifed<'a> {
 
 impl Lexicon {
     /// How many times `sentence` went into the lexicon.
-    fn multiplicity(&self, sentence: &Sentence) -> usize {
+    fn times_included(&self, sentence: &Sentence) -> usize {
         let hash = sentence_hash(sentence);
         let start = self.sentences.partition_point(|&other| other < hash);
         self.sentences[start..].partition_point(|&other| other == hash)

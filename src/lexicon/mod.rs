@@ -1,18 +1,17 @@
-//! Morphological lexicons, word vectors and clusters.
+//! What is known of words from outside the treebank: morphological lexicons, vectors and clusters.
 
 mod builder;
 mod clusters;
-mod fit;
 mod formats;
 mod forms;
 mod jackknifed;
 mod morphology;
 mod neighbours;
 mod read;
-mod report;
+mod read_stats;
 mod skipgram;
-mod spelling;
 mod store;
+mod suitability;
 #[cfg(test)]
 mod tests;
 mod translate;

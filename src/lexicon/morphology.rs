@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
-use super::forms::{Entry, Forms};
+use super::forms::{FormEntry, Forms};
+use crate::corpus::field::DELIMITERS;
 use crate::hash;
 
 /// A FEATS column in NFC and in the order that CoNLL-U demands, which ignores case.
@@ -15,20 +16,20 @@ pub(crate) fn sorted_feats(feats: &str) -> String {
     }
     let feats: String = feats.nfc().collect();
     let mut features: Vec<_> = feats.split('|').filter(|feature| !feature.is_empty()).collect();
-    features.sort_by(|one, other| {
+    features.sort_by(|a, b| {
         let lower = |byte: u8| byte.to_ascii_lowercase();
-        one.bytes().map(lower).cmp(other.bytes().map(lower))
+        a.bytes().map(lower).cmp(b.bytes().map(lower))
     });
     features.dedup();
     if features.is_empty() { "_".to_owned() } else { features.join("|") }
 }
 
-/// A lemma as a lexicon holds it.
+/// A lemma as a lexicon holds it: in NFC, on one line, and empty in place of `_`.
 pub(super) fn stored_lemma(lemma: &str) -> Cow<'_, str> {
     match lemma.trim() {
         "_" => "".into(),
         lemma if lemma.bytes().all(|byte| matches!(byte, b' '..=b'~')) => lemma.into(),
-        lemma => lemma.replace(['\t', '\r', '\n'], " ").nfc().collect(),
+        lemma => lemma.replace(DELIMITERS, " ").nfc().collect(),
     }
 }
 
@@ -39,7 +40,7 @@ pub(crate) struct Reading {
     pub(crate) upos: u32,
     pub(crate) feats: u32,
     pub(crate) count: u32,
-    /// Whether it belongs to a neighbour of the form.
+    /// Whether the reading was copied from the form's nearest neighbour among the word vectors.
     pub(crate) borrowed: bool,
 }
 
@@ -47,11 +48,11 @@ pub(crate) struct Reading {
 pub(crate) struct Lexicon {
     /// Pairs of UPOS and FEATS.
     pub(super) categories: Vec<[String; 2]>,
-    /// The forms are without typography.
+    /// The entries of each normalized form.
     pub(super) forms: Forms,
-    /// The tags of each form's nearest neighbour. They serve if it has none of its own.
+    /// The tags of each form's nearest neighbour, which are used if the form has no entries.
     pub(super) borrowed: Forms,
-    /// The sorted hashes of the sentences that it was drawn from.
+    /// The sorted hashes of the sentences that the lexicon was built from.
     pub(super) sentences: Vec<u64>,
 }
 
@@ -66,12 +67,12 @@ impl Lexicon {
         self.forms.contains(cased) || self.forms.contains(lower)
     }
 
-    /// The readings of a form without typography, and then those of its lower case.
+    /// The readings of a normalized form, and then those of its lower case.
     pub(crate) fn readings(&self, cased: &str, lower: &str) -> Vec<Reading> {
         let borrowed = !self.borrowed.is_empty() && !self.lists(cased, lower);
         let forms = if borrowed { &self.borrowed } else { &self.forms };
         let in_lower_case = if cased == lower { Vec::new() } else { forms.get(lower) };
-        let reading = |Entry { lemma, category, count }| {
+        let reading = |FormEntry { lemma, category, count }| {
             let [upos, feats] = &self.categories[category as usize];
             Reading { lemma, upos: hash::symbol(upos), feats: hash::symbol(feats), count, borrowed }
         };

@@ -5,20 +5,20 @@ use fearless_simd::{Level, dispatch};
 use hashbrown::HashSet;
 use rayon::prelude::{ParallelIterator, ParallelSlice};
 
-use super::forms::Entry;
+use super::forms::FormEntry;
 use super::morphology::Lexicon;
 use super::vectors::Vectors;
-use crate::corpus::{Sentence, fold};
+use crate::corpus::{Sentence, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
 
-/// The most words that lend. The first are the most frequent, and have the best vectors.
-const MAX_LENDERS: usize = 20_000;
-/// Words that are compared with each lender while it is in the cache.
+/// Neighbours are chosen among this many of the most frequent words, which have the best vectors.
+const MAX_NEIGHBOURS: usize = 20_000;
+/// The number of words that are compared with a candidate while its vector is in the cache.
 const BLOCK: usize = 32;
 
-/// Vectors of equal length as integers, whose products are the same with any vector instructions.
-fn rows(vectors: &Vectors, words: &[usize]) -> Vec<Vec<i16>> {
+/// The unit vectors of `words` as integers, whose products do not depend on the SIMD instructions.
+fn quantise(vectors: &Vectors, words: &[usize]) -> Vec<Vec<i16>> {
     let mut vector = vec![0.0; vectors.dimension().next_multiple_of(32)];
     let row = |&word: &usize| {
         vectors.write(word, &mut vector[..vectors.dimension()]);
@@ -34,10 +34,10 @@ pub(super) fn nearest(
     others: &[usize],
     observer: &dyn Observer,
 ) -> Result<Vec<Option<usize>>> {
-    let (candidates, level) = (rows(vectors, others), Level::new());
+    let (candidates, level) = (quantise(vectors, others), Level::new());
     let lower = |word: usize| vectors.words()[word].to_lowercase();
     let search = |block: &[usize]| {
-        let (queries, mut best) = (rows(vectors, block), vec![(0, None); block.len()]);
+        let (queries, mut best) = (quantise(vectors, block), vec![(0, None); block.len()]);
         dispatch!(level, _simd => {
             for (&other, candidate) in others.iter().zip(&candidates) {
                 for ((&word, query), best) in block.iter().zip(&queries).zip(&mut best) {
@@ -60,8 +60,8 @@ pub(super) fn nearest(
 }
 
 impl Lexicon {
-    /// Lends tags to the words of `vectors` that the lexicon lacks, and to those of `train`, which
-    /// jackknifing may hide.
+    /// Copies the nearest listed word's tags to each word of `vectors` that the lexicon lacks, and
+    /// to each word of `train`, because jackknifing may hide its entries.
     pub(crate) fn extend(
         &mut self,
         vectors: &Vectors,
@@ -69,25 +69,26 @@ impl Lexicon {
         observer: &dyn Observer,
     ) -> Result<()> {
         let training = train.iter().flat_map(|sentence| &sentence.words);
-        let training: HashSet<_> = training.map(|word| fold(&word.form).to_lowercase()).collect();
-        let (mut words, mut lenders) = (Vec::new(), Vec::new());
+        let training: HashSet<_> =
+            training.map(|word| normalize(&word.form).to_lowercase()).collect();
+        let (mut words, mut listed) = (Vec::new(), Vec::new());
         for (index, word) in vectors.words().iter().enumerate() {
             let lower = word.to_lowercase();
-            if self.forms.contains(word) && lenders.len() < MAX_LENDERS {
-                lenders.push(index);
+            if self.forms.contains(word) && listed.len() < MAX_NEIGHBOURS {
+                listed.push(index);
             }
             if !self.lists(word, &lower) || training.contains(&lower) {
                 words.push(index);
             }
         }
-        let nearest = nearest(vectors, &words, &lenders, observer)?;
-        let loans = words.into_iter().zip(nearest).filter_map(|(word, lender)| {
-            let entries = self.forms.get(&vectors.words()[lender?]).into_iter();
-            let tags = entries.map(|entry| Entry { lemma: "".into(), count: 1, ..entry });
+        let nearest = nearest(vectors, &words, &listed, observer)?;
+        let copied = words.into_iter().zip(nearest).filter_map(|(word, neighbour)| {
+            let entries = self.forms.get(&vectors.words()[neighbour?]).into_iter();
+            let tags = entries.map(|entry| FormEntry { lemma: "".into(), count: 1, ..entry });
             Some((vectors.words()[word].clone(), tags.collect()))
         });
-        let mut borrowed: Vec<(String, Vec<Entry>)> = loans.collect();
-        borrowed.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        let mut borrowed: Vec<(String, Vec<FormEntry>)> = copied.collect();
+        borrowed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let added = borrowed.iter().filter(|(form, _)| !self.lists(form, &form.to_lowercase()));
         observer.note(format!("word vectors add {} forms to the lexicon", added.count()));
         self.borrowed = borrowed.into_iter().collect();

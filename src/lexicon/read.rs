@@ -5,20 +5,21 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::builder::Builder;
-use super::fit::Fit;
-use super::formats::{self, Conversion, Lines, NOT_WORDS, Omission, Row, SAMPLE_LINES};
+use super::builder::LexiconBuilder;
+use super::formats::{
+    self, Conversion, Lines, NOT_WORDS, Omission, RawEntry, SAMPLE_LINES, TagSpelling,
+};
 use super::jackknifed::sentence_hash;
 use super::morphology::Lexicon;
-use super::report::{Report, commonest};
-use super::spelling::TagSpelling;
+use super::read_stats::{ReadStats, commonest};
+use super::suitability::SuitabilityCheck;
 use crate::corpus::{InputFormat, Reader, Sentence};
 use crate::error::{Error, Result};
 use crate::privacy::is_contact;
 use crate::progress::Observer;
 
-/// What one text of tags stands for.
-struct Tags {
+/// The conversion of one distinct string of tags, and the number of lines that have that string.
+struct ConvertedTags {
     /// The builder's index of each reading, with its UPOS.
     categories: Vec<(u32, String)>,
     conversion: Conversion,
@@ -28,38 +29,38 @@ struct Tags {
 /// Adds the entries of one file to a lexicon.
 struct FileReader<'a> {
     file: String,
-    builder: &'a mut Builder,
+    builder: &'a mut LexiconBuilder,
     spelling: &'a TagSpelling<'a>,
-    /// The comparison with each treebank, the main one first.
-    fits: Vec<Fit<'a>>,
-    tags: HashMap<String, Tags>,
-    report: Report,
+    /// A check against each treebank, the main one first.
+    checks: Vec<SuitabilityCheck<'a>>,
+    tags: HashMap<String, ConvertedTags>,
+    stats: ReadStats,
     observer: &'a dyn Observer,
 }
 
 impl FileReader<'_> {
-    fn add(&mut self, row: &Row, convert: impl FnOnce(&str) -> Conversion) -> Result<()> {
-        let tags = self.tags.entry_ref(&*row.tags).or_insert_with(|| {
-            let conversion = convert(&row.tags);
+    fn add(&mut self, entry: &RawEntry, convert: impl FnOnce(&str) -> Conversion) -> Result<()> {
+        let tags = self.tags.entry_ref(&*entry.tags).or_insert_with(|| {
+            let conversion = convert(&entry.tags);
             let readings = conversion.categories.iter().filter(|_| !conversion.is_skipped);
             let categories = readings.map(|[upos, feats]| {
                 let [upos, feats] = self.spelling.respell([upos, feats]);
                 (self.builder.category(&upos, &feats), upos)
             });
-            Tags { categories: categories.collect(), conversion, lines: 0 }
+            ConvertedTags { categories: categories.collect(), conversion, lines: 0 }
         });
         tags.lines += 1;
-        if tags.conversion.is_skipped || row.form.trim().is_empty() {
-            self.report.skip(NOT_WORDS);
+        if tags.conversion.is_skipped || entry.form.trim().is_empty() {
+            self.stats.skip(NOT_WORDS);
         } else if tags.categories.is_empty() {
-            self.report.skip("words without a known part of speech");
-        } else if is_contact(&row.form) || is_contact(&row.lemma) {
-            self.report.skip("e-mail addresses and phone numbers");
+            self.stats.skip("words without a known part of speech");
+        } else if is_contact(&entry.form) || is_contact(&entry.lemma) {
+            self.stats.skip("e-mail addresses and phone numbers");
         } else {
-            self.report.kept += 1;
+            self.stats.kept += 1;
             for (category, upos) in &tags.categories {
-                self.builder.add(&row.form, &row.lemma, *category, 1);
-                self.fits.iter_mut().for_each(|fit| fit.add(&row.form, &row.lemma, upos));
+                self.builder.add(&entry.form, &entry.lemma, *category, 1);
+                self.checks.iter_mut().for_each(|check| check.add(&entry.form, &entry.lemma, upos));
             }
         }
         if self.observer.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
@@ -72,14 +73,12 @@ impl FileReader<'_> {
             sentence.drop_lemmas_of_split_words();
             for word in &sentence.words {
                 let tags = format!("{}\t{}", word.upos, word.feats).into();
-                self.add(
-                    &Row { form: word.form().into(), lemma: word.lemma().into(), tags },
-                    |_| {
-                        let category = [word.upos(), word.feats()].map(str::to_owned);
-                        let categories = Vec::from_iter((word.upos != "_").then_some(category));
-                        Conversion { categories, ..Conversion::default() }
-                    },
-                )?;
+                let entry = RawEntry { form: word.form().into(), lemma: word.lemma().into(), tags };
+                self.add(&entry, |_| {
+                    let category = [word.upos(), word.feats()].map(str::to_owned);
+                    let categories = Vec::from_iter((word.upos != "_").then_some(category));
+                    Conversion { categories, ..Conversion::default() }
+                })?;
             }
         }
         self.finish("CoNLL-U")
@@ -92,19 +91,18 @@ impl FileReader<'_> {
         for line in sample.into_iter().map(Ok).chain(lines) {
             let line = line?;
             match format.parse(&line) {
-                Ok(row) => self.add(&row, |tags| format.convert(tags))?,
-                Err(Omission::Skipped(kind)) => self.report.skip(kind),
+                Ok(entry) => self.add(&entry, |tags| format.convert(tags))?,
+                Err(Omission::Skipped(kind)) => self.stats.skip(kind),
                 Err(Omission::Faulty(fault)) if format.is_strict() => {
                     return Err(Error::input(&self.file, line.number, fault));
                 }
-                Err(Omission::Faulty(fault)) => self.report.faulty.add(line.number, fault),
+                Err(Omission::Faulty(fault)) => self.stats.faulty.add(line.number, fault),
             }
         }
-        if !format.names_its_columns() && self.fits[0].is_swapped() {
+        if !format.names_its_columns() && self.checks[0].is_swapped() {
             let fault = format!("read as {}, it has its forms and lemmas swapped", format.name());
-            return Err(self.refuse(&format!(
-                "{fault}; add a header that names the columns FORM, LEMMA and UPOS in their order"
-            )));
+            let hint = "add a header that names the columns FORM, LEMMA and UPOS in their order";
+            return Err(self.refuse(&format!("{fault}; {hint}")));
         }
         self.finish(format.name())
     }
@@ -118,7 +116,7 @@ impl FileReader<'_> {
         let (mut unknown, mut readings) = (BTreeMap::<String, usize>::new(), 0);
         for tags in self.tags.values() {
             for tag in &tags.conversion.unmapped {
-                *self.report.unmapped.entry(tag.clone()).or_default() += tags.lines;
+                *self.stats.unmapped.entry(tag.clone()).or_default() += tags.lines;
             }
             for (_, upos) in &tags.categories {
                 readings += tags.lines;
@@ -134,13 +132,13 @@ impl FileReader<'_> {
             )));
         }
         let evidence: Option<Vec<_>> =
-            self.fits.iter().map(Fit::evidence_of_other_language).collect();
+            self.checks.iter().map(SuitabilityCheck::evidence_of_other_language).collect();
         if let Some(evidence) = evidence {
             let fault = format!("this lexicon is not of the treebank's language: {}", evidence[0]);
             return Err(self.refuse(&fault));
         }
-        self.report.unmapped.extend(unknown);
-        self.report.finish(&self.file, format, self.observer)
+        self.stats.unmapped.extend(unknown);
+        self.stats.finish(&self.file, format, self.observer)
     }
 }
 
@@ -159,16 +157,16 @@ impl Lexicon {
         others: &[Vec<Sentence>],
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let (mut builder, spelling) = (Builder::default(), TagSpelling::new(treebank));
+        let (mut builder, spelling) = (LexiconBuilder::default(), TagSpelling::new(treebank));
         for path in paths.iter().map(AsRef::as_ref) {
             let treebanks = [treebank].into_iter().chain(others.iter().map(Vec::as_slice));
             let mut reader = FileReader {
                 file: path.display().to_string(),
                 builder: &mut builder,
                 spelling: &spelling,
-                fits: treebanks.map(Fit::new).collect(),
+                checks: treebanks.map(SuitabilityCheck::new).collect(),
                 tags: HashMap::new(),
-                report: Report::default(),
+                stats: ReadStats::default(),
                 observer,
             };
             match InputFormat::guess(path) {

@@ -1,5 +1,5 @@
-//! Skip-gram with negative sampling (Mikolov et al. 2013). It runs on one thread, since word2vec's
-//! racing updates cannot be repeated.
+//! Skip-gram with negative sampling (Mikolov et al. 2013). It runs on one thread, because the
+//! unsynchronised updates of word2vec's threads would make training irreproducible.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 
 use super::vectors::{Vectors, dot};
-use crate::corpus::fold;
+use crate::corpus::normalize;
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::random::Random;
@@ -16,10 +16,10 @@ use crate::random::Random;
 const WINDOW: usize = 3;
 const NEGATIVES: usize = 5;
 const RATE: f32 = 0.05;
-/// Words more frequent than this are thinned out.
-const THINNING: f32 = 1e-3;
+/// The subsampling threshold: some occurrences of words that are more frequent are skipped.
+const SUBSAMPLING: f32 = 1e-3;
 const MIN_COUNT: usize = 2;
-/// A short text is read again until about so many words have been seen.
+/// A short text is read again until about this many words have been seen.
 const WORDS_TO_SEE: usize = 5_000_000;
 
 /// Tokenized text, gathered at four bytes a word, from which to learn vectors.
@@ -36,7 +36,7 @@ impl SkipGram {
     pub(crate) fn add<'a>(&mut self, forms: impl IntoIterator<Item = &'a str>) {
         for form in forms {
             let next = self.ids.len() as u32;
-            let id = *self.ids.entry(fold(form).to_lowercase().into()).or_insert(next);
+            let id = *self.ids.entry(normalize(form).to_lowercase().into()).or_insert(next);
             self.counts.resize(self.ids.len(), 0);
             self.counts[id as usize] += 1;
             self.text.push(id);
@@ -64,7 +64,7 @@ impl SkipGram {
         let mut ranks = vec![(0, 0.0); self.counts.len()];
         let mut noise = Vec::new();
         for (rank, &(id, _)) in words.iter().enumerate() {
-            let rarity = THINNING * self.text.len() as f32 / self.counts[id] as f32;
+            let rarity = SUBSAMPLING * self.text.len() as f32 / self.counts[id] as f32;
             ranks[id] = (rank, rarity.sqrt() + rarity);
             let root = (self.counts[id] as f64).sqrt();
             noise.extend(std::iter::repeat_n(rank as u32, (root * root.sqrt()) as usize));
@@ -73,7 +73,8 @@ impl SkipGram {
         let draw = |_| (random.unit() - 0.5) / dimension as f32;
         let centres = (0..words.len() * dimension).map(draw).collect();
         let contexts = vec![0.0; words.len() * dimension];
-        let mut model = Model { centres, contexts, change: vec![0.0; dimension], noise, random };
+        let update = vec![0.0; dimension];
+        let mut embeddings = Embeddings { centres, contexts, update, noise, random };
         let epochs = (WORDS_TO_SEE / self.text.len()).clamp(3, 30);
         let (total, mut kept) = (epochs * self.text.len(), Vec::new());
         for epoch in 0..epochs {
@@ -85,55 +86,54 @@ impl SkipGram {
                 }
                 let sentence = self.text[start..end].iter().map(|&id| ranks[id as usize]);
                 kept.clear();
-                kept.extend(
-                    sentence.filter(|word| model.random.unit() < word.1).map(|word| word.0),
-                );
-                model.read(&kept, RATE * (1.0 - done as f32 / total as f32));
+                let sampled = sentence.filter(|&(_, chance)| embeddings.random.unit() < chance);
+                kept.extend(sampled.map(|(rank, _)| rank));
+                embeddings.learn_sentence(&kept, RATE * (1.0 - done as f32 / total as f32));
             }
         }
         let mut vectors = Vectors::new(dimension);
-        for ((_, word), vector) in words.iter().zip(model.centres.chunks_exact(dimension)) {
+        for ((_, word), vector) in words.iter().zip(embeddings.centres.chunks_exact(dimension)) {
             vectors.push(word, vector);
         }
         Ok(vectors)
     }
 }
 
-struct Model {
+struct Embeddings {
     centres: Vec<f32>,
     contexts: Vec<f32>,
-    change: Vec<f32>,
-    /// Each word, as often as its count to the power 3/4.
+    update: Vec<f32>,
+    /// The table from which negatives are drawn. It has each word as often as its count to the 3/4.
     noise: Vec<u32>,
     random: Random,
 }
 
-impl Model {
-    fn read(&mut self, sentence: &[usize], rate: f32) {
-        for (place, &word) in sentence.iter().enumerate() {
-            let reach = 1 + self.random.below(WINDOW);
-            let around = place.saturating_sub(reach)..sentence.len().min(place + reach + 1);
-            for other in around.filter(|&other| other != place) {
-                self.learn(word, sentence[other], rate);
+impl Embeddings {
+    fn learn_sentence(&mut self, sentence: &[usize], rate: f32) {
+        for (position, &word) in sentence.iter().enumerate() {
+            let window = 1 + self.random.below(WINDOW);
+            let around = position.saturating_sub(window)..sentence.len().min(position + window + 1);
+            for other in around.filter(|&other| other != position) {
+                self.learn_pair(word, sentence[other], rate);
             }
         }
     }
 
-    fn learn(&mut self, word: usize, neighbour: usize, rate: f32) {
-        let dimension = self.change.len();
+    fn learn_pair(&mut self, word: usize, neighbour: usize, rate: f32) {
+        let dimension = self.update.len();
         let centre = &mut self.centres[word * dimension..][..dimension];
         let negatives = (0..NEGATIVES).map(|_| self.noise[self.random.below(self.noise.len())]);
         let negatives = negatives.map(|other| other as usize).filter(|&other| other != neighbour);
-        self.change.fill(0.0);
-        for (other, truth) in negatives.map(|other| (other, 0.0)).chain([(neighbour, 1.0)]) {
+        self.update.fill(0.0);
+        for (other, target) in negatives.map(|other| (other, 0.0)).chain([(neighbour, 1.0)]) {
             let context = &mut self.contexts[other * dimension..][..dimension];
-            let step = rate * (truth - 1.0 / (1.0 + (-dot(centre, context)).exp()));
-            for ((change, context), centre) in self.change.iter_mut().zip(context).zip(&*centre) {
-                *change += step * *context;
+            let step = rate * (target - 1.0 / (1.0 + (-dot(centre, context)).exp()));
+            for ((update, context), centre) in self.update.iter_mut().zip(context).zip(&*centre) {
+                *update += step * *context;
                 *context += step * centre;
             }
         }
-        centre.iter_mut().zip(&self.change).for_each(|(centre, change)| *centre += change);
+        centre.iter_mut().zip(&self.update).for_each(|(centre, update)| *centre += update);
     }
 }
 
@@ -155,10 +155,9 @@ mod tests {
         text.add(["once"]);
         let vectors = text.train(12, 100, 7, &Silent).unwrap();
         assert_eq!(vectors.len(), 40);
-        let all: Vec<_> = (0..40).collect();
-        for (word, near) in
-            vectors.words().iter().zip(nearest(&vectors, &all, &all, &Silent).unwrap())
-        {
+        let indices: Vec<_> = (0..40).collect();
+        let neighbours = nearest(&vectors, &indices, &indices, &Silent).unwrap();
+        for (word, near) in vectors.words().iter().zip(neighbours) {
             assert_eq!(vectors.words()[near.unwrap()][..1], word[..1]);
         }
         assert_eq!(vectors, text.train(12, 100, 7, &Silent).unwrap());

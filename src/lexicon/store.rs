@@ -1,6 +1,6 @@
 //! Converts a lexicon to and from the types of a model file.
 
-use super::forms::{Entry, Forms};
+use super::forms::{FormEntry, Forms};
 use super::morphology::Lexicon;
 use crate::error::Result;
 use crate::privacy::is_contact;
@@ -38,7 +38,7 @@ impl Store for Lexicon {
 
 impl From<format1::Lexicon> for stored::Lexicon {
     fn from(old: format1::Lexicon) -> Self {
-        let entry = |format1::LexiconEntry { lemma, category, count }| Entry {
+        let entry = |format1::LexiconEntry { lemma, category, count }| FormEntry {
             lemma: lemma.into(),
             category,
             count,

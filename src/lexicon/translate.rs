@@ -1,7 +1,7 @@
-//! Carries a lexicon over to a related language through a bilingual word list.
+//! Translates a lexicon into a related language through a bilingual word list.
 //!
-//! A listed word hands its tags to its translations. The pairs that look alike also show how the
-//! two languages differ in spelling, and every other word is respelled by their example.
+//! The translations of a listed word get its tags. Pairs that look alike, such as *nación* and
+//! *nação*, also give rules of spelling, which are applied to every word that is not listed.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,11 +11,11 @@ use std::path::Path;
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::builder::Builder;
+use super::builder::LexiconBuilder;
 use super::formats::Lines;
-use super::forms::Entry;
+use super::forms::{FormEntry, shared_length};
 use super::morphology::Lexicon;
-use crate::corpus::fold;
+use crate::corpus::normalize;
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 
@@ -23,9 +23,9 @@ use crate::progress::Observer;
 const MAX_ALIGNED: usize = 64;
 /// Stands for what lies before and after a word.
 const EDGE: char = '\t';
-/// How far the contexts of a letter reach to the left and right, most telling first.
+/// How far the contexts of a letter reach to the left and right, the most specific first.
 const CONTEXTS: [(usize, usize); 5] = [(1, 2), (1, 1), (0, 1), (1, 0), (0, 0)];
-/// A context is trusted once it has been seen this often.
+/// A rule of spelling is used only if it was seen at least this often.
 const MIN_EXAMPLES: u32 = 2;
 
 /// What each letter of `source` becomes in `target`, unless more than half of the letters change
@@ -76,7 +76,7 @@ struct WordList {
 
 impl WordList {
     fn add(&mut self, source: &str, target: &str) {
-        let (source, target) = (fold(source).to_lowercase(), fold(target).into_owned());
+        let (source, target) = (normalize(source).to_lowercase(), normalize(target).into_owned());
         let letters = |word: &str| word.to_lowercase().chars().collect::<Vec<_>>();
         let (from, to) = (letters(&source), letters(&target));
         let translations = self.translations.entry(source).or_default();
@@ -111,7 +111,7 @@ impl WordList {
 
     /// The listed translations of a word, or else its respelling. A first capital is kept.
     fn translate(&self, word: &str) -> Vec<String> {
-        let lower = fold(word).to_lowercase();
+        let lower = normalize(word).to_lowercase();
         let listed = self.translations.get(&lower).cloned();
         let in_case = |target: String| {
             let mut rest = target.chars();
@@ -132,6 +132,7 @@ impl Lexicon {
     pub(super) fn translate(&self, word_list: &Path, observer: &dyn Observer) -> Result<Self> {
         let mut list = WordList::default();
         let file = word_list.display().to_string();
+        let is_word = |text: &str| !normalize(text).is_empty();
         for line in Lines::open(word_list)? {
             let line = line?;
             let mut cells = line.cells('\t');
@@ -141,9 +142,7 @@ impl Lexicon {
                 _ => cells.iter().map(AsRef::as_ref).collect(),
             };
             match words[..] {
-                [source, target] if !fold(source).is_empty() && !fold(target).is_empty() => {
-                    list.add(source, target);
-                }
+                [source, target] if is_word(source) && is_word(target) => list.add(source, target),
                 _ => {
                     let fault = "expected a word and its translation, with a tab between them";
                     return Err(Error::input(&file, line.number, fault));
@@ -153,28 +152,24 @@ impl Lexicon {
         let is_listed = |form: &str| list.translations.contains_key(&form.to_lowercase());
         let listed = self.forms.iter().filter(|(form, _)| is_listed(form)).count();
         if listed == 0 {
-            return Err(Error::Invalid(format!(
-                "{file}: no word of the first column is in the lexicon"
-            )));
+            let message = format!("{file}: no word of the first column is in the lexicon");
+            return Err(Error::Invalid(message));
         }
         observer.note(format!("{listed} forms are in the word list; the others are respelled"));
 
-        let mut builder = Builder::default();
-        // What the list says of a word outranks what is respelled into it.
+        let mut builder = LexiconBuilder::default();
+        // Listed translations are added first, so that they rank above respelled words.
         for from_list in [true, false] {
             let forms = self.forms.iter().filter(|(form, _)| is_listed(form) == from_list);
             let rows = forms.flat_map(|(form, entries)| repeat(form).zip(entries));
-            for (form, Entry { lemma, category, count }) in rows {
+            for (form, FormEntry { lemma, category, count }) in rows {
                 let [upos, feats] = &self.categories[category as usize];
                 let (category, lemmas) = (builder.category(upos, feats), list.translate(&lemma));
                 for target in list.translate(&form) {
                     // Of several translations of the lemma, the likeliest is most like the form.
-                    let lemma = lemmas.iter().min_by_key(|lemma| {
-                        let [lemma, target] = [lemma, &target].map(|word| word.to_lowercase());
-                        Reverse(
-                            lemma.chars().zip(target.chars()).take_while(|(a, b)| a == b).count(),
-                        )
-                    });
+                    let lower = target.to_lowercase();
+                    let shared = |lemma: &str| shared_length(&lemma.to_lowercase(), &lower);
+                    let lemma = lemmas.iter().min_by_key(|lemma| Reverse(shared(lemma)));
                     let count = if from_list { count } else { 1 };
                     builder.add(&target, lemma.map_or("_", String::as_str), category, count);
                 }
@@ -189,7 +184,7 @@ mod tests {
     use super::WordList;
 
     #[test]
-    fn only_pairs_that_look_alike_teach_spelling() {
+    fn only_pairs_that_look_alike_give_rules_of_spelling() {
         let mut list = WordList::default();
         let alike = [("nación", "nação"), ("ración", "ração"), ("ave", "have"), ("ala", "hala")];
         for (source, target) in alike.into_iter().chain([("perro", "cão"), ("perros", "cães")]) {

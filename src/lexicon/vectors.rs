@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use crate::corpus::fold;
+use crate::corpus::normalize;
 use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
@@ -12,11 +12,11 @@ pub(crate) const MAX_DIMENSION: usize = 4096;
 
 /// Looks for a form as it is written, then in lower case.
 pub(super) fn find_form<T>(form: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let form = fold(form);
+    let form = normalize(form);
     find(&form).or_else(|| find(&form.to_lowercase()))
 }
 
-/// The product of two vectors, summed in lanes so that it is vectorised.
+/// The dot product of two vectors, summed in lanes so that it is vectorised.
 pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
     let mut lanes = [0.0; 8];
@@ -65,13 +65,12 @@ impl Vectors {
         Self { dimension, words: Vec::new(), values: Vec::new(), indices: HashMap::new() }
     }
 
-    /// Adds a word, unless it is a contact detail or one that folds to the same form came before.
+    /// Adds a word, unless it is a contact detail or an earlier word has the same normalized form.
     pub(super) fn push(&mut self, word: &str, vector: &[f32]) {
         assert_eq!(vector.len(), self.dimension());
-        let (word, index) = (fold(word), self.len());
+        let (word, index) = (normalize(word), self.len());
         if !is_contact(&word) && self.indices.try_insert(word.as_ref().into(), index).is_ok() {
-            let largest =
-                vector.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+            let largest = vector.iter().map(|value| value.abs()).fold(f32::MIN_POSITIVE, f32::max);
             let quantise = |value: &f32| (value / largest * 127.0).round() as i8 as u8;
             self.values.extend(vector.iter().map(quantise));
             self.words.push(word.into_owned());
@@ -86,7 +85,7 @@ impl Vectors {
         self.words.len()
     }
 
-    /// The words, folded, by index.
+    /// The normalized words, by index.
     pub(crate) fn words(&self) -> &[String] {
         &self.words
     }
@@ -96,7 +95,7 @@ impl Vectors {
         find_form(form, |form| self.indices.get(form).copied())
     }
 
-    /// Writes the vector at an index.
+    /// Writes the vector of the word at `index`, scaled to length 1, into `vector`.
     pub(crate) fn write(&self, index: usize, vector: &mut [f32]) {
         let bytes = &self.values[index * self.dimension()..][..self.dimension()];
         vector.iter_mut().zip(bytes).for_each(|(value, &byte)| *value = f32::from(byte as i8));

@@ -4,7 +4,7 @@
 use std::io::{BufRead, Cursor, ErrorKind, Read};
 use std::path::Path;
 
-use super::report::FaultyLines;
+use super::read_stats::FaultyLines;
 use super::vectors::{MAX_DIMENSION, Vectors};
 use crate::corpus::limits::MAX_LINE_BYTES;
 use crate::corpus::open_input;
@@ -13,7 +13,8 @@ use crate::progress::Observer;
 
 const FASTTEXT_MODEL: [u8; 4] = 793_712_314_u32.to_le_bytes();
 
-struct Records<'a, R> {
+/// Reads records, each a word and its vector.
+struct RecordReader<'a, R> {
     input: R,
     file: &'a str,
     /// The line of the last record. A binary record counts as one.
@@ -21,6 +22,9 @@ struct Records<'a, R> {
     bytes: Vec<u8>,
     vector: Vec<f32>,
 }
+
+/// A word, whose numbers are left in the reader's `vector`, or the fault of its line.
+type Record = Result<Vec<u8>, String>;
 
 /// Splits a line into its word, which may hold spaces, and the numbers after it.
 fn split_line<'a>(line: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8], String> {
@@ -44,12 +48,12 @@ fn split_line<'a>(line: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8], String
     }
 }
 
-impl<R: BufRead> Records<'_, R> {
+impl<R: BufRead> RecordReader<'_, R> {
     fn error(&self, message: impl Into<String>) -> Error {
         Error::input(self.file, self.line, message)
     }
 
-    /// Reads up to and with `end`, and tells whether there was anything.
+    /// Reads up to and including `end`. Returns false at the end of the file.
     fn read_until(&mut self, end: u8) -> Result<bool> {
         self.bytes.clear();
         let read = (&mut self.input).take(MAX_LINE_BYTES as u64).read_until(end, &mut self.bytes);
@@ -72,12 +76,11 @@ impl<R: BufRead> Records<'_, R> {
         }
     }
 
-    /// The next word, whose numbers are left in `vector`, or the fault of its line.
-    fn next(&mut self, binary: bool) -> Result<Option<Result<Vec<u8>, String>>> {
-        if !binary {
-            let has_line = self.read_line()?;
-            return Ok(has_line.then(|| split_line(&self.bytes, &mut self.vector).map(Vec::from)));
-        }
+    fn next_text(&mut self) -> Result<Option<Record>> {
+        Ok(self.read_line()?.then(|| split_line(&self.bytes, &mut self.vector).map(Vec::from)))
+    }
+
+    fn next_binary(&mut self) -> Result<Option<Record>> {
         self.line += 1;
         self.read_until(b' ')?;
         let word = self.bytes.trim_ascii().to_vec();
@@ -107,13 +110,15 @@ fn lines(sample: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn is_binary(sample: &[u8], vector: &mut [f32]) -> bool {
     let numbers = sample.iter().skip_while(|byte| !matches!(byte, b' ' | b'\t'));
     let textual = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    // By chance, a few bytes of a binary file can look like a line of text, but not a third of them.
+    // By chance, a few bytes of a binary file can look like a line of text, but not a third of
+    // them.
     let text = lines(sample).filter(|line| split_line(line, vector).is_ok());
     3 * text.map(<[u8]>::len).sum::<usize>() < sample.len()
         && !numbers.take(4 * vector.len()).all(textual)
 }
 
-/// The commonest number of fields after the first, among the first lines of a file without a header.
+/// The commonest number of fields after the first, among the first lines of a file without a
+/// header.
 fn usual_dimension(sample: &[u8]) -> usize {
     let fields =
         |line: &[u8]| line.split(u8::is_ascii_whitespace).filter(|f| !f.is_empty()).count();
@@ -143,7 +148,7 @@ impl Vectors {
         wanted: &dyn Fn(&str) -> bool,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let mut first = Records { input, file, line: 0, bytes: Vec::new(), vector: Vec::new() };
+        let mut first = RecordReader { input, file, line: 0, bytes: vec![], vector: vec![] };
         if !first.read_line()? {
             return Err(Error::input(file, 1, "the file holds no word vectors"));
         }
@@ -162,7 +167,7 @@ impl Vectors {
             [Ok(count), Ok(dimension)] => Some((count, dimension)),
             _ => None,
         };
-        let Records { mut input, mut line, mut bytes, .. } = first;
+        let RecordReader { mut input, mut line, mut bytes, .. } = first;
         let first_line = line;
         match header {
             Some(_) => bytes.clear(),
@@ -174,18 +179,17 @@ impl Vectors {
         let dimension = header.map_or_else(|| usual_dimension(&bytes), |(_, dimension)| dimension);
         if !(1..=MAX_DIMENSION).contains(&dimension) {
             let limit = format!("a vector has 1 to {MAX_DIMENSION} numbers, with spaces between");
-            return Err(Error::input(
-                file,
-                first_line,
-                format!("{limit}, but here there are {dimension}"),
-            ));
+            let message = format!("{limit}, but here there are {dimension}");
+            return Err(Error::input(file, first_line, message));
         }
         let mut vector = vec![0.0; dimension];
         let binary = count.is_some() && is_binary(&bytes, &mut vector);
         let input = Cursor::new(bytes).chain(input);
-        let mut records = Records { input, file, line, bytes: Vec::new(), vector };
+        let mut records = RecordReader { input, file, line, bytes: Vec::new(), vector };
         let (mut vectors, mut read, mut faulty) = (Self::new(dimension), 0, FaultyLines::default());
-        while let Some(record) = records.next(binary)? {
+        while let Some(record) =
+            if binary { records.next_binary()? } else { records.next_text()? }
+        {
             let word = record.and_then(|word| match String::from_utf8(word) {
                 Err(_) => Err("the word is not UTF-8".to_owned()),
                 Ok(word) if records.vector.iter().all(|value| value.is_finite()) => Ok(word),
@@ -210,10 +214,9 @@ impl Vectors {
             return Err(Error::input(file, 1, "the file holds no word vectors"));
         }
         // A file that was cut with `head` keeps its header, and GloVe's count is one short.
-        let promised = count.filter(|&count| count != read + faulty.count);
-        let promised =
-            promised.map_or(String::new(), |count| format!(" (the header says {count})"));
-        observer.note(format!("{file}: kept {} of {read} word vectors{promised}", vectors.len()));
+        let stated = count.filter(|&count| count != read + faulty.count);
+        let stated = stated.map_or(String::new(), |count| format!(" (the header says {count})"));
+        observer.note(format!("{file}: kept {} of {read} word vectors{stated}", vectors.len()));
         Ok(vectors)
     }
 }
@@ -232,11 +235,10 @@ mod tests {
 
     fn binary(end: &[u8]) -> Vec<u8> {
         let mut bytes = b"3 2\n".to_vec();
-        for (word, vector) in [("the ", [0.5, -1.0]), ("été ", [2.0, 0.25]), ("10 ", [0.0, 0.01])]
-        {
-            bytes.extend(
-                [word.as_bytes(), vector.map(f32::to_le_bytes).as_flattened(), end].concat(),
-            );
+        let records = [("the ", [0.5, -1.0]), ("été ", [2.0, 0.25]), ("10 ", [0.0, 0.01])];
+        for (word, vector) in records {
+            let numbers = vector.map(f32::to_le_bytes);
+            bytes.extend([word.as_bytes(), numbers.as_flattened(), end].concat());
         }
         bytes
     }
@@ -270,9 +272,8 @@ mod tests {
             [&b"caf\xc3 1 2\n"[..], b"r$ 0.00 1 2\n", b"\xc3\xa9 1\n", b"b NaN 2\n", b"b 1 x\n"];
         for text in [TEXT, &TEXT[4..]] {
             let lines: Vec<_> = text.split_inclusive('\n').map(str::as_bytes).collect();
-            for (fault, at) in
-                faults.iter().flat_map(|fault| [(fault, lines.len() - 3), (fault, lines.len())])
-            {
+            let (first, end) = (lines.len() - 3, lines.len());
+            for (fault, at) in faults.iter().flat_map(|fault| [(fault, first), (fault, end)]) {
                 let bytes = [&lines[..at], &[fault], &lines[at..]].concat().concat();
                 assert_eq!(parse(&bytes).unwrap(), clean, "{}", String::from_utf8_lossy(&bytes));
             }

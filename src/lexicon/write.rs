@@ -1,6 +1,5 @@
 //! Writes lexicons as one table.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use super::morphology::Lexicon;
@@ -28,10 +27,9 @@ pub fn lexicon_table(
         for entry in entries {
             let [upos, feats] = &lexicon.categories[entry.category as usize];
             let lemma = if entry.lemma.is_empty() { "_" } else { &entry.lemma };
-            let cells: [Cow<str>; 4] = [&*form, lemma, upos, feats].map(escape_formula);
-            table
-                .write_record(cells.iter().map(|cell| cell.as_bytes()))
-                .map_err(|e| unwritable(&e))?;
+            let cells = [&*form, lemma, upos, feats].map(escape_formula);
+            let cells = cells.iter().map(|cell| cell.as_bytes());
+            table.write_record(cells).map_err(|cause| unwritable(&cause))?;
         }
     }
     let bytes = table.into_inner().map_err(|cause| unwritable(&cause))?;

@@ -5,8 +5,9 @@
 
 use std::borrow::Cow;
 
-use super::tagset::{APERTIUM, Tag, Tagset};
-use super::{Conversion, Format, Line, Omission, Row, most};
+use super::format::{Format, Omission, RawEntry, most};
+use super::lines::NumberedLine;
+use super::tagset::{APERTIUM, Conversion, Tag, Tagset};
 
 /// The lemma that all personal pronouns share.
 const PRONOUN_LEMMA: &str = "prpers";
@@ -15,8 +16,8 @@ const HOMONYM_MARKS: [char; 9] = ['¹', '²', '³', '⁴', '⁵', '⁶', '⁷', 
 
 pub(super) struct Apertium(Tagset);
 
-/// The places of `mark` in `text` where no backslash escapes it.
-fn places(text: &str, mark: char) -> impl Iterator<Item = usize> {
+/// The byte offsets of `mark` in `text` where no backslash escapes it.
+fn find_unescaped(text: &str, mark: char) -> impl Iterator<Item = usize> {
     let mut is_escaped = false;
     text.char_indices().filter_map(move |(at, c)| {
         let is_mark = c == mark && !is_escaped;
@@ -55,7 +56,7 @@ fn tags_length(text: &str) -> usize {
 
 /// Splits a line into what precedes its first tags, those tags, and what follows them.
 fn split_at_tags(line: &str) -> Option<[&str; 3]> {
-    let start = places(line, '<').find(|&at| tags_length(&line[at..]) > 0)?;
+    let start = find_unescaped(line, '<').find(|&at| tags_length(&line[at..]) > 0)?;
     let end = start + tags_length(&line[start..]);
     Some([&line[..start], &line[start..end], &line[end..]])
 }
@@ -63,14 +64,14 @@ fn split_at_tags(line: &str) -> Option<[&str; 3]> {
 /// Splits `form:lemma`. Where colons in the words are not escaped, the middle one separates them.
 fn split_sides(text: &str) -> Option<(&str, &str)> {
     text.split_once(":>:").or_else(|| {
-        let colons: Vec<_> = places(text, ':').collect();
+        let colons: Vec<_> = find_unescaped(text, ':').collect();
         let at = *colons.get(colons.len() / 2)?;
         Some((&text[..at], &text[at + 1..]))
     })
 }
 
-/// Whether an analysis with these first `tags` is a noun or an adjective to which the `rest` joins
-/// only function words. Such are the articles and cases of Basque, which UD does not split off.
+/// Whether the first `tags` of an analysis are a noun's or an adjective's, and the `rest` adds only
+/// function words. The articles and cases of Basque are written so, and UD does not split them off.
 fn is_nominal_with_suffixes(tags: &str, rest: &str) -> bool {
     const NOMINAL: [&str; 3] = ["<n>", "<np>", "<adj>"];
     NOMINAL.iter().any(|tag| tags.starts_with(tag))
@@ -82,8 +83,8 @@ impl Apertium {
         Self(Tagset::new(APERTIUM))
     }
 
-    pub(super) fn matches(sample: &[Line]) -> bool {
-        most(sample, |Line { text, .. }| {
+    pub(super) fn matches(sample: &[NumberedLine]) -> bool {
+        most(sample, |NumberedLine { text, .. }| {
             !text.trim_end().contains('\t') && text.contains(':') && split_at_tags(text).is_some()
         })
     }
@@ -94,7 +95,7 @@ impl Format for Apertium {
         "an expanded Apertium dictionary"
     }
 
-    fn parse<'a>(&self, line: &'a Line) -> Result<Row<'a>, Omission> {
+    fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let text = line.text.trim();
         if text.contains("__REGEXP__") {
             return Err(Omission::Skipped("regular expressions"));
@@ -113,17 +114,17 @@ impl Format for Apertium {
             return Err(Omission::Skipped("tokens of several words"));
         }
         let rest = if is_joined { "" } else { rest };
-        // In `took off:take<vblex><past># off`, the lemma goes on after the tags.
-        let lemma =
-            match lemma.trim_end_matches(|c| HOMONYM_MARKS.contains(&c) && !form.contains(c)) {
-                PRONOUN_LEMMA => "".into(),
-                lemma if rest.is_empty() && !lemma.contains("# ") => unescape(lemma),
-                lemma => {
-                    let whole = [lemma, rest.strip_prefix('#').unwrap_or(rest)].concat();
-                    unescape(&whole.replace("# ", " ")).into_owned().into()
-                }
-            };
-        Ok(Row { form: unescape(form), lemma, tags: tags.into() })
+        let is_homonym_mark = |c| HOMONYM_MARKS.contains(&c) && !form.contains(c);
+        let lemma = match lemma.trim_end_matches(is_homonym_mark) {
+            PRONOUN_LEMMA => "".into(),
+            lemma if rest.is_empty() && !lemma.contains("# ") => unescape(lemma),
+            lemma => {
+                // In `took off:take<vblex><past># off`, the lemma goes on after the tags.
+                let whole = [lemma, rest.strip_prefix('#').unwrap_or(rest)].concat();
+                unescape(&whole.replace("# ", " ")).into_owned().into()
+            }
+        };
+        Ok(RawEntry { form: unescape(form), lemma, tags: tags.into() })
     }
 
     fn convert(&self, tags: &str) -> Conversion {

@@ -5,8 +5,10 @@
 
 use std::borrow::Cow;
 
+use super::format::{Format, Omission, RawEntry, most};
+use super::lines::NumberedLine;
 use super::table::convert_ud;
-use super::{Conversion, Format, Line, Omission, Row, most};
+use super::tagset::Conversion;
 
 pub(super) struct Conllul {
     pub(super) separator: char,
@@ -31,12 +33,12 @@ impl Format for Conllul {
         "CoNLL-UL"
     }
 
-    fn parse<'a>(&self, line: &'a Line) -> Result<Row<'a>, Omission> {
+    fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let range = cells.first().and_then(|cell| cell.split_once('-'));
         if is_word(&cells) {
             let tags = format!("{}\t{}", cells[4], cells[6]).into();
-            Ok(Row { form: cells[2].clone(), lemma: cells[3].clone(), tags })
+            Ok(RawEntry { form: cells[2].clone(), lemma: cells[3].clone(), tags })
         } else if range.is_some_and(|(from, to)| is_number(from) && is_number(to)) {
             Err(Omission::Skipped("tokens of several words, whose words are kept"))
         } else {

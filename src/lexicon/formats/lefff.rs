@@ -5,9 +5,11 @@
 //! code, and then more.
 
 use std::borrow::Cow;
+use std::iter::repeat;
 
-use super::tagset::{LEFFF, Tag, Tagset};
-use super::{Conversion, Format, Line, NOT_WORDS, Omission, Row, most};
+use super::format::{Format, NOT_WORDS, Omission, RawEntry, most};
+use super::lines::NumberedLine;
+use super::tagset::{Conversion, LEFFF, Tag, Tagset};
 
 /// The letters of a code, by what they tell: tense and mood, person, gender, and number.
 const DIMENSIONS: [&str; 4] = ["PFIJCYSTKGW", "123", "mf", "sp"];
@@ -27,7 +29,8 @@ fn without_suffix(word: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
-/// Whether a word stands for a class of tokens, such as `_NUMBER`, or is an affix, such as `anti-_`.
+/// Whether a word stands for a class of tokens, such as `_NUMBER`, or is an affix, such as
+/// `anti-_`.
 fn is_placeholder(word: &str) -> bool {
     word.len() > 1 && (word.starts_with('_') || word.ends_with('_') || word.contains(" _"))
 }
@@ -35,16 +38,11 @@ fn is_placeholder(word: &str) -> bool {
 impl Lefff {
     pub(super) fn detect(rows: &[Vec<Cow<str>>], separator: char) -> Option<Self> {
         let tagset = Tagset::new(LEFFF);
-        let columns =
-            if most(rows, |row| (3..=4).contains(&row.len()) && tagset.is_category(&row[1])) {
-                [1, 2, 3]
-            } else if most(rows, |row| {
-                row.len() > 4 && tagset.is_category(&row[2]) && row[3].starts_with('[')
-            }) {
-                [2, 4, 6]
-            } else {
-                return None;
-            };
+        let is_mlex = most(rows, |row| (3..=4).contains(&row.len()) && tagset.is_category(&row[1]));
+        let is_lex = |row: &Vec<Cow<str>>| {
+            row.len() > 4 && tagset.is_category(&row[2]) && row[3].starts_with('[')
+        };
+        let columns = if is_mlex { [1, 2, 3] } else { most(rows, is_lex).then_some([2, 4, 6])? };
         Some(Self { tagset, separator, columns })
     }
 }
@@ -54,7 +52,7 @@ impl Format for Lefff {
         "the Lefff"
     }
 
-    fn parse<'a>(&self, line: &'a Line) -> Result<Row<'a>, Omission> {
+    fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let (cells, [category, lemma, code]) = (line.cells(self.separator), self.columns);
         let Some(lemma) = cells.get(lemma) else {
             return Err(Omission::Faulty("expected a form, a category and a lemma".into()));
@@ -73,7 +71,7 @@ impl Format for Lefff {
             lemma = lemma.trim_end_matches('?').to_owned().into();
         }
         let tags = format!("{category}\t{}", cells.get(code).map_or("", |code| code));
-        Ok(Row { form, lemma, tags: tags.into() })
+        Ok(RawEntry { form, lemma, tags: tags.into() })
     }
 
     fn convert(&self, tags: &str) -> Conversion {
@@ -89,13 +87,8 @@ impl Format for Lefff {
         for dimension in DIMENSIONS {
             let choices: Vec<_> = dimension.matches(|letter| code.contains(letter)).collect();
             if !choices.is_empty() {
-                let mut extended = Vec::new();
-                for tags in &analyses {
-                    extended.extend(
-                        choices.iter().map(|&choice| [tags, &[choice.into()][..]].concat()),
-                    );
-                }
-                analyses = extended;
+                let pairs = analyses.iter().flat_map(|tags| repeat(tags).zip(&choices));
+                analyses = pairs.map(|(tags, &name)| [tags, &[name.into()][..]].concat()).collect();
             }
         }
         let mut conversion = Conversion::default();

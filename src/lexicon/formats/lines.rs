@@ -11,22 +11,20 @@ use crate::error::{Error, Result};
 
 const MAX_LINE_BYTES: usize = 4 * MAX_TOKEN_BYTES;
 
-pub(in crate::lexicon) struct Line {
-    pub(in crate::lexicon) number: usize,
-    pub(in crate::lexicon) text: String,
+pub(crate) struct NumberedLine {
+    pub(crate) number: usize,
+    pub(crate) text: String,
 }
 
-impl Line {
+impl NumberedLine {
     /// The trimmed cells, without the quotes that a spreadsheet adds.
-    pub(in crate::lexicon) fn cells(&self, separator: char) -> Vec<Cow<'_, str>> {
+    pub(crate) fn cells(&self, separator: char) -> Vec<Cow<'_, str>> {
         // Between tabs, a lone quotation mark is a word. Between commas, it opens a cell.
         if separator == '\t' || !self.text.contains('"') {
-            // No entry has an empty form, so a line that starts with two quotation marks is their entry.
+            // No entry has an empty form, so `""` in the first cell is a form, not an empty cell.
             let is_literal = self.text.starts_with("\"\"\t");
             let cells = self.text.split(separator).map(str::trim);
-            return cells
-                .map(|cell| if is_literal { cell.into() } else { unquote(cell) })
-                .collect();
+            return cells.map(if is_literal { Cow::from } else { unquote }).collect();
         }
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).delimiter(separator as u8).buffer_capacity(self.text.len());
@@ -34,14 +32,14 @@ impl Line {
         record.iter().flatten().map(|cell| cell.trim().to_owned().into()).collect()
     }
 
-    /// `#` and hashtags are forms too, so a line with several cells is no comment.
+    /// `#` and hashtags are forms too, so a line with several cells is not a comment.
     fn is_comment(&self) -> bool {
         let text = self.text.trim_end();
         let has_cells = text.contains('\t') || (!text.contains(' ') && text.contains([',', ';']));
         text.starts_with('#') && !has_cells
     }
 
-    /// Whether it is empty, or is the row of empty cells that a spreadsheet writes for such a line.
+    /// Whether the line is empty, or is a spreadsheet's row of empty cells.
     fn is_blank(&self) -> bool {
         let text = self.text.trim();
         text.split('\t').all(|cell| matches!(cell, "" | "\"\""))
@@ -50,18 +48,18 @@ impl Line {
 }
 
 /// The lines of a file that are neither blank nor comments.
-pub(in crate::lexicon) struct Lines {
+pub(crate) struct Lines {
     input: Box<dyn BufRead + Send>,
     file: String,
     number: usize,
 }
 
 impl Lines {
-    pub(in crate::lexicon) fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         Ok(Self { input: open_input(path)?, file: path.display().to_string(), number: 0 })
     }
 
-    fn read(&mut self) -> Result<Option<Line>> {
+    fn read(&mut self) -> Result<Option<NumberedLine>> {
         let mut bytes = Vec::new();
         let read = (&mut self.input).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
         if read.map_err(|cause| Error::io(&self.file, cause))? == 0 {
@@ -79,12 +77,12 @@ impl Lines {
         let text = text.ok_or_else(|| fault("not UTF-8; save the file as UTF-8"))?;
         // Files that were joined with `cat` have a byte order mark in the middle.
         let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
-        Ok(Some(Line { number: self.number, text: text.to_owned() }))
+        Ok(Some(NumberedLine { number: self.number, text: text.to_owned() }))
     }
 }
 
 impl Iterator for Lines {
-    type Item = Result<Line>;
+    type Item = Result<NumberedLine>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {

@@ -3,9 +3,11 @@
 
 use std::borrow::Cow;
 
-use super::{Conversion, Format, Line, Omission, Row, most};
+use super::format::{Format, Omission, RawEntry, most};
+use super::lines::NumberedLine;
+use super::spelling::TagSpelling;
+use super::tagset::Conversion;
 use crate::corpus::spreadsheet::escape_formula;
-use crate::lexicon::spelling::TagSpelling;
 
 const ORDER: &str = "the columns are FORM, LEMMA, UPOS and FEATS, unless a header names them";
 
@@ -13,16 +15,9 @@ const ORDER: &str = "the columns are FORM, LEMMA, UPOS and FEATS, unless a heade
 const FORM: &[&str] =
     &["form", "wordform", "word", "token", "surface", "inflected", "inflectedform"];
 const LEMMA: &[&str] = &["lemma", "base", "baseform", "headword", "lexeme"];
+#[rustfmt::skip]
 const UPOS: &[&str] = &[
-    "upos",
-    "upostag",
-    "cpos",
-    "cpostag",
-    "pos",
-    "postag",
-    "partofspeech",
-    "tag",
-    "tags",
+    "upos", "upostag", "cpos", "cpostag", "pos", "postag", "partofspeech", "tag", "tags",
     "category",
 ];
 const FEATS: &[&str] = &["feats", "ufeats", "features", "feat", "morph", "morphology", "msd"];
@@ -44,14 +39,14 @@ fn width(cells: &[Cow<str>]) -> usize {
 
 impl Header {
     /// Removes a header from the start of `sample`, with any titles above it.
-    pub(super) fn take(sample: &mut Vec<Line>, separator: char) -> Option<Self> {
+    pub(super) fn take(sample: &mut Vec<NumberedLine>, separator: char) -> Option<Self> {
         let row = sample.iter().position(|line| width(&line.cells(separator)) > 1)?;
         let header = Self::parse(&sample[row], separator)?;
         sample.drain(..=row);
         Some(header)
     }
 
-    fn parse(line: &Line, separator: char) -> Option<Self> {
+    fn parse(line: &NumberedLine, separator: char) -> Option<Self> {
         let cells = line.cells(separator);
         let name = |cell: &Cow<str>| cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         let names: Vec<_> = cells.iter().map(name).collect();
@@ -61,18 +56,12 @@ impl Header {
         let form = form?;
         // The entry `word word POS` has the Penn Treebank's tag of a possessive.
         let is_entry = names.iter().filter(|&name| *name == names[form]).count() > 1;
-        (upos.or(feats).is_some() && !is_entry).then(|| Self {
-            line: line.number,
-            form,
-            lemma,
-            upos,
-            feats,
-            width: width(&cells),
-        })
+        let header = Self { line: line.number, form, lemma, upos, feats, width: width(&cells) };
+        (upos.or(feats).is_some() && !is_entry).then_some(header)
     }
 }
 
-pub(super) struct Table {
+pub(super) struct UdTable {
     separator: char,
     form: usize,
     lemma: Option<usize>,
@@ -117,7 +106,7 @@ pub(super) fn convert_ud(tags: &str) -> Conversion {
     Conversion { categories: Vec::from_iter(category), unmapped, is_skipped: false }
 }
 
-impl Table {
+impl UdTable {
     /// Whether `rows` are a table even if their tags are spelt as UniMorph's are: they have UD's
     /// features, or single tags that the treebank has too.
     pub(super) fn is_certain(
@@ -144,21 +133,18 @@ impl Table {
             let named = [Some(form), lemma, Some(upos), feats];
             let others = || (0..width).filter(|&column| !named.contains(&Some(column)));
             let cells = |column: usize| rows.iter().filter_map(move |row| row.get(column));
-            let feats =
-                feats.or_else(|| others().find(|&column| cells(column).any(|it| is_feats(it))));
+            let has_feats = |&column: &usize| cells(column).any(|cell| is_feats(cell));
+            let feats = feats.or_else(|| others().find(has_feats));
             let starts_like_form = |row: &Vec<Cow<str>>, column: usize| {
-                let start = |at: usize| {
-                    Some(String::from_iter(row.get(at)?.to_lowercase().chars().take(2)))
-                };
+                let prefix = |cell: &str| String::from_iter(cell.to_lowercase().chars().take(2));
+                let start = |at: usize| Some(prefix(row.get(at)?));
                 start(column).is_some() && start(column) == start(form)
             };
             let like_lemmas =
                 others().find(|&column| most(rows, |row| starts_like_form(row, column)));
             if let Some(column) = like_lemmas.filter(|_| lemma.is_none()) {
-                let column = column + 1;
-                return Err(format!(
-                    "column {column} seems to hold lemmas; name it LEMMA, or remove it"
-                ));
+                let hint = "name it LEMMA, or remove it";
+                return Err(format!("column {} seems to hold lemmas; {hint}", column + 1));
             }
             return Ok(Self { separator, form, lemma, upos, feats, width, has_header: true });
         }
@@ -178,7 +164,7 @@ impl Table {
         }
     }
 
-    /// Whether the first row is a header with other names than the known ones: it alone has no UPOS.
+    /// Whether the first row is a header with unknown names, as it is if no other row lacks a UPOS.
     pub(super) fn starts_with_unknown_header(
         &self,
         rows: &[Vec<Cow<str>>],
@@ -192,12 +178,12 @@ impl Table {
     }
 }
 
-impl Format for Table {
+impl Format for UdTable {
     fn name(&self) -> &'static str {
         "a table"
     }
 
-    fn parse<'a>(&self, line: &'a Line) -> Result<Row<'a>, Omission> {
+    fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).cloned().unwrap_or_default();
         let [form, lemma, upos, feats] =
@@ -220,7 +206,8 @@ impl Format for Table {
             format!("`{feats}` is no FEATS column, such as `Case=Nom|Number=Sing` or `_`")
         } else {
             let tags = format!("{upos}\t{feats}").into();
-            return Ok(Row { form: unescape_formula(form), lemma: unescape_formula(lemma), tags });
+            let [form, lemma] = [form, lemma].map(unescape_formula);
+            return Ok(RawEntry { form, lemma, tags });
         };
         Err(Omission::Faulty(fault))
     }

@@ -24,18 +24,18 @@ impl<'a> From<&'a str> for Tag<'a> {
 
 /// What the tags of one line are in UD.
 #[derive(Debug, Default)]
-pub(in crate::lexicon) struct Conversion {
+pub(crate) struct Conversion {
     /// A pair of UPOS and FEATS for each reading.
-    pub(in crate::lexicon) categories: Vec<[String; 2]>,
+    pub(crate) categories: Vec<[String; 2]>,
     /// The tags that have no rule.
-    pub(in crate::lexicon) unmapped: BTreeSet<String>,
+    pub(crate) unmapped: BTreeSet<String>,
     /// Whether the tags mark something that is not a word, such as an affix.
-    pub(in crate::lexicon) is_skipped: bool,
+    pub(crate) is_skipped: bool,
 }
 
 /// The right side of a rule.
 #[derive(Clone, Default)]
-struct Rule {
+struct TagRule {
     upos: Vec<&'static str>,
     features: Vec<(&'static str, &'static str)>,
     is_skipped: bool,
@@ -43,9 +43,9 @@ struct Rule {
 
 #[derive(Default)]
 pub(super) struct Tagset {
-    rules: HashMap<&'static str, Rule>,
+    rules: HashMap<&'static str, TagRule>,
     /// The rules for tags that occur together, the longest first.
-    combinations: Vec<(Vec<&'static str>, Rule)>,
+    combinations: Vec<(Vec<&'static str>, TagRule)>,
 }
 
 /// The two sides of each rule in the text of a tag set.
@@ -54,7 +54,7 @@ fn sides(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str
 }
 
 /// Every `Name=Value` that a tag set can give.
-pub(in crate::lexicon) fn known_features() -> impl Iterator<Item = &'static str> {
+pub(super) fn known_features() -> impl Iterator<Item = &'static str> {
     let rules = [APERTIUM, LEFFF, UNIMORPH].into_iter().flat_map(sides);
     rules.flat_map(|(_, right)| right.split_whitespace()).filter(|word| word.contains('='))
 }
@@ -63,7 +63,7 @@ impl Tagset {
     pub(super) fn new(text: &'static str) -> Self {
         let mut tagset = Self::default();
         for (left, right) in sides(text) {
-            let mut rule = Rule::default();
+            let mut rule = TagRule::default();
             for word in right.split_whitespace().filter(|&word| word != "_") {
                 match word.split_once('=') {
                     Some(feature) => rule.features.push(feature),
@@ -93,16 +93,16 @@ impl Tagset {
         self.rules.get(tag).is_some_and(|rule| rule.is_skipped || !rule.upos.is_empty())
     }
 
-    /// The rule of each tag. That of a combination stands for every tag in it.
-    fn rules(&self, tags: &[Tag]) -> Vec<Option<&Rule>> {
+    /// The rule for each of `tags`. The rule of a combination applies to all of its tags.
+    fn rules(&self, tags: &[Tag]) -> Vec<Option<&TagRule>> {
         let mut found = vec![None; tags.len()];
         for (names, rule) in &self.combinations {
-            let place = |name: &&str| {
+            let position = |name: &&str| {
                 let is_free = |at: usize| found[at].is_none() && tags[at].layer.is_empty();
                 (0..tags.len()).find(|&at| tags[at].name == *name && is_free(at))
             };
-            if let Some(places) = names.iter().map(place).collect::<Option<Vec<_>>>() {
-                places.into_iter().for_each(|at| found[at] = Some(rule));
+            if let Some(positions) = names.iter().map(position).collect::<Option<Vec<_>>>() {
+                positions.into_iter().for_each(|at| found[at] = Some(rule));
             }
         }
         found.into_iter().zip(tags).map(|(rule, tag)| rule.or(self.rules.get(tag.name))).collect()
@@ -151,7 +151,7 @@ fn mark_finite(features: &mut BTreeMap<String, BTreeSet<&str>>) {
 #[cfg(test)]
 mod tests {
     use super::{APERTIUM, LEFFF, Tagset, UNIMORPH, sides};
-    use crate::lexicon::spelling::UPOS;
+    use crate::lexicon::formats::spelling::UPOS;
 
     #[test]
     fn every_line_of_the_tag_sets_is_a_rule_that_gives_ud() {

@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 
+use super::format::{Format, NOT_WORDS, Omission, RawEntry, most};
+use super::lines::NumberedLine;
 use super::table::Header;
-use super::tagset::{Tag, Tagset, UNIMORPH};
-use super::{Conversion, Format, Line, NOT_WORDS, Omission, Row, most};
+use super::tagset::{Conversion, Tag, Tagset, UNIMORPH};
 
 /// What a word can agree with: its name in versions 3 and 4, and its layer in UD.
 const ARGUMENTS: [(&str, &str, &str); 7] = [
@@ -21,23 +22,13 @@ const ARGUMENTS: [(&str, &str, &str); 7] = [
 ];
 
 /// How version 3 shortens the features of an argument. A longer spelling precedes its prefixes.
+#[rustfmt::skip]
 const ABBREVIATIONS: [(&str, &str); 16] = [
-    ("INFM", "INFM"),
-    ("FORM", "FORM"),
-    ("HUM", "HUM"),
-    ("0", "0"),
-    ("1", "1"),
-    ("2", "2"),
-    ("3", "3"),
-    ("4", "4"),
-    ("5", "5"),
-    ("S", "SG"),
-    ("D", "DU"),
-    ("P", "PL"),
-    ("M", "MASC"),
-    ("F", "FEM"),
-    ("I", "INCL"),
-    ("E", "EXCL"),
+    ("INFM", "INFM"), ("FORM", "FORM"), ("HUM", "HUM"),
+    ("0", "0"), ("1", "1"), ("2", "2"), ("3", "3"), ("4", "4"), ("5", "5"),
+    ("S", "SG"), ("D", "DU"), ("P", "PL"),
+    ("M", "MASC"), ("F", "FEM"),
+    ("I", "INCL"), ("E", "EXCL"),
 ];
 
 const SEPARATORS: [char; 5] = [';', '|', ',', '(', ')'];
@@ -118,7 +109,7 @@ impl Format for UniMorph {
         "UniMorph"
     }
 
-    fn parse<'a>(&self, line: &'a Line) -> Result<Row<'a>, Omission> {
+    fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let [Some(lemma), Some(form), Some(tags)] = self.columns.map(|at| cells.get(at).cloned())
         else {
@@ -128,7 +119,7 @@ impl Format for UniMorph {
         if lemma.contains(char::is_alphanumeric) && !form.contains(char::is_alphanumeric) {
             return Err(Omission::Skipped(NOT_WORDS));
         }
-        Ok(Row { form, lemma, tags })
+        Ok(RawEntry { form, lemma, tags })
     }
 
     fn convert(&self, features: &str) -> Conversion {
@@ -138,7 +129,8 @@ impl Format for UniMorph {
         for (end, separator) in features.match_indices(SEPARATORS).chain([(features.len(), "")]) {
             let (name, layer) = (features[start..end].trim(), layers.last().copied().unwrap_or(""));
             start = end + separator.len();
-            // `ACC(3,SG)` is the object of a verb, but `ACC(SG)` is the case of a noun or participle.
+            // `ACC(3,SG)` is the object of a verb, but `ACC(SG)` is the case of a noun or
+            // participle.
             let mut inside =
                 features[start..].split(['(', ')']).take(1).flat_map(|s| s.split(SEPARATORS));
             let is_argument = separator == "("

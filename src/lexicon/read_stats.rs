@@ -22,7 +22,7 @@ impl FaultyLines {
         self.first.get_or_insert((line, fault));
     }
 
-    /// Warns of the faulty lines, or fails with the first if they are no fewer than the `valid` ones.
+    /// Warns of the faulty lines. Fails with the first fault unless `valid` lines outnumber them.
     pub(super) fn report(&self, file: &str, valid: usize, observer: &dyn Observer) -> Result<()> {
         let Some((line, fault)) = &self.first else { return Ok(()) };
         if self.count >= valid {
@@ -34,7 +34,7 @@ impl FaultyLines {
     }
 }
 
-pub(super) fn counted(count: usize, one: &str, several: &str) -> String {
+fn counted(count: usize, one: &str, several: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { several })
 }
 
@@ -48,7 +48,7 @@ pub(super) fn commonest(counts: &BTreeMap<String, usize>) -> String {
 }
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct ReadStats {
     /// The lines that gave entries.
     pub(super) kept: usize,
     /// The valid lines that gave none, by their kind.
@@ -58,7 +58,7 @@ pub(super) struct Report {
     pub(super) unmapped: BTreeMap<String, usize>,
 }
 
-impl Report {
+impl ReadStats {
     pub(super) fn skip(&mut self, kind: &'static str) {
         *self.skipped.entry(kind).or_default() += 1;
     }
@@ -70,15 +70,11 @@ impl Report {
             let tags = counted(self.unmapped.len(), "tag is", "tags are");
             observer.warn(format!("{file}: {tags} left unmapped: {}", commonest(&self.unmapped)));
         }
-        let skipped: String = self
-            .skipped
-            .iter()
-            .map(|(kind, count)| format!("; skipped {kind} ({count})"))
-            .collect();
+        let describe = |(kind, count)| format!("; skipped {kind} ({count})");
+        let skipped: String = self.skipped.iter().map(describe).collect();
         if self.kept == 0 {
-            return Err(Error::Invalid(format!(
-                "{file}: this lexicon has no word with a UPOS{skipped}"
-            )));
+            let message = format!("{file}: this lexicon has no word with a UPOS{skipped}");
+            return Err(Error::Invalid(message));
         }
         let entries = counted(self.kept, "entry", "entries");
         observer.note(format!("{file}: read {entries} as {format}{skipped}"));

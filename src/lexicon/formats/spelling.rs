@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::formats::known_features;
+use super::tagset::known_features;
 use crate::corpus::Sentence;
 
 pub(super) const UPOS: [&str; 17] = [
@@ -10,14 +10,14 @@ pub(super) const UPOS: [&str; 17] = [
     "PUNCT", "SCONJ", "SYM", "VERB", "X",
 ];
 
-/// Names that are found without regard to case.
+/// A set of names that are looked up without regard to case.
 #[derive(Default)]
-struct Names<'a> {
+struct NameSet<'a> {
     exact: HashSet<&'a str>,
     by_lower_case: HashMap<String, &'a str>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> NameSet<'a> {
     fn add(&mut self, name: &'a str) {
         if self.exact.insert(name) {
             self.add_fallback(name, name);
@@ -36,42 +36,42 @@ impl<'a> Names<'a> {
 
 /// The tags of a treebank, and those of UD.
 #[derive(Default)]
-pub(super) struct TagSpelling<'a> {
-    upos: Names<'a>,
-    features: Names<'a>,
+pub(crate) struct TagSpelling<'a> {
+    upos: NameSet<'a>,
+    features: NameSet<'a>,
 }
 
 impl<'a> TagSpelling<'a> {
-    pub(super) fn new(treebank: &'a [Sentence]) -> Self {
-        let mut this = Self::default();
+    pub(crate) fn new(treebank: &'a [Sentence]) -> Self {
+        let mut spelling = Self::default();
         for word in treebank.iter().flat_map(|sentence| &sentence.words) {
             if word.upos != "_" {
-                this.upos.add(word.upos());
+                spelling.upos.add(word.upos());
             }
-            word.feats().split('|').for_each(|feature| this.features.add(feature));
+            word.feats().split('|').for_each(|feature| spelling.features.add(feature));
         }
-        // A small treebank lacks some of UD's tags. One with a tag set of its own has no use for them.
-        let own = this.upos.exact.iter().filter(|tag| !UPOS.contains(&&*tag.to_uppercase()));
-        if 2 * own.count() <= this.upos.exact.len() {
-            UPOS.into_iter().for_each(|upos| this.upos.add_fallback(upos, upos));
-            // The first version of UD calls CCONJ so.
-            this.upos.add_fallback("CONJ", this.upos.find("CCONJ").unwrap_or("CCONJ"));
+        // Add the UD tags that a small treebank may lack, unless the treebank has another tag set.
+        let non_ud = spelling.upos.exact.iter().filter(|tag| !UPOS.contains(&&*tag.to_uppercase()));
+        if 2 * non_ud.count() <= spelling.upos.exact.len() {
+            UPOS.into_iter().for_each(|upos| spelling.upos.add_fallback(upos, upos));
+            // CCONJ was called CONJ in UD 1.
+            spelling.upos.add_fallback("CONJ", spelling.upos.find("CCONJ").unwrap_or("CCONJ"));
         }
-        known_features().for_each(|feature| this.features.add_fallback(feature, feature));
-        this
+        known_features().for_each(|feature| spelling.features.add_fallback(feature, feature));
+        spelling
     }
 
     /// Whether the treebank has any UPOS.
-    pub(super) fn has_tags(&self) -> bool {
+    pub(crate) fn has_tags(&self) -> bool {
         !self.upos.exact.is_empty()
     }
 
-    pub(super) fn is_upos(&self, tag: &str) -> bool {
+    pub(crate) fn is_upos(&self, tag: &str) -> bool {
         self.upos.find(tag).is_some()
     }
 
     /// Respells a UPOS and FEATS. What is unknown stays as it is.
-    pub(super) fn respell(&self, [upos, feats]: [&str; 2]) -> [String; 2] {
+    pub(crate) fn respell(&self, [upos, feats]: [&str; 2]) -> [String; 2] {
         let features =
             feats.split('|').map(|feature| self.features.find(feature).unwrap_or(feature));
         [self.upos.find(upos).unwrap_or(upos).to_owned(), features.collect::<Vec<_>>().join("|")]
