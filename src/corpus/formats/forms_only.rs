@@ -1,6 +1,6 @@
 //! UDPipe's horizontal and vertical formats, which hold nothing but forms.
 
-use crate::corpus::field::write_field;
+use crate::corpus::field::DELIMITERS;
 use crate::corpus::{Sentence, Word};
 
 /// Reads a line of tokens, in which U+00A0 stands for a space inside a token.
@@ -15,18 +15,19 @@ pub(super) fn read_vertical(line: &str, sentence: &mut Sentence) -> Result<(), S
     sentence.push(Word::new(form.trim()))
 }
 
+/// A word's form, or `_` if it is blank, since a blank line would end a sentence or a paragraph.
+fn form(word: &Word) -> &str {
+    if word.form.trim().is_empty() { "_" } else { &word.form }
+}
+
 /// The words on one line.
 pub(super) fn horizontal(sentence: &Sentence) -> String {
-    let form = |word: &Word| word.form.replace([' ', '\t', '\r', '\n'], "\u{a0}");
-    sentence.words.iter().map(form).collect::<Vec<_>>().join(" ") + "\n"
+    let token = |word| form(word).replace([' ', '\t', '\r', '\n'], "\u{a0}");
+    sentence.words.iter().map(token).collect::<Vec<_>>().join(" ") + "\n"
 }
 
 /// The words one to a line, and a blank line.
 pub(super) fn vertical(sentence: &Sentence) -> String {
-    let mut text = String::new();
-    for word in &sentence.words {
-        write_field(&word.form, &mut text);
-        text.push('\n');
-    }
-    text + "\n"
+    let line = |word| form(word).replace(DELIMITERS, " ") + "\n";
+    sentence.words.iter().map(line).collect::<String>() + "\n"
 }
