@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod draw;
+mod edit;
 mod eval;
 pub(crate) mod field;
 pub(crate) mod files;

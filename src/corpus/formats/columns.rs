@@ -114,7 +114,7 @@ pub(super) fn is_header(line: &str) -> bool {
 }
 
 /// The value of a `global.columns` comment.
-pub(super) fn declared_names(comment: &str) -> Option<&str> {
+pub(crate) fn declared_names(comment: &str) -> Option<&str> {
     let rest = comment.strip_prefix('#')?.trim_start().strip_prefix("global.columns")?;
     rest.trim_start().strip_prefix('=')
 }

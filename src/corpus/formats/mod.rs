@@ -15,6 +15,7 @@ mod treebank;
 mod writer;
 
 pub use block::Block;
+pub(super) use columns::declared_names;
 pub use input_format::InputFormat;
 pub(crate) use input_format::detect_conllu;
 pub use reader::Reader;
