@@ -109,8 +109,8 @@ fn parse_k_best(
                 continue;
             }
         }
-        tree.set_comment("rank", &(trees.len() + 1).to_string());
-        tree.set_comment("score", &format!("{score:.1}"));
+        tree.put_comment("rank", &(trees.len() + 1).to_string());
+        tree.put_comment("score", &format!("{score:.1}"));
         trees.push(tree);
         record.scores.push(score);
     }
@@ -128,10 +128,10 @@ pub(super) fn inherit_comments(tree: &mut Sentence, first: &Sentence) {
         ["newdoc", "newpar", "global."].iter().any(|key| line[1..].trim_start().starts_with(key))
     };
     tree.comments = first.comments.iter().filter(|line| !starts(line)).cloned().collect();
-    tree.set_comment(
+    tree.put_comment(
         "sent_id",
         &format!("{}-rank{rank}", first.comment("sent_id").unwrap_or_default()),
     );
-    tree.set_comment("rank", &rank);
-    tree.set_comment("score", &score);
+    tree.put_comment("rank", &rank);
+    tree.put_comment("score", &score);
 }

@@ -74,7 +74,7 @@ impl Pipeline {
         each(batch, observer, |record| {
             drop_outdated(record, &self.options, !self.steps.parsers.is_empty());
             if let Some(note) = &self.steps.back_off {
-                record.sentence.set_comment("back_off", note);
+                record.sentence.put_comment("back_off", note);
             }
             Ok(())
         });

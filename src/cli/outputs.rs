@@ -139,9 +139,9 @@ impl Output {
             // `>>` keeps what a file holds. Where its start cannot be read, nothing is known.
             let redirected = Path::new("/dev/stdout");
             if redirected.is_file()
-                && let Ok(Some(objection)) = content.objection(redirected)
+                && let Ok(Some(reason_not_to_replace)) = content.reason_not_to_replace(redirected)
             {
-                bail!("the file behind standard output {objection}");
+                bail!("the file behind standard output {reason_not_to_replace}");
             }
             let stdout = BufWriter::with_capacity(64 << 10, io::stdout());
             return Ok(Self { sink: Sink::Stdout(stdout), name: STDOUT.to_owned() });

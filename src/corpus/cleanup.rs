@@ -21,12 +21,6 @@ impl Sentence {
         }
     }
 
-    /// Removes every comment of the form `# key = value`.
-    pub(crate) fn remove_comment(&mut self, key: &str) {
-        self.comments
-            .retain(|line| line[1..].split_once('=').is_none_or(|(name, _)| name.trim() != key));
-    }
-
     /// Removes the lemma of each head of a `goeswith` arc. Such a head is the first part of a
     /// wrongly split word, often an address, and its lemma is the whole word's, which cannot be
     /// predicted.

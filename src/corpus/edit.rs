@@ -81,22 +81,25 @@ impl Sentence {
     ///
     /// ```
     /// let mut sentence = dyparse::Sentence::from_forms(["Hello"]);
-    /// sentence.set_metadata("sent_id", "greeting-1")?;
+    /// sentence.set_comment("sent_id", "greeting-1")?;
     /// assert_eq!(sentence.comment("sent_id"), Some("greeting-1"));
     /// # Ok::<(), dyparse::Error>(())
     /// ```
-    pub fn set_metadata(&mut self, key: &str, value: &str) -> Result<()> {
+    pub fn set_comment(&mut self, key: &str, value: &str) -> Result<()> {
         if key.trim().is_empty() || key.contains('=') {
             return Err(Error::Invalid("the key of a comment cannot be blank or hold `=`".into()));
         }
         check_comment(&format!("{key} = {value}"))?;
-        self.set_comment(key.trim(), value.trim());
+        self.put_comment(key.trim(), value.trim());
         Ok(())
     }
 
     /// Removes every comment `# key = ...`, if there is any.
-    pub fn remove_metadata(&mut self, key: &str) {
-        self.remove_comment(key.trim());
+    pub fn remove_comment(&mut self, key: &str) {
+        let is_other = |line: &String| {
+            line[1..].split_once('=').is_none_or(|(name, _)| name.trim() != key.trim())
+        };
+        self.comments.retain(is_other);
     }
 }
 
@@ -124,8 +127,10 @@ fn move_token_fields(words: &mut [Word], token: &mut Word) {
         token.set_misc_field("TokenRange", Some(&format!("{start}:{end}")));
     }
     token.span = first.span().zip(last.span()).map(|(first, last)| first.start..last.end);
+    token.byte_span =
+        first.byte_span().zip(last.byte_span()).map(|(first, last)| first.start..last.end);
     for word in words {
-        word.span = token.span();
+        (word.span, word.byte_span) = (token.span(), token.byte_span());
         for key in [FIELDS_BEFORE, FIELDS_AFTER, FIELDS_INSIDE].as_flattened() {
             word.set_misc_field(key, None);
         }
@@ -215,12 +220,12 @@ mod tests {
     #[test]
     fn comments_are_added_replaced_and_removed() {
         let mut sentence = letters();
-        sentence.set_metadata("speaker", "Ann").unwrap();
+        sentence.set_comment("speaker", "Ann").unwrap();
         sentence.add_comment("checked\t\t\t\t\t").unwrap();
-        sentence.set_metadata(" speaker ", "a = b ").unwrap();
+        sentence.set_comment(" speaker ", "a = b ").unwrap();
         assert_eq!(read_back(&sentence).comments(), ["# speaker = a = b", "# checked"]);
         assert_eq!(sentence.comment("speaker"), Some("a = b"));
-        sentence.remove_metadata("speaker");
+        sentence.remove_comment("speaker");
         assert_eq!(sentence.comments(), ["# checked"]);
     }
 
@@ -233,7 +238,7 @@ mod tests {
         for (key, value) in
             [("a\nb", "c"), ("a", "b\nc"), ("a=b", "c"), (" ", "c"), ("global.columns", "ID FORM")]
         {
-            assert!(sentence.set_metadata(key, value).is_err(), "{key:?} {value:?}");
+            assert!(sentence.set_comment(key, value).is_err(), "{key:?} {value:?}");
         }
         assert_eq!(sentence, letters());
     }

@@ -37,7 +37,7 @@ impl PendingStarts {
 
     /// Moves the pending comments to the front of `sentence`, except those whose key the sentence
     /// has already. Returns how many were added.
-    pub(crate) fn give_to(&mut self, sentence: &mut Sentence) -> usize {
+    pub(crate) fn prepend_to(&mut self, sentence: &mut Sentence) -> usize {
         if self.0.iter().all(Option::is_none) {
             return 0;
         }

@@ -221,7 +221,7 @@ impl Sentence {
     }
 
     /// Replaces the comment `# key = ...` where it stands, or adds it at the end.
-    pub(crate) fn set_comment(&mut self, key: &str, value: &str) {
+    pub(crate) fn put_comment(&mut self, key: &str, value: &str) {
         let name = |line: &str| Some(line.strip_prefix('#')?.split_once('=')?.0.trim() == key);
         let place = self.comments.iter().position(|line| name(line) == Some(true));
         let line = format!("# {key} = {value}");

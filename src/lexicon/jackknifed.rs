@@ -74,7 +74,7 @@ impl<'a> Jackknifed<'a> {
     }
 
     /// The entries for the words of `held_out`, as if the lexicon had been built without that fold.
-    pub(crate) fn unaware_of(&self, held_out: &[Sentence]) -> Lexicon {
+    pub(crate) fn without_fold(&self, held_out: &[Sentence]) -> Lexicon {
         let mut forms = BTreeMap::<String, Vec<FormEntry>>::new();
         let mut counts = HashMap::<String, u32>::new();
         for sentence in held_out {

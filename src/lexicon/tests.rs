@@ -91,7 +91,7 @@ fn a_lexicon_drawn_from_the_training_data_forgets_the_fold_at_hand() {
     let lexicons =
         [Lexicon::read(&[SAMPLE], &Silent), with_file(table, |f| Lexicon::read(f, &Silent))];
     for lexicon in lexicons.map(Result::unwrap) {
-        let unaware = Jackknifed::new(&lexicon, &train, &[]).unaware_of(held);
+        let unaware = Jackknifed::new(&lexicon, &train, &[]).without_fold(held);
         let is_known = |form: &str| !unaware.forms.get(form).is_empty();
         assert!(!forms(held).all(is_known));
         for form in forms(held) {
@@ -106,5 +106,5 @@ fn an_independent_lexicon_forgets_nothing() {
     let lexicon = with_file("sofa\tNOUN\n", |files| Lexicon::read(files, &Silent)).unwrap();
     let jackknifed = Jackknifed::new(&lexicon, &train, &[]);
     assert!(!jackknifed.overlaps());
-    assert_eq!(jackknifed.unaware_of(&train).forms.get("sofa").len(), 1);
+    assert_eq!(jackknifed.without_fold(&train).forms.get("sofa").len(), 1);
 }

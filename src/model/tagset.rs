@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::corpus::{Sentence, Word, fold};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::error::Result;
 use crate::stored::{self, Store};
 use crate::tagger::Tagger;
@@ -47,7 +47,7 @@ impl Tagset {
         // A few words without a tag do not teach a parser to do without tags.
         by_upos.retain(|&upos, &mut [all, _]| upos != "_" || 4 * all > total);
         by_xpos.retain(|&xpos, &mut all| xpos != "_" || 4 * all > total);
-        let text = |tag: &str| fold(tag).into_owned();
+        let text = |tag: &str| normalize(tag).into_owned();
         let upos = by_upos.into_iter().map(|(upos, [all, with])| (text(upos), 10 * with > 9 * all));
         Self {
             upos: upos.collect(),
@@ -78,12 +78,12 @@ impl Tagset {
     }
 
     pub(crate) fn has_upos_of(&self, word: &Word) -> bool {
-        self.upos.contains_key(&*fold(&word.upos))
+        self.upos.contains_key(&*normalize(&word.upos))
     }
 
     /// Whether the set has XPOS, and most of `words` have none that is in it.
     pub(crate) fn lacks_xpos(&self, words: &[Word]) -> bool {
-        let unknown = words.iter().filter(|word| !self.xpos.contains(&*fold(&word.xpos)));
+        let unknown = words.iter().filter(|word| !self.xpos.contains(&*normalize(&word.xpos)));
         self.xpos.iter().any(|xpos| xpos != "_") && 2 * unknown.count() > words.len()
     }
 
@@ -97,7 +97,8 @@ impl Tagset {
     pub(crate) fn lacks_features(&self, words: &[Word]) -> bool {
         let (mut known, mut unknown) = (0, 0);
         for word in words.iter().filter(|word| word.feats != "_") {
-            let is_known = fold(&word.feats).split('|').any(|pair| self.features.contains(pair));
+            let is_known =
+                normalize(&word.feats).split('|').any(|pair| self.features.contains(pair));
             *if is_known { &mut known } else { &mut unknown } += 1;
         }
         let should = |word: &&Word| self.upos.get(word.upos()) == Some(&true);

@@ -6,7 +6,7 @@ use unicode_normalization::char::decompose_canonical;
 use super::encoder::EncoderShape;
 use super::layers::Bags;
 use super::vocabulary::Vocabulary;
-use crate::corpus::{Sentence, Word, fold};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::hash::{combine, text};
 use crate::lexicon::Clusters;
 use crate::random::Random;
@@ -14,7 +14,7 @@ use crate::random::Random;
 /// Of a longer word, only so many letters at its two ends are read.
 const MAX_LETTERS: usize = 32;
 const LONGEST_AFFIX: usize = 6;
-/// Follows the root and each word. No folded form contains it.
+/// Follows the root and each word. No normalized form contains it.
 const SEPARATOR: char = '\n';
 
 /// The kinds of key. Their numbers go into stored hashes.
@@ -45,7 +45,7 @@ impl Kind {
 /// The letters of a form. A Hangul syllable is taken apart, since an ending can be a part of one.
 fn letters(form: &str) -> Vec<char> {
     let mut letters = Vec::with_capacity(form.len());
-    for c in fold(form).chars() {
+    for c in normalize(form).chars() {
         match c {
             '가'..='힣' => decompose_canonical(c, |letter| letters.push(letter)),
             '0'..='9' => letters.push('0'),
@@ -95,7 +95,7 @@ fn keys(
     }
     if shape.given_tags && shape.pieces {
         emit(Kind::Xpos, text(&word.xpos));
-        emit(Kind::Lemma, text(&fold(&word.lemma)));
+        emit(Kind::Lemma, text(&normalize(&word.lemma)));
     }
     if shape.treebanks {
         emit(Kind::Treebank, u64::from(treebank));

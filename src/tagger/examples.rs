@@ -88,7 +88,7 @@ impl Examples {
         for (fold, range) in fold_ranges(train.len(), FOLDS).enumerate() {
             observer.advance("tagger", range.start, train.len())?;
             let dictionary = counts.dictionary(scheme, Some(fold));
-            let lexicon = lexicon.map(|lexicon| lexicon.unaware_of(&train[range.clone()]));
+            let lexicon = lexicon.map(|lexicon| lexicon.without_fold(&train[range.clone()]));
             let knowledge =
                 Knowledge { scheme, dictionary: &dictionary, lexicon: lexicon.as_ref(), clusters };
             let (mut places, mut ranked) = (HashMap::new(), HashSet::new());

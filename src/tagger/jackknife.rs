@@ -35,7 +35,7 @@ impl TaggerSpec<'_> {
             let seed = hash::combine(context.seed, number as u64);
             let context =
                 TrainContext { train: &rest, dev: &[], seed, observer: &quiet, ..*context };
-            let lexicon = jackknifed.as_ref().map(|lexicon| lexicon.unaware_of(&held));
+            let lexicon = jackknifed.as_ref().map(|lexicon| lexicon.without_fold(&held));
             let tagger = spec.train_with(&context, jackknifed.as_ref(), lexicon)?;
             let mut worker = Worker::default();
             held.iter_mut()

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::corpus::{Word, fold};
+use crate::corpus::{Word, normalize};
 use crate::hash;
 
 /// The stem is sought among this many characters, since the search is quadratic.
@@ -23,7 +23,7 @@ pub(crate) struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     pub(crate) fn new(given: &'a str) -> Self {
-        let cased = fold(given);
+        let cased = normalize(given);
         Self { given, lower: cased.to_lowercase(), cased }
     }
 
@@ -84,7 +84,7 @@ impl Rule {
             return Self::Verbatim;
         }
         let lemma: String = lemma.trim().nfc().collect();
-        let plain = fold(&lemma);
+        let plain = normalize(&lemma);
         let (mut best, mut longest) = (None, 0);
         for casing in [Casing::Lower, Casing::Kept, Casing::Title] {
             let form = form.in_case(casing);

@@ -61,7 +61,7 @@ impl Atom {
     }
 
     /// Why a stage cannot read it.
-    fn objection(&self, stage: usize) -> Option<&'static str> {
+    fn reason_not_to_replace(&self, stage: usize) -> Option<&'static str> {
         let after_draft = self.reads_candidate()
             || matches!(self, Self::Tag(Owner::Draft(_), _) | Self::Tag(Owner::Chosen(_), 1..))
             || matches!(self.place(), Some(Place::Nearest(1.., _)));
@@ -141,7 +141,7 @@ fn sort(plan: &Plan<Atom>) -> Result<[Vec<usize>; 4], Diagnostic> {
         let unmarked = (0..STAGES.len()).all(|stage| template.serves(stage));
         let last = if reads_lemma { 2 } else { 1 };
         for stage in (0..STAGES.len()).filter(|&stage| template.serves(stage)) {
-            match atoms.iter().find_map(|atom| atom.objection(stage)) {
+            match atoms.iter().find_map(|atom| atom.reason_not_to_replace(stage)) {
                 Some(_) if unmarked && stage != last => {}
                 Some(reason) => return Err(Diagnostic::new(template.span, reason)),
                 None if stage == 0 => tables[0].push(index),

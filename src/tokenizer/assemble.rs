@@ -9,7 +9,7 @@ use super::multiword::Rule;
 use super::scan::{Cut, Kind, kind, line_breaks};
 use super::window::Piece;
 use super::{Options, Tokenized};
-use crate::corpus::spaces::escape_spaces;
+use crate::corpus::misc::escape_spaces;
 use crate::corpus::{Multiword, Word};
 
 /// Follows the text token by token.

@@ -6,7 +6,7 @@ use super::lexicon::{Entry, Lexicon};
 use super::multiword::{Expansion, lower};
 use super::scan::scan_run;
 use super::window::{Boundary, Window};
-use crate::corpus::{Sentence, fold};
+use crate::corpus::{Sentence, normalize};
 
 /// A run of pre-tokens that makes a token, or several tokens that meet inside a pre-token.
 pub(super) struct Unit {
@@ -26,10 +26,10 @@ pub(super) struct Gold<'a> {
 /// Whether a space follows each token: by `# text` if that spells the tokens, or else by MISC.
 fn spacing(sentence: &Sentence) -> Vec<bool> {
     let by_misc: Vec<_> = sentence.tokens().map(|token| token.space_after()).collect();
-    let by_text = sentence.comment("text").map(fold).and_then(|text| {
+    let by_text = sentence.comment("text").map(normalize).and_then(|text| {
         let mut rest = &*text;
         let spaces = sentence.tokens().zip(&by_misc).map(|(token, &marked)| {
-            rest = rest.trim_start().strip_prefix(&*fold(token.form()))?;
+            rest = rest.trim_start().strip_prefix(&*normalize(token.form()))?;
             Some(if rest.is_empty() { marked } else { rest.starts_with(' ') })
         });
         spaces.collect()
@@ -62,7 +62,7 @@ fn write(sentences: &[Sentence], detokenizer: Option<&Detokenizer>) -> (String, 
         }
         for (token, space) in sentence.tokens().zip(spaces) {
             let (start, words) = (text.len(), &sentence.words[token.words.clone()]);
-            text.push_str(fold(token.form()).trim());
+            text.push_str(normalize(token.form()).trim());
             if text.len() > start {
                 let expansion = (words.len() > 1).then(|| Expansion {
                     words: words.iter().map(|word| lower(&word.form).into()).collect(),

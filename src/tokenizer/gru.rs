@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::gold::Gold;
 use super::window::{Boundary, Piece, REACH, Window};
-use crate::corpus::fold;
+use crate::corpus::normalize;
 use crate::neural::{self, Boundaries, Passage};
 
 /// The network reads this many characters at each end of a long pre-token.
@@ -20,7 +20,7 @@ pub(super) type Odds = [f32; 2];
 /// Appends a piece and any space after it, and gives the place of its last character.
 fn spell(text: &str, piece: &Piece, characters: &mut Vec<char>) -> usize {
     let (start, cut) = (characters.len(), piece.cut);
-    characters.extend(fold(cut.stand_in.unwrap_or(&text[cut.start..cut.end])).chars());
+    characters.extend(normalize(cut.stand_in.unwrap_or(&text[cut.start..cut.end])).chars());
     if characters.len() - start > 2 * EDGE {
         characters.drain(start + EDGE..characters.len() - EDGE);
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use crate::corpus::fold;
+use crate::corpus::normalize;
 use crate::hash;
 
 /// The most words in a token.
@@ -30,7 +30,7 @@ pub(super) struct Expansion {
 
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
-    /// The token or ending, folded and in lower case.
+    /// The token or ending, normalized and in lower case.
     pub(super) text: String,
     pub(super) is_ending: bool,
     pub(super) expansion: Expansion,
@@ -71,8 +71,12 @@ impl From<Rules> for Vec<Rule> {
 
 /// The spelling under which rules are kept.
 pub(super) fn lower(token: &str) -> Cow<'_, str> {
-    let folded = fold(token);
-    if folded.contains(char::is_uppercase) { folded.to_lowercase().into() } else { folded }
+    let normalized = normalize(token);
+    if normalized.contains(char::is_uppercase) {
+        normalized.to_lowercase().into()
+    } else {
+        normalized
+    }
 }
 
 /// How often each token, in lower case, stayed whole (`None`) or had each expansion.
@@ -191,7 +195,7 @@ impl Rule {
         let stem = stem.map_or("", |end| &token[..end]);
         let capitals = token.matches(char::is_uppercase).count();
         let all_caps = capitals > 1 && !token.contains(char::is_lowercase);
-        let capitalized = stem.is_empty() && fold(token).starts_with(char::is_uppercase);
+        let capitalized = stem.is_empty() && normalize(token).starts_with(char::is_uppercase);
         let spell = |(index, word): (usize, &String)| {
             let first = word.chars().next().map_or(0, char::len_utf8);
             let word = match index {
@@ -214,5 +218,5 @@ fn suffix_start(token: &str, suffix: &str) -> Option<usize> {
     let starts =
         starts.filter(|&(_, c)| !matches!(kind(c), Kind::Mark | Kind::Format | Kind::Control));
     let mut starts = starts.map(|(start, _)| start).take(4 * suffix.len());
-    starts.find(|&start| lower(&token[start..]) == suffix && !fold(&token[..start]).is_empty())
+    starts.find(|&start| lower(&token[start..]) == suffix && !normalize(&token[..start]).is_empty())
 }

@@ -283,7 +283,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             self.ready.push_back(Err(fault));
             return;
         }
-        self.starts.give_to(sentence);
+        self.starts.prepend_to(sentence);
         finished.write_text();
         self.ready.push_back(Ok(finished));
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::scan::{Cut, Kind, kind};
-use crate::corpus::fold;
+use crate::corpus::normalize;
 
 /// Anything longer is left in pieces, so that it stays within the limit on tokens.
 const MAX_BYTES: usize = 4096;
@@ -20,7 +20,7 @@ pub(super) fn merge(text: &str, cuts: &mut Vec<Cut>) {
     if !run.contains([':', ';', '\u{37e}', '@', '#']) && run.matches('.').count() < 2 {
         return;
     }
-    let parts: Vec<_> = cuts.iter().map(|cut| fold(&text[cut.start..cut.end])).collect();
+    let parts: Vec<_> = cuts.iter().map(|cut| normalize(&text[cut.start..cut.end])).collect();
     let (mut merged, mut index) = (Vec::with_capacity(cuts.len()), 0);
     while index < cuts.len() {
         let found = find(&parts, index)

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::lexicon::{Entry, Lexicon};
 use super::scan::{Cut, Kind, ends_paragraph, kind, line_breaks};
-use crate::corpus::{Sentence, fold};
+use crate::corpus::{Sentence, normalize};
 use crate::hash;
 use crate::template::{ABSENT, Attribute, Columns};
 
@@ -49,8 +49,8 @@ pub(super) enum Class {
 impl Class {
     pub(super) const COUNT: usize = Self::Whole as usize + 1;
 
-    pub(super) fn of(folded: &str) -> Self {
-        let first = folded.chars().next().unwrap_or(' ');
+    pub(super) fn of(normalized: &str) -> Self {
+        let first = normalized.chars().next().unwrap_or(' ');
         match (kind(first), first) {
             (Kind::Letter, _) if first.is_lowercase() => Self::Lower,
             (Kind::Letter, _) if first.is_uppercase() => Self::Upper,
@@ -93,7 +93,7 @@ pub(super) struct History {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     pub(super) cut: Cut,
-    /// The folded form in lower case.
+    /// The normalized form in lower case.
     pub(super) form: u32,
     pub(super) class: Class,
     pub(super) entry: Entry,
@@ -219,15 +219,16 @@ impl<'a> Window<'a> {
             self.cache.clear();
             self.rows.clear();
         }
-        let folded = fold(spelling);
+        let normalized = normalize(spelling);
         let (sentence, columns) = &mut self.scratch;
-        sentence.words[0].set_form(&folded);
+        sentence.words[0].set_form(&normalized);
         columns.fill(self.attributes, sentence);
         let row = self.rows.len() as u32;
         self.rows.extend((0..self.attributes.len()).map(|column| columns.get(1, column)));
         // Column 0 is always the form.
         let form = columns.get(1, 0);
-        let described = Spelling { form, class: Class::of(&folded), entry: lexicon.get(form), row };
+        let described =
+            Spelling { form, class: Class::of(&normalized), entry: lexicon.get(form), row };
         if spelling.len() <= 24 {
             self.cache.insert(spelling.into(), described);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use crate::config::VectorSettings;
-use crate::corpus::{InputFormat, Reader, Sentence, Word, fold, open_input};
+use crate::corpus::{InputFormat, Reader, Sentence, Word, normalize, open_input};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::{SkipGram, Vectors};
@@ -52,8 +52,8 @@ fn read(
     observer: &dyn Observer,
 ) -> Result<Vectors> {
     let forms = || train.iter().flat_map(|sentence| &sentence.words).map(Word::form);
-    let known: HashSet<_> = forms().map(|form| fold(form).to_lowercase()).collect();
-    let wanted = |word: &str| known.contains(&fold(word).to_lowercase());
+    let known: HashSet<_> = forms().map(|form| normalize(form).to_lowercase()).collect();
+    let wanted = |word: &str| known.contains(&normalize(word).to_lowercase());
     let vectors = Vectors::read(path, max_words, &wanted, observer)?;
     check_coverage(&vectors, train, path, observer)?;
     Ok(vectors)

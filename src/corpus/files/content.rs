@@ -26,7 +26,7 @@ pub enum Content {
 
 impl Content {
     /// Why this content may not replace the regular file at `path`, if it may not.
-    pub(crate) fn objection(self, path: &Path) -> io::Result<Option<&'static str>> {
+    pub(crate) fn reason_not_to_replace(self, path: &Path) -> io::Result<Option<&'static str>> {
         let file = File::open(path)?;
         if file.metadata()?.len() == 0 {
             return Ok(None);

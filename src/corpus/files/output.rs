@@ -62,7 +62,7 @@ impl OutputFile {
         let destination = Destination::open(path).map_err(fault)?;
         if path.is_file()
             && matches!(destination, Destination::Replacement(_))
-            && let Some(reason) = content.objection(path).map_err(fault)?
+            && let Some(reason) = content.reason_not_to_replace(path).map_err(fault)?
         {
             let hint = "choose another name, or remove the file first";
             return Err(Error::Invalid(format!("{name} {reason}; {hint}")));

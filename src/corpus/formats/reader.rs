@@ -108,7 +108,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             let checked = parsed.and_then(|sentence| check(&sentence).map(|()| sentence));
             let mut sentence = checked.inspect_err(|_| block.keep_starts(&mut self.starts))?;
             // Errors count their line from the first comment.
-            sentence.line = sentence.line.saturating_sub(self.starts.give_to(&mut sentence));
+            sentence.line = sentence.line.saturating_sub(self.starts.prepend_to(&mut sentence));
             Ok(sentence)
         }))
     }

@@ -5,7 +5,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::super::{Options, Reader};
 use super::{FRENCH, read, read_in, segment, show, train};
-use crate::corpus::{OutputFormat, Sentence, fold, parse_conllu};
+use crate::corpus::{OutputFormat, Sentence, normalize, parse_conllu};
 use crate::progress::Silent;
 use crate::random::Random;
 
@@ -48,7 +48,7 @@ fn any_text_is_restored_located_and_read_alike_in_any_blocks() {
         for token in sentences.iter().flat_map(Sentence::tokens) {
             let (form, span) = (token.form(), token.line.span().unwrap());
             assert!(form.trim() == form && !form.contains(char::is_control), "{form:?}");
-            let bare = |text: &str| fold(text).replace(' ', "");
+            let bare = |text: &str| normalize(text).replace(' ', "");
             assert_eq!(bare(&String::from_iter(&characters[span])), bare(form));
         }
     }
@@ -59,8 +59,8 @@ fn typography_does_not_change_the_analysis() {
     let tokenizer = train(FRENCH);
     let plain =
         "L'oiseau va au marché aujourd'hui. M. Roux a 12 500 \"clous\" ? Elle parle des voisins.";
-    let folded = |text: &str| -> Vec<String> {
-        segment(&tokenizer, text).iter().map(|line| fold(line).into()).collect()
+    let normalized = |text: &str| -> Vec<String> {
+        segment(&tokenizer, text).iter().map(|line| normalize(line).into()).collect()
     };
     let mut variants = vec![plain.nfd().collect(), plain.replace('\'', "’").replace('"', "”")];
     variants.extend(
@@ -71,7 +71,7 @@ fn typography_does_not_change_the_analysis() {
         variants.push(plain.chars().flat_map(|c| [unseen, c]).collect());
     }
     for variant in variants {
-        assert_eq!(folded(&variant), folded(plain), "{variant:?}");
+        assert_eq!(normalized(&variant), normalized(plain), "{variant:?}");
     }
 }
 
