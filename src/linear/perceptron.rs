@@ -1,11 +1,13 @@
-//! The averaged perceptron's weights while they learn.
+//! The weights of an averaged perceptron during training. A feature's row starts sparse, and
+//! becomes dense when enough of its classes have been updated.
 
 use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;
 
-use super::{MAX_CLASSES, Table, Weights, fingerprint, lanes};
+use super::Table;
+use super::weights::{MAX_CLASSES, Weights, fingerprint, lanes};
 
-/// The size of a plain update. It is above 1 so that averaged weights can be trained further.
+/// The size of a plain update. It is above 1 so that resumed weights can keep their fractions.
 pub(crate) const UNIT: i32 = 16;
 
 /// Where a feature's weights are. A sparse row holds pairs of a class and its weight.
@@ -64,8 +66,8 @@ impl Perceptron {
         self.clock += 1;
     }
 
-    /// Until the next call, hides a share `rate` of all features, chosen by `seed`, from scores and
-    /// updates. Change it for each sentence: the others then learn to do without them.
+    /// Feature dropout: until the next call, hides a share `rate` of features, chosen by `seed`,
+    /// from scores and updates. Call it with a new seed for each sentence.
     pub(crate) fn drop_out(&mut self, rate: f32, seed: u64) {
         self.salt = seed as u32;
         self.dropped_below = (f64::from(rate) * f64::from(u32::MAX)) as u32;
@@ -164,20 +166,20 @@ impl Perceptron {
     }
 
     /// The largest unit at which all averaged weights fit into a byte. Tables whose scores are
-    /// added up must be frozen with the same unit: take the least.
+    /// added up must be frozen with the same unit: take the smallest of theirs.
     pub(crate) fn finest_unit(&self) -> f32 {
         let weights = self.rows.iter().flat_map(|&row| self.averages(row));
         127.0 / weights.fold(1.0, |largest, (_, weight)| weight.abs().max(largest))
     }
 
     /// The averaged weights, rounded to bytes of `unit` points for each update and clipped. Rows
-    /// in which no weight reaches `prune` updates are left out. Data that is learned in a few updates
-    /// would lose all its rows that way, so `prune` counts as half of the largest weight at most.
+    /// in which no weight reaches `prune` updates are left out. `prune` is capped at half of the
+    /// largest weight, or data that is learned in a few updates would lose all its rows.
     pub(crate) fn freeze(&self, unit: f32, prune: f32) -> Table {
         self.freeze_thinned(unit, prune, 0.0)
     }
 
-    /// Also leaves out of the other rows each weight below `floor`, which is at most `prune`.
+    /// As [`Self::freeze`], but also drops each weight below `floor`, which is capped at `prune`.
     pub(crate) fn freeze_thinned(&self, unit: f32, prune: f32, floor: f32) -> Table {
         let sizes =
             || self.rows.iter().flat_map(|&row| self.averages(row)).map(|(_, weight)| weight.abs());

@@ -1,30 +1,29 @@
 //! Packs a table of weights into the bytes that [`stored::Table`] describes, and unpacks it.
 
-use super::perfect::PerfectHash;
-use super::{MAX_CLASSES, Table};
+use super::perfect_hash::PerfectHash;
+use super::table::{NARROW, WeightTable};
+use super::weights::MAX_CLASSES;
 use crate::error::{Error, Result};
 use crate::stored::{self, Store};
 
+/// The bytes that a class, or a count of classes, takes.
 fn number_size(width: usize) -> usize {
     if width < 256 { 1 } else { 2 }
 }
 
-impl Store for Table {
+impl Store for WeightTable {
     type Stored = stored::Table;
 
     fn store(&self) -> Self::Stored {
         let (mut rows, mut weights) = (Vec::new(), Vec::new());
-        let (narrow, size) = (self.width <= 8, number_size(self.width));
+        let (narrow, size) = (self.width <= NARROW, number_size(self.width));
         for slot in &self.slots {
             weights.clear();
             self.weights(slot, |entry| weights.push(entry));
-            let head = if narrow {
-                weights.iter().map(|(class, _)| 1 << class).sum()
-            } else {
-                weights.len()
-            };
-            rows.extend(&head.to_le_bytes()[..size]);
-            if head != 0 {
+            let class_bits = weights.iter().map(|(class, _)| 1 << class);
+            let header = if narrow { class_bits.sum() } else { weights.len() };
+            rows.extend(&header.to_le_bytes()[..size]);
+            if header != 0 {
                 rows.extend(slot.fingerprint.to_le_bytes());
             }
             for &(class, weight) in &weights {
@@ -32,8 +31,7 @@ impl Store for Table {
                 rows.push(weight as u8);
             }
         }
-        let pilots: Vec<_> =
-            self.hash.pilots.iter().flat_map(|pilot| pilot.to_le_bytes()).collect();
+        let pilots = self.hash.pilots.iter().flat_map(|pilot| pilot.to_le_bytes()).collect();
         let (width, unit, slots) = (self.width, self.unit, self.slots.len());
         stored::Table { width, unit, slots, pilots, rows }
     }
@@ -43,7 +41,7 @@ impl Store for Table {
     }
 }
 
-fn unpack(stored: &stored::Table) -> Option<Table> {
+fn unpack(stored: &stored::Table) -> Option<WeightTable> {
     let stored::Table { width, unit, slots, .. } = *stored;
     let pilots = stored.pilots.as_chunks().0.iter().map(|&pilot| u16::from_le_bytes(pilot));
     let (pilots, rows): (Vec<_>, _) = (pilots.collect(), &mut &stored.rows[..]);
@@ -51,26 +49,27 @@ fn unpack(stored: &stored::Table) -> Option<Table> {
         && (1e-3..=1e3).contains(&unit)
         && (1..=rows.len()).contains(&slots)
         && !pilots.is_empty();
-    let mut table = Table::empty(width, unit, is_valid.then_some(PerfectHash { pilots, slots })?);
+    let mut table =
+        WeightTable::empty(width, unit, is_valid.then_some(PerfectHash { pilots, slots })?);
     let (size, mut weights) = (number_size(width), Vec::new());
     for slot in 0..slots {
-        let mut head = take_number(rows, size)?;
-        if head == 0 {
+        let mut header = take_number(rows, size)?;
+        if header == 0 {
             continue;
         }
         let fingerprint = take_number(rows, 4)?;
         weights.clear();
-        while head != 0 {
-            let (class, left) = if width <= 8 {
-                (head.trailing_zeros(), head & (head - 1))
+        while header != 0 {
+            let (class, left) = if width <= NARROW {
+                (header.trailing_zeros(), header & (header - 1))
             } else {
-                (take_number(rows, size)?, head - 1)
+                (take_number(rows, size)?, header - 1)
             };
             if class as usize >= width || weights.len() == width {
                 return None;
             }
             weights.push((class as u16, take_number(rows, 1)? as i8));
-            head = left;
+            header = left;
         }
         table.set(slot, fingerprint, &weights);
     }

@@ -1,16 +1,19 @@
 //! Frozen weights: pruned, one byte each, and laid out for look-up.
 //!
-//! With up to eight classes a row lies in its slot. Wider rows lie there too if they have at most
-//! two weights; the others lie in `spill`, dense when they are well filled and sparse otherwise.
+//! A perfect hash gives each feature a slot. With up to eight classes, its row is in that slot. So
+//! is a wider row with at most two weights. Other rows are in `spill`, either dense or sparse.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;
 
-use super::perfect::PerfectHash;
-use super::{Weights, fingerprint, lanes};
+use self::RowView::{Dense, Sparse};
+use super::perfect_hash::PerfectHash;
+use super::weights::{Weights, fingerprint, lanes};
 
+/// The most classes whose weights fit into a slot.
+pub(super) const NARROW: usize = 8;
 /// Keys are taken this many at a time, few enough for their bytes to add up within 16 bits.
 const BATCH: usize = 64;
 /// In place of a length, marks a dense row.
@@ -29,7 +32,7 @@ pub(super) struct Slot {
 const _: () = assert!(size_of::<Slot>() == 12);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct WeightTable {
     pub(super) width: usize,
     pub(super) unit: f32,
     pub(super) hash: PerfectHash,
@@ -38,7 +41,7 @@ pub(crate) struct Table {
     pub(super) level: Level,
 }
 
-enum Row<'a> {
+enum RowView<'a> {
     Dense(&'a [u8]),
     Sparse(&'a [[u8; ENTRY]]),
 }
@@ -58,8 +61,8 @@ fn entry(&[low, high, weight]: &[u8; ENTRY]) -> (usize, i8) {
     (u16::from_le_bytes([low, high]).into(), weight as i8)
 }
 
-impl Table {
-    /// `rows` have distinct fingerprints, and weights other than 0 for distinct classes.
+impl WeightTable {
+    /// The fingerprints must be distinct, and so must the classes of a row. No weight may be 0.
     pub(super) fn new<R>(width: usize, unit: f32, rows: impl Iterator<Item = (u32, R)>) -> Self
     where
         R: Iterator<Item = (u16, i8)>,
@@ -71,8 +74,7 @@ impl Table {
         for (fingerprint, row) in rows {
             weights.clear();
             weights.extend(row);
-            let slot = table.hash.slot(fingerprint);
-            table.set(slot, fingerprint, &weights);
+            table.set(table.hash.slot(fingerprint), fingerprint, &weights);
         }
         table
     }
@@ -93,11 +95,11 @@ impl Table {
             [low, high, weight as u8]
         });
         let (start, mut length) = (self.spill.len(), weights.len() as u16);
-        if self.width <= 8 {
+        if self.width <= NARROW {
             scatter(&mut payload);
         } else {
             if weights.len() <= 2 {
-                payload[2..].iter_mut().zip(entries).for_each(|(place, byte)| *place = byte);
+                payload[2..].iter_mut().zip(entries).for_each(|(target, byte)| *target = byte);
             } else {
                 payload[4..].copy_from_slice(&(start as u32).to_le_bytes());
                 if 24 * weights.len() >= self.width {
@@ -119,12 +121,12 @@ impl Table {
     }
 
     #[inline(always)]
-    fn row<'a>(&'a self, payload: &'a [u8; 8]) -> Row<'a> {
+    fn row<'a>(&'a self, payload: &'a [u8; 8]) -> RowView<'a> {
         match length(payload) {
-            _ if self.width <= 8 => Row::Dense(payload),
-            DENSE => Row::Dense(&self.spill[offset(payload)..][..lanes(self.width)]),
-            0..=2 => Row::Sparse(payload[2..].as_chunks().0),
-            length => Row::Sparse(&self.spill[offset(payload)..].as_chunks().0[..length.into()]),
+            _ if self.width <= NARROW => Dense(payload),
+            DENSE => Dense(&self.spill[offset(payload)..][..lanes(self.width)]),
+            0..=2 => Sparse(payload[2..].as_chunks().0),
+            length => Sparse(&self.spill[offset(payload)..].as_chunks().0[..length.into()]),
         }
     }
 
@@ -132,8 +134,8 @@ impl Table {
     pub(super) fn weights(&self, slot: &Slot, each: impl FnMut((usize, i8))) {
         let used = |&(_, weight): &(usize, i8)| weight != 0;
         match self.row(&slot.payload) {
-            Row::Dense(row) => row.iter().map(|&w| w as i8).enumerate().filter(used).for_each(each),
-            Row::Sparse(row) => row.iter().map(entry).filter(used).for_each(each),
+            Dense(row) => row.iter().map(|&w| w as i8).enumerate().filter(used).for_each(each),
+            Sparse(row) => row.iter().map(entry).filter(used).for_each(each),
         }
     }
 
@@ -150,8 +152,8 @@ impl Table {
         (self.hash.slot(fingerprint) as u64) << 32 | u64::from(fingerprint)
     }
 
-    /// The payload of a key or of its location, or zeros. A branch here would make look-ups wait
-    /// for each other.
+    /// The payload of a feature, or zeros if it is unknown. With `LOCATED`, `key` is a location
+    /// already. A branch here would make look-ups wait for each other.
     #[inline(always)]
     fn find<const LOCATED: bool>(&self, key: u64) -> [u8; 8] {
         let location = if LOCATED { key } else { self.location(key) };
@@ -204,7 +206,7 @@ impl Table {
                 scores.iter_mut().zip(sums).for_each(|(score, sum)| *score += i32::from(sum));
             }
             for payload in &sparse[..sparse_count] {
-                if let Row::Sparse(row) = self.row(payload) {
+                if let Sparse(row) = self.row(payload) {
                     for (class, weight) in row.iter().map(entry) {
                         scores[class] += i32::from(weight);
                     }
@@ -216,7 +218,7 @@ impl Table {
     #[inline(always)]
     fn add_rows<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
         assert_eq!(scores.len(), lanes(self.width));
-        if self.width <= 8 {
+        if self.width <= NARROW {
             self.add_narrow::<LOCATED>(keys, scores);
         } else {
             dispatch!(self.level, _simd => self.add_wide::<LOCATED>(keys, scores));
@@ -224,7 +226,7 @@ impl Table {
     }
 }
 
-impl Weights for Table {
+impl Weights for WeightTable {
     fn width(&self) -> usize {
         self.width
     }

@@ -1,6 +1,7 @@
 use fearless_simd::Level;
 
-use super::{Perceptron, Table, UNIT, Weights, lanes};
+use super::table::WeightTable;
+use super::{Perceptron, UNIT, Weights, lanes};
 use crate::random::Random;
 use crate::stored::Store;
 
@@ -32,10 +33,10 @@ fn every_form_of_the_weights_gives_the_plain_sum() {
         assert_eq!(scores(&perceptron, &keys), in_units);
 
         let table = perceptron.freeze(1.0, 0.0);
-        let stored: Table = Store::from_bytes(&Store::to_bytes(&table).unwrap()).unwrap();
+        let stored: WeightTable = Store::from_bytes(&Store::to_bytes(&table).unwrap()).unwrap();
         assert_eq!(scores(&table, &keys), expected);
         assert_eq!(scores(&Perceptron::resume(&stored, width), &keys), in_units);
-        assert_eq!(scores(&Table { level: Level::baseline(), ..stored }, &keys), expected);
+        assert_eq!(scores(&WeightTable { level: Level::baseline(), ..stored }, &keys), expected);
     }
 }
 
@@ -57,10 +58,10 @@ fn a_damaged_table_is_refused_or_harmless() {
     (0..60).for_each(|key| perceptron.update(&[key % 13], key as usize % 20, 9 * UNIT));
     perceptron.tick();
     let bytes = Store::to_bytes(&perceptron.freeze(1.0, 0.0)).unwrap();
-    let refused = (0..bytes.len()).filter(|&place| {
+    let refused = (0..bytes.len()).filter(|&position| {
         let mut bytes = bytes.clone();
-        bytes[place] ^= 0x5f;
-        Table::from_bytes(&bytes).map(|table| scores(&table, &[1, 2, 3])).is_err()
+        bytes[position] ^= 0x5f;
+        WeightTable::from_bytes(&bytes).map(|table| scores(&table, &[1, 2, 3])).is_err()
     });
     assert!(refused.count() > 60);
 }
