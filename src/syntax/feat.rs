@@ -7,11 +7,12 @@ use nom::combinator::{cut, opt, verify};
 use nom::error::{ErrorKind, ParseError};
 use nom::multi::{many0, separated_list1};
 use nom::sequence::{preceded, terminated};
-use nom::{IResult, Parser};
+use nom::{Finish, IResult, Parser};
 
 use super::{Diagnostic, Span};
 
 const MAX_NESTING: usize = 16;
+const TOO_DEEP: &str = "fewer brackets";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
@@ -40,8 +41,11 @@ pub(crate) enum Statement {
     Let(Name, Expression),
     Group(Name),
     Drop(Name),
-    Template { scope: Option<Name>, body: Expression, loops: Vec<(Name, Expression)>, span: Span },
+    Template { mark: Option<Name>, body: Expression, loops: Vec<Loop>, span: Span },
 }
+
+/// `for name in range`.
+pub(crate) type Loop = (Name, Expression);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Expression {
@@ -56,8 +60,8 @@ pub(crate) enum Expression {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Segment {
-    /// `name(arguments)[index]`. Several indices come from braces, and multiply out.
-    Step {
+    /// `name(arguments)[index]`. Braces can give several indices, as in `feats[{Case, Number}]`.
+    Named {
         name: Name,
         arguments: Vec<Expression>,
         indices: Vec<Name>,
@@ -67,23 +71,21 @@ pub(crate) enum Segment {
 
 /// Parses the file with index `file` of a program's sources.
 pub(crate) fn parse(text: &str, file: usize) -> Result<Vec<Statement>, Diagnostic> {
-    let grammar = Grammar { file, length: text.len() };
+    let parser = FeatParser { file, length: text.len() };
     let (mut statements, mut rest) = (Vec::new(), blank(text));
     while !rest.is_empty() {
-        let parsed = terminated(|input| grammar.statement(input), end_of_line).parse(rest);
-        let (after, statement) = parsed.map_err(|error| match error {
-            nom::Err::Error(error) | nom::Err::Failure(error) => grammar.diagnostic(error),
-            nom::Err::Incomplete(_) => grammar.diagnostic(Expected::at("", "more")),
-        })?;
+        let parsed = terminated(|input| parser.statement(input), end_of_line).parse(rest);
+        let (after, statement) = parsed.finish().map_err(|error| parser.diagnostic(error))?;
         statements.push(statement);
         rest = blank(after);
     }
     Ok(statements)
 }
 
-/// What the parser wanted, and how many bytes were left when it did not find it.
+/// A syntax error: what the parser expected, and how many bytes of input were left.
 struct Expected {
     left: usize,
+    /// A sign, a phrase, or [`TOO_DEEP`].
     what: &'static str,
     width: usize,
 }
@@ -144,18 +146,19 @@ fn word(input: &str) -> Parsed<'_, &str> {
     take_while1(|c: char| c.is_alphanumeric() || c == '_').parse(spaces(input))
 }
 
-/// A word that is followed by a space, so that `last.action` or `group(1)` is no keyword.
+/// A keyword must be followed by a space, so that `group(1)` is read as a path.
 fn keyword<'a>(keyword: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = Expected> {
     let space = take_while1(|c: char| c.is_whitespace() && c != '\n');
     terminated(verify(word, move |found: &str| found == keyword), space)
 }
 
-struct Grammar {
+struct FeatParser {
     file: usize,
+    /// The length of the file, which turns the rest of the input into an offset.
     length: usize,
 }
 
-impl Grammar {
+impl FeatParser {
     fn span(&self, from: &str, to: &str) -> Span {
         let end = self.length - to.len();
         Span { file: self.file, start: end.min(self.length - spaces(from).len()), end }
@@ -164,11 +167,12 @@ impl Grammar {
     fn diagnostic(&self, error: Expected) -> Diagnostic {
         let start = self.length - error.left;
         let span = Span { file: self.file, start, end: start + error.width };
-        match error.what {
-            "" => Diagnostic::new(span, format!("brackets nest more than {MAX_NESTING} deep")),
-            what if what.contains(' ') => Diagnostic::new(span, format!("expected {what}")),
-            what => Diagnostic::new(span, format!("expected `{what}`")),
-        }
+        let message = match error.what {
+            TOO_DEEP => format!("brackets nest more than {MAX_NESTING} deep"),
+            what if what.contains(' ') => format!("expected {what}"),
+            what => format!("expected `{what}`"),
+        };
+        Diagnostic::new(span, message)
     }
 
     fn name<'a>(&self, input: &'a str) -> Parsed<'a, Name> {
@@ -199,15 +203,15 @@ impl Grammar {
 
     fn template<'a>(&self, input: &'a str) -> Parsed<'a, Statement> {
         let (name, body) = (|input| self.name(input), |input| self.join(input, 0));
-        let each = preceded(keyword("for"), cut((terminated(name, sign("in")), body)));
-        let (rest, (scope, body, loops)) =
-            (opt(terminated(name, sign(":"))), body, many0(each)).parse(input)?;
-        Ok((rest, Statement::Template { scope, body, loops, span: self.span(input, rest) }))
+        let for_clause = preceded(keyword("for"), cut((terminated(name, sign("in")), body)));
+        let (rest, (mark, body, loops)) =
+            (opt(terminated(name, sign(":"))), body, many0(for_clause)).parse(input)?;
+        Ok((rest, Statement::Template { mark, body, loops, span: self.span(input, rest) }))
     }
 
     fn join<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
         if depth > MAX_NESTING {
-            return Err(nom::Err::Failure(Expected::at(input, "")));
+            return Err(nom::Err::Failure(Expected::at(input, TOO_DEEP)));
         }
         let part = cut(|input| self.comparison(input, depth));
         let (rest, parts) = separated_list1(sign("+"), part).parse(input)?;
@@ -216,12 +220,10 @@ impl Grammar {
 
     fn comparison<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
         let operand = |input| self.operand(input, depth);
-        Ok(match (operand, opt(preceded(sign("=="), cut(operand)))).parse(input)? {
-            (rest, (left, None)) => (rest, left),
-            (rest, (left, Some(right))) => {
-                (rest, Expression::Equal(Box::new([left, right]), self.span(input, rest)))
-            }
-        })
+        let (rest, left) = operand(input)?;
+        let (rest, right) = opt(preceded(sign("=="), cut(operand))).parse(rest)?;
+        let Some(right) = right else { return Ok((rest, left)) };
+        Ok((rest, Expression::Equal(Box::new([left, right]), self.span(input, rest))))
     }
 
     fn operand<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
@@ -242,23 +244,22 @@ impl Grammar {
     fn segment<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Segment> {
         let list = || separated_list1(sign(","), |input| self.join(input, depth + 1));
         if let Ok((inside, ())) = sign("{")(input) {
-            return terminated(list(), closing('}', "`,` or `}`"))
-                .map(Segment::Braces)
-                .parse(inside);
+            let mut braced = terminated(list(), closing('}', "`,` or `}`")).map(Segment::Braces);
+            return braced.parse(inside);
         }
         let arguments = preceded(sign("("), terminated(list(), closing(')', "`,` or `)`")));
         let (rest, (name, arguments, indices)) =
             (|input| self.name(input), opt(arguments), opt(|input| self.indices(input)))
                 .parse(input)?;
         let (arguments, indices) = (arguments.unwrap_or_default(), indices.unwrap_or_default());
-        Ok((rest, Segment::Step { name, arguments, indices }))
+        Ok((rest, Segment::Named { name, arguments, indices }))
     }
 
     /// `[Case]`, `[*]`, `[Number[psor]]`, `["case"]` or `[{Case, Number}]`.
     fn indices<'a>(&self, input: &'a str) -> Parsed<'a, Vec<Name>> {
         let index = |input| self.index(input);
         let several = terminated(separated_list1(sign(","), index), closing('}', "`,` or `}`"));
-        let content = alt((preceded(sign("{"), several), index.map(|one| vec![one])));
+        let content = alt((preceded(sign("{"), several), index.map(|index| vec![index])));
         preceded(char('['), cut(terminated(content, closing(']', "]")))).parse(input)
     }
 

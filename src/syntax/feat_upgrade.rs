@@ -47,17 +47,17 @@ pub(crate) fn quote_indices<'t>(files: impl IntoIterator<Item = &'t mut String>)
 
 /// Appends the indices of `expression` in the order in which they are written.
 fn collect_indices(expression: Expression, found: &mut Vec<Name>) {
-    let mut each = |parts: Vec<Expression>, indices: Vec<Name>| {
+    let mut visit = |parts: Vec<Expression>, indices: Vec<Name>| {
         parts.into_iter().for_each(|part| collect_indices(part, found));
         found.extend(indices);
     };
     match expression {
         Expression::Number(..) | Expression::List(..) => {}
-        Expression::Equal(sides, _) => each(Vec::from(*sides), Vec::new()),
-        Expression::Join(parts, _) => each(parts, Vec::new()),
+        Expression::Equal(sides, _) => visit(Vec::from(*sides), Vec::new()),
+        Expression::Join(parts, _) => visit(parts, Vec::new()),
         Expression::Path(segments, _) => segments.into_iter().for_each(|segment| match segment {
-            Segment::Step { arguments, indices, .. } => each(arguments, indices),
-            Segment::Braces(alternatives) => each(alternatives, Vec::new()),
+            Segment::Named { arguments, indices, .. } => visit(arguments, indices),
+            Segment::Braces(alternatives) => visit(alternatives, Vec::new()),
         }),
     }
 }

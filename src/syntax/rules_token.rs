@@ -21,7 +21,7 @@ pub(super) enum Token<'s> {
     End,
 }
 
-/// A sign comes before any that it starts with.
+/// Longer signs come before their prefixes, so that the first match is the longest.
 const SIGNS: [&str; 30] = [
     "-->", "=:=", "=\\=", "\\==", ":-", "::", "->", "\\+", "\\=", "==", "=<", ">=", "//", "<=",
     "!=", "=", "<", ">", "+", "-", "*", "/", ",", ";", "|", "(", ")", "[", "]", ".",
@@ -57,11 +57,21 @@ pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Token<'_>, Span)>, 
     }
 }
 
-/// Whether `text` reads back as an atom without quotes.
-pub(super) fn is_plain_atom(text: &str) -> bool {
-    matches!(name(text), Ok(("", _)))
+/// The integer whose usual spelling is `text`. Such a text counts as that integer everywhere, so
+/// that `3` and `'3'` both match `Person=3`.
+pub(crate) fn integer(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|value: &i64| value.to_string() == text)
 }
 
+/// A constant as it would be written: in quotes, unless it is a plain name or an integer.
+pub(crate) fn quote(text: &str) -> String {
+    if matches!(name(text), Ok(("", _))) || integer(text).is_some() {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
+}
+
+/// Skips white space and comments.
 fn layout(input: &str) -> IResult<&str, usize> {
     let line_comment = preceded(char('%'), take_till(|c| c == '\n'));
     let block_comment = delimited(tag("/*"), take_until("*/"), tag("*/"));

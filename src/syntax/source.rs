@@ -15,7 +15,6 @@ use crate::stored::{self, Store, require};
 const MAX_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 64;
 
-/// Which language a file is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Rules,
@@ -35,6 +34,10 @@ impl Language {
         }
     }
 
+    fn shipped_names(self) -> impl Iterator<Item = &'static str> {
+        self.shipped().iter().map(|(name, _)| *name)
+    }
+
     fn extension(self) -> &'static str {
         match self {
             Self::Rules => ".rules",
@@ -49,12 +52,12 @@ struct File {
     text: String,
     /// Each include as written, with the index of its file.
     includes: Vec<(String, usize)>,
-    /// Where it was read from. Never stored, so that a stored file includes only stored files.
-    place: Place,
+    /// Not stored in models, so that a stored file can include only other stored files.
+    origin: FileOrigin,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Place {
+enum FileOrigin {
     Disk(PathBuf),
     Shipped,
     Memory,
@@ -90,13 +93,11 @@ impl Store for Sources {
             stored::Language::Rules => Language::Rules,
             stored::Language::Features => Language::Features,
         };
-        let file = |stored::SourceFile { name, text, includes }| File {
-            name,
-            text,
-            includes,
-            place: Place::Stored,
+        let restore = |file: stored::SourceFile| {
+            let stored::SourceFile { name, text, includes } = file;
+            File { name, text, includes, origin: FileOrigin::Stored }
         };
-        Ok(Self { language, files: files.into_iter().map(file).collect() })
+        Ok(Self { language, files: files.into_iter().map(restore).collect() })
     }
 }
 
@@ -107,11 +108,9 @@ impl Sources {
         let file = match shipped(language, name) {
             Some(file) if by_name => file,
             _ if by_name && !Path::new(name).exists() => {
-                let names: Vec<_> = language.shipped().iter().map(|(name, _)| *name).collect();
-                let names = names.join(", ");
-                return Err(Error::Invalid(format!(
-                    "`{name}` is neither a file nor a shipped name ({names})"
-                )));
+                let names = language.shipped_names().collect::<Vec<_>>().join(", ");
+                let message = format!("`{name}` is neither a file nor a shipped name ({names})");
+                return Err(Error::Invalid(message));
             }
             _ => read(Path::new(name))?,
         };
@@ -120,7 +119,7 @@ impl Sources {
 
     /// A program given as a string. It can include shipped files only.
     pub(crate) fn from_text(language: Language, name: &str, text: &str) -> Result<Self> {
-        Ok(Self { language, files: vec![File::new(name, text, Place::Memory)?] })
+        Ok(Self { language, files: vec![File::new(name, text, FileOrigin::Memory)?] })
     }
 
     /// Adds a line to the end of the main file.
@@ -130,7 +129,7 @@ impl Sources {
 
     /// Adds a text that no file includes, such as a query, and returns its index.
     pub(crate) fn add(&mut self, name: &str, text: &str) -> Result<usize> {
-        self.files.push(File::new(name, text, Place::Memory)?);
+        self.files.push(File::new(name, text, FileOrigin::Memory)?);
         Ok(self.files.len() - 1)
     }
 
@@ -142,22 +141,22 @@ impl Sources {
         if let Some(&(_, index)) = known.filter(|(_, index)| *index < self.files.len()) {
             return Ok(index);
         }
-        let beside = match &from.place {
-            Place::Disk(path) => Some(path.with_file_name("").join(name)).filter(|other| {
+        let beside = match &from.origin {
+            FileOrigin::Disk(path) => Some(path.with_file_name("").join(name)).filter(|other| {
                 other.is_file() && other.canonicalize().ok().as_ref() != Some(path)
             }),
-            Place::Stored => return Err(Diagnostic::new(span, "the model lacks this file")),
-            Place::Shipped | Place::Memory => None,
+            FileOrigin::Stored => return Err(Diagnostic::new(span, "the model lacks this file")),
+            FileOrigin::Shipped | FileOrigin::Memory => None,
         };
         let file = match beside {
             Some(path) => read(&path).map_err(|error| Diagnostic::new(span, error.to_string()))?,
             None => shipped(self.language, name).ok_or_else(|| {
-                let names = self.language.shipped().iter().map(|(name, _)| *name);
-                Diagnostic::unknown(span, "file", name, names)
+                Diagnostic::unknown(span, "file", name, self.language.shipped_names())
             })?,
         };
         let same = |other: &File| {
-            other.place == file.place && (file.place != Place::Shipped || other.name == file.name)
+            other.origin == file.origin
+                && (file.origin != FileOrigin::Shipped || other.name == file.name)
         };
         let index = self.files.iter().position(same).unwrap_or(self.files.len());
         if index == MAX_FILES {
@@ -189,26 +188,26 @@ impl Sources {
 }
 
 impl File {
-    fn new(name: &str, text: &str, place: Place) -> Result<Self> {
+    fn new(name: &str, text: &str, origin: FileOrigin) -> Result<Self> {
         if text.len() > MAX_BYTES {
             return Err(Error::input(name, 1, format!("the limit is {MAX_BYTES} bytes")));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { name: name.to_owned(), text: text.nfc().collect(), includes: Vec::new(), place })
+        Ok(Self { name: name.to_owned(), text: text.nfc().collect(), includes: Vec::new(), origin })
     }
 }
 
 fn shipped(language: Language, name: &str) -> Option<File> {
     let stem = name.strip_suffix(language.extension()).unwrap_or(name);
     let (_, text) = language.shipped().iter().find(|(other, _)| *other == stem)?;
-    File::new(&format!("{stem}{}", language.extension()), text, Place::Shipped).ok()
+    File::new(&format!("{stem}{}", language.extension()), text, FileOrigin::Shipped).ok()
 }
 
 fn read(path: &Path) -> Result<File> {
     let name = path.display().to_string();
     let text = read_text(path, MAX_BYTES)?;
     let canonical = path.canonicalize().map_err(|cause| Error::io(&name, cause))?;
-    File::new(&name, &text, Place::Disk(canonical))
+    File::new(&name, &text, FileOrigin::Disk(canonical))
 }
 
 #[cfg(test)]

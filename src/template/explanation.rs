@@ -1,9 +1,9 @@
-//! Why a linear model chose one thing over its best rival.
+//! Explains a linear model's choice: which features favour it over the best alternative, its rival.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Plan;
+use super::plan::{Operation, Plan};
 
 /// How many features are shown, unless a precision is given, as in `{:.20}`.
 const SHOWN: usize = 12;
@@ -12,15 +12,15 @@ const SHOWN: usize = 12;
 #[derive(Clone, Debug)]
 pub(crate) struct Explanation {
     pub(crate) chosen: (String, f32),
-    /// It can have the higher score, if it leads to no tree as good.
+    /// The rival can score higher than the choice, if it leads only to worse trees.
     pub(crate) rival: Option<(String, f32)>,
     /// The features that weigh differently on the two, the greatest difference first.
-    pub(crate) reasons: Vec<Reason>,
+    pub(crate) reasons: Vec<Contribution>,
 }
 
-/// One feature, with what it gives to the choice and to the rival.
+/// One feature, with its weights for the choice and for the rival.
 #[derive(Clone, Debug)]
-pub(crate) struct Reason {
+pub(crate) struct Contribution {
     pub(crate) template: String,
     /// One for each part of the template.
     pub(crate) values: Vec<String>,
@@ -28,43 +28,46 @@ pub(crate) struct Reason {
 }
 
 impl Explanation {
-    /// Lists first what a network gives to the choice and to the rival.
+    /// Puts a network's scores for the choice and for the rival at the top of the list.
     pub(crate) fn add_network(&mut self, weights: [f32; 2]) {
         let (template, values) = ("network".to_owned(), vec!["its log-probability".to_owned()]);
-        self.reasons.insert(0, Reason { template, values, weights });
+        self.reasons.insert(0, Contribution { template, values, weights });
     }
 }
 
-/// The points that each template and its values give to the choice and to the rival.
+/// The points for the choice and for the rival, by the template and the values of each feature.
 #[derive(Default)]
-pub(crate) struct Tally(BTreeMap<(usize, Vec<u32>), [i32; 2]>);
+pub(crate) struct FeatureScores(BTreeMap<(usize, Vec<u32>), [i32; 2]>);
 
-impl Tally {
+impl FeatureScores {
     /// `side` is 0 for the choice and 1 for the rival.
     pub(crate) fn add(&mut self, template: usize, values: Vec<u32>, side: usize, points: i32) {
         self.0.entry((template, values)).or_default()[side] += points;
     }
 
-    /// `spell` words a value of an atom, or of `bin` or `==`. `unit` points make an update.
+    /// `unit` is the points in one update. `spell` writes a value, given its atom if it has one.
     pub(crate) fn reasons<A: Clone>(
         self,
         plan: &Plan<A>,
         unit: f32,
         spell: impl Fn(Option<&A>, u32) -> String,
-    ) -> Vec<Reason> {
-        let mut found: Vec<_> =
-            self.0.into_iter().filter(|(_, [one, other])| one != other).collect();
-        found.sort_by_key(|(_, [one, other])| -(one - other).abs());
-        let reason = |((template, values), points): ((usize, Vec<u32>), [i32; 2])| {
+    ) -> Vec<Contribution> {
+        let mut found = Vec::from_iter(self.0);
+        found.retain(|(_, [chosen, rival])| chosen != rival);
+        found.sort_by_key(|(_, [chosen, rival])| -(chosen - rival).abs());
+        let contribution = |((template, values), points): ((usize, Vec<u32>), [i32; 2])| {
             let template = &plan.templates[template];
-            let parts = plan.part_atoms(template).into_iter().zip(values);
-            Reason {
+            let spell_part = |(&part, value): (&usize, u32)| match &plan.nodes[part].operation {
+                Operation::One(atom) | Operation::Many(atom) => spell(Some(atom), value),
+                Operation::Bin(..) | Operation::Equal(..) => spell(None, value),
+            };
+            Contribution {
                 template: template.text.clone(),
-                values: parts.map(|(atom, value)| spell(atom, value)).collect(),
+                values: template.parts.iter().zip(values).map(spell_part).collect(),
                 weights: points.map(|points| points as f32 / unit),
             }
         };
-        found.into_iter().map(reason).collect()
+        found.into_iter().map(contribution).collect()
     }
 }
 
@@ -78,12 +81,12 @@ impl fmt::Display for Explanation {
         writeln!(f, "  chosen   rival")?;
         let (shown, rest) =
             self.reasons.split_at(self.reasons.len().min(f.precision().unwrap_or(SHOWN)));
-        for Reason { template, values, weights: [chosen, rival] } in shown {
+        for Contribution { template, values, weights: [chosen, rival] } in shown {
             writeln!(f, "{chosen:+8.1}{rival:+8.1}  {template} = {}", values.join(", "))?;
         }
         if !rest.is_empty() {
-            let [chosen, rival] =
-                [0, 1].map(|side| rest.iter().map(|reason| reason.weights[side]).sum::<f32>());
+            let total = |side: usize| rest.iter().map(|feature| feature.weights[side]).sum::<f32>();
+            let (chosen, rival) = (total(0), total(1));
             writeln!(f, "{chosen:+8.1}{rival:+8.1}  {} more features", rest.len())?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Turns a consumer's values into feature keys.
 //!
-//! Each value is hashed once, with a seed of its own. A key is the sum of its parts' hashes, so a
-//! template costs four loads and three additions however it is written.
+//! Each value is hashed once into a register, with its own seed. A key is the sum of its parts'
+//! hashes, so a template of up to four parts costs four loads and three additions.
 
 use super::plan::{MAX_NODES, Operation, Plan};
 use super::word::ABSENT;
@@ -14,7 +14,7 @@ const ZERO: u16 = REGISTERS as u16 - 1;
 const _: () = assert!(MAX_NODES < REGISTERS);
 
 /// The values of a consumer's atoms in one state.
-pub(crate) trait Source<A> {
+pub(crate) trait Valuation<A> {
     /// A number is given as its `i32` bits, and a value that does not exist as [`ABSENT`].
     fn value(&self, atom: &A) -> u32;
 
@@ -41,7 +41,7 @@ impl Keys {
         self.keys.clear();
     }
 
-    /// The keys that were appended since it was cleared.
+    /// The keys appended since the last [`Keys::clear`].
     pub(crate) fn all(&self) -> &[u64] {
         &self.keys
     }
@@ -50,15 +50,17 @@ impl Keys {
 /// The flat program that computes the keys of some of a plan's templates.
 #[derive(Clone, Debug)]
 pub(crate) struct Extractor<A> {
-    atoms: Vec<(A, u16, u64)>,
-    derived: Vec<(Derived, u16, u64)>,
-    /// Four registers, packed into one number so that they are unpacked without vector instructions.
+    atoms: Vec<Load<A>>,
+    derived: Vec<Load<Derived>>,
+    /// Each template's four registers, in one number, which unpacks without vector instructions.
     short: Vec<u64>,
-    long: Vec<Long<A>>,
+    long: Vec<LongTemplate<A>>,
 }
 
-/// A template with more than four parts or with lists: its registers, and its lists with their seeds.
-type Long<A> = (Vec<u16>, Vec<(A, u64)>);
+/// What to compute, the register that receives it, and the seed of its hash.
+type Load<T> = (T, u16, u64);
+/// A template with over four parts or with lists: its registers, and its lists with their seeds.
+type LongTemplate<A> = (Vec<u16>, Vec<(A, u64)>);
 
 #[derive(Clone, Debug)]
 enum Derived {
@@ -100,7 +102,7 @@ impl<A: Clone> Plan<A> {
             }
             if lists.is_empty() && fixed.len() <= 4 {
                 fixed.resize(4, ZERO);
-                short.push(fixed.iter().fold(0, |all, &part| all << 16 | u64::from(part)));
+                short.push(fixed.iter().fold(0, |packed, &part| packed << 16 | u64::from(part)));
             } else {
                 long.push((fixed, lists));
             }
@@ -128,15 +130,15 @@ impl<A: Clone> Plan<A> {
     }
 
     /// The features that one template yields in a state. This is the slow path, for explanations.
-    pub(crate) fn features(&self, template: usize, source: &impl Source<A>) -> Vec<Feature> {
-        let mut space = Keys::default();
-        self.extractor([template]).keys(source, &mut space);
+    pub(crate) fn features(&self, template: usize, state: &impl Valuation<A>) -> Vec<Feature> {
+        let mut out = Keys::default();
+        self.extractor([template]).keys(state, &mut out);
         let mut features = vec![Feature { key: 0, values: Vec::new() }];
         for &part in &self.templates[template].parts {
             let (node, mut values) = (&self.nodes[part], Vec::new());
             match &node.operation {
-                Operation::Many(atom) => source.values(atom, |value| values.push(value)),
-                _ => values.push(space.values[part]),
+                Operation::Many(atom) => state.values(atom, |value| values.push(value)),
+                _ => values.push(out.values[part]),
             }
             let extend = |feature: &Feature, value: u32| Feature {
                 key: feature.key.wrapping_add(hashed(value, node.seed)),
@@ -151,19 +153,19 @@ impl<A: Clone> Plan<A> {
 }
 
 impl<A> Extractor<A> {
-    /// The keys of the state that `source` describes.
+    /// The keys of the features of `state`.
     #[inline(always)]
-    pub(crate) fn keys<'k>(&self, source: &impl Source<A>, space: &'k mut Keys) -> &'k mut [u64] {
-        space.clear();
-        self.append(source, space)
+    pub(crate) fn keys<'k>(&self, state: &impl Valuation<A>, out: &'k mut Keys) -> &'k mut [u64] {
+        out.clear();
+        self.append(state, out)
     }
 
-    /// [`Extractor::keys`], which leaves the earlier keys in `space`.
+    /// [`Extractor::keys`], but keeps the earlier keys in `out`.
     #[inline(always)]
-    pub(crate) fn append<'k>(&self, source: &impl Source<A>, space: &'k mut Keys) -> &'k mut [u64] {
-        let Keys { keys, values, hashes } = space;
+    pub(crate) fn append<'k>(&self, state: &impl Valuation<A>, out: &'k mut Keys) -> &'k mut [u64] {
+        let Keys { keys, values, hashes } = out;
         for (atom, target, seed) in &self.atoms {
-            let value = source.value(atom);
+            let value = state.value(atom);
             values[register(*target)] = value;
             hashes[register(*target)] = hashed(value, *seed);
         }
@@ -172,34 +174,28 @@ impl<A> Extractor<A> {
                 Derived::Bin(inner, bounds) => bin(values[register(*inner)], bounds),
                 Derived::Equal(left, right) => {
                     let (left, right) = (values[register(*left)], values[register(*right)]);
-                    if left == ABSENT || right == ABSENT {
-                        ABSENT
-                    } else {
-                        u32::from(left == right)
-                    }
+                    let is_absent = left == ABSENT || right == ABSENT;
+                    if is_absent { ABSENT } else { u32::from(left == right) }
                 }
             };
             values[register(*target)] = value;
             hashes[register(*target)] = hashed(value, *seed);
         }
-        let sum = |parts: &[u16]| {
-            parts.iter().fold(0u64, |key, &part| key.wrapping_add(hashes[register(part)]))
-        };
         let start = keys.len();
         keys.extend(self.short.iter().map(|parts| {
             let part = |shift: u32| hashes[(parts >> shift) as usize % REGISTERS];
             part(0).wrapping_add(part(16)).wrapping_add(part(32)).wrapping_add(part(48))
         }));
         for (fixed, lists) in &self.long {
-            let key = sum(fixed);
+            let key = fixed.iter().fold(0u64, |key, &i| key.wrapping_add(hashes[register(i)]));
             match &lists[..] {
                 [] => keys.push(key),
                 [(list, seed)] => {
-                    source.values(list, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
+                    state.values(list, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
                 }
-                [(outer, outer_seed), (inner, seed), ..] => source.values(outer, |value| {
+                [(outer, outer_seed), (inner, seed), ..] => state.values(outer, |value| {
                     let key = key.wrapping_add(hashed(value, *outer_seed));
-                    source.values(inner, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
+                    state.values(inner, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
                 }),
             }
         }

@@ -1,5 +1,5 @@
 //! Looks in a treebank for the labels, tags, features and words that a program names. A misspelt
-//! one is no error in either language: it just never matches.
+//! name is not an error in rules or templates, but it never matches, so it deserves a warning.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::expand::{Term, expand};
+use super::expand::expand;
+use super::value::ValueExpr;
 use crate::corpus::{Sentence, Word, fold};
 use crate::error::Result;
 use crate::progress::Observer;
 use crate::syntax::{Sources, Span, nearest};
 
-/// A list of more words than this is a lexicon, of which no treebank is expected to have all.
+/// A list of more words than this is a lexicon, and a treebank may well lack some of them.
 const MAX_LISTED_WORDS: usize = 20;
 const MAX_WARNINGS: usize = 20;
 
@@ -25,10 +26,10 @@ pub(crate) enum Domain {
     LabelType,
     Upos,
     Xpos,
-    /// The whole column.
+    /// The whole FEATS column.
     Feats,
     FeatureName,
-    /// A value of the feature with this name, or else of any.
+    /// A value of the feature with this name, or of any feature if there is no name.
     FeatureValue(Option<String>),
     Form,
     Cased,
@@ -76,7 +77,7 @@ impl Domain {
 pub(crate) struct Literal {
     pub(crate) text: String,
     pub(crate) span: Span,
-    /// There is at least one, and the literal may occur in any of them.
+    /// The literal may occur in any of these domains, of which there is at least one.
     pub(crate) domains: Arc<[Domain]>,
     /// The literals of one list, or of one column of a table of facts, share this number.
     pub(crate) list: usize,
@@ -88,14 +89,13 @@ impl Literal {
     }
 
     fn is_a_word(&self) -> bool {
-        self.domains
-            .iter()
-            .all(|domain| matches!(domain, Domain::Form | Domain::Cased | Domain::Lemma))
+        let word_domains = [Domain::Form, Domain::Cased, Domain::Lemma];
+        self.domains.iter().all(|domain| word_domains.contains(domain))
     }
 }
 
 /// The labels, tags, features and words that a grammar, a template file or a query names, and
-/// which of them a treebank has. Those of shipped files are left out, as they suit any treebank.
+/// which of them a treebank has. Names in shipped files are left out, as they suit any treebank.
 ///
 /// ```
 /// use dyparse::{Query, Silent};
@@ -120,23 +120,25 @@ impl Literals {
     pub(crate) fn new(sources: &Sources, literals: impl IntoIterator<Item = Literal>) -> Self {
         let shipped: Vec<_> =
             (0..sources.files().count()).map(|file| sources.is_shipped(file)).collect();
-        let literals: Vec<_> = literals.into_iter().filter(|it| !shipped[it.span.file]).collect();
+        let mut literals = Vec::from_iter(literals);
+        literals.retain(|literal| !shipped[literal.span.file]);
         let mut lists = HashSet::new();
-        let domains =
-            literals.iter().filter(|it| lists.insert(it.list)).flat_map(|it| &*it.domains);
+        let one_per_list = literals.iter().filter(|literal| lists.insert(literal.list));
+        let domains = one_per_list.flat_map(|literal| &*literal.domains);
         let seen = domains.map(|domain| (domain.clone(), HashSet::new())).collect();
         Self { sources: sources.clone(), literals, seen, has_observed: false }
     }
 
-    /// Those of a template file, whatever its consumer.
+    /// The literals of a template file, whatever its consumer.
     pub(crate) fn of_templates(mut sources: Sources) -> Result<Self> {
-        let templates = expand(&mut sources).map_err(|mistake| mistake.render(&sources))?;
         let mut found = Vec::new();
-        templates.iter().flat_map(|it| &it.terms).for_each(|term| collect(term, &mut found));
+        for template in expand(&mut sources)? {
+            template.parts.iter().for_each(|value| collect(value, &mut found));
+        }
         Ok(Self::new(&sources, found))
     }
 
-    /// Takes in one sentence of the treebank.
+    /// Records the values in one sentence of the treebank.
     pub fn observe(&mut self, sentence: &Sentence) {
         self.has_observed = true;
         for (domain, seen) in &mut self.seen {
@@ -151,32 +153,29 @@ impl Literals {
     /// A line for each name that never occurred, with its place and the nearest name that did. A
     /// long list of words gets one only if none of them occurred.
     pub fn warnings(&self) -> Vec<String> {
-        let occurs =
-            |it: &Literal| it.domains.iter().any(|domain| self.seen[domain].contains(&it.text));
+        let occurs = |Literal { domains, text, .. }: &Literal| {
+            domains.iter().any(|domain| self.seen[domain].contains(text))
+        };
         let mut word_lists: HashMap<usize, (usize, bool)> = HashMap::new();
         for literal in self.literals.iter().filter(|literal| literal.is_a_word()) {
             let (length, any_occurs) = word_lists.entry(literal.list).or_default();
             (*length, *any_occurs) = (*length + 1, *any_occurs || occurs(literal));
         }
+        // Only lexicons are kept, whose missing words get no warning.
+        word_lists.retain(|_, &mut (length, any_occurs)| length > MAX_LISTED_WORDS && any_occurs);
         let mut reported = HashSet::new();
-        let missing = self.literals.iter().filter(|literal| {
-            let is_expected = word_lists
-                .get(&literal.list)
-                .is_some_and(|&(length, any_occurs)| length > MAX_LISTED_WORDS && any_occurs);
+        let mut missing = self.literals.iter().filter(|literal| {
             self.has_observed
-                && !is_expected
+                && !word_lists.contains_key(&literal.list)
                 && !occurs(literal)
                 && !self.is_value_of_missing_feature(literal)
                 && reported.insert((literal.domains[0].name(), &literal.text))
         });
-        let missing: Vec<_> = missing.collect();
-        let mut lines: Vec<_> =
-            missing.iter().take(MAX_WARNINGS).map(|it| self.warning(it)).collect();
-        if let more @ 1.. = missing.len() - lines.len() {
-            lines.push(format!(
-                "{}: {more} more names never occur in the treebank",
-                self.sources.name(0)
-            ));
+        let first = missing.by_ref().take(MAX_WARNINGS);
+        let mut lines: Vec<_> = first.map(|literal| self.warning(literal)).collect();
+        if let more @ 1.. = missing.count() {
+            let file = self.sources.name(0);
+            lines.push(format!("{file}: {more} more names never occur in the treebank"));
         }
         lines
     }
@@ -191,45 +190,42 @@ impl Literals {
         self.warnings().iter().for_each(|warning| observer.warn(warning));
     }
 
-    /// The feature's name gets the warning then.
+    /// If a feature never occurs, its name gets a warning, and its values need none.
     fn is_value_of_missing_feature(&self, literal: &Literal) -> bool {
-        matches!(&*literal.domains, [domain @ Domain::FeatureValue(Some(_))] if self.seen[domain].is_empty())
+        let [domain @ Domain::FeatureValue(Some(_))] = &*literal.domains else { return false };
+        self.seen[domain].is_empty()
     }
 
     fn warning(&self, Literal { text, span, domains, .. }: &Literal) -> String {
         let known = domains.iter().flat_map(|domain| &self.seen[domain]).map(String::as_str);
-        let advice = nearest(text, known.filter(|&name| name != "_"))
+        let suggestion = nearest(text, known.filter(|&name| name != "_"))
             .map_or(String::new(), |name| format!("; the nearest name is `{name}`"));
         let (place, kind) = (span.locate(&self.sources), domains[0].name());
-        format!("{place}: the {kind} `{text}` never occurs in the treebank{advice}")
+        format!("{place}: the {kind} `{text}` never occurs in the treebank{suggestion}")
     }
 }
 
 /// Appends the literals of one value of a template: `feats[Case]`, `upos[VERB]`, `child(case)`, and
 /// the tags of `next(NOUN)`, `prev(NOUN)` and `previous(NOUN)`.
-fn collect(term: &Term, found: &mut Vec<Literal>) {
-    let steps = match term {
-        Term::Path(steps) => &steps[..],
-        Term::Equal(sides) => return sides.iter().for_each(|side| collect(side, found)),
-        Term::Number(..) | Term::List(..) => &[],
+fn collect(value: &ValueExpr, found: &mut Vec<Literal>) {
+    let segments = match value {
+        ValueExpr::Path(segments) => &segments[..],
+        ValueExpr::Equal(sides) => return sides.iter().for_each(|side| collect(side, found)),
+        ValueExpr::Number(..) | ValueExpr::List(..) => &[],
     };
     let add = |found: &mut Vec<Literal>, domain: Domain, text: &str, span| {
-        found.push(Literal {
-            text: text.to_owned(),
-            span,
-            domains: [domain].into(),
-            list: found.len(),
-        });
+        let (text, domains) = (text.to_owned(), [domain].into());
+        found.push(Literal { text, span, domains, list: found.len() });
     };
     // The argument of `holds` is a predicate, which may have any name.
-    for step in steps.iter().filter(|step| step.name != "holds") {
-        match (step.name.as_str(), step.index.as_deref().filter(|&index| index != "*")) {
-            ("feats", Some(name)) => add(found, Domain::FeatureName, name, step.index_span),
-            ("upos", Some(tag)) => add(found, Domain::Upos, tag, step.index_span),
+    for segment in segments.iter().filter(|segment| segment.name != "holds") {
+        match (segment.name.as_str(), segment.index.as_deref().filter(|&index| index != "*")) {
+            ("feats", Some(name)) => add(found, Domain::FeatureName, name, segment.index_span),
+            ("upos", Some(tag)) => add(found, Domain::Upos, tag, segment.index_span),
             _ => {}
         }
-        for argument in &step.arguments {
-            match (step.name.as_str(), argument.path()) {
+        for argument in &segment.arguments {
+            match (segment.name.as_str(), argument.path()) {
                 ("next" | "prev" | "previous", Ok([tag])) => {
                     add(found, Domain::Upos, &tag.name, tag.span)
                 }

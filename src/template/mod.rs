@@ -1,7 +1,8 @@
 //! Feature templates: from a `.feat` file to the keys of a linear model.
 //!
-//! `expand` multiplies out braces and names, `plan` resolves what is left against a consumer's
-//! [`Vocabulary`], and an [`Extractor`] turns a consumer's values into keys.
+//! A template such as `s0.upos + b0.form` joins values, and each combination of them is a feature.
+//! `expand` multiplies out braces and names. A [`Plan`] resolves the paths against the
+//! [`Vocabulary`] of a *consumer*, such as the tagger. An [`Extractor`] then computes feature keys.
 
 mod expand;
 mod explanation;
@@ -10,12 +11,16 @@ mod literals;
 mod plan;
 #[cfg(test)]
 mod tests;
+mod value;
+mod vocabulary;
 mod word;
 
-pub(crate) use expand::{Step, Term, groups, leading_names};
-pub(crate) use explanation::{Explanation, Tally};
-pub(crate) use extract::{Extractor, Keys, Source};
+pub(crate) use expand::{groups, leading_names};
+pub(crate) use explanation::{Explanation, FeatureScores as Tally};
+pub(crate) use extract::{Extractor, Keys, Valuation as Source};
 pub use literals::Literals;
 pub(crate) use literals::{Domain, Literal};
-pub(crate) use plan::{Plan, Resolved, Vocabulary};
+pub(crate) use plan::Plan;
+pub(crate) use value::{PathSegment as Step, ValueExpr as Term};
+pub(crate) use vocabulary::{Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

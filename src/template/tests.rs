@@ -1,5 +1,7 @@
-use super::expand::{expand, joined};
-use super::{Attribute, Columns, Constants, Keys, Plan, Resolved, Source, Step, Vocabulary};
+use super::expand::expand;
+use super::extract::Valuation;
+use super::value::{PathSegment, joined};
+use super::{Attribute, Columns, Constants, Keys, Plan, Resolved, Vocabulary};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::syntax::{Diagnostic, Language, Sources, quote_indices};
@@ -14,14 +16,14 @@ impl Vocabulary for Pair<'_> {
         &["move", "label"]
     }
 
-    fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Self::Atom>, Diagnostic> {
+    fn resolve(&mut self, path: &[PathSegment]) -> Result<Resolved<Self::Atom>, Diagnostic> {
         let [word, attribute] = path else { return Err(path[0].error("needs an attribute")) };
         let word = if word.name == "a" { 1 } else { 2 };
         Ok(Attribute::parse(attribute, &[])?.resolve(&mut self.0, &mut self.1, |c| (word, c)))
     }
 }
 
-impl Source<(u32, usize)> for Columns {
+impl Valuation<(u32, usize)> for Columns {
     fn value(&self, &(word, column): &(u32, usize)) -> u32 {
         self.get(word, column)
     }
@@ -73,11 +75,11 @@ fn braces_names_and_loops_multiply_out() {
 fn expanded(text: &str) -> String {
     let mut sources = Sources::from_text(Language::Features, "t.feat", text).unwrap();
     let templates = expand(&mut sources).unwrap();
-    let spelled: Vec<_> = templates.iter().map(|template| joined(&template.terms, " + ")).collect();
+    let spelled: Vec<_> = templates.iter().map(|template| joined(&template.parts, " + ")).collect();
     spelled.join("; ")
 }
 
-/// Each with its templates, and with those that it has in a model of format 1.
+/// A program, its templates, and the templates that it has in a model of format 1.
 const INDICES: [(&str, &str, &str); 9] = [
     (
         "a.feats[f] == b.feats[f] for f in {Case, Number[psor]}",
@@ -109,7 +111,7 @@ fn the_indices_of_a_model_of_format_1_stay_literal() {
 }
 
 #[test]
-fn repeats_constants_and_dropped_groups_go() {
+fn repeats_constants_and_dropped_groups_are_left_out() {
     assert_eq!(
         texts("a.form + b.form\nb.form + a.form + a.lemma\nb.lemma"),
         ["a.form + b.form", "bias"]
@@ -118,7 +120,7 @@ fn repeats_constants_and_dropped_groups_go() {
 }
 
 #[test]
-fn a_group_is_in_use_if_it_adds_a_template_or_a_scope() {
+fn a_group_is_in_use_if_it_adds_a_template_or_a_mark() {
     let text = "group forms\nmove: a.form\nb.form\ngroup constant\na.lemma\n\
                 group repeats\nmove: b.form + b.cluster\ngroup widens\nlabel: a.form + a.xpos";
     assert_eq!(compile(text, ["x", "y"]).unwrap().0.groups_in_use(), ["forms", "widens"]);
@@ -135,10 +137,10 @@ fn marks_restrict_a_template() {
 fn keys_follow_values_and_not_typography() {
     let text = "a.form + b.form\nbin(a.length, [2, 4])\na.form == b.form\na.feats[*] + b.form";
     assert_eq!(keys(text, ["l'", "été"]), keys(text, ["L’", "e\u{301}te\u{301}"]));
-    let (one, other) = (keys(text, ["ab", "c"]), keys(text, ["abc", "c"]));
-    assert_eq!(one.len(), 5);
-    assert_ne!(one[0], other[0]);
-    assert_eq!(one[1..], other[1..]);
+    let (first, second) = (keys(text, ["ab", "c"]), keys(text, ["abc", "c"]));
+    assert_eq!(first.len(), 5);
+    assert_ne!(first[0], second[0]);
+    assert_eq!(first[1..], second[1..]);
     assert_ne!(keys("a.form + b.form", ["x", "y"]), keys("a.form + b.form", ["y", "x"]));
 }
 

@@ -1,0 +1,142 @@
+//! The syntax tree of `.rules` files, its operators, and its printed form.
+
+use std::fmt;
+
+use super::rules_token::quote;
+use super::{Diagnostic, Span};
+
+/// Priorities are as in Prolog, where lower binds tighter. An argument binds tighter than a comma.
+pub(super) const ARGUMENT: u32 = 999;
+pub(super) const CLAUSE: u32 = 1200;
+
+/// A term as it is written, with its place in the source.
+#[derive(Clone, Debug)]
+pub(crate) struct Ast {
+    pub(crate) span: Span,
+    pub(crate) kind: AstKind,
+    pub(super) depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum AstKind {
+    Variable(String),
+    Integer(i64),
+    /// An atom is a compound without arguments. `,` and `;` take any number of arguments.
+    Compound(String, Vec<Ast>),
+    /// The items, and what follows `|`.
+    List(Vec<Ast>, Option<Box<Ast>>),
+}
+
+impl Ast {
+    pub(crate) fn new(span: Span, kind: AstKind) -> Self {
+        let mut node = Self { span, kind, depth: 0 };
+        node.depth = 1 + node.children().map(|child| child.depth).max().unwrap_or(0);
+        node
+    }
+
+    pub(crate) fn compound(span: Span, name: &str, arguments: Vec<Ast>) -> Self {
+        Self::new(span, AstKind::Compound(name.to_owned(), arguments))
+    }
+
+    /// The name and arguments of an atom or compound term.
+    pub(crate) fn parts(&self) -> Option<(&str, &[Ast])> {
+        match &self.kind {
+            AstKind::Compound(name, arguments) => Some((name, arguments)),
+            _ => None,
+        }
+    }
+
+    /// The text of an atom or integer.
+    pub(crate) fn constant(&self) -> Option<String> {
+        match &self.kind {
+            AstKind::Compound(name, arguments) if arguments.is_empty() => Some(name.clone()),
+            AstKind::Integer(value) => Some(value.to_string()),
+            _ => None,
+        }
+    }
+
+    /// The name of a variable other than `_`.
+    pub(crate) fn variable(&self) -> Option<&str> {
+        match &self.kind {
+            AstKind::Variable(name) if name != "_" => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The terms that commas join, or this term alone.
+    pub(crate) fn conjuncts(&self) -> &[Ast] {
+        match self.parts() {
+            Some((",", items)) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Calls `visit` on this term and on all terms inside it, in the order written.
+    pub(crate) fn walk<'n>(&'n self, visit: &mut impl FnMut(&'n Ast)) {
+        visit(self);
+        self.children().for_each(|child| child.walk(visit));
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span, message)
+    }
+
+    fn children(&self) -> impl Iterator<Item = &Ast> {
+        let (items, tail): (&[Ast], _) = match &self.kind {
+            AstKind::Compound(_, arguments) => (arguments, None),
+            AstKind::List(items, tail) => (items, tail.as_deref()),
+            _ => (&[], None),
+        };
+        items.iter().chain(tail)
+    }
+}
+
+/// The priority of an infix operator, and the highest that its left and right operands may have.
+pub(super) fn infix(name: &str) -> Option<(u32, u32, u32)> {
+    Some(match name {
+        ":-" => (CLAUSE, 1199, 1199),
+        "::" => (1190, 1189, 1189),
+        "-->" => (1180, 1179, 1179),
+        ";" => (1100, 1099, 1099),
+        "->" => (1050, 1049, 1050),
+        "," => (1000, ARGUMENT, ARGUMENT),
+        "=" | "\\=" | "==" | "\\==" | "<" | ">" | "=<" | ">=" | "=:=" | "=\\=" | "is" => {
+            (700, 699, 699)
+        }
+        "+" | "-" => (500, 500, 499),
+        "*" | "/" | "//" | "mod" => (400, 400, 399),
+        _ => return None,
+    })
+}
+
+impl fmt::Display for Ast {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&show(self, CLAUSE))
+    }
+}
+
+/// The text of `node`, in brackets if its operator's priority is above `highest`.
+fn show(node: &Ast, highest: u32) -> String {
+    let list = |nodes: &[Ast], highest, separator: &str| {
+        nodes.iter().map(|node| show(node, highest)).collect::<Vec<_>>().join(separator)
+    };
+    let (priority, text) = match &node.kind {
+        AstKind::Variable(name) => return name.clone(),
+        AstKind::Integer(value) => return value.to_string(),
+        AstKind::List(items, tail) => {
+            let tail = tail.as_ref().map(|tail| format!("|{}", show(tail, ARGUMENT)));
+            return format!("[{}{}]", list(items, ARGUMENT, ","), tail.unwrap_or_default());
+        }
+        AstKind::Compound(name, arguments) => match (name.as_str(), &arguments[..], infix(name)) {
+            (_, [], _) => return quote(name),
+            ("\\+", [goal], _) => (900, format!("\\+ {}", show(goal, 900))),
+            (":-", [directive], _) => (CLAUSE, format!(":- {}", show(directive, CLAUSE - 1))),
+            (_, [first, rest @ ..], Some((priority, left, right))) if !rest.is_empty() => {
+                let sign = if name == "," { ", ".to_owned() } else { format!(" {name} ") };
+                (priority, format!("{}{sign}{}", show(first, left), list(rest, right, &sign)))
+            }
+            _ => return format!("{}({})", quote(name), list(arguments, ARGUMENT, ", ")),
+        },
+    };
+    if priority > highest { format!("({text})") } else { text }
+}
