@@ -1,32 +1,31 @@
 //! The integer operations that the solver and compiled guards share.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use strum::{EnumString, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 pub(crate) enum Operator {
+    #[strum(serialize = "+")]
     Add,
+    #[strum(serialize = "-")]
     Subtract,
+    #[strum(serialize = "*")]
     Multiply,
+    #[strum(serialize = "//")]
     Divide,
+    #[strum(serialize = "mod")]
     Modulo,
+    #[strum(serialize = "min")]
     Min,
+    #[strum(serialize = "max")]
     Max,
 }
 
 impl Operator {
-    pub(super) const NAMES: [(&str, Self); 7] = [
-        ("+", Self::Add),
-        ("-", Self::Subtract),
-        ("*", Self::Multiply),
-        ("//", Self::Divide),
-        ("mod", Self::Modulo),
-        ("min", Self::Min),
-        ("max", Self::Max),
-    ];
-
     pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
     }
 
-    /// `None` on overflow and on division by zero.
+    /// Returns `None` on overflow and on division by zero.
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
         match self {
             Self::Add => left.checked_add(right),
@@ -40,28 +39,25 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 pub(crate) enum Relation {
+    #[strum(serialize = "<")]
     Less,
+    #[strum(serialize = "=<")]
     AtMost,
+    #[strum(serialize = "=:=")]
     Equal,
+    #[strum(serialize = "=\\=")]
     Unequal,
+    #[strum(serialize = ">=")]
     AtLeast,
+    #[strum(serialize = ">")]
     Greater,
 }
 
 impl Relation {
-    pub(super) const NAMES: [(&str, Self); 6] = [
-        ("<", Self::Less),
-        ("=<", Self::AtMost),
-        ("=:=", Self::Equal),
-        ("=\\=", Self::Unequal),
-        (">=", Self::AtLeast),
-        (">", Self::Greater),
-    ];
-
     pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
     }
 
     #[inline]
@@ -75,9 +71,4 @@ impl Relation {
             Self::Greater => left > right,
         }
     }
-}
-
-/// The entry of `names` that is called `name`.
-pub(super) fn named<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
-    names.iter().find(|(other, _)| *other == name).map(|&(_, value)| value)
 }

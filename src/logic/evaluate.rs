@@ -1,52 +1,50 @@
 //! The goals that compute a value: arithmetic and aggregates.
 
 use super::arithmetic::Operator;
-use super::program::{Aggregate, Expression, Fold, Goal};
+use super::clause::{Aggregate, Expression, Fold, Goal};
+use super::fault::{Fault, Result};
 use super::solver::{Done, Frame, Solver};
 use super::term::{NIL, Term};
-use super::world::{Fault, World};
+use super::world::World;
 
 impl<'a> Solver<'a> {
-    /// The result of an aggregate, or `None` for the least or greatest of nothing.
+    /// The result of an aggregate, or `None` for the `min` or `max` of no solutions.
     pub(crate) fn aggregate(
         &mut self,
         world: &dyn World,
         aggregate: &Aggregate,
         base: u32,
-    ) -> Result<Option<Term<'a>>, Fault> {
-        let frame = Frame::outside_clauses(world, base);
-        let outer = std::mem::take(&mut self.collected);
-        self.run(aggregate.body, frame)?;
-        let (_, values) = std::mem::replace(&mut self.collected, outer);
+    ) -> Result<Option<Term<'a>>> {
+        let outer = std::mem::take(&mut self.solutions);
+        self.run(aggregate.body, Frame { world, producer: None, base })?;
+        let values = std::mem::replace(&mut self.solutions, outer).values.into_iter();
         let Fold::Number(operator, _) = aggregate.fold else {
-            let items: Result<Vec<_>, _> =
-                values.into_iter().map(|value| self.unifier.instance(value)).collect();
+            let items: Result<Vec<_>, _> = values.map(|item| self.unifier.instance(item)).collect();
             return Ok(Some(self.unifier.heap.list(items?.into_iter(), NIL)));
         };
         let mut total = (operator == Operator::Add).then_some(0);
-        for value in values.into_iter().filter_map(Term::number) {
+        for value in values.filter_map(Term::number) {
             total = Some(total.map_or(Ok(value), |total| apply(operator, total, value))?);
         }
         Ok(total.map(Term::Integer))
     }
 
-    pub(super) fn collect(&mut self, aggregate: usize, base: u32) -> Done {
-        if let Goal::Aggregate(Aggregate { witness, fold, .. }) =
-            &self.program.steps[aggregate].goal
-        {
+    /// Records a solution for the aggregate at instruction `at`, unless it is a repeat.
+    pub(super) fn collect(&mut self, at: usize, base: u32) -> Done {
+        if let Goal::Aggregate(Aggregate { witness, fold, .. }) = &self.program.steps[at].goal {
             let witness = self.unifier.build_tuple(witness, base);
-            if self.collected.0.insert(self.unifier.variant(witness)?) {
+            if self.solutions.witnesses.insert(self.unifier.variant(witness)?) {
                 let value = match fold {
                     Fold::List(item) => self.unifier.build(item, base),
                     Fold::Number(_, value) => Term::Integer(self.evaluate(value, base)?),
                 };
-                self.collected.1.push(self.unifier.variant(value)?);
+                self.solutions.values.push(self.unifier.variant(value)?);
             }
         }
         Ok(false)
     }
 
-    pub(super) fn evaluate(&mut self, expression: &Expression, base: u32) -> Result<i64, Fault> {
+    pub(super) fn evaluate(&mut self, expression: &Expression, base: u32) -> Result<i64> {
         self.unifier.spend(1)?;
         match expression {
             Expression::Value(pattern) => {
@@ -64,8 +62,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// The value in arithmetic of a term that is no bound variable.
-    pub(crate) fn number(&self, term: Term<'a>) -> Result<i64, Fault> {
+    /// The value of a dereferenced term in arithmetic.
+    pub(crate) fn number(&self, term: Term<'a>) -> Result<i64> {
         term.number().ok_or_else(|| match self.unifier.heap.text(term) {
             Some(text) => Fault::mistake(format!("expected a number, but this is `{text}`")),
             None if term.is_variable() => Fault::mistake("a variable here has no value yet"),
@@ -74,7 +72,7 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn apply(operator: Operator, left: i64, right: i64) -> Result<i64, Fault> {
+fn apply(operator: Operator, left: i64, right: i64) -> Result<i64> {
     let undefined = || format!("{left} {} {right} has no integer value", operator.name());
     operator.apply(left, right).ok_or_else(|| Fault::mistake(undefined()))
 }

@@ -3,8 +3,8 @@
 
 use hashbrown::HashMap;
 
-use super::program::{Clause, Pattern};
-use super::term::{NIL, Symbol, Term};
+use super::clause::Clause;
+use super::term::{NIL, Pattern, Term};
 
 /// Fewer clauses than this are quicker to try one by one.
 const MIN_CLAUSES: usize = 8;
@@ -16,17 +16,11 @@ pub(super) struct ClauseIndex {
     arguments: Vec<ArgumentIndex>,
 }
 
-/// The numbers of clauses, in order, by what their heads have in one argument.
+/// The indices of clauses, in order, by what their heads have in one argument.
 #[derive(Clone, Debug, Default)]
 struct ArgumentIndex {
-    constants: HashMap<Constant, Vec<usize>>,
+    constants: HashMap<Term<'static>, Vec<usize>>,
     variables: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Constant {
-    Integer(i64),
-    Atom(Symbol),
 }
 
 impl ClauseIndex {
@@ -35,13 +29,10 @@ impl ClauseIndex {
         let mut arguments = vec![ArgumentIndex::default(); arity];
         for (number, clause) in clauses.iter().enumerate() {
             for (index, pattern) in arguments.iter_mut().zip(&clause.head) {
+                let constants = &mut index.constants;
                 let list = match *pattern {
-                    Pattern::Integer(value) => {
-                        index.constants.entry(Constant::Integer(value)).or_default()
-                    }
-                    Pattern::Atom(symbol) => {
-                        index.constants.entry(Constant::Atom(symbol)).or_default()
-                    }
+                    Pattern::Integer(value) => constants.entry(Term::Integer(value)).or_default(),
+                    Pattern::Atom(symbol) => constants.entry(Term::Atom(symbol)).or_default(),
                     Pattern::Variable(_) => &mut index.variables,
                     Pattern::Compound(..) | Pattern::List(..) => continue,
                 };
@@ -51,22 +42,19 @@ impl ClauseIndex {
         Self { clauses: clauses.len(), arguments }
     }
 
-    /// The numbers, in order, of the clauses that may match a call with these arguments. The
-    /// constant argument that leaves the fewest decides.
+    /// The indices, in order, of the clauses that may match `call`, by its most selective constant.
     pub(super) fn candidates(&self, call: &[Term]) -> impl Iterator<Item = usize> + use<> {
-        let lists = self.arguments.iter().zip(call).filter_map(|(index, term)| {
-            let constant = match *term {
-                Term::Integer(value) => Constant::Integer(value),
-                Term::Atom(symbol) if *term != NIL => Constant::Atom(symbol),
-                _ => return None,
-            };
-            Some([index.constants.get(&constant).map_or(&[][..], Vec::as_slice), &index.variables])
+        // A head holds `[]` as a `Pattern::List`, which is not indexed.
+        let is_key = |term: Term| matches!(term, Term::Integer(_) | Term::Atom(_)) && term != NIL;
+        let keys = self.arguments.iter().zip(call).filter(|(_, term)| is_key(**term));
+        let lists = keys.map(|(index, term)| {
+            [index.constants.get(term).map_or(&[][..], Vec::as_slice), &index.variables]
         });
-        let (all, mut some) = match lists.min_by_key(|[one, other]| one.len() + other.len()) {
+        let (unindexed, mut indexed) = match lists.min_by_key(|[a, b]| a.len() + b.len()) {
             Some(lists) => (0..0, lists.concat()),
             None => (0..self.clauses, Vec::new()),
         };
-        some.sort();
-        all.chain(some)
+        indexed.sort();
+        unindexed.chain(indexed)
     }
 }

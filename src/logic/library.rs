@@ -1,8 +1,8 @@
-//! Predicates on lists and integers. A program that defines one of them gets its own.
+//! Standard predicates on lists and integers. A program's own definition overrides them.
 
+use super::fault::{Fault, Result};
 use super::term::{NIL, Term};
 use super::unify::Unifier;
-use super::world::Fault;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Library {
@@ -22,13 +22,13 @@ impl Library {
         (("sort", 2), Self::Sort),
     ];
 
-    /// Appends rows of terms to `rows`. The goal holds for each row that unifies with `arguments`.
+    /// Appends candidate answers to `rows`, as [`World::call`](super::World::call) does.
     pub(crate) fn call<'a>(
         self,
         arguments: &[Term<'a>],
         unifier: &mut Unifier<'a>,
         rows: &mut Vec<Term<'a>>,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         match (self, arguments) {
             (Self::Member, &[_, list]) => {
                 rows.extend(items(list, unifier)?.into_iter().flat_map(|item| [item, list]));
@@ -77,7 +77,7 @@ impl Library {
     }
 }
 
-fn items<'a>(mut list: Term<'a>, unifier: &mut Unifier<'a>) -> Result<Vec<Term<'a>>, Fault> {
+fn items<'a>(mut list: Term<'a>, unifier: &mut Unifier<'a>) -> Result<Vec<Term<'a>>> {
     let mut items = Vec::new();
     while let Some((first, rest)) = list.split() {
         items.push(first);

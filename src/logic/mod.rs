@@ -1,9 +1,14 @@
-//! Horn clauses and the tabled solver that gives the rule language its meaning. It knows nothing
-//! of parsing: its callers supply their built-ins through [`World`].
+//! Horn clauses and the tabled solver that gives the rule language its meaning.
+//!
+//! `compile` turns parsed clauses into a [`LogicProgram`], and a [`Solver`] answers goals against
+//! that program. Neither knows about parsing: the caller supplies built-ins through [`World`].
 
 mod arithmetic;
 mod clause;
+mod compile;
 mod evaluate;
+mod fault;
+mod heap;
 mod index;
 mod library;
 mod program;
@@ -11,15 +16,16 @@ mod solver;
 mod strata;
 mod table;
 mod term;
+#[cfg(test)]
+mod tests;
 mod unify;
 mod world;
 
-#[cfg(test)]
-mod tests;
-
 pub(crate) use arithmetic::{Operator, Relation};
-pub(crate) use program::{Builtin, Expression, Goal, Pattern, Predicate, Program, Scope};
+pub(crate) use clause::{Expression, Goal};
+pub(crate) use fault::{Fault, Limit};
+pub(crate) use heap::{Arena, Heap};
+pub(crate) use program::{LogicProgram as Program, Predicate};
 pub(crate) use solver::Solver;
-pub(crate) use term::{Arena, Heap, NIL, ROOT, Term};
-pub(crate) use unify::Limit;
-pub(crate) use world::{Fault, World};
+pub(crate) use term::{NIL, Pattern, ROOT, Term};
+pub(crate) use world::{Builtin, Scope, World};

@@ -1,70 +1,107 @@
-//! Tables: the answers to each distinct call, and the clauses that wait for more of them.
+//! The tables of the solver: for each subgoal, its answers and the clauses that wait for more.
+
+use std::ops::Index;
 
 use hashbrown::HashMap;
 
 use super::term::Term;
+use super::world::Scope;
 
-/// A clause suspended at a recursive call.
 #[derive(Clone, Copy)]
-pub(super) struct Consumer<'a> {
-    /// The table that the clause gives answers to, and which clause of its predicate it is.
-    pub(super) table: usize,
-    pub(super) clause: usize,
-    /// The step of the call.
-    pub(super) step: usize,
-    /// The values of the clause's variables.
-    pub(super) variables: Term<'a>,
+pub(super) struct TableId {
+    space: u8,
+    index: u32,
 }
 
-pub(super) struct Table<'a> {
+/// A clause, by its index within its predicate, that runs to give answers to a table.
+#[derive(Clone, Copy)]
+pub(super) struct Producer {
+    pub(super) table: TableId,
+    pub(super) clause: usize,
+}
+
+/// A clause that is suspended at a recursive call, until the `callee` table has answers for it.
+#[derive(Clone, Copy)]
+pub(super) struct Consumer<'a> {
+    pub(super) producer: Producer,
+    /// The instruction of the call.
+    pub(super) at: usize,
+    pub(super) callee: TableId,
+    /// The tuple of the values of the clause's variables.
+    pub(super) bindings: Term<'a>,
+}
+
+pub(super) struct AnswerTable<'a> {
     pub(super) predicate: usize,
-    pub(super) call: Term<'a>,
+    /// The tuple of the call's arguments, in the form that all its variants share.
+    pub(super) subgoal: Term<'a>,
     pub(super) answers: Vec<Term<'a>>,
     pub(super) consumers: Vec<Consumer<'a>>,
 }
 
 /// Tables that are dropped together.
 #[derive(Default)]
-pub(super) struct Tables<'a> {
-    pub(super) all: Vec<Table<'a>>,
-    by_call: HashMap<(usize, Term<'a>), usize>,
-    /// Where in its table each answer stands.
-    by_answer: HashMap<(usize, Term<'a>), usize>,
+struct TableSpace<'a> {
+    tables: Vec<AnswerTable<'a>>,
+    by_subgoal: HashMap<(usize, Term<'a>), u32>,
+    /// The position of each answer, by its table and its key.
+    by_answer: HashMap<(u32, Term<'a>), usize>,
 }
 
+/// Space 1 holds the tables that depend on the configuration, and space 0 the others.
+#[derive(Default)]
+pub(super) struct Tables<'a>([TableSpace<'a>; 2]);
+
 impl<'a> Tables<'a> {
-    /// The table of a call, and whether it is new.
-    pub(super) fn open(&mut self, predicate: usize, call: Term<'a>) -> (usize, bool) {
-        let next = self.all.len();
-        let table = *self.by_call.entry((predicate, call)).or_insert(next);
-        if table == next {
-            self.all.push(Table { predicate, call, answers: Vec::new(), consumers: Vec::new() });
+    /// The table of a subgoal, and whether it is new.
+    pub(super) fn open(&mut self, callee: usize, scope: Scope, call: Term<'a>) -> (TableId, bool) {
+        let space = u8::from(scope == Scope::Configuration);
+        let TableSpace { tables, by_subgoal, .. } = &mut self.0[usize::from(space)];
+        let next = tables.len() as u32;
+        let index = *by_subgoal.entry((callee, call)).or_insert(next);
+        if index == next {
+            let (answers, consumers) = Default::default();
+            tables.push(AnswerTable { predicate: callee, subgoal: call, answers, consumers });
         }
-        (table, table == next)
+        (TableId { space, index }, index == next)
     }
 
-    /// Adds `answer`, unless the table has one with the same `key` that it `improves` not on.
-    /// Returns its place if the table changed.
+    pub(super) fn suspend(&mut self, consumer: Consumer<'a>) {
+        let TableId { space, index } = consumer.callee;
+        self.0[usize::from(space)].tables[index as usize].consumers.push(consumer);
+    }
+
+    /// Adds `answer`, or lets it replace the answer with the same `key` if it `subsumes` that one.
+    /// Returns its position if the table has changed.
     pub(super) fn insert(
         &mut self,
-        table: usize,
+        TableId { space, index }: TableId,
         key: Term<'a>,
         answer: Term<'a>,
-        improves: impl FnOnce(Term<'a>) -> bool,
+        subsumes: impl FnOnce(Term<'a>) -> bool,
     ) -> Option<usize> {
-        let answers = &mut self.all[table].answers;
-        let place = *self.by_answer.entry((table, key)).or_insert(answers.len());
-        match answers.get_mut(place) {
+        let TableSpace { tables, by_answer, .. } = &mut self.0[usize::from(space)];
+        let answers = &mut tables[index as usize].answers;
+        let position = *by_answer.entry((index, key)).or_insert(answers.len());
+        match answers.get_mut(position) {
             None => answers.push(answer),
-            Some(old) if improves(*old) => *old = answer,
+            Some(old) if subsumes(*old) => *old = answer,
             Some(_) => return None,
         }
-        Some(place)
+        Some(position)
     }
 
-    pub(super) fn clear(&mut self) {
-        self.all.clear();
-        self.by_call.clear();
-        self.by_answer.clear();
+    pub(super) fn forget_configuration(&mut self) {
+        self.0[1].tables.clear();
+        self.0[1].by_subgoal.clear();
+        self.0[1].by_answer.clear();
+    }
+}
+
+impl<'a> Index<TableId> for Tables<'a> {
+    type Output = AnswerTable<'a>;
+
+    fn index(&self, TableId { space, index }: TableId) -> &Self::Output {
+        &self.0[usize::from(space)].tables[index as usize]
     }
 }

@@ -1,12 +1,13 @@
 //! The front end and the solver, on small programs.
 
-use super::{Arena, Fault, Heap, Program, Solver, Term, World};
+use super::program::LogicProgram;
+use super::{Arena, Fault, Heap, Solver, Term, World};
 use crate::random::Random;
 use crate::syntax::{Language, Sources, read_clauses};
 
-struct Nothing;
+struct NoBuiltins;
 
-impl World for Nothing {
+impl World for NoBuiltins {
     fn call<'a>(
         &self,
         _: usize,
@@ -22,16 +23,15 @@ impl World for Nothing {
 fn run(text: &str) -> String {
     let mut sources = Sources::from_text(Language::Rules, "test.rules", text).unwrap();
     let answers = read_clauses(&mut sources).and_then(|clauses| {
-        let (program, arena) = (Program::new(&clauses, &[])?, Arena::default());
+        let (program, arena) = (LogicProgram::new(&clauses, &[])?, Arena::default());
         let Some(main) = program.find("main", 1) else { return Ok(String::new()) };
         let mut solver = Solver::new(&program, &arena, 20_000_000);
-        let answers =
-            solver.solve(&Nothing, main, &[Term::Variable(0)]).map_err(Fault::diagnostic)?.to_vec();
-        Ok(answers
-            .iter()
-            .map(|own| solver.unifier.heap.show(own.arguments()[0]))
-            .collect::<Vec<_>>()
-            .join(" "))
+        let answers = solver
+            .solve(&NoBuiltins, main, &[Term::Variable(0)])
+            .map_err(Fault::diagnostic)?
+            .to_vec();
+        let show = |answer: &Term| solver.unifier.heap.show(answer.arguments()[0]);
+        Ok(answers.iter().map(show).collect::<Vec<_>>().join(" "))
     });
     answers.unwrap_or_else(|diagnostic| diagnostic.render(&sources).to_string())
 }
@@ -79,7 +79,7 @@ fn recursion_and_minima_agree_with_floyd_and_warshall() {
             edges += &format!("edge({from}, {to}, {cost}). ");
         }
         for (via, from, to) in (0..343).map(|code| (code / 49, code / 7 % 7, code % 7)) {
-            let detour = costs[from][via].zip(costs[via][to]).map(|(one, other)| one + other);
+            let detour = costs[from][via].zip(costs[via][to]).map(|(first, second)| first + second);
             costs[from][to] = costs[from][to].into_iter().chain(detour).min();
         }
         let show = |cost: &Option<usize>| cost.map_or("no".to_owned(), |cost| cost.to_string());
@@ -108,7 +108,7 @@ fn deep_recursion_needs_no_stack() {
 }
 
 #[test]
-fn mistakes_and_runaways_end_in_a_message() {
+fn mistakes_and_limits_end_in_a_message() {
     let chain: String = (0..2000).map(|at| format!("p{at} :- p{}. ", at + 1)).collect();
     let cases = [
         ("main(X) :- main(Y), X is Y + 1. main(0).", "the limit is 20000000 steps"),

@@ -2,24 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::program::Pattern;
-use super::term::{Heap, NIL, Symbol, Term};
+use super::fault::{Limit, MAX_CELLS, MAX_DEPTH};
+use super::heap::Heap;
+use super::term::{NIL, Pattern, Term};
 
-const MAX_CELLS: usize = 8_000_000;
-const MAX_DEPTH: u16 = 200;
-
-/// The limit that a computation ran into.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(crate) enum Limit {
-    #[error("too much work: the limit is {0} steps")]
-    Work(usize),
-    #[error("too many terms: the limit is {MAX_CELLS} cells")]
-    Memory,
-    #[error("a term contains itself or is nested too deeply: the limit is {MAX_DEPTH} levels")]
-    Depth,
-    #[error("too many goals are open at once: the limit is {0}")]
-    Goals(usize),
-}
+type Result<T> = std::result::Result<T, Limit>;
 
 /// A state to backtrack to.
 #[derive(Clone, Copy)]
@@ -30,19 +17,20 @@ pub(crate) struct Mark {
 
 /// What becomes of the variables when a term is copied.
 enum Renaming {
-    /// Bound ones are replaced by their values.
+    /// Bound variables are replaced by their values.
     Resolve,
-    /// Free ones are also numbered from 0 as they are met, so that variants become equal.
-    Number(HashMap<u32, u32>),
-    /// The term is a numbered one, and gets the fresh variables that start here.
+    /// Free variables are also renumbered from 0 as they occur, so that variants become equal.
+    Canonical(HashMap<u32, u32>),
+    /// The variables of a canonical term become the fresh ones that start at this number.
     Shift(u32),
 }
 
 pub(crate) struct Unifier<'a> {
     pub(crate) heap: Heap<'a>,
-    /// The pairs, each led by a [`Term::Unknown`], that were taken to be equal.
+    /// Each [`Term::Unknown`] that unification has assumed to equal another term, with that term.
     pub(crate) assumptions: Vec<(Term<'a>, Term<'a>)>,
-    values: Vec<Option<Term<'a>>>,
+    bindings: Vec<Option<Term<'a>>>,
+    /// The variables in the order in which they were bound, for backtracking.
     trail: Vec<u32>,
     /// The arguments of the terms being built.
     scratch: Vec<Term<'a>>,
@@ -52,37 +40,37 @@ pub(crate) struct Unifier<'a> {
 
 impl<'a> Unifier<'a> {
     pub(super) fn new(heap: Heap<'a>, max_steps: usize) -> Self {
-        let (assumptions, values, trail, scratch) = Default::default();
-        Self { heap, assumptions, values, trail, scratch, steps: 0, max_steps }
+        let (assumptions, bindings, trail, scratch) = Default::default();
+        Self { heap, assumptions, bindings, trail, scratch, steps: 0, max_steps }
     }
 
+    /// Counts `steps` units of work, and checks the limits on work and memory.
     #[inline]
-    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Limit> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > self.max_steps {
             Err(Limit::Work(self.max_steps))
-        } else if self.heap.cells + self.values.len() > MAX_CELLS {
+        } else if self.heap.cells + self.bindings.len() > MAX_CELLS {
             Err(Limit::Memory)
         } else {
             Ok(())
         }
     }
 
-    /// The steps that are spent.
     pub(crate) fn steps(&self) -> usize {
         self.steps
     }
 
     /// Makes `count` free variables and returns the number of the first.
     pub(crate) fn fresh(&mut self, count: u32) -> u32 {
-        let base = self.values.len();
-        self.values.resize(base + count as usize, None);
+        let base = self.bindings.len();
+        self.bindings.resize(base + count as usize, None);
         self.steps += count as usize / 16;
         base as u32
     }
 
     pub(crate) fn mark(&self) -> Mark {
-        Mark { variables: self.values.len(), trail: self.trail.len() }
+        Mark { variables: self.bindings.len(), trail: self.trail.len() }
     }
 
     pub(crate) fn has_bound_since(&self, mark: Mark) -> bool {
@@ -91,17 +79,17 @@ impl<'a> Unifier<'a> {
 
     pub(crate) fn undo(&mut self, mark: Mark) {
         for variable in self.trail.drain(mark.trail..) {
-            self.values[variable as usize] = None;
+            self.bindings[variable as usize] = None;
         }
-        self.values.truncate(mark.variables);
+        self.bindings.truncate(mark.variables);
         self.assumptions.clear();
     }
 
-    /// The value of a bound variable; any other term itself.
+    /// The value of a bound variable. Any other term is returned as it is.
     #[inline]
-    pub(crate) fn follow(&self, mut term: Term<'a>) -> Term<'a> {
+    fn dereference(&self, mut term: Term<'a>) -> Term<'a> {
         while let Term::Variable(index) = term
-            && let Some(value) = self.values[index as usize]
+            && let Some(value) = self.bindings[index as usize]
         {
             term = value;
         }
@@ -112,7 +100,7 @@ impl<'a> Unifier<'a> {
     #[inline]
     pub(crate) fn build(&mut self, pattern: &Pattern, base: u32) -> Term<'a> {
         match pattern {
-            Pattern::Variable(index) => self.follow(Term::Variable(base + index)),
+            Pattern::Variable(index) => self.dereference(Term::Variable(base + index)),
             Pattern::Integer(value) => Term::Integer(*value),
             Pattern::Atom(symbol) => Term::Atom(*symbol),
             Pattern::Compound(functor, items) => {
@@ -153,53 +141,54 @@ impl<'a> Unifier<'a> {
         patterns: &[Pattern],
         base: u32,
         terms: &[Term<'a>],
-    ) -> Result<bool, Limit> {
+    ) -> Result<bool> {
         self.spend(1)?;
         for (pattern, &term) in patterns.iter().zip(terms) {
-            let own = self.build(pattern, base);
-            if !self.unify(own, term)? {
+            let built = self.build(pattern, base);
+            if !self.unify(built, term)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// After a failure, the caller must undo.
-    pub(crate) fn unify(&mut self, left: Term<'a>, right: Term<'a>) -> Result<bool, Limit> {
+    /// There is no occurs check. After a failure, the caller must undo.
+    pub(crate) fn unify(&mut self, left: Term<'a>, right: Term<'a>) -> Result<bool> {
         self.unify_at(left, right, 0)
     }
 
-    fn unify_at(&mut self, left: Term<'a>, right: Term<'a>, depth: u16) -> Result<bool, Limit> {
+    fn unify_at(&mut self, left: Term<'a>, right: Term<'a>, depth: u16) -> Result<bool> {
         let mut pair = (left, right);
         loop {
-            let (left, right) = (self.follow(pair.0), self.follow(pair.1));
+            let (left, right) = (self.dereference(pair.0), self.dereference(pair.1));
             match (left, right) {
                 _ if left == right => {}
-                (Term::Variable(one), Term::Variable(other)) => {
-                    self.bind(one.max(other), Term::Variable(one.min(other)));
+                (Term::Variable(a), Term::Variable(b)) => {
+                    self.bind(a.max(b), Term::Variable(a.min(b)));
                 }
                 (Term::Variable(free), value) | (value, Term::Variable(free)) => {
                     self.bind(free, value);
                 }
                 (Term::Unknown(_), _) => self.assumptions.push((left, right)),
                 (_, Term::Unknown(_)) => self.assumptions.push((right, left)),
-                (Term::Compound(one), Term::Compound(other)) => {
-                    let settled = |term: Term| term.variables() == 0 && term.is_known();
-                    let arity = one.arguments.len();
-                    if (one.functor, arity) != (other.functor, other.arguments.len())
-                        || (settled(left) && settled(right))
+                (Term::Compound(first), Term::Compound(second)) => {
+                    // By hash-consing, two distinct ground terms never unify.
+                    let is_ground = |term: Term| term.variables() == 0 && term.is_known();
+                    let arity = first.arguments.len();
+                    if (first.functor, arity) != (second.functor, second.arguments.len())
+                        || (is_ground(left) && is_ground(right))
                     {
                         return Ok(false);
                     } else if depth > MAX_DEPTH {
                         return Err(Limit::Depth);
                     }
                     self.spend(arity)?;
-                    for (&left, &right) in one.arguments[..arity - 1].iter().zip(other.arguments) {
-                        if !self.unify_at(left, right, depth + 1)? {
+                    for (&a, &b) in first.arguments[..arity - 1].iter().zip(second.arguments) {
+                        if !self.unify_at(a, b, depth + 1)? {
                             return Ok(false);
                         }
                     }
-                    pair = (one.arguments[arity - 1], other.arguments[arity - 1]);
+                    pair = (first.arguments[arity - 1], second.arguments[arity - 1]);
                     continue;
                 }
                 _ => return Ok(false),
@@ -209,34 +198,34 @@ impl<'a> Unifier<'a> {
     }
 
     fn bind(&mut self, variable: u32, value: Term<'a>) {
-        self.values[variable as usize] = Some(value);
+        self.bindings[variable as usize] = Some(value);
         self.trail.push(variable);
     }
 
     /// `term` with every bound variable replaced by its value.
-    pub(crate) fn resolve(&mut self, term: Term<'a>) -> Result<Term<'a>, Limit> {
+    pub(crate) fn resolve(&mut self, term: Term<'a>) -> Result<Term<'a>> {
         self.copy(term, &mut Renaming::Resolve, 0)
     }
 
-    /// The form of `term` that outlives the bindings, and that all its variants share.
-    pub(crate) fn variant(&mut self, term: Term<'a>) -> Result<Term<'a>, Limit> {
-        self.copy(term, &mut Renaming::Number(HashMap::new()), 0)
+    /// The canonical form of `term`, which all its variants share and which survives backtracking.
+    pub(crate) fn variant(&mut self, term: Term<'a>) -> Result<Term<'a>> {
+        self.copy(term, &mut Renaming::Canonical(HashMap::new()), 0)
     }
 
-    /// A [`variant`](Self::variant) with fresh variables.
-    pub(crate) fn instance(&mut self, variant: Term<'a>) -> Result<Term<'a>, Limit> {
+    /// Renames apart: a copy of a canonical [`variant`](Self::variant) with fresh variables.
+    pub(crate) fn instance(&mut self, variant: Term<'a>) -> Result<Term<'a>> {
         let base = self.fresh(variant.variables());
         self.copy(variant, &mut Renaming::Shift(base), 0)
     }
 
-    fn copy(&mut self, term: Term<'a>, how: &mut Renaming, depth: u16) -> Result<Term<'a>, Limit> {
-        let is_bound = !matches!(how, Renaming::Shift(_));
-        let mut term = if is_bound { self.follow(term) } else { term };
+    fn copy(&mut self, term: Term<'a>, how: &mut Renaming, depth: u16) -> Result<Term<'a>> {
+        let resolves = !matches!(how, Renaming::Shift(_));
+        let mut term = if resolves { self.dereference(term) } else { term };
         match term {
             Term::Variable(index) => Ok(Term::Variable(match how {
                 Renaming::Resolve => index,
                 Renaming::Shift(base) => *base + index,
-                Renaming::Number(numbers) => {
+                Renaming::Canonical(numbers) => {
                     let next = numbers.len() as u32;
                     *numbers.entry(index).or_insert(next)
                 }
@@ -246,8 +235,17 @@ impl<'a> Unifier<'a> {
             }
             _ if term.variables() == 0 => Ok(term),
             Term::Compound(compound) if term.split().is_none() => {
-                self.copy_compound(compound.functor, compound.arguments, how, depth)
+                self.spend(compound.arguments.len())?;
+                let start = self.scratch.len();
+                for &argument in compound.arguments {
+                    let argument = self.copy(argument, how, depth + 1)?;
+                    self.scratch.push(argument);
+                }
+                let term = self.heap.compound(compound.functor, &self.scratch[start..]);
+                self.scratch.truncate(start);
+                Ok(term)
             }
+            // A list is copied in a loop, because it can be longer than the stack is deep.
             _ => {
                 let start = self.scratch.len();
                 while let Some((first, rest)) = term.split().filter(|_| term.variables() > 0) {
@@ -257,29 +255,11 @@ impl<'a> Unifier<'a> {
                     }
                     let first = self.copy(first, how, depth + 1)?;
                     self.scratch.push(first);
-                    term = if is_bound { self.follow(rest) } else { rest };
+                    term = if resolves { self.dereference(rest) } else { rest };
                 }
                 let tail = self.copy(term, how, depth + 1)?;
                 Ok(self.heap.list(self.scratch.drain(start..), tail))
             }
         }
-    }
-
-    fn copy_compound(
-        &mut self,
-        functor: Symbol,
-        arguments: &[Term<'a>],
-        how: &mut Renaming,
-        depth: u16,
-    ) -> Result<Term<'a>, Limit> {
-        self.spend(arguments.len())?;
-        let start = self.scratch.len();
-        for &argument in arguments {
-            let argument = self.copy(argument, how, depth + 1)?;
-            self.scratch.push(argument);
-        }
-        let term = self.heap.compound(functor, &self.scratch[start..]);
-        self.scratch.truncate(start);
-        Ok(term)
     }
 }
