@@ -12,22 +12,19 @@
 //! | Annotate text or sentences | [`Model`], [`Annotator`] |
 //! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`] |
 //! | Read, write and score | [`Reader`], [`Writer`], [`evaluate`] |
-//! | Work on a transition system | [`Grammar`], [`Templates`], [`Query`], [`Literals`], [`Scorer`] |
+//! | Work on a transition system | [`Grammar`], [`Templates`], [`Query`], [`Scorer`] |
+//!
+//! The folder `examples/` of the repository has whole programs.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
-
-mod error;
-mod hash;
-mod privacy;
-mod progress;
-mod random;
-mod stored;
 
 // docs/architecture.md gives the order in which these use each other.
 mod annotate;
 mod config;
 mod corpus;
+mod error;
+mod hash;
 mod learn;
 mod lexicon;
 mod linear;
@@ -35,7 +32,12 @@ mod logic;
 mod model;
 mod neural;
 mod parser;
+mod privacy;
 mod programs;
+mod progress;
+mod random;
+mod simd;
+mod stored;
 mod syntax;
 mod tagger;
 mod template;
@@ -61,22 +63,39 @@ pub use cli::run as run_command;
 pub use annotate::{Annotator, ParseOptions, Summary};
 pub use config::{Config, Program, Step};
 pub use corpus::{
-    Block, Breakdown, Comparison, Content, Difference, Encoding, Evaluation, Grouping, InputFormat,
-    Metric, Multiword, OutputFile, OutputFormat, ReadOptions, Reader, Rendered, Score, Sentence,
-    Word, Writer, decode_text, evaluate, evaluate_by, open_text, parse_conllu, read_conllu,
-    transfer_tags,
+    Breakdown, Evaluation, Grouping, InputFormat, Metric, Multiword, OutputFormat, Reader, Score,
+    Sentence, Word, Writer, evaluate, evaluate_by, parse_conllu, read_conllu,
 };
 pub use error::{Error, Result, SourceError, SourceSpan};
-pub use lexicon::lexicon_table;
 pub use model::Model;
 pub use neural::prepare_for_fork;
-pub use parser::beam::{Scorer, Signature, Statistics, Transition};
+pub use parser::beam::{Scorer, Signature, Transition};
 pub use programs::{Consumer, Templates};
 pub use progress::{Event, Observer, Silent};
-pub use template::Literals;
 pub use train::{Survey, Trainer};
-pub use transition::{Binding, Coverage, Grammar, Miss, Query, Report, Stage};
-pub use tune::{Ablation, Trial, Tuner, Tuning};
+pub use transition::{Binding, Grammar, Query, Report};
+pub use tune::{Trial, Tuner, Tuning};
+
+/// Opening and replacing files as the command line does, and finer control over reading and writing.
+pub mod io {
+    pub use crate::corpus::{
+        Block, Content, Encoding, OutputFile, ReadOptions, Rendered, decode_text, open_text,
+    };
+    pub use crate::lexicon::lexicon_table;
+}
+
+/// Comparing two analyses of the same text.
+pub mod eval {
+    pub use crate::corpus::{Comparison, Difference, transfer_tags};
+}
+
+/// What can be found out about a grammar, its templates and its search.
+pub mod inspect {
+    pub use crate::parser::beam::Statistics;
+    pub use crate::template::Literals;
+    pub use crate::transition::{Coverage, Miss, Stage};
+    pub use crate::tune::Ablation;
+}
 
 /// Reads a file of word vectors, for the fuzzer. Others reach that reader through training.
 #[cfg(fuzzing)]

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use dyparse::{Annotator, Config, Grammar, InputFormat, OutputFormat, ParseOptions, Program};
-use dyparse::{Query, Reader, Sentence, Silent, Stage, Summary, Survey, Templates, parse_conllu};
+use dyparse::{Query, Reader, Sentence, Silent, inspect::Stage, Summary, Survey, Templates, parse_conllu};
 
 static SAMPLE: LazyLock<Vec<Sentence>> = LazyLock::new(|| {
     parse_conllu(include_str!("../../tests/fixtures/inputs/nonprojective.conllu")).unwrap()
@@ -85,8 +85,8 @@ fn templates(text: &str) -> dyparse::Result<()> {
 fn lexicon(bytes: &[u8]) -> dyparse::Result<()> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    dyparse::lexicon_table(&[file.path()], None, &Silent)?;
-    dyparse::lexicon_table(&[file.path()], Some(file.path()), &Silent).map(drop)
+    dyparse::io::lexicon_table(&[file.path()], None, &Silent)?;
+    dyparse::io::lexicon_table(&[file.path()], Some(file.path()), &Silent).map(drop)
 }
 
 fn settings(text: &str) -> dyparse::Result<()> {

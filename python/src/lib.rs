@@ -39,7 +39,7 @@ mod _native {
     #[pyfunction]
     fn write_file(py: Python<'_>, path: PathBuf, data: &[u8]) -> PyResult<()> {
         let write = || {
-            let mut file = dyparse::OutputFile::create(&path, dyparse::Content::Text)?;
+            let mut file = dyparse::io::OutputFile::create(&path, dyparse::io::Content::Text)?;
             let name = path.display().to_string();
             file.write_all(data).map_err(|cause| dyparse::Error::Io { file: name, cause })?;
             file.commit()

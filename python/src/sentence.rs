@@ -262,7 +262,7 @@ pub fn read_conllu(
     skip_errors: bool,
     multiple_roots_okay: bool,
 ) -> PyResult<Vec<Sentence>> {
-    let mut options = dyparse::ReadOptions::default();
+    let mut options = dyparse::io::ReadOptions::default();
     options.encoding = encoding.map(str::parse).transpose().map_err(raise)?;
     options.skip_errors = skip_errors;
     options.multiple_roots_okay = multiple_roots_okay;

@@ -4,9 +4,8 @@ use std::path::Path;
 use strum::VariantNames;
 
 use anyhow::ensure;
-use dyparse::{
-    Consumer, Grammar, InputFormat, Literals, Program, Reader, Stage, Survey, Templates,
-};
+use dyparse::inspect::{Literals, Stage};
+use dyparse::{Consumer, Grammar, InputFormat, Program, Reader, Survey, Templates};
 
 use super::inputs::{Input, InputArgs};
 use super::progress::Progress;

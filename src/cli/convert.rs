@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use dyparse::{Event, InputFormat, Observer, ReadOptions, Sentence, Writer};
+use dyparse::io::ReadOptions;
+use dyparse::{Event, InputFormat, Observer, Sentence, Writer};
 
 use super::inputs::{InputArgs, OnError};
 use super::one_of_these;
@@ -64,7 +65,7 @@ impl Args {
             sentences.push(sentence);
             Ok(())
         })?;
-        let inexact = dyparse::transfer_tags(source, &mut sentences)?;
+        let inexact = dyparse::eval::transfer_tags(source, &mut sentences)?;
         progress.event(Event::Note(&format!("words without an exact counterpart: {inexact}")));
         sentences.into_iter().try_for_each(write)?;
         Ok(skipped)

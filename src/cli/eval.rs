@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use dyparse::io::ReadOptions;
 use dyparse::{
-    Evaluation, Event, Grouping, Metric, Model, Observer, ReadOptions, Sentence, evaluate,
-    evaluate_by,
+    Evaluation, Event, Grouping, Metric, Model, Observer, Sentence, evaluate, evaluate_by,
 };
 
 use super::inputs::{self, InputArgs};

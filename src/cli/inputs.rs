@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::anyhow;
-use dyparse::{
-    Annotator, Encoding, Error, Event, InputFormat, Observer, ReadOptions, Reader, Result,
-    Sentence, decode_text, open_text,
-};
+use dyparse::io::{Encoding, ReadOptions, decode_text, open_text};
+use dyparse::{Annotator, Error, Event, InputFormat, Observer, Reader, Result, Sentence};
 
 use super::streams::is_standard;
 use crate::corpus::files::NOT_UTF8;

@@ -26,7 +26,7 @@ impl Args {
         let output = Output::open_table(self.out.as_deref().unwrap_or("-".as_ref()))?;
         inputs::check(self.files.iter().chain(&self.word_list))?;
         let word_list = self.word_list.as_deref();
-        let table = dyparse::lexicon_table(&self.files, word_list, &Progress::default())?;
+        let table = dyparse::io::lexicon_table(&self.files, word_list, &Progress::default())?;
         output.commit_text(&table)
     }
 }

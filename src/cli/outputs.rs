@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use dyparse::{Content, InputFormat, Model, OutputFile, OutputFormat, Sentence, Writer};
+use dyparse::io::{Content, OutputFile};
+use dyparse::{InputFormat, Model, OutputFormat, Sentence, Writer};
 
 use super::streams::{STDOUT, is_standard};
 use super::{inputs, one_of};

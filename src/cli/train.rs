@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use dyparse::{Config, Content, Model, ReadOptions, Step, Trainer};
+use dyparse::io::{Content, ReadOptions};
+use dyparse::{Config, Model, Step, Trainer};
 
 use super::inputs::{self, InputArgs, OnError};
 use super::one_of;

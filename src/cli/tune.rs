@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use dyparse::{Content, Tuner};
+use dyparse::Tuner;
+use dyparse::io::Content;
 
 use super::outputs::Output;
 use super::progress::Progress;

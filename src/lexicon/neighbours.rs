@@ -1,7 +1,7 @@
 //! Extends a lexicon through word vectors: a word that it lacks borrows the tags of the nearest
 //! word that it has (de La Clergerie, Sagot and Seddah 2017).
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use hashbrown::HashSet;
 use rayon::prelude::{ParallelIterator, ParallelSlice};
 
@@ -11,6 +11,7 @@ use super::vectors::Vectors;
 use crate::corpus::{Sentence, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
+use crate::simd;
 
 /// Neighbours are chosen among this many of the most frequent words, which have the best vectors.
 const MAX_NEIGHBOURS: usize = 20_000;
@@ -34,7 +35,7 @@ pub(super) fn nearest(
     others: &[usize],
     observer: &dyn Observer,
 ) -> Result<Vec<Option<usize>>> {
-    let (candidates, level) = (quantise(vectors, others), Level::new());
+    let (candidates, level) = (quantise(vectors, others), simd::level());
     let lower = |word: usize| vectors.words()[word].to_lowercase();
     let search = |block: &[usize]| {
         let (queries, mut best) = (quantise(vectors, block), vec![(0, None); block.len()]);

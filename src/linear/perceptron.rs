@@ -6,6 +6,7 @@ use prefetch_index::prefetch_index;
 
 use super::Table;
 use super::weights::{MAX_CLASSES, Weights, fingerprint, lanes};
+use crate::simd;
 
 /// The size of a plain update. It is above 1 so that resumed weights can keep their fractions.
 pub(crate) const UNIT: i32 = 16;
@@ -44,7 +45,7 @@ impl Perceptron {
 
     pub(crate) fn new(width: usize) -> Self {
         assert!(width <= MAX_CLASSES);
-        let (rows, level) = (vec![Row::default(); 1 << 10], Level::new());
+        let (rows, level) = (vec![Row::default(); 1 << 10], simd::level());
         let (weights, timed) = (Vec::new(), Vec::new());
         Self { width, rows, count: 0, weights, timed, clock: 1, salt: 0, dropped_below: 0, level }
     }

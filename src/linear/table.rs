@@ -11,6 +11,7 @@ use prefetch_index::prefetch_index;
 use self::RowView::{Dense, Sparse};
 use super::perfect_hash::PerfectHash;
 use super::weights::{Weights, fingerprint, lanes};
+use crate::simd;
 
 /// The most classes whose weights fit into a slot.
 pub(super) const NARROW: usize = 8;
@@ -81,7 +82,7 @@ impl WeightTable {
 
     pub(super) fn empty(width: usize, unit: f32, hash: PerfectHash) -> Self {
         let slots = vec![Slot::default(); hash.slots];
-        Self { width, unit, hash, slots, spill: Vec::new(), level: Level::new() }
+        Self { width, unit, hash, slots, spill: Vec::new(), level: simd::level() }
     }
 
     /// Fills a slot. The classes of `weights` are below the width.

@@ -11,6 +11,8 @@ mod pilot;
 mod plan;
 mod sampling;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod trainer;
 mod treebank_report;
 mod treebanks;

@@ -165,7 +165,8 @@ fn the_bootstrap_follows_its_seed() {
 fn tags_follow_the_characters() {
     let mut target = tokens("NewDelhi is du=d+u well known");
     assert_eq!(
-        dyparse::transfer_tags(&tokens("New Delhi is du=de+le wellknown"), &mut target).unwrap(),
+        dyparse::eval::transfer_tags(&tokens("New Delhi is du=de+le wellknown"), &mut target)
+            .unwrap(),
         5
     );
     let tags: Vec<_> = target[0].words().iter().map(|word| word.upos()).collect();

@@ -3,9 +3,8 @@
 use std::fs;
 use std::io::{BufReader, Read};
 
-use dyparse::{
-    Annotator, Config, InputFormat, Model, ParseOptions, Silent, Summary, decode_text, parse_conllu,
-};
+use dyparse::io::decode_text;
+use dyparse::{Annotator, Config, InputFormat, Model, ParseOptions, Silent, Summary, parse_conllu};
 
 use crate::common::{SAMPLE_TEST, assert_mentions, dyparse, input, stderr, stdout};
 use crate::scratch::{Scratch, assert_tree, parse, refusal, run};

@@ -1,6 +1,8 @@
 //! Training and parsing on CoNLL-U, as users really bring it.
 
 use std::fs::read_to_string;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dyparse::{Silent, read_conllu};
 
@@ -223,20 +225,22 @@ fn data_and_models_are_not_overwritten_by_mistake() {
 }
 
 #[test]
-#[should_panic]
 fn a_panic_in_a_callers_closure_stops_the_other_threads() {
     let mut options = dyparse::ParseOptions::default();
     options.threads = Some(3);
     let annotator = dyparse::Annotator::new(&dyparse::Model::english().unwrap(), options).unwrap();
     let (text, format) = ("A b\n".repeat(20_000), dyparse::InputFormat::Horizontal);
-    let finish = |sentence: dyparse::Sentence| assert_ne!(sentence.comment("sent_id"), Some("9"));
-    let _ = annotator.stream(
-        text.as_bytes(),
-        "text",
-        format,
-        &mut Default::default(),
-        &Silent,
-        finish,
-        Ok,
-    );
+    let finished = AtomicUsize::new(0);
+    let finish = |sentence: dyparse::Sentence| {
+        finished.fetch_add(1, Ordering::Relaxed);
+        assert_ne!(sentence.comment("sent_id"), Some("9"), "the planted panic");
+    };
+    let summary = &mut Default::default();
+    let stream = || annotator.stream(text.as_bytes(), "text", format, summary, &Silent, finish, Ok);
+    let panic = catch_unwind(AssertUnwindSafe(stream)).unwrap_err();
+    // The panic arrives as it is from the calling thread, and in the scope's words from another.
+    let from_caller =
+        panic.downcast_ref::<String>().is_some_and(|text| text.contains("the planted panic"));
+    assert!(from_caller || panic.downcast_ref::<&str>() == Some(&"a scoped thread panicked"));
+    assert!((9..10_000).contains(&finished.into_inner()));
 }
