@@ -1,49 +1,33 @@
-//! Transition systems, from a `.rules` file to a machine and its oracle.
+//! Transition systems, from a `.rules` file to a machine and its oracles. No code here knows a
+//! transition by name. Each of these parts uses only those before it:
 //!
-//! `grammar` and `shape` read the file, `unfold` and `condition` compile its guards to the flat
-//! code of `guard`, and a [`Machine`] holds the result. An [`Oracle`] finds the actions that build
-//! a given tree, and `dynamic` costs those after a mistake. `check` looks for faults in the
-//! `graph` of each short sentence, and `query` searches treebanks in the same language. Nothing
-//! here knows a transition by name.
+//! - `machine`: rules, guards and configurations as the parser runs them.
+//! - `gold_tree`: the tree that an oracle must build.
+//! - `grammar`: reads a file, and answers the built-ins of its language.
+//! - `compile`: turns a grammar's clauses into the guards of a machine.
+//! - `oracle`: finds the actions that build a gold tree, and the cost of any other action.
+//! - `check`: looks for faults in a grammar by running it on all short sentences.
+//! - `query`: searches treebanks in the same language.
 
-mod builtin;
 mod check;
 mod compile;
-mod condition;
-mod config;
-mod costs;
-mod coverage;
-mod crossing;
-mod declared;
-mod dynamic;
-mod emit;
+mod gold_tree;
 mod grammar;
-mod graph;
-mod guard;
-mod literals;
 mod machine;
 mod oracle;
 mod query;
-mod report;
-mod search;
-mod shape;
-mod specimen;
-mod symbolic;
-mod tree;
-mod treebank;
-mod unfold;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use crate::corpus::{Label, Labels, NO_LABEL};
-pub(crate) use config::Configuration;
-pub use coverage::{Coverage, Miss};
-pub(crate) use dynamic::ActionCost;
-pub use emit::Stage;
+pub use check::Report;
+pub use compile::Stage;
 pub use grammar::Grammar;
-pub(crate) use guard::Guard;
-pub(crate) use machine::{Action, Choice, Fact, Machine, NONE, Rule, Slot, View};
-pub(crate) use oracle::{Failure, Oracle};
+pub(crate) use machine::{
+    Action, Choice, Fact, Guard, MISSING as NONE, Machine, Slot, TransitionRule as Rule, View,
+};
+pub(crate) use oracle::{ActionCost, Failure, Oracle};
+pub use oracle::{Coverage, Miss};
 pub use query::{Binding, Query};
-pub use report::Report;
+#[cfg(test)]
+pub(crate) use {machine::Configuration, tests::solver::solver_actions};

@@ -1,7 +1,7 @@
 //! The checker, on sound grammars and on each kind of mistake.
 
 use super::{grammar, shipped, shipped_names};
-use crate::transition::report::{Problem, Report};
+use crate::transition::check::{Problem, Report};
 
 fn check(text: &str) -> Report {
     grammar(text).unwrap().check().unwrap()
@@ -14,7 +14,7 @@ fn problems(report: &Report) -> Vec<Problem> {
 /// A shipped grammar with one part rewritten.
 fn edited(name: &str, old: &str, new: &str) -> Report {
     let files = crate::syntax::Language::Rules.shipped();
-    let text = files.iter().find(|(own, _)| *own == name).unwrap().1;
+    let text = files.iter().find(|file| file.0 == name).unwrap().1;
     assert!(text.contains(old));
     check(&text.replace(old, new))
 }
@@ -26,8 +26,8 @@ fn shipped_grammars_are_sound_and_short() {
         let report = grammar.check().unwrap();
         assert!(report.findings.is_empty() && report.unused_rules.is_empty(), "{name}: {report}");
         assert_eq!(report.exhaustive, 6, "{name}");
-        assert_eq!(report.priced > 0, name.ends_with("-dynamic"), "{name}");
-        assert!(report.priced > 0 || grammar.quick_check().unwrap().is_none(), "{name}");
+        assert_eq!(report.costs_compared > 0, name.ends_with("-dynamic"), "{name}");
+        assert!(report.costs_compared > 0 || grammar.quick_check().unwrap().is_none(), "{name}");
         let lines = grammar.sources().files().flat_map(|(_, text)| text.lines());
         assert!(lines.filter(|line| !line.is_empty() && !line.starts_with('%')).count() <= 30);
     }
@@ -45,8 +45,8 @@ fn arc_eager_without_unshift_has_a_dead_end() {
 fn swapping_back_and_forth_never_ends() {
     let report = edited("swap", ", S1 < S0", "");
     assert_eq!(problems(&report), [Problem::Endless]);
-    let steps = &report.findings[0].steps;
-    assert!(steps[..steps.len() - 1].iter().any(|step| step.1 == steps[steps.len() - 1].1));
+    let (last, earlier) = report.findings[0].derivation.split_last().unwrap();
+    assert!(earlier.iter().any(|(_, configuration)| *configuration == last.1));
     assert_eq!(problems(&check("include \"swap\". idle :: S, B --> S, B.")), [Problem::Endless]);
 }
 
@@ -60,7 +60,7 @@ fn a_left_arc_onto_an_attached_word_gives_two_heads() {
 #[test]
 fn lost_words_second_roots_and_cycles_are_no_trees() {
     let lost = check("include \"arc-standard\". drop :: [A|S], B --> S, B :- word(A).");
-    assert!(lost.findings.iter().any(|own| own.explanation.ends_with("one root: _")));
+    assert!(lost.findings.iter().any(|finding| finding.explanation.ends_with("one root: _")));
     let roots =
         edited("arc-standard", "[S0,root], [] --> [root], []", "[S0,root], B --> [root], B");
     assert_eq!(problems(&roots), [Problem::NoTree]);
@@ -73,10 +73,8 @@ fn lost_words_second_roots_and_cycles_are_no_trees() {
 #[test]
 fn a_counter_example_has_the_tags_and_labels_that_it_takes() {
     let tags = check("include \"swap\". forbid(top(_)) :- cell(s0, W), upos(W, 'DET').");
-    assert_eq!(
-        (problems(&tags), &*tags.findings[0].words[0]),
-        (vec![Problem::DeadEnd], "upos DET")
-    );
+    assert_eq!(problems(&tags), [Problem::DeadEnd]);
+    assert_eq!(tags.findings[0].words[0], "upos DET");
     let labels = check("include \"swap\". forbid(top(_)) :- cell(s0, W), has_dependent(W, cop).");
     assert!(labels.to_string().contains("left(cop)"), "{labels}");
 }
@@ -150,7 +148,7 @@ fn no_clause_of_a_shipped_dynamic_oracle_can_be_left_out_unnoticed() {
     let files = crate::syntax::Language::Rules.shipped().iter();
     for (name, text) in files.filter(|(name, _)| name.ends_with("-dynamic")) {
         let is_clause =
-            |line: &&str| ["loses(", "join(", "finish(["].iter().any(|it| line.starts_with(it));
+            |line: &&str| ["loses(", "join(", "finish(["].iter().any(|head| line.starts_with(head));
         for line in text.lines().filter(is_clause) {
             assert_eq!(problems(&edited(name, line, "")), [Problem::WrongCosts], "{name}: {line}");
         }
@@ -162,11 +160,11 @@ fn no_clause_of_a_shipped_dynamic_oracle_can_be_left_out_unnoticed() {
 #[test]
 fn a_constraint_can_be_laid_over_a_dynamic_oracle() {
     let text = "include \"arc-hybrid-dynamic\". forbid(left(_)) :- cell(b0, H), left_count(H, 1).";
-    assert!(check(text).priced > 0);
+    assert!(check(text).costs_compared > 0);
 }
 
 #[test]
-fn a_faulty_rule_that_no_sampled_words_set_off_is_refused_for_training() {
+fn a_faulty_rule_that_no_sampled_words_trigger_is_refused_for_training() {
     let rare = String::from_iter((0..300).map(|number| format!("rare(w{number}). ")));
     let text = format!(
         "include \"arc-standard\".
@@ -174,9 +172,6 @@ fn a_faulty_rule_that_no_sampled_words_set_off_is_refused_for_training() {
             upos(A, 'VERB'), upos(B, 'PRON'), lemma(A, be), lemma(B, it).
         forbid(shift) :- cell(b0, W), lemma(W, X), rare(X), cell(s0, Y), lemma(Y, X). {rare}"
     );
-    let error = crate::transition::Grammar::load(&crate::config::Program::text(text))
-        .unwrap()
-        .check_for_training()
-        .unwrap_err();
+    let error = grammar(&text).unwrap().check_for_training().unwrap_err();
     assert!(error.to_string().contains("again"), "{error}");
 }

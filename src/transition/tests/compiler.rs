@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
+use super::solver::solve;
 use super::{System, random_tree, shipped, shipped_names, system};
-use crate::corpus::Sentence;
-use crate::logic::{Arena, NIL, Solver, Term};
+use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::{NO_LABEL, Sentence};
+use crate::logic::{Arena, Solver, Term};
 use crate::random::Random;
-use crate::template::Columns;
-use crate::transition::builtin::{Situation, word};
-use crate::transition::tree::Tree;
-use crate::transition::{Action, Configuration, Fact, NO_LABEL, NONE, Slot, View};
+use crate::transition::machine::{Action, Fact, Slot, TransitionRule, View};
+use crate::transition::{Configuration, solver_actions};
 
 /// Bodies for `forbid`, which between them use all that a guard can.
 const GUARDS: [&str; 23] = [
@@ -20,7 +20,7 @@ const GUARDS: [&str; 23] = [
     "forbid(left(_)) :- cell(s0, A), cell(s1, B), form(A, F), lemma(B, F).",
     "forbid(right(2)) :- cell(s0, A), feature(A, 'Person', 3), cased(A, 'Chat').",
     "forbid(right(L)) :- cell(s0, A), deprel(A, L).",
-    "forbid(left(_)) :- cell(s0, A), head(A, H), (upos(H, 'VERB') -> true ; H == root).",
+    "forbid(right(_)) :- cell(s0, A), head(A, H), (upos(H, 'VERB') -> true ; H == root).",
     "forbid(left(_)) :- cell(s0, A), cell(b0, B), D is abs(A - B) * 3 // 2 mod 4, D >= 1.",
     "forbid(right(_)) :- cell(s0, A), left_count(A, N), right_count(A, M), N + M =:= 1.",
     "forbid(right(_)) :- cell(s1, A), cell(s0, B), N is B - 1, A = N.",
@@ -47,81 +47,63 @@ const GUARDS: [&str; 23] = [
     "forbid(right(_)) :- cell(s0, A), deprel(A, L), \\+ c(L). c(obj). c(det). c(2). c(root).",
 ];
 
-/// Walks at random, and compares the actions and their results at every step.
-fn agree(System { grammar, labels, machine }: &System, sentence: &Sentence, random: &mut Random) {
-    let (definition, arena, tree) =
-        (&grammar.definition, Arena::default(), Tree::of(sentence, labels));
-    let mut solver = Solver::new(&definition.program, &arena, usize::MAX);
-    let (mut config, mut columns) =
-        (Configuration::start(machine, sentence.words.len()), Columns::default());
-    columns.fill(machine.attributes(), sentence);
-    loop {
-        solver.forget_configuration();
-        let now =
-            Situation { labels, sentence, tree: &tree, config: &config, machine: Some(machine) };
-        let finished = !solver.solve(&now, definition.finished, &[]).unwrap().is_empty();
-        assert_eq!(machine.is_final(&config.view(&columns)), finished, "at {config}");
-        let mut allowed = BTreeSet::new();
-        for (rule, index) in
-            machine.rules.iter().zip(0..).filter(|(rule, _)| rule.padding || !finished)
-        {
-            for label in if rule.arc.is_some() { labels.all().collect() } else { vec![NO_LABEL] } {
-                let name =
-                    rule.arc.map_or(NIL, |_| solver.unifier.heap.constant(labels.name(label)));
-                let goal = [&[name][..], &[0, 1, 2, 3].map(Term::Variable)].concat();
-                let answers = solver.solve(&now, definition.predicates[usize::from(index)], &goal);
-                let Some(&answer) = answers.unwrap().first() else { continue };
-                let (mut next, heap) = (config.clone(), &mut solver.unifier.heap);
-                next.apply(machine, Action { rule: index, label });
-                let [_, stack, buffer, mode, arc] = *answer.arguments() else { unreachable!() };
-                assert_eq!(
-                    format!("{}, {}", heap.show(stack), heap.show(buffer)),
-                    next.to_string()
-                );
-                let mode =
-                    heap.text(mode).map(|mode| machine.modes.iter().position(|own| *own == mode));
-                assert_eq!(
-                    mode.flatten().unwrap_or(config.mode().into()),
-                    usize::from(next.mode())
-                );
-                let new = (0..).zip(next.heads()).filter(|&(at, &head)| head != config.heads()[at]);
-                let new = new.flat_map(|(at, &head)| [word(head), name, word(at as u32)]);
-                assert_eq!(new.collect::<Vec<_>>(), arc.arguments());
-                allowed.insert((index, label));
+/// What the random derivations of [`compare_with_solver`] met.
+#[derive(Default)]
+struct Exercised {
+    rules: BTreeSet<u8>,
+    a_final_configuration: bool,
+    /// Whether a `forbid` clause ever ruled an action out.
+    a_constraint: bool,
+}
+
+/// Follows random derivations, and compares the allowed actions in each configuration.
+fn compare_with_solver(name: &str, system: &System, derivations: usize) -> Exercised {
+    let (System { grammar, labels, machine }, mut random) = (system, Random::new(1));
+    let (unconstrained, mut met) = (grammar.without_constraints(), Exercised::default());
+    for case in 0..derivations {
+        let (sentence, mut taken) = (&random_tree(1 + case % 9, &mut random), Vec::new());
+        let columns = &machine.columns(sentence);
+        loop {
+            let current = Configuration::after(machine, sentence.words.len(), &taken);
+            let mut actions = current.actions(machine, columns);
+            actions.sort_unstable();
+            let (expected, is_final) = solve(grammar, labels, sentence, &taken);
+            assert_eq!(actions, expected, "{name}: the compiled rules differ at {current}");
+            assert_eq!(machine.is_final(&current.view(columns)), is_final, "{name} at {current}");
+            met.rules.extend(actions.iter().map(|action| action.rule));
+            met.a_final_configuration |= is_final;
+            if let Some(free) = unconstrained.as_ref().filter(|_| !met.a_constraint) {
+                met.a_constraint = solver_actions(free, labels, sentence, &taken) != actions;
             }
+            if is_final || actions.is_empty() {
+                break;
+            }
+            // A rule is drawn first, or the rules with many labels would crowd out the others.
+            let rules: Vec<_> = actions.chunk_by(|one, other| one.rule == other.rule).collect();
+            let actions = rules[random.below(rules.len())];
+            taken.push(actions[random.below(actions.len())]);
         }
-        let actions = config.actions(machine, &columns);
-        assert_eq!(actions.len(), allowed.len(), "at {config}");
-        assert!(actions.iter().all(|own| allowed.contains(&(own.rule, own.label))), "at {config}");
-        if finished || actions.is_empty() {
-            return;
-        }
-        // A rule first, or those with many labels would crowd out the others.
-        let rules: Vec<_> = actions.chunk_by(|one, other| one.rule == other.rule).collect();
-        let actions = rules[random.below(rules.len())];
-        config.apply(machine, actions[random.below(actions.len())]);
     }
+    met
 }
 
-fn agree_often(system: &System, walks: usize) {
-    let mut random = Random::new(1);
-    for walk in 0..walks {
-        agree(system, &random_tree(1 + walk % 9, &mut random), &mut random);
+#[test]
+fn invariant_2_the_compiled_rules_and_the_solver_allow_the_same_transitions() {
+    for name in shipped_names() {
+        let system = shipped(name);
+        let met = compare_with_solver(name, &system, 150);
+        assert_eq!(met.rules.len(), system.machine.rules.len(), "{name}: a rule never applied");
+        assert!(met.a_final_configuration, "{name}");
+        assert_eq!(met.a_constraint, system.grammar.without_constraints().is_some(), "{name}");
     }
 }
 
 #[test]
-fn the_compiled_rules_of_shipped_grammars_agree_with_the_solver() {
-    shipped_names().for_each(|name| agree_often(&shipped(name), 150));
-}
-
-#[test]
-fn every_kind_of_guard_agrees_with_the_solver() {
+fn invariant_2_holds_for_every_kind_of_guard() {
     for guard in GUARDS {
-        for base in ["swap", "arc-eager"] {
-            println!("{base}: {guard}");
-            agree_often(&system(&format!("include \"{base}\". {guard}")).unwrap(), 60);
-        }
+        let over = |base| system(&format!("include \"{base}\". {guard}")).unwrap();
+        let met = ["swap", "arc-eager"].map(|base| compare_with_solver(guard, &over(base), 150));
+        assert!(met.iter().any(|met| met.a_constraint), "this forbade nothing: {guard}");
     }
 }
 
@@ -139,7 +121,7 @@ fn guards_look_beneath_the_root_only_if_it_can_rise() {
         );
         let system = system(&text).unwrap();
         assert!(looks(&system), "{rule}");
-        agree_often(&system, 60);
+        compare_with_solver(rule, &system, 60);
     }
 }
 
@@ -148,15 +130,8 @@ fn rules_move_only_the_cells_they_change() {
     let [s0, s1, b0] = [Slot::Stack(0), Slot::Stack(1), Slot::Buffer(0)];
     let machine = shipped("arc-eager").machine;
     let shape = |index: usize| {
-        let rule = &machine.rules[index];
-        (
-            rule.name.as_str(),
-            rule.pop,
-            rule.take,
-            rule.push.clone(),
-            rule.unread.clone(),
-            rule.padding,
-        )
+        let TransitionRule { name, pop, take, push, unread, padding, .. } = &machine.rules[index];
+        (name.as_str(), *pop, *take, push.clone(), unread.clone(), *padding)
     };
     assert_eq!(shape(0), ("shift", 0, 1, vec![b0], vec![], false));
     assert_eq!(shape(1), ("left", 2, 1, vec![s1], vec![b0], false));
@@ -184,14 +159,13 @@ fn a_predicate_becomes_a_feature() {
     let error = machine.predicate(&grammar, &labels, "alik", &cells).unwrap_err();
     assert!(error.contains("`alike/2`"), "{error}");
     let sentence = random_tree(30, &mut Random::new(2));
-    let (mut config, mut columns) = (Configuration::start(&machine, 30), Columns::default());
-    columns.fill(machine.attributes(), &sentence);
+    let (mut current, columns) = (Configuration::start(&machine, 30), machine.columns(&sentence));
     for (index, word) in sentence.words.iter().enumerate() {
         let alike = sentence.words.get(index + 1).is_some_and(|next| next.upos == word.upos);
-        assert_eq!(machine.allows(guard, &config.view(&columns)), alike);
-        config.apply(&machine, Action { rule: 0, label: NO_LABEL });
+        assert_eq!(machine.allows(guard, &current.view(&columns)), alike);
+        current.apply(&machine, Action { rule: 0, label: NO_LABEL });
     }
-    assert_eq!(config.word(Slot::Buffer(0)), NONE);
+    assert_eq!(current.word(Slot::Buffer(0)), NO_WORD);
 }
 
 #[test]
@@ -258,14 +232,10 @@ fn the_work_of_a_guard_does_not_grow_with_its_facts() {
         let cells = [Slot::Buffer(0), Slot::Buffer(1)];
         let guard = machine.predicate(&grammar, &labels, "p", &cells).unwrap();
         for (second, holds) in ["w2", "w1"].into_iter().zip(expected) {
-            let (config, mut columns, reads) =
-                (Configuration::start(&machine, 2), Columns::default(), Cell::new(0));
-            columns.fill(machine.attributes(), &Sentence::from_forms(["w5999", second]));
-            assert_eq!(
-                machine.allows(guard, &Counting(config.view(&columns), &reads)),
-                holds,
-                "{body}"
-            );
+            let columns = machine.columns(&Sentence::from_forms(["w5999", second]));
+            let (start, reads) = (Configuration::start(&machine, 2), Cell::new(0));
+            let view = Counting(start.view(&columns), &reads);
+            assert_eq!(machine.allows(guard, &view), holds, "{body}");
             assert!(reads.get() <= 6, "{body}: {reads:?}");
         }
     }

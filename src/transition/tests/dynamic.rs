@@ -3,10 +3,12 @@
 use hashbrown::HashMap;
 
 use super::{System, random_tree, shipped, shipped_names, system, tree};
+use crate::corpus::indexed_tree::NO_WORD;
 use crate::logic::Arena;
 use crate::random::Random;
 use crate::template::Columns;
-use crate::transition::{Action, Configuration, Failure, NONE};
+use crate::transition::machine::{Action, Configuration};
+use crate::transition::oracle::Failure;
 
 /// Tries every way to finish a configuration.
 struct Exhaustive<'s> {
@@ -16,28 +18,27 @@ struct Exhaustive<'s> {
 }
 
 impl Exhaustive<'_> {
-    fn actions(&self, config: &Configuration) -> Vec<Action> {
+    fn actions(&self, current: &Configuration) -> Vec<Action> {
         let (machine, columns) = (&self.system.machine, Columns::default());
-        let mut actions = config.actions(machine, &columns);
-        actions.retain(|action| !machine.rules[usize::from(action.rule)].padding);
+        let mut actions = current.actions(machine, &columns);
+        actions.retain(|action| !machine.rule(*action).padding);
         actions
     }
 
     /// The fewest wrong heads and labels from `action` on. Unless `late` arcs count, those that are
     /// built after a change of mode are wrong, but for the root's.
-    fn mistakes(&mut self, config: &Configuration, action: Action, late: bool) -> u64 {
-        let arc = self.system.machine.rules[usize::from(action.rule)].arc;
-        let wrong = arc.is_some_and(|(head, dependent)| {
-            let (head, at) = (config.word(head), config.word(dependent) as usize);
+    fn mistakes(&mut self, current: &Configuration, action: Action, late: bool) -> u64 {
+        let wrong = current.arc_of(self.system.machine.rule(action)).is_some_and(|(head, at)| {
+            let at = at as usize;
             (self.gold.heads()[at], self.gold.labels()[at]) != (head, action.label)
-                || (config.mode() > 0 && head > 0 && !late)
+                || (current.mode() > 0 && head > 0 && !late)
         });
-        let mut next = config.clone();
+        let mut next = current.clone();
         next.apply(&self.system.machine, action);
-        let attached = next.stack().map(|word| next.heads()[word as usize] != NONE).collect();
+        let attached = next.stack().map(|word| next.heads()[word as usize] != NO_WORD).collect();
         let key = (next.to_string(), attached, next.mode(), late);
         if !self.known.contains_key(&key) {
-            let rest = self.actions(&next).into_iter().map(|own| self.mistakes(&next, own, late));
+            let rest = self.actions(&next).into_iter().map(|then| self.mistakes(&next, then, late));
             let rest = rest.min().unwrap_or(0);
             self.known.insert(key.clone(), rest);
         }
@@ -57,33 +58,24 @@ fn every_cost_is_that_of_exhaustive_search() {
             let sentence = random_tree(1 + case % 8, &mut random);
             let derivation = oracle.derive_lifting(&sentence).unwrap().actions;
             let start = Configuration::start(machine, sentence.words.len());
-            let mut search =
-                Exhaustive { system: &system, gold: start.clone(), known: HashMap::new() };
-            derivation.iter().for_each(|&action| search.gold.apply(machine, action));
+            let gold = Configuration::after(machine, sentence.words.len(), &derivation);
+            let mut search = Exhaustive { system: &system, gold, known: HashMap::new() };
             for _ in 0..6 {
-                let (arena, mut config) = (Arena::default(), start.clone());
+                let (arena, mut current) = (Arena::default(), start.clone());
                 let mut dynamic = oracle.dynamic(&sentence, &derivation, &arena);
                 loop {
-                    let (costs, actions) = (dynamic.costs().unwrap(), search.actions(&config));
-                    let late = config.mode() > 0;
-                    let all: Vec<_> =
-                        actions.iter().map(|&own| search.mistakes(&config, own, late)).collect();
-                    let Some(least) = all.iter().min() else { break assert_eq!(costs, []) };
-                    for (action, mistakes) in actions.iter().zip(&all) {
-                        let priced =
-                            costs.iter().find(|own| own.action.rule == action.rule).unwrap();
-                        let cost =
-                            priced.cost + u64::from(priced.is_gold && priced.action != *action);
-                        let (action, gold) =
-                            (machine.describe(*action, &system.labels), search.gold.heads());
-                        assert_eq!(
-                            cost,
-                            mistakes - least,
-                            "{name}: {action} at {config} for {gold:?}"
-                        );
+                    let (costs, actions) = (dynamic.costs().unwrap(), search.actions(&current));
+                    let late = current.mode() > 0;
+                    let mistakes = |&action| search.mistakes(&current, action, late);
+                    let totals: Vec<_> = actions.iter().map(mistakes).collect();
+                    let Some(least) = totals.iter().min() else { break assert_eq!(costs, []) };
+                    for (&action, total) in actions.iter().zip(&totals) {
+                        let best = costs.iter().find(|c| c.action.rule == action.rule).unwrap();
+                        let cost = best.cost + u64::from(best.is_gold && best.action != action);
+                        assert_eq!(cost, total - least, "{name} {case}: {action:?} at {current}");
                     }
                     let action = costs[random.below(costs.len())].action;
-                    config.apply(machine, action);
+                    current.apply(machine, action);
                     dynamic.apply(action);
                 }
             }
@@ -95,7 +87,7 @@ fn every_cost_is_that_of_exhaustive_search() {
 fn an_action_without_a_cost_is_reported() {
     let system = system("include \"arc-hybrid\".\ncost(shift, 0).").unwrap();
     let (oracle, sentence, arena) = (system.oracle(), tree(&[2, 0]), Arena::default());
-    let derivation = oracle.derive(&sentence).unwrap().actions;
+    let derivation = oracle.derive(&sentence).unwrap();
     let mut dynamic = oracle.dynamic(&sentence, &derivation, &arena);
     dynamic.apply(derivation[0]);
     let Err(Failure::Error(error)) = dynamic.costs() else { panic!("`left` has no cost") };

@@ -3,7 +3,7 @@
 use super::{grammar, tree};
 use crate::syntax::{Language, Sources};
 use crate::template::Literals;
-use crate::transition::Query;
+use crate::transition::query::Query;
 
 fn warnings(mut literals: Literals) -> Vec<String> {
     let mut sentence = tree(&[2, 0, 2]);

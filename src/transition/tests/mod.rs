@@ -6,9 +6,11 @@ mod dynamic;
 mod literals;
 mod oracles;
 mod queries;
+pub(super) mod solver;
 
-use super::{Grammar, Labels, Machine};
-use crate::corpus::Sentence;
+use super::grammar::Grammar;
+use super::machine::Machine;
+use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::random::Random;
 use crate::syntax::{Language, Sources};
@@ -36,8 +38,11 @@ fn shipped(name: &str) -> System {
     system(&format!("include \"{name}\".")).unwrap()
 }
 
+/// The name of every file in grammars/.
 fn shipped_names() -> impl Iterator<Item = &'static str> {
-    Language::Rules.shipped().iter().map(|(name, _)| *name)
+    let files = Language::Rules.shipped();
+    assert_eq!(files.len(), std::fs::read_dir("grammars").unwrap().count());
+    files.iter().map(|(name, _)| *name)
 }
 
 fn tree(heads: &[usize]) -> Sentence {
@@ -55,7 +60,11 @@ fn random_tree(words: usize, random: &mut Random) -> Sentence {
     for index in 1..words {
         heads[order[index] - 1] = order[random.below(index)];
     }
-    let (mut sentence, subject) = (tree(&heads), random.below(words));
+    with_random_words(tree(&heads), random)
+}
+
+fn with_random_words(mut sentence: Sentence, random: &mut Random) -> Sentence {
+    let subject = random.below(sentence.words.len());
     for (index, word) in sentence.words.iter_mut().enumerate() {
         let mut pick = |options: &[&str]| options[random.below(options.len())].into();
         word.form = pick(&["L’", "l'", "Chat", "3"]);

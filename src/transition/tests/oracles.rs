@@ -1,35 +1,35 @@
 //! Oracles, declared and derived.
 
-use super::{System, random_tree, shipped, shipped_names, system, tree};
+use std::iter::zip;
+
+use super::{System, random_tree, shipped, shipped_names, system, tree, with_random_words};
 use crate::corpus::Sentence;
 use crate::corpus::tree::is_tree;
 use crate::progress::Silent;
 use crate::random::Random;
-use crate::template::Columns;
-use crate::transition::oracle::Lifted;
-use crate::transition::tree::Tree;
-use crate::transition::{Action, Configuration, Failure, Oracle};
+use crate::transition::machine::{Action, Configuration};
+use crate::transition::oracle::{Failure, Oracle};
 
 impl System {
     pub(super) fn oracle(&self) -> Oracle<'_> {
         Oracle::new(&self.grammar, &self.machine, &self.labels)
     }
 
-    /// The sentence with the tree that `actions` build. Each must be allowed.
+    /// The sentence with the tree that `actions` build. Each action must be allowed. This runs on a
+    /// [`Configuration`], which invariant 2 ties to the solver, and not on the search's own states.
     fn replay(&self, sentence: &Sentence, actions: &[Action]) -> Sentence {
-        let (machine, mut columns) = (&self.machine, Columns::default());
-        let mut config = Configuration::start(machine, sentence.words.len());
-        columns.fill(machine.attributes(), sentence);
+        let (machine, columns) = (&self.machine, self.machine.columns(sentence));
+        let mut current = Configuration::start(machine, sentence.words.len());
         for &action in actions {
-            assert!(!machine.is_final(&config.view(&columns)));
-            assert!(config.actions(machine, &columns).contains(&action));
-            config.apply(machine, action);
+            assert!(!machine.is_final(&current.view(&columns)));
+            assert!(current.actions(machine, &columns).contains(&action));
+            current.apply(machine, action);
         }
-        assert!(machine.is_final(&config.view(&columns)));
+        assert!(machine.is_final(&current.view(&columns)));
         let mut result = sentence.clone();
         for (word, at) in result.words.iter_mut().zip(1..) {
-            word.head = Some(config.heads()[at] as usize);
-            word.deprel = self.labels.name(config.labels()[at]).into();
+            word.head = Some(current.heads()[at] as usize);
+            word.deprel = self.labels.name(current.labels()[at]).into();
         }
         result
     }
@@ -42,54 +42,61 @@ fn all_trees(words: u32) -> impl Iterator<Item = Sentence> {
     (0..base.pow(words)).map(heads).filter(|heads| is_tree(heads)).map(|heads| tree(&heads))
 }
 
-#[test]
-fn replaying_the_oracle_rebuilds_the_gold_tree() {
-    for name in shipped_names() {
-        let (system, mut random) = (shipped(name), Random::new(3));
-        let oracle = system.oracle();
-        for case in 0..150 {
-            let gold = random_tree(1 + case % 10, &mut random);
-            let Lifted { actions, arcs: lifted, .. } = oracle.derive_lifting(&gold).unwrap();
-            let built = system.replay(&gold, &actions);
-            built.check_tree(false).unwrap();
-            let wrong = gold.words.iter().zip(&built.words).filter(|(gold, built)| gold != built);
-            assert_eq!(wrong.count(), lifted, "{name}");
-            assert_eq!(oracle.derive(&gold).is_ok(), lifted == 0, "{name}");
-            let must_derive =
-                name.starts_with("swap") || Tree::of(&gold, &system.labels).is_projective();
-            assert!(lifted == 0 || !must_derive, "{name}");
-        }
-    }
+/// Whether no two arcs cross. The oracle decides this in another way.
+fn is_projective(tree: &Sentence) -> bool {
+    let arcs = tree.words.iter().map(|word| word.head.unwrap()).zip(1..);
+    let spans: Vec<_> = arcs.map(|(head, at)| (head.min(at), head.max(at))).collect();
+    !spans.iter().any(|a| spans.iter().any(|b| a.0 < b.0 && b.0 < a.1 && a.1 < b.1))
 }
 
 #[test]
-fn each_system_derives_as_many_trees_on_six_words_as_it_should() {
-    // There are 728 projective trees with one root, and 6^5 trees in all.
-    let projective = [("arc-standard", 728), ("arc-eager", 728), ("arc-hybrid", 728)];
-    let others = [("dyalog", 7729), ("swap", 7776), ("swap-eager", 7776), ("swap-lazy", 7776)];
-    let trees: Vec<_> = all_trees(6).collect();
-    for (name, expected) in projective.into_iter().chain(others) {
-        let coverage = shipped(name).oracle().coverage(&trees, &Silent).unwrap();
-        assert_eq!(coverage.sentences - coverage.misses.len(), expected, "{name}");
-        assert!(coverage.misses.iter().all(|miss| !miss.gave_up), "{name}");
+fn invariant_3_replaying_the_oracle_rebuilds_the_gold_tree() {
+    let mut random = Random::new(3);
+    let mut trees: Vec<_> = all_trees(6).map(|tree| with_random_words(tree, &mut random)).collect();
+    trees.extend((0..150).map(|case| random_tree(1 + case % 10, &mut random)));
+    for name in shipped_names() {
+        // Of the 6^5 trees on six words, 728 are projective. The other counts come from listing all
+        // the derivations of each system.
+        let expected = match name {
+            _ if name.starts_with("arc-") => 728,
+            "link2" => 4819,
+            "attardi" => 6176,
+            "dyalog" => 7729,
+            "swap" | "swap-eager" | "swap-lazy" | "single-subject" => 7776,
+            _ => panic!("add the number of trees that {name} derives"),
+        };
+        let (system, mut derived) = (shipped(name), Vec::new());
+        let oracle = system.oracle();
+        for gold in &trees {
+            let lifted = oracle.derive_lifting(gold).unwrap();
+            let (actions, arcs) = (lifted.actions, lifted.arcs);
+            let built = system.replay(gold, &actions);
+            built.check_tree(false).unwrap();
+            assert!(zip(&gold.words, &built.words).all(|(a, b)| a.deprel == b.deprel), "{name}");
+            let wrong_heads = zip(&gold.words, &built.words).filter(|(a, b)| a.head != b.head);
+            assert_eq!((wrong_heads.count(), lifted.gave_up), (arcs, false), "{name}");
+            assert_eq!(oracle.derive(gold).ok(), (arcs == 0).then_some(actions), "{name}");
+            assert!(arcs == 0 || (expected < 7776 && !is_projective(gold)), "{name} lifted arcs");
+            derived.push(arcs == 0);
+        }
+        let count = derived[..7776].iter().filter(|&&is_derived| is_derived).count();
+        assert_eq!(count, expected, "{name}: the trees on six words that were derived");
     }
 }
 
 #[test]
 fn the_lazy_oracle_swaps_a_finished_phrase_where_the_eager_one_swaps_its_words() {
     let gold = [tree(&[2, 3, 0, 3, 2, 7, 5, 4, 3])];
-    let swaps = |name| shipped(name).oracle().coverage(&gold, &Silent).unwrap().transitions[4].1;
+    let swaps = |name| shipped(name).grammar.coverage(&gold).unwrap().transitions[4].1;
     assert_eq!([swaps("swap-eager"), swaps("swap-lazy")], [6, 2]);
     assert!(swaps("swap") <= 2);
 }
 
 #[test]
 fn a_wider_search_carries_a_word_up_the_stack_before_it_is_buried() {
-    let (system, gold) = (
-        shipped("dyalog"),
-        tree(&[0, 1, 2, 3, 4, 5, 6, 7, 2, 9, 10, 10, 12, 13, 5, 1, 16, 17, 4, 16, 20, 1, 22, 23]),
-    );
-    assert_eq!(system.replay(&gold, &system.oracle().derive(&gold).unwrap().actions), gold);
+    let heads = [0, 1, 2, 3, 4, 5, 6, 7, 2, 9, 10, 10, 12, 13, 5, 1, 16, 17, 4, 16, 20, 1, 22, 23];
+    let (system, gold) = (shipped("dyalog"), tree(&heads));
+    assert_eq!(system.replay(&gold, &system.oracle().derive(&gold).unwrap()), gold);
 }
 
 #[test]
@@ -99,7 +106,7 @@ fn a_constraint_can_rule_a_tree_out() {
     gold.comments.push("# sent_id = two".to_owned());
     let system = shipped("single-subject");
     assert!(matches!(system.oracle().derive_lifting(&gold), Err(Failure::NotDerivable)));
-    let report = system.oracle().coverage(&[gold], &Silent).unwrap().to_string();
+    let report = system.grammar.coverage(&[gold]).unwrap().to_string();
     assert!(report.contains("0 of 1 trees") && report.contains("sent_id two: not derivable"));
 }
 
@@ -108,7 +115,7 @@ fn an_arc_without_a_label_gets_the_most_frequent() {
     let mut gold = tree(&[2, 0]);
     gold.words.iter_mut().for_each(|word| word.deprel = "_".into());
     for system in [shipped("swap"), shipped("swap-lazy")] {
-        let actions = system.oracle().derive(&gold).unwrap().actions;
+        let actions = system.oracle().derive(&gold).unwrap();
         assert_eq!(system.replay(&gold, &actions), tree(&[2, 0]));
     }
 }
@@ -117,9 +124,8 @@ fn an_arc_without_a_label_gets_the_most_frequent() {
 fn a_faulty_oracle_is_reported() {
     let derive = |text: &str| system(text).unwrap().oracle().derive(&tree(&[2, 0])).unwrap_err();
     let unbound = derive("include \"swap\".\noracle(shift) :- X > 1.");
-    assert!(
-        matches!(unbound, Failure::Error(error) if error.to_string().contains("test.rules:2:"))
-    );
+    let Failure::Error(error) = unbound else { panic!("{unbound:?}") };
+    assert!(error.to_string().contains("test.rules:2:"));
     assert!(matches!(derive("include \"swap\". oracle(shift)."), Failure::NotDerivable));
     let circles = "include \"swap\". back :: [A|S], B --> S, [A|B]. oracle(shift). oracle(back).";
     assert!(matches!(derive(circles), Failure::Endless));
@@ -158,11 +164,11 @@ fn a_partial_tree_is_derived_exactly_if_some_whole_tree_with_its_arcs_is() {
                 pairs.all(|(given, word)| given.head.is_none() || given.head == word.head)
             };
             match oracle.derive(&partial) {
-                Ok(derivation) => {
-                    let built = system.replay(&partial, &derivation.actions);
+                Ok(actions) => {
+                    let built = system.replay(&partial, &actions);
                     assert!(built.check_tree(false).is_ok() && completes(&built));
                 }
-                Err(Failure::NotDerivable) => assert!(!derived.iter().any(|it| completes(it))),
+                Err(Failure::NotDerivable) => assert!(!derived.iter().copied().any(completes)),
                 Err(failure) => panic!("{failure:?}"),
             }
         }

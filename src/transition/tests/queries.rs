@@ -4,7 +4,7 @@ use super::tree;
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::syntax::{Language, Sources};
-use crate::transition::Query;
+use crate::transition::query::Query;
 
 /// *Who did Kim see*, with the auxiliary as the root, so that 4 -> 1 crosses it.
 fn sentence() -> Sentence {
@@ -53,10 +53,8 @@ fn a_goal_can_call_the_users_predicates_and_a_grammars() {
     let program = "above(H, D) :- above(H, M), arc(M, _, D). above(H, D) :- arc(H, _, D).
         crossing(H, D) :- arc(H, _, D), word(W), min(H, D) < W, W < max(H, D), \\+ above(H, W).";
     assert_eq!(ask(program, "crossing(H, D)", &sentence()).unwrap(), "{H=4 D=1}");
-    assert_eq!(
-        ask("include \"swap-lazy\".", "word(W), \\+ blocked(W)", &sentence()).unwrap(),
-        "{W=3}"
-    );
+    let unblocked = ask("include \"swap-lazy\".", "word(W), \\+ blocked(W)", &sentence());
+    assert_eq!(unblocked.unwrap(), "{W=3}");
 }
 
 #[test]

@@ -1,0 +1,209 @@
+//! The graph of all the configurations that a grammar can reach on one short sentence.
+//!
+//! Configurations count as one if neither the guards nor the test for a tree can tell them apart,
+//! which leaves some thousands for a sentence of six words.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use hashbrown::HashMap;
+
+use super::report::Problem;
+use super::test_sentences::TestInputs;
+use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::{NO_LABEL, Sentence};
+use crate::template::Columns;
+use crate::transition::machine::{Action, Configuration, Fact, MISSING, Machine};
+
+#[derive(Clone, Copy)]
+pub(super) struct ActionEdge {
+    pub(super) target: usize,
+    pub(super) action: Action,
+    /// The positions of the head and the dependent.
+    pub(super) arc: Option<(u32, u32)>,
+}
+
+/// The nodes are the configurations, in order of their distance from the first.
+#[derive(Default)]
+pub(super) struct Graph {
+    /// How each node was first reached.
+    parents: Vec<Option<(usize, Action)>>,
+    pub(super) edges: Vec<Vec<ActionEdge>>,
+    pub(super) modes: Vec<u8>,
+    /// A shortest derivation for each kind of problem that was met.
+    pub(super) problems: Vec<(Problem, Vec<Action>)>,
+    /// Bit `i` is set if rule `i` applies somewhere.
+    pub(super) used_rules: u32,
+    /// Whether every node was expanded before the limit on transitions was reached.
+    pub(super) is_complete: bool,
+}
+
+impl Graph {
+    /// The actions that lead to `node` by a shortest way.
+    pub(super) fn path(&self, node: usize) -> Vec<Action> {
+        let links = std::iter::successors(self.parents[node], |&(parent, _)| self.parents[parent]);
+        let mut path: Vec<_> = links.map(|(_, action)| action).collect();
+        path.reverse();
+        path
+    }
+
+    /// Keeps the first example of each problem, which shows at `node` or at an action from there.
+    fn record(&mut self, problem: Problem, node: usize, action: Option<Action>) {
+        if self.problems.iter().all(|(known, _)| *known != problem) {
+            self.problems.push((problem, self.path(node).into_iter().chain(action).collect()));
+        }
+    }
+
+    /// Actions that end in a configuration they have passed before, if there are any.
+    fn endless_derivation(&self) -> Option<Vec<Action>> {
+        let mut sources = vec![Vec::new(); self.edges.len()];
+        for (node, edges) in self.edges.iter().enumerate() {
+            edges.iter().for_each(|edge| sources[edge.target].push(node));
+        }
+        // Remove the nodes from which every path ends. Each remaining node then leads to another.
+        let mut open: Vec<_> = self.edges.iter().map(Vec::len).collect();
+        let mut ended: Vec<_> = (0..open.len()).filter(|&node| open[node] == 0).collect();
+        while let Some(node) = ended.pop() {
+            for &source in &sources[node] {
+                open[source] -= 1;
+                ended.extend((open[source] == 0).then_some(source));
+            }
+        }
+        let (mut node, mut actions, mut passed) = (0, Vec::new(), vec![false; open.len()]);
+        while !std::mem::replace(&mut passed[node], true) {
+            let edge = self.edges[node].iter().find(|edge| open[edge.target] > 0)?;
+            actions.push(edge.action);
+            node = edge.target;
+        }
+        Some(actions)
+    }
+}
+
+/// Builds the graphs of one grammar.
+pub(super) struct Explorer<'e> {
+    machine: &'e Machine,
+    /// The labels to try. Without them, every test of a label or a column may go either way.
+    inputs: Option<&'e TestInputs>,
+    /// What guards read of any cell.
+    facts: BTreeSet<Fact>,
+}
+
+impl<'e> Explorer<'e> {
+    /// An explorer of the derivations that the grammar allows.
+    pub(super) fn exact(machine: &'e Machine, inputs: &'e TestInputs) -> Self {
+        let facts = machine.reads().iter().map(|&(_, fact)| fact).collect();
+        Self { machine, inputs: Some(inputs), facts }
+    }
+
+    /// An explorer that ignores words and labels. Its one graph for a length holds the derivations
+    /// of all sentences of that length, and perhaps some that the grammar allows for none. So it
+    /// can rule out two heads, cycles and endless derivations, but cannot prove any problem.
+    pub(super) fn approximate(machine: &'e Machine) -> Self {
+        let facts = machine.reads().iter().map(|&(_, fact)| fact);
+        let facts = facts.filter(|fact| !fact.is_about_labels()).collect();
+        Self { machine, inputs: None, facts }
+    }
+
+    /// Explores `sentence` breadth first, and takes the transitions that it tries from `budget`.
+    pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> Graph {
+        let (machine, columns) = (self.machine, self.machine.columns(sentence));
+        let start = Configuration::start(machine, sentence.words.len());
+        let mut key = Vec::new();
+        self.write_key(&start, &mut key);
+        let mut nodes: HashMap<_, _> = [(key.clone(), 0)].into_iter().collect();
+        let mut graph = Graph { parents: vec![None], ..Graph::default() };
+        let mut queue = VecDeque::from([start]);
+        while *budget > 0
+            && let Some(current) = queue.pop_front()
+        {
+            let (node, mut edges) = (graph.edges.len(), Vec::new());
+            let (mut actions, is_final) = self.actions(&current, &columns);
+            actions.iter().for_each(|action| graph.used_rules |= 1 << action.rule);
+            *budget = budget.saturating_sub(actions.len().max(1));
+            if is_final {
+                actions.clear();
+                if !current.holds_a_tree() {
+                    graph.record(Problem::NoTree, node, None);
+                }
+            } else if actions.is_empty() {
+                graph.record(Problem::DeadEnd, node, None);
+            }
+            for action in actions {
+                let arc = current.arc_of(machine.rule(action));
+                if let Some(problem) = arc.and_then(|arc| arc_problem(&current, arc)) {
+                    graph.record(problem, node, Some(action));
+                    continue;
+                }
+                let mut next = current.clone();
+                next.apply(machine, action);
+                self.write_key(&next, &mut key);
+                let target = nodes.get(&key).copied().unwrap_or_else(|| {
+                    nodes.insert(key.clone(), graph.parents.len());
+                    graph.parents.push(Some((node, action)));
+                    queue.push_back(next);
+                    graph.parents.len() - 1
+                });
+                edges.push(ActionEdge { target, action, arc });
+            }
+            graph.edges.push(edges);
+            graph.modes.push(current.mode());
+        }
+        graph.is_complete = queue.is_empty();
+        graph.edges.resize(graph.parents.len(), Vec::new());
+        graph.problems.extend(graph.endless_derivation().map(|path| (Problem::Endless, path)));
+        graph
+    }
+
+    /// The actions to try, and whether the configuration is final.
+    fn actions(&self, current: &Configuration, columns: &Columns) -> (Vec<Action>, bool) {
+        let (machine, view) = (self.machine, current.view(columns));
+        if let Some(inputs) = self.inputs {
+            let mut actions = current.actions(machine, columns);
+            actions.retain(|action| inputs.representative(action.label) == action.label);
+            return (actions, machine.is_final(&view));
+        }
+        let is_final = !machine.code.may_give(machine.final_guard, false, &view);
+        let actions = machine.rules_for(is_final).filter_map(|(rule, index)| {
+            let mut choices = rule.choices.iter();
+            let choice = choices.find(|choice| machine.code.may_give(choice.guard, true, &view))?;
+            Some(Action { rule: index, label: choice.labels.first().copied().unwrap_or(NO_LABEL) })
+        });
+        (actions.collect(), is_final)
+    }
+
+    /// Writes the parts of a configuration that decide what can follow, and if that is a tree.
+    fn write_key(&self, current: &Configuration, key: &mut Vec<u32>) {
+        let (heads, is_exact) = (current.heads(), self.inputs.is_some());
+        let last = current.last().filter(|_| self.machine.reads_last()).map_or(MISSING, |last| {
+            u32::from(last.rule) << 16 | if is_exact { last.label.into() } else { 0 }
+        });
+        key.clear();
+        key.extend([current.stack().count() as u32, current.mode().into(), last]);
+        let mut waiting = 0;
+        for word in current.stack().chain(current.buffer()) {
+            waiting += usize::from(word > 0 && heads[word as usize] == NO_WORD);
+            key.extend([word, top_ancestor(current, word)]);
+            key.extend(self.facts.iter().map(|&fact| current.fact(word, fact)));
+        }
+        if is_exact {
+            let may_be_a_tree = heads[0] == NO_WORD && current.headless() == waiting;
+            key.push(if may_be_a_tree { current.fact(0, Fact::RightCount) } else { MISSING });
+        }
+    }
+}
+
+/// The highest ancestor of `word` so far, which is `word` itself while it has no head.
+fn top_ancestor(current: &Configuration, mut word: u32) -> u32 {
+    while current.heads()[word as usize] != NO_WORD {
+        word = current.heads()[word as usize];
+    }
+    word
+}
+
+/// What is wrong with adding an arc. Such an arc is never built, so no configuration has a cycle.
+fn arc_problem(current: &Configuration, (head, dependent): (u32, u32)) -> Option<Problem> {
+    if current.heads()[dependent as usize] != NO_WORD {
+        Some(Problem::TwoHeads)
+    } else {
+        (top_ancestor(current, head) == dependent).then_some(Problem::Cycle)
+    }
+}

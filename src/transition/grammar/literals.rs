@@ -1,0 +1,184 @@
+//! Finds the constants of a program that stand for labels, tags, features or words.
+//!
+//! A constant may meet a built-in only through variables, lists and other predicates, as `nsubj`
+//! does in `core(nsubj). p(W) :- core(L), deprel(W, L).` So the places that can hold the same value
+//! are joined into classes, as in type inference, and the built-ins say what a class holds.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::clauses::head_and_body;
+use crate::logic::Program;
+use crate::syntax::{Kind, Node};
+use crate::template::{Domain, Literal};
+use crate::transition::machine::RuleName;
+
+/// The literals of `clauses`, which belong to `program`. `rules` are the names of its transitions.
+pub(crate) fn find_literals<'n>(
+    clauses: impl IntoIterator<Item = &'n Node>,
+    program: &Program,
+    rules: &'n [RuleName],
+) -> Vec<Literal> {
+    let mut classes = Classes::default();
+    for (rule, name) in rules.iter().enumerate() {
+        let arity = name.arguments.len();
+        let in_name = (0..arity).filter(|&index| name.arguments[index].is_none());
+        let in_name = in_name.map(|index| ValueHolder::InTerm(&name.functor, arity, index));
+        let predicate = program.find(&format!("$rule{rule}"), 5);
+        let in_clause = predicate.map(|predicate| ValueHolder::Argument(predicate, 0));
+        for place in in_name.chain(in_clause) {
+            let class = classes.of(place);
+            classes.domains.push((class, Domain::Label));
+        }
+    }
+    for clause in clauses {
+        classes.clause += 1;
+        let (head, body) = head_and_body(clause);
+        [head].into_iter().chain(body).for_each(|goal| classes.goal(goal, program));
+    }
+    classes.literals()
+}
+
+/// A place that holds a value. A list counts as its items.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ValueHolder<'n> {
+    /// A variable of the clause with this number.
+    Variable(usize, &'n str),
+    /// An argument of the predicate with this number.
+    Argument(usize, usize),
+    /// An argument of all compound terms with this name and arity.
+    InTerm(&'n str, usize, usize),
+}
+
+/// A union-find forest over places.
+#[derive(Default)]
+struct Classes<'n> {
+    parents: Vec<usize>,
+    places: HashMap<ValueHolder<'n>, usize>,
+    /// What the built-ins give to a class, and the constants that are written in it.
+    domains: Vec<(usize, Domain)>,
+    constants: Vec<(usize, &'n Node)>,
+    clause: usize,
+}
+
+impl<'n> Classes<'n> {
+    fn fresh(&mut self) -> usize {
+        self.parents.push(self.parents.len());
+        self.parents.len() - 1
+    }
+
+    fn of(&mut self, place: ValueHolder<'n>) -> usize {
+        self.places.get(&place).copied().unwrap_or_else(|| {
+            let class = self.fresh();
+            self.places.insert(place, class);
+            class
+        })
+    }
+
+    fn root(&mut self, mut class: usize) -> usize {
+        while self.parents[class] != class {
+            self.parents[class] = self.parents[self.parents[class]];
+            class = self.parents[class];
+        }
+        class
+    }
+
+    /// Records that `term` stands in a place of `class`.
+    fn put(&mut self, term: &'n Node, class: usize) {
+        match &term.kind {
+            Kind::Variable(_) => {
+                if let Some(name) = term.variable() {
+                    let variable = self.of(ValueHolder::Variable(self.clause, name));
+                    let (one, other) = (self.root(variable), self.root(class));
+                    self.parents[one] = other;
+                }
+            }
+            Kind::List(items, tail) => {
+                items.iter().chain(tail.as_deref()).for_each(|item| self.put(item, class));
+            }
+            Kind::Compound(name, arguments) if !arguments.is_empty() => {
+                for (index, argument) in arguments.iter().enumerate() {
+                    let inner = self.of(ValueHolder::InTerm(name, arguments.len(), index));
+                    self.put(argument, inner);
+                }
+            }
+            Kind::Compound(..) | Kind::Integer(_) => self.constants.push((class, term)),
+        }
+    }
+
+    fn join(&mut self, terms: impl IntoIterator<Item = &'n Node>) -> usize {
+        let class = self.fresh();
+        terms.into_iter().for_each(|term| self.put(term, class));
+        class
+    }
+
+    fn goal(&mut self, goal: &'n Node, program: &Program) {
+        let Some((name, arguments)) = goal.parts() else { return };
+        if let Some(predicate) = program.find(name, arguments.len()) {
+            for (index, argument) in arguments.iter().enumerate() {
+                let class = self.of(ValueHolder::Argument(predicate, index));
+                self.put(argument, class);
+            }
+            return;
+        }
+        match (name, arguments) {
+            ("," | ";" | "->" | "\\+" | "not" | "forall", goals) => {
+                goals.iter().for_each(|inner| self.goal(inner, program));
+            }
+            ("count", [inner, _]) | ("sum" | "min" | "max", [_, inner, _]) => {
+                self.goal(inner, program)
+            }
+            ("findall", [item, inner, list]) => {
+                self.join([item, list]);
+                self.goal(inner, program);
+            }
+            ("=" | "\\=" | "==" | "\\==" | "member" | "append" | "sort" | "last", terms) => {
+                self.join(terms);
+            }
+            _ => {
+                for (term, domain) in domains(name, arguments) {
+                    let class = self.join([term]);
+                    self.domains.push((class, domain));
+                }
+            }
+        }
+    }
+
+    fn literals(mut self) -> Vec<Literal> {
+        let mut sets: HashMap<usize, BTreeSet<Domain>> = HashMap::new();
+        for (class, domain) in std::mem::take(&mut self.domains) {
+            sets.entry(self.root(class)).or_default().insert(domain);
+        }
+        let domains: HashMap<_, Arc<[Domain]>> =
+            sets.into_iter().map(|(class, set)| (class, set.into_iter().collect())).collect();
+        let constants = std::mem::take(&mut self.constants);
+        let literal = |(class, node): (usize, &Node)| {
+            let list = self.root(class);
+            let domains = domains.get(&list)?.clone();
+            Some(Literal { text: node.constant()?, span: node.span, domains, list })
+        };
+        constants.into_iter().filter_map(literal).collect()
+    }
+}
+
+/// The arguments of a built-in that get their values from a treebank, and which values.
+fn domains<'n>(name: &str, arguments: &'n [Node]) -> Vec<(&'n Node, Domain)> {
+    match (name, arguments) {
+        ("label" | "root_label", [label])
+        | ("deprel" | "has_dependent", [_, label])
+        | ("arc" | "gold", [_, label, _]) => vec![(label, Domain::Label)],
+        ("label_type", [label, base]) => vec![(label, Domain::Label), (base, Domain::LabelType)],
+        ("feature", [_, feature, value]) => {
+            vec![(feature, Domain::FeatureName), (value, Domain::FeatureValue(feature.constant()))]
+        }
+        ("form", [_, value]) => vec![(value, Domain::Form)],
+        ("cased", [_, value]) => vec![(value, Domain::Cased)],
+        ("lemma", [_, value]) => vec![(value, Domain::Lemma)],
+        ("upos", [_, value]) => vec![(value, Domain::Upos)],
+        ("xpos", [_, value]) => vec![(value, Domain::Xpos)],
+        ("feats", [_, value]) => vec![(value, Domain::Feats)],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,17 @@
+//! Reads a `.rules` file into a [`Grammar`], and answers the built-ins of the rule language.
+
+mod builtin;
+mod clauses;
+mod definition;
+mod literals;
+mod transition_clause;
+mod world;
+
+pub(crate) use builtin::{BUILTINS, BuiltinId, possible_labels, text_attribute};
+pub(crate) use clauses::{SortedClauses, check_spelling, head_and_body};
+pub(crate) use definition::Definition;
+pub use definition::Grammar;
+pub(crate) use literals::find_literals;
+pub(crate) use world::SentenceWorld;
+#[cfg(test)]
+pub(crate) use world::word_term;

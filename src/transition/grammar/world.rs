@@ -1,0 +1,201 @@
+//! Answers the built-ins that read a sentence, its gold tree or a configuration, for the solver.
+//! `compile/symbolic.rs` answers some of them for compiled guards, and the two must agree.
+
+use std::ops::Range;
+
+use super::builtin::{BUILTINS, BuiltinId, spelling, text_attribute};
+use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::{Labels, NO_LABEL, Sentence};
+use crate::logic::{Builtin, Fault, Heap, NIL, ROOT, Scope, Term, World};
+use crate::template::Attribute;
+use crate::transition::gold_tree::GoldTree;
+use crate::transition::machine::{Configuration, Fact, Machine, Slot};
+
+/// The term for the word at a position.
+pub(crate) fn word_term<'a>(position: u32) -> Term<'a> {
+    if position == 0 { ROOT } else { Term::Integer(position.into()) }
+}
+
+/// A sentence with its gold tree, and a configuration over it.
+pub(crate) struct SentenceWorld<'s> {
+    pub(crate) labels: &'s Labels,
+    pub(crate) sentence: &'s Sentence,
+    pub(crate) tree: &'s GoldTree,
+    pub(crate) configuration: &'s Configuration,
+    /// It names the modes and the actions. A query has no machine.
+    pub(crate) machine: Option<&'s Machine>,
+}
+
+impl World for SentenceWorld<'_> {
+    fn call<'a>(
+        &self,
+        builtin: usize,
+        arguments: &[Term<'a>],
+        heap: &mut Heap<'a>,
+        rows: &mut Vec<Term<'a>>,
+    ) -> Result<(), Fault> {
+        match BUILTINS[builtin] {
+            (_, Builtin { scope: Scope::Program, .. }) => {
+                return self.labels.call(builtin, arguments, heap, rows);
+            }
+            (asked, Builtin { scope: Scope::Sentence, name, .. }) => {
+                self.about_sentence(asked, name, arguments, heap, rows);
+            }
+            (asked, _) => self.about_configuration(asked, arguments, heap, rows),
+        }
+        Ok(())
+    }
+}
+
+impl SentenceWorld<'_> {
+    /// The positions, the root's included, that `term` might be.
+    fn positions(&self, term: Term) -> Range<u32> {
+        let end = self.sentence.words.len() as u32 + 1;
+        match term.number().and_then(|position| u32::try_from(position).ok()) {
+            Some(position) if position < end => position..position + 1,
+            _ if term.is_variable() => 0..end,
+            _ => 0..0,
+        }
+    }
+
+    fn about_sentence<'a>(
+        &self,
+        asked: BuiltinId,
+        name: &str,
+        arguments: &[Term<'a>],
+        heap: &mut Heap<'a>,
+        rows: &mut Vec<Term<'a>>,
+    ) {
+        let (tree, first) = (self.tree, self.positions(arguments[0]));
+        let words = first.clone().filter(|&at| at > 0);
+        let words = words.map(|at| (word_term(at), &self.sentence.words[at as usize - 1]));
+        match asked {
+            BuiltinId::Word => rows.extend(words.map(|(term, _)| term)),
+            BuiltinId::Words => rows.push(Term::Integer(self.sentence.words.len() as i64)),
+            BuiltinId::Gold => {
+                let mut add = |dependent: u32| {
+                    let (head, label) = tree.arc(dependent);
+                    if head != NO_WORD {
+                        let label = heap.constant(self.labels.name(label));
+                        rows.extend([word_term(head), label, word_term(dependent)]);
+                    }
+                };
+                if arguments[2].is_variable() && first.len() == 1 {
+                    tree.dependents(first.start).iter().copied().for_each(add);
+                } else {
+                    self.positions(arguments[2]).for_each(&mut add);
+                }
+            }
+            BuiltinId::Dominates if arguments[1].is_variable() => {
+                for head in first {
+                    rows.extend(tree.subtree(head).iter().flat_map(|&w| [head, w]).map(word_term));
+                }
+            }
+            BuiltinId::Dominates => {
+                for lower in self.positions(arguments[1]) {
+                    let above = first.clone().filter(|&head| tree.dominates(head, lower));
+                    rows.extend(above.flat_map(|head| [word_term(head), word_term(lower)]));
+                }
+            }
+            BuiltinId::ProjectiveOrder => {
+                for (at, rank) in first.filter_map(|at| Some((at, tree.projective_order(at)?))) {
+                    rows.extend([word_term(at), Term::Integer(rank.into())]);
+                }
+            }
+            BuiltinId::Feature => {
+                for (term, token) in words {
+                    let pairs = token.feats.split('|').filter_map(|pair| pair.split_once('='));
+                    for (name, value) in pairs {
+                        let value = spelling(&Attribute::Feats, value);
+                        rows.extend([term, heap.constant(name), heap.constant(&value)]);
+                    }
+                }
+            }
+            _ => {
+                let attribute = text_attribute(name).expect("the others read a column");
+                for (term, token) in words {
+                    let text = match attribute {
+                        Attribute::Lemma => &token.lemma,
+                        Attribute::Upos => &token.upos,
+                        Attribute::Xpos => &token.xpos,
+                        Attribute::Feats => &token.feats,
+                        _ => &token.form,
+                    };
+                    rows.extend([term, heap.constant(&spelling(&attribute, text))]);
+                }
+            }
+        }
+    }
+
+    fn about_configuration<'a>(
+        &self,
+        asked: BuiltinId,
+        arguments: &[Term<'a>],
+        heap: &mut Heap<'a>,
+        rows: &mut Vec<Term<'a>>,
+    ) {
+        let (current, first) = (self.configuration, self.positions(arguments[0]));
+        let name = |label, heap: &mut Heap<'a>| heap.constant(self.labels.name(label));
+        let (heads, labels) = (current.heads(), current.labels());
+        let attached = |words: Range<u32>| words.filter(|&at| heads[at as usize] != NO_WORD);
+        let is_first = |at: &u32| first.contains(at);
+        match asked {
+            BuiltinId::Stack => rows.push(heap.list(current.stack().map(word_term), NIL)),
+            BuiltinId::Buffer => rows.push(heap.list(current.buffer().map(word_term), NIL)),
+            BuiltinId::InStack => rows.extend(current.stack().filter(is_first).map(word_term)),
+            BuiltinId::InBuffer => rows.extend(current.buffer().filter(is_first).map(word_term)),
+            BuiltinId::Cell if arguments[0].is_variable() => {
+                for slot in Slot::all().filter(|&slot| current.word(slot) != NO_WORD) {
+                    rows.extend([heap.constant(&slot.to_string()), word_term(current.word(slot))]);
+                }
+            }
+            BuiltinId::Cell => {
+                let slot = heap.text(arguments[0]).and_then(|name| Slot::named(&name));
+                if let Some(at) = slot.map(|slot| current.word(slot)).filter(|&at| at != NO_WORD) {
+                    rows.extend([arguments[0], word_term(at)]);
+                }
+            }
+            BuiltinId::Mode => {
+                let modes = self.machine.map_or(&[][..], |machine| &machine.modes);
+                rows.extend(modes.get(usize::from(current.mode())).map(|mode| heap.constant(mode)));
+            }
+            BuiltinId::Last => {
+                if let (Some(machine), Some(last)) = (self.machine, current.last()) {
+                    let label = if last.label == NO_LABEL { NIL } else { name(last.label, heap) };
+                    rows.push(machine.names[usize::from(last.rule)].term(label, heap));
+                }
+            }
+            BuiltinId::Attached => rows.extend(attached(first).map(word_term)),
+            BuiltinId::Head => {
+                rows.extend(attached(first).flat_map(|at| [at, heads[at as usize]]).map(word_term));
+            }
+            BuiltinId::Deprel => {
+                for at in attached(first) {
+                    rows.extend([word_term(at), name(labels[at as usize], heap)]);
+                }
+            }
+            BuiltinId::Arc if !arguments[2].is_variable() => {
+                for at in attached(self.positions(arguments[2])) {
+                    let label = name(labels[at as usize], heap);
+                    rows.extend([word_term(heads[at as usize]), label, word_term(at)]);
+                }
+            }
+            BuiltinId::Arc | BuiltinId::HasDependent => {
+                for head in first {
+                    let mut dependents: Vec<_> = current.dependents(head).collect();
+                    dependents.sort_unstable();
+                    for (dependent, label) in dependents {
+                        rows.extend([word_term(head), name(label, heap)]);
+                        rows.extend((asked == BuiltinId::Arc).then(|| word_term(dependent)));
+                    }
+                }
+            }
+            _ => {
+                let is_left = asked == BuiltinId::LeftCount;
+                let side = if is_left { Fact::LeftCount } else { Fact::RightCount };
+                let count = |at| Term::Integer(current.fact(at, side).into());
+                rows.extend(first.flat_map(|at| [word_term(at), count(at)]));
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! A compiled transition system: what each rule does to the cells, and when it applies.
+
+use super::action::{Action, RuleName};
+use super::guard::{Code, Guard, Reads};
+use super::view::{Fact, Slot, View};
+use crate::corpus::{Label, Labels, Sentence};
+use crate::template::{Attribute, Columns};
+
+/// A rule pops `pop` cells and takes `take` from the buffer, then puts back those in `push` and
+/// `unread`. Cells are named by the slots they had before, and none is put back twice.
+#[derive(Clone, Debug)]
+pub(crate) struct TransitionRule {
+    pub(crate) name: String,
+    pub(crate) pop: u8,
+    pub(crate) take: u8,
+    /// Top first. It is empty only if `pop` is 0: a rule that would push nothing pops one more
+    /// cell, which may be missing, and pushes that back.
+    pub(crate) push: Vec<Slot>,
+    /// Front first.
+    pub(crate) unread: Vec<Slot>,
+    /// The head and the dependent, both among the cells popped or taken.
+    pub(crate) arc: Option<(Slot, Slot)>,
+    /// The mode that the rule changes to.
+    pub(crate) mode: Option<u8>,
+    /// Whether the rule changes nothing. Only such rules apply in a final configuration, but the
+    /// guards do not test that: the caller must.
+    pub(crate) padding: bool,
+    /// No label is in two choices.
+    pub(crate) choices: Vec<Choice>,
+}
+
+impl TransitionRule {
+    /// The cells that it pops and takes, in stack-then-buffer order.
+    pub(crate) fn before(&self) -> impl Iterator<Item = Slot> {
+        (0..self.pop).rev().map(Slot::Stack).chain((0..self.take).map(Slot::Buffer))
+    }
+
+    /// The cells that it puts back, in stack-then-buffer order.
+    pub(crate) fn after(&self) -> impl Iterator<Item = Slot> {
+        self.push.iter().rev().chain(&self.unread).copied()
+    }
+}
+
+/// The labels that a rule may use where `guard` holds. There are none if it builds no arc.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    /// The rule's pattern, its body, and that no `forbid` clause holds.
+    pub(crate) guard: Guard,
+    pub(crate) labels: Vec<Label>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Machine {
+    /// At most 32.
+    pub(crate) rules: Vec<TransitionRule>,
+    /// The initial stack, top first.
+    pub(crate) start: Vec<u32>,
+    pub(crate) start_mode: u8,
+    /// The pair of cells that arcs join, in stack-then-buffer order.
+    pub(crate) focus: (Slot, Slot),
+    pub(crate) final_guard: Guard,
+    pub(crate) code: Code,
+    pub(crate) names: Vec<RuleName>,
+    /// The first is the initial mode. A grammar without modes has none.
+    pub(crate) modes: Vec<String>,
+}
+
+impl Machine {
+    /// The attributes of words that guards read.
+    pub(crate) fn attributes(&self) -> &[Attribute] {
+        &self.code.attributes
+    }
+
+    /// All that guards read of cells. To test that a cell exists is to read its [`Fact::Word`].
+    pub(crate) fn reads(&self) -> &[(Slot, Fact)] {
+        &self.code.reads.facts
+    }
+
+    pub(crate) fn reads_last(&self) -> bool {
+        self.code.reads.last
+    }
+
+    /// What one guard reads of cells, and whether it reads the last action.
+    pub(crate) fn reads_of(&self, guard: Guard) -> (Vec<(Slot, Fact)>, bool) {
+        let (mut reads, (instructions, _)) = (Reads::default(), self.code.reach(guard, |_| None));
+        instructions.iter().for_each(|reached| reads.add_test(reached.test, &self.code.values));
+        (reads.facts, reads.last)
+    }
+
+    /// The values of [`Self::attributes`] for the words of `sentence`.
+    pub(crate) fn columns(&self, sentence: &Sentence) -> Columns {
+        let mut columns = Columns::default();
+        if !self.attributes().is_empty() {
+            columns.fill(self.attributes(), sentence);
+        }
+        columns
+    }
+
+    pub(crate) fn rule(&self, action: Action) -> &TransitionRule {
+        &self.rules[usize::from(action.rule)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_final(&self, view: &impl View) -> bool {
+        self.allows(self.final_guard, view)
+    }
+
+    #[inline(always)]
+    pub(crate) fn allows(&self, guard: Guard, view: &impl View) -> bool {
+        self.code.run(guard, view)
+    }
+
+    /// The rules that may apply in a final configuration, or else in any other, with their indices.
+    pub(crate) fn rules_for(&self, is_final: bool) -> impl Iterator<Item = (&TransitionRule, u8)> {
+        self.rules.iter().zip(0..).filter(move |(rule, _)| rule.padding || !is_final)
+    }
+
+    /// The action as the grammar writes it, such as `left(nsubj)`.
+    pub(crate) fn describe(&self, action: Action, labels: &Labels) -> String {
+        self.names[usize::from(action.rule)].show(Some(labels.name(action.label)))
+    }
+}

@@ -1,0 +1,110 @@
+//! What all the oracles share: the grammar, the test of an action, and the ways to fail.
+
+use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
+use crate::error::Error;
+use crate::logic::Fault;
+use crate::template::Columns;
+use crate::transition::gold_tree::GoldTree;
+use crate::transition::grammar::{Grammar, SentenceWorld};
+use crate::transition::machine::{
+    Action, Configuration, Guard, Machine, Slot, TransitionRule, View,
+};
+
+/// The solver's steps for one sentence.
+pub(super) const MAX_STEPS: usize = 50_000_000;
+
+/// Why an oracle found no derivation.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// No derivation builds the tree, or the `oracle` clauses lead to none.
+    NotDerivable,
+    /// The limit on work was reached first.
+    GaveUp,
+    /// The `oracle` clauses came back to a configuration, and would go on for ever.
+    Endless,
+    /// The sentence has no gold tree, or an `oracle` clause is at fault.
+    Error(Error),
+}
+
+/// What a rule does to the order of the words, as far as the static oracle needs to know.
+pub(super) struct RuleEffect {
+    /// The cells that it does not put back.
+    pub(super) removed: Vec<Slot>,
+    /// Whether it reorders words or joins two that are not neighbours. No other rule can change
+    /// how many arcs cross.
+    pub(super) may_cross: bool,
+}
+
+impl RuleEffect {
+    fn of(rule: &TransitionRule) -> Self {
+        let (kept, removed): (Vec<_>, _) =
+            rule.before().partition(|&slot| rule.after().any(|other| other == slot));
+        let index = |slot| rule.before().position(|other| other == slot).unwrap_or(0);
+        let is_distant = rule.arc.is_some_and(|arc| index(arc.0).abs_diff(index(arc.1)) > 1);
+        Self { removed, may_cross: is_distant || !rule.after().eq(kept) }
+    }
+}
+
+/// A sentence with the tree to build, and with what guards read of its words.
+pub(super) struct Target<'s> {
+    pub(super) sentence: &'s Sentence,
+    pub(super) tree: GoldTree,
+    pub(super) columns: Columns,
+}
+
+pub(crate) struct Oracle<'a> {
+    pub(crate) grammar: &'a Grammar,
+    pub(crate) machine: &'a Machine,
+    pub(crate) labels: &'a Labels,
+    pub(super) effects: Vec<RuleEffect>,
+    /// For each rule, the guard of each label.
+    guards: Vec<Vec<Guard>>,
+    /// The predicates `oracle/1`, `cost/2` and `loss/1`.
+    pub(super) declared: Option<usize>,
+    pub(super) cost: Option<usize>,
+    pub(super) loss: Option<usize>,
+}
+
+impl<'a> Oracle<'a> {
+    pub(crate) fn new(grammar: &'a Grammar, machine: &'a Machine, labels: &'a Labels) -> Self {
+        let mut guards = vec![vec![Guard::NEVER; labels.len()]; machine.rules.len()];
+        for (guards, rule) in guards.iter_mut().zip(&machine.rules) {
+            for choice in &rule.choices {
+                choice.labels.iter().for_each(|&label| guards[usize::from(label)] = choice.guard);
+            }
+        }
+        let effects = machine.rules.iter().map(RuleEffect::of).collect();
+        let [declared, cost, loss] = [("oracle", 1), ("cost", 2), ("loss", 1)]
+            .map(|(name, arity)| grammar.definition.program.find(name, arity));
+        Self { grammar, machine, labels, effects, guards, declared, cost, loss }
+    }
+
+    pub(super) fn world(&self, target: &'a Target, now: &'a Configuration) -> SentenceWorld<'a> {
+        let (Target { sentence, tree, .. }, machine) = (target, Some(self.machine));
+        SentenceWorld { labels: self.labels, sentence, tree, configuration: now, machine }
+    }
+
+    /// The failure that a fault of the solver, in the configuration `at`, amounts to.
+    pub(super) fn failure(&self, fault: Fault, sentence: &Sentence, at: &Configuration) -> Failure {
+        if fault.is_limit() {
+            return Failure::GaveUp;
+        }
+        let place = sentence.error(0, format!("the oracle failed at {at}"));
+        Failure::Error(fault.diagnostic().render_on(self.grammar.sources(), place))
+    }
+
+    /// The action of `rule` with `label`, if its guard allows that. For [`NO_LABEL`] the action has
+    /// the most frequent label that is allowed.
+    pub(super) fn allowed(&self, rule: usize, label: Label, view: &impl View) -> Option<Action> {
+        let allows = |guard: Guard| self.machine.allows(guard, view);
+        let label = match self.guards[rule].get(usize::from(label)) {
+            Some(&guard) => allows(guard).then_some(label)?,
+            None => {
+                let choices = self.machine.rules[rule].choices.iter();
+                let choices = choices.filter(|choice| allows(choice.guard));
+                choices.map(|choice| choice.labels.first().copied().unwrap_or(NO_LABEL)).min()?
+            }
+        };
+        Some(Action { rule: rule as u8, label })
+    }
+}
