@@ -33,6 +33,6 @@ pub use formats::{
 };
 pub(crate) use formats::{detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
-pub(crate) use normalize::{is_invisible, normalize, normalize as fold, plain};
+pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;
 pub use sentence::{Multiword, Sentence, Word};

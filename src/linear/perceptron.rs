@@ -4,7 +4,7 @@
 use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;
 
-use super::Table;
+use super::WeightTable;
 use super::weights::{MAX_CLASSES, Weights, fingerprint, lanes};
 use crate::simd;
 
@@ -13,7 +13,7 @@ pub(crate) const UNIT: i32 = 16;
 
 /// Where a feature's weights are. A sparse row holds pairs of a class and its weight.
 #[derive(Clone, Copy, Default)]
-struct Row {
+struct RowHeader {
     fingerprint: u32,
     start: u32,
     /// 0 in an empty slot, [`DENSE`], or the number of pairs.
@@ -26,7 +26,7 @@ const DENSE: u32 = u32::MAX;
 pub(crate) struct Perceptron {
     width: usize,
     /// Open addressing with linear probing, at most half full.
-    rows: Vec<Row>,
+    rows: Vec<RowHeader>,
     count: usize,
     weights: Vec<i32>,
     /// For each weight, the sum of its updates times the clock at each (Daumé 2006).
@@ -39,19 +39,19 @@ pub(crate) struct Perceptron {
 
 impl Perceptron {
     /// Weights for `width` classes that go on from `earlier` ones, or else start at zero.
-    pub(crate) fn starting_from(earlier: Option<&Table>, width: usize) -> Self {
+    pub(crate) fn starting_from(earlier: Option<&WeightTable>, width: usize) -> Self {
         earlier.map_or_else(|| Self::new(width), |table| Self::resume(table, width))
     }
 
     pub(crate) fn new(width: usize) -> Self {
         assert!(width <= MAX_CLASSES);
-        let (rows, level) = (vec![Row::default(); 1 << 10], simd::level());
+        let (rows, level) = (vec![RowHeader::default(); 1 << 10], simd::level());
         let (weights, timed) = (Vec::new(), Vec::new());
         Self { width, rows, count: 0, weights, timed, clock: 1, salt: 0, dropped_below: 0, level }
     }
 
     /// Starts from a frozen table. The classes keep their numbers, and `width` may add more.
-    pub(crate) fn resume(table: &Table, width: usize) -> Self {
+    pub(crate) fn resume(table: &WeightTable, width: usize) -> Self {
         let mut perceptron = Self { clock: 0, ..Self::new(width) };
         let scale = UNIT as f32 / table.unit();
         table.for_each_weight(|fingerprint, class, weight| {
@@ -102,7 +102,7 @@ impl Perceptron {
 
     fn change(&mut self, fingerprint: u32, class: usize, amount: i32) {
         if 2 * self.count >= self.rows.len() {
-            let larger = vec![Row::default(); 2 * self.rows.len()];
+            let larger = vec![RowHeader::default(); 2 * self.rows.len()];
             for row in std::mem::replace(&mut self.rows, larger) {
                 if row.length != 0 {
                     let slot = self.slot(row.fingerprint);
@@ -111,7 +111,7 @@ impl Perceptron {
             }
         }
         let slot = self.slot(fingerprint);
-        let mut row = Row { fingerprint, ..self.rows[slot] };
+        let mut row = RowHeader { fingerprint, ..self.rows[slot] };
         self.count += usize::from(row.length == 0);
         let place = self.place(&mut row, class);
         self.rows[slot] = row;
@@ -120,7 +120,7 @@ impl Perceptron {
     }
 
     /// The index of the row's weight for `class`, made if need be.
-    fn place(&mut self, row: &mut Row, class: usize) -> usize {
+    fn place(&mut self, row: &mut RowHeader, class: usize) -> usize {
         if row.length == DENSE {
             return row.start as usize + class;
         }
@@ -156,7 +156,7 @@ impl Perceptron {
     }
 
     /// The classes of a row with their averaged weights, in updates.
-    fn averages(&self, row: Row) -> impl Iterator<Item = (usize, f32)> {
+    fn averages(&self, row: RowHeader) -> impl Iterator<Item = (usize, f32)> {
         let (start, dense) = (row.start as usize, row.length == DENSE);
         (0..if dense { self.width } else { row.length as usize }).map(move |index| {
             let place = if dense { start + index } else { start + 2 * index + 1 };
@@ -176,12 +176,12 @@ impl Perceptron {
     /// The averaged weights, rounded to bytes of `unit` points for each update and clipped. Rows
     /// in which no weight reaches `prune` updates are left out. `prune` is capped at half of the
     /// largest weight, or data that is learned in a few updates would lose all its rows.
-    pub(crate) fn freeze(&self, unit: f32, prune: f32) -> Table {
+    pub(crate) fn freeze(&self, unit: f32, prune: f32) -> WeightTable {
         self.freeze_thinned(unit, prune, 0.0)
     }
 
     /// As [`Self::freeze`], but also drops each weight below `floor`, which is capped at `prune`.
-    pub(crate) fn freeze_thinned(&self, unit: f32, prune: f32, floor: f32) -> Table {
+    pub(crate) fn freeze_thinned(&self, unit: f32, prune: f32, floor: f32) -> WeightTable {
         let sizes =
             || self.rows.iter().flat_map(|&row| self.averages(row)).map(|(_, weight)| weight.abs());
         let is_too_high = sizes().all(|size| size < 2.0 * prune);
@@ -198,7 +198,7 @@ impl Perceptron {
             );
             (row.fingerprint, bytes.filter(|&(_, weight)| weight != 0))
         });
-        Table::new(self.width, unit, rows)
+        WeightTable::new(self.width, unit, rows)
     }
 
     #[inline(always)]
@@ -206,7 +206,7 @@ impl Perceptron {
         let mask = self.rows.len() - 1;
         for keys in keys.chunks(64) {
             // Without branches, the first probes of all keys wait for memory together.
-            let (mut found, mut count) = ([(0, Row::default()); 64], 0);
+            let (mut found, mut count) = ([(0, RowHeader::default()); 64], 0);
             for fingerprint in keys.iter().copied().map(fingerprint) {
                 let row = self.rows[fingerprint as usize & mask];
                 found[count % 64] = (fingerprint, row);

@@ -46,7 +46,8 @@ impl LogicProgram {
         for predicate in &mut program.predicates {
             predicate.index = ClauseIndex::new(&predicate.clauses);
             predicate.is_ground = predicate.clauses.iter().all(|clause| {
-                clause.variables == 0 && matches!(program.steps[clause.body].goal, Goal::Answer)
+                clause.variables == 0
+                    && matches!(program.instructions[clause.body].goal, Goal::Answer)
             });
         }
         stratify(&mut program.predicates)?;
@@ -117,11 +118,11 @@ impl ClauseCompiler<'_> {
     }
 
     fn emit(&mut self, ast: &Ast, goal: Goal, next: usize) -> Result<usize> {
-        if self.program.steps.len() == MAX_INSTRUCTIONS {
+        if self.program.instructions.len() == MAX_INSTRUCTIONS {
             return Err(ast.error(format!("too many goals: the limit is {MAX_INSTRUCTIONS}")));
         }
-        self.program.steps.push(Instruction { goal, next, span: ast.span });
-        Ok(self.program.steps.len() - 1)
+        self.program.instructions.push(Instruction { goal, next, span: ast.span });
+        Ok(self.program.instructions.len() - 1)
     }
 
     /// Compiles `ast` to continue at `next`, and returns its first instruction.
@@ -213,7 +214,8 @@ impl ClauseCompiler<'_> {
         let end = self.emit(ast, Goal::Collect(index), 0)?;
         let body = self.negative_goal(&parts[last - 1], end)?;
         let result = self.pattern(&parts[last]);
-        self.program.steps[index].goal = Goal::Aggregate(Aggregate { body, fold, witness, result });
+        self.program.instructions[index].goal =
+            Goal::Aggregate(Aggregate { body, fold, witness, result });
         Ok(index)
     }
 

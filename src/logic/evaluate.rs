@@ -19,7 +19,8 @@ impl<'a> Solver<'a> {
         self.run(aggregate.body, Frame { world, producer: None, base })?;
         let values = std::mem::replace(&mut self.solutions, outer).values.into_iter();
         let Fold::Number(operator, _) = aggregate.fold else {
-            let items: Result<Vec<_>, _> = values.map(|item| self.unifier.instance(item)).collect();
+            let items: Result<Vec<_>, _> =
+                values.map(|item| self.unifier.rename_apart(item)).collect();
             return Ok(Some(self.unifier.heap.list(items?.into_iter(), NIL)));
         };
         let mut total = (operator == Operator::Add).then_some(0);
@@ -31,14 +32,16 @@ impl<'a> Solver<'a> {
 
     /// Records a solution for the aggregate at instruction `at`, unless it is a repeat.
     pub(super) fn collect(&mut self, at: usize, base: u32) -> Done {
-        if let Goal::Aggregate(Aggregate { witness, fold, .. }) = &self.program.steps[at].goal {
+        if let Goal::Aggregate(Aggregate { witness, fold, .. }) =
+            &self.program.instructions[at].goal
+        {
             let witness = self.unifier.build_tuple(witness, base);
-            if self.solutions.witnesses.insert(self.unifier.variant(witness)?) {
+            if self.solutions.witnesses.insert(self.unifier.canonical(witness)?) {
                 let value = match fold {
                     Fold::List(item) => self.unifier.build(item, base),
                     Fold::Number(_, value) => Term::Integer(self.evaluate(value, base)?),
                 };
-                self.solutions.values.push(self.unifier.variant(value)?);
+                self.solutions.values.push(self.unifier.canonical(value)?);
             }
         }
         Ok(false)

@@ -25,7 +25,7 @@ pub(crate) use arithmetic::{Operator, Relation};
 pub(crate) use clause::{Expression, Goal};
 pub(crate) use fault::{Fault, Limit};
 pub(crate) use heap::{Arena, Heap};
-pub(crate) use program::{LogicProgram as Program, Predicate};
+pub(crate) use program::{LogicProgram, Predicate};
 pub(crate) use solver::Solver;
 pub(crate) use term::{NIL, Pattern, ROOT, Term};
 pub(crate) use world::{Builtin, Scope, World};

@@ -54,7 +54,7 @@ impl fmt::Display for Predicate {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LogicProgram {
     pub(crate) predicates: Vec<Predicate>,
-    pub(crate) steps: Vec<Instruction>,
+    pub(crate) instructions: Vec<Instruction>,
     pub(super) symbols: Symbols,
     pub(super) by_name: HashMap<(String, usize), usize>,
 }

@@ -109,7 +109,7 @@ impl<'a> Solver<'a> {
             let free = Term::Variable(self.unifier.fresh(1));
             call = self.with_argument(call, position, free);
         }
-        Ok(self.unifier.variant(call)?)
+        Ok(self.unifier.canonical(call)?)
     }
 
     fn with_argument(&mut self, tuple: Term<'a>, position: usize, value: Term<'a>) -> Term<'a> {
@@ -140,7 +140,7 @@ impl<'a> Solver<'a> {
     fn generate(&mut self, world: &dyn World, table: TableId) -> Result<()> {
         self.unifier.spend(STORAGE_COST)?;
         let start = self.unifier.mark();
-        let call = self.unifier.instance(self.tables[table].subgoal)?.arguments();
+        let call = self.unifier.rename_apart(self.tables[table].subgoal)?.arguments();
         let predicate = &self.program.predicates[self.tables[table].predicate];
         for index in predicate.candidates(call) {
             let (clause, mark) = (&predicate.clauses[index], self.unifier.mark());
@@ -158,7 +158,7 @@ impl<'a> Solver<'a> {
     /// Restores the bindings of a suspended clause, and continues it with one answer.
     fn resume(&mut self, world: &dyn World, consumer: Consumer<'a>, position: usize) -> Result<()> {
         let mark = self.unifier.mark();
-        let values = self.unifier.instance(consumer.bindings)?.arguments();
+        let values = self.unifier.rename_apart(consumer.bindings)?.arguments();
         let base = self.unifier.fresh(values.len() as u32);
         for (variable, &value) in (base..).zip(values) {
             self.unifier.unify(Term::Variable(variable), value)?;
@@ -171,10 +171,10 @@ impl<'a> Solver<'a> {
 
     /// Unifies the call at instruction `at` with an answer, and runs the rest of the clause.
     fn consume(&mut self, at: usize, answer: Term<'a>, frame: Frame) -> Done {
-        let instruction = &self.program.steps[at];
+        let instruction = &self.program.instructions[at];
         let Goal::Call(_, arguments) = &instruction.goal else { unreachable!("not a call") };
         let mark = self.unifier.mark();
-        let answer = self.unifier.instance(answer)?.arguments();
+        let answer = self.unifier.rename_apart(answer)?.arguments();
         let done = self.unifier.unify_all(arguments, frame.base, answer)?
             && self.run(instruction.next, frame)?;
         self.unifier.undo(mark);
@@ -189,7 +189,7 @@ impl<'a> Solver<'a> {
         }
         let mark = self.unifier.mark();
         let done = loop {
-            let instruction = &self.program.steps[at];
+            let instruction = &self.program.instructions[at];
             match self.execute(at, frame).map_err(|fault| fault.at(instruction.span))? {
                 Some(done) => break done,
                 None => at = instruction.next,
@@ -204,7 +204,7 @@ impl<'a> Solver<'a> {
     /// recursion. Otherwise all paths have been followed, and the value is as for [`Done`].
     fn execute(&mut self, at: usize, frame: Frame) -> Result<Option<bool>> {
         self.unifier.spend(1)?;
-        let (instruction, base) = (&self.program.steps[at], frame.base);
+        let (instruction, base) = (&self.program.instructions[at], frame.base);
         let holds = match &instruction.goal {
             Goal::Unify(left, right) | Goal::Identical(left, right) => {
                 let (mark, right) = (self.unifier.mark(), self.unifier.build(right, base));
@@ -256,7 +256,7 @@ impl<'a> Solver<'a> {
         {
             let variables = frame.base..frame.base + caller.clauses[producer.clause].variables;
             let variables = self.unifier.heap.tuple(&Vec::from_iter(variables.map(Term::Variable)));
-            let bindings = self.unifier.variant(variables)?;
+            let bindings = self.unifier.canonical(variables)?;
             let (table, is_new) = self.tables.open(callee, predicates[callee].scope, subgoal);
             let consumer = Consumer { producer, at, callee: table, bindings };
             self.tables.suspend(consumer);
@@ -277,7 +277,7 @@ impl<'a> Solver<'a> {
 
     /// Continues the clause with each answer that the world or the library gives for a goal.
     fn call_builtin(&mut self, at: usize, arguments: &[Pattern], frame: Frame) -> Done {
-        let (instruction, start) = (&self.program.steps[at], self.rows.len());
+        let (instruction, start) = (&self.program.instructions[at], self.rows.len());
         let mut buffer = [NIL; MAX_ARITY];
         for (term, argument) in buffer.iter_mut().zip(arguments) {
             let built = self.unifier.build(argument, frame.base);
@@ -310,7 +310,7 @@ impl<'a> Solver<'a> {
         let Producer { table, clause } = frame.producer.expect("only a clause ends in an answer");
         let predicate = &self.program.predicates[self.tables[table].predicate];
         let head = self.unifier.build_tuple(&predicate.clauses[clause].head, frame.base);
-        let answer = self.unifier.variant(head)?;
+        let answer = self.unifier.canonical(head)?;
         let changed = match predicate.best {
             None => self.tables.insert(table, answer, answer, |_| false),
             Some((position, choice)) => {

@@ -208,12 +208,12 @@ impl<'a> Unifier<'a> {
     }
 
     /// The canonical form of `term`, which all its variants share and which survives backtracking.
-    pub(crate) fn variant(&mut self, term: Term<'a>) -> Result<Term<'a>> {
+    pub(crate) fn canonical(&mut self, term: Term<'a>) -> Result<Term<'a>> {
         self.copy(term, &mut Renaming::Canonical(HashMap::new()), 0)
     }
 
-    /// Renames apart: a copy of a canonical [`variant`](Self::variant) with fresh variables.
-    pub(crate) fn instance(&mut self, variant: Term<'a>) -> Result<Term<'a>> {
+    /// A copy of a [`canonical`](Self::canonical) term with fresh variables.
+    pub(crate) fn rename_apart(&mut self, variant: Term<'a>) -> Result<Term<'a>> {
         let base = self.fresh(variant.variables());
         self.copy(variant, &mut Renaming::Shift(base), 0)
     }

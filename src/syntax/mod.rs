@@ -12,6 +12,6 @@ mod source;
 pub(crate) use diagnostic::{Diagnostic, Span, nearest};
 pub(crate) use feat_upgrade::quote_indices;
 pub(crate) use rules::{read_clauses, read_goal};
-pub(crate) use rules_ast::{Ast, Ast as Node, AstKind, AstKind as Kind};
+pub(crate) use rules_ast::{Ast, AstKind};
 pub(crate) use rules_token::{integer, quote};
 pub(crate) use source::{Language, Sources};

@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::expand::expand;
 use super::value::ValueExpr;
-use crate::corpus::{Sentence, Word, fold};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
 use crate::syntax::{Sources, Span, nearest};
@@ -43,16 +43,16 @@ impl Domain {
         match self {
             Self::Label => found(word.deprel.as_str().into()),
             Self::LabelType => word.deprel.split(':').take(1).for_each(|base| found(base.into())),
-            Self::Upos => found(fold(&word.upos)),
-            Self::Xpos => found(fold(&word.xpos)),
-            Self::Feats => found(fold(&word.feats)),
+            Self::Upos => found(normalize(&word.upos)),
+            Self::Xpos => found(normalize(&word.xpos)),
+            Self::Feats => found(normalize(&word.feats)),
             Self::FeatureName => features().for_each(|(name, _)| found(name.into())),
             Self::FeatureValue(wanted) => features()
                 .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
-                .for_each(|(_, value)| found(fold(value))),
-            Self::Form => found(fold(&word.form).to_lowercase().into()),
-            Self::Cased => found(fold(&word.form)),
-            Self::Lemma => found(fold(&word.lemma).to_lowercase().into()),
+                .for_each(|(_, value)| found(normalize(value))),
+            Self::Form => found(normalize(&word.form).to_lowercase().into()),
+            Self::Cased => found(normalize(&word.form)),
+            Self::Lemma => found(normalize(&word.lemma).to_lowercase().into()),
         }
     }
 

@@ -21,6 +21,6 @@ pub(crate) use extract::{Extractor, Keys, Valuation as Source};
 pub use literals::Literals;
 pub(crate) use literals::{Domain, Literal};
 pub(crate) use plan::Plan;
-pub(crate) use value::{PathSegment as Step, ValueExpr as Term};
+pub(crate) use value::{PathSegment, PathSegment as Step, ValueExpr as Term};
 pub(crate) use vocabulary::{Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Resolved, Step};
-use crate::corpus::{Sentence, Word, fold};
+use super::{PathSegment, Resolved};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::stored::{self, Store};
@@ -99,7 +99,7 @@ impl Attribute {
 
     /// The attribute that `step` names. `others` are the consumer's own names for this place,
     /// which it has tried already; they are offered as suggestions.
-    pub(crate) fn parse(step: &Step, others: &[&str]) -> Result<Self, Diagnostic> {
+    pub(crate) fn parse(step: &PathSegment, others: &[&str]) -> Result<Self, Diagnostic> {
         let bare = match step.name.as_str() {
             "form" => Self::Form,
             "cased" => Self::Cased,
@@ -167,13 +167,13 @@ impl Attribute {
         match self {
             Self::Form => text(lower),
             Self::Cased => text(cased),
-            Self::Lemma => Value::Text(lower_case(fold(&word.lemma))),
-            Self::Upos => Value::Text(fold(&word.upos)),
-            Self::Xpos => Value::Text(fold(&word.xpos)),
-            Self::Feats | Self::EachFeature => Value::Text(fold(&word.feats)),
-            Self::Feature(name) => {
-                word.feature(name).map_or(Value::Number(ABSENT), |value| Value::Text(fold(value)))
-            }
+            Self::Lemma => Value::Text(lower_case(normalize(&word.lemma))),
+            Self::Upos => Value::Text(normalize(&word.upos)),
+            Self::Xpos => Value::Text(normalize(&word.xpos)),
+            Self::Feats | Self::EachFeature => Value::Text(normalize(&word.feats)),
+            Self::Feature(name) => word
+                .feature(name)
+                .map_or(Value::Number(ABSENT), |value| Value::Text(normalize(value))),
             &Self::Prefix(length) => text(
                 lower.char_indices().nth(length.into()).map_or(lower, |(end, _)| &lower[..end]),
             ),
@@ -228,7 +228,7 @@ struct WordInput<'a> {
 impl<'a> WordInput<'a> {
     #[inline]
     fn new(word: &'a Word, sentence: &Sentence, clusters: &'a Clusters) -> Self {
-        let cased = fold(&word.form);
+        let cased = normalize(&word.form);
         Self {
             word,
             lower: lower_case(cased.clone()),

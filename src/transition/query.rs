@@ -10,8 +10,8 @@ use super::machine::Configuration;
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
-use crate::logic::{Arena, Program, Solver, Term};
-use crate::syntax::{Diagnostic, Kind, Node, Sources, read_clauses, read_goal};
+use crate::logic::{Arena, LogicProgram, Solver, Term};
+use crate::syntax::{Ast, AstKind, Diagnostic, Sources, read_clauses, read_goal};
 use crate::template::{Literal, Literals};
 
 /// The solver's steps for one sentence.
@@ -27,7 +27,7 @@ pub struct Query {
 /// A program in which the goal is the body of the predicate `$goal`.
 #[derive(Clone, Debug)]
 struct CompiledGoal {
-    program: Program,
+    program: LogicProgram,
     predicate: usize,
     variables: Vec<String>,
     /// The number of variables with the hidden ones, which come last.
@@ -120,16 +120,16 @@ impl CompiledGoal {
         let mut seen = hashbrown::HashSet::new();
         found.retain(|node| node.variable().is_none_or(|name| seen.insert(name)));
         let shown =
-            |node: &Node| Some(node.variable()?.to_owned()).filter(|name| !name.starts_with('_'));
+            |node: &Ast| Some(node.variable()?.to_owned()).filter(|name| !name.starts_with('_'));
         found.sort_by_key(|node| shown(node).is_none());
         let (variables, arity) = (found.iter().copied().filter_map(shown).collect(), found.len());
-        let head = Node::compound(goal.span, "$goal", found.into_iter().cloned().collect());
+        let head = Ast::compound(goal.span, "$goal", found.into_iter().cloned().collect());
         let mut clauses = SortedClauses::new(&clauses)?.plain;
-        clauses.push(Node::compound(goal.span, ":-", vec![head, goal.clone()]));
-        let program = Program::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
+        clauses.push(Ast::compound(goal.span, ":-", vec![head, goal.clone()]));
+        let program = LogicProgram::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
         let predicate = program.find("$goal", arity).expect("it was just defined");
         let called = program.called_from(predicate);
-        let is_called = |clause: &&Node| {
+        let is_called = |clause: &&Ast| {
             let head = head_and_body(clause).0.parts();
             head.and_then(|(name, arguments)| program.find(name, arguments.len()))
                 .is_some_and(|predicate| called[predicate])
@@ -140,7 +140,7 @@ impl CompiledGoal {
 }
 
 /// Collects the variables that `goal` can bind. A negation binds none, and an aggregate its result.
-fn bound_variables<'n>(goal: &'n Node, found: &mut Vec<&'n Node>) {
+fn bound_variables<'n>(goal: &'n Ast, found: &mut Vec<&'n Ast>) {
     match goal.parts() {
         Some(("," | ";" | "->", goals)) => goals.iter().for_each(|sub| bound_variables(sub, found)),
         Some(("\\+" | "not", [_]) | ("forall", [_, _])) => {}
@@ -148,7 +148,7 @@ fn bound_variables<'n>(goal: &'n Node, found: &mut Vec<&'n Node>) {
             bound_variables(result, found);
         }
         _ => goal.walk(&mut |node| {
-            found.extend(matches!(node.kind, Kind::Variable(_)).then_some(node));
+            found.extend(matches!(node.kind, AstKind::Variable(_)).then_some(node));
         }),
     }
 }

@@ -85,11 +85,11 @@ impl<'a> Unfolder<'a, '_> {
             Err(limit) => Err(limit.into()),
         };
         self.open_goals -= 1;
-        result.map_err(|fault| fault.at(self.grammar.program.steps[goals.step].span))
+        result.map_err(|fault| fault.at(self.grammar.program.instructions[goals.step].span))
     }
 
     fn goal(&mut self, goals: Pending) -> Unfolded {
-        let (step, base) = (&self.grammar.program.steps[goals.step], goals.base);
+        let (step, base) = (&self.grammar.program.instructions[goals.step], goals.base);
         let next = Pending { step: step.next, ..goals };
         match &step.goal {
             Goal::Answer => goals.caller.map_or(Ok(Condition::True), |caller| self.unfold(*caller)),
@@ -160,7 +160,7 @@ impl<'a> Unfolder<'a, '_> {
         if call.is_known() && predicate.scope == Scope::Program {
             let (mark, mut rows) = (self.solver.unifier.mark(), Vec::new());
             for answer in self.solver.answers(self.labels, callee, arguments, next.base)? {
-                let row = self.solver.unifier.instance(answer)?.arguments().to_vec();
+                let row = self.solver.unifier.rename_apart(answer)?.arguments().to_vec();
                 rows.push((Condition::True, row));
             }
             let result = self.any_row(rows, arguments, next);
@@ -183,7 +183,7 @@ impl<'a> Unfolder<'a, '_> {
     /// Groups the facts of `callee`, so that the goals after a call such as `class(Lemma, Class)`
     /// are unfolded once for each class, and not once for each lemma.
     fn fact_groups(&mut self, callee: usize, call: Term<'a>) -> Result<Rc<FactGroups<'a>>, Fault> {
-        let key = (callee, self.solver.unifier.variant(call)?);
+        let key = (callee, self.solver.unifier.canonical(call)?);
         if let Some(known) = self.fact_groups.get(&key) {
             return Ok(known.clone());
         }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::corpus::{Label, Labels, fold};
+use crate::corpus::{Label, Labels, normalize};
 use crate::logic::{Builtin, Fault, Heap, Scope, Term, World};
 use crate::template::Attribute;
 
@@ -47,8 +47,8 @@ pub(crate) fn text_attribute(name: &str) -> Option<Attribute> {
 /// `text` as rules see it in `attribute`: with plain quotes, and forms and lemmas in lower case.
 pub(super) fn spelling(attribute: &Attribute, text: &str) -> String {
     match attribute {
-        Attribute::Form | Attribute::Lemma => fold(text).to_lowercase(),
-        _ => fold(text).into_owned(),
+        Attribute::Form | Attribute::Lemma => normalize(text).to_lowercase(),
+        _ => normalize(text).into_owned(),
     }
 }
 

@@ -3,10 +3,10 @@
 
 use super::builtin::{spelling, text_attribute};
 use super::transition_clause::TransitionClause;
-use crate::syntax::{Diagnostic, Kind, Node, quote};
+use crate::syntax::{Ast, AstKind, Diagnostic, quote};
 
 /// The head and the body of a clause.
-pub(crate) fn head_and_body(clause: &Node) -> (&Node, Option<&Node>) {
+pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
     match clause.parts() {
         Some((":-", [head, body])) => (head, Some(body)),
         _ => (clause, None),
@@ -16,20 +16,20 @@ pub(crate) fn head_and_body(clause: &Node) -> (&Node, Option<&Node>) {
 /// The clauses of a file, by kind.
 #[derive(Default)]
 pub(crate) struct SortedClauses<'n> {
-    pub(super) start: Option<&'n [Node]>,
-    pub(super) focus: Option<&'n [Node]>,
+    pub(super) start: Option<&'n [Ast]>,
+    pub(super) focus: Option<&'n [Ast]>,
     /// The head of each `final` clause, its arguments and its body.
-    pub(super) finals: Vec<(&'n Node, &'n [Node], Option<&'n Node>)>,
+    pub(super) finals: Vec<(&'n Ast, &'n [Ast], Option<&'n Ast>)>,
     pub(super) transitions: Vec<TransitionClause<'n>>,
     /// The Horn clauses and directives.
-    pub(crate) plain: Vec<Node>,
+    pub(crate) plain: Vec<Ast>,
     /// The actions that `oracle`, `cost` and `forbid` clauses name.
-    pub(super) actions: Vec<&'n Node>,
+    pub(super) actions: Vec<&'n Ast>,
     pub(super) forbids: bool,
 }
 
 impl<'n> SortedClauses<'n> {
-    pub(crate) fn new(clauses: &'n [Node]) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(clauses: &'n [Ast]) -> Result<Self, Diagnostic> {
         let mut sorted = Self::default();
         for clause in clauses {
             check_spelling(clause)?;
@@ -66,7 +66,7 @@ impl<'n> SortedClauses<'n> {
     }
 
     /// The initial mode and those that rules set. Patterns may match no other.
-    pub(super) fn modes(&self, start: &[Node]) -> Result<Vec<String>, Diagnostic> {
+    pub(super) fn modes(&self, start: &[Ast]) -> Result<Vec<String>, Diagnostic> {
         let mut modes = Vec::new();
         let set_by_rules = self.transitions.iter().filter_map(|transition| transition.mode);
         for node in start.get(1).into_iter().chain(set_by_rules) {
@@ -86,7 +86,7 @@ impl<'n> SortedClauses<'n> {
                     let known = modes.iter().map(String::as_str);
                     return Err(Diagnostic::unknown(node.span, "mode", &mode, known));
                 }
-                None if !matches!(node.kind, Kind::Variable(_)) => {
+                None if !matches!(node.kind, AstKind::Variable(_)) => {
                     return Err(node.error("a mode is an atom"));
                 }
                 _ => {}
@@ -102,7 +102,7 @@ const NO_INITIAL_MODE: &str = "a grammar with modes names the first: `start([roo
 const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB";
 
 /// Refuses a goal such as `form(W, 'The')`, which no word can meet.
-pub(crate) fn check_spelling(clause: &Node) -> Result<(), Diagnostic> {
+pub(crate) fn check_spelling(clause: &Ast) -> Result<(), Diagnostic> {
     let mut result = Ok(());
     clause.walk(&mut |node| {
         if let Some(("upos" | "xpos", [_, value])) = node.parts()

@@ -8,8 +8,8 @@ use super::clauses::{SortedClauses, head_and_body};
 use super::literals::find_literals;
 use super::transition_clause::{cell_list, guard_clause};
 use crate::error::Result;
-use crate::logic::Program;
-use crate::syntax::{Diagnostic, Node, Sources, Span, read_clauses};
+use crate::logic::LogicProgram;
+use crate::syntax::{Ast, Diagnostic, Sources, Span, read_clauses};
 use crate::template::{Literal, Literals};
 use crate::transition::machine::{Code, Guard, Machine, RuleName, Slot};
 
@@ -25,8 +25,8 @@ pub struct Grammar {
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
     /// The Horn clauses, among them those that the transitions became.
-    pub(crate) clauses: Vec<Node>,
-    pub(crate) program: Program,
+    pub(crate) clauses: Vec<Ast>,
+    pub(crate) program: LogicProgram,
     /// The machine before compilation: its rules move cells, but have no guards yet.
     pub(crate) unguarded: Machine,
     /// For each rule, the predicate that holds where the rule applies.
@@ -67,11 +67,11 @@ impl Grammar {
 }
 
 impl Definition {
-    fn new(clauses: &[Node]) -> Result<Self, Diagnostic> {
+    fn new(clauses: &[Ast]) -> Result<Self, Diagnostic> {
         let mut sorted = SortedClauses::new(clauses)?;
         let lacks = |what| Diagnostic::new(Span::default(), format!("the grammar lacks {what}"));
         let start = sorted.start.ok_or_else(|| lacks("`start([root]).`"))?;
-        let is_root = |node: &Node| node.constant().as_deref() == Some("root");
+        let is_root = |node: &Ast| node.constant().as_deref() == Some("root");
         if !matches!(cell_list(&start[0])?, ([only], None) if is_root(only)) {
             return Err(start[0].error("the stack starts as `[root]`"));
         } else if sorted.finals.is_empty() {
@@ -90,7 +90,7 @@ impl Definition {
         }
         for &(head, state, body) in &sorted.finals {
             state[..2].iter().try_for_each(|pattern| cell_list(pattern).map(drop))?;
-            let head = Node::compound(head.span, "$final", Vec::new());
+            let head = Ast::compound(head.span, "$final", Vec::new());
             sorted.plain.push(guard_clause(head, state, Vec::from_iter(body.cloned())));
         }
         for clause in clauses {
@@ -107,7 +107,7 @@ impl Definition {
                 .map(|(head, dependent)| in_order(head, dependent))
                 .ok_or_else(|| lacks("a rule that builds an arc"))?,
         };
-        let program = Program::new(&sorted.plain, &BUILTINS.map(|(_, builtin)| builtin))?;
+        let program = LogicProgram::new(&sorted.plain, &BUILTINS.map(|(_, builtin)| builtin))?;
         let rule = |index| program.find(&format!("$rule{index}"), 5);
         let predicates = (0..rules.len()).filter_map(rule).collect();
         let final_predicate = program.find("$final", 0).expect("there is a final clause");
@@ -133,19 +133,19 @@ fn in_order(one: Slot, other: Slot) -> (Slot, Slot) {
     }
 }
 
-fn slot(node: &Node) -> Result<Slot, Diagnostic> {
+fn slot(node: &Ast) -> Result<Slot, Diagnostic> {
     let last = Slot::REACH - 1;
     let expected = format!("expected a cell: `s0` to `s{last}` or `b0` to `b{last}`");
     node.constant().and_then(|name| Slot::named(&name)).ok_or_else(|| node.error(expected))
 }
 
 /// Refuses an action that no rule has, such as `lefft(_)`.
-fn check_action(action: &Node, names: &[RuleName]) -> Result<(), Diagnostic> {
+fn check_action(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
     let Some((functor, arguments)) = action.parts() else { return Ok(()) };
     if names.iter().any(|name| name.fits(action)) {
         return Ok(());
     }
-    let arguments = arguments.iter().map(Node::constant).collect();
+    let arguments = arguments.iter().map(Ast::constant).collect();
     let show = |name: &RuleName| name.show(Some("_")).replace("'_'", "_");
     let written = show(&RuleName { functor: functor.to_owned(), arguments });
     let known: Vec<_> = names.iter().map(show).collect();
@@ -153,7 +153,7 @@ fn check_action(action: &Node, names: &[RuleName]) -> Result<(), Diagnostic> {
 }
 
 /// The atoms of `clauses`, except those that are compared only with the columns of words.
-fn atoms(clauses: &[Node], literals: &[Literal]) -> BTreeSet<String> {
+fn atoms(clauses: &[Ast], literals: &[Literal]) -> BTreeSet<String> {
     let in_columns = literals.iter().filter(|literal| !literal.may_be_a_label());
     let in_columns: hashbrown::HashSet<_> = in_columns.map(|literal| literal.span).collect();
     let mut atoms = BTreeSet::new();

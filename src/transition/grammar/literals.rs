@@ -10,15 +10,15 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::clauses::head_and_body;
-use crate::logic::Program;
-use crate::syntax::{Kind, Node};
+use crate::logic::LogicProgram;
+use crate::syntax::{Ast, AstKind};
 use crate::template::{Domain, Literal};
 use crate::transition::machine::RuleName;
 
 /// The literals of `clauses`, which belong to `program`. `rules` are the names of its transitions.
 pub(crate) fn find_literals<'n>(
-    clauses: impl IntoIterator<Item = &'n Node>,
-    program: &Program,
+    clauses: impl IntoIterator<Item = &'n Ast>,
+    program: &LogicProgram,
     rules: &'n [RuleName],
 ) -> Vec<Literal> {
     let mut classes = Classes::default();
@@ -59,7 +59,7 @@ struct Classes<'n> {
     places: HashMap<ValueHolder<'n>, usize>,
     /// What the built-ins give to a class, and the constants that are written in it.
     domains: Vec<(usize, Domain)>,
-    constants: Vec<(usize, &'n Node)>,
+    constants: Vec<(usize, &'n Ast)>,
     clause: usize,
 }
 
@@ -86,35 +86,35 @@ impl<'n> Classes<'n> {
     }
 
     /// Records that `term` stands in a place of `class`.
-    fn put(&mut self, term: &'n Node, class: usize) {
+    fn put(&mut self, term: &'n Ast, class: usize) {
         match &term.kind {
-            Kind::Variable(_) => {
+            AstKind::Variable(_) => {
                 if let Some(name) = term.variable() {
                     let variable = self.of(ValueHolder::Variable(self.clause, name));
                     let (one, other) = (self.root(variable), self.root(class));
                     self.parents[one] = other;
                 }
             }
-            Kind::List(items, tail) => {
+            AstKind::List(items, tail) => {
                 items.iter().chain(tail.as_deref()).for_each(|item| self.put(item, class));
             }
-            Kind::Compound(name, arguments) if !arguments.is_empty() => {
+            AstKind::Compound(name, arguments) if !arguments.is_empty() => {
                 for (index, argument) in arguments.iter().enumerate() {
                     let inner = self.of(ValueHolder::InTerm(name, arguments.len(), index));
                     self.put(argument, inner);
                 }
             }
-            Kind::Compound(..) | Kind::Integer(_) => self.constants.push((class, term)),
+            AstKind::Compound(..) | AstKind::Integer(_) => self.constants.push((class, term)),
         }
     }
 
-    fn join(&mut self, terms: impl IntoIterator<Item = &'n Node>) -> usize {
+    fn join(&mut self, terms: impl IntoIterator<Item = &'n Ast>) -> usize {
         let class = self.fresh();
         terms.into_iter().for_each(|term| self.put(term, class));
         class
     }
 
-    fn goal(&mut self, goal: &'n Node, program: &Program) {
+    fn goal(&mut self, goal: &'n Ast, program: &LogicProgram) {
         let Some((name, arguments)) = goal.parts() else { return };
         if let Some(predicate) = program.find(name, arguments.len()) {
             for (index, argument) in arguments.iter().enumerate() {
@@ -154,7 +154,7 @@ impl<'n> Classes<'n> {
         let domains: HashMap<_, Arc<[Domain]>> =
             sets.into_iter().map(|(class, set)| (class, set.into_iter().collect())).collect();
         let constants = std::mem::take(&mut self.constants);
-        let literal = |(class, node): (usize, &Node)| {
+        let literal = |(class, node): (usize, &Ast)| {
             let list = self.root(class);
             let domains = domains.get(&list)?.clone();
             Some(Literal { text: node.constant()?, span: node.span, domains, list })
@@ -164,7 +164,7 @@ impl<'n> Classes<'n> {
 }
 
 /// The arguments of a built-in that get their values from a treebank, and which values.
-fn domains<'n>(name: &str, arguments: &'n [Node]) -> Vec<(&'n Node, Domain)> {
+fn domains<'n>(name: &str, arguments: &'n [Ast]) -> Vec<(&'n Ast, Domain)> {
     match (name, arguments) {
         ("label" | "root_label", [label])
         | ("deprel" | "has_dependent", [_, label])

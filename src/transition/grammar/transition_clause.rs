@@ -1,7 +1,7 @@
 //! Reads a transition such as `shift :: S, [B|Bs] --> [B|S], Bs`. The result is a rule, which says
 //! how cells move, and a Horn clause, which says when.
 
-use crate::syntax::{Diagnostic, Kind, Node};
+use crate::syntax::{Ast, AstKind, Diagnostic};
 use crate::transition::machine::{RuleName, Slot, TransitionRule};
 
 const FORM: &str = "a transition is `name :: Stack, Buffer --> Stack, Buffer`. Each side may add a \
@@ -9,20 +9,20 @@ const FORM: &str = "a transition is `name :: Stack, Buffer --> Stack, Buffer`. E
 
 /// A transition clause taken apart.
 pub(super) struct TransitionClause<'n> {
-    pub(super) name: &'n Node,
+    pub(super) name: &'n Ast,
     /// The stack, the buffer and perhaps the mode.
-    pub(super) before: &'n [Node],
-    stack: &'n Node,
-    buffer: &'n Node,
+    pub(super) before: &'n [Ast],
+    stack: &'n Ast,
+    buffer: &'n Ast,
     /// The mode that it sets.
-    pub(super) mode: Option<&'n Node>,
-    arc: Option<&'n Node>,
-    body: Option<&'n Node>,
+    pub(super) mode: Option<&'n Ast>,
+    arc: Option<&'n Ast>,
+    body: Option<&'n Ast>,
 }
 
 impl<'n> TransitionClause<'n> {
-    pub(super) fn new(head: &'n Node, body: Option<&'n Node>) -> Result<Self, Diagnostic> {
-        let malformed = |node: &Node| node.error("this does not fit a transition").help(FORM);
+    pub(super) fn new(head: &'n Ast, body: Option<&'n Ast>) -> Result<Self, Diagnostic> {
+        let malformed = |node: &Ast| node.error("this does not fit a transition").help(FORM);
         let Some(("::", [name, sides])) = head.parts() else { return Err(malformed(head)) };
         let Some(("-->", [left, right])) = sides.parts() else { return Err(malformed(sides)) };
         let before = left.conjuncts();
@@ -32,7 +32,7 @@ impl<'n> TransitionClause<'n> {
             }
             after => (after, None),
         };
-        let kept_mode = before.get(2).and_then(Node::variable);
+        let kept_mode = before.get(2).and_then(Ast::variable);
         let (stack, buffer, mode) = match after {
             _ if !matches!(before.len(), 2 | 3) => return Err(malformed(left)),
             [stack, buffer] => (stack, buffer, None),
@@ -48,7 +48,7 @@ impl<'n> TransitionClause<'n> {
         Ok(Self { name, before, stack, buffer, mode, arc, body })
     }
 
-    fn arc(&self) -> Option<&'n [Node; 3]> {
+    fn arc(&self) -> Option<&'n [Ast; 3]> {
         self.arc?.parts()?.1.try_into().ok()
     }
 
@@ -56,7 +56,7 @@ impl<'n> TransitionClause<'n> {
         let label = self.arc().map(|[_, label, _]| label);
         let expected = || self.name.error("expected a name such as `shift` or `left(L)`");
         let (functor, nodes) = self.name.parts().ok_or_else(expected)?;
-        let (mut arguments, label_variable) = (Vec::new(), label.and_then(Node::variable));
+        let (mut arguments, label_variable) = (Vec::new(), label.and_then(Ast::variable));
         for node in nodes {
             let is_label = node.variable().is_some() && node.variable() == label_variable;
             if !is_label && node.constant().is_none() {
@@ -74,17 +74,17 @@ impl<'n> TransitionClause<'n> {
 
     /// `predicate(Label, Stack, Buffer, Mode, Arc)`, which holds if the rule applies and leads to
     /// this stack and buffer. `[]` stands for no label, no new mode and no arc.
-    pub(super) fn clause(&self, predicate: &str, forbids: bool) -> Node {
+    pub(super) fn clause(&self, predicate: &str, forbids: bool) -> Ast {
         let span = self.name.span;
-        let or_nil = |node: Option<&Node>| {
-            node.cloned().unwrap_or_else(|| Node::new(span, Kind::List(Vec::new(), None)))
+        let or_nil = |node: Option<&Ast>| {
+            node.cloned().unwrap_or_else(|| Ast::new(span, AstKind::List(Vec::new(), None)))
         };
         let label = self.arc().map(|[_, label, _]| label);
         let arguments = [label, Some(self.stack), Some(self.buffer), self.mode, self.arc];
-        let forbidden = Node::compound(span, "forbid", vec![self.name.clone()]);
-        let allowed = forbids.then(|| Node::compound(span, "\\+", vec![forbidden]));
-        let head = Node::compound(span, predicate, arguments.map(or_nil).to_vec());
-        let body = self.body.map_or(&[][..], Node::conjuncts);
+        let forbidden = Ast::compound(span, "forbid", vec![self.name.clone()]);
+        let allowed = forbids.then(|| Ast::compound(span, "\\+", vec![forbidden]));
+        let head = Ast::compound(span, predicate, arguments.map(or_nil).to_vec());
+        let body = self.body.map_or(&[][..], Ast::conjuncts);
         guard_clause(head, self.before, body.iter().cloned().chain(allowed).collect())
     }
 
@@ -102,7 +102,7 @@ impl<'n> TransitionClause<'n> {
                 cells.push((name, side.at(depth)));
             }
         }
-        let slot = |item: &Node| {
+        let slot = |item: &Ast| {
             let name = cell_name(item)?;
             let found = cells.iter().find(|(other, _)| Some(*other) == name);
             found.map(|(_, slot)| *slot).ok_or_else(|| item.error("the left side has no such cell"))
@@ -117,9 +117,9 @@ impl<'n> TransitionClause<'n> {
             None => None,
         };
         let mut placed = Vec::new();
-        let mut rewrite = |(pattern, side): (&Node, Slot), result: &Node| {
+        let mut rewrite = |(pattern, side): (&Ast, Slot), result: &Ast| {
             let ((old, old_rest), (new, new_rest)) = (cell_list(pattern)?, cell_list(result)?);
-            if old_rest.map(Node::variable) != new_rest.map(Node::variable)
+            if old_rest.map(Ast::variable) != new_rest.map(Ast::variable)
                 || old_rest.is_some_and(|rest| rest.variable().is_none())
             {
                 let help = "both sides end in the same named variable, or both in `[]`";
@@ -150,8 +150,8 @@ impl<'n> TransitionClause<'n> {
             push.push(Slot::Stack(pop));
             pop += 1;
         }
-        let old = self.before.get(2).and_then(Node::constant);
-        let new = self.mode.and_then(Node::constant).filter(|new| Some(new) != old.as_ref());
+        let old = self.before.get(2).and_then(Ast::constant);
+        let new = self.mode.and_then(Ast::constant).filter(|new| Some(new) != old.as_ref());
         let mode = modes.iter().position(|mode| Some(mode) == new.as_ref()).map(|at| at as u8);
         let padding = pop == 0 && take == 0 && mode.is_none();
         Ok(TransitionRule {
@@ -169,21 +169,21 @@ impl<'n> TransitionClause<'n> {
 }
 
 /// The clause for `head` that matches a stack, a buffer and perhaps a mode, then asks `goals`.
-pub(super) fn guard_clause(head: Node, patterns: &[Node], goals: Vec<Node>) -> Node {
+pub(super) fn guard_clause(head: Ast, patterns: &[Ast], goals: Vec<Ast>) -> Ast {
     let read =
-        |(name, pattern): (_, &Node)| Node::compound(pattern.span, name, vec![pattern.clone()]);
+        |(name, pattern): (_, &Ast)| Ast::compound(pattern.span, name, vec![pattern.clone()]);
     let matches = ["stack", "buffer", "mode"].into_iter().zip(patterns).map(read);
     let (span, body) = (head.span, matches.chain(goals).collect());
-    Node::compound(span, ":-", vec![head, Node::compound(span, ",", body)])
+    Ast::compound(span, ":-", vec![head, Ast::compound(span, ",", body)])
 }
 
 /// The cells of a stack or buffer pattern, and the variable that stands for the rest.
-pub(super) fn cell_list(pattern: &Node) -> Result<(&[Node], Option<&Node>), Diagnostic> {
-    let (items, rest): (&[Node], _) = match &pattern.kind {
-        Kind::List(items, rest) => (items, rest.as_deref()),
+pub(super) fn cell_list(pattern: &Ast) -> Result<(&[Ast], Option<&Ast>), Diagnostic> {
+    let (items, rest): (&[Ast], _) = match &pattern.kind {
+        AstKind::List(items, rest) => (items, rest.as_deref()),
         _ => (&[], Some(pattern)),
     };
-    if let Some(rest) = rest.filter(|rest| !matches!(rest.kind, Kind::Variable(_))) {
+    if let Some(rest) = rest.filter(|rest| !matches!(rest.kind, AstKind::Variable(_))) {
         return Err(rest.error("expected a variable, or a list such as `[S0,S1|S]`"));
     } else if items.len() >= usize::from(Slot::REACH) {
         return Err(pattern.error(format!("too many cells: the limit is {}", Slot::REACH - 1)));
@@ -192,9 +192,9 @@ pub(super) fn cell_list(pattern: &Node) -> Result<(&[Node], Option<&Node>), Diag
 }
 
 /// The variable or `root` that names a cell in a pattern, or `None` for `_`.
-fn cell_name(item: &Node) -> Result<Option<&str>, Diagnostic> {
+fn cell_name(item: &Ast) -> Result<Option<&str>, Diagnostic> {
     match (&item.kind, item.parts()) {
-        (Kind::Variable(_), _) => Ok(item.variable()),
+        (AstKind::Variable(_), _) => Ok(item.variable()),
         (_, Some(("root", []))) => Ok(Some("root")),
         _ => Err(item.error("a cell is a variable or `root`")),
     }

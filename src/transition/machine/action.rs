@@ -2,7 +2,7 @@
 
 use crate::corpus::Label;
 use crate::logic::{Heap, Term};
-use crate::syntax::{Node, quote};
+use crate::syntax::{Ast, quote};
 
 /// A rule with the label of its arc, or with `NO_LABEL` if it builds none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,8 +37,8 @@ impl RuleName {
     }
 
     /// Whether `node` could stand for an action of this rule.
-    pub(crate) fn fits(&self, node: &Node) -> bool {
-        let agree = |(argument, written): (&Option<String>, &Node)| {
+    pub(crate) fn fits(&self, node: &Ast) -> bool {
+        let agree = |(argument, written): (&Option<String>, &Ast)| {
             argument.as_ref().zip(written.constant()).is_none_or(|(one, other)| *one == other)
         };
         node.parts().is_none_or(|(functor, arguments)| {

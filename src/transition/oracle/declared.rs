@@ -69,7 +69,7 @@ impl Oracle<'_> {
                 let mark = unifier.mark();
                 let label = unifier.heap.constant(self.labels.name(label));
                 let name = self.machine.names[index].term(label, &mut unifier.heap);
-                let wanted = unifier.instance(answer)?.arguments()[0];
+                let wanted = unifier.rename_apart(answer)?.arguments()[0];
                 let fits = unifier.unify(wanted, name)?;
                 unifier.undo(mark);
                 if fits {
