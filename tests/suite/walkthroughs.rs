@@ -51,6 +51,11 @@ fn the_tutorial_works_as_written() {
 }
 
 #[test]
+fn the_tutorial_on_features_shows_real_output() {
+    assert!(follow("docs/tutorial-features.md") >= 10);
+}
+
+#[test]
 fn the_examples_of_the_rule_language_work_as_written() {
     assert!(follow("docs/rules.md") >= 3);
 }
