@@ -56,7 +56,7 @@ fn extreme_settings_are_refused() {
     let network = ["--only=parser", "--backend=mst", "--features=biaffine"];
     let sizes = ["--set=neural.size=3000", "--set=neural.layers=8"];
     assert_mentions(&train(&[&network[..], &sizes].concat()), &["number of weights"]);
-    assert_mentions(&train(&["--epochs=0"]), &["there must be at least one epoch"]);
+    assert_mentions(&train(&["--epochs=0"]), &["`epochs` must be at least 1"]);
     let unnamed = scratch.write("unnamed.toml", "features = ''");
     assert_mentions(&train(&["--config", &unnamed]), &["neither a file nor a shipped name"]);
     let error = Config::read(scratch.write("long.toml", " ".repeat(17 << 20))).unwrap_err();

@@ -149,7 +149,7 @@ fn an_explanation_lists_the_share_of_the_network() {
 #[test]
 fn settings_that_cannot_work_are_refused() {
     for (settings, message) in [
-        (&["neural.size=0"][..], "LSTM size"),
+        (&["neural.size=0"][..], "`neural.size`"),
         (&["neural.folds=1"], "folds"),
         (&["neural.dropout=1.0"], "dropout"),
         (&["features=udpipe", "grammar=swap", "neural.oracle=dynamic"], "no dynamic oracle"),

@@ -96,7 +96,7 @@ fn each_given_setting_that_nothing_reads_gets_a_warning() {
 #[test]
 fn mistakes_are_refused_before_any_step_trains() {
     for (settings, cause) in [
-        (&["backend=mst", "mst.epochs=0"][..], "at least one epoch"),
+        (&["backend=mst", "mst.epochs=0"][..], "`mst.epochs` must be at least 1"),
         (&["tokenizer.gru_size=100000"], "gru_size"),
         (&["tagger.dropout=2"], "dropout"),
         (&["tagger_features={ text = 'w(0).fomr' }"], "fomr"),
