@@ -64,7 +64,7 @@ pub(super) fn parse(
         for ((step, input), worker) in parsers.iter().zip(&mut inputs).zip(&mut worker.parsers) {
             let mut parsed = input.retagged.take().unwrap_or_else(|| record.sentence.clone());
             step.parser.parse(&mut parsed, &request(step, input, options, observer), worker)?;
-            ballots.push(Ballot::of(&parsed, 1.0));
+            ballots.push(Ballot::of(&parsed));
         }
         vote(&mut record.sentence, &ballots, options.keep_arcs);
     }

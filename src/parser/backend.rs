@@ -123,5 +123,5 @@ impl Parser {
 /// Completes the given arcs of `sentence` with those of `parsed`. The beam's search alone cannot
 /// guarantee the given arcs, because its grammar may be unable to build them.
 pub(crate) fn keep_given_arcs(sentence: &mut Sentence, parsed: &Sentence) {
-    vote(sentence, &[Ballot::of(parsed, 1.0)], true);
+    vote(sentence, &[Ballot::of(parsed)], true);
 }

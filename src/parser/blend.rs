@@ -6,32 +6,28 @@ use compact_str::CompactString;
 use super::mst::Decoder;
 use crate::corpus::{Sentence, Word};
 
-/// The points that the heaviest ballot gives to an arc. Tie-breaks stay far below it.
-const FULL_VOTE: f64 = (1u64 << 36) as f64;
-/// So many ballots have a tie-break of their own.
+/// The points of one vote. Tie-breaks stay far below it.
+const VOTE: i64 = 1 << 36;
+/// The first so many ballots each have a tie-break that outweighs those of the later ones.
 const RANKED: usize = 16;
+/// The points for the root arc of a word whose kept label is `root`. They outweigh all votes.
+const KEPT_ROOT: i64 = 1 << 47;
 
-/// One opinion on a sentence. It may leave any head or label open.
-#[derive(Clone, Debug)]
-pub(crate) struct Ballot {
-    pub(crate) weight: f32,
-    /// The head and label of each word.
-    pub(crate) arcs: Vec<(Option<usize>, Option<CompactString>)>,
-}
+/// The head and label that one parse proposes for each word. It may leave any of them open.
+pub(crate) struct Ballot(Vec<(Option<usize>, Option<CompactString>)>);
 
 impl Ballot {
-    /// The heads and labels that `sentence` has now.
-    pub(crate) fn of(sentence: &Sentence, weight: f32) -> Self {
+    pub(crate) fn of(sentence: &Sentence) -> Self {
         let arc = |word: &Word| (word.head, (word.deprel != "_").then(|| word.deprel.clone()));
-        Self { weight, arcs: sentence.words.iter().map(arc).collect() }
+        Self(sentence.words.iter().map(arc).collect())
     }
 
     fn head(&self, index: usize) -> Option<usize> {
-        self.arcs.get(index)?.0
+        self.0.get(index)?.0
     }
 
     fn label(&self, index: usize) -> Option<&str> {
-        self.arcs.get(index)?.1.as_deref()
+        self.0.get(index)?.1.as_deref()
     }
 }
 
@@ -41,24 +37,21 @@ impl Ballot {
 /// With `keep`, the heads and labels that the sentence has all stay, provided that the heads can
 /// be completed into a tree.
 pub(crate) fn vote(sentence: &mut Sentence, ballots: &[Ballot], keep: bool) {
-    let heaviest = ballots.iter().fold(f32::MIN_POSITIVE, |most, ballot| most.max(ballot.weight));
-    let voters: Vec<_> = (ballots.iter().enumerate())
-        .map(|(rank, ballot)| {
-            let share = f64::from(ballot.weight.max(0.0)) / f64::from(heaviest);
-            (ballot, (share * FULL_VOTE) as i64 + (1 << RANKED.saturating_sub(rank)))
-        })
-        .collect();
     let keep_heads = keep && sentence.check_tree(true).is_ok();
-    let heads = elect_heads(&sentence.words, &voters, keep_heads);
+    let heads = best_heads(&sentence.words, ballots, keep_heads);
     let root_label = ballots.iter().find_map(|ballot| {
         (0..heads.len()).find_map(|i| ballot.label(i).filter(|_| ballot.head(i) == Some(0)))
     });
     for (index, (word, head)) in sentence.words.iter_mut().zip(heads).enumerate() {
         word.head = Some(head);
         if !keep || word.deprel == "_" {
-            word.deprel = elect_label(&voters, index, head, root_label.unwrap_or("root")).into();
+            word.deprel = best_label(ballots, index, head, root_label.unwrap_or("root")).into();
         }
     }
+}
+
+fn with_points(ballots: &[Ballot]) -> impl Iterator<Item = (&Ballot, i64)> {
+    ballots.iter().zip((0..).map(|rank| VOTE + (1 << RANKED.saturating_sub(rank))))
 }
 
 /// The sum of the points for each choice, in order of first mention.
@@ -73,8 +66,8 @@ fn tally<T: PartialEq>(votes: impl Iterator<Item = (T, i64)>) -> Vec<(T, i64)> {
     sums
 }
 
-fn elect_heads(words: &[Word], voters: &[(&Ballot, i64)], keep: bool) -> Vec<usize> {
-    // One extra node stands for all arcs without votes, which keeps the graph sparse.
+fn best_heads(words: &[Word], ballots: &[Ballot], keep: bool) -> Vec<usize> {
+    // One extra node heads the words that get no voted head, which keeps the graph sparse.
     let (mut decoder, elsewhere) = (Decoder::default(), words.len() + 1);
     decoder.reset(elsewhere);
     for (index, word) in words.iter().enumerate() {
@@ -85,11 +78,11 @@ fn elect_heads(words: &[Word], voters: &[(&Ballot, i64)], keep: bool) -> Vec<usi
             continue;
         }
         let votes =
-            voters.iter().filter_map(|(ballot, points)| Some((ballot.head(index)?, *points)));
+            with_points(ballots).filter_map(|(ballot, points)| Some((ballot.head(index)?, points)));
         for (head, points) in tally(votes.filter(|&(head, _)| head < elsewhere)) {
             decoder.add(head, dep, points);
         }
-        decoder.add(0, dep, if keep && word.deprel == "root" { 1 << 47 } else { 0 });
+        decoder.add(0, dep, if keep && word.deprel == "root" { KEPT_ROOT } else { 0 });
         decoder.add(elsewhere, dep, 0);
     }
     let heads = decoder.decode().map_or(&[][..], |heads| &heads[..words.len()]);
@@ -97,15 +90,16 @@ fn elect_heads(words: &[Word], voters: &[(&Ballot, i64)], keep: bool) -> Vec<usi
     heads.iter().map(|&head| if head == elsewhere { root_word } else { head }).collect()
 }
 
-/// Ballots that agree on the head decide; failing those, any whose label suits the arc.
-fn elect_label<'a>(
-    voters: &[(&'a Ballot, i64)],
+/// The label with the most votes among the ballots that chose `head`. If they give none, all
+/// ballots vote, but root labels count only for the root arc, and the others only elsewhere.
+fn best_label<'a>(
+    ballots: &'a [Ballot],
     index: usize,
     head: usize,
     root_label: &'a str,
 ) -> &'a str {
     let winner = |agreeing: bool| {
-        let votes = voters.iter().filter_map(|&(ballot, points)| {
+        let votes = with_points(ballots).filter_map(|(ballot, points)| {
             let (label, voted) = (ballot.label(index)?, ballot.head(index));
             let on_root = voted.map_or(label == root_label, |voted| voted == 0);
             let suits = on_root == (head == 0) && (on_root || label != "root");
@@ -131,31 +125,30 @@ mod tests {
         sentence
     }
 
-    fn blend(given: &str, ballots: &[(f32, &str)]) -> Sentence {
-        let ballots: Vec<_> = ballots.iter().map(|&(w, a)| Ballot::of(&parse(a), w)).collect();
+    fn blend(given: &str, ballots: &[&str]) -> Sentence {
+        let ballots: Vec<_> = ballots.iter().map(|arcs| Ballot::of(&parse(arcs))).collect();
         let mut sentence = parse(given);
         vote(&mut sentence, &ballots, true);
         sentence
     }
 
     #[test]
-    fn weight_decides_and_then_order() {
+    fn the_majority_decides_and_then_order() {
         let (a, b, open) = ("2:x 0:root 2:y", "0:root 1:z 2:x", "_:_ _:_ _:_");
-        assert_eq!(blend(open, &[(1.0, a), (1.0, b)]), parse(a));
-        assert_eq!(blend(open, &[(1.0, b), (1.0, a)]), parse(b));
-        assert_eq!(blend(open, &[(1.0, a), (1.0, b), (1.0, b)]), parse(b));
-        assert_eq!(blend(open, &[(1.0, b), (1.0, b), (2.5, a)]), parse(a));
+        assert_eq!(blend(open, &[a, b]), parse(a));
+        assert_eq!(blend(open, &[b, a]), parse(b));
+        assert_eq!(blend(open, &[a, b, b]), parse(b));
     }
 
     #[test]
     fn only_ballots_that_agree_on_the_head_choose_its_label() {
-        let ballots = [(1.0, "2:x _:_ _:_"), (1.0, "3:x _:_ _:_"), (1.5, "3:y _:_ _:_")];
+        let ballots = ["2:x _:_ _:_", "3:x _:_ _:_", "3:y _:_ _:_", "3:y _:_ _:_"];
         assert_eq!(blend("_:_ 3:k 0:_", &ballots), parse("3:y 3:k 0:root"));
     }
 
     #[test]
     fn fragments_are_joined_under_one_root() {
-        let joined = blend("_:_ _:_ _:_ 0:_", &[(1.0, "0:top 1:x _:_ _:_")]);
+        let joined = blend("_:_ _:_ _:_ 0:_", &["0:top 1:x _:_ _:_"]);
         assert_eq!(joined, parse("4:dep 1:x 4:dep 0:top"));
         assert_eq!(blend("_:_ _:root", &[]), parse("2:dep 0:root"));
     }
@@ -172,12 +165,12 @@ mod tests {
                 }
                 sentence
             };
-            let (given, ballots) = (noise(), [1.0, 0.5].map(|w| Ballot::of(&noise(), w)));
-            let (mut blended, sound) = (given.clone(), given.check_tree(true).is_ok());
+            let (given, ballots) = (noise(), [noise(), noise()].each_ref().map(Ballot::of));
+            let (mut blended, is_tree) = (given.clone(), given.check_tree(true).is_ok());
             vote(&mut blended, &ballots, true);
             blended.check_tree(false).unwrap();
             for (before, after) in given.words.iter().zip(&blended.words) {
-                assert!(!sound || before.head.is_none() || before.head == after.head);
+                assert!(!is_tree || before.head.is_none() || before.head == after.head);
                 assert_eq!(after.head == Some(0), after.deprel == "root");
             }
         }
