@@ -1,7 +1,7 @@
 //! The values of the templates' atoms in one sentence.
 
 use super::first_pass::FirstPassTree;
-use super::vocabulary::{Address, Atom, Counted, Hop, Layout, Region};
+use super::vocabulary::{Address, Atom, ContextSpec, Counted, Hop, Region, Route};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::tree::head_window;
 use crate::corpus::{Label, Labels, Sentence};
@@ -13,69 +13,74 @@ use crate::template::{ABSENT, Columns, Source};
 /// The most distinct tags that are counted in a sentence. Any further ones count as the last.
 const MAX_TAGS: usize = 128;
 
+/// Tables that are filled once for a sentence, so that reading an atom of an arc is a look-up.
 #[derive(Clone, Default)]
-pub(super) struct Context {
+pub(super) struct SentenceContext {
     pub(super) words: u32,
-    /// Whether the words are running text, in which the root has no position.
-    pub(super) running: bool,
+    /// Whether the words are a passage of several sentences. The root then has no position.
+    pub(super) many_roots: bool,
     columns: Columns,
-    /// For each route, where it leads from the root, from each word, and from nowhere.
-    places: Vec<u32>,
+    /// For each route, the word that it leads to from the root, from each word, and from no word.
+    targets: Vec<u32>,
     hops: Vec<u32>,
     /// The distinct tags, and each position's index among them.
     tags: Vec<u32>,
     tag_of: Vec<usize>,
     /// For each position, how many words before it have each tag, and how many are punctuation.
     counts: Vec<u32>,
-    draft: FirstPassTree,
+    tree: FirstPassTree,
     /// The symbol of each label's name without its subtype.
     relations: Vec<u32>,
-    /// The head that the advice likes best for each position.
-    advised: Vec<u32>,
+    /// The network's best head for each position.
+    best_heads: Vec<u32>,
 }
 
-impl Context {
+impl SentenceContext {
     pub(super) fn fill(
         &mut self,
-        layout: &Layout,
+        spec: &ContextSpec,
         labels: &Labels,
         sentence: &Sentence,
         clusters: &Clusters,
-        advice: Option<&ArcScores>,
+        network: Option<&ArcScores>,
     ) {
         let words = sentence.words.len();
         self.words = words as u32;
-        self.columns.fill_with_clusters(&layout.attributes, sentence, clusters);
-        self.count_tags(layout);
-        self.places.clear();
-        self.places.extend((0..=self.words).chain([NO_WORD]));
-        self.places.resize((words + 2) * (layout.routes.len() + 1), NO_WORD);
-        self.follow_routes(layout, false);
+        self.columns.fill_with_clusters(&spec.attributes, sentence, clusters);
+        self.count_tags(spec);
+        self.targets.clear();
+        self.targets.extend((0..=self.words).chain([NO_WORD]));
+        self.targets.resize((words + 2) * (spec.routes.len() + 1), NO_WORD);
+        self.follow_routes(spec, |route| !route.reads_tree);
         let relation = |label| hash::symbol(labels.name(label).split(':').next().unwrap_or(""));
         self.relations.clear();
         self.relations.extend(labels.all().map(relation));
-        self.advised.clear();
-        if let Some(advice) = advice {
+        self.best_heads.clear();
+        if let Some(network) = network {
             let best = |dep: usize| {
                 let heads =
                     [0].into_iter().chain(head_window(dep, words)).filter(|&head| head != dep);
-                heads.max_by(|&a, &b| advice.head(a, dep).total_cmp(&advice.head(b, dep)))
+                heads.max_by(|&a, &b| network.head(a, dep).total_cmp(&network.head(b, dep)))
             };
-            self.advised.push(NO_WORD);
-            self.advised.extend((1..=words).map(|dep| best(dep).unwrap_or(0) as u32));
+            self.best_heads.push(NO_WORD);
+            self.best_heads.extend((1..=words).map(|dep| best(dep).unwrap_or(0) as u32));
         }
     }
 
-    pub(super) fn set_draft(&mut self, layout: &Layout, arcs: impl Iterator<Item = (u32, Label)>) {
-        self.draft.fill(arcs);
-        self.follow_routes(layout, true);
+    pub(super) fn set_tree(
+        &mut self,
+        spec: &ContextSpec,
+        arcs: impl Iterator<Item = (u32, Label)>,
+    ) {
+        self.tree.fill(arcs);
+        self.follow_routes(spec, |route| route.reads_tree);
     }
 
-    fn count_tags(&mut self, layout: &Layout) {
+    fn count_tags(&mut self, spec: &ContextSpec) {
         let read = |word, column: Option<usize>| column.map_or(0, |c| self.columns.get(word, c));
-        self.tags.clone_from(&layout.tags);
+        self.tags.clone_from(&spec.tags);
         self.tag_of.clear();
-        for tag in (0..=self.words).map(|word| read(word, layout.tag_column)) {
+        for tag in (0..=self.words).map(|word| read(word, spec.tag_column)) {
             let known = self.tags.iter().position(|&other| other == tag);
             self.tags.extend((known.is_none() && self.tags.len() < MAX_TAGS).then_some(tag));
             self.tag_of.push(known.unwrap_or(self.tags.len() - 1));
@@ -87,18 +92,18 @@ impl Context {
             let row = self.counts.len();
             self.counts.extend_from_within(row - width..);
             self.counts[row + self.tag_of[word as usize]] += 1;
-            self.counts[row + width - 1] += read(word, layout.punctuation_column);
+            self.counts[row + width - 1] += read(word, spec.punctuation_column);
         }
     }
 
-    fn follow_routes(&mut self, layout: &Layout, in_draft: bool) {
+    fn follow_routes(&mut self, spec: &ContextSpec, is_wanted: impl Fn(&Route) -> bool) {
         let (stride, mut hops) = (self.words as usize + 2, std::mem::take(&mut self.hops));
-        let routes = layout.routes.iter().zip(1..);
-        for (route, index) in routes.filter(|(route, _)| route.reads_draft == in_draft) {
+        let routes = spec.routes.iter().zip(1..);
+        for (route, index) in routes.filter(|(route, _)| is_wanted(route)) {
             self.hop(&route.hop, &mut hops);
             for word in 0..stride {
-                let from = self.places[route.from * stride + word] as usize;
-                self.places[index * stride + word] = hops.get(from).copied().unwrap_or(NO_WORD);
+                let from = self.targets[route.from * stride + word] as usize;
+                self.targets[index * stride + word] = hops.get(from).copied().unwrap_or(NO_WORD);
             }
         }
         self.hops = hops;
@@ -106,94 +111,99 @@ impl Context {
 
     /// Where `hop` leads from each position.
     fn hop(&self, hop: &Hop, targets: &mut Vec<u32>) {
-        let (draft, words) = (&self.draft, 0..=self.words);
+        let (tree, words) = (&self.tree, 0..=self.words);
         let mut nearest = NO_WORD;
-        let mut pass = |word: u32, tags: &[u32]| {
+        let mut visit = |word: u32, tags: &[u32]| {
             let tag = &self.tags[self.tag_of[word as usize]];
             let next =
                 if word > 0 && (tags.is_empty() || tags.contains(tag)) { word } else { nearest };
             std::mem::replace(&mut nearest, next)
         };
-        let place = |word: Option<&u32>| word.copied().unwrap_or(NO_WORD);
+        let found = |word: Option<&u32>| word.copied().unwrap_or(NO_WORD);
         targets.clear();
         match *hop {
-            Hop::Prev(ref tags) => targets.extend(words.map(|word| pass(word, tags))),
+            Hop::Prev(ref tags) => targets.extend(words.map(|word| visit(word, tags))),
             Hop::Next(ref tags) => {
-                targets.extend(words.rev().map(|word| pass(word, tags)));
+                targets.extend(words.rev().map(|word| visit(word, tags)));
                 targets.reverse();
-                if self.running {
+                if self.many_roots {
                     targets[0] = NO_WORD;
                 }
             }
-            Hop::First => targets.extend(words.map(|word| draft.edges(word).0)),
-            Hop::Last => targets.extend(words.map(|word| draft.edges(word).1)),
-            Hop::Head => targets.extend(words.map(|word| draft.head(word))),
-            Hop::Left(n) => targets.extend(words.map(|word| place(draft.sides(word).0.get(n - 1)))),
+            Hop::First => targets.extend(words.map(|word| tree.extent(word).0)),
+            Hop::Last => targets.extend(words.map(|word| tree.extent(word).1)),
+            Hop::Head => targets.extend(words.map(|word| tree.head(word))),
+            Hop::Left(n) => targets.extend(words.map(|word| found(tree.sides(word).0.get(n - 1)))),
             Hop::Right(n) => {
-                targets.extend(words.map(|word| place(draft.sides(word).1.iter().nth_back(n - 1))));
+                targets.extend(words.map(|word| found(tree.sides(word).1.iter().nth_back(n - 1))));
             }
             Hop::Child(relation) => targets.extend(words.map(|word| {
                 let has =
-                    |&&child: &&u32| self.relations[usize::from(draft.label(child))] == relation;
-                place(draft.dependents(word).iter().find(has))
+                    |&&child: &&u32| self.relations[usize::from(tree.label(child))] == relation;
+                found(tree.dependents(word).iter().find(has))
             })),
         }
     }
 
-    /// An arc, for templates that do not read the draft.
+    /// An arc, for templates that do not read the first tree.
     #[inline(always)]
-    pub(super) fn arc<'a>(&'a self, head: u32, dep: u32, advice: Option<&'a ArcScores>) -> Arc<'a> {
-        let nowhere = self.words + 1;
-        Arc { context: self, advice, origins: [head, dep, nowhere, nowhere], leftward: dep < head }
+    pub(super) fn arc<'a>(
+        &'a self,
+        head: u32,
+        dep: u32,
+        network: Option<&'a ArcScores>,
+    ) -> ArcValues<'a> {
+        let starts = [head, dep, self.words + 1, self.words + 1];
+        ArcValues { context: self, network, starts, leftward: dep < head }
     }
 
-    /// One end of an arc, for templates that read no more than that and the direction.
-    pub(super) fn end(&self, word: u32, leftward: bool) -> Arc<'_> {
-        Arc { leftward, ..self.arc(word, word, None) }
+    /// One end of an arc, for templates that read only that word and the direction.
+    pub(super) fn end(&self, word: u32, leftward: bool) -> ArcValues<'_> {
+        ArcValues { leftward, ..self.arc(word, word, None) }
     }
 }
 
-/// The source of the values of one arc.
+/// One arc, as the source of the values of atoms.
 #[derive(Clone, Copy)]
-pub(super) struct Arc<'a> {
-    context: &'a Context,
-    advice: Option<&'a ArcScores>,
-    /// The position of each [`Origin`](super::vocabulary::Origin); past the last word if absent.
-    origins: [u32; 4],
+pub(super) struct ArcValues<'a> {
+    context: &'a SentenceContext,
+    network: Option<&'a ArcScores>,
+    /// The position of each `StartWord`; past the last word if absent.
+    starts: [u32; 4],
     pub(super) leftward: bool,
 }
 
-impl Arc<'_> {
-    /// The same arc, for templates that read the draft too.
-    pub(super) fn in_draft(self) -> Self {
+impl ArcValues<'_> {
+    /// The same arc, for templates that read the first tree too.
+    pub(super) fn with_siblings(self) -> Self {
         let (head, dep) = self.ends();
-        let siblings = self.context.draft.siblings(head, dep);
+        let siblings = self.context.tree.siblings(head, dep);
         let [inner, outer] = siblings.map(|word| word.min(self.context.words + 1));
-        Self { origins: [head, dep, inner, outer], ..self }
+        Self { starts: [head, dep, inner, outer], ..self }
     }
 
     /// The head and the dependent.
     #[inline(always)]
     pub(super) fn ends(&self) -> (u32, u32) {
-        (self.origins[0], self.origins[1])
+        (self.starts[0], self.starts[1])
     }
 
     #[inline(always)]
-    fn place(&self, address: Address) -> u32 {
+    fn word_at(&self, address: Address) -> u32 {
         let stride = self.context.words as usize + 2;
-        self.context.places[address.route * stride + self.origins[address.origin as usize] as usize]
+        self.context.targets[address.route * stride + self.starts[address.start as usize] as usize]
     }
 
     #[inline(always)]
-    fn is_placeless(&self) -> bool {
-        self.context.running && self.ends().0 == 0
+    fn head_has_no_position(&self) -> bool {
+        self.context.many_roots && self.ends().0 == 0
     }
 
-    /// The rows of counts whose difference covers `region`.
+    /// The two rows of `counts` whose difference counts the words of `region`.
     #[inline(always)]
     fn rows(&self, region: Region) -> (&[u32], &[u32]) {
         let (head, dep) = self.ends();
-        let head = if self.is_placeless() { dep } else { head };
+        let head = if self.head_has_no_position() { dep } else { head };
         let (start, end) = match region {
             Region::Between => ((head.min(dep) + 1).min(head.max(dep)), head.max(dep)),
             Region::Before => (0, head.min(dep)),
@@ -204,21 +214,21 @@ impl Arc<'_> {
         (row(start), row(end))
     }
 
-    /// The atoms that are too rare to be worth inlining.
+    /// The value of an atom that is too rare to be worth inlining.
     fn rare_value(&self, atom: &Atom) -> u32 {
-        let (Context { draft, advised, relations, .. }, (head, dep)) = (self.context, self.ends());
-        let sides = |at| Some(self.place(at)).filter(|&w| w != NO_WORD).map(|w| draft.sides(w));
-        let (h, d) = (head as usize, dep as usize);
+        let SentenceContext { tree, best_heads, relations, .. } = self.context;
+        let (head, dep) = self.ends();
+        let sides = |at| Some(self.word_at(at)).filter(|&w| w != NO_WORD).map(|w| tree.sides(w));
+        let (h, d, network) = (head as usize, dep as usize, self.network);
         let value = match *atom {
             Atom::LeftValency(at) => sides(at).map(|(left, _)| left.len() as u32),
             Atom::RightValency(at) => sides(at).map(|(_, right)| right.len() as u32),
-            Atom::Crossings => Some(draft.crossings(head, dep)),
-            Atom::Cycle => Some(draft.dominates(dep, head).into()),
-            Atom::Vector(_) => None,
-            Atom::AdviceBest => advised.get(d).map(|&best| (best == head).into()),
-            Atom::AdviceCost => self.advice.map(|it| -weighted_score(it.head(h, d), 10.0) as u32),
-            Atom::AdviceLabel => self.advice.and_then(|advice| {
-                let score = |&label: &u32| advice.label(h, d, label as usize);
+            Atom::Crossings => Some(tree.crossings(head, dep)),
+            Atom::Cycle => Some(tree.dominates(dep, head).into()),
+            Atom::NetworkBest => best_heads.get(d).map(|&best| (best == head).into()),
+            Atom::NetworkCost => network.map(|arcs| -weighted_score(arcs.head(h, d), 10.0) as u32),
+            Atom::NetworkLabel => network.and_then(|arcs| {
+                let score = |&label: &u32| arcs.label(h, d, label as usize);
                 (0..relations.len() as u32).max_by(|a, b| score(a).total_cmp(&score(b)))
             }),
             _ => None,
@@ -227,23 +237,23 @@ impl Arc<'_> {
     }
 }
 
-impl Source<Atom> for Arc<'_> {
+impl Source<Atom> for ArcValues<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         let (context, (head, dep)) = (self.context, self.ends());
         if let Atom::Column(at, column) = *atom {
-            return context.columns.get(self.place(at), column);
+            return context.columns.get(self.word_at(at), column);
         }
         match *atom {
             Atom::Direction => self.leftward.into(),
-            Atom::Distance if self.is_placeless() => ABSENT,
+            Atom::Distance if self.head_has_no_position() => ABSENT,
             Atom::Distance => dep.wrapping_sub(head),
-            Atom::Deprel(at) => context.draft.label(self.place(at)).into(),
+            Atom::Deprel(at) => context.tree.label(self.word_at(at)).into(),
             Atom::Count(region, counted) => {
                 let column = match counted {
                     Counted::Punctuation => context.tags.len(),
                     Counted::Tag(index) => index,
-                    Counted::TagOf(end) => context.tag_of[self.origins[end as usize] as usize],
+                    Counted::TagOf(end) => context.tag_of[self.starts[end as usize] as usize],
                 };
                 let (start, end) = self.rows(region);
                 end[column] - start[column]
@@ -254,10 +264,10 @@ impl Source<Atom> for Arc<'_> {
 
     #[inline(always)]
     fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
-        let Context { columns, tags, draft, .. } = self.context;
+        let SentenceContext { columns, tags, tree, .. } = self.context;
         match *atom {
             Atom::EachFeature(at, _) => {
-                columns.each_feature(self.place(at)).iter().copied().for_each(each)
+                columns.each_feature(self.word_at(at)).iter().copied().for_each(each)
             }
             Atom::EachTag(region, limit) => {
                 let (start, end) = self.rows(region);
@@ -268,10 +278,10 @@ impl Source<Atom> for Arc<'_> {
                 }
             }
             Atom::Labels(at) => {
-                // A set of a few labels: those of a higher number than fits share a bit.
+                // A bit set of the labels so far. With more than 128 labels, some share a bit.
                 let mut seen = 0u128;
-                for &child in draft.dependents(self.place(at)) {
-                    let label = u32::from(draft.label(child));
+                for &child in tree.dependents(self.word_at(at)) {
+                    let label = u32::from(tree.label(child));
                     if child != self.ends().1 && seen >> (label % 128) & 1 == 0 {
                         seen |= 1 << (label % 128);
                         each(label);

@@ -16,30 +16,30 @@ use crate::corpus::tree::HEAD_WINDOW;
 /// more than a sentence of ordinary length can have.
 const LONGEST_LIST: usize = HEAD_WINDOW + 2;
 
-/// An arc between two of the original words. Its score is relative to the node that holds it.
+/// An arc between two original words. Its score is relative to the node whose list holds it.
 #[derive(Clone, Copy, Default)]
-struct Edge {
+struct InArc {
     score: i64,
     head: u32,
     dep: u32,
 }
 
-/// The arcs into a large cycle. Some may have come to lie inside it.
+/// The arcs into a large cycle. After later contractions, some may lie inside the cycle.
 #[derive(Clone, Default)]
-struct Heap {
+struct ArcHeap {
     /// For each arc: whether its head is a word, its score less `offset`, its head and dependent.
     arcs: BinaryHeap<(bool, i64, u32, u32)>,
     offset: i64,
 }
 
-impl Heap {
-    fn push(&mut self, Edge { score, head, dep }: Edge) {
+impl ArcHeap {
+    fn push(&mut self, InArc { score, head, dep }: InArc) {
         self.arcs.push((head != 0, score - self.offset, head, dep));
     }
 
-    fn pop(&mut self) -> Option<Edge> {
+    fn pop(&mut self) -> Option<InArc> {
         let (_, score, head, dep) = self.arcs.pop()?;
-        Some(Edge { score: score + self.offset, head, dep })
+        Some(InArc { score: score + self.offset, head, dep })
     }
 
     /// Moves the arcs of the smaller heap into the larger.
@@ -48,15 +48,15 @@ impl Heap {
             std::mem::swap(self, &mut other);
         }
         for (_, score, head, dep) in other.arcs {
-            self.push(Edge { score: score + other.offset, head, dep });
+            self.push(InArc { score: score + other.offset, head, dep });
         }
     }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum Progress {
     #[default]
-    Fresh,
+    Unvisited,
     OnPath,
     Attached,
     Expanded,
@@ -64,12 +64,12 @@ enum State {
 
 /// The root, a word, or a contracted cycle.
 #[derive(Clone, Copy, Default)]
-struct Node {
-    best: Edge,
-    state: State,
-    /// The cycle that swallowed this node; itself if none did.
+struct Supernode {
+    best: InArc,
+    progress: Progress,
+    /// The cycle into which this node was contracted, or the node itself if there is none.
     cycle: usize,
-    /// Leads towards the outermost such cycle.
+    /// The union-find pointer towards the outermost such cycle.
     shortcut: usize,
     /// The last cycle that got an arc from this node, and the arc's place in that cycle's list.
     merged: (usize, usize),
@@ -80,12 +80,12 @@ struct Node {
 pub(crate) struct Decoder {
     words: usize,
     /// The arcs into each node, unless it has a heap.
-    incoming: Vec<Vec<Edge>>,
-    heaps: HashMap<usize, Heap>,
+    incoming: Vec<Vec<InArc>>,
+    heaps: HashMap<usize, ArcHeap>,
     /// How many listed arcs the last decoding has looked at in contracting cycles.
     #[cfg(test)]
     copied: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<Supernode>,
     path: Vec<usize>,
     heads: Vec<usize>,
 }
@@ -98,12 +98,12 @@ impl Decoder {
         self.incoming[..=2 * words].iter_mut().for_each(Vec::clear);
     }
 
-    /// Allows an arc; those never added are forbidden. Scores lie within `±2^48`.
+    /// Allows an arc. An arc that is never added is forbidden. Scores lie within `±2^48`.
     #[inline]
     pub(crate) fn add(&mut self, head: usize, dep: usize, score: i64) {
         assert!(head <= self.words && (1..=self.words).contains(&dep));
         if head != dep {
-            self.incoming[dep].push(Edge { score, head: head as u32, dep: dep as u32 });
+            self.incoming[dep].push(InArc { score, head: head as u32, dep: dep as u32 });
         }
     }
 
@@ -113,7 +113,7 @@ impl Decoder {
         self.nodes.clear();
         self.heaps.clear();
         (0..=self.words).for_each(|_| self.add_node());
-        self.nodes[0].state = State::Attached;
+        self.nodes[0].progress = Progress::Attached;
         for word in 1..=self.words {
             self.attach(word)?;
         }
@@ -123,7 +123,7 @@ impl Decoder {
 
     fn add_node(&mut self) {
         let id = self.nodes.len();
-        self.nodes.push(Node { cycle: id, shortcut: id, ..Node::default() });
+        self.nodes.push(Supernode { cycle: id, shortcut: id, ..Supernode::default() });
     }
 
     /// Follows best arcs backwards from `word` until they reach the root.
@@ -131,30 +131,30 @@ impl Decoder {
         self.path.clear();
         let mut node = self.outermost(word);
         loop {
-            match self.nodes[node].state {
-                State::Fresh => {
+            match self.nodes[node].progress {
+                Progress::Unvisited => {
                     let best = self.best_arc(node)?;
-                    (self.nodes[node].best, self.nodes[node].state) = (best, State::OnPath);
+                    (self.nodes[node].best, self.nodes[node].progress) = (best, Progress::OnPath);
                     self.path.push(node);
                     node = self.outermost(best.head as usize);
                 }
-                State::OnPath => node = self.contract(node),
-                State::Attached | State::Expanded => break,
+                Progress::OnPath => node = self.contract(node),
+                Progress::Attached | Progress::Expanded => break,
             }
         }
-        self.path.iter().for_each(|&node| self.nodes[node].state = State::Attached);
+        self.path.iter().for_each(|&node| self.nodes[node].progress = Progress::Attached);
         Some(())
     }
 
     /// The best arc into `node` from outside it.
-    fn best_arc(&mut self, node: usize) -> Option<Edge> {
+    fn best_arc(&mut self, node: usize) -> Option<InArc> {
         // Backwards, so that the first of equal arcs wins.
-        let edges = self.incoming[node].iter().rev();
-        edges.max_by_key(|edge| (edge.head != 0, edge.score)).copied().or_else(|| {
+        let incoming = self.incoming[node].iter().rev();
+        incoming.max_by_key(|arc| (arc.head != 0, arc.score)).copied().or_else(|| {
             loop {
-                let edge = self.heaps.get_mut(&node)?.pop()?;
-                if self.outermost(edge.head as usize) != node {
-                    return Some(edge);
+                let arc = self.heaps.get_mut(&node)?.pop()?;
+                if self.outermost(arc.head as usize) != node {
+                    return Some(arc);
                 }
             }
         })
@@ -177,37 +177,37 @@ impl Decoder {
             (self.nodes[member].cycle, self.nodes[member].shortcut) = (cycle, cycle);
         }
         let mut merged = std::mem::take(&mut self.incoming[cycle]);
-        let mut heap = Heap::default();
+        let mut heap = ArcHeap::default();
         for place in start..self.path.len() {
             let member = self.path[place];
-            let edges = std::mem::take(&mut self.incoming[member]);
+            let incoming = std::mem::take(&mut self.incoming[member]);
             #[cfg(test)]
             {
-                self.copied += edges.len();
+                self.copied += incoming.len();
             }
-            if edges.is_empty()
-                && let Some(Heap { arcs, offset }) = self.heaps.remove(&member)
+            if incoming.is_empty()
+                && let Some(ArcHeap { arcs, offset }) = self.heaps.remove(&member)
             {
-                heap.merge(Heap { arcs, offset: offset - self.nodes[member].best.score });
+                heap.merge(ArcHeap { arcs, offset: offset - self.nodes[member].best.score });
             }
-            for edge in &edges {
-                let edge = Edge { score: edge.score - self.nodes[member].best.score, ..*edge };
-                let source = self.outermost(edge.head as usize);
-                let (seen_by, rival) = self.nodes[source].merged;
+            for arc in &incoming {
+                let arc = InArc { score: arc.score - self.nodes[member].best.score, ..*arc };
+                let source = self.outermost(arc.head as usize);
+                let (seen_by, slot) = self.nodes[source].merged;
                 if source != cycle && seen_by != cycle {
                     self.nodes[source].merged = (cycle, merged.len());
-                    merged.push(edge);
-                } else if source != cycle && edge.score > merged[rival].score {
-                    merged[rival] = edge;
+                    merged.push(arc);
+                } else if source != cycle && arc.score > merged[slot].score {
+                    merged[slot] = arc;
                 }
             }
-            // Constrained the long lists of nested cycles would take quadratic memory.
-            if edges.capacity() <= 128 {
-                self.incoming[member] = edges;
+            // Only short lists are kept for reuse: those of nested cycles take quadratic memory.
+            if incoming.capacity() <= 128 {
+                self.incoming[member] = incoming;
             }
         }
         if merged.len() > LONGEST_LIST || !heap.arcs.is_empty() {
-            merged.into_iter().for_each(|edge| heap.push(edge));
+            merged.into_iter().for_each(|arc| heap.push(arc));
             self.heaps.insert(cycle, heap);
         } else {
             self.incoming[cycle] = merged;
@@ -216,18 +216,18 @@ impl Decoder {
         cycle
     }
 
-    /// Opens the cycles, outermost first. The arc into a cycle displaces those of the nodes that
-    /// it passes through.
+    /// Expands the cycles, outermost first. The arc into a cycle replaces the best arc of each
+    /// nested node that contains its dependent.
     fn expand(&mut self) {
         self.heads.clear();
         self.heads.resize(self.words, 0);
         for node in (1..self.nodes.len()).rev() {
-            if self.nodes[node].state != State::Expanded {
-                let Edge { head, dep, .. } = self.nodes[node].best;
+            if self.nodes[node].progress != Progress::Expanded {
+                let InArc { head, dep, .. } = self.nodes[node].best;
                 let mut inner = dep as usize;
                 self.heads[inner - 1] = head as usize;
                 while inner != node {
-                    self.nodes[inner].state = State::Expanded;
+                    self.nodes[inner].progress = Progress::Expanded;
                     inner = self.nodes[inner].cycle;
                 }
             }

@@ -1,6 +1,6 @@
 //! Why a word got its arc: the features that set it apart from its best rival.
 
-use super::search::{Choice, UNLABELLED, class};
+use super::search::{ScoredArc, UNLABELLED, class};
 use super::vocabulary::Atom;
 use super::{Parser, Worker};
 use crate::corpus::{Label, Sentence};
@@ -19,40 +19,36 @@ impl Parser {
     ) -> Option<Explanation> {
         let (mut worker, unit) = (Worker::default(), self.weights.unit());
         self.search(sentence, request, &mut worker).ok()?;
-        let advice = self.model(request).advice;
+        let network = self.scoring(&self.weights, request).network;
         let mut scores = vec![0; lanes(self.weights.width())];
         let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
 
-        let (plan, mut tally) = (&self.program.plan, Tally::default());
+        let (plan, mut tally) = (&self.passes.plan, Tally::default());
         for (side, choice) in [chosen].into_iter().chain(rival).enumerate() {
-            let arc = worker.context.arc(choice.head, index as u32 + 1, advice);
-            let revision = &self.program.revise.templates;
-            let arc = if revision.is_empty() { arc } else { arc.in_draft() };
-            for &template in self.program.draft.templates.iter().chain(revision) {
+            let arc = worker.context.arc(choice.head, index as u32 + 1, network);
+            let second = &self.passes.second.templates;
+            let arc = if second.is_empty() { arc } else { arc.with_siblings() };
+            for &template in self.passes.first.templates.iter().chain(second) {
                 for feature in plan.features(template, &arc) {
                     scores.fill(0);
                     self.weights.add(&[feature.key], &mut scores);
-                    tally.add(
-                        template,
-                        feature.values,
-                        side,
-                        scores[UNLABELLED] + scores[class(choice.label)],
-                    );
+                    let score = scores[UNLABELLED] + scores[class(choice.label)];
+                    tally.add(template, feature.values, side, score);
                 }
             }
         }
-        let describe = |choice: Choice| {
-            let (label, head) =
-                (self.labels.name(choice.label), sentence.name_word(choice.head as usize));
-            (format!("{label} of {head}"), choice.score as f32 / unit)
+        let describe = |choice: ScoredArc| {
+            let head = sentence.name_word(choice.head as usize);
+            (format!("{} of {head}", self.labels.name(choice.label)), choice.score as f32 / unit)
         };
         let reasons = tally.reasons(plan, unit, |atom, value| self.spell(atom, value, sentence));
         let mut found =
             Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons };
-        if let Some(advice) = advice {
-            let share = |Choice { head, label, .. }: Choice| {
+        if let Some(network) = network {
+            let share = |ScoredArc { head, label, .. }: ScoredArc| {
                 let (head, dep) = (head as usize, index + 1);
-                self.trust * (advice.head(head, dep) + advice.label(head, dep, label.into()))
+                self.network_weight
+                    * (network.head(head, dep) + network.label(head, dep, label.into()))
             };
             found.add_network([share(chosen), rival.map_or(0.0, share)]);
         }
@@ -63,10 +59,10 @@ impl Parser {
         let text = match atom {
             _ if value == ABSENT => Some("none".to_owned()),
             Some(&(Atom::Column(_, column) | Atom::EachFeature(_, column))) => {
-                self.program.layout.attributes[column].spell(value, sentence)
+                self.passes.spec.attributes[column].spell(value, sentence)
             }
             Some(Atom::Direction) => Some(if value == 1 { "left" } else { "right" }.to_owned()),
-            Some(Atom::Deprel(_) | Atom::Labels(_) | Atom::AdviceLabel) => {
+            Some(Atom::Deprel(_) | Atom::Labels(_) | Atom::NetworkLabel) => {
                 Some(self.labels.name(value as Label).to_owned())
             }
             Some(&Atom::EachTag(_, limit)) => (1..=limit).find_map(|count| {

@@ -1,18 +1,18 @@
-//! The tree that the first labelled pass found, as the templates of the second pass read it.
+//! The tree of the first pass, as the templates of the second pass read it.
 
 use crate::corpus::Label;
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 
 /// Crossing arcs are counted up to this number.
 const MAX_CROSSINGS: usize = 8;
-/// They are sought among this many words next to the dependent.
+/// Crossing arcs are looked for within this many words of the dependent.
 const CROSSING_REACH: u32 = 40;
 
 #[derive(Clone, Default)]
 pub(super) struct FirstPassTree {
     indexed: IndexedTree,
     /// The first and the last word of the subtree at each position.
-    edges: Vec<(u32, u32)>,
+    extents: Vec<(u32, u32)>,
 }
 
 impl std::ops::Deref for FirstPassTree {
@@ -26,13 +26,13 @@ impl std::ops::Deref for FirstPassTree {
 impl FirstPassTree {
     /// `arcs` are the head and label of each word, and form a tree.
     pub(super) fn fill(&mut self, arcs: impl Iterator<Item = (u32, Label)>) {
-        let Self { indexed, edges } = self;
+        let Self { indexed, extents } = self;
         indexed.fill(arcs);
-        edges.clear();
-        edges.extend((0..=indexed.words()).map(|word| (word, word)));
+        extents.clear();
+        extents.extend((0..=indexed.words()).map(|word| (word, word)));
         for &word in indexed.subtree(0)[1..].iter().rev() {
-            let ((first, last), head) = (edges[word as usize], indexed.head(word) as usize);
-            edges[head] = (edges[head].0.min(first), edges[head].1.max(last));
+            let ((first, last), head) = (extents[word as usize], indexed.head(word) as usize);
+            extents[head] = (extents[head].0.min(first), extents[head].1.max(last));
         }
     }
 
@@ -46,8 +46,8 @@ impl FirstPassTree {
             .map(|word| word.copied().unwrap_or(NO_WORD))
     }
 
-    pub(super) fn edges(&self, word: u32) -> (u32, u32) {
-        if word == 0 { (NO_WORD, NO_WORD) } else { self.edges[word as usize] }
+    pub(super) fn extent(&self, word: u32) -> (u32, u32) {
+        if word == 0 { (NO_WORD, NO_WORD) } else { self.extents[word as usize] }
     }
 
     /// How many arcs an arc from `head` to `dep` would cross.

@@ -1,23 +1,26 @@
-//! Graph-based parsing: every arc gets a score, and the best spanning tree is the parse.
+//! Graph-based parsing: every arc gets a score, and the maximum spanning tree (MST) is the parse.
 //!
-//! `prune` keeps a few heads for each word, `search` drafts a labelled tree from them and revises
-//! it, and `decode` finds each tree. `vocabulary` says what templates may read, `program` sorts
-//! them into those passes, and `context` holds their values in one sentence. `splitter` runs
-//! the same passes over running text to find its sentences.
+//! A sentence is scored three times. The pruner (`prune`) keeps a few candidate heads for each
+//! word. The first pass (`search`) scores these arcs with every label, and `decode` finds the best
+//! tree. The second pass scores each word's best arcs again, with templates that can read the
+//! siblings and grandparents in that tree. The manual calls these two passes the draft and the
+//! revision.
+//!
+//! `vocabulary` says what templates may read, `passes` sorts the templates by pass, and `context`
+//! holds their values in one sentence. `joint` parses running text to find its sentences.
 
 mod context;
 mod decode;
 mod explain;
 mod first_pass;
+mod joint;
 mod parser;
+mod passes;
 mod perceptron;
-mod program;
 mod prune;
 mod score;
 mod search;
 mod settings;
-mod spans;
-mod splitter;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -25,8 +28,8 @@ mod train;
 mod vocabulary;
 
 pub(crate) use decode::Decoder;
+pub(crate) use joint::{Splitter, SplitterSpec};
 pub(crate) use parser::Parser;
 pub(crate) use search::Worker;
 pub(crate) use settings::Settings;
-pub(crate) use splitter::{Splitter, SplitterSpec};
 pub(crate) use train::MstSpec;

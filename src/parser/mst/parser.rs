@@ -1,9 +1,9 @@
 //! A trained graph-based parser.
 
 use super::Worker;
-use super::program::Program;
-use super::prune::Cut;
-use super::search::{Costs, Model};
+use super::passes::Passes;
+use super::prune::PruneLimits;
+use super::search::{ArcUse, Margins, Scoring};
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::linear::Table;
@@ -14,40 +14,41 @@ use crate::template::{Attribute, Constants};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Parser {
-    pub(super) program: Program,
+    pub(super) passes: Passes,
     pub(super) labels: Labels,
     pub(super) pruner: Table,
+    /// The weights that the first and second passes share.
     pub(super) weights: Table,
-    pub(super) cut: Cut,
-    pub(super) trust: f32,
-    /// Whether it reads running text for a [`Splitter`](super::Splitter), with many roots.
-    pub(super) running: bool,
+    pub(super) limits: PruneLimits,
+    pub(super) network_weight: f32,
+    /// Whether it parses passages of several sentences, for a [`Splitter`](super::Splitter).
+    pub(super) many_roots: bool,
 }
 
 impl Parser {
     /// Compiles a template file without training, and returns the number of its templates.
     pub(crate) fn check(features: Sources) -> Result<usize> {
-        Ok(Program::compile(features, Constants::stored(Vec::new()))?.plan.templates.len())
+        Ok(Passes::compile(features, Constants::stored(Vec::new()))?.plan.templates.len())
     }
 
     /// Whether `network` scores the arcs of this parser, or is absent where the templates use none.
     pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
-        let needed = self.program.has_network.then_some(Some(self.labels.len()));
+        let needed = self.passes.network.map(|_| Some(self.labels.len()));
         network.map(|network| network.shape().arc_labels) == needed
     }
 
     /// Takes over the weight of the network that `pilot` chose on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
-        self.trust = pilot.trust;
+        self.network_weight = pilot.network_weight;
     }
 
     pub(crate) fn sources(&self) -> &Sources {
-        &self.program.sources
+        &self.passes.sources
     }
 
     /// The groups of templates that make a difference to this parser.
     pub(crate) fn groups_in_use(&self) -> Vec<String> {
-        self.program.plan.groups_in_use()
+        self.passes.plan.groups_in_use()
     }
 
     pub(crate) fn labels(&self) -> &Labels {
@@ -56,7 +57,7 @@ impl Parser {
 
     /// The attributes of words that its templates read.
     pub(crate) fn attributes(&self) -> &[Attribute] {
-        &self.program.layout.attributes
+        &self.passes.spec.attributes
     }
 
     /// The number of features that have weights.
@@ -77,19 +78,16 @@ impl Parser {
         Ok(())
     }
 
-    pub(super) fn model<'a>(&'a self, request: &Request<'a>) -> Model<'a, Table> {
-        let Self { program, labels, weights, .. } = self;
-        let (clusters, advice) =
-            (request.clusters, request.network.and_then(|output| output.arcs.as_ref()));
-        Model {
-            program,
-            labels,
-            weights,
-            clusters,
-            advice,
-            trust: self.trust,
-            running: self.running,
-        }
+    /// The scoring for one request. `weights` are the frozen ones, or those being trained.
+    pub(super) fn scoring<'a, W>(
+        &'a self,
+        weights: &'a W,
+        request: &Request<'a>,
+    ) -> Scoring<'a, W> {
+        let Self { ref passes, ref labels, network_weight, many_roots, .. } = *self;
+        let network = request.network.and_then(|output| output.arcs.as_ref());
+        let clusters = request.clusters;
+        Scoring { passes, labels, weights, clusters, network, network_weight, many_roots }
     }
 
     /// Leaves the best tree in the worker.
@@ -99,18 +97,18 @@ impl Parser {
         request: &Request,
         worker: &mut Worker,
     ) -> Result<()> {
-        let model = self.model(request);
-        worker.load(&model, sentence, request.keep_arcs, false);
-        let (mut pruner, [given, _], candidates) = worker.pruner(&self.program, model.advice);
-        pruner.prune(&self.pruner, self.cut, given, candidates, request.observer)?;
+        let scoring = self.scoring(&self.weights, request);
+        let arc_use = if request.keep_arcs { ArcUse::Keep } else { ArcUse::Ignore };
+        worker.load(&scoring, sentence, arc_use);
+        worker.pruner(&scoring).prune(&self.pruner, self.limits, request.observer)?;
         self.decode(request, worker)
     }
 
     /// Finds the best tree among the candidate arcs that the worker holds.
     pub(super) fn decode(&self, request: &Request, worker: &mut Worker) -> Result<()> {
-        let model = self.model(request);
-        worker.draft(&model, Costs::default(), request.observer)?;
-        worker.revise(&model, Costs::default(), request.observer)
+        let scoring = self.scoring(&self.weights, request);
+        worker.first_pass(&scoring, Margins::default(), request.observer)?;
+        worker.second_pass(&scoring, Margins::default(), request.observer)
     }
 
     /// Gives `sentence` the tree that the worker holds.

@@ -1,10 +1,10 @@
-//! Learns the weights of a graph-based parser: first those of the pruner, and then, on the arcs that
-//! the pruner keeps, those of an averaged structured perceptron (McDonald, Pereira, Ribarov and Hajič
-//! 2005) with a margin and feature dropout.
+//! Learns the weights of a graph-based parser. The pruner is trained first. On the arcs that it
+//! keeps, the two passes are then trained as one averaged structured perceptron (McDonald, Pereira,
+//! Ribarov and Hajič 2005), with a margin and feature dropout.
 
-use super::program::Pass;
+use super::passes::Pass;
 use super::prune::Candidates;
-use super::search::{Choice, Costs, Model, UNLABELLED, class};
+use super::search::{ArcUse, Margins, ScoredArc, UNLABELLED, class};
 use super::{Parser, Settings, Worker};
 use crate::corpus::Sentence;
 use crate::error::Result;
@@ -16,8 +16,8 @@ use crate::parser::dev_eval::{DEV_LAS, dev_las};
 use crate::random::Random;
 
 const PRUNER_EPOCHS: usize = 3;
-/// The pruner's value of [`Settings::prune`]. It is lower because the pruner's updates are smaller.
-const PRUNER_PRUNE: f32 = 0.3;
+/// [`Settings::prune`] for the pruner, which is lower because the pruner's updates are smaller.
+const PRUNER_MIN_WEIGHT: f32 = 0.3;
 /// An epoch goes over a very small treebank several times, until it has seen this many words.
 const MIN_WORDS: usize = 500;
 
@@ -48,7 +48,7 @@ impl PerceptronTraining<'_> {
         let mut order: Vec<_> = (0..train.len()).cycle().take(train.len() * repeats).collect();
         let mut random = Random::new(seed);
         parser.pruner = self.train_pruner(&parser, &mut order, &mut random)?;
-        self.train_scorer(&parser, &mut order, &mut random)
+        self.train_passes(&parser, &mut order, &mut random)
     }
 
     fn request<'a>(&'a self, network: Option<&'a NetworkOutput>) -> Request<'a> {
@@ -66,56 +66,53 @@ impl PerceptronTraining<'_> {
             random.shuffle(order);
             for (done, &index) in order.iter().enumerate() {
                 observer.advance("pruner", done, order.len())?;
-                let model = parser.model(&self.request(self.on_train.get(index)));
-                worker.load(&model, &train[index], false, true);
-                let (mut pruner, [_, gold], _) = worker.pruner(&parser.program, model.advice);
-                pruner.learn(weights, gold, random, observer)?;
+                let request = self.request(self.on_train.get(index));
+                let scoring = parser.scoring(&parser.pruner, &request);
+                worker.load(&scoring, &train[index], ArcUse::Learn);
+                worker.pruner(&scoring).learn(weights, random, observer)?;
                 weights.tick();
             }
             Ok(())
         };
         let mut weights = Perceptron::starting_from(self.from.map(|old| &old.pruner), 1);
         let epochs = Epochs::new("pruner", PRUNER_EPOCHS.min(self.settings.epochs), observer);
-        epochs.run(&mut weights, learn, |weights| freeze(weights, PRUNER_PRUNE), None)
+        epochs.run(&mut weights, learn, |weights| freeze(weights, PRUNER_MIN_WEIGHT), None)
     }
 
-    /// The candidate arcs of each sentence. With `learn`, the gold arcs are added to them.
+    /// The candidate arcs of each sentence. They include the gold arcs that are to be learned.
     fn prune(
         &self,
         parser: &Parser,
         sentences: &[Sentence],
         network: &[NetworkOutput],
-        learn: bool,
+        arc_use: ArcUse,
     ) -> Result<Vec<Candidates>> {
         let (observer, mut worker) = (self.context.observer, Worker::default());
         let prune = |(index, sentence)| {
             observer.advance("pruner", index + 1, sentences.len())?;
-            let model = parser.model(&self.request(network.get(index)));
-            worker.load(&model, sentence, false, learn);
-            let (mut pruner, [given, gold], kept) = worker.pruner(&parser.program, model.advice);
-            pruner.prune(&parser.pruner, parser.cut, given, kept, observer)?;
-            kept.arcs.extend((1..).zip(gold).filter_map(|(dep, gold)| Some((gold.head?, dep))));
-            kept.tidy();
-            Ok(kept.clone())
+            let scoring = parser.scoring(&parser.pruner, &self.request(network.get(index)));
+            worker.load(&scoring, sentence, arc_use);
+            worker.pruner(&scoring).prune(&parser.pruner, parser.limits, observer)?;
+            Ok(worker.candidates.clone())
         };
         sentences.iter().enumerate().map(prune).collect()
     }
 
-    fn train_scorer(
+    fn train_passes(
         &self,
         parser: &Parser,
         order: &mut [usize],
         random: &mut Random,
     ) -> Result<Parser> {
         let (TrainContext { train, dev, observer, .. }, settings) = (*self.context, self.settings);
-        let candidates = self.prune(parser, train, self.on_train, true)?;
-        let dev_candidates = self.prune(parser, dev, self.on_dev, false)?;
+        let candidates = self.prune(parser, train, self.on_train, ArcUse::Learn)?;
+        let dev_candidates = self.prune(parser, dev, self.on_dev, ArcUse::Ignore)?;
         let attached = attached_words(dev);
-        if attached > 0 && !parser.running {
-            observer.note(recall(dev, &dev_candidates, attached));
+        if attached > 0 && !parser.many_roots {
+            observer.note(recall_note(dev, &dev_candidates, attached));
         }
-        let (step, mut worker) =
-            (if parser.running { "joint" } else { "parser" }, Worker::default());
+        let step = if parser.many_roots { "joint" } else { "parser" };
+        let mut worker = Worker::default();
         let learn = |weights: &mut Perceptron, _| {
             random.shuffle(order);
             for (done, &index) in order.iter().enumerate() {
@@ -129,26 +126,25 @@ impl PerceptronTraining<'_> {
         };
         let score = &mut |parser: &Parser| {
             dev_las(self.context, self.on_dev, |index, sentence, request, worker: &mut Worker| {
-                worker.load(&parser.model(request), sentence, false, false);
+                worker.load(&parser.scoring(&parser.weights, request), sentence, ArcUse::Ignore);
                 worker.candidates.arcs.clone_from(&dev_candidates[index].arcs);
-                parser
-                    .decode(request, worker)
-                    .map(|()| parser.write_tree(sentence, request, worker))
+                parser.decode(request, worker)?;
+                parser.write_tree(sentence, request, worker);
+                Ok(())
             })
         };
-        Epochs::new(step, settings.epochs, observer).run(
-            &mut Perceptron::starting_from(
-                self.from.map(|old| &old.weights),
-                parser.labels.len() + 1,
-            ),
-            learn,
-            |weights| Parser { weights: freeze(weights, settings.prune), ..parser.clone() },
-            (attached > 0).then_some(DevScore { metric: DEV_LAS, score }),
-        )
+        let dev_score = (attached > 0).then_some(DevScore { metric: DEV_LAS, score });
+        let frozen = |weights: &Perceptron| Parser {
+            weights: freeze(weights, settings.prune),
+            ..parser.clone()
+        };
+        let start = self.from.map(|old| &old.weights);
+        let mut weights = Perceptron::starting_from(start, parser.labels.len() + 1);
+        Epochs::new(step, settings.epochs, observer).run(&mut weights, learn, frozen, dev_score)
     }
 
-    /// Learns from the training sentence at `index`, whose candidate arcs are in `worker`. The scores of
-    /// the second pass include those of the first, so its mistakes correct both passes.
+    /// Learns from the training sentence at `index`, whose candidate arcs are in `worker`. The
+    /// scores of the second pass include those of the first, so its mistakes correct both passes.
     fn learn(
         &self,
         parser: &Parser,
@@ -156,41 +152,40 @@ impl PerceptronTraining<'_> {
         index: usize,
         worker: &mut Worker,
     ) -> Result<()> {
-        let TrainContext { train, clusters, observer, .. } = *self.context;
-        let Parser { ref program, ref labels, trust, running, .. } = *parser;
-        let advice = self.on_train.get(index).and_then(|output| output.arcs.as_ref());
-        let model = Model { program, labels, weights, clusters, advice, trust, running };
+        let (TrainContext { train, observer, .. }, passes) = (*self.context, &parser.passes);
+        let request = self.request(self.on_train.get(index));
+        let scoring = parser.scoring(weights, &request);
         let margin = self.settings.margin * UNIT as f32;
-        let costs = Costs { head: margin as i32, label: (margin * 0.5) as i32 };
-        worker.load(&model, &train[index], false, true);
-        worker.draft(&model, costs, observer)?;
-        let draft = worker.tree.clone();
-        worker.revise(&model, costs, observer)?;
-        let revision = worker.tree.clone();
-        update(weights, &program.draft, false, &draft, advice, worker);
-        if !program.revise.templates.is_empty() {
-            update(weights, &program.draft, false, &revision, advice, worker);
-            update(weights, &program.revise, true, &revision, advice, worker);
+        let margins = Margins { head: margin as i32, label: (margin * 0.5) as i32 };
+        worker.load(&scoring, &train[index], ArcUse::Learn);
+        worker.first_pass(&scoring, margins, observer)?;
+        let first_tree = worker.tree.clone();
+        worker.second_pass(&scoring, margins, observer)?;
+        let second_tree = worker.tree.clone();
+        let network = request.network.and_then(|output| output.arcs.as_ref());
+        update(weights, &passes.first, &first_tree, network, worker);
+        if !passes.second.templates.is_empty() {
+            update(weights, &passes.first, &second_tree, network, worker);
+            update(weights, &passes.second, &second_tree, network, worker);
         }
         Ok(())
     }
 }
 
-/// Moves the weights of one pass from the arcs of `tree` towards the known ones.
+/// Moves the weights of one pass away from the arcs of `tree`, towards the gold arcs.
 fn update(
     weights: &mut Perceptron,
     pass: &Pass,
-    in_draft: bool,
-    tree: &[Choice],
-    advice: Option<&ArcScores>,
+    tree: &[ScoredArc],
+    network: Option<&ArcScores>,
     worker: &mut Worker,
 ) {
     let Worker { context, scorer, gold, .. } = worker;
     for ((dep, gold), found) in (1..).zip(gold.iter()).zip(tree) {
         let Some(head) = gold.head else { continue };
         let mut change = |head, label, amount| {
-            let arc = context.arc(head, dep, advice);
-            let arc = if in_draft { arc.in_draft() } else { arc };
+            let arc = context.arc(head, dep, network);
+            let arc = if pass.reads_tree { arc.with_siblings() } else { arc };
             if gold.head != Some(found.head) {
                 weights.update(pass.unlabelled.keys(&arc, &mut scorer.keys), UNLABELLED, amount);
             }
@@ -206,7 +201,7 @@ fn update(
     }
 }
 
-fn recall(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
+fn recall_note(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
     let (mut kept, mut gold, mut words) = (0, 0, 0);
     for (sentence, Candidates { arcs }) in dev.iter().zip(candidates) {
         let is_gold = |&&(head, dep): &&(u32, u32)| {

@@ -1,4 +1,4 @@
-//! The first pass: a small unlabelled model scores the arcs and keeps the likely heads.
+//! The pruner: a small unlabelled classifier scores the arcs and keeps each word's likely heads.
 //!
 //! It is log-linear, so that one threshold on the odds keeps few heads for an easy word and many
 //! for a hard one.
@@ -6,25 +6,26 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::context::Context;
-use super::program::Pass;
-use super::score::Scorer;
+use super::context::SentenceContext;
+use super::passes::Pass;
+use super::score::PassScorer;
 use crate::corpus::tree::head_window;
+use crate::corpus::{Label, Labels, NO_LABEL, Word};
 use crate::error::Result;
 use crate::linear::{Perceptron, UNIT, Weights, lanes};
 use crate::neural::{ArcScores, weighted_score};
 use crate::progress::Observer;
 use crate::random::Random;
 
-/// The updates that make one nat: the inverse of the learning rate.
+/// The score, in updates, that stands for one nat: the inverse of the learning rate.
 const TEMPERATURE: f32 = 12.0;
 
-/// The longest arc that is looked for in running text.
-const REACH: u32 = 24;
+/// The longest arc that is looked for in a passage of several sentences.
+const MAX_DISTANCE: u32 = 24;
 
-/// Which heads survive.
+/// How many heads the pruner keeps for a word.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cut {
+pub(super) struct PruneLimits {
     pub(super) candidates: usize,
     /// The least probability, relative to the best head's.
     pub(super) threshold: f32,
@@ -33,26 +34,45 @@ pub(super) struct Cut {
 /// The heads that each word may take. They always allow a tree.
 #[derive(Clone, Default)]
 pub(super) struct Candidates {
-    /// ArcScores as head and dependent, in order of dependents.
+    /// Pairs of head and dependent, sorted by dependent.
     pub(super) arcs: Vec<(u32, u32)>,
 }
 
 /// What is known of a word's arc before the search.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Given {
+#[derive(Clone, Copy)]
+pub(super) struct KnownArc {
     pub(super) head: Option<u32>,
-    /// [`NO_LABEL`](crate::corpus::NO_LABEL) stands for one that the model does not know.
-    pub(super) label: Option<crate::corpus::Label>,
-    /// Whether the label may stand on the root arc, and on others.
-    pub(super) root: bool,
-    pub(super) inner: bool,
+    /// [`NO_LABEL`] stands for a label that the parser does not know.
+    pub(super) label: Option<Label>,
+    /// Whether the label may stand on the root arc, and on an arc between two words.
+    pub(super) fits_root: bool,
+    pub(super) fits_inner: bool,
 }
 
+impl KnownArc {
+    pub(super) const NONE: Self =
+        Self { head: None, label: None, fits_root: true, fits_inner: true };
+
+    pub(super) fn of(word: &Word, labels: &Labels) -> Self {
+        let label = (word.deprel != "_").then(|| labels.id(&word.deprel).unwrap_or(NO_LABEL));
+        Self {
+            head: word.head.map(|head| head as u32),
+            label,
+            fits_root: label.is_none_or(|label| labels.is_root(label)),
+            fits_inner: label.is_none_or(|label| labels.is_inner(label) || label == NO_LABEL),
+        }
+    }
+}
+
+/// The pruner at work on the sentence that a [`Worker`](super::Worker) has loaded.
 pub(super) struct Pruner<'a> {
     pub(super) pass: &'a Pass,
-    pub(super) context: &'a Context,
-    pub(super) advice: Option<&'a ArcScores>,
-    pub(super) scorer: &'a mut Scorer,
+    pub(super) context: &'a SentenceContext,
+    pub(super) network: Option<&'a ArcScores>,
+    pub(super) given: &'a [KnownArc],
+    pub(super) gold: &'a [KnownArc],
+    pub(super) scorer: &'a mut PassScorer,
+    pub(super) candidates: &'a mut Candidates,
     /// The score of each head of one word.
     pub(super) ranking: &'a mut Vec<(Reverse<i32>, u32)>,
 }
@@ -61,27 +81,24 @@ impl Pruner<'_> {
     /// The words that are scored as heads of `dep`.
     fn window(&self, dep: u32) -> Range<u32> {
         let words = self.context.words;
-        if self.context.running {
-            return dep.saturating_sub(REACH).max(1)..(dep + REACH).min(words) + 1;
+        if self.context.many_roots {
+            return dep.saturating_sub(MAX_DISTANCE).max(1)..(dep + MAX_DISTANCE).min(words) + 1;
         }
         let window = head_window(dep as usize, words as usize);
         window.start as u32..window.end as u32
     }
 
+    /// Fills `ranking` for `dep`, with the root first, and returns the best score.
     fn rank(&mut self, weights: &impl Weights, dep: u32) -> i32 {
         self.ranking.clear();
         let mut best = i32::MIN;
         for head in [0].into_iter().chain(self.window(dep)).filter(|&head| head != dep) {
             let mut scores = [0; lanes(1)];
-            self.scorer.add(
-                self.pass,
-                weights,
-                self.context.arc(head, dep, self.advice),
-                &mut scores,
-            );
-            if let Some(advice) = self.advice {
+            let arc = self.context.arc(head, dep, self.network);
+            self.scorer.add(self.pass, weights, arc, &mut scores);
+            if let Some(network) = self.network {
                 let scale = TEMPERATURE * weights.unit();
-                scores[0] += weighted_score(advice.head(head as usize, dep as usize), scale);
+                scores[0] += weighted_score(network.head(head as usize, dep as usize), scale);
             }
             best = best.max(scores[0]);
             self.ranking.push((Reverse(scores[0]), head));
@@ -89,49 +106,51 @@ impl Pruner<'_> {
         best
     }
 
-    /// Keeps the best heads of each word that has no given one.
+    /// Fills `candidates` with each word's given head or else its best heads, and any gold head.
     pub(super) fn prune(
         &mut self,
         weights: &impl Weights,
-        cut: Cut,
-        given: &[Given],
-        kept: &mut Candidates,
+        limits: PruneLimits,
         observer: &dyn Observer,
     ) -> Result<()> {
         self.scorer.prepare(self.pass, weights, self.context);
-        let slack = (-cut.threshold.ln() * TEMPERATURE * weights.unit()) as i32;
-        // Without templates nothing can be ranked, so nothing is cut.
-        let blind = self.pass.templates.is_empty() && self.advice.is_none();
-        let (arcs, mut anchor) = (&mut kept.arcs, None);
-        arcs.clear();
-        for (dep, given) in (1..).zip(given) {
+        let max_gap = (-limits.threshold.ln() * TEMPERATURE * weights.unit()) as i32;
+        // With neither templates nor a network all heads tie, so the nearest ones are kept.
+        let all_tie = self.pass.templates.is_empty() && self.network.is_none();
+        // The likeliest root word: one given as such, else by its label, score and position.
+        let mut root_word = None;
+        self.candidates.arcs.clear();
+        for (dep, given) in (1..).zip(self.given) {
             if let Some(head) = given.head {
-                arcs.push((head, dep));
-                anchor = anchor.max((head == 0).then_some((3, 0, Reverse(dep))));
+                self.candidates.arcs.push((head, dep));
+                root_word = root_word.max((head == 0).then_some((3, 0, Reverse(dep))));
                 continue;
             }
             observer.poll()?;
             let best = self.rank(weights, dep);
-            let fitness = i32::from(given.root) + i32::from(!given.inner);
-            anchor = anchor.max(Some((fitness, self.ranking[0].0.0 - best, Reverse(dep))));
-            self.ranking.retain(|(Reverse(score), _)| best - score <= slack);
-            if self.ranking.len() > cut.candidates {
-                let distance = |head: u32| if blind && head > 0 { head.abs_diff(dep) } else { 0 };
-                self.ranking.select_nth_unstable_by_key(cut.candidates, |&(score, head)| {
+            let label_fit = i32::from(given.fits_root) + i32::from(!given.fits_inner);
+            root_word = root_word.max(Some((label_fit, self.ranking[0].0.0 - best, Reverse(dep))));
+            self.ranking.retain(|(Reverse(score), _)| best - score <= max_gap);
+            if self.ranking.len() > limits.candidates {
+                let distance = |head: u32| if all_tie && head > 0 { head.abs_diff(dep) } else { 0 };
+                self.ranking.select_nth_unstable_by_key(limits.candidates, |&(score, head)| {
                     (score, distance(head), head)
                 });
-                self.ranking.truncate(cut.candidates);
+                self.ranking.truncate(limits.candidates);
             }
-            arcs.extend(self.ranking.iter().map(|&(_, head)| (head, dep)));
+            self.candidates.arcs.extend(self.ranking.iter().map(|&(_, head)| (head, dep)));
         }
-        if self.context.running {
+        let arcs = &mut self.candidates.arcs;
+        if self.context.many_roots {
             arcs.extend((1..=self.context.words).map(|dep| (0, dep)));
-        } else if let Some((_, _, Reverse(anchor))) = anchor {
-            // The likeliest root word may head every free word, so that some tree is left.
-            let free = (1..).zip(given).filter(|(_, given)| given.head.is_none());
-            arcs.extend(free.map(|(dep, _)| (if dep == anchor { 0 } else { anchor }, dep)));
+        } else if let Some((_, _, Reverse(root_word))) = root_word {
+            // That word may head every word without a given head, so that a tree always exists.
+            let free = (1..).zip(self.given).filter(|(_, given)| given.head.is_none());
+            arcs.extend(free.map(|(dep, _)| (if dep == root_word { 0 } else { root_word }, dep)));
         }
-        kept.tidy();
+        arcs.extend((1..).zip(self.gold).filter_map(|(dep, gold)| Some((gold.head?, dep))));
+        arcs.sort_unstable_by_key(|&(head, dep)| u64::from(dep) << 32 | u64::from(head));
+        arcs.dedup();
         Ok(())
     }
 
@@ -139,15 +158,14 @@ impl Pruner<'_> {
     pub(super) fn learn(
         &mut self,
         weights: &mut Perceptron,
-        gold: &[Given],
         random: &mut Random,
         observer: &dyn Observer,
     ) -> Result<()> {
         self.scorer.prepare(self.pass, weights, self.context);
-        for (dep, gold) in (1..).zip(gold) {
+        for (dep, gold) in (1..).zip(self.gold) {
             let Some(gold) = gold.head else { continue };
-            // A head that is too far away to be scored says nothing about those that are.
-            if gold != 0 && !self.context.running && !self.window(dep).contains(&gold) {
+            // A gold head outside the window is not scored, so there is nothing to learn from it.
+            if gold != 0 && !self.context.many_roots && !self.window(dep).contains(&gold) {
                 continue;
             }
             observer.poll()?;
@@ -159,23 +177,12 @@ impl Pruner<'_> {
                 // Rounding at random keeps the many small steps unbiased, and skips most of them.
                 let amount = (gradient * UNIT as f32 + random.unit()).floor() as i32;
                 if amount != 0 {
-                    let arc = self.context.arc(head, dep, self.advice);
-                    weights.update(
-                        self.pass.unlabelled.keys(&arc, &mut self.scorer.keys),
-                        0,
-                        amount,
-                    );
+                    let arc = self.context.arc(head, dep, self.network);
+                    let keys = self.pass.unlabelled.keys(&arc, &mut self.scorer.keys);
+                    weights.update(keys, 0, amount);
                 }
             }
         }
         Ok(())
-    }
-}
-
-impl Candidates {
-    /// Restores the order after arcs were added.
-    pub(super) fn tidy(&mut self) {
-        self.arcs.sort_unstable_by_key(|&(head, dep)| u64::from(dep) << 32 | u64::from(head));
-        self.arcs.dedup();
     }
 }

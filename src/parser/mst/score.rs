@@ -1,34 +1,39 @@
-//! Sums the weights of one pass over an arc.
+//! Sums the weights of one pass over an arc. Templates that read only one end of the arc are scored
+//! beforehand, once for each word.
 
-use super::context::{Arc, Context};
-use super::program::{End, Pass};
+use super::context::{ArcValues, SentenceContext};
+use super::passes::{EndTemplates, Pass};
 use crate::linear::{Weights, lanes};
-use crate::template::Keys;
+use crate::template::{Extractor, Keys};
 
 #[derive(Clone, Default)]
-pub(super) struct Scorer {
+pub(super) struct PassScorer {
     pub(super) keys: Keys,
     /// The scores of the one-ended templates, for each word in each direction.
     heads: Vec<i32>,
     deps: Vec<i32>,
 }
 
-impl Scorer {
+impl PassScorer {
     /// Scores each word as a head and as a dependent.
-    pub(super) fn prepare(&mut self, pass: &Pass, weights: &impl Weights, context: &Context) {
+    pub(super) fn prepare(
+        &mut self,
+        pass: &Pass,
+        weights: &impl Weights,
+        context: &SentenceContext,
+    ) {
         let lanes = lanes(weights.width());
-        let mut fill = |end: &End, table: &mut Vec<i32>| {
+        let mut fill = |end: &EndTemplates, table: &mut Vec<i32>| {
             table.clear();
             table.resize(2 * lanes * (context.words as usize + 1), 0);
             for (word, rows) in (0..).zip(table.chunks_exact_mut(2 * lanes)) {
                 let (right, left) = rows.split_at_mut(lanes);
-                let mut add =
-                    |extractor: &crate::template::Extractor<_>, leftward, scores: &mut _| {
-                        let keys = extractor.keys(&context.end(word, leftward), &mut self.keys);
-                        if !keys.is_empty() {
-                            weights.add(keys, scores);
-                        }
-                    };
+                let mut add = |extractor: &Extractor<_>, leftward, scores: &mut _| {
+                    let keys = extractor.keys(&context.end(word, leftward), &mut self.keys);
+                    if !keys.is_empty() {
+                        weights.add(keys, scores);
+                    }
+                };
                 add(&end.plain, false, right);
                 left.copy_from_slice(right);
                 add(&end.directed, false, right);
@@ -45,7 +50,7 @@ impl Scorer {
         &mut self,
         pass: &Pass,
         weights: &impl Weights,
-        arc: Arc,
+        arc: ArcValues,
         scores: &mut [i32],
     ) {
         let ((head, dep), lanes) = (arc.ends(), scores.len());

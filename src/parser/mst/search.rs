@@ -1,14 +1,14 @@
-//! The two labelled passes: one drafts a tree from the candidates, and one revises it with the
-//! templates that read the draft.
+//! The two labelled passes. The first finds the best tree among the candidate arcs. The second adds
+//! the scores of the templates that read that tree, and decodes again.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::Decoder;
-use super::context::Context;
-use super::program::Program;
-use super::prune::{Candidates, Given, Pruner};
-use super::score::Scorer;
+use super::context::SentenceContext;
+use super::passes::Passes;
+use super::prune::{Candidates, KnownArc, Pruner};
+use super::score::PassScorer;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::lexicon::Clusters;
@@ -16,16 +16,16 @@ use crate::linear::{Weights, lanes};
 use crate::neural::{ArcScores, weighted_score};
 use crate::progress::Observer;
 
-/// The class of the weights that hold whatever the label. Label `l` is class `l + 1`.
+/// The class of the weights that apply to an arc whatever its label. Label `l` is class `l + 1`.
 pub(super) const UNLABELLED: usize = 0;
-/// The heads of a word that are scored again, besides the draft's.
-const FINALISTS: usize = 3;
-/// They trail the draft's by at most this many updates, except in training and in running text.
-const SLACK: f32 = 160.0;
+/// The second pass scores at most this many heads of a word, besides its head in the first tree.
+const RESCORED_HEADS: usize = 3;
+/// Those heads may trail it by this many updates. Training and passages have no such limit.
+const MAX_GAP: f32 = 160.0;
 /// Scoring asks whether it is cancelled after this many arcs.
 const ARCS_PER_POLL: usize = 256;
-/// Below any score: the price of a label on the wrong kind of arc.
-const MISPLACED: i32 = -(1 << 29);
+/// The penalty for the root's label on an arc between words, or the reverse. It is below any score.
+const MISFIT: i32 = -(1 << 29);
 
 /// A worker keeps its buffers between calls unless a sentence had more words than this.
 const MAX_IDLE_WORDS: usize = 1024;
@@ -36,73 +36,62 @@ pub(super) fn class(label: Label) -> usize {
 
 /// An arc with its best label.
 #[derive(Clone, Copy)]
-pub(super) struct Choice {
+pub(super) struct ScoredArc {
     pub(super) head: u32,
     pub(super) label: Label,
     pub(super) score: i32,
-    /// Its place among the candidates.
+    /// Its index among the candidates.
     index: usize,
 }
 
-/// What a wrong head or label gains in training, so that the right one has to win by as much.
+/// In training, the bonus of a wrong head or label, which the gold one must overcome.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Costs {
+pub(super) struct Margins {
     pub(super) head: i32,
     pub(super) label: i32,
 }
 
-/// What the search needs of a model, frozen or learning.
-pub(super) struct Model<'a, W> {
-    pub(super) program: &'a Program,
+/// All that scores the arcs of one sentence. The weights are frozen, or still being trained.
+pub(super) struct Scoring<'a, W> {
+    pub(super) passes: &'a Passes,
     pub(super) labels: &'a Labels,
     pub(super) weights: &'a W,
     pub(super) clusters: &'a Clusters,
-    pub(super) advice: Option<&'a ArcScores>,
-    /// The updates that one nat of advice is worth.
-    pub(super) trust: f32,
-    /// Whether it reads running text, where each sentence has a root.
-    pub(super) running: bool,
+    pub(super) network: Option<&'a ArcScores>,
+    /// How many updates one nat of the network's log-probabilities is worth.
+    pub(super) network_weight: f32,
+    /// Whether the words are a passage of several sentences, each of which has a root.
+    pub(super) many_roots: bool,
+}
+
+/// What the search does with the heads and labels that a sentence already has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ArcUse {
+    Ignore,
+    Keep,
+    Learn,
 }
 
 /// The buffers of the graph-based parser. Keep one for each thread.
 #[derive(Clone, Default)]
 pub(crate) struct Worker {
-    pub(super) context: Context,
-    pub(super) scorer: Scorer,
+    pub(super) context: SentenceContext,
+    pub(super) scorer: PassScorer,
     pub(super) candidates: Candidates,
-    /// The arcs that must stay and, in training, the right ones.
-    pub(super) given: Vec<Given>,
-    pub(super) gold: Vec<Given>,
+    /// The head and label that each word must keep, and those that training should give it.
+    pub(super) given: Vec<KnownArc>,
+    pub(super) gold: Vec<KnownArc>,
     /// The arc of each word in the tree that was decoded last.
-    pub(super) tree: Vec<Choice>,
+    pub(super) tree: Vec<ScoredArc>,
     pub(super) ranking: Vec<(Reverse<i32>, u32)>,
     /// The score of each class for each candidate.
     scores: Vec<i32>,
-    /// The arcs still in the running, and the range of each word's.
-    choices: Vec<Choice>,
+    /// The arcs that the current pass chooses from, and the range of those of each word.
+    arcs: Vec<ScoredArc>,
     ranges: Vec<Range<usize>>,
-    /// For each label, what it costs on an arc between words, and on the root arc.
-    masks: [Vec<i32>; 2],
+    /// The penalty of each label on an arc between words, and on the root arc.
+    penalties: [Vec<i32>; 2],
     decoder: Decoder,
-}
-
-/// The labels of `sentence` if they are `wanted`, and its heads if they are `sound`.
-fn known<'a>(
-    sentence: &'a Sentence,
-    labels: &'a Labels,
-    wanted: bool,
-    sound: bool,
-) -> impl Iterator<Item = Given> {
-    sentence.words.iter().map(move |word| {
-        let label =
-            (wanted && word.deprel != "_").then(|| labels.id(&word.deprel).unwrap_or(NO_LABEL));
-        Given {
-            head: word.head.filter(|_| sound).map(|head| head as u32),
-            label,
-            root: label.is_none_or(|label| labels.is_root(label)),
-            inner: label.is_none_or(|label| labels.is_inner(label) || label == NO_LABEL),
-        }
-    })
 }
 
 impl Worker {
@@ -113,53 +102,44 @@ impl Worker {
         }
     }
 
-    /// Starts on a sentence, whose arcs are kept, learned from, or neither.
-    pub(super) fn load<W>(
-        &mut self,
-        model: &Model<W>,
-        sentence: &Sentence,
-        keep: bool,
-        learn: bool,
-    ) {
-        let labels = model.labels;
-        self.context.running = model.running;
-        self.context.fill(&model.program.layout, labels, sentence, model.clusters, model.advice);
-        self.given.clear();
-        self.given.extend(known(sentence, labels, keep, keep && sentence.check_tree(true).is_ok()));
-        self.gold.clear();
-        self.gold.extend(known(sentence, labels, learn, learn));
-        for (mask, allowed) in self.masks.iter_mut().zip([Labels::is_inner, Labels::is_root]) {
-            mask.clear();
-            mask.extend(labels.all().map(|l| if allowed(labels, l) { 0 } else { MISPLACED }));
+    /// Starts on a sentence. Heads that cannot be completed into a tree are not kept.
+    pub(super) fn load<W>(&mut self, scoring: &Scoring<W>, sentence: &Sentence, arc_use: ArcUse) {
+        let Scoring { passes, labels, clusters, network, many_roots, .. } = *scoring;
+        self.context.many_roots = many_roots;
+        self.context.fill(&passes.spec, labels, sentence, clusters, network);
+        for (arcs, purpose) in [(&mut self.given, ArcUse::Keep), (&mut self.gold, ArcUse::Learn)] {
+            let known =
+                |word| if arc_use == purpose { KnownArc::of(word, labels) } else { KnownArc::NONE };
+            arcs.clear();
+            arcs.extend(sentence.words.iter().map(known));
+        }
+        if arc_use == ArcUse::Keep && sentence.check_tree(true).is_err() {
+            self.given.iter_mut().for_each(|given| given.head = None);
+        }
+        for (row, fits) in self.penalties.iter_mut().zip([Labels::is_inner, Labels::is_root]) {
+            row.clear();
+            row.extend(labels.all().map(|label| if fits(labels, label) { 0 } else { MISFIT }));
         }
     }
 
-    /// The pruner for the loaded sentence, with the given and gold arcs and the list it fills.
-    pub(super) fn pruner<'a>(
-        &'a mut self,
-        program: &'a Program,
-        advice: Option<&'a ArcScores>,
-    ) -> (Pruner<'a>, [&'a [Given]; 2], &'a mut Candidates) {
+    pub(super) fn pruner<'a, W>(&'a mut self, scoring: &Scoring<'a, W>) -> Pruner<'a> {
         let Self { context, scorer, ranking, given, gold, candidates, .. } = self;
-        (
-            Pruner { pass: &program.prune, context, advice, scorer, ranking },
-            [given, gold],
-            candidates,
-        )
+        let (pass, network) = (&scoring.passes.prune, scoring.network);
+        Pruner { pass, context, network, given, gold, scorer, candidates, ranking }
     }
 
     /// Scores the candidates, and decodes them.
-    pub(super) fn draft(
+    pub(super) fn first_pass(
         &mut self,
-        model: &Model<impl Weights>,
-        costs: Costs,
+        scoring: &Scoring<impl Weights>,
+        margins: Margins,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let (pass, lanes) = (&model.program.draft, lanes(model.weights.width()));
-        self.scorer.prepare(pass, model.weights, &self.context);
+        let (pass, lanes) = (&scoring.passes.first, lanes(scoring.weights.width()));
+        self.scorer.prepare(pass, scoring.weights, &self.context);
         self.scores.clear();
         self.scores.resize(lanes * self.candidates.arcs.len(), 0);
-        self.choices.clear();
+        self.arcs.clear();
         self.ranges.clear();
         self.ranges.resize(self.given.len(), 0..0);
         let rows = self.scores.chunks_exact_mut(lanes);
@@ -167,116 +147,117 @@ impl Worker {
             if index % ARCS_PER_POLL == 0 {
                 observer.poll()?;
             }
-            self.scorer.add(pass, model.weights, self.context.arc(head, dep, model.advice), scores);
-            if let Some(advice) = model.advice {
-                let (head, dep, scale) =
-                    (head as usize, dep as usize, model.trust * model.weights.unit());
-                scores[UNLABELLED] += weighted_score(advice.head(head, dep), scale);
-                for label in model.labels.all() {
+            let arc = self.context.arc(head, dep, scoring.network);
+            self.scorer.add(pass, scoring.weights, arc, scores);
+            if let Some(network) = scoring.network {
+                let (head, dep) = (head as usize, dep as usize);
+                let scale = scoring.network_weight * scoring.weights.unit();
+                scores[UNLABELLED] += weighted_score(network.head(head, dep), scale);
+                for label in scoring.labels.all() {
                     scores[class(label)] +=
-                        weighted_score(advice.label(head, dep, label.into()), scale);
+                        weighted_score(network.label(head, dep, label.into()), scale);
                 }
             }
             let range = &mut self.ranges[dep as usize - 1];
             *range = index - range.len()..index + 1;
-            self.choices.push(Choice { head, label: 0, score: 0, index });
+            self.arcs.push(ScoredArc { head, label: 0, score: 0, index });
         }
-        self.decode(lanes, costs);
+        self.decode(lanes, margins);
         Ok(())
     }
 
-    /// Adds the scores of the templates that read the draft to each word's best arcs, and decodes
-    /// those. The draft's own arcs are among them, so that some tree is left.
-    pub(super) fn revise(
+    /// Adds the scores of the second pass to each word's best arcs, and decodes these. They include
+    /// the arcs of the first tree, so a tree always exists.
+    pub(super) fn second_pass(
         &mut self,
-        model: &Model<impl Weights>,
-        costs: Costs,
+        scoring: &Scoring<impl Weights>,
+        margins: Margins,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let (pass, lanes) = (&model.program.revise, lanes(model.weights.width()));
+        let (pass, lanes) = (&scoring.passes.second, lanes(scoring.weights.width()));
         if pass.templates.is_empty() {
             return Ok(());
         }
         let arcs = self.tree.iter().map(|arc| (arc.head, arc.label));
-        self.context.set_draft(&model.program.layout, arcs);
-        self.scorer.prepare(pass, model.weights, &self.context);
-        let slack = (SLACK * model.weights.unit()) as i32;
+        self.context.set_tree(&scoring.passes.spec, arcs);
+        self.scorer.prepare(pass, scoring.weights, &self.context);
+        let max_gap = (MAX_GAP * scoring.weights.unit()) as i32;
         for (word, range) in self.ranges.iter_mut().enumerate() {
             observer.poll()?;
-            let (drafted, gold) = (self.tree[word].head, self.gold[word].head);
-            let choices = &mut self.choices[range.clone()];
+            let (first_head, gold) = (self.tree[word].head, self.gold[word].head);
+            let arcs = &mut self.arcs[range.clone()];
             let best = self.tree[word].score;
-            let is_sure = |choice: &Choice| choice.head == drafted || Some(choice.head) == gold;
-            choices.sort_unstable_by_key(|c| (!is_sure(c), Reverse(c.score), c.head));
-            let close = |choice: &&Choice| {
-                gold.is_some() || model.running || is_sure(choice) || best - choice.score <= slack
-            };
-            range.end = range.start + choices.iter().take(1 + FINALISTS).take_while(close).count();
-            for choice in &choices[..range.len()] {
-                let arc = self.context.arc(choice.head, word as u32 + 1, model.advice).in_draft();
-                let scores = &mut self.scores[choice.index * lanes..][..lanes];
-                self.scorer.add(pass, model.weights, arc, scores);
+            let must_stay = |arc: &ScoredArc| arc.head == first_head || Some(arc.head) == gold;
+            arcs.sort_unstable_by_key(|arc| (!must_stay(arc), Reverse(arc.score), arc.head));
+            let any_gap = gold.is_some() || scoring.many_roots;
+            let stays = |arc: &&ScoredArc| any_gap || must_stay(arc) || best - arc.score <= max_gap;
+            let kept = arcs.iter().take(1 + RESCORED_HEADS).take_while(stays).count();
+            range.end = range.start + kept;
+            for arc in &arcs[..kept] {
+                let values = self.context.arc(arc.head, word as u32 + 1, scoring.network);
+                let scores = &mut self.scores[arc.index * lanes..][..lanes];
+                self.scorer.add(pass, scoring.weights, values.with_siblings(), scores);
             }
         }
-        self.decode(lanes, costs);
+        self.decode(lanes, margins);
         Ok(())
     }
 
-    /// Gives each arc in the running its best label, and finds the best tree.
-    fn decode(&mut self, lanes: usize, costs: Costs) {
-        // In running text one more node stands for the root, so that many words can hang from it.
-        let root = if self.context.running { self.ranges.len() + 1 } else { 0 };
+    /// Gives each arc of the current pass its best label, and finds the best tree.
+    fn decode(&mut self, lanes: usize, margins: Margins) {
+        // The decoder allows one root arc, so in a passage an extra node heads all the root words.
+        let root = if self.context.many_roots { self.ranges.len() + 1 } else { 0 };
         let node = |head: u32| if head == 0 { root } else { head as usize };
         self.decoder.reset(self.ranges.len().max(root));
-        if self.context.running {
+        if self.context.many_roots {
             self.decoder.add(0, root, 0);
         }
         for (word, range) in self.ranges.iter().enumerate() {
             let (given, gold) = (self.given[word], self.gold[word]);
-            for choice in &mut self.choices[range.clone()] {
-                let scores = &self.scores[choice.index * lanes..][..lanes];
-                let mask = &self.masks[usize::from(choice.head == 0)];
-                let labelled = || scores[class(0)..].iter().zip(mask).map(|(s, mask)| s + mask);
+            for arc in &mut self.arcs[range.clone()] {
+                let scores = &self.scores[arc.index * lanes..][..lanes];
+                let penalty = &self.penalties[usize::from(arc.head == 0)];
+                let labelled = || scores[class(0)..].iter().zip(penalty).map(|(s, p)| s + p);
                 let mut score = labelled().max().unwrap_or(0);
                 let mut label = labelled().position(|other| other == score).unwrap_or(0) as Label;
                 if let Some(kept) = given.label.filter(|&label| label != NO_LABEL) {
                     (label, score) = (kept, scores[class(kept)]);
                 }
-                if gold.head.is_some_and(|head| head != choice.head) {
-                    score += costs.head;
+                if gold.head.is_some_and(|head| head != arc.head) {
+                    score += margins.head;
                 } else if let (Some(_), Some(right)) = (gold.head, gold.label) {
                     let wrong = labelled().zip(0..).filter(|&(_, label)| label != right);
                     (score, label) = (scores[class(right)], right)
-                        .max(wrong.max().map_or((MISPLACED, 0), |(s, l)| (s + costs.label, l)));
+                        .max(wrong.max().map_or((MISFIT, 0), |(s, l)| (s + margins.label, l)));
                 }
-                let fits = if choice.head == 0 { given.root } else { given.inner };
-                choice.label = label;
-                choice.score = score + scores[UNLABELLED] + if fits { 0 } else { MISPLACED };
-                self.decoder.add(node(choice.head), word + 1, choice.score.into());
+                let fits = if arc.head == 0 { given.fits_root } else { given.fits_inner };
+                arc.label = label;
+                arc.score = score + scores[UNLABELLED] + if fits { 0 } else { MISFIT };
+                self.decoder.add(node(arc.head), word + 1, arc.score.into());
             }
         }
         let heads = self.decoder.decode().expect("the candidates allow a tree");
         self.tree.clear();
         self.tree.extend(heads.iter().zip(&self.ranges).filter_map(|(&head, range)| {
-            self.choices[range.clone()].iter().find(|choice| node(choice.head) == head)
+            self.arcs[range.clone()].iter().find(|arc| node(arc.head) == head)
         }));
     }
 
-    /// The arcs of the word at `index` that were in the running when the tree was decoded.
-    pub(super) fn finalists(&self, index: usize) -> &[Choice] {
-        &self.choices[self.ranges[index].clone()]
+    /// The arcs of the word at `index` that the last pass chose from.
+    pub(super) fn last_arcs(&self, index: usize) -> &[ScoredArc] {
+        &self.arcs[self.ranges[index].clone()]
     }
 
     /// The best arc that the word at `index` did not get: another head, or else another label.
-    pub(super) fn rival(&self, index: usize, lanes: usize) -> Option<Choice> {
+    pub(super) fn rival(&self, index: usize, lanes: usize) -> Option<ScoredArc> {
         let chosen = self.tree[index];
-        let others = self.finalists(index).iter().filter(|c| c.head != chosen.head);
+        let others = self.last_arcs(index).iter().filter(|arc| arc.head != chosen.head);
         let scores = &self.scores[chosen.index * lanes..][..lanes];
-        let relabelled =
-            (0..).zip(&self.masks[usize::from(chosen.head == 0)]).filter_map(|(label, &mask)| {
-                let score = scores[UNLABELLED] + scores[class(label)];
-                (mask == 0 && label != chosen.label).then_some(Choice { label, score, ..chosen })
-            });
-        others.copied().chain(relabelled).max_by_key(|choice| choice.score)
+        let penalties = &self.penalties[usize::from(chosen.head == 0)];
+        let relabelled = (0..).zip(penalties).filter_map(|(label, &penalty)| {
+            let score = scores[UNLABELLED] + scores[class(label)];
+            (penalty == 0 && label != chosen.label).then_some(ScoredArc { label, score, ..chosen })
+        });
+        others.copied().chain(relabelled).max_by_key(|arc| arc.score)
     }
 }

@@ -12,19 +12,19 @@ pub(super) const MAX_CANDIDATES: usize = 256;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
-    /// Passes over the training data. The best on dev is kept.
+    /// Passes over the training data. The epoch that is best on dev is kept.
     pub(crate) epochs: usize,
     /// By how many updates a right head has to beat a wrong one.
     pub(crate) margin: f32,
     /// The share of features that is hidden for each training sentence.
     pub(crate) dropout: f32,
-    /// Features with no weight of this many updates are left out of the model.
+    /// A feature is left out of the model unless one of its weights reaches this many updates.
     pub(crate) prune: f32,
     /// The most heads that the pruner keeps for a word.
     pub(crate) candidates: usize,
     /// The pruner drops a head whose probability is less than this share of the best head's.
     pub(crate) threshold: f32,
-    /// How many updates one nat of another model's log-probabilities is worth.
+    /// The network's weight: how many updates one nat of its log-probabilities is worth.
     pub(crate) trust: f32,
     /// Whether `trust` stays as it is. Otherwise the value that is best on dev replaces it.
     #[serde(skip)]

@@ -28,14 +28,14 @@ static PARSER: LazyLock<Parser> = LazyLock::new(|| train(&sample("train"), shipp
 
 /// The share of words that get their head and label.
 fn accuracy(parser: &Parser, gold: &[Sentence]) -> f64 {
-    let (mut worker, mut right, mut all) = (Worker::default(), 0, 0);
+    let (mut worker, mut right, mut total) = (Worker::default(), 0, 0);
     for gold in gold {
         let mut parsed = gold.clone();
         parser.parse(&mut parsed, &Request::plain(), &mut worker).unwrap();
         right += parsed.words.iter().zip(&gold.words).filter(|(a, b)| a == b).count();
-        all += gold.words.len();
+        total += gold.words.len();
     }
-    right as f64 / all as f64
+    right as f64 / total as f64
 }
 
 /// The words of `sentences` in one sentence without arcs.
@@ -68,17 +68,17 @@ fn it_learns_from_partial_trees() {
 
 #[test]
 fn the_pruner_keeps_the_gold_arcs_of_unseen_sentences() {
-    let (mut worker, mut lost, mut kept, mut all) = (Worker::default(), 0, 0, 0);
+    let (mut worker, mut lost, mut kept, mut total) = (Worker::default(), 0, 0, 0);
     for sentence in sample("test") {
         PARSER.search(&sentence, &Request::plain(), &mut worker).unwrap();
         let arcs = &worker.candidates.arcs;
         let gold = sentence.words.iter().zip(1..).map(|(w, dep)| (w.head.unwrap() as u32, dep));
         lost += gold.filter(|arc| !arcs.contains(arc)).count();
         kept += arcs.len();
-        all += sentence.words.len().pow(2);
+        total += sentence.words.len().pow(2);
     }
     assert_eq!(lost, 0);
-    assert!(kept < all);
+    assert!(kept < total);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
     let words = run_together(&sample("test")).words;
     let (mut random, mut worker) = (Random::new(7), Worker::default());
     let mut narrow = PARSER.clone();
-    narrow.cut.candidates = 1;
+    narrow.limits.candidates = 1;
     for round in 0..1000 {
         let mut given = Sentence::default();
         let length = 1 + random.below(12);
@@ -95,13 +95,12 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
             word.head = Some(random.below(4 * length)).filter(|&head| head <= length);
             word.deprel = ["_", "_", "_", "obj", "unheard"][random.below(5)].into();
         }
-        let (mut parsed, sound) = (given.clone(), given.check_tree(true).is_ok());
-        [&*PARSER, &narrow][round % 2]
-            .parse(&mut parsed, &Request { keep_arcs: true, ..Request::plain() }, &mut worker)
-            .unwrap();
+        let (mut parsed, is_tree) = (given.clone(), given.check_tree(true).is_ok());
+        let request = Request { keep_arcs: true, ..Request::plain() };
+        [&*PARSER, &narrow][round % 2].parse(&mut parsed, &request, &mut worker).unwrap();
         parsed.check_tree(false).unwrap();
         for (before, after) in given.words.iter().zip(&parsed.words) {
-            assert!(!sound || before.head.is_none() || before.head == after.head);
+            assert!(!is_tree || before.head.is_none() || before.head == after.head);
             if before.deprel == "_" {
                 assert_eq!(after.head == Some(0), after.deprel == "root");
             } else {
@@ -131,7 +130,8 @@ fn the_reasons_for_an_arc_add_up_to_its_lead() {
             let head = sentence.name_word(word.head.unwrap());
             assert_eq!(chosen.0, format!("{} of {head}", word.deprel));
             assert_ne!(chosen.0, rival.0);
-            let lead: f32 = found.reasons.iter().map(|it| it.weights[0] - it.weights[1]).sum();
+            let lead: f32 =
+                found.reasons.iter().map(|reason| reason.weights[0] - reason.weights[1]).sum();
             assert!((lead - (chosen.1 - rival.1)).abs() < 0.01);
         }
         assert!(PARSER.explain(sentence, sentence.words.len(), &Request::plain()).is_none());
@@ -156,9 +156,8 @@ fn the_heads_that_are_scored_for_a_word_are_bounded_and_a_far_given_head_stays()
     let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
     sentence.words = sentence.words.iter().cycle().take(2500).cloned().collect();
     sentence.words[0].head = Some(2500);
-    PARSER
-        .parse(&mut sentence, &Request { keep_arcs: true, ..Request::plain() }, &mut worker)
-        .unwrap();
+    let request = Request { keep_arcs: true, ..Request::plain() };
+    PARSER.parse(&mut sentence, &request, &mut worker).unwrap();
     sentence.check_tree(false).unwrap();
     assert_eq!(sentence.words[0].head, Some(2500));
     // The ranking has held all the scored heads of each word in turn.

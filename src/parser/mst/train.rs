@@ -1,9 +1,9 @@
-//! Trains a graph-based parser: first the network if the templates have one (DyALog-MSTNN), and then
-//! the perceptron.
+//! Trains a graph-based parser: first the network if the templates have one (DyALog-MSTNN), and
+//! then the perceptron.
 
-use super::perceptron::PerceptronTraining;
-use super::program::Program;
-use super::prune::Cut;
+use super::passes::Passes;
+use super::perceptron::{PerceptronTraining, freeze};
+use super::prune::PruneLimits;
 use super::{Parser, Settings};
 use crate::corpus::{Label, Labels, Sentence};
 use crate::error::{Error, Result};
@@ -24,12 +24,9 @@ pub(crate) struct MstSpec<'a> {
 }
 
 impl MstSpec<'_> {
-    /// Finds the mistakes in the templates, without training. It returns how they use a network, if
-    /// they have one.
+    /// Finds the mistakes in the templates without training, and returns how they use a network.
     pub(crate) fn check(&self) -> Result<Option<NetworkUse>> {
-        let program = Program::compile(self.templates.clone(), Constants::stored(Vec::new()))?;
-        let (is_alone, is_consulted) = (program.has_no_templates(), program.reads_advice);
-        Ok(program.has_network.then_some(NetworkUse { is_alone, is_consulted }))
+        Ok(Passes::compile(self.templates.clone(), Constants::stored(Vec::new()))?.network)
     }
 
     /// Trains on trees or parts of trees. It returns the network too, if the templates ask for one.
@@ -40,44 +37,45 @@ impl MstSpec<'_> {
     ) -> Result<(Parser, Option<Network>)> {
         context.train.iter().try_for_each(|sentence| sentence.check_tree(true))?;
         let untrained = self.untrained(context)?;
-        let training = PerceptronTraining {
-            context,
-            settings: self.settings,
-            from: self.from,
-            on_train: &[],
-            on_dev: &[],
-        };
+        let training = self.perceptron_training(context);
         let Some(NetworkUse { is_alone, is_consulted }) = self.check()? else {
             return Ok((training.run(untrained)?, None));
         };
 
         let labels = &untrained.labels;
-        let gold = |sentence: &Sentence| {
+        let label_ids = |sentence: &Sentence| {
             sentence.words.iter().map(|word| labels.id(&word.deprel).map(u32::from)).collect()
         };
-        let layer = OutputLayer::Arcs {
-            labels: labels.len(),
-            gold: context.train.iter().map(gold).collect(),
-        };
+        let gold = context.train.iter().map(label_ids).collect();
+        let layer = OutputLayer::Arcs { labels: labels.len(), gold };
         let score = &mut |network: &Network| greedy_las(network, labels, context);
         let network = spec.train(context, &layer, DevScore { metric: DEV_LAS, score })?;
         if is_alone {
             return Ok((untrained, Some(network)));
         }
 
-        // Templates that do not read the network's predictions are trained as if there were no network.
+        // Unless templates read its predictions, the perceptron is trained without the network.
         let on_train = &if is_consulted { spec.jackknife(context, &layer)? } else { Vec::new() };
         let on_dev = &network.parser_outputs(context.dev, context)?;
         let mut parser = PerceptronTraining { on_train, on_dev, ..training }.run(untrained)?;
         if !self.settings.keeps_trust && !context.dev.is_empty() {
-            parser.trust = choose_network_weight(context.observer, |weight| {
-                parser.trust = weight;
+            parser.network_weight = choose_network_weight(context.observer, |weight| {
+                parser.network_weight = weight;
                 dev_las(context, on_dev, |_, sentence, request, worker| {
                     parser.parse(sentence, request, worker)
                 })
             })?;
         }
         Ok((parser, Some(network)))
+    }
+
+    /// The training of the perceptron, as yet without the output of a network.
+    pub(super) fn perceptron_training<'a>(
+        &'a self,
+        context: &'a TrainContext<'a>,
+    ) -> PerceptronTraining<'a> {
+        let Self { settings, from, .. } = *self;
+        PerceptronTraining { context, settings, from, on_train: &[], on_dev: &[] }
     }
 
     /// The parser whose weights are all zero.
@@ -87,24 +85,24 @@ impl MstSpec<'_> {
             return Err(Error::Invalid("no word of the training data has a HEAD".into()));
         }
         let constants = match self.from {
-            Some(old) => Constants::stored(old.program.constants.clone()),
+            Some(old) => Constants::stored(old.passes.constants.clone()),
             None => Constants::of(train, clusters),
         };
         let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
-        let empty = |width| super::perceptron::freeze(&Perceptron::new(width), 0.0);
+        let empty = |width| freeze(&Perceptron::new(width), 0.0);
         Ok(Parser {
-            program: Program::compile(self.templates.clone(), constants)?,
+            passes: Passes::compile(self.templates.clone(), constants)?,
             pruner: empty(1),
             weights: empty(labels.len() + 1),
             labels,
-            cut: Cut { candidates: settings.candidates, threshold: settings.threshold },
-            trust: settings.trust,
-            running: false,
+            limits: PruneLimits { candidates: settings.candidates, threshold: settings.threshold },
+            network_weight: settings.trust,
+            many_roots: false,
         })
     }
 }
 
-/// The dev LAS of `network` when each word takes its likeliest arc, whether or not these form a tree.
+/// The dev LAS of `network` when each word takes its likeliest arc, even if these form no tree.
 fn greedy_las(network: &Network, labels: &Labels, context: &TrainContext) -> Result<f64> {
     dev_las(context, &[], |_, sentence, request, (): &mut ()| {
         let arcs = network.run(sentence, request.clusters, request.observer)?.arcs;

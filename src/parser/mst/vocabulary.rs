@@ -1,4 +1,7 @@
 //! What the templates of the graph-based parser can read of an arc.
+//!
+//! A path such as `head.prev.upos` becomes an [`Atom`]. Its [`Address`] starts at a word (`head`)
+//! and follows a [`Route`] of hops (`prev`). The first tree is the result of the first pass.
 
 use crate::hash;
 use crate::syntax::Diagnostic;
@@ -9,14 +12,14 @@ pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
 pub(super) const NETWORK: usize = 3;
-/// Like no mark and `arc:`, but put off until the draft is revised.
+/// The marks that move an unmarked template, or an `arc:` template, to the second pass.
 pub(super) const REVISE: usize = 4;
 pub(super) const REVISE_ARC: usize = 5;
 
 const MAX_ROUTES: usize = 256;
 const MAX_NAMED_TAGS: usize = 64;
 
-const ORIGINS: [&str; 12] = [
+const FIRST_NAMES: [&str; 12] = [
     "head",
     "dep",
     "inner",
@@ -31,16 +34,16 @@ const ORIGINS: [&str; 12] = [
     "advice",
 ];
 const HOPS: [&str; 8] = ["prev", "next", "head", "left", "right", "child", "first", "last"];
-const OF_DRAFT: [&str; 4] = ["deprel", "labels", "left_valency", "right_valency"];
+const TREE_ATTRIBUTES: [&str; 4] = ["deprel", "labels", "left_valency", "right_valency"];
 
 /// The word at which an address starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Origin {
+pub(super) enum StartWord {
     Head,
     Dep,
-    /// The head's dependent in the draft that comes just before `dep`, going outwards.
+    /// The head's dependent in the first tree that comes just before `dep`, going outwards.
     Inner,
-    /// The one that comes just after.
+    /// The dependent that comes just after `dep`.
     Outer,
 }
 
@@ -65,12 +68,12 @@ pub(super) enum Hop {
 pub(super) struct Route {
     pub(super) from: usize,
     pub(super) hop: Hop,
-    pub(super) reads_draft: bool,
+    pub(super) reads_tree: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Address {
-    pub(super) origin: Origin,
+    pub(super) start: StartWord,
     pub(super) route: usize,
 }
 
@@ -84,9 +87,9 @@ pub(super) enum Region {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Counted {
     Punctuation,
-    /// An index into [`Layout::tags`].
+    /// An index into [`ContextSpec::tags`].
     Tag(usize),
-    TagOf(Origin),
+    TagOf(StartWord),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,30 +102,30 @@ pub(super) enum Atom {
     /// Each tag of the region, with its count up to this limit.
     EachTag(Region, u32),
     Deprel(Address),
-    /// The labels of a word's dependents in the draft, other than `dep`.
+    /// The labels of a word's dependents in the first tree, other than `dep`.
     Labels(Address),
     LeftValency(Address),
     RightValency(Address),
     Crossings,
     Cycle,
-    AdviceBest,
-    AdviceCost,
-    AdviceLabel,
+    NetworkBest,
+    NetworkCost,
+    NetworkLabel,
     /// An end of the arc as the network reads it.
-    Vector(Origin),
+    Vector(StartWord),
 }
 
-/// The bits of [`Layout::reads`].
+/// The bits of [`ContextSpec::reads`].
 pub(super) mod reads {
-    pub(in crate::parser::mst) const HEAD: u8 = 1;
-    pub(in crate::parser::mst) const DEP: u8 = 2;
-    pub(in crate::parser::mst) const DIRECTION: u8 = 4;
-    pub(in crate::parser::mst) const DRAFT: u8 = 8;
+    pub(crate) const HEAD: u8 = 1;
+    pub(crate) const DEP: u8 = 2;
+    pub(crate) const DIRECTION: u8 = 4;
+    pub(crate) const TREE: u8 = 8;
 }
 
-/// What has to be worked out for each sentence before atoms can be read.
+/// What a [`SentenceContext`](super::context::SentenceContext) must compute for each sentence.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layout {
+pub(super) struct ContextSpec {
     pub(super) attributes: Vec<Attribute>,
     pub(super) routes: Vec<Route>,
     /// The tags that are counted by name.
@@ -131,36 +134,38 @@ pub(super) struct Layout {
     pub(super) punctuation_column: Option<usize>,
 }
 
-impl Layout {
+impl ContextSpec {
     /// What the value of `atom` depends on.
     pub(super) fn reads(&self, atom: &Atom) -> u8 {
-        use reads::{DEP, DIRECTION, DRAFT, HEAD};
+        use reads::{DEP, DIRECTION, HEAD, TREE};
         let of = |address: &Address| {
-            let origin = match address.origin {
-                Origin::Head => HEAD,
-                Origin::Dep => DEP,
-                Origin::Inner | Origin::Outer => HEAD | DEP | DRAFT,
+            let start = match address.start {
+                StartWord::Head => HEAD,
+                StartWord::Dep => DEP,
+                StartWord::Inner | StartWord::Outer => HEAD | DEP | TREE,
             };
-            origin | if self.reads_draft(address.route) { DRAFT } else { 0 }
+            start | if self.reads_tree(address.route) { TREE } else { 0 }
         };
         match atom {
             Atom::Column(at, _) | Atom::EachFeature(at, _) => of(at),
-            Atom::Deprel(at) | Atom::LeftValency(at) | Atom::RightValency(at) => of(at) | DRAFT,
-            Atom::Labels(at) => of(at) | DEP | DRAFT,
+            Atom::Deprel(at) | Atom::LeftValency(at) | Atom::RightValency(at) => of(at) | TREE,
+            Atom::Labels(at) => of(at) | DEP | TREE,
             Atom::Direction => DIRECTION,
-            Atom::Crossings | Atom::Cycle => HEAD | DEP | DRAFT,
+            Atom::Crossings | Atom::Cycle => HEAD | DEP | TREE,
             Atom::Distance | Atom::Count(..) | Atom::EachTag(..) => HEAD | DEP,
-            Atom::AdviceBest | Atom::AdviceCost | Atom::AdviceLabel | Atom::Vector(_) => HEAD | DEP,
+            Atom::NetworkBest | Atom::NetworkCost | Atom::NetworkLabel | Atom::Vector(_) => {
+                HEAD | DEP
+            }
         }
     }
 
-    fn reads_draft(&self, route: usize) -> bool {
-        route > 0 && self.routes[route - 1].reads_draft
+    fn reads_tree(&self, route: usize) -> bool {
+        route > 0 && self.routes[route - 1].reads_tree
     }
 }
 
 pub(super) struct ArcVocabulary<'a> {
-    pub(super) layout: Layout,
+    pub(super) spec: ContextSpec,
     pub(super) constants: Constants<'a>,
 }
 
@@ -184,14 +189,14 @@ impl Vocabulary for ArcVocabulary<'_> {
             _ => Err(first.error("has no attributes")),
         };
         let resolved = match first.name.as_str() {
-            "head" | "dep" if matches!(rest, [step] if is(step, "vector")) => {
-                let origin = if first.name == "head" { Origin::Head } else { Origin::Dep };
-                Ok(Resolved::Symbol(Atom::Vector(origin)))
+            "head" | "dep" if matches!(rest, [segment] if is(segment, "vector")) => {
+                let start = if first.name == "head" { StartWord::Head } else { StartWord::Dep };
+                Ok(Resolved::Symbol(Atom::Vector(start)))
             }
-            "head" => self.address(Origin::Head, path),
-            "dep" => self.address(Origin::Dep, path),
-            "inner" => self.address(Origin::Inner, path),
-            "outer" => self.address(Origin::Outer, path),
+            "head" => self.address(StartWord::Head, path),
+            "dep" => self.address(StartWord::Dep, path),
+            "inner" => self.address(StartWord::Inner, path),
+            "outer" => self.address(StartWord::Outer, path),
             "between" => self.region(Region::Between, path),
             "before" => self.region(Region::Before, path),
             "after" => self.region(Region::After, path),
@@ -200,31 +205,31 @@ impl Vocabulary for ArcVocabulary<'_> {
             "crossings" => alone(Resolved::Number(Atom::Crossings)),
             "cycle" => alone(Resolved::Symbol(Atom::Cycle)),
             "advice" => match rest {
-                [step] if is(step, "best") => Ok(Resolved::Symbol(Atom::AdviceBest)),
-                [step] if is(step, "cost") => Ok(Resolved::Number(Atom::AdviceCost)),
-                [step] if is(step, "deprel") => Ok(Resolved::Symbol(Atom::AdviceLabel)),
+                [segment] if is(segment, "best") => Ok(Resolved::Symbol(Atom::NetworkBest)),
+                [segment] if is(segment, "cost") => Ok(Resolved::Number(Atom::NetworkCost)),
+                [segment] if is(segment, "deprel") => Ok(Resolved::Symbol(Atom::NetworkLabel)),
                 _ => Err(first.error("is followed by `.best`, `.cost` or `.deprel`")),
             },
-            name => Err(Diagnostic::unknown(first.span, "address", name, ORIGINS)),
+            name => Err(Diagnostic::unknown(first.span, "address", name, FIRST_NAMES)),
         }?;
         first.bare().map(|()| resolved)
     }
 }
 
-fn is(step: &Step, name: &str) -> bool {
-    step.name == name && step.bare().is_ok()
+fn is(segment: &Step, name: &str) -> bool {
+    segment.name == name && segment.bare().is_ok()
 }
 
 /// The arguments of `step`, which are plain names, as symbols.
-fn names(step: &Step) -> Result<Vec<u32>, Diagnostic> {
-    let symbols = step.arguments.iter().map(|argument| match argument.path()? {
+fn names(segment: &Step) -> Result<Vec<u32>, Diagnostic> {
+    let symbols = segment.arguments.iter().map(|argument| match argument.path()? {
         [name] => name.bare().map(|()| hash::symbol(&name.name)),
-        _ => Err(step.error("takes plain names")),
+        _ => Err(segment.error("takes plain names")),
     });
-    if step.index.is_some() { Err(step.error("takes no index")) } else { symbols.collect() }
+    if segment.index.is_some() { Err(segment.error("takes no index")) } else { symbols.collect() }
 }
 
-/// The index of `item` in `list`, which gets it if need be.
+/// The index of `item` in `list`, to which it is added if it is new.
 fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|other| *other == item).unwrap_or_else(|| {
         list.push(item);
@@ -234,7 +239,7 @@ fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 
 impl ArcVocabulary<'_> {
     fn column(&mut self, attribute: Attribute) -> Option<usize> {
-        match attribute.resolve(&mut self.layout.attributes, &mut self.constants, |column| column) {
+        match attribute.resolve(&mut self.spec.attributes, &mut self.constants, |column| column) {
             Resolved::Symbol(column) => Some(column),
             _ => None,
         }
@@ -242,39 +247,39 @@ impl ArcVocabulary<'_> {
 
     /// Makes the tags readable, unless the training data has none.
     fn need_tags(&mut self) -> bool {
-        self.layout.tag_column = self.column(Attribute::Upos);
-        self.layout.tag_column.is_some()
+        self.spec.tag_column = self.column(Attribute::Upos);
+        self.spec.tag_column.is_some()
     }
 
-    fn address(&mut self, origin: Origin, path: &[Step]) -> Resolution {
+    fn address(&mut self, start: StartWord, path: &[Step]) -> Resolution {
         let Some((last, hops)) = path[1..].split_last() else {
             return Err(path[0].error("needs an attribute, such as `.upos`"));
         };
         let (mut route, mut constant) = (0, false);
-        for step in hops {
-            let hop = match step.name.as_str() {
-                "prev" => Hop::Prev(names(step)?),
-                "next" => Hop::Next(names(step)?),
-                "head" => step.bare().map(|()| Hop::Head)?,
-                "first" => step.bare().map(|()| Hop::First)?,
-                "last" => step.bare().map(|()| Hop::Last)?,
-                "left" => Hop::Left(step.number(1..=8)? as usize),
-                "right" => Hop::Right(step.number(1..=8)? as usize),
-                "child" => match names(step)?[..] {
+        for segment in hops {
+            let hop = match segment.name.as_str() {
+                "prev" => Hop::Prev(names(segment)?),
+                "next" => Hop::Next(names(segment)?),
+                "head" => segment.bare().map(|()| Hop::Head)?,
+                "first" => segment.bare().map(|()| Hop::First)?,
+                "last" => segment.bare().map(|()| Hop::Last)?,
+                "left" => Hop::Left(segment.number(1..=8)? as usize),
+                "right" => Hop::Right(segment.number(1..=8)? as usize),
+                "child" => match names(segment)?[..] {
                     [label] => Hop::Child(label),
-                    _ => return Err(step.error("takes one label")),
+                    _ => return Err(segment.error("takes one label")),
                 },
-                name => return Err(Diagnostic::unknown(step.span, "step", name, HOPS)),
+                name => return Err(Diagnostic::unknown(segment.span, "step", name, HOPS)),
             };
-            let in_draft = !matches!(hop, Hop::Prev(_) | Hop::Next(_));
-            constant |= !in_draft && !step.arguments.is_empty() && !self.need_tags();
-            let reads_draft = in_draft || self.layout.reads_draft(route);
-            route = 1 + intern(&mut self.layout.routes, Route { from: route, hop, reads_draft });
+            let is_tree_hop = !matches!(hop, Hop::Prev(_) | Hop::Next(_));
+            constant |= !is_tree_hop && !segment.arguments.is_empty() && !self.need_tags();
+            let reads_tree = is_tree_hop || self.spec.reads_tree(route);
+            route = 1 + intern(&mut self.spec.routes, Route { from: route, hop, reads_tree });
             if route > MAX_ROUTES {
-                return Err(step.error(format_args!("makes more than {MAX_ROUTES} addresses")));
+                return Err(segment.error(format_args!("makes more than {MAX_ROUTES} addresses")));
             }
         }
-        let at = Address { origin, route };
+        let at = Address { start, route };
         let resolved = match last.name.as_str() {
             "deprel" => last.bare().map(|()| Resolved::Symbol(Atom::Deprel(at)))?,
             "left_valency" => last.bare().map(|()| Resolved::Number(Atom::LeftValency(at)))?,
@@ -287,9 +292,9 @@ impl ArcVocabulary<'_> {
                 return Err(last.error("needs an attribute, such as `.upos`"));
             }
             _ => {
-                let attribute = Attribute::parse(last, &OF_DRAFT)?;
+                let attribute = Attribute::parse(last, &TREE_ATTRIBUTES)?;
                 let each = attribute == Attribute::EachFeature;
-                attribute.resolve(&mut self.layout.attributes, &mut self.constants, |column| {
+                attribute.resolve(&mut self.spec.attributes, &mut self.constants, |column| {
                     if each { Atom::EachFeature(at, column) } else { Atom::Column(at, column) }
                 })
             }
@@ -298,37 +303,41 @@ impl ArcVocabulary<'_> {
     }
 
     fn region(&mut self, region: Region, path: &[Step]) -> Resolution {
-        let tag = |step: &Step| {
-            step.index.clone().filter(|_| step.name == "upos" && step.arguments.is_empty())
+        let tag = |segment: &Step| {
+            segment.index.clone().filter(|_| segment.name == "upos" && segment.arguments.is_empty())
         };
         let count = |counted| Resolved::Number(Atom::Count(region, counted));
         let resolved = match &path[1..] {
-            [step] if tag(step).is_some_and(|tag| tag == "*") => {
+            [segment] if tag(segment).is_some_and(|tag| tag == "*") => {
                 Resolved::Many(Atom::EachTag(region, 1))
             }
-            [step] if step.name == "count" && step.index.is_none() && step.arguments.len() == 1 => {
-                match step.arguments[0].path()? {
+            [segment]
+                if segment.name == "count"
+                    && segment.index.is_none()
+                    && segment.arguments.len() == 1 =>
+            {
+                match segment.arguments[0].path()? {
                     [what] if is(what, "is_punct") => {
-                        self.layout.punctuation_column = self.column(Attribute::IsPunct);
+                        self.spec.punctuation_column = self.column(Attribute::IsPunct);
                         return Ok(count(Counted::Punctuation));
                     }
                     [end, what] if is(end, "head") && is(what, "upos") => {
-                        count(Counted::TagOf(Origin::Head))
+                        count(Counted::TagOf(StartWord::Head))
                     }
                     [end, what] if is(end, "dep") && is(what, "upos") => {
-                        count(Counted::TagOf(Origin::Dep))
+                        count(Counted::TagOf(StartWord::Dep))
                     }
                     what => match tag(&what[0]).filter(|_| what.len() == 1).as_deref() {
                         Some("*") => Resolved::Many(Atom::EachTag(region, 3)),
-                        Some(_) if self.layout.tags.len() == MAX_NAMED_TAGS => {
+                        Some(_) if self.spec.tags.len() == MAX_NAMED_TAGS => {
                             let limit = format_args!("names more than {MAX_NAMED_TAGS} tags");
-                            return Err(step.error(limit));
+                            return Err(segment.error(limit));
                         }
                         Some(tag) => {
-                            count(Counted::Tag(intern(&mut self.layout.tags, hash::symbol(tag))))
+                            count(Counted::Tag(intern(&mut self.spec.tags, hash::symbol(tag))))
                         }
                         None => {
-                            return Err(step.error(
+                            return Err(segment.error(
                                 "takes `upos[TAG]`, `upos[*]`, `head.upos`, `dep.upos` or `is_punct`",
                             ));
                         }

@@ -6,70 +6,70 @@
 //! are linear in the passage, since arcs are few and half-trees are bounded.
 
 /// A half-tree has fewer words than this, besides its head.
-const HALF: usize = 48;
+const MAX_HALF: usize = 48;
 
 /// An arc between the words at two indices.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct WeightedArc {
     pub(super) head: usize,
     pub(super) dep: usize,
     pub(super) weight: f64,
 }
 
 /// For each word, the weight of all its half-trees on one side, by their number of other words.
-type Halves = Vec<[f64; HALF]>;
+type HalfTrees = Vec<[f64; MAX_HALF]>;
 
-/// For each place from before the first word to after the last, the probability of a boundary.
+/// The probability of a boundary at each place, from before the first word to after the last.
 ///
-/// `roots` weighs each word as the root of a sentence, and `gates` each place as a boundary.
-pub(super) fn boundaries(links: &[Link], roots: &[f64], gates: &[f64]) -> Vec<f64> {
+/// `roots` weighs each word as the root of a sentence, and `priors` each place as a boundary.
+pub(super) fn boundaries(arcs: &[WeightedArc], roots: &[f64], priors: &[f64]) -> Vec<f64> {
     let words = roots.len();
-    let [mut left, mut right] = halves(links, words);
-    let forward = chain(&left, roots, &right, gates);
+    let [mut left, mut right] = half_trees(arcs, words);
+    let forward = forward_pass(&left, roots, &right, priors);
     left.reverse();
     right.reverse();
     let reversed = |weights: &[f64]| weights.iter().rev().copied().collect::<Vec<_>>();
-    let backward = chain(&right, &reversed(roots), &left, &reversed(gates));
+    let backward = forward_pass(&right, &reversed(roots), &left, &reversed(priors));
     let probability = |place: usize| {
-        (forward[place] + backward[words - place] - gates[place].ln() - forward[words]).exp()
+        (forward[place] + backward[words - place] - priors[place].ln() - forward[words]).exp()
     };
-    (0..=words).map(|place| if gates[place] > 0.0 { probability(place) } else { 0.0 }).collect()
+    (0..=words).map(|place| if priors[place] > 0.0 { probability(place) } else { 0.0 }).collect()
 }
 
-fn halves(links: &[Link], words: usize) -> [Halves; 2] {
+fn half_trees(arcs: &[WeightedArc], words: usize) -> [HalfTrees; 2] {
     let bare = std::array::from_fn(|width| if width == 0 { 1.0 } else { 0.0 });
-    let (mut left, mut right): (Halves, Halves) = (vec![bare; words], vec![bare; words]);
-    let length = |link: &Link| link.head.abs_diff(link.dep);
-    let mut links = links.to_vec();
-    links.sort_by_key(length);
-    for width in 1..HALF {
-        for link in links.iter_mut().take_while(|link| length(link) <= width) {
-            let Link { head, dep, .. } = *link;
-            // From here on a link's weight includes all that lies under it.
-            if length(link) == width {
+    let (mut left, mut right): (HalfTrees, HalfTrees) = (vec![bare; words], vec![bare; words]);
+    let length = |arc: &WeightedArc| arc.head.abs_diff(arc.dep);
+    let mut arcs = arcs.to_vec();
+    arcs.sort_by_key(length);
+    for width in 1..MAX_HALF {
+        for arc in arcs.iter_mut().take_while(|arc| length(arc) <= width) {
+            let WeightedArc { head, dep, .. } = *arc;
+            // From here on, the arc's weight includes that of the words between its ends.
+            if length(arc) == width {
                 let (start, end) = (&right[head.min(dep)][..width], &left[head.max(dep)][..width]);
-                link.weight *= start.iter().zip(end.iter().rev()).map(|(a, b)| a * b).sum::<f64>();
+                arc.weight *= start.iter().zip(end.iter().rev()).map(|(a, b)| a * b).sum::<f64>();
             }
             let side = if dep < head { &mut left } else { &mut right };
-            side[head][width] += link.weight * side[dep][width - length(link)];
+            side[head][width] += arc.weight * side[dep][width - length(arc)];
         }
     }
     [left, right]
 }
 
-/// For each place, the logarithm of the weight of all chains of trees up to it, with its gate.
-fn chain(before: &Halves, roots: &[f64], after: &Halves, gates: &[f64]) -> Vec<f64> {
-    let (mut ends, mut tops) = (vec![gates[0].ln()], Vec::new());
+/// For each place, the log-weight of all sequences of trees that end there, with its prior.
+fn forward_pass(before: &HalfTrees, roots: &[f64], after: &HalfTrees, priors: &[f64]) -> Vec<f64> {
+    let (mut ends, mut at_root) = (vec![priors[0].ln()], Vec::new());
     for (word, root) in roots.iter().enumerate() {
-        tops.push(extend(&ends, |width| before[word][width]) + root.ln());
-        ends.push(extend(&tops, |width| after[word - width][width]) + gates[word + 1].ln());
+        at_root.push(log_sum(&ends, |width| before[word][width]) + root.ln());
+        ends.push(log_sum(&at_root, |width| after[word - width][width]) + priors[word + 1].ln());
     }
     ends
 }
 
-/// The logarithm of the sum of the last few of `logs`, each times the weight of its distance.
-fn extend(logs: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
-    let last = logs.iter().rev().take(HALF);
+/// The logarithm of the sum of `exp(log) * weight(distance from the end)` over the last `logs`.
+fn log_sum(logs: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
+    let last = logs.iter().rev().take(MAX_HALF);
     let most = last.clone().fold(f64::MIN, |most, &log| most.max(log));
     let terms = last.enumerate().map(|(width, log)| (weight(width), log - most));
     let sum: f64 = terms.filter(|term| term.0 > 0.0).map(|(weight, log)| weight * log.exp()).sum();
@@ -78,7 +78,7 @@ fn extend(logs: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::{Link, boundaries};
+    use super::{WeightedArc, boundaries};
     use crate::corpus::tree::is_tree;
     use crate::random::Random;
 
@@ -109,19 +109,21 @@ mod tests {
             let mut weight = |zeros: f32| f64::from((random.unit() - zeros).max(0.0));
             let arcs = [[(); 5]; 5].map(|row| row.map(|()| weight(0.3)));
             let roots = [(); 5].map(|()| 0.1 + weight(0.0));
-            let gates = [1.0, 2.0, 0.0, 0.1 + weight(0.0), 0.5, 1.0];
+            let priors = [1.0, 2.0, 0.0, 0.1 + weight(0.0), 0.5, 1.0];
             let pairs = (0..25).map(|pair| (pair / 5, pair % 5)).filter(|(head, dep)| head != dep);
-            let links: Vec<_> =
-                pairs.map(|(head, dep)| Link { head, dep, weight: arcs[head][dep] }).collect();
+            let weighted: Vec<_> = pairs
+                .map(|(head, dep)| WeightedArc { head, dep, weight: arcs[head][dep] })
+                .collect();
             let mut sums = [0.0; 6];
             for cuts in 0..16 {
                 let places: Vec<_> =
                     (0..6).filter(|place| (33 | cuts << 1) >> place & 1 == 1).collect();
-                let tree = |span: &[usize]| gates[span[1]] * trees(span[0], span[1], &arcs, &roots);
+                let tree =
+                    |span: &[usize]| priors[span[1]] * trees(span[0], span[1], &arcs, &roots);
                 let weight: f64 = places.windows(2).map(tree).product();
                 places.iter().for_each(|&place| sums[place] += weight);
             }
-            for (found, sum) in boundaries(&links, &roots, &gates).into_iter().zip(sums) {
+            for (found, sum) in boundaries(&weighted, &roots, &priors).into_iter().zip(sums) {
                 assert!((found - sum / sums[0]).abs() < 1e-9, "{found} {sums:?}");
             }
         }
