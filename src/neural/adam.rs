@@ -3,52 +3,52 @@
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
-use super::math::{squared_norm, vectorised};
-use super::matrix::Matrix;
-use super::weights::{Gradient, Layout, Weights};
+use super::tensor::{Gradient, Matrix, WeightLayout, Weights, squared_norm, vectorised};
 
-const MOMENTUM: f32 = 0.9;
-const MEMORY: f32 = 0.98;
+/// The decay rates of the running means of the gradient and of its square.
+const BETA1: f32 = 0.9;
+const BETA2: f32 = 0.98;
 /// The greatest norm of the gradient of the mean loss.
 const CLIP: f32 = 1.0;
 
+/// The factors of one update: of the gradient, of the step, and of the weights, for their decay.
 #[derive(Clone, Copy)]
-struct Step {
+struct AdamUpdate {
     scale: f32,
     rate: f32,
     shrink: f32,
 }
 
-impl Step {
+impl AdamUpdate {
     #[inline(always)]
-    fn apply(self, values: &mut [f32], means: &mut [f32], squares: &mut [f32], slopes: &[f32]) {
+    fn apply(self, values: &mut [f32], means: &mut [f32], squares: &mut [f32], grads: &[f32]) {
         let moments = means.iter_mut().zip(squares);
-        for ((value, (mean, square)), slope) in values.iter_mut().zip(moments).zip(slopes) {
+        for ((value, (mean, square)), grad) in values.iter_mut().zip(moments).zip(grads) {
             // The tiny term keeps the moments of an idle weight from becoming subnormal, and slow.
-            let slope = slope * self.scale + 1e-15;
-            *mean = MOMENTUM * *mean + (1.0 - MOMENTUM) * slope;
-            *square = MEMORY * *square + (1.0 - MEMORY) * slope * slope;
+            let grad = grad * self.scale + 1e-15;
+            *mean = BETA1 * *mean + (1.0 - BETA1) * grad;
+            *square = BETA2 * *square + (1.0 - BETA2) * grad * grad;
             *value = *value * self.shrink - self.rate * *mean / (square.sqrt() + 1e-8);
         }
     }
 }
 
 pub(super) struct Adam {
-    /// The running means of each parameter's slopes and of their squares.
+    /// The running means of each parameter's gradient and of its square.
     moments: Vec<[Matrix; 2]>,
     sparse: Vec<bool>,
-    steps: i32,
+    updates: i32,
 }
 
 impl Adam {
-    pub(super) fn new(layout: &Layout, weights: &Weights) -> Self {
+    pub(super) fn new(layout: &WeightLayout, weights: &Weights) -> Self {
         let moments =
             |matrix: &Matrix| [(); 2].map(|()| Matrix::zeros(matrix.rows, matrix.columns));
         let sparse = layout.shapes.iter().map(|shape| shape.sparse).collect();
-        Self { moments: weights.0.iter().map(moments).collect(), sparse, steps: 0 }
+        Self { moments: weights.0.iter().map(moments).collect(), sparse, updates: 0 }
     }
 
-    /// Steps against the sum of `shards`, which hold the losses of `items` items, and clears them.
+    /// Updates the weights by the sum of `shards`, the gradient of `items` items, and clears them.
     pub(super) fn update(
         &mut self,
         weights: &mut Weights,
@@ -61,35 +61,26 @@ impl Adam {
         for other in others {
             (&mut sum.0, &mut other.0).into_par_iter().for_each(|(sum, other)| sum.absorb(other));
         }
-        let norms = (&sum.0).into_par_iter().map(|slope| squared_norm(&slope.values.data));
+        let norms = (&sum.0).into_par_iter().map(|grad| squared_norm(&grad.values.data));
         let norm = norms.collect::<Vec<f32>>().iter().sum::<f32>().sqrt();
-        self.steps = self.steps.saturating_add(1);
-        let unbias = (1.0 - MEMORY.powi(self.steps)).sqrt() / (1.0 - MOMENTUM.powi(self.steps));
+        self.updates = self.updates.saturating_add(1);
+        let correction = (1.0 - BETA2.powi(self.updates)).sqrt() / (1.0 - BETA1.powi(self.updates));
         let scale = (items as f32).max(norm / CLIP).recip();
-        let step = Step { scale, rate: rate * unbias, shrink: 1.0 - rate * decay };
+        let update = AdamUpdate { scale, rate: rate * correction, shrink: 1.0 - rate * decay };
         let parameters = (&mut weights.0, &mut self.moments, &mut sum.0, &self.sparse);
-        parameters.into_par_iter().with_max_len(1).for_each(|(values, moments, slope, &sparse)| {
+        parameters.into_par_iter().with_max_len(1).for_each(|(values, moments, grad, &sparse)| {
             let [means, squares] = moments;
             if sparse {
-                vectorised!(for (place, &row) in slope.rows.iter().enumerate() {
-                    let (row, slopes) = (row as usize, slope.values.row(place));
-                    step.apply(
-                        values.row_mut(row),
-                        means.row_mut(row),
-                        squares.row_mut(row),
-                        slopes,
-                    );
+                vectorised!(for (place, &row) in grad.rows.iter().enumerate() {
+                    let (row, grads) = (row as usize, grad.values.row(place));
+                    let (means, squares) = (means.row_mut(row), squares.row_mut(row));
+                    update.apply(values.row_mut(row), means, squares, grads);
                 });
             } else {
-                let slopes = &slope.values.data;
-                vectorised!(step.apply(
-                    &mut values.data,
-                    &mut means.data,
-                    &mut squares.data,
-                    slopes
-                ));
+                let (means, squares) = (&mut means.data, &mut squares.data);
+                vectorised!(update.apply(&mut values.data, means, squares, &grad.values.data));
             }
-            slope.clear();
+            grad.clear();
         });
     }
 }

@@ -3,37 +3,32 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use once_cell::race::OnceBox;
 use unicode_properties::UnicodeGeneralCategory;
 
-use super::graph::Graph;
-use super::layers::{Bags, Cell, Embedding, Linear, Recurrent};
-use super::math::log_softmax;
-use super::matrix::Matrix;
+use super::layers::{Bags, Embedding, KeyRows, Linear, Recurrent, RnnCell};
+use super::tensor::{Graph, Matrix, WeightLayout, Weights, log_softmax};
 use super::training::{Trainable, Training};
-use super::vocabulary::Vocabulary;
-use super::weights::{Layout, Weights};
 use crate::error::Result;
 use crate::hash;
 use crate::learn::check_range;
 use crate::stored::{self, Store};
 
-/// The characters that a training window reads.
-const LESSON: usize = 60;
+/// The number of characters in a training window.
+const WINDOW: usize = 60;
 
 /// What ends with a character. As a number, it indexes the scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Boundary {
+pub(crate) enum BoundaryClass {
     None = 0,
     Token = 1,
     Sentence = 2,
 }
 
 /// Characters, each with what ends there if that is to be learnt.
-pub(crate) type Passage = Vec<(char, Option<Boundary>)>;
+pub(crate) type Passage = Vec<(char, Option<BoundaryClass>)>;
 
-/// The key that stands in for a character too rare to have its own.
+/// The key of a Unicode category, whose embedding is used for rare characters.
 fn category(c: char) -> u64 {
     use unicode_properties::GeneralCategoryGroup as Group;
     let group = match c.general_category_group() {
@@ -49,18 +44,13 @@ fn category(c: char) -> u64 {
     1 << 32 | group
 }
 
-#[derive(Clone, Debug)]
-struct Learned {
-    size: usize,
-    characters: Vocabulary,
-    weights: Weights,
-}
-
 /// A trained boundary classifier.
 #[derive(Clone, Debug)]
-pub(crate) struct Boundaries {
-    learned: Learned,
-    layout: Layout,
+pub(crate) struct BoundaryNetwork {
+    size: usize,
+    characters: KeyRows,
+    weights: Weights,
+    layout: WeightLayout,
     table: Embedding,
     gru: Recurrent,
     output: Linear,
@@ -69,74 +59,61 @@ pub(crate) struct Boundaries {
     products: OnceBox<Vec<Matrix>>,
 }
 
-impl Trainable for Boundaries {
-    fn parameters(&self) -> (&Layout, &Weights) {
-        (&self.layout, &self.learned.weights)
+impl Trainable for BoundaryNetwork {
+    fn parameters(&self) -> (&WeightLayout, &Weights) {
+        (&self.layout, &self.weights)
     }
 
     fn weights_mut(&mut self) -> &mut Weights {
         self.products = OnceBox::new();
-        &mut self.learned.weights
+        &mut self.weights
     }
 }
 
-impl Boundaries {
-    fn lay_out(learned: Learned) -> Result<Self> {
-        let (size, mut layout) = (learned.size, Layout::default());
+impl BoundaryNetwork {
+    /// Declares the layers, without looking at the weights.
+    fn lay_out(size: usize, characters: KeyRows, weights: Weights) -> Result<Self> {
         check_range("GRU size", size, 1..=512)?;
-        Ok(Self {
-            table: Embedding::new(&mut layout, learned.characters.rows(), size, 0.3),
-            gru: Recurrent::new(&mut layout, Cell::Gru, 2, size, size),
-            output: Linear::zeroed(&mut layout, 2 * size, 3),
-            products: OnceBox::new(),
-            layout,
-            learned,
-        })
+        let mut layout = WeightLayout::default();
+        let table = Embedding::new(&mut layout, characters.rows(), size, 0.3);
+        let gru = Recurrent::new(&mut layout, RnnCell::Gru, 2, size, size);
+        let output = Linear::zeroed(&mut layout, 2 * size, 3);
+        Ok(Self { size, characters, weights, layout, table, gru, output, products: OnceBox::new() })
     }
 
     fn row(&self, c: char) -> usize {
-        self.learned.characters.row(c.into()).unwrap_or_else(|| self.stand_in(c))
+        self.characters.row(c.into()).unwrap_or_else(|| self.fallback(c))
     }
 
-    fn stand_in(&self, c: char) -> usize {
-        self.learned.characters.row(category(c)).unwrap_or(0)
+    fn fallback(&self, c: char) -> usize {
+        self.characters.row(category(c)).unwrap_or(0)
     }
 
-    /// Draws embeddings and GRUs of `size` units for the characters of `passages`.
+    /// An untrained network of `size` units, with embeddings for the characters of `passages`.
     pub(crate) fn new(size: usize, passages: &[Passage], seed: u64) -> Result<Self> {
-        let mut counts = HashMap::new();
-        for key in passages.iter().flatten().flat_map(|&(c, _)| [c.into(), category(c)]) {
-            *counts.entry(key).or_default() += 1;
-        }
-        let learned = Learned {
-            size,
-            characters: Vocabulary::frequent(counts),
-            weights: Weights(Vec::new()),
-        };
-        let mut network = Self::lay_out(learned)?;
-        network.learned.weights = network.layout.draw(seed);
+        let keys = passages.iter().flatten().flat_map(|&(c, _)| [c.into(), category(c)]);
+        let mut network = Self::lay_out(size, KeyRows::count(keys), Weights::default())?;
+        network.weights = network.layout.draw(seed);
         Ok(network)
     }
 
-    pub(crate) fn train(
-        &mut self,
-        passages: &[Passage],
-        training: Training<'_, Self>,
-    ) -> Result<()> {
+    pub(crate) fn train(&mut self, passages: &[Passage], training: Training<Self>) -> Result<()> {
         let (seed, dropout) = (training.schedule.seed, training.schedule.dropout);
         let windows: Vec<(usize, usize)> = (passages.iter().enumerate())
-            .flat_map(|(index, all)| (0..all.len().div_ceil(LESSON)).map(move |part| (index, part)))
+            .flat_map(|(index, text)| {
+                (0..text.len().div_ceil(WINDOW)).map(move |part| (index, part))
+            })
             .collect();
         let length =
-            |&(index, part): &(usize, usize)| LESSON.min(passages[index].len() - part * LESSON);
+            |&(index, part): &(usize, usize)| WINDOW.min(passages[index].len() - part * WINDOW);
         let lengths: Vec<usize> = windows.iter().map(length).collect();
         training.run(self, &lengths, |network, graph, shard, epoch| {
             // The cuts move in each epoch, so that no character always lacks its context.
-            let shift = hash::combine(seed, epoch as u64) as usize % LESSON;
+            let shift = hash::combine(seed, epoch as u64) as usize % WINDOW;
             let cut = |&window: &usize| {
                 let (passage, part) = (&passages[windows[window].0], windows[window].1);
-                let start = (part * LESSON).saturating_sub(shift);
-                let end = (part + 1) * LESSON;
+                let start = (part * WINDOW).saturating_sub(shift);
+                let end = (part + 1) * WINDOW;
                 &passage[start..if end < passage.len() { end - shift } else { passage.len() }]
             };
             network.loss(graph, shard.iter().map(cut), dropout)
@@ -145,21 +122,16 @@ impl Boundaries {
 
     fn loss<'a>(
         &self,
-        graph: &mut Graph<'_>,
-        windows: impl Iterator<Item = &'a [(char, Option<Boundary>)]>,
+        graph: &mut Graph,
+        windows: impl Iterator<Item = &'a [(char, Option<BoundaryClass>)]>,
         dropout: f32,
     ) -> Result<()> {
         let (mut rows, mut correct, mut sequences) = (Vec::new(), Vec::new(), Vec::new());
         for window in windows {
             sequences.push(rows.len()..rows.len() + window.len());
             for &(c, boundary) in window {
-                let hidden =
-                    graph.random.as_mut().is_some_and(|random| random.unit() < dropout / 4.0);
-                rows.push(if hidden && c.is_alphanumeric() {
-                    self.stand_in(c)
-                } else {
-                    self.row(c)
-                });
+                let hide = graph.random.as_mut().is_some_and(|rng| rng.unit() < dropout / 4.0);
+                rows.push(if hide && c.is_alphanumeric() { self.fallback(c) } else { self.row(c) });
                 correct.push(boundary.map(|boundary| boundary as u32));
             }
         }
@@ -172,18 +144,17 @@ impl Boundaries {
         Ok(())
     }
 
-    /// The log-probability of each [`Boundary`] at the given `places` of `text`, whose `windows`
-    /// follow one another and are read apart.
+    /// The log-probability of each [`BoundaryClass`] at the given `places` of `text`. The `windows`
+    /// cover the text, and each is read on its own.
     pub(crate) fn predict(
         &self,
         text: &[char],
         windows: &[Range<usize>],
         places: &[usize],
     ) -> Vec<[f32; 3]> {
-        let weights = &self.learned.weights;
-        let products = self
-            .products
-            .get_or_init(|| Box::new(self.gru.precompute(weights, &weights[self.table.0])));
+        let weights = &self.weights;
+        let precompute = || Box::new(self.gru.precompute(weights, &weights[self.table.0]));
+        let products = self.products.get_or_init(precompute);
         let rows: Vec<_> = text.iter().map(|&c| self.row(c)).collect();
         let states = self.gru.predict(weights, products, &rows, windows);
         let scores = self.output.compute(weights, &states.select(places.iter().copied()).data);
@@ -196,23 +167,18 @@ impl Boundaries {
     }
 }
 
-impl Store for Boundaries {
+impl Store for BoundaryNetwork {
     type Stored = stored::BoundaryNetwork;
 
     fn store(&self) -> Self::Stored {
-        let Learned { size, characters, weights } = &self.learned;
-        stored::BoundaryNetwork {
-            size: *size,
-            characters: characters.keys(),
-            weights: weights.store(),
-        }
+        let (characters, weights) = (self.characters.keys(), self.weights.store());
+        stored::BoundaryNetwork { size: self.size, characters, weights }
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         let (characters, weights) = (stored.characters.into(), Weights::restore(stored.weights)?);
-        let learned = Learned { size: stored.size, characters, weights };
-        let network = Self::lay_out(learned)?;
-        network.layout.check(&network.learned.weights)?;
+        let network = Self::lay_out(stored.size, characters, weights)?;
+        network.layout.check(&network.weights)?;
         Ok(network)
     }
 }

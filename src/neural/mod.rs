@@ -1,39 +1,33 @@
-//! Neural networks that train on a CPU. They know nothing of the engines that they score for.
+//! Neural networks that train on a CPU. They know nothing of the parsers that they score for.
 //!
-//! [`Network`] reads sentences and [`Boundaries`] reads characters. Both are built from `layers`,
-//! differentiated by `graph` and trained by `training`.
+//! A [`Network`] reads a sentence with an `encoder`, and predicts tags, arcs or actions with its
+//! `outputs`. The tokenizer's network, in `boundaries`, reads characters. Both are made of
+//! `layers`, computed and differentiated by `tensor`, and trained by `training`.
 
 mod adam;
-mod graph;
-mod layers;
-mod math;
-mod matrix;
-mod training;
-mod weights;
-
-mod actions;
-mod arcs;
 mod boundaries;
 mod dataset;
 mod encoder;
-mod inputs;
+mod layers;
 mod mixing;
 mod network;
+mod outputs;
 mod settings;
 mod spec;
 mod store;
-mod vocabulary;
-
+mod tensor;
 #[cfg(test)]
 mod tests;
+mod training;
 
-pub(crate) use actions::{ActionScorer, ActionShape, ActionWords, Decision, MAX_SLOTS};
-pub(crate) use arcs::ArcScores;
-pub(crate) use boundaries::{Boundaries, Boundary, Passage};
-pub(crate) use math::{best, log_softmax};
-pub use matrix::prepare_for_fork;
+pub(crate) use boundaries::{BoundaryClass as Boundary, BoundaryNetwork as Boundaries, Passage};
 pub(crate) use mixing::{LOWEST_SCORE, MAX_NETWORK_WEIGHT, weighted_score};
-pub(crate) use network::{Network, NetworkOutput, Task};
+pub(crate) use network::{Network, NetworkOutput};
+pub(crate) use outputs::{
+    ActionExample as Decision, ActionScorer, ActionShape, ActionWords, ArcScores, MAX_SLOTS, Task,
+};
 pub(crate) use settings::{OracleKind, Settings};
 pub(crate) use spec::{NetworkSpec, NetworkUse, OutputLayer, TagTargets};
+pub use tensor::prepare_for_fork;
+pub(crate) use tensor::{best, log_softmax};
 pub(crate) use training::{Schedule, Training};

@@ -39,7 +39,7 @@ pub(crate) struct Settings {
     pub(crate) size: usize,
     /// The size of the action classifier's hidden layer.
     pub(crate) hidden: usize,
-    /// Without it, the dynamic oracle if the grammar has one, and else the static one.
+    /// The default is the dynamic oracle if the grammar has one, and the static one otherwise.
     pub(crate) oracle: Option<OracleKind>,
     /// The number of networks that predict on the training data, for templates that read them.
     pub(crate) folds: usize,
@@ -69,16 +69,19 @@ impl Settings {
         check_range("neural.rate", self.rate, (Bound::Excluded(0.0), Bound::Included(1.0)))?;
         check_range("neural.dropout", self.dropout.unwrap_or(0.0), 0.0..1.0)?;
         check_range("neural.folds", self.folds, 2..=20)?;
-        super::actions::check_hidden(self.hidden)?;
-        self.encoder(false, false).check()
+        super::outputs::check_hidden(self.hidden)?;
+        self.encoder().check()
     }
 
-    /// A `plain` encoder is UDPipe's: embeddings of forms and tags, with no LSTM.
-    pub(super) fn encoder(&self, plain: bool, treebanks: bool) -> EncoderShape {
-        let Self { embedding, characters, layers, size, .. } = *self;
-        let [characters, layers] = if plain { [0; 2] } else { [characters, layers] };
-        let (pieces, given_tags, tagging) = (!plain, plain || self.tags, size + size / 4);
+    pub(super) fn encoder(&self) -> EncoderShape {
+        let Self { embedding, characters, layers, size, tags: given_tags, .. } = *self;
+        let (pieces, treebanks, tagging) = (true, false, size + size / 4);
         EncoderShape { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging }
+    }
+
+    /// UDPipe's encoder: embeddings of forms and tags, with no LSTM.
+    pub(super) fn plain_encoder(&self) -> EncoderShape {
+        EncoderShape { pieces: false, given_tags: true, characters: 0, layers: 0, ..self.encoder() }
     }
 
     /// The number of epochs on a treebank of so many words.
@@ -88,7 +91,7 @@ impl Settings {
 
     pub(super) fn schedule(&self, words: usize, seed: u64) -> Schedule {
         let size = words.max(1) as f32;
-        // More data needs less restraint.
+        // More data needs less regularisation.
         let weight_decay = (0.3 * (30_000.0 / size).sqrt()).clamp(0.05, 0.3);
         let dropout = (0.35 * (20_000.0 / size).powf(0.15)).clamp(0.2, 0.35);
         Schedule {

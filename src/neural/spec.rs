@@ -1,9 +1,10 @@
-//! Trains a network for the tagger, for a parser, or for both. The step supplies the output layer.
+//! Trains a network for the tagger, for a parser, or for both. A parser gives its output layer.
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-use super::dataset::{Column, Dataset, Oracle};
-use super::network::Shape;
+use super::dataset::{Dataset, ExampleSource, GoldClasses};
+use super::encoder::EncoderShape;
+use super::network::NetworkShape;
 use super::training::Training;
 use super::{ActionShape, Network, NetworkOutput, Settings, Task};
 use crate::corpus::Sentence;
@@ -24,15 +25,15 @@ pub(crate) enum OutputLayer<'a> {
     /// Nothing: the network only predicts tags and lemmas.
     None,
     /// The head of each word, and its label, of which there are `labels`.
-    Arcs { labels: usize, gold: Column },
+    Arcs { labels: usize, gold: GoldClasses },
     /// The next action. A `plain` network computes it from embeddings alone, without LSTMs.
-    Actions { shape: ActionShape, plain: bool, oracle: Oracle<'a> },
+    Actions { shape: ActionShape, plain: bool, oracle: ExampleSource<'a> },
 }
 
 /// The classifiers that predict tags and lemmas, and the right class of each training word in each.
 pub(crate) struct TagTargets {
     pub(crate) tasks: Vec<Task>,
-    pub(crate) classes: Vec<Column>,
+    pub(crate) classes: Vec<GoldClasses>,
 }
 
 /// How the networks of a training are built.
@@ -50,7 +51,7 @@ impl NetworkSpec<'_> {
         self.settings.epochs(words(context))
     }
 
-    /// Trains a network on all the training sentences. `dev` chooses the epoch, if there are dev sentences.
+    /// Trains on all the training sentences. If there are dev sentences, `dev` chooses the epoch.
     pub(crate) fn train(
         &self,
         context: &TrainContext,
@@ -59,12 +60,8 @@ impl NetworkSpec<'_> {
     ) -> Result<Network> {
         let DevScore { metric, score } = dev;
         let dev = (!context.dev.is_empty()).then_some(DevScore { metric, score });
-        self.train_without(
-            None,
-            context,
-            layer,
-            Training { dev, ..self.training("network", context) },
-        )
+        let training = Training { dev, ..self.training("network", context) };
+        self.train_without(None, context, layer, training)
     }
 
     /// For each training sentence, the scores for the parser from a network that has not seen it.
@@ -100,8 +97,9 @@ impl NetworkSpec<'_> {
     ) -> Result<Network> {
         let plain = matches!(layer, OutputLayer::Actions { plain: true, .. });
         let treebanks = context.train.iter().any(|sentence| sentence.treebank != 0);
-        let mut shape =
-            Shape { encoder: self.settings.encoder(plain, treebanks), ..Shape::default() };
+        let encoder = if plain { self.settings.plain_encoder() } else { self.settings.encoder() };
+        let encoder = EncoderShape { treebanks, ..encoder };
+        let mut shape = NetworkShape { encoder, ..NetworkShape::default() };
         let mut dataset = Dataset { held_out, from: self.from, ..Dataset::of(context) };
         // A plain network reads no context, so it could not improve on the linear tagger.
         if let Some(tags) = self.tags.filter(|_| !plain) {
@@ -113,7 +111,7 @@ impl NetworkSpec<'_> {
                 (shape.arc_labels, dataset.labels) = (Some(*labels), Some(gold));
             }
             OutputLayer::Actions { shape: actions, oracle, .. } => {
-                (shape.actions, dataset.oracle) = (Some(actions.clone()), Some(*oracle));
+                (shape.actions, dataset.examples) = (Some(actions.clone()), Some(*oracle));
             }
         }
         Network::train(shape, &dataset, training)
@@ -121,8 +119,7 @@ impl NetworkSpec<'_> {
 }
 
 impl Network {
-    /// The output for each of `sentences`. The scores of tags, which no parser reads, are dropped to
-    /// save memory.
+    /// The output for each of `sentences`, without the scores of tags, which no parser reads.
     pub(crate) fn parser_outputs(
         &self,
         sentences: &[Sentence],

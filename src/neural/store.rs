@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use half::f16;
 
-use super::encoder::EncoderShape;
-use super::inputs::Inputs;
-use super::matrix::Matrix;
-use super::network::{Learned, Shape};
-use super::weights::Weights;
+use super::encoder::{EncoderShape, Inputs};
+use super::network::{NetworkData, NetworkShape};
+use super::tensor::{Matrix, Weights};
 use super::{ActionShape, Network, Task};
 use crate::error::Result;
 use crate::lexicon::Vectors;
@@ -43,7 +41,7 @@ impl Store for Network {
     type Stored = stored::Network;
 
     fn store(&self) -> Self::Stored {
-        let Learned { shape, inputs, vectors, weights } = &self.learned;
+        let NetworkData { shape, inputs, vectors, weights } = &self.data;
         let EncoderShape { embedding, pieces, given_tags, treebanks, .. } = shape.encoder;
         let EncoderShape { characters, layers, size, tagging, .. } = shape.encoder;
         let actions = |&ActionShape { slots, ref keys, moves, labels, hidden }| {
@@ -80,7 +78,7 @@ impl Store for Network {
             labels,
             hidden,
         };
-        let shape = Shape {
+        let shape = NetworkShape {
             encoder: EncoderShape {
                 embedding,
                 pieces,
@@ -96,13 +94,13 @@ impl Store for Network {
             actions: stored.actions.map(actions),
         };
         shape.check()?;
-        let network = Self::lay_out(Learned {
+        let network = Self::lay_out(NetworkData {
             shape,
             inputs: Inputs { keys: stored.keys.into(), characters: stored.characters.into() },
             vectors: Option::<Vectors>::restore(stored.vectors)?.map(Arc::new),
             weights: Arc::new(Weights::restore(stored.weights)?),
         });
-        network.layout.check(&network.learned.weights)?;
+        network.layout.check(&network.data.weights)?;
         Ok(network)
     }
 }

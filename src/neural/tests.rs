@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::dataset::{Column, Dataset};
+use super::boundaries::{BoundaryClass, BoundaryNetwork};
+use super::dataset::{Dataset, GoldClasses};
 use super::encoder::EncoderShape;
-use super::graph::check_gradient;
-use super::network::Shape;
+use super::network::NetworkShape;
+use super::outputs::ActionExample;
+use super::tensor::check_gradient;
 use super::{
-    ActionScorer, ActionShape, Boundaries, Boundary, Decision, Network, Passage, Schedule,
-    Settings, Task, Training, best,
+    ActionScorer, ActionShape, Network, Passage, Schedule, Settings, Task, Training, best,
 };
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
@@ -24,7 +25,7 @@ const VERB: u32 = 2;
 
 /// Random stems with endings that give their class. One verb heads the others in any order, and
 /// the labels are the classes.
-fn treebank(seed: u64, size: usize) -> (Vec<Sentence>, Column) {
+fn treebank(seed: u64, size: usize) -> (Vec<Sentence>, GoldClasses) {
     let mut random = Random::new(seed);
     let sentence = |_| {
         let mut classes: Vec<u32> = (0..=random.below(4)).map(|_| random.below(2) as u32).collect();
@@ -45,19 +46,19 @@ fn treebank(seed: u64, size: usize) -> (Vec<Sentence>, Column) {
 }
 
 /// At each word, move 1 if it is the verb and move 0, labelled with its class, if not.
-fn decisions(classes: &[Option<u32>]) -> Vec<Decision> {
-    let decision = |(class, position): (&Option<u32>, u32)| Decision {
+fn examples(classes: &[Option<u32>]) -> Vec<ActionExample> {
+    let example = |(class, position): (&Option<u32>, u32)| ActionExample {
         words: vec![Some(position), position.checked_sub(2)],
         keys: vec![(position % 2).into()],
         legal: vec![0, 1],
         correct: class.iter().map(|&class| u32::from(class == VERB)).collect(),
         label: class.filter(|&class| class != VERB).map(|class| (0, class)),
     };
-    classes.iter().zip(1..).map(decision).collect()
+    classes.iter().zip(1..).map(example).collect()
 }
 
-fn shape(encoder: EncoderShape) -> Shape {
-    Shape {
+fn shape(encoder: EncoderShape) -> NetworkShape {
+    NetworkShape {
         encoder: EncoderShape { embedding: 12, size: 8, tagging: 8, ..encoder },
         tasks: vec![Task { parts: vec![vec![0], vec![0], vec![1]] }],
         arc_labels: Some(3),
@@ -65,34 +66,26 @@ fn shape(encoder: EncoderShape) -> Shape {
     }
 }
 
-fn recurrent() -> Shape {
-    shape(EncoderShape {
-        characters: 4,
-        given_tags: false,
-        ..Settings::default().encoder(false, true)
-    })
+fn recurrent() -> NetworkShape {
+    let usual = Settings::default().encoder();
+    shape(EncoderShape { characters: 4, given_tags: false, treebanks: true, ..usual })
 }
 
 fn training<N>(observer: &dyn Observer, epochs: usize) -> Training<'_, N> {
-    let schedule = Schedule {
-        epochs,
-        rate: 0.02,
-        shard: 20,
-        dropout: 0.1,
-        ..Settings::default().schedule(0, 1)
-    };
+    let usual = Settings::default().schedule(0, 1);
+    let schedule = Schedule { epochs, rate: 0.02, shard: 20, dropout: 0.1, ..usual };
     Training { schedule, step: "test", observer, dev: None }
 }
 
-fn train(shape: Shape, training: Training<'_, Network>) -> Result<Network> {
+fn train(shape: NetworkShape, training: Training<'_, Network>) -> Result<Network> {
     let (mut sentences, mut classes) = treebank(1, 100);
     (sentences[0].words[0].head, classes[1][0]) = (None, None);
-    let oracle = |index: usize, _, _: ActionScorer| Ok(decisions(&classes[index]));
+    let source = |index: usize, _, _: ActionScorer| Ok(examples(&classes[index]));
     let (labels, classes) = (Some(&classes), std::slice::from_ref(&classes));
     let dataset = Dataset {
         classes,
         labels,
-        oracle: Some(&oracle),
+        examples: Some(&source),
         ..Dataset::of(&TrainContext::of(&sentences))
     };
     Network::train(shape, &dataset, training)
@@ -103,15 +96,15 @@ fn the_joint_loss_agrees_with_finite_differences() {
     let (sentences, labels) = treebank(2, 2);
     let text = format!("{} 1 -2 3", sentences[0].words[1].form);
     let vectors = Vectors::parse(text.as_bytes(), "", 1, &|_| true, &Silent).unwrap();
-    let oracle = |index: usize, _, _: ActionScorer| {
-        let mut decisions = decisions(&labels[index]);
-        decisions[0].label = Some((index as u32, 1));
-        Ok(decisions)
+    let source = |index: usize, _, _: ActionScorer| {
+        let mut examples = examples(&labels[index]);
+        examples[0].label = Some((index as u32, 1));
+        Ok(examples)
     };
     let dataset = Dataset {
         classes: std::slice::from_ref(&labels),
         labels: Some(&labels),
-        oracle: Some(&oracle),
+        examples: Some(&source),
         vectors: Some(Arc::new(vectors)),
         ..Dataset::of(&TrainContext::of(&sentences))
     };
@@ -122,28 +115,25 @@ fn the_joint_loss_agrees_with_finite_differences() {
 }
 
 #[test]
-fn every_head_generalises_to_new_words_after_storage() {
-    for shape in [recurrent(), shape(Settings::default().encoder(true, false))] {
+fn every_output_layer_generalises_to_new_words_after_storage() {
+    for shape in [recurrent(), shape(Settings::default().plain_encoder())] {
         let trained = train(shape, training(&Silent, 12)).unwrap();
         let network: Network = Store::from_bytes(&Store::to_bytes(&trained).unwrap()).unwrap();
-        assert_eq!(network.learned.weights, trained.learned.weights);
+        assert_eq!(network.data.weights, trained.data.weights);
         let (sentences, classes) = treebank(2, 20);
         let mut hidden = Vec::new();
-        for (index, output) in sentences
-            .iter()
-            .map(|all| network.run(all, Clusters::none(), &Silent).unwrap())
-            .enumerate()
-        {
+        for (index, sentence) in sentences.iter().enumerate() {
+            let output = network.run(sentence, Clusters::none(), &Silent).unwrap();
             let (arcs, actions) =
                 (output.arcs.as_ref().unwrap(), output.actions.as_ref().unwrap().scorer());
-            for (word, decision) in decisions(&classes[index]).iter().enumerate() {
+            for (word, example) in examples(&classes[index]).iter().enumerate() {
                 let class = classes[index][word].unwrap() as usize;
-                let head = sentences[index].words[word].head.unwrap();
+                let head = sentence.words[word].head.unwrap();
                 assert_eq!(best(output.classes(0, word)), class);
                 assert_eq!(arcs.best(word + 1), Some((head, class)));
-                actions.state(&decision.words, &decision.keys, &mut hidden);
-                assert_eq!([best(&actions.moves(&hidden)) as u32], decision.correct[..]);
-                assert!(decision.label.is_none() || best(&actions.labels(&hidden, 0)) == class);
+                actions.state(&example.words, &example.keys, &mut hidden);
+                assert_eq!([best(&actions.moves(&hidden)) as u32], example.correct[..]);
+                assert!(example.label.is_none() || best(&actions.labels(&hidden, 0)) == class);
             }
         }
     }
@@ -162,28 +152,28 @@ fn training_does_not_depend_on_the_thread_count() {
 #[test]
 fn the_best_epoch_on_dev_is_kept() {
     let mut seen = Vec::new();
-    let mut judge = |network: &Network| {
-        seen.push((*network.learned.weights).clone());
+    let mut score = |network: &Network| {
+        seen.push((*network.data.weights).clone());
         Ok([10.0, 30.0, 20.0][seen.len() - 1])
     };
     let training = Training {
-        dev: Some(DevScore { metric: "LAS", score: &mut judge }),
+        dev: Some(DevScore { metric: "LAS", score: &mut score }),
         ..training(&Silent, 3)
     };
     let network = train(recurrent(), training).unwrap();
     seen[1].round();
-    assert!(*network.learned.weights == seen[1]);
+    assert!(*network.data.weights == seen[1]);
 }
 
 #[test]
 fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
     let old = train(recurrent(), training(&Silent, 2)).unwrap();
     let (sentences, labels) = treebank(3, 30);
-    let oracle = |_, _, _| Ok(Vec::new());
+    let source = |_, _, _| Ok(Vec::new());
     let dataset = Dataset {
         classes: std::slice::from_ref(&labels),
         labels: Some(&labels),
-        oracle: Some(&oracle),
+        examples: Some(&source),
         from: Some(&old),
         ..Dataset::of(&TrainContext::of(&sentences))
     };
@@ -198,20 +188,21 @@ fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
 
 #[test]
 fn training_stops_when_cancelled() {
-    struct Impatient(AtomicUsize);
-    impl Observer for Impatient {
+    struct CancelsOnThirdPoll(AtomicUsize);
+    impl Observer for CancelsOnThirdPoll {
         fn event(&self, _: Event<'_>) {}
         fn cancelled(&self) -> bool {
             self.0.fetch_add(1, Ordering::Relaxed) == 2
         }
     }
-    let result = train(recurrent(), training(&Impatient(AtomicUsize::new(0)), 9));
+    let result = train(recurrent(), training(&CancelsOnThirdPoll(AtomicUsize::new(0)), 9));
     assert!(matches!(result, Err(Error::Cancelled)));
 }
 
 #[test]
 fn data_that_does_not_fit_is_refused() {
-    let few_classes = Shape { tasks: vec![Task { parts: vec![Vec::new(); 2] }], ..recurrent() };
+    let few_classes =
+        NetworkShape { tasks: vec![Task { parts: vec![Vec::new(); 2] }], ..recurrent() };
     let mut few_slots = recurrent();
     few_slots.actions.as_mut().unwrap().slots = 1;
     for shape in [few_classes, few_slots] {
@@ -227,18 +218,13 @@ fn a_damaged_network_is_refused_or_harmless() {
     for (place, value) in (0..32).flat_map(|place| [0, 1, 127].map(|value| (place, value))) {
         let mut bytes = bytes.clone();
         bytes[place] = value;
-        match Network::from_bytes(&bytes) {
-            Ok(network) => {
-                assert!(
-                    sentences.iter().all(|all| network
-                        .run(all, Clusters::none(), &Silent)
-                        .unwrap()
-                        .arcs
-                        .is_some()
-                        == network.shape().arc_labels.is_some())
-                )
-            }
-            Err(_) => refused += 1,
+        let Ok(network) = Network::from_bytes(&bytes) else {
+            refused += 1;
+            continue;
+        };
+        for sentence in &sentences {
+            let output = network.run(sentence, Clusters::none(), &Silent).unwrap();
+            assert_eq!(output.arcs.is_some(), network.shape().arc_labels.is_some());
         }
     }
     assert!(refused > 50, "{refused}");
@@ -253,20 +239,20 @@ fn boundaries_are_learnt_from_both_sides() {
             let (text, marks) =
                 [("ab ", ".t."), ("ba. a ", "..t.t."), ("ba. B ", ".ts.t.")][random.below(3)];
             let boundary = |mark| match mark {
-                't' => Some(Boundary::Token),
-                's' => Some(Boundary::Sentence),
-                _ => Some(Boundary::None),
+                't' => Some(BoundaryClass::Token),
+                's' => Some(BoundaryClass::Sentence),
+                _ => Some(BoundaryClass::None),
             };
             passage.extend(text.chars().zip(marks.chars().map(boundary)));
         }
         passage
     };
     let passages = [passage(1, 400), Passage::new(), passage(2, 1)];
-    let mut trained = Boundaries::new(8, &passages, 1).unwrap();
+    let mut trained = BoundaryNetwork::new(8, &passages, 1).unwrap();
     trained.train(&passages, training(&Silent, 15)).unwrap();
-    let network: Boundaries = Store::from_bytes(&Store::to_bytes(&trained).unwrap()).unwrap();
+    let network: BoundaryNetwork = Store::from_bytes(&Store::to_bytes(&trained).unwrap()).unwrap();
     let (text, correct): (Vec<char>, Vec<_>) = passage(3, 1000).into_iter().unzip();
-    let (all, places) = (0..text.len(), Vec::from_iter(0..text.len()));
-    let found = network.predict(&text, &[all], &places).into_iter().map(|scores| best(&scores));
+    let (window, places) = (0..text.len(), Vec::from_iter(0..text.len()));
+    let found = network.predict(&text, &[window], &places).into_iter().map(|scores| best(&scores));
     assert!(found.eq(correct.into_iter().map(|boundary| boundary.unwrap() as usize)));
 }

@@ -1,13 +1,12 @@
 //! The training loop of every network.
 //!
-//! A batch is made of shards, each of examples of about one length. Shards are computed in
-//! parallel and summed in order, so the result does not depend on the number of threads.
+//! A batch is made of shards, each of which holds examples of similar length. The gradients of the
+//! shards are computed in parallel and summed in order, so the number of threads changes nothing.
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::adam::Adam;
-use super::graph::Graph;
-use super::weights::{Gradient, Layout, Weights};
+use super::tensor::{Gradient, Graph, WeightLayout, Weights};
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::learn::{DevScore, Epochs, ScoredEpochs};
@@ -30,7 +29,7 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// The schedule for [`Boundaries`](super::Boundaries) on a text of so many characters.
+    /// The schedule for the tokenizer's network on a text of so many characters.
     pub(crate) fn for_characters(characters: usize) -> Self {
         Self {
             epochs: (4_000_000 / characters.max(1)).clamp(4, 40),
@@ -49,10 +48,10 @@ impl Schedule {
     }
 
     /// The shards of one epoch, as indices of examples.
-    fn deal(&self, lengths: &[usize], random: &mut Random) -> Vec<Vec<usize>> {
-        // The noise gives an example other companions in each epoch.
-        let mut blur = |length: usize| length as f32 * (1.0 + 0.5 * random.unit());
-        let mut order: Vec<_> = lengths.iter().map(|&length| blur(length)).zip(0..).collect();
+    fn make_shards(&self, lengths: &[usize], random: &mut Random) -> Vec<Vec<usize>> {
+        // Noise on the lengths groups the examples differently in each epoch.
+        let mut jitter = |length: usize| length as f32 * (1.0 + 0.5 * random.unit());
+        let mut order: Vec<_> = lengths.iter().map(|&length| jitter(length)).zip(0..).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut shards: Vec<Vec<usize>> = Vec::new();
         let mut filled = 0;
@@ -71,7 +70,7 @@ impl Schedule {
     }
 }
 
-/// How to train a network of type `N`, and whom to tell.
+/// How to train a network of type `N`, and where to report progress.
 pub(crate) struct Training<'a, N> {
     pub(crate) schedule: Schedule,
     /// The name under which progress is reported.
@@ -81,7 +80,7 @@ pub(crate) struct Training<'a, N> {
 }
 
 pub(super) trait Trainable: Clone + Sync {
-    fn parameters(&self) -> (&Layout, &Weights);
+    fn parameters(&self) -> (&WeightLayout, &Weights);
     fn weights_mut(&mut self) -> &mut Weights;
 }
 
@@ -92,7 +91,7 @@ impl<N> Training<'_, N> {
         self,
         network: &mut N,
         lengths: &[usize],
-        loss: impl Fn(&N, &mut Graph<'_>, &[usize], usize) -> Result<()> + Sync,
+        loss: impl Fn(&N, &mut Graph, &[usize], usize) -> Result<()> + Sync,
     ) -> Result<()>
     where
         N: Trainable,
@@ -109,7 +108,7 @@ impl<N> Training<'_, N> {
         let epochs = schedule.epochs;
         let learn = |network: &mut N, number: usize| {
             let (epoch, mut done) = (number - 1, 0);
-            for batch in schedule.deal(lengths, &mut random).chunks(schedule.shards) {
+            for batch in schedule.make_shards(lengths, &mut random).chunks(schedule.shards) {
                 let (seed, current) = (random.next(), &*network);
                 let jobs = (batch, &mut gradients).into_par_iter().enumerate();
                 let results = jobs.map(|(index, (shard, gradient))| {
@@ -129,9 +128,9 @@ impl<N> Training<'_, N> {
             }
             Ok(())
         };
-        let passes =
+        let epochs =
             Epochs { scored: ScoredEpochs::Spread(5), ..Epochs::new(step, epochs, observer) };
-        *network = passes.run(network, learn, N::clone, dev)?;
+        *network = epochs.run(network, learn, N::clone, dev)?;
         let weights = network.weights_mut();
         weights.round();
         if !weights.is_finite() {

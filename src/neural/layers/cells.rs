@@ -1,12 +1,12 @@
 //! One time step of one sequence, for the LSTM and the GRU.
 
-use crate::neural::math::{add_scaled, sigmoid, tanh};
+use crate::neural::tensor::{add_scaled, sigmoid, tanh};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::neural) enum Cell {
-    /// Gates: input, forget, output, candidate. It passes on its cell state.
+pub(crate) enum RnnCell {
+    /// Gates: input, forget, output, candidate. Its state is the cell state.
     Lstm,
-    /// Gates: reset, update, candidate. It passes on its output.
+    /// Gates: reset, update, candidate. Its state is its output.
     Gru,
 }
 
@@ -16,7 +16,7 @@ fn split<const N: usize>(gates: &mut [f32], size: usize) -> [&mut [f32]; N] {
     std::array::from_fn(|_| &mut parts.next().expect("a row holds every gate")[..size])
 }
 
-impl Cell {
+impl RnnCell {
     pub(super) fn gates(self) -> usize {
         match self {
             Self::Lstm => 4,
@@ -24,67 +24,69 @@ impl Cell {
         }
     }
 
-    /// `gates` brings the input's products and leaves with the activations. `echo` holds the
-    /// previous output's products. `state` is updated, and `memory` receives what else the
-    /// backward step needs besides the state before this step.
+    /// `gates` holds the input's products with the weights, and is overwritten by the activations.
+    /// `recurrent` holds the previous output's products. `state` is updated. `saved` receives what
+    /// the backward pass needs, besides the state before this time step.
     #[inline(always)]
     pub(super) fn forward(
         self,
         gates: &mut [f32],
-        echo: &[f32],
+        recurrent: &[f32],
         state: &mut [f32],
-        memory: &mut [f32],
+        saved: &mut [f32],
         output: &mut [f32],
     ) {
         let size = state.len();
-        let (memory, output) = (&mut memory[..size], &mut output[..size]);
-        let (switches, candidate) = gates.split_at_mut((self.gates() - 1) * size);
-        let (candidate, candidate_echo) = (&mut candidate[..size], &echo[switches.len()..][..size]);
-        for (gate, echo) in switches.iter_mut().zip(echo) {
-            *gate = sigmoid(*gate + echo);
+        let (saved, output) = (&mut saved[..size], &mut output[..size]);
+        let (sigmoids, candidate) = gates.split_at_mut((self.gates() - 1) * size);
+        let (candidate, candidate_rec) =
+            (&mut candidate[..size], &recurrent[sigmoids.len()..][..size]);
+        for (gate, recurrent) in sigmoids.iter_mut().zip(recurrent) {
+            *gate = sigmoid(*gate + recurrent);
         }
         match self {
             Self::Lstm => {
-                let [input, forget, show] = split(switches, size);
+                let [input, forget, out] = split(sigmoids, size);
                 for i in 0..size {
-                    candidate[i] = tanh(candidate[i] + candidate_echo[i]);
+                    candidate[i] = tanh(candidate[i] + candidate_rec[i]);
                     state[i] = forget[i] * state[i] + input[i] * candidate[i];
                 }
                 for i in 0..size {
-                    memory[i] = tanh(state[i]);
-                    output[i] = show[i] * memory[i];
+                    saved[i] = tanh(state[i]);
+                    output[i] = out[i] * saved[i];
                 }
             }
             Self::Gru => {
-                let [reset, update] = split(switches, size);
+                let [reset, update] = split(sigmoids, size);
                 for i in 0..size {
-                    candidate[i] = tanh(candidate[i] + reset[i] * candidate_echo[i]);
+                    candidate[i] = tanh(candidate[i] + reset[i] * candidate_rec[i]);
                     state[i] = candidate[i] + update[i] * (state[i] - candidate[i]);
                 }
-                memory.copy_from_slice(candidate_echo);
+                saved.copy_from_slice(candidate_rec);
                 output.copy_from_slice(state);
             }
         }
     }
 
     /// Turns the activations in `gates` into the deltas of the input's products, and writes those
-    /// of the echo. `carry` is the delta of the state: after the step, then before it.
+    /// of the previous output's products to `recurrent`. `carry` comes in as the delta of the state
+    /// after the time step, and leaves as that of the state before it.
     #[inline(always)]
     pub(super) fn backward(
         self,
         gates: &mut [f32],
-        echo: &mut [f32],
-        [before, memory, delta]: [&[f32]; 3],
+        recurrent: &mut [f32],
+        [before, saved, delta]: [&[f32]; 3],
         carry: &mut [f32],
     ) {
         let size = carry.len();
-        let (before, memory, delta) = (&before[..size], &memory[..size], &delta[..size]);
+        let (before, saved, delta) = (&before[..size], &saved[..size], &delta[..size]);
         match self {
             Self::Lstm => {
-                let [input, forget, show, candidate] = split(gates, size);
+                let [input, forget, out, candidate] = split(gates, size);
                 for i in 0..size {
-                    carry[i] += delta[i] * show[i] * (1.0 - memory[i] * memory[i]);
-                    show[i] *= delta[i] * memory[i] * (1.0 - show[i]);
+                    carry[i] += delta[i] * out[i] * (1.0 - saved[i] * saved[i]);
+                    out[i] *= delta[i] * saved[i] * (1.0 - out[i]);
                 }
                 for i in 0..size {
                     let (state, gate, value) = (carry[i], input[i], candidate[i]);
@@ -95,12 +97,12 @@ impl Cell {
                     carry[i] *= forget[i];
                     forget[i] = carry[i] * before[i] * (1.0 - forget[i]);
                 }
-                echo.copy_from_slice(gates);
+                recurrent.copy_from_slice(gates);
             }
             Self::Gru => {
                 add_scaled(carry, delta, 1.0);
                 let [reset, update, candidate] = split(gates, size);
-                let [reset_echo, update_echo, candidate_echo] = split(echo, size);
+                let [reset_rec, update_rec, candidate_rec] = split(recurrent, size);
                 for i in 0..size {
                     let (state, gate, value) = (carry[i], update[i], candidate[i]);
                     carry[i] = state * gate;
@@ -108,11 +110,11 @@ impl Cell {
                     candidate[i] = state * (1.0 - gate) * (1.0 - value * value);
                 }
                 for i in 0..size {
-                    candidate_echo[i] = candidate[i] * reset[i];
-                    reset[i] = candidate_echo[i] * memory[i] * (1.0 - reset[i]);
+                    candidate_rec[i] = candidate[i] * reset[i];
+                    reset[i] = candidate_rec[i] * saved[i] * (1.0 - reset[i]);
                 }
-                reset_echo.copy_from_slice(reset);
-                update_echo.copy_from_slice(update);
+                reset_rec.copy_from_slice(reset);
+                update_rec.copy_from_slice(update);
             }
         }
     }

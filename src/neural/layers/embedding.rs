@@ -1,13 +1,12 @@
 //! Weighted sums of rows, of a table of weights or of a computed matrix.
 
-use crate::neural::graph::{Graph, Node};
-use crate::neural::math::{add_scaled, vectorised};
-use crate::neural::matrix::Matrix;
-use crate::neural::weights::{Layout, Parameter};
+use crate::neural::tensor::{
+    Graph, Matrix, Parameter, Tensor, WeightLayout, add_scaled, vectorised,
+};
 
 /// For each row of an output, the rows of a source to add up, each with its factor.
 #[derive(Clone, Debug, Default)]
-pub(in crate::neural) struct Bags {
+pub(crate) struct Bags {
     /// The bag, the source row and the factor.
     items: Vec<(u32, u32, f32)>,
     count: usize,
@@ -15,13 +14,13 @@ pub(in crate::neural) struct Bags {
 
 impl Bags {
     /// A bag for each of `rows`.
-    pub(in crate::neural) fn singles(rows: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn singles(rows: impl IntoIterator<Item = usize>) -> Self {
         let mut bags = Self::default();
         rows.into_iter().for_each(|row| bags.push([(row, 1.0)]));
         bags
     }
 
-    pub(in crate::neural) fn push(&mut self, items: impl IntoIterator<Item = (usize, f32)>) {
+    pub(crate) fn push(&mut self, items: impl IntoIterator<Item = (usize, f32)>) {
         let bag = self.count as u32;
         self.items.extend(items.into_iter().map(|(row, factor)| (bag, row as u32, factor)));
         self.count += 1;
@@ -40,25 +39,20 @@ impl Bags {
 
 /// A table of vectors, of which training updates only those in use.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::neural) struct Embedding(pub(in crate::neural) Parameter);
+pub(crate) struct Embedding(pub(crate) Parameter);
 
 impl Embedding {
-    pub(in crate::neural) fn new(
-        layout: &mut Layout,
-        rows: usize,
-        size: usize,
-        deviation: f32,
-    ) -> Self {
+    pub(crate) fn new(layout: &mut WeightLayout, rows: usize, size: usize, deviation: f32) -> Self {
         Self(layout.sparse(rows, size, deviation))
     }
 
     /// `[bags, size]`
-    pub(in crate::neural) fn apply(self, graph: &mut Graph<'_>, bags: Bags) -> Node {
+    pub(crate) fn apply(self, graph: &mut Graph, bags: Bags) -> Tensor {
         let table = &graph.weights[self.0];
         graph.push(bags.sum(&table.data, table.columns), move |back, delta| {
-            let slope = &mut back.gradient.0[self.0.0];
+            let gradient = &mut back.gradient.0[self.0.0];
             vectorised!(for &(bag, row, factor) in &bags.items {
-                add_scaled(slope.row(row), delta.row(bag as usize), factor);
+                add_scaled(gradient.row(row), delta.row(bag as usize), factor);
             });
         })
     }
@@ -66,7 +60,7 @@ impl Embedding {
 
 impl Graph<'_> {
     /// Sums over `source` cut into rows of `width` values: `[bags, width]`.
-    pub(in crate::neural) fn pool(&mut self, source: Node, width: usize, bags: Bags) -> Node {
+    pub(crate) fn pool(&mut self, source: Tensor, width: usize, bags: Bags) -> Tensor {
         self.push(bags.sum(&self[source].data, width), move |back, delta| {
             let mut sums = Matrix::zeros(back.value(source).rows, back.value(source).columns);
             vectorised!(for &(bag, row, factor) in &bags.items {
@@ -78,20 +72,20 @@ impl Graph<'_> {
     }
 
     /// The given rows of `source`.
-    pub(in crate::neural) fn select(
+    pub(crate) fn select(
         &mut self,
-        source: Node,
+        source: Tensor,
         rows: impl IntoIterator<Item = usize>,
-    ) -> Node {
+    ) -> Tensor {
         self.pool(source, self[source].columns, Bags::singles(rows))
     }
 
     /// Gives each class the sum of its own column of `scores` and those of its parts, which follow
     /// the classes: `[rows, classes + parts]` to `[rows, classes]`.
-    pub(in crate::neural) fn add_parts(&mut self, scores: Node, parts: &[Vec<u32>]) -> Node {
+    pub(crate) fn add_parts(&mut self, scores: Tensor, parts: &[Vec<u32>]) -> Tensor {
         let mut bags = Bags::default();
-        for (class, own) in parts.iter().enumerate() {
-            let columns = own.iter().map(|&part| parts.len() + part as usize);
+        for (class, class_parts) in parts.iter().enumerate() {
+            let columns = class_parts.iter().map(|&part| parts.len() + part as usize);
             bags.push(columns.chain([class]).map(|column| (column, 1.0)));
         }
         let columns = self.transpose(scores);

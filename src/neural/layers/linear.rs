@@ -1,41 +1,41 @@
 //! The affine layer.
 
 use crate::error::Result;
-use crate::neural::graph::{Graph, Node};
-use crate::neural::matrix::{Matrix, View, add_product};
-use crate::neural::weights::{Layout, Parameter, Weights};
+use crate::neural::tensor::{
+    Graph, Matrix, Parameter, Tensor, View, WeightLayout, Weights, add_product,
+};
 use crate::progress::Observer;
 
 /// A product of this many multiplications takes about a tenth of a second.
 const MULTIPLICATIONS_PER_POLL: usize = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::neural) struct Linear {
+pub(crate) struct Linear {
     /// `[inputs, outputs]`
     pub(super) matrix: Parameter,
     pub(super) bias: Parameter,
 }
 
 impl Linear {
-    pub(in crate::neural) fn new(layout: &mut Layout, inputs: usize, outputs: usize) -> Self {
+    pub(crate) fn new(layout: &mut WeightLayout, inputs: usize, outputs: usize) -> Self {
         let matrix = layout.dense(inputs, outputs, (inputs as f32).sqrt().recip());
         Self { matrix, bias: layout.dense(1, outputs, 0.0) }
     }
 
     /// A layer that starts with no preference among its outputs.
-    pub(in crate::neural) fn zeroed(layout: &mut Layout, inputs: usize, outputs: usize) -> Self {
+    pub(crate) fn zeroed(layout: &mut WeightLayout, inputs: usize, outputs: usize) -> Self {
         Self { matrix: layout.dense(inputs, outputs, 0.0), bias: layout.dense(1, outputs, 0.0) }
     }
 
     /// `[rows, inputs]` to `[rows, outputs]`, outside a graph.
-    pub(in crate::neural) fn compute(self, weights: &Weights, input: &[f32]) -> Matrix {
+    pub(crate) fn compute(self, weights: &Weights, input: &[f32]) -> Matrix {
         let matrix = &weights[self.matrix];
         let mut output = Matrix::repeat(&weights[self.bias].data, input.len() / matrix.rows);
         add_product(&mut output.data, View::new(input, matrix.rows), matrix.view());
         output
     }
 
-    /// As [`Linear::compute`], but a very large product is computed in parts, so that it can stop.
+    /// Calls [`Linear::compute`] on parts of a very large input, so that it can be cancelled.
     pub(super) fn compute_in_parts(
         self,
         weights: &Weights,
@@ -43,18 +43,19 @@ impl Linear {
         observer: &dyn Observer,
     ) -> Result<Matrix> {
         let matrix = &weights[self.matrix];
-        let mut output = Matrix::repeat(&weights[self.bias].data, input.len() / matrix.rows);
-        let rows = MULTIPLICATIONS_PER_POLL.div_ceil(matrix.data.len());
-        let outputs = output.data.chunks_mut(rows * matrix.columns);
-        for (input, output) in input.chunks(rows * matrix.rows).zip(outputs) {
+        let part_size = MULTIPLICATIONS_PER_POLL.div_ceil(matrix.data.len()) * matrix.rows;
+        let (first, rest) = input.split_at(part_size.min(input.len()));
+        let mut output = self.compute(weights, first);
+        for part in rest.chunks(part_size) {
             observer.poll()?;
-            add_product(output, View::new(input, matrix.rows), matrix.view());
+            output.data.extend(self.compute(weights, part).data);
         }
+        output.rows = input.len() / matrix.rows;
         Ok(output)
     }
 
     /// `[rows, inputs]` to `[rows, outputs]`.
-    pub(in crate::neural) fn apply(self, graph: &mut Graph<'_>, input: Node) -> Node {
+    pub(crate) fn apply(self, graph: &mut Graph, input: Tensor) -> Tensor {
         graph.push(self.compute(graph.weights, &graph[input].data), move |back, delta| {
             let inputs = back.value(input).view().transposed();
             add_product(&mut back.gradient.dense(self.matrix).data, inputs, delta.view());
@@ -65,12 +66,7 @@ impl Linear {
     }
 
     /// The layer, then the rectifier, then dropout.
-    pub(in crate::neural) fn hidden(
-        self,
-        graph: &mut Graph<'_>,
-        input: Node,
-        dropout: f32,
-    ) -> Node {
+    pub(crate) fn hidden(self, graph: &mut Graph, input: Tensor, dropout: f32) -> Tensor {
         let sum = self.apply(graph, input);
         let active = graph.rectify(sum);
         graph.dropout(active, dropout)

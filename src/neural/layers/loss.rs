@@ -1,11 +1,9 @@
 //! Cross-entropy losses over rows of scores.
 
-use crate::neural::graph::{Graph, Node};
-use crate::neural::math::softmax;
-use crate::neural::matrix::Matrix;
+use crate::neural::tensor::{Graph, Matrix, Tensor, softmax};
 
 /// The share of a word's target that is spread over all its classes (Szegedy et al. 2016).
-pub(in crate::neural) const SMOOTHING: f32 = 0.1;
+pub(crate) const SMOOTHING: f32 = 0.1;
 
 /// Replaces `scores` by the derivative of their loss, and returns the loss. The target puts
 /// `smoothing` evenly on the finite scores; the derivative of the others is left meaningless.
@@ -20,46 +18,41 @@ pub(super) fn cross_entropy(scores: &mut [f32], correct: usize, smoothing: f32) 
     f64::from(normaliser - target)
 }
 
-/// A choice among some columns of a row, of which several may be right.
-pub(in crate::neural) struct Choice {
-    pub(in crate::neural) row: usize,
-    pub(in crate::neural) legal: Vec<usize>,
+/// The target of one row: a choice among its legal columns, of which several may be correct.
+pub(crate) struct MarginalTarget {
+    pub(crate) row: usize,
+    pub(crate) legal: Vec<usize>,
     /// Some of `legal`, and at least one.
-    pub(in crate::neural) correct: Vec<usize>,
+    pub(crate) correct: Vec<usize>,
 }
 
 impl Graph<'_> {
     /// Adds the loss of each row that has a correct column.
-    pub(in crate::neural) fn softmax_loss(
-        &mut self,
-        scores: Node,
-        correct: &[Option<u32>],
-        smoothing: f32,
-    ) {
+    pub(crate) fn softmax_loss(&mut self, scores: Tensor, correct: &[Option<u32>], smoothing: f32) {
         let mut delta = self[scores].clone();
         assert_eq!(delta.rows, correct.len());
         for (row, correct) in correct.iter().enumerate() {
+            let row = delta.row_mut(row);
             match *correct {
-                Some(column) => {
-                    self.loss += cross_entropy(delta.row_mut(row), column as usize, smoothing)
-                }
-                None => delta.row_mut(row).fill(0.0),
+                Some(column) => self.loss += cross_entropy(row, column as usize, smoothing),
+                None => row.fill(0.0),
             }
         }
         self.deltas.send(scores, delta);
     }
 
-    /// Adds the negative logarithm of the probability that each choice is made correctly.
-    pub(in crate::neural) fn choice_loss(&mut self, scores: Node, choices: &[Choice]) {
+    /// For each target, adds the negative logarithm of the total probability of its correct
+    /// columns.
+    pub(crate) fn marginal_loss(&mut self, scores: Tensor, targets: &[MarginalTarget]) {
         let mut delta = Matrix::zeros(self[scores].rows, self[scores].columns);
-        let mut shares = Vec::new();
-        for Choice { row, legal, correct } in choices {
+        let mut probabilities = Vec::new();
+        for MarginalTarget { row, legal, correct } in targets {
             for (columns, sign) in [(legal, 1.0), (correct, -1.0)] {
-                shares.clear();
-                shares.extend(columns.iter().map(|&column| self[scores].row(*row)[column]));
-                self.loss += f64::from(sign * softmax(&mut shares));
-                for (&column, share) in columns.iter().zip(&shares) {
-                    delta.row_mut(*row)[column] += sign * share;
+                probabilities.clear();
+                probabilities.extend(columns.iter().map(|&column| self[scores].row(*row)[column]));
+                self.loss += f64::from(sign * softmax(&mut probabilities));
+                for (&column, probability) in columns.iter().zip(&probabilities) {
+                    delta.row_mut(*row)[column] += sign * probability;
                 }
             }
         }

@@ -3,16 +3,18 @@
 mod biaffine;
 mod cells;
 mod embedding;
+mod key_rows;
 mod linear;
 mod loss;
-mod plumbing;
+mod operations;
 mod recurrent;
 #[cfg(test)]
 mod tests;
 
 pub(super) use biaffine::{ArcFactors, BLOCK, DISTANCES, distance};
-pub(super) use cells::Cell;
+pub(super) use cells::RnnCell;
 pub(super) use embedding::{Bags, Embedding};
+pub(super) use key_rows::KeyRows;
 pub(super) use linear::Linear;
-pub(super) use loss::{Choice, SMOOTHING};
+pub(super) use loss::{MarginalTarget, SMOOTHING};
 pub(super) use recurrent::Recurrent;

@@ -2,21 +2,21 @@
 
 use super::loss::cross_entropy;
 use super::{
-    ArcFactors, Bags, Cell, Choice, DISTANCES, Embedding, Linear, Recurrent, SMOOTHING, distance,
+    ArcFactors, Bags, DISTANCES, Embedding, Linear, MarginalTarget, Recurrent, RnnCell, SMOOTHING,
+    distance,
 };
-use crate::neural::graph::{Graph, Node, check_gradient};
-use crate::neural::weights::Layout;
+use crate::neural::tensor::{Graph, Tensor, WeightLayout, check_gradient};
 use crate::progress::Silent;
 use crate::random::Random;
 
 const ROWS: usize = 9;
 const SEQUENCES: [std::ops::Range<usize>; 3] = [0..3, 3..8, 8..9];
 
-fn input(table: Embedding, graph: &mut Graph<'_>) -> Node {
+fn input(table: Embedding, graph: &mut Graph) -> Tensor {
     table.apply(graph, Bags::singles(0..ROWS))
 }
 
-fn classify(graph: &mut Graph<'_>, scores: Node) {
+fn classify(graph: &mut Graph, scores: Tensor) {
     let (rows, columns) = (graph[scores].rows, graph[scores].columns);
     let class = |row| (row != 1).then_some((row * 5 % columns) as u32);
     graph.softmax_loss(scores, &(0..rows).map(class).collect::<Vec<_>>(), 0.1);
@@ -24,7 +24,7 @@ fn classify(graph: &mut Graph<'_>, scores: Node) {
 
 #[test]
 fn embeddings_and_pooling() {
-    let mut layout = Layout::default();
+    let mut layout = WeightLayout::default();
     let table = Embedding::new(&mut layout, 12, 6, 1.0);
     check_gradient(&layout, |graph| {
         let mut bags = Bags::default();
@@ -38,8 +38,8 @@ fn embeddings_and_pooling() {
 }
 
 #[test]
-fn linear_layers_and_plumbing() {
-    let mut layout = Layout::default();
+fn linear_layers_and_operations() {
+    let mut layout = WeightLayout::default();
     let table = Embedding::new(&mut layout, ROWS, 4, 1.0);
     let linear = Linear::new(&mut layout, 4, 4);
     check_gradient(&layout, |graph| {
@@ -54,8 +54,8 @@ fn linear_layers_and_plumbing() {
 
 #[test]
 fn recurrent_layers() {
-    for (cell, directions) in [(Cell::Lstm, 1), (Cell::Lstm, 2), (Cell::Gru, 2)] {
-        let mut layout = Layout::default();
+    for (cell, directions) in [(RnnCell::Lstm, 1), (RnnCell::Lstm, 2), (RnnCell::Gru, 2)] {
+        let mut layout = WeightLayout::default();
         let table = Embedding::new(&mut layout, ROWS, 3, 1.0);
         let layer = Recurrent::new(&mut layout, cell, directions, 3, 4);
         check_gradient(&layout, |graph| {
@@ -68,9 +68,9 @@ fn recurrent_layers() {
 
 #[test]
 fn a_sequence_is_read_alike_alone_in_a_batch_and_precomputed() {
-    let mut layout = Layout::default();
+    let mut layout = WeightLayout::default();
     let table = Embedding::new(&mut layout, ROWS, 3, 1.0);
-    let layer = Recurrent::new(&mut layout, Cell::Gru, 2, 3, 4);
+    let layer = Recurrent::new(&mut layout, RnnCell::Gru, 2, 3, 4);
     let weights = layout.draw(1);
     let mut graph = Graph::new(&weights, None, &Silent);
     let input = input(table, &mut graph);
@@ -83,7 +83,7 @@ fn a_sequence_is_read_alike_alone_in_a_batch_and_precomputed() {
 
 #[test]
 fn biaffine_arcs() {
-    let mut layout = Layout::default();
+    let mut layout = WeightLayout::default();
     let tables = [4, 4, DISTANCES].map(|size| Embedding::new(&mut layout, ROWS, size, 1.0));
     check_gradient(&layout, |graph| {
         let [queries, keys, distances] = tables.map(|table| input(table, graph));
@@ -95,15 +95,15 @@ fn biaffine_arcs() {
 #[test]
 fn biaffine_arcs_of_a_very_long_sentence_stay_within_the_window() {
     const WORDS: usize = 900;
-    let mut layout = Layout::default();
+    let mut layout = WeightLayout::default();
     let tables = [2, 2, DISTANCES].map(|size| Embedding::new(&mut layout, ROWS, size, 1.0));
     let (weights, sentence) = (layout.draw(1), 0..WORDS + 1);
     let mut graph = Graph::new(&weights, Some(Random::new(1)), &Silent);
-    let nodes = tables.map(|table| {
+    let tensors = tables.map(|table| {
         let rows = input(table, &mut graph);
         graph.select(rows, sentence.clone().map(|position| position % 7))
     });
-    let [queries, keys, distances] = nodes.map(|node| graph[node].clone());
+    let [queries, keys, distances] = tensors.map(|tensor| graph[tensor].clone());
     let factors = ArcFactors { queries: &queries, keys: &keys, distances: &distances };
     let (mut scores, heads) = factors.scores(sentence.clone(), WORDS..WORDS + 1);
     assert_eq!([0, 1, heads.columns - 1].map(|column| heads.position(column)), [0, 300, WORDS]);
@@ -114,7 +114,7 @@ fn biaffine_arcs_of_a_very_long_sentence_stay_within_the_window() {
     // The first word's head is outside its window, so only the last word has a loss.
     let mut known = vec![None; WORDS + 1];
     (known[1], known[WORDS]) = (Some(WORDS), Some(304));
-    let [queries, keys, distances] = nodes;
+    let [queries, keys, distances] = tensors;
     graph.arc_loss(ArcFactors { queries, keys, distances }, &[sentence], &known);
     let loss = cross_entropy(scores.row_mut(0), 5, SMOOTHING / 2.0);
     assert!((graph.loss - loss).abs() < 1e-3, "{} {loss}", graph.loss);
@@ -122,11 +122,14 @@ fn biaffine_arcs_of_a_very_long_sentence_stay_within_the_window() {
 
 #[test]
 fn choices_with_several_right_answers() {
-    let mut layout = Layout::default();
+    let mut layout = WeightLayout::default();
     let table = Embedding::new(&mut layout, ROWS, 5, 1.0);
     check_gradient(&layout, |graph| {
         let scores = input(table, graph);
-        let first = Choice { row: 0, legal: vec![0, 2, 3, 4], correct: vec![2, 4] };
-        graph.choice_loss(scores, &[first, Choice { row: 2, legal: vec![1, 2], correct: vec![1] }]);
+        let first = MarginalTarget { row: 0, legal: vec![0, 2, 3, 4], correct: vec![2, 4] };
+        graph.marginal_loss(
+            scores,
+            &[first, MarginalTarget { row: 2, legal: vec![1, 2], correct: vec![1] }],
+        );
     });
 }

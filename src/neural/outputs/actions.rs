@@ -1,38 +1,37 @@
 //! The action classifier of transition parsers (Chen and Manning 2014).
 //!
-//! A state is a word for each slot and a bag of feature keys. The hidden layer's product with
-//! each word in each slot is computed once for a sentence (Devlin et al. 2014), in training too.
+//! A parser's state is given as a word for each slot, such as the top of the stack, and a bag of
+//! feature keys. The hidden layer's product with each word in each slot is computed once for a
+//! sentence (Devlin et al. 2014), in training too.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::encoder::MAX_SIZE;
-use super::graph::{Graph, Node};
-use super::layers::{Bags, Choice, Embedding, Linear, SMOOTHING};
-use super::math::{add_scaled, rectify, vectorised};
-use super::matrix::Matrix;
-use super::vocabulary::Vocabulary;
-use super::weights::{Layout, Weights};
 use crate::error::{Error, Result};
 use crate::learn::check_range;
+use crate::neural::encoder::MAX_SIZE;
+use crate::neural::layers::{Bags, Embedding, KeyRows, Linear, MarginalTarget, SMOOTHING};
+use crate::neural::tensor::{
+    Graph, Matrix, Tensor, WeightLayout, Weights, add_scaled, rectify, vectorised,
+};
 
 /// The width to which a word is narrowed before its products with every slot.
 const WORD_SIZE: usize = 96;
 /// The most words in a state.
 pub(crate) const MAX_SLOTS: usize = 32;
 
-/// The form of the states and actions of a transition system.
+/// The sizes of the states and actions of a transition system.
 #[derive(Clone, Debug)]
 pub(crate) struct ActionShape {
     /// The number of words in a state.
     pub(crate) slots: usize,
     /// The keys that have an embedding.
-    pub(super) keys: Vocabulary,
+    pub(in crate::neural) keys: KeyRows,
     pub(crate) moves: usize,
     /// The number of labels. Each move scores them in its own way.
     pub(crate) labels: usize,
     /// The size of the hidden layer.
-    pub(super) hidden: usize,
+    pub(in crate::neural) hidden: usize,
 }
 
 impl ActionShape {
@@ -43,12 +42,10 @@ impl ActionShape {
         [moves, labels]: [usize; 2],
         hidden: usize,
     ) -> Self {
-        let mut counts = hashbrown::HashMap::new();
-        keys.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
-        Self { slots, keys: Vocabulary::frequent(counts), moves, labels, hidden }
+        Self { slots, keys: KeyRows::count(keys), moves, labels, hidden }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(in crate::neural) fn check(&self) -> Result<()> {
         check_range("number of state words", self.slots, 1..=MAX_SLOTS)?;
         check_range("number of moves", self.moves, 1..=256)?;
         check_range("number of labels", self.labels, 1..=MAX_SIZE)?;
@@ -56,13 +53,13 @@ impl ActionShape {
     }
 }
 
-pub(super) fn check_hidden(size: usize) -> Result<()> {
+pub(crate) fn check_hidden(size: usize) -> Result<()> {
     check_range("neural.hidden", size, 1..=MAX_SIZE / 4)
 }
 
-/// A state to learn from.
+/// A training example: a state, and the right moves in it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Decision {
+pub(crate) struct ActionExample {
     /// The position in each slot: 0 for the root, 1 for the first word.
     pub(crate) words: Vec<Option<u32>>,
     pub(crate) keys: Vec<u64>,
@@ -74,7 +71,7 @@ pub(crate) struct Decision {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct ActionLayers {
+pub(crate) struct ActionLayers {
     shape: ActionShape,
     narrow: Linear,
     slots: Linear,
@@ -85,7 +82,7 @@ pub(super) struct ActionLayers {
 }
 
 impl ActionLayers {
-    pub(super) fn new(layout: &mut Layout, width: usize, shape: &ActionShape) -> Self {
+    pub(crate) fn new(layout: &mut WeightLayout, width: usize, shape: &ActionShape) -> Self {
         let labels = |_| Linear::zeroed(layout, shape.hidden, shape.labels);
         Self {
             labels: (0..shape.moves).map(labels).collect(),
@@ -98,72 +95,76 @@ impl ActionLayers {
     }
 
     /// `[rows, WORD_SIZE]`
-    pub(super) fn apply(&self, graph: &mut Graph<'_>, words: Node, dropout: f32) -> Node {
+    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor, dropout: f32) -> Tensor {
         self.narrow.hidden(graph, words, dropout / 2.0)
     }
 
     /// `[rows, WORD_SIZE]` to `[rows, slots * hidden]`
-    pub(super) fn products(&self, graph: &mut Graph<'_>, narrow: Node) -> Node {
+    pub(crate) fn products(&self, graph: &mut Graph, narrow: Tensor) -> Tensor {
         self.slots.apply(graph, narrow)
     }
 
-    /// The pieces of the products, each as wide as the hidden layer, that a state adds up.
-    fn filled(&self, words: &[Option<u32>]) -> impl Iterator<Item = usize> {
+    /// The indices of the products, each as wide as the hidden layer, of the words in their slots.
+    fn filled_slots(&self, words: &[Option<u32>]) -> impl Iterator<Item = usize> {
         let slots = words.iter().enumerate();
         slots.filter_map(|(slot, word)| Some((*word)? as usize * self.shape.slots + slot))
     }
 
-    /// The rows of the table that it adds to them.
+    /// The rows of `table` for a state's empty slots and keys.
     fn rows(&self, words: &[Option<u32>], keys: &[u64]) -> impl Iterator<Item = usize> {
         let known = keys.iter().filter_map(|&key| self.shape.keys.row(key));
         let empty = (0..words.len()).filter(|&slot| words[slot].is_none());
         empty.chain(known.map(|row| self.shape.slots + row))
     }
 
-    fn fits(&self, decision: &Decision, positions: usize) -> bool {
-        let (Decision { words, legal, correct, label, .. }, shape) = (decision, &self.shape);
+    fn fits(&self, example: &ActionExample, positions: usize) -> bool {
+        let (ActionExample { words, legal, correct, label, .. }, shape) = (example, &self.shape);
         let below = |value: u32, bound: usize| (value as usize) < bound;
         words.len() == shape.slots
             && words.iter().flatten().all(|&word| below(word, positions))
             && legal.iter().all(|&action| below(action, shape.moves))
             && correct.iter().all(|action| legal.contains(action))
-            && label.is_none_or(|(by, label)| below(by, shape.moves) && below(label, shape.labels))
+            && label.is_none_or(|(action, label)| {
+                below(action, shape.moves) && below(label, shape.labels)
+            })
     }
 
-    /// Adds the loss of some decisions, each with the rows of its sentence.
-    pub(super) fn loss(
+    /// Adds the loss of some examples, each of which comes with the rows of its sentence.
+    pub(crate) fn loss(
         &self,
-        graph: &mut Graph<'_>,
-        products: Node,
-        decisions: &[(Range<usize>, Decision)],
+        graph: &mut Graph,
+        products: Tensor,
+        examples: &[(Range<usize>, ActionExample)],
         dropout: f32,
     ) -> Result<()> {
-        let (mut filled, mut rows, mut choices) = (Bags::default(), Bags::default(), Vec::new());
+        let (mut filled_slots, mut rows, mut targets) =
+            (Bags::default(), Bags::default(), Vec::new());
         let mut labelled = vec![(Vec::new(), Vec::new()); self.shape.moves];
-        for (row, (sentence, decision)) in decisions.iter().enumerate() {
-            if !self.fits(decision, sentence.len()) {
-                return Err(Error::Invalid(format!("{decision:?} does not fit {:?}", self.shape)));
+        for (row, (sentence, example)) in examples.iter().enumerate() {
+            if !self.fits(example, sentence.len()) {
+                return Err(Error::Invalid(format!("{example:?} does not fit {:?}", self.shape)));
             }
             let first = sentence.start * self.shape.slots;
-            filled.push(self.filled(&decision.words).map(|piece| (first + piece, 1.0)));
-            rows.push(self.rows(&decision.words, &decision.keys).map(|row| (row, 1.0)));
-            if !decision.correct.is_empty() {
-                let [legal, correct] = [&decision.legal, &decision.correct]
+            filled_slots
+                .push(self.filled_slots(&example.words).map(|product| (first + product, 1.0)));
+            rows.push(self.rows(&example.words, &example.keys).map(|row| (row, 1.0)));
+            if !example.correct.is_empty() {
+                let [legal, correct] = [&example.legal, &example.correct]
                     .map(|moves| moves.iter().map(|&action| action as usize).collect());
-                choices.push(Choice { row, legal, correct });
+                targets.push(MarginalTarget { row, legal, correct });
             }
-            if let Some((action, label)) = decision.label {
+            if let Some((action, label)) = example.label {
                 labelled[action as usize].0.push(row);
                 labelled[action as usize].1.push(Some(label));
             }
         }
-        let words = graph.pool(products, self.shape.hidden, filled);
+        let words = graph.pool(products, self.shape.hidden, filled_slots);
         let keys = self.table.apply(graph, rows);
         let sum = graph.add(words, keys);
         let hidden = graph.rectify(sum);
         let hidden = graph.dropout(hidden, dropout);
         let scores = self.moves.apply(graph, hidden);
-        graph.choice_loss(scores, &choices);
+        graph.marginal_loss(scores, &targets);
         for (layer, (rows, labels)) in self.labels.iter().zip(labelled) {
             let states = graph.select(hidden, rows);
             let scores = layer.apply(graph, states);
@@ -176,9 +177,9 @@ impl ActionLayers {
 /// The words of one sentence as the classifier reads them, in a form that is small to keep.
 #[derive(Clone)]
 pub(crate) struct ActionWords {
-    pub(super) layers: Arc<ActionLayers>,
-    pub(super) weights: Arc<Weights>,
-    pub(super) narrow: Matrix,
+    pub(in crate::neural) layers: Arc<ActionLayers>,
+    pub(in crate::neural) weights: Arc<Weights>,
+    pub(in crate::neural) narrow: Matrix,
 }
 
 impl ActionWords {
@@ -190,22 +191,22 @@ impl ActionWords {
 }
 
 /// Scores the states of one sentence. The scores are not normalised: apply
-/// [`log_softmax`](super::log_softmax) to those of the legal choices.
+/// `log_softmax` to those of the legal choices.
 pub(crate) struct ActionScorer {
-    pub(super) layers: Arc<ActionLayers>,
-    pub(super) weights: Arc<Weights>,
-    pub(super) products: Matrix,
+    pub(in crate::neural) layers: Arc<ActionLayers>,
+    pub(in crate::neural) weights: Arc<Weights>,
+    pub(in crate::neural) products: Matrix,
 }
 
 impl ActionScorer {
-    /// Writes the hidden layer of a state, which is given as in a [`Decision`].
+    /// Writes the hidden layer of a state, which is given as in a [`ActionExample`].
     pub(crate) fn state(&self, words: &[Option<u32>], keys: &[u64], hidden: &mut Vec<f32>) {
         let (size, table) = (self.layers.shape.hidden, &self.weights[self.layers.table.0]);
         hidden.clear();
         hidden.resize(size, 0.0);
         vectorised!({
-            for piece in self.layers.filled(words) {
-                add_scaled(hidden, &self.products.data[piece * size..][..size], 1.0);
+            for product in self.layers.filled_slots(words) {
+                add_scaled(hidden, &self.products.data[product * size..][..size], 1.0);
             }
             for row in self.layers.rows(words, keys) {
                 add_scaled(hidden, table.row(row), 1.0);

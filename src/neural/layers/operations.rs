@@ -1,8 +1,6 @@
 //! Operations without weights.
 
-use crate::neural::graph::{Graph, Node};
-use crate::neural::math::{LEAK, rectify};
-use crate::neural::matrix::Matrix;
+use crate::neural::tensor::{Graph, LEAK, Matrix, Tensor, rectify};
 use crate::random::Random;
 
 /// Zeros at the given rate, and elsewhere the factor that keeps the mean at one.
@@ -18,7 +16,7 @@ pub(super) fn mask(random: &mut Random, rows: usize, columns: usize, rate: f32) 
 
 impl Graph<'_> {
     /// Does nothing outside training.
-    pub(in crate::neural) fn dropout(&mut self, input: Node, rate: f32) -> Node {
+    pub(crate) fn dropout(&mut self, input: Tensor, rate: f32) -> Tensor {
         let Matrix { rows, columns, .. } = self[input];
         let Some(random) = self.random.as_mut().filter(|_| rate > 0.0) else { return input };
         let mask = mask(random, rows, columns, rate);
@@ -30,7 +28,7 @@ impl Graph<'_> {
         })
     }
 
-    pub(in crate::neural) fn rectify(&mut self, input: Node) -> Node {
+    pub(crate) fn rectify(&mut self, input: Tensor) -> Tensor {
         let data = self[input].data.iter().map(|&value| rectify(value)).collect();
         self.push(Matrix { data, ..self[input] }, move |back, mut delta| {
             for (delta, &value) in delta.data.iter_mut().zip(&back.value(input).data) {
@@ -40,7 +38,7 @@ impl Graph<'_> {
         })
     }
 
-    pub(in crate::neural) fn add(&mut self, left: Node, right: Node) -> Node {
+    pub(crate) fn add(&mut self, left: Tensor, right: Tensor) -> Tensor {
         let mut sum = self[left].clone();
         sum.add(&self[right]);
         self.push(sum, move |back, delta| {
@@ -50,25 +48,25 @@ impl Graph<'_> {
     }
 
     /// The product element by element.
-    pub(in crate::neural) fn multiply(&mut self, left: Node, right: Node) -> Node {
+    pub(crate) fn multiply(&mut self, left: Tensor, right: Tensor) -> Tensor {
         let mut product = self[left].clone();
         product.scale_by(&self[right]);
         self.push(product, move |back, delta| {
-            for (mut delta, node, other) in [(delta.clone(), left, right), (delta, right, left)] {
+            for (mut delta, tensor, other) in [(delta.clone(), left, right), (delta, right, left)] {
                 delta.scale_by(back.value(other));
-                back.deltas.send(node, delta);
+                back.deltas.send(tensor, delta);
             }
         })
     }
 
-    pub(super) fn transpose(&mut self, input: Node) -> Node {
+    pub(super) fn transpose(&mut self, input: Tensor) -> Tensor {
         self.push(self[input].transposed(), move |back, delta| {
             back.deltas.send(input, delta.transposed());
         })
     }
 
     /// The matrices side by side.
-    pub(in crate::neural) fn concatenate(&mut self, parts: &[Node]) -> Node {
+    pub(crate) fn concatenate(&mut self, parts: &[Tensor]) -> Tensor {
         let rows = self[parts[0]].rows;
         let columns = parts.iter().map(|&part| self[part].columns).sum();
         let mut data = Vec::with_capacity(rows * columns);

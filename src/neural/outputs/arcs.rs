@@ -2,37 +2,34 @@
 
 use std::ops::Range;
 
-use super::graph::{Graph, Node};
-use super::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance};
-use super::math::{best, log_softmax};
-use super::matrix::Matrix;
-use super::weights::Layout;
 use crate::error::Result;
+use crate::neural::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance};
+use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout, best, log_softmax};
 
 /// The size of the vectors of heads and of dependents.
 const ARC_SIZE: usize = 128;
 const LABEL_SIZE: usize = 96;
-/// A word keeps so many heads at most, and only those within so many nats of its best one.
+/// A word keeps at most `MAX_HEADS` heads, and only those within `MAX_GAP` nats of its best one.
 const MAX_HEADS: usize = 8;
 const MAX_GAP: f32 = 6.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct ArcLayers {
+pub(crate) struct ArcLayers {
     /// For arcs and then for labels: a word as a head, and as a dependent.
     roles: [Linear; 4],
     query: Linear,
     distance: Linear,
-    /// Reads a head, a dependent, their product and their distance. The product stands for a
-    /// matrix for each label, at a small part of the cost.
+    /// Reads a head, a dependent, their element-wise product and their distance. That product
+    /// replaces the paper's matrix for each label, at a small part of the cost.
     label: Linear,
 }
 
-/// Each word's share in the scores of its arcs.
+/// The vectors of each word from which the scores of its arcs and labels are computed.
 #[derive(Clone, Copy)]
-pub(super) struct ArcNodes {
-    factors: ArcFactors<Node>,
-    heads: Node,
-    dependents: Node,
+pub(crate) struct ArcTensors {
+    factors: ArcFactors<Tensor>,
+    heads: Tensor,
+    dependents: Tensor,
 }
 
 fn one_hot(arcs: impl ExactSizeIterator<Item = (usize, usize)>) -> Matrix {
@@ -44,7 +41,7 @@ fn one_hot(arcs: impl ExactSizeIterator<Item = (usize, usize)>) -> Matrix {
 }
 
 impl ArcLayers {
-    pub(super) fn new(layout: &mut Layout, width: usize, labels: usize) -> Self {
+    pub(crate) fn new(layout: &mut WeightLayout, width: usize, labels: usize) -> Self {
         let sizes = [ARC_SIZE, ARC_SIZE, LABEL_SIZE, LABEL_SIZE];
         Self {
             roles: sizes.map(|size| Linear::new(layout, width, size)),
@@ -54,42 +51,43 @@ impl ArcLayers {
         }
     }
 
-    pub(super) fn apply(&self, graph: &mut Graph<'_>, words: Node, dropout: f32) -> ArcNodes {
-        let [keys, askers, heads, dependents] =
+    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor, dropout: f32) -> ArcTensors {
+        let [keys, as_dependent, heads, dependents] =
             self.roles.map(|layer| layer.hidden(graph, words, dropout));
         let (queries, distances) =
-            (self.query.apply(graph, askers), self.distance.apply(graph, askers));
-        ArcNodes { factors: ArcFactors { queries, keys, distances }, heads, dependents }
+            (self.query.apply(graph, as_dependent), self.distance.apply(graph, as_dependent));
+        ArcTensors { factors: ArcFactors { queries, keys, distances }, heads, dependents }
     }
 
     /// Adds the loss of the heads and labels that are known. Both have an entry for each row.
-    pub(super) fn loss(
+    pub(crate) fn loss(
         &self,
-        graph: &mut Graph<'_>,
-        nodes: ArcNodes,
+        graph: &mut Graph,
+        tensors: ArcTensors,
         sentences: &[Range<usize>],
         heads: &[Option<usize>],
         labels: &[Option<u32>],
     ) {
-        graph.arc_loss(nodes.factors, sentences, heads);
+        graph.arc_loss(tensors.factors, sentences, heads);
         let arcs: Vec<(usize, usize, usize)> = (sentences.iter())
-            .flat_map(|all| all.clone().filter_map(|row| Some((all.start, heads[row]?, row))))
+            .flat_map(|rows| rows.clone().filter_map(|row| Some((rows.start, heads[row]?, row))))
             .collect();
-        let governors = graph.select(nodes.heads, arcs.iter().map(|(root, head, _)| root + head));
-        let dependents = graph.select(nodes.dependents, arcs.iter().map(|arc| arc.2));
-        let products = graph.multiply(governors, dependents);
+        let gold_heads =
+            graph.select(tensors.heads, arcs.iter().map(|(root, head, _)| root + head));
+        let dependents = graph.select(tensors.dependents, arcs.iter().map(|arc| arc.2));
+        let products = graph.multiply(gold_heads, dependents);
         let distances =
             graph.constant(one_hot(arcs.iter().map(|&(root, head, row)| (head, row - root))));
-        let pairs = graph.concatenate(&[governors, dependents, products, distances]);
+        let pairs = graph.concatenate(&[gold_heads, dependents, products, distances]);
         let scores = self.label.apply(graph, pairs);
         let labels: Vec<_> = arcs.iter().map(|arc| labels[arc.2]).collect();
         graph.softmax_loss(scores, &labels, SMOOTHING);
     }
 
     /// The likely arcs of the one sentence in `graph`.
-    pub(super) fn predict(&self, graph: &Graph<'_>, nodes: ArcNodes) -> Result<ArcScores> {
-        let ArcFactors { queries, keys, distances } = nodes.factors;
-        let [queries, keys, distances] = [queries, keys, distances].map(|node| &graph[node]);
+    pub(crate) fn predict(&self, graph: &Graph, tensors: ArcTensors) -> Result<ArcScores> {
+        let ArcFactors { queries, keys, distances } = tensors.factors;
+        let [queries, keys, distances] = [queries, keys, distances].map(|tensor| &graph[tensor]);
         let (factors, positions) = (ArcFactors { queries, keys, distances }, keys.rows);
         let (mut arcs, mut pairs, mut ranked) = (ArcScores::default(), Vec::new(), Vec::new());
         for first in (1..positions).step_by(BLOCK) {
@@ -111,11 +109,13 @@ impl ArcLayers {
                     .extend(ranked.iter().map(|&column| (heads.position(column), scores[column])));
                 arcs.words.push((start..arcs.heads.len(), floor - 1.0));
                 for &(head, _) in &arcs.heads[start..] {
-                    let above = graph[nodes.heads].row(head);
-                    let below = graph[nodes.dependents].row(dependent);
-                    pairs.extend_from_slice(above);
-                    pairs.extend_from_slice(below);
-                    pairs.extend(above.iter().zip(below).map(|(above, below)| above * below));
+                    let as_head = graph[tensors.heads].row(head);
+                    let as_dep = graph[tensors.dependents].row(dependent);
+                    pairs.extend_from_slice(as_head);
+                    pairs.extend_from_slice(as_dep);
+                    pairs.extend(
+                        as_head.iter().zip(as_dep).map(|(as_head, as_dep)| as_head * as_dep),
+                    );
                     let class = distance(head, dependent);
                     pairs.extend((0..DISTANCES).map(|other| f32::from(other == class)));
                 }
@@ -145,14 +145,11 @@ impl ArcScores {
         let row = |&(_, right): &(usize, usize)| {
             (0..labels).map(move |label| if label == right { 0.0 } else { -5.0 })
         };
+        let data = arcs.iter().flat_map(row).collect();
         Self {
             words: (0..arcs.len()).map(|word| (word..word + 1, -5.0)).collect(),
             heads: arcs.iter().map(|&(head, _)| (head, 0.0)).collect(),
-            labels: Matrix {
-                rows: arcs.len(),
-                columns: labels,
-                data: arcs.iter().flat_map(row).collect(),
-            },
+            labels: Matrix { rows: arcs.len(), columns: labels, data },
         }
     }
 
@@ -179,7 +176,7 @@ impl ArcScores {
         arcs.max_by(|&a, &b| self.heads[a].1.total_cmp(&self.heads[b].1))
     }
 
-    /// The likeliest head and label of a word, whatever those of the others.
+    /// The likeliest head and label of a word, whether or not the words' arcs then form a tree.
     pub(crate) fn best(&self, dependent: usize) -> Option<(usize, usize)> {
         self.likeliest(dependent).map(|arc| (self.heads[arc].0, best(self.labels.row(arc))))
     }

@@ -1,7 +1,7 @@
 //! The weights of a network and their gradients.
 //!
-//! A network first declares its shapes in a [`Layout`], which allocates nothing. Weights are then
-//! drawn to fit the layout, or read from a model and checked against it.
+//! A network first declares the sizes of its matrices in a [`WeightLayout`], which allocates no
+//! weights. These are then drawn at random, or read from a model and checked against the layout.
 
 use std::ops::Index;
 
@@ -16,45 +16,45 @@ use crate::random::Random;
 
 const MAX_WEIGHTS: usize = 500_000_000;
 
-/// Names one matrix of weights.
+/// A handle to one matrix of weights.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Parameter(pub(super) usize);
+pub(crate) struct Parameter(pub(crate) usize);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(crate) struct ParameterShape {
     rows: usize,
     columns: usize,
     /// The standard deviation of the initial values.
     deviation: f32,
     /// Whether a batch touches only a few rows.
-    pub(super) sparse: bool,
+    pub(crate) sparse: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layout {
-    pub(super) shapes: Vec<Shape>,
+pub(crate) struct WeightLayout {
+    pub(crate) shapes: Vec<ParameterShape>,
 }
 
-impl Layout {
-    pub(super) fn dense(&mut self, rows: usize, columns: usize, deviation: f32) -> Parameter {
-        self.shapes.push(Shape { rows, columns, deviation, sparse: false });
+impl WeightLayout {
+    pub(crate) fn dense(&mut self, rows: usize, columns: usize, deviation: f32) -> Parameter {
+        self.shapes.push(ParameterShape { rows, columns, deviation, sparse: false });
         Parameter(self.shapes.len() - 1)
     }
 
-    pub(super) fn sparse(&mut self, rows: usize, columns: usize, deviation: f32) -> Parameter {
-        self.shapes.push(Shape { rows, columns, deviation, sparse: true });
+    pub(crate) fn sparse(&mut self, rows: usize, columns: usize, deviation: f32) -> Parameter {
+        self.shapes.push(ParameterShape { rows, columns, deviation, sparse: true });
         Parameter(self.shapes.len() - 1)
     }
 
     /// Fails if the weights would be too many to train.
-    pub(super) fn check_count(&self) -> Result<()> {
+    pub(crate) fn check_count(&self) -> Result<()> {
         let count = self.shapes.iter().map(|shape| shape.rows * shape.columns).sum();
         check_range("number of weights", count, 0..=MAX_WEIGHTS)
     }
 
-    pub(super) fn draw(&self, seed: u64) -> Weights {
+    pub(crate) fn draw(&self, seed: u64) -> Weights {
         let mut random = Random::new(seed);
-        let draw = |&Shape { rows, columns, deviation, .. }: &Shape| {
+        let draw = |&ParameterShape { rows, columns, deviation, .. }: &ParameterShape| {
             let width = deviation * 12f32.sqrt();
             let data = (0..rows * columns).map(|_| (random.unit() - 0.5) * width).collect();
             Matrix { rows, columns, data }
@@ -62,31 +62,27 @@ impl Layout {
         Weights(self.shapes.iter().map(draw).collect())
     }
 
-    pub(super) fn check(&self, weights: &Weights) -> Result<()> {
+    pub(crate) fn check(&self, weights: &Weights) -> Result<()> {
         let declared = self.shapes.iter().map(|shape| (shape.rows, shape.columns));
-        if declared.eq(weights.0.iter().map(|matrix| (matrix.rows, matrix.columns))) {
-            Ok(())
-        } else {
-            Err(Error::Model(
-                "the weights of a network do not have the shapes that it declares".into(),
-            ))
-        }
+        let fits = declared.eq(weights.0.iter().map(|matrix| (matrix.rows, matrix.columns)));
+        let message = "the weights of a network do not have the shapes that it declares";
+        if fits { Ok(()) } else { Err(Error::Model(message.into())) }
     }
 }
 
-/// Stored in half precision.
+/// A matrix for each [`Parameter`]. A model stores them in half precision.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Weights(pub(super) Vec<Matrix>);
+pub(crate) struct Weights(pub(crate) Vec<Matrix>);
 
 impl Weights {
-    /// Drops the digits that storage would, so that a network is the same once saved and loaded.
-    pub(super) fn round(&mut self) {
+    /// Rounds to half precision, so that saving and loading does not change a network.
+    pub(crate) fn round(&mut self) {
         for value in self.0.iter_mut().flat_map(|matrix| &mut matrix.data) {
             *value = f16::from_f32(*value).to_f32();
         }
     }
 
-    pub(super) fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         self.0.iter().all(|matrix| matrix.data.iter().all(|value| value.is_finite()))
     }
 }
@@ -101,15 +97,16 @@ impl Index<Parameter> for Weights {
 
 /// The gradient of one parameter: of all its rows, or of those listed if it is sparse.
 #[derive(Default)]
-pub(super) struct Slope {
-    pub(super) values: Matrix,
-    pub(super) rows: Vec<u32>,
+pub(crate) struct ParameterGradient {
+    pub(crate) values: Matrix,
+    pub(crate) rows: Vec<u32>,
+    /// The index of each row in `rows` and `values`.
     places: HashMap<u32, usize>,
 }
 
-impl Slope {
+impl ParameterGradient {
     /// The gradient of one row of a sparse parameter.
-    pub(super) fn row(&mut self, row: u32) -> &mut [f32] {
+    pub(crate) fn row(&mut self, row: u32) -> &mut [f32] {
         let place = *self.places.entry(row).or_insert(self.rows.len());
         if place == self.rows.len() {
             self.rows.push(row);
@@ -120,7 +117,7 @@ impl Slope {
     }
 
     /// Adds `other`, and clears it.
-    pub(super) fn absorb(&mut self, other: &mut Self) {
+    pub(crate) fn absorb(&mut self, other: &mut Self) {
         if other.rows.is_empty() && other.values.rows > 0 {
             self.values.add(&other.values);
         }
@@ -130,7 +127,7 @@ impl Slope {
         other.clear();
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         if self.rows.is_empty() {
             self.values.data.fill(0.0);
         } else {
@@ -142,19 +139,19 @@ impl Slope {
     }
 }
 
-/// A slope for each parameter.
-pub(super) struct Gradient(pub(super) Vec<Slope>);
+/// The gradient of each [`Parameter`].
+pub(crate) struct Gradient(pub(crate) Vec<ParameterGradient>);
 
 impl Gradient {
-    pub(super) fn new(layout: &Layout) -> Self {
-        let slope = |shape: &Shape| Slope {
+    pub(crate) fn new(layout: &WeightLayout) -> Self {
+        let zeros = |shape: &ParameterShape| ParameterGradient {
             values: Matrix::zeros(if shape.sparse { 0 } else { shape.rows }, shape.columns),
-            ..Slope::default()
+            ..ParameterGradient::default()
         };
-        Self(layout.shapes.iter().map(slope).collect())
+        Self(layout.shapes.iter().map(zeros).collect())
     }
 
-    pub(super) fn dense(&mut self, parameter: Parameter) -> &mut Matrix {
+    pub(crate) fn dense(&mut self, parameter: Parameter) -> &mut Matrix {
         &mut self.0[parameter.0].values
     }
 }

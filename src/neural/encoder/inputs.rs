@@ -1,14 +1,14 @@
-//! What the encoder sees of a sentence: its characters, and a bag of keys for each word.
+//! What the encoder reads of a sentence: its characters, and a bag of keys for each word. A key is
+//! the hash of a form, an affix, a tag or the like, and each frequent key has an embedding.
 
 use hashbrown::{HashMap, HashSet};
 use unicode_normalization::char::decompose_canonical;
 
-use super::encoder::EncoderShape;
-use super::layers::Bags;
-use super::vocabulary::Vocabulary;
+use super::EncoderShape;
 use crate::corpus::{Sentence, Word, normalize};
 use crate::hash::{combine, text};
 use crate::lexicon::Clusters;
+use crate::neural::layers::{Bags, KeyRows};
 use crate::random::Random;
 
 /// Of a longer word, only so many letters at its two ends are read.
@@ -19,7 +19,7 @@ const SEPARATOR: char = '\n';
 
 /// The kinds of key. Their numbers go into stored hashes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum KeyKind {
     Form = 0,
     /// An affix, an n-gram, a pattern of capitals or a cluster.
     Piece = 1,
@@ -30,7 +30,7 @@ enum Kind {
     Xpos = 6,
 }
 
-impl Kind {
+impl KeyKind {
     /// How often training hides such a key, as a multiple of the rate of dropout.
     fn dropout(self) -> f32 {
         match self {
@@ -64,54 +64,54 @@ fn keys(
     letters: &[char],
     clusters: &Clusters,
     treebank: u32,
-) -> Vec<(Kind, u64)> {
+) -> Vec<(KeyKind, u64)> {
     let mut keys = Vec::with_capacity(32);
-    let mut emit = |kind: Kind, value: u64| keys.push((kind, combine(kind as u64, value)));
+    let mut emit = |kind: KeyKind, value: u64| keys.push((kind, combine(kind as u64, value)));
     let lower: Vec<u64> = letters.iter().flat_map(|c| c.to_lowercase()).map(u64::from).collect();
-    let spell = |seed: u64, part: &[u64]| part.iter().copied().fold(seed << 32, combine);
-    emit(Kind::Form, spell(0, &lower));
+    let hash = |seed: u64, part: &[u64]| part.iter().copied().fold(seed << 32, combine);
+    emit(KeyKind::Form, hash(0, &lower));
     if shape.pieces {
         for length in 1..=lower.len().min(LONGEST_AFFIX) {
-            emit(Kind::Piece, spell(1, &lower[..length]));
-            emit(Kind::Piece, spell(2, &lower[lower.len() - length..]));
+            emit(KeyKind::Piece, hash(1, &lower[..length]));
+            emit(KeyKind::Piece, hash(2, &lower[lower.len() - length..]));
         }
         for gram in lower.windows(3).chain(lower.windows(5)) {
-            emit(Kind::Piece, spell(3, gram));
+            emit(KeyKind::Piece, hash(3, gram));
         }
         let class = |c: &char| u64::from(c.is_uppercase()) + 2 * u64::from(c.is_alphabetic());
         let mut pattern: Vec<u64> = letters.iter().map(class).collect();
         pattern.dedup();
-        emit(Kind::Piece, spell(4, &pattern[..pattern.len().min(4)]));
+        emit(KeyKind::Piece, hash(4, &pattern[..pattern.len().min(4)]));
     }
     let cluster = clusters.path(&word.form);
     if let Some(depth) = cluster.checked_ilog2() {
         for kept in [4, 7, 10] {
-            emit(Kind::Piece, spell(5, &[u64::from(cluster >> depth.saturating_sub(kept))]));
+            emit(KeyKind::Piece, hash(5, &[u64::from(cluster >> depth.saturating_sub(kept))]));
         }
     }
     if shape.given_tags {
-        emit(Kind::Upos, text(&word.upos));
-        word.feats.split('|').for_each(|pair| emit(Kind::Feature, text(pair)));
+        emit(KeyKind::Upos, text(&word.upos));
+        word.feats.split('|').for_each(|pair| emit(KeyKind::Feature, text(pair)));
     }
     if shape.given_tags && shape.pieces {
-        emit(Kind::Xpos, text(&word.xpos));
-        emit(Kind::Lemma, text(&normalize(&word.lemma)));
+        emit(KeyKind::Xpos, text(&word.xpos));
+        emit(KeyKind::Lemma, text(&normalize(&word.lemma)));
     }
     if shape.treebanks {
-        emit(Kind::Treebank, u64::from(treebank));
+        emit(KeyKind::Treebank, u64::from(treebank));
     }
     keys
 }
 
 /// The keys and characters that have embeddings.
 #[derive(Clone, Debug)]
-pub(super) struct Inputs {
-    pub(super) keys: Vocabulary,
-    pub(super) characters: Vocabulary,
+pub(crate) struct Inputs {
+    pub(crate) keys: KeyRows,
+    pub(crate) characters: KeyRows,
 }
 
 impl Inputs {
-    pub(super) fn collect(
+    pub(crate) fn collect(
         shape: &EncoderShape,
         sentences: &[&Sentence],
         clusters: &Clusters,
@@ -123,26 +123,27 @@ impl Inputs {
             for word in &sentence.words {
                 let letters = letters(&word.form);
                 let keys = keys(shape, word, &letters, clusters, sentence.treebank);
-                // A piece of one form alone says no more than the form.
+                // A piece counts once for each distinct form: if only one has it, it adds nothing.
                 let new = forms.insert(keys[0].1);
-                for (_, key) in keys.into_iter().filter(|&(kind, _)| new || kind != Kind::Piece) {
+                for (_, key) in keys.into_iter().filter(|&(kind, _)| new || kind != KeyKind::Piece)
+                {
                     *counts.entry(key).or_default() += 1;
                 }
                 letters.into_iter().for_each(|c| *characters.entry(c.into()).or_default() += 1);
             }
         }
-        Self { keys: Vocabulary::frequent(counts), characters: Vocabulary::frequent(characters) }
+        Self { keys: KeyRows::frequent(counts), characters: KeyRows::frequent(characters) }
     }
 
     /// Appends a bag for the root and for each word, and their characters with a separator after
     /// each. Training passes the source and rate of dropout.
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         shape: &EncoderShape,
         sentence: &Sentence,
         clusters: &Clusters,
         mut dropout: Option<(&mut Random, f32)>,
-        batch: &mut Spelling,
+        batch: &mut EmbeddingRows,
     ) {
         let character = |c: char| self.characters.row(c.into()).unwrap_or(0);
         batch.bags.push([(0, 1.0)]);
@@ -154,17 +155,17 @@ impl Inputs {
         for word in &sentence.words {
             let letters = letters(&word.form);
             rows.clear();
-            // A word known by its characters alone is tagged as unsurely as a new word will be.
-            let spelled_only = shape.characters > 0 && hide(0.9);
+            // Sometimes only the characters are left, so that the network learns to tag new words.
+            let characters_only = shape.characters > 0 && hide(0.9);
             for (kind, key) in keys(shape, word, &letters, clusters, sentence.treebank) {
-                let lexical = matches!(kind, Kind::Form | Kind::Piece | Kind::Lemma);
-                if !(lexical && spelled_only || hide(kind.dropout())) {
+                let lexical = matches!(kind, KeyKind::Form | KeyKind::Piece | KeyKind::Lemma);
+                if !(lexical && characters_only || hide(kind.dropout())) {
                     rows.extend(self.keys.row(key).map(|row| (kind, row)));
                 }
             }
-            let pieces = rows.iter().filter(|(kind, _)| *kind == Kind::Piece).count();
+            let pieces = rows.iter().filter(|(kind, _)| *kind == KeyKind::Piece).count();
             let share = 3.0 / (pieces as f32).sqrt();
-            let factor = |kind| if kind == Kind::Piece { share } else { 1.0 };
+            let factor = |kind| if kind == KeyKind::Piece { share } else { 1.0 };
             batch.bags.push(rows.iter().map(|&(kind, row)| (row, factor(kind))));
             batch.characters.extend(letters.into_iter().map(character));
             batch.separate(character(SEPARATOR));
@@ -174,14 +175,14 @@ impl Inputs {
 
 /// The rows of the embeddings that a batch uses.
 #[derive(Default)]
-pub(super) struct Spelling {
-    pub(super) bags: Bags,
-    pub(super) characters: Vec<usize>,
+pub(crate) struct EmbeddingRows {
+    pub(crate) bags: Bags,
+    pub(crate) characters: Vec<usize>,
     /// For each bag, the place in `characters` of the separator that follows it.
-    pub(super) separators: Vec<usize>,
+    pub(crate) separators: Vec<usize>,
 }
 
-impl Spelling {
+impl EmbeddingRows {
     fn separate(&mut self, separator: usize) {
         self.separators.push(self.characters.len());
         self.characters.push(separator);

@@ -5,53 +5,53 @@ use std::ops::Range;
 use super::math::{add_scaled, vectorised};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Matrix {
-    pub(super) rows: usize,
-    pub(super) columns: usize,
-    pub(super) data: Vec<f32>,
+pub(crate) struct Matrix {
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    pub(crate) data: Vec<f32>,
 }
 
 impl Matrix {
-    pub(super) fn zeros(rows: usize, columns: usize) -> Self {
+    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
         Self { rows, columns, data: vec![0.0; rows * columns] }
     }
 
     /// `rows` copies of `row`.
-    pub(super) fn repeat(row: &[f32], rows: usize) -> Self {
+    pub(crate) fn repeat(row: &[f32], rows: usize) -> Self {
         Self { rows, columns: row.len(), data: row.repeat(rows) }
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> &[f32] {
+    pub(crate) fn row(&self, row: usize) -> &[f32] {
         &self.data[row * self.columns..][..self.columns]
     }
 
     #[inline(always)]
-    pub(super) fn row_mut(&mut self, row: usize) -> &mut [f32] {
+    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f32] {
         &mut self.data[row * self.columns..][..self.columns]
     }
 
-    pub(super) fn block_mut(&mut self, rows: Range<usize>) -> &mut [f32] {
+    pub(crate) fn block_mut(&mut self, rows: Range<usize>) -> &mut [f32] {
         &mut self.data[rows.start * self.columns..rows.end * self.columns]
     }
 
-    pub(super) fn block(&self, rows: Range<usize>) -> View<'_> {
+    pub(crate) fn block(&self, rows: Range<usize>) -> View<'_> {
         View::new(&self.data[rows.start * self.columns..rows.end * self.columns], self.columns)
     }
 
-    pub(super) fn view(&self) -> View<'_> {
+    pub(crate) fn view(&self) -> View<'_> {
         self.block(0..self.rows)
     }
 
     /// A copy of the given rows.
-    pub(super) fn select(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
+    pub(crate) fn select(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
         let count = rows.len();
         let mut data = Vec::with_capacity(count * self.columns);
         rows.for_each(|row| data.extend_from_slice(self.row(row)));
         Self { rows: count, columns: self.columns, data }
     }
 
-    pub(super) fn transposed(&self) -> Self {
+    pub(crate) fn transposed(&self) -> Self {
         const TILE: usize = 16;
         let mut result = Self::zeros(self.columns, self.rows);
         for first in (0..self.rows).step_by(TILE) {
@@ -66,19 +66,19 @@ impl Matrix {
         result
     }
 
-    pub(super) fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         assert_eq!(self.data.len(), other.data.len());
         vectorised!(add_scaled(&mut self.data, &other.data, 1.0));
     }
 
     /// Multiplies element by element.
-    pub(super) fn scale_by(&mut self, other: &Self) {
+    pub(crate) fn scale_by(&mut self, other: &Self) {
         assert_eq!(self.data.len(), other.data.len());
         self.data.iter_mut().zip(&other.data).for_each(|(value, factor)| *value *= factor);
     }
 
     /// Adds every row to `sum`.
-    pub(super) fn sum_rows(&self, sum: &mut [f32]) {
+    pub(crate) fn sum_rows(&self, sum: &mut [f32]) {
         vectorised!(for row in 0..self.rows {
             add_scaled(sum, self.row(row), 1.0);
         });
@@ -88,7 +88,7 @@ impl Matrix {
 /// A borrowed matrix, possibly transposed. `data` holds at least `rows * columns` values, and the
 /// strides reach no further.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a> {
+pub(crate) struct View<'a> {
     data: &'a [f32],
     rows: usize,
     columns: usize,
@@ -97,23 +97,17 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(data: &'a [f32], columns: usize) -> Self {
+    pub(crate) fn new(data: &'a [f32], columns: usize) -> Self {
         let rows = data.len() / columns;
         Self { data, rows, columns, row_stride: columns as isize, column_stride: 1 }
     }
 
-    pub(super) fn transposed(self) -> Self {
-        let Self { data, rows, columns, row_stride, column_stride } = self;
-        Self {
-            data,
-            rows: columns,
-            columns: rows,
-            row_stride: column_stride,
-            column_stride: row_stride,
-        }
+    pub(crate) fn transposed(self) -> Self {
+        let (row_stride, column_stride) = (self.column_stride, self.row_stride);
+        Self { rows: self.columns, columns: self.rows, row_stride, column_stride, ..self }
     }
 
-    pub(super) fn times(self, right: View<'_>) -> Matrix {
+    pub(crate) fn times(self, right: View<'_>) -> Matrix {
         let mut result = Matrix::zeros(self.rows, right.columns);
         add_product(&mut result.data, self, right);
         result
@@ -122,7 +116,7 @@ impl<'a> View<'a> {
 
 /// `sum += left * right`
 #[allow(unsafe_code, reason = "gemm, ten times as fast as plain loops, takes only pointers")]
-pub(super) fn add_product(sum: &mut [f32], left: View<'_>, right: View<'_>) {
+pub(crate) fn add_product(sum: &mut [f32], left: View, right: View<'_>) {
     assert_eq!((left.columns, sum.len()), (right.rows, left.rows * right.columns));
     // SAFETY: the views stay inside their slices by construction, the shapes agree, and `sum` is
     // borrowed exclusively.

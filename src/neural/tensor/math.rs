@@ -7,7 +7,7 @@ macro_rules! vectorised {
         fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $body)
     };
 }
-pub(super) use vectorised;
+pub(crate) use vectorised;
 
 const LANES: usize = 16;
 
@@ -27,7 +27,7 @@ fn exp(x: f32) -> f32 {
 
 /// Lambert's continued fraction cut after seven terms, which is within 1e-4 everywhere.
 #[inline(always)]
-pub(super) fn tanh(x: f32) -> f32 {
+pub(crate) fn tanh(x: f32) -> f32 {
     let x = x.clamp(-4.97, 4.97);
     let square = x * x;
     x * (135_135.0 + square * (17_325.0 + square * (378.0 + square)))
@@ -35,21 +35,21 @@ pub(super) fn tanh(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn sigmoid(x: f32) -> f32 {
+pub(crate) fn sigmoid(x: f32) -> f32 {
     0.5 + 0.5 * tanh(0.5 * x)
 }
 
 /// The slope of [`rectify`] below zero.
-pub(super) const LEAK: f32 = 0.1;
+pub(crate) const LEAK: f32 = 0.1;
 
 #[inline(always)]
-pub(super) fn rectify(x: f32) -> f32 {
+pub(crate) fn rectify(x: f32) -> f32 {
     if x > 0.0 { x } else { LEAK * x }
 }
 
 /// `sum += scale * term`
 #[inline(always)]
-pub(super) fn add_scaled(sum: &mut [f32], term: &[f32], scale: f32) {
+pub(crate) fn add_scaled(sum: &mut [f32], term: &[f32], scale: f32) {
     for (sum, term) in sum.iter_mut().zip(term) {
         *sum += scale * term;
     }
@@ -76,12 +76,12 @@ fn maximum(values: &[f32]) -> f32 {
     reduce(values, |x| x, f32::MIN, |a, b| if b > a { b } else { a })
 }
 
-pub(super) fn squared_norm(values: &[f32]) -> f32 {
+pub(crate) fn squared_norm(values: &[f32]) -> f32 {
     vectorised!(reduce(values, |x| x * x, 0.0, |a, b| a + b))
 }
 
 /// Turns scores into probabilities, and returns the logarithm of the normaliser.
-pub(super) fn softmax(scores: &mut [f32]) -> f32 {
+pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
     vectorised!({
         let top = maximum(scores);
         for score in scores.iter_mut() {

@@ -1,7 +1,8 @@
-//! Reverse-mode differentiation over whole matrices.
+//! Reverse-mode automatic differentiation over whole matrices.
 //!
-//! A layer computes its output at once and leaves a closure that carries the output's delta (the
-//! derivative of the loss by it) back to its inputs and weights.
+//! A layer computes its output at once, and records a closure on a tape. In the backward pass, the
+//! closure takes the delta of that output (the gradient of the loss with respect to it), and passes
+//! it on to the layer's inputs and weights.
 
 use std::ops::Index;
 
@@ -11,106 +12,107 @@ use crate::error::Result;
 use crate::progress::Observer;
 use crate::random::Random;
 
-/// Names a matrix that a [`Graph`] has computed.
+/// A handle to a matrix that a [`Graph`] has computed.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node(usize);
+pub(crate) struct Tensor(usize);
 
-type Step<'a> = Box<dyn FnOnce(&mut Backward<'_>, Matrix) + 'a>;
+type BackwardFn<'a> = Box<dyn FnOnce(&mut Backward, Matrix) + 'a>;
 
 /// One forward pass over a batch.
-pub(super) struct Graph<'a> {
-    pub(super) weights: &'a Weights,
+pub(crate) struct Graph<'a> {
+    pub(crate) weights: &'a Weights,
     /// The source of dropout. It is present only in training.
-    pub(super) random: Option<Random>,
+    pub(crate) random: Option<Random>,
     /// Polled by the layers whose work is long.
-    pub(super) observer: &'a dyn Observer,
-    pub(super) loss: f64,
-    pub(super) deltas: Deltas,
+    pub(crate) observer: &'a dyn Observer,
+    pub(crate) loss: f64,
+    pub(crate) deltas: Deltas,
     values: Vec<Matrix>,
-    steps: Vec<Step<'a>>,
+    tape: Vec<BackwardFn<'a>>,
 }
 
-/// The deltas that have reached each node so far.
+/// The sum of the deltas that each tensor has received so far.
 #[derive(Default)]
-pub(super) struct Deltas(Vec<Option<Matrix>>);
+pub(crate) struct Deltas(Vec<Option<Matrix>>);
 
 impl Deltas {
-    pub(super) fn send(&mut self, node: Node, delta: Matrix) {
-        match &mut self.0[node.0] {
+    pub(crate) fn send(&mut self, tensor: Tensor, delta: Matrix) {
+        match &mut self.0[tensor.0] {
             Some(sum) => sum.add(&delta),
             empty => *empty = Some(delta),
         }
     }
 }
 
-/// What a layer's backward step works with.
-pub(super) struct Backward<'a> {
-    pub(super) weights: &'a Weights,
-    pub(super) gradient: &'a mut Gradient,
-    pub(super) deltas: Deltas,
+/// What the closures on the tape read and write.
+pub(crate) struct Backward<'a> {
+    pub(crate) weights: &'a Weights,
+    pub(crate) gradient: &'a mut Gradient,
+    pub(crate) deltas: Deltas,
     values: &'a [Matrix],
 }
 
 impl<'a> Backward<'a> {
-    pub(super) fn value(&self, node: Node) -> &'a Matrix {
-        &self.values[node.0]
+    pub(crate) fn value(&self, tensor: Tensor) -> &'a Matrix {
+        &self.values[tensor.0]
     }
 }
 
 impl<'a> Graph<'a> {
     /// A pass for training if there is a source of dropout, and for prediction otherwise.
-    pub(super) fn new(
+    pub(crate) fn new(
         weights: &'a Weights,
         random: Option<Random>,
         observer: &'a dyn Observer,
     ) -> Self {
         let deltas = Deltas::default();
-        Self { weights, random, observer, loss: 0.0, deltas, values: Vec::new(), steps: Vec::new() }
+        Self { weights, random, observer, loss: 0.0, deltas, values: Vec::new(), tape: Vec::new() }
     }
 
-    pub(super) fn push(
+    /// Adds a computed matrix. In training, `backward` goes on the tape.
+    pub(crate) fn push(
         &mut self,
         value: Matrix,
-        step: impl FnOnce(&mut Backward<'_>, Matrix) + 'a,
-    ) -> Node {
+        backward: impl FnOnce(&mut Backward, Matrix) + 'a,
+    ) -> Tensor {
         if self.random.is_some() {
-            self.steps.push(Box::new(step));
+            self.tape.push(Box::new(backward));
             self.deltas.0.push(None);
         }
         self.values.push(value);
-        Node(self.values.len() - 1)
+        Tensor(self.values.len() - 1)
     }
 
-    pub(super) fn constant(&mut self, value: Matrix) -> Node {
+    pub(crate) fn constant(&mut self, value: Matrix) -> Tensor {
         self.push(value, |_, _| {})
     }
 
     /// Adds the gradient of the loss to `gradient`.
-    pub(super) fn backward(self, gradient: &mut Gradient) -> Result<()> {
-        let Self { weights, observer, deltas, values, steps, .. } = self;
+    pub(crate) fn backward(self, gradient: &mut Gradient) -> Result<()> {
+        let Self { weights, observer, deltas, values, tape, .. } = self;
         let mut backward = Backward { weights, gradient, deltas, values: &values };
-        for (node, step) in steps.into_iter().enumerate().rev() {
-            if let Some(delta) = backward.deltas.0[node].take() {
+        for (tensor, propagate) in tape.into_iter().enumerate().rev() {
+            if let Some(delta) = backward.deltas.0[tensor].take() {
                 observer.poll()?;
-                step(&mut backward, delta);
+                propagate(&mut backward, delta);
             }
         }
         Ok(())
     }
 }
 
-impl Index<Node> for Graph<'_> {
+impl Index<Tensor> for Graph<'_> {
     type Output = Matrix;
 
-    fn index(&self, node: Node) -> &Matrix {
-        &self.values[node.0]
+    fn index(&self, tensor: Tensor) -> &Matrix {
+        &self.values[tensor.0]
     }
 }
 
 /// Asserts that the gradient of the loss that `build` computes agrees with finite differences, for
 /// every parameter of `layout`.
 #[cfg(test)]
-pub(super) fn check_gradient(layout: &super::weights::Layout, build: impl Fn(&mut Graph<'_>)) {
+pub(crate) fn check_gradient(layout: &super::weights::WeightLayout, build: impl Fn(&mut Graph)) {
     const STEP: f32 = 2e-3;
     let mut weights = layout.draw(1);
     let mut random = Random::new(2);
@@ -128,11 +130,12 @@ pub(super) fn check_gradient(layout: &super::weights::Layout, build: impl Fn(&mu
     };
     let mut gradient = Gradient::new(layout);
     let middle = run(&weights, Some(&mut gradient));
-    for (index, slope) in gradient.0.iter().enumerate() {
-        let Matrix { columns, data, .. } = &slope.values;
+    for (index, computed) in gradient.0.iter().enumerate() {
+        let Matrix { columns, data, .. } = &computed.values;
         assert!(data.iter().any(|value| value.abs() > 1e-3), "parameter {index} is not trained");
         for (place, &exact) in data.iter().enumerate().step_by(data.len() / 40 + 1) {
-            let row = slope.rows.get(place / columns).map_or(place / columns, |&row| row as usize);
+            let row =
+                computed.rows.get(place / columns).map_or(place / columns, |&row| row as usize);
             let cell = row * columns + place % columns;
             let original = weights.0[index].data[cell];
             let [below, above] = [-STEP, STEP].map(|step| {

@@ -1,0 +1,167 @@
+//! The encoder of ParisNLP (2017, section 4). A character LSTM runs over the sentence. Its state at
+//! the end of each word joins that word's embeddings as the input of the word BiLSTMs.
+//!
+//! The word classifiers read the first BiLSTM. Their hidden layer is passed up in place of a
+//! predicted tag, so the parsers see how uncertain the tags are, and help to train them.
+
+use std::ops::Range;
+
+use super::EncoderShape;
+use super::inputs::{EmbeddingRows, Inputs};
+use crate::corpus::Sentence;
+use crate::error::Result;
+use crate::lexicon::{Clusters, Vectors};
+use crate::neural::layers::{Bags, Embedding, Linear, Recurrent, RnnCell};
+use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout};
+
+const CHARACTER_EMBEDDING: usize = 32;
+
+/// Which output layers read the encoder: word classifiers, or those of a parser.
+pub(crate) struct EncoderUse {
+    pub(crate) tags: bool,
+    pub(crate) parses: bool,
+}
+
+/// The tables in which the encoder looks a word up.
+pub(crate) struct Lookups<'a> {
+    pub(crate) inputs: &'a Inputs,
+    pub(crate) vectors: Option<&'a Vectors>,
+    pub(crate) clusters: &'a Clusters,
+}
+
+/// The encoder's output for a batch. Each sentence has a row for its root, then one for each word.
+pub(crate) struct Encoded {
+    pub(crate) sentences: Vec<Range<usize>>,
+    /// What the word classifiers read, if there are any.
+    pub(crate) tagging: Option<Tensor>,
+    /// What the parsers read.
+    pub(crate) parsing: Tensor,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Encoder {
+    shape: EncoderShape,
+    keys: Embedding,
+    pretrained: Option<Linear>,
+    characters: Option<(Embedding, Recurrent)>,
+    lower: Vec<Recurrent>,
+    tagging: Option<Linear>,
+    upper: Vec<Recurrent>,
+    /// The width of [`Encoded::parsing`].
+    pub(crate) width: usize,
+}
+
+impl Encoder {
+    pub(crate) fn new(
+        layout: &mut WeightLayout,
+        shape: EncoderShape,
+        inputs: &Inputs,
+        vectors: Option<&Vectors>,
+        EncoderUse { tags, parses }: EncoderUse,
+    ) -> Self {
+        let keys = Embedding::new(layout, inputs.keys.rows(), shape.embedding, 0.05);
+        let pretrained =
+            vectors.map(|vectors| Linear::zeroed(layout, vectors.dimension(), shape.embedding));
+        let characters = (shape.characters > 0).then(|| {
+            let table = Embedding::new(layout, inputs.characters.rows(), CHARACTER_EMBEDDING, 1.0);
+            (table, Recurrent::new(layout, RnnCell::Lstm, 1, CHARACTER_EMBEDDING, shape.characters))
+        });
+        let stack = |layout: &mut WeightLayout, width: &mut usize, layers| {
+            let mut layer = |_| {
+                let inputs = std::mem::replace(width, 2 * shape.size);
+                Recurrent::new(layout, RnnCell::Lstm, 2, inputs, shape.size)
+            };
+            (0..layers).map(&mut layer).collect::<Vec<_>>()
+        };
+        let words = shape.embedding + shape.characters;
+        let mut width = words;
+        let below = if parses { shape.layers.min(1) } else { shape.layers };
+        let lower = stack(layout, &mut width, below);
+        let tagging = tags.then(|| {
+            let inputs = width + if below > 0 { words } else { 0 };
+            width += shape.tagging;
+            Linear::new(layout, inputs, shape.tagging)
+        });
+        let upper = stack(layout, &mut width, shape.layers - below);
+        Self { shape, keys, pretrained, characters, lower, tagging, upper, width }
+    }
+
+    /// The embeddings of the keys, and those of the characters.
+    pub(crate) fn tables(&self) -> [Option<Embedding>; 2] {
+        [Some(self.keys), self.characters.as_ref().map(|&(table, _)| table)]
+    }
+
+    pub(crate) fn apply(
+        &self,
+        graph: &mut Graph,
+        Lookups { inputs, vectors, clusters }: Lookups,
+        batch: &[&Sentence],
+        dropout: f32,
+    ) -> Result<Encoded> {
+        let mut rows = EmbeddingRows::default();
+        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
+        for sentence in batch {
+            let (row, character) = (rows.separators.len(), rows.characters.len());
+            let key_dropout = graph.random.as_mut().map(|random| (random, dropout));
+            inputs.read(&self.shape, sentence, clusters, key_dropout, &mut rows);
+            sentences.push(row..rows.separators.len());
+            texts.push(character..rows.characters.len());
+        }
+        let mut words = self.keys.apply(graph, rows.bags);
+        if let (Some(layer), Some(vectors)) = (self.pretrained, vectors) {
+            let found = pretrained_vectors(graph, vectors, batch, dropout);
+            let projected = layer.apply(graph, found);
+            words = graph.add(words, projected);
+        }
+        if let Some((table, lstm)) = &self.characters {
+            let characters = table.apply(graph, Bags::singles(rows.characters));
+            let characters = graph.dropout(characters, dropout / 2.0);
+            let states = lstm.apply(graph, characters, &texts, 0.0)?;
+            let spelled = graph.select(states, rows.separators);
+            words = graph.concatenate(&[words, spelled]);
+        }
+        let words = graph.dropout(words, dropout);
+        // Each BiLSTM above the first has a residual connection to the one below.
+        let mut residual = None;
+        let mut run_layer = |graph: &mut Graph, input, layer: &Recurrent| -> Result<Tensor> {
+            let output = layer.apply(graph, input, &sentences, dropout)?;
+            let output = residual.map_or(output, |below| graph.add(below, output));
+            residual = Some(output);
+            Ok(graph.dropout(output, dropout))
+        };
+        let mut context =
+            self.lower.iter().try_fold(words, |input, layer| run_layer(graph, input, layer))?;
+        let tagging = self.tagging.map(|layer| {
+            let input =
+                if self.lower.is_empty() { words } else { graph.concatenate(&[words, context]) };
+            let hidden = layer.hidden(graph, input, dropout);
+            context = graph.concatenate(&[context, hidden]);
+            hidden
+        });
+        let parsing =
+            self.upper.iter().try_fold(context, |input, layer| run_layer(graph, input, layer))?;
+        Ok(Encoded { sentences, tagging, parsing })
+    }
+}
+
+/// The pretrained vector of each row; zeros for a root and for a word that has none or is dropped.
+fn pretrained_vectors(
+    graph: &mut Graph,
+    vectors: &Vectors,
+    batch: &[&Sentence],
+    dropout: f32,
+) -> Tensor {
+    let rows = batch.iter().map(|sentence| sentence.words.len() + 1).sum();
+    let mut found = Matrix::zeros(rows, vectors.dimension());
+    let words = batch.iter().flat_map(|s| [None].into_iter().chain(s.words.iter().map(Some)));
+    for (row, word) in words.enumerate() {
+        let dropped = graph.random.as_mut().is_some_and(|random| random.unit() < dropout / 2.0);
+        if let Some(index) = word.filter(|_| !dropped).and_then(|word| vectors.find(&word.form)) {
+            vectors.write(index, found.row_mut(row));
+            // Vectors have length 1, which would leave each coordinate too faint to learn from.
+            let gain = (vectors.dimension() as f32).sqrt() / 2.0;
+            found.row_mut(row).iter_mut().for_each(|value| *value *= gain);
+        }
+    }
+    graph.constant(found)
+}

@@ -1,0 +1,9 @@
+//! The encoder, which turns each word of a sentence into a vector that depends on its context.
+
+mod inputs;
+mod lstm;
+mod shape;
+
+pub(super) use inputs::Inputs;
+pub(super) use lstm::{Encoded, Encoder, EncoderUse, Lookups};
+pub(super) use shape::{EncoderShape, MAX_SIZE};
