@@ -1,187 +1,31 @@
-//! Tags and lemmatizes sentences. All that depends on a form alone is computed once per thread.
+//! Tags and lemmatizes sentences. Each thread caches all that depends on a form alone.
 
-use std::cell::Cell;
 use std::sync::{Arc, Weak};
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use super::candidates::Candidate;
-use super::context::{Context, Draft};
-use super::lemmatizer::{self, score};
-use super::profile::{Profile, Scratch};
-use super::rules::Spelling;
-use super::tags::TagId;
-use super::trained::{Model, Passes, Scheme, Tagger};
+use super::decode::{CachedForm, Decoder};
+use super::features::single_score;
+use super::form_info::{Analyzer, Scratch};
+use super::inventory::{Spelling, TagId};
+use super::trained::{Tagger, TaggerData};
 use crate::corpus::{Sentence, Word};
 use crate::lexicon::Clusters;
-use crate::linear::{Table, Weights, lanes};
 use crate::template::Keys;
 
 /// A cache with more forms, or more bytes of forms, is emptied before the next sentence.
-const MAX_CACHED: (usize, usize) = (40_000, 1 << 20);
-
-/// What the templates that read only the word itself give one of its candidates.
-#[derive(Clone, Default)]
-struct Own {
-    upos: Cell<Option<i32>>,
-    parts: Cell<Option<i32>>,
-    fit: Cell<Option<i32>>,
-}
-
-/// A form's profile, with scores that are filled in when they are first needed.
-pub(super) struct Form {
-    profile: Profile,
-    own: Vec<Own>,
-    lemmas: Vec<(TagId, CompactString)>,
-}
-
-impl Form {
-    pub(super) fn new(profile: Profile) -> Self {
-        Self { own: vec![Own::default(); profile.candidates.len()], profile, lemmas: Vec::new() }
-    }
-
-    /// Drops the scores, for new weights.
-    pub(super) fn forget(&mut self) {
-        self.own.fill(Own::default());
-    }
-
-    /// The candidates whose bits are set in `allowed`.
-    fn allowed(&self, allowed: u64) -> impl Iterator<Item = (&Candidate, &Own)> + Clone {
-        let all = self.profile.candidates.iter().zip(&self.own).enumerate();
-        all.filter(move |(index, _)| allowed >> index & 1 == 1).map(|(_, pair)| pair)
-    }
-}
-
-/// Runs the two passes.
-#[derive(Default)]
-pub(super) struct Decoder {
-    keys: Keys,
-    scores: Vec<i32>,
-    drafts: Vec<Draft>,
-    draft_tags: Vec<TagId>,
-    chosen: Vec<TagId>,
-}
-
-/// Scores `keys` into a cleared vector.
-#[inline]
-pub(super) fn rescore(weights: &impl Weights, keys: &[u64], scores: &mut Vec<i32>) {
-    scores.clear();
-    scores.resize(lanes(weights.width()), 0);
-    weights.add(keys, scores);
-}
-
-impl Decoder {
-    /// The tag of each word, which comes with a mask of the candidates that it may take.
-    pub(super) fn decode(
-        &mut self,
-        scheme: &Scheme,
-        passes: &Passes<Table>,
-        forms: &[(&Form, u64)],
-    ) -> &[TagId] {
-        let words: Vec<_> = forms.iter().map(|(form, _)| &form.profile).collect();
-        self.drafts.clear();
-        self.draft_tags.clear();
-        self.chosen.clear();
-        for &(form, allowed) in forms {
-            let draft = self.draft(scheme, passes, &words, form, allowed);
-            self.drafts.push(draft);
-            self.draft_tags.push(draft.best.0);
-        }
-        for &(form, allowed) in forms {
-            let tag = self.choose(scheme, passes, &words, form, allowed);
-            self.chosen.push(tag);
-        }
-        &self.chosen
-    }
-
-    fn draft(
-        &mut self,
-        scheme: &Scheme,
-        passes: &Passes<Table>,
-        words: &[&Profile],
-        form: &Form,
-        allowed: u64,
-    ) -> Draft {
-        let Self { keys, scores, draft_tags, .. } = self;
-        if form.profile.has_one_upos() {
-            return Draft::choose(
-                form.allowed(allowed).map(|(candidate, _)| (candidate, 0)).take(1),
-            );
-        }
-        let (context, templates) =
-            (Context::new(scheme, words, &[], draft_tags), &scheme.templates.upos);
-        if form.own[0].upos.get().is_none() {
-            rescore(&passes.upos, templates.own.keys(&context, keys), scores);
-            form.profile.add_prior(passes.upos.unit(), scores);
-            for (candidate, own) in form.allowed(u64::MAX) {
-                own.upos.set(Some(scores[usize::from(candidate.upos)]));
-            }
-        }
-        rescore(&passes.upos, templates.around.keys(&context, keys), scores);
-        Draft::choose(form.allowed(allowed).map(|(candidate, own)| {
-            (candidate, scores[usize::from(candidate.upos)] + own.upos.get().unwrap_or(0))
-        }))
-    }
-
-    fn choose(
-        &mut self,
-        scheme: &Scheme,
-        passes: &Passes<Table>,
-        words: &[&Profile],
-        form: &Form,
-        allowed: u64,
-    ) -> TagId {
-        let Self { keys, scores, drafts, draft_tags, chosen } = self;
-        let (Scheme { anatomy, templates, .. }, draft) = (scheme, drafts[chosen.len()]);
-        let best = anatomy.of(draft.best.0).upos;
-        let second = (draft.second)
-            .map(|(tag, score)| {
-                (anatomy.of(tag).upos, (draft.best.1 - score) as f32 / passes.upos.unit())
-            })
-            .filter(|&(_, lead)| lead < passes.doubt);
-        let (other, lead) = second.unwrap_or((best, 0.0));
-        let open = form.allowed(allowed).filter(|(tag, _)| tag.upos == best || tag.upos == other);
-        if open.clone().nth(1).is_none() {
-            return draft.best.0;
-        }
-        let context = Context::new(scheme, words, draft_tags, chosen);
-        if form.own[0].parts.get().is_none() {
-            rescore(&passes.parts, templates.parts.own.keys(&context, keys), scores);
-            for (candidate, own) in form.allowed(u64::MAX) {
-                own.parts.set(Some(anatomy.score(candidate.tag, scores)));
-            }
-        }
-        rescore(&passes.parts, templates.parts.around.keys(&context, keys), scores);
-        let mut winner = (f32::MIN, draft.best.0);
-        for (candidate, own) in open {
-            let context = context.about(candidate);
-            let own_fit = own
-                .fit
-                .get()
-                .unwrap_or_else(|| score(&passes.fit, templates.fit.own.keys(&context, keys)));
-            own.fit.set(Some(own_fit));
-            let fit = own_fit + score(&passes.fit, templates.fit.around.keys(&context, keys));
-            let parts = anatomy.score(candidate.tag, scores) + own.parts.get().unwrap_or(0);
-            let handicap = if candidate.upos == best { 0.0 } else { lead };
-            let total =
-                parts as f32 / passes.parts.unit() + fit as f32 / passes.fit.unit() - handicap;
-            if total > winner.0 {
-                winner = (total, candidate.tag);
-            }
-        }
-        winner.1
-    }
-}
+const MAX_CACHED_FORMS: usize = 40_000;
+const MAX_CACHED_BYTES: usize = 1 << 20;
 
 /// One thread's buffers and cache. It can serve any tagger, but is quickest if kept for one.
 #[derive(Default)]
 pub(crate) struct Worker {
-    /// The model that the cache belongs to.
-    model: Weak<Model>,
-    /// Each cached form's place in `forms`, and the cluster and treebank that it had.
-    places: HashMap<CompactString, (usize, (u32, u32))>,
-    forms: Vec<Form>,
+    /// The tagger that the cache belongs to.
+    tagger: Weak<TaggerData>,
+    /// Each cached form's index in `forms`, and the cluster and treebank that it was cached for.
+    ids: HashMap<CompactString, (usize, (u32, u32))>,
+    forms: Vec<CachedForm>,
     bytes: usize,
     sentence: Vec<usize>,
     scratch: Scratch,
@@ -191,83 +35,83 @@ pub(crate) struct Worker {
 
 impl Worker {
     /// Finds the cached form of each word, and caches those that are new.
-    pub(super) fn look_up(&mut self, model: &Arc<Model>, sentence: &Sentence, clusters: &Clusters) {
-        if self.model.as_ptr() != Arc::as_ptr(model)
-            || self.forms.len() > MAX_CACHED.0
-            || self.bytes > MAX_CACHED.1
-        {
-            (self.model, self.bytes) = (Arc::downgrade(model), 0);
-            self.places.clear();
+    pub(super) fn look_up(
+        &mut self,
+        tagger: &Arc<TaggerData>,
+        sentence: &Sentence,
+        clusters: &Clusters,
+    ) {
+        let is_full = self.forms.len() > MAX_CACHED_FORMS || self.bytes > MAX_CACHED_BYTES;
+        if is_full || self.tagger.as_ptr() != Arc::as_ptr(tagger) {
+            (self.tagger, self.bytes) = (Arc::downgrade(tagger), 0);
+            self.ids.clear();
             self.forms.clear();
         }
+        let attributes = &tagger.space.templates.attributes;
+        let analyzer = Analyzer { lookup: tagger.lookup(), attributes, clusters };
         self.sentence.clear();
         for word in &sentence.words {
             let setting = (clusters.path(&word.form), sentence.treebank);
-            let cached = self.places.get(&word.form).filter(|(_, other)| *other == setting);
-            let place = cached.map(|&(place, _)| place).unwrap_or_else(|| {
-                self.places.insert(word.form.clone(), (self.forms.len(), setting));
+            let cached = self.ids.get(&word.form).filter(|(_, other)| *other == setting);
+            let id = cached.map(|&(id, _)| id).unwrap_or_else(|| {
+                self.ids.insert(word.form.clone(), (self.forms.len(), setting));
                 self.bytes += word.form.len();
-                self.forms.push(Form::new(model.knowledge(clusters).profile(
-                    word,
-                    sentence.treebank,
-                    &mut self.scratch,
-                )));
+                let info = analyzer.analyze(word, sentence.treebank, &mut self.scratch);
+                self.forms.push(CachedForm::new(info));
                 self.forms.len() - 1
             });
-            self.sentence.push(place);
+            self.sentence.push(id);
         }
+    }
+
+    /// The lemma with `tag` of `word`, which is at `index` in the sentence that was looked up last.
+    /// It is `None` if training gave no word of that UPOS a lemma.
+    pub(super) fn lemma(
+        &mut self,
+        tagger: &TaggerData,
+        index: usize,
+        word: &Word,
+        tag: TagId,
+    ) -> Option<CompactString> {
+        if !tagger.has_lemmas[usize::from(tagger.space.inventory.upos(tag))] {
+            return None;
+        }
+        let form = &mut self.forms[self.sentence[index]];
+        if let Some((_, lemma)) = form.lemmas.iter().find(|(other, _)| *other == tag) {
+            return Some(lemma.clone());
+        }
+        let candidates = tagger.lookup().lemma_candidates(&Spelling::new(&word.form), tag);
+        let best = match &candidates[..] {
+            [only] => Some(only),
+            several => several.iter().min_by_key(|lemma| {
+                let keys = lemma.keys(&tagger.space, &form.info, tag, &mut self.keys);
+                -single_score(&tagger.lemmas, keys)
+            }),
+        };
+        let lemma = CompactString::new(best.map_or(word.form(), |lemma| &lemma.text));
+        form.lemmas.push((tag, lemma.clone()));
+        Some(lemma)
     }
 }
 
-impl Model {
-    /// The candidates that agree with all that `word` gives; or else with its UPOS; or else all.
-    fn allowed(&self, form: &Form, word: &Word) -> u64 {
+impl TaggerData {
+    /// A mask of the candidates that agree with the tags that `word` already has. If none does, it
+    /// masks those with the word's UPOS, and failing that all candidates.
+    fn allowed(&self, form: &CachedForm, word: &Word) -> u64 {
         if word.upos == "_" && word.xpos == "_" && word.feats == "_" {
             return u64::MAX;
         }
         let (mut in_all, mut in_upos) = (0, 0);
-        for (index, candidate) in form.profile.candidates.iter().enumerate() {
-            let tag = self.scheme.inventory.tags.get(candidate.tag);
+        for (index, candidate) in form.info.candidates.iter().enumerate() {
+            let tag = self.space.inventory.tags.get(candidate.tag);
             in_all |= u64::from(tag.agrees_with(word)) << index;
             in_upos |= u64::from(tag.upos == word.upos) << index;
         }
         [in_all, in_upos].into_iter().find(|&mask| mask != 0).unwrap_or(u64::MAX)
     }
-
-    fn lemma(&self, form: &mut Form, text: &str, tag: TagId, keys: &mut Keys) -> CompactString {
-        if let Some((_, lemma)) = form.lemmas.iter().find(|(other, _)| *other == tag) {
-            return lemma.clone();
-        }
-        let proposals = self.knowledge(Clusters::none()).proposals(&Spelling::new(text), tag);
-        let best = match &proposals[..] {
-            [only] => Some(only),
-            several => several.iter().min_by_key(|proposal| {
-                -score(
-                    &self.lemmas,
-                    lemmatizer::keys(&self.scheme, &form.profile, tag, proposal, keys),
-                )
-            }),
-        };
-        let lemma = CompactString::new(best.map_or(text, |proposal| &proposal.text));
-        form.lemmas.push((tag, lemma.clone()));
-        lemma
-    }
 }
 
 impl Tagger {
-    /// The lemma, under any tag, of the word at `index` in the sentence that `worker` looked up last.
-    pub(super) fn lemmatize(
-        &self,
-        index: usize,
-        text: &str,
-        tag: TagId,
-        worker: &mut Worker,
-    ) -> Option<CompactString> {
-        let (model, form) = (&self.0, &mut worker.forms[worker.sentence[index]]);
-        model.has_lemmas[usize::from(model.scheme.anatomy.of(tag).upos)]
-            .then(|| model.lemma(form, text, tag, &mut worker.keys))
-    }
-
     /// Fills the empty columns of the words whose UPOS is `_`. With `retag`, it first empties
     /// LEMMA, UPOS, XPOS and FEATS in all words.
     pub(crate) fn annotate(
@@ -279,9 +123,9 @@ impl Tagger {
     ) {
         if retag {
             for Word { lemma, upos, xpos, feats, .. } in &mut sentence.words {
-                [lemma, upos, xpos, feats]
-                    .into_iter()
-                    .for_each(|column| *column = CompactString::const_new("_"));
+                for column in [lemma, upos, xpos, feats] {
+                    *column = CompactString::const_new("_");
+                }
             }
         } else if sentence.words.iter().all(|word| word.upos != "_") {
             return;
@@ -297,20 +141,20 @@ impl Tagger {
         clusters: &Clusters,
         worker: &mut Worker,
     ) {
-        let model = &self.0;
-        worker.look_up(model, sentence, clusters);
-        let Worker { forms, sentence: places, decoder, keys, .. } = worker;
-        let words = places.iter().zip(&sentence.words);
-        let words: Vec<_> = words
-            .map(|(&place, word)| (&forms[place], model.allowed(&forms[place], word)))
-            .collect();
-        let tags = decoder.decode(&model.scheme, &model.passes, &words);
-        let Scheme { inventory, anatomy, .. } = &model.scheme;
-        for ((word, &tag), &place) in sentence.words.iter_mut().zip(tags).zip(&*places) {
-            if wanted(word) && (word.upos == "_" || word.upos == inventory.tags.get(tag).upos) {
-                inventory.tags.get(tag).fill(word);
-                if word.lemma == "_" && model.has_lemmas[usize::from(anatomy.of(tag).upos)] {
-                    word.lemma = model.lemma(&mut forms[place], &word.form, tag, keys);
+        let tagger = &self.0;
+        worker.look_up(tagger, sentence, clusters);
+        let words = worker.sentence.iter().map(|&id| &worker.forms[id]).zip(&sentence.words);
+        let words: Vec<_> = words.map(|(form, word)| (form, tagger.allowed(form, word))).collect();
+        worker.decoder.decode(&tagger.space, &tagger.passes, &words);
+        for (index, word) in sentence.words.iter_mut().enumerate() {
+            let id = worker.decoder.chosen[index];
+            let tag = tagger.space.inventory.tags.get(id);
+            if wanted(word) && (word.upos == "_" || word.upos == tag.upos) {
+                tag.fill(word);
+                if word.lemma == "_"
+                    && let Some(lemma) = worker.lemma(tagger, index, word, id)
+                {
+                    word.lemma = lemma;
                 }
             }
         }

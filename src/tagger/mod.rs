@@ -1,37 +1,28 @@
-//! Tags and lemmas.
+//! The tagger and the lemmatizer.
 //!
-//! A training `dictionary`, a suffix `guesser` and an optional lexicon give each word a `profile`
-//! with a few `candidates`. A first pass drafts the UPOS of every word. A second one chooses whole
-//! tags, scored by their `parts`, and may overturn a close draft. The `lemmatizer` then ranks the
-//! lemmas that edit `rules` propose. `tags` and `rules` know nothing of the models.
+//! The `dictionary` gives each form a few `candidates` among the tags of the `inventory`, and the
+//! attributes in `form_info`. `decode` chooses among them by their `features`, and the `lemmatizer`
+//! then finds a lemma. `annotate` applies all this to a sentence, and `neural` may revise it.
 
 mod annotate;
 mod candidates;
-mod context;
+mod decode;
 mod dictionary;
-mod examples;
-mod guesser;
-mod index;
-mod jackknife;
-mod learner;
+mod features;
+mod form_info;
+mod inventory;
 mod lemmatizer;
 mod neural;
-mod parts;
-mod profile;
-pub(crate) mod rules;
 mod settings;
 mod store;
-pub(crate) mod tags;
-mod templates;
 #[cfg(test)]
 mod tests;
 mod train;
 mod trained;
-mod vocabulary;
 
 pub(crate) use annotate::Worker;
+pub(crate) use features::check_templates;
 pub(crate) use neural::NeuralTagger;
 pub(crate) use settings::Settings;
-pub(crate) use templates::check_templates;
 pub(crate) use train::TaggerSpec;
 pub(crate) use trained::Tagger;

@@ -1,12 +1,12 @@
-//! A network revises the tags and lemmas of the linear tagger, which it reads.
+//! The neural tagger, whose network reads and revises the linear tagger's tags and lemmas.
 
 use compact_str::CompactString;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::rules::{Rule, RuleId, Spelling};
-use super::tags::{TagId, Tags};
-use super::{Tagger, Worker};
+use super::annotate::Worker;
+use super::inventory::{EditRule, RuleId, Spelling, TagId, Tags};
+use super::trained::Tagger;
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
@@ -16,16 +16,16 @@ use crate::neural::{Network, NetworkOutput, TagTargets, Task, best};
 /// The network's tasks.
 const TAGS: usize = 0;
 const LEMMAS: usize = 1;
-/// An edit rule is a class if it applies to so many forms. All other rules make class 0.
+/// An edit rule is a class if at least this many forms have it. All other rules share class 0.
 const MIN_FORMS: usize = 3;
 const MAX_RULES: usize = 1000;
 const MAX_PARTS: usize = 64;
-/// Classes that are so many nats behind the best one are passed over.
+/// A class whose log-probability is this far below the best one is ignored.
 const MAX_GAP: f32 = 5.0;
-/// The factor on the probability of the linear model's tag.
-const FAVOUR: f32 = 1.5;
-/// The probability that is added to the linear model's lemma.
-const HEAD_START: f32 = 0.9;
+/// The factor on the probability of the linear tagger's tag.
+const LINEAR_TAG_FACTOR: f32 = 1.5;
+/// The probability that is added to that of the linear tagger's lemma.
+const LINEAR_LEMMA_BONUS: f32 = 0.9;
 
 /// Chooses tags and lemmas from a network's scores, together with the linear tagger that it extends.
 ///
@@ -58,22 +58,22 @@ impl NeuralTagger {
     /// The neural tagger over `tagger`, and what its network has to learn from `train`. The linear
     /// tagger was trained on those sentences.
     pub(crate) fn with_targets(tagger: &Tagger, train: &[Sentence]) -> Result<(Self, TagTargets)> {
-        let inventory = &tagger.0.scheme.inventory;
+        let inventory = tagger.inventory();
         let tags = inventory.tags.clone().learn(train)?.into_iter().map(|golds| {
             let known =
                 |tag: TagId| (usize::from(tag) < inventory.tags.len()).then_some(tag.into());
             golds.into_iter().map(|gold| known(gold.filter(|gold| gold.complete)?.tag)).collect()
         });
-        let words = || train.iter().flat_map(Sentence::words);
-        let answers = inventory.rules.clone().learn(words());
-        let pairs: HashSet<_> = words().map(Word::form).zip(&answers).collect();
+        let answers = inventory.rules.clone().learn(train);
+        let words = train.iter().flat_map(Sentence::words);
+        let pairs: HashSet<_> = words.map(Word::form).zip(&answers).collect();
         let mut forms = vec![0; inventory.rules.len()];
         for rule in pairs.into_iter().filter_map(|(_, rule)| *rule) {
             forms.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
         }
         let is_class = |&rule: &RuleId| {
             forms[rule as usize] >= MIN_FORMS
-                && matches!(inventory.rules.get(rule), Rule::Edit { .. })
+                && matches!(inventory.rules.get(rule), EditRule::Edit { .. })
         };
         let mut rules: Vec<_> = (0..forms.len() as RuleId).filter(is_class).collect();
         rules.sort_by_key(|&rule| std::cmp::Reverse(forms[rule as usize]));
@@ -81,7 +81,7 @@ impl NeuralTagger {
         let classes: HashMap<RuleId, u32> = rules.iter().copied().zip(1..).collect();
         let class = |rule: Option<RuleId>| Some(classes.get(&rule?).copied().unwrap_or(0));
         let mut answers = answers.into_iter().map(class);
-        let lemmas = train.iter().map(|all| answers.by_ref().take(all.words.len()).collect());
+        let lemmas = train.iter().map(|s| answers.by_ref().take(s.words.len()).collect());
         let lemma_task = Task { parts: vec![Vec::new(); rules.len() + 1] };
         let targets = TagTargets {
             tasks: vec![tag_task(&inventory.tags), lemma_task],
@@ -92,7 +92,7 @@ impl NeuralTagger {
 
     /// Fails unless `network` has a class for each tag of `tagger` and for each of `rules`.
     pub(crate) fn restore(tagger: Tagger, rules: Vec<RuleId>, network: &Network) -> Result<Self> {
-        let inventory = &tagger.0.scheme.inventory;
+        let inventory = tagger.inventory();
         let classes = network.shape().tasks.iter().map(|task| task.parts.len());
         if !classes.eq([inventory.tags.len(), rules.len() + 1])
             || rules.iter().any(|&rule| rule as usize >= inventory.rules.len())
@@ -110,7 +110,7 @@ impl NeuralTagger {
         context: &TrainContext,
         gold: &[Sentence],
     ) -> Result<f64> {
-        let tags = &self.tagger.0.scheme.inventory.tags;
+        let tags = &self.tagger.inventory().tags;
         let right = context.dev.par_iter().zip(gold).map(|(tagged, gold)| {
             let output = network.run(tagged, context.clusters, context.observer)?;
             let found = |index| tags.get(best(output.classes(TAGS, index)) as TagId);
@@ -143,49 +143,48 @@ impl NeuralTagger {
             };
             word.lemma = given.lemma.clone();
             if word.lemma == "_"
-                && let Some(draft) = self.tagger.lemmatize(index, &word.form, id, worker)
+                && let Some(linear) = worker.lemma(&self.tagger.0, index, word, id)
             {
-                word.lemma = self.choose_lemma(output.classes(LEMMAS, index), word, &draft).into();
+                word.lemma = self.choose_lemma(output.classes(LEMMAS, index), word, &linear).into();
             }
-            let tag = self.tagger.0.scheme.inventory.tags.get(id);
+            let tag = self.tagger.inventory().tags.get(id);
             [word.upos, word.xpos, word.feats] =
                 [&tag.upos, &tag.xpos, &tag.feats].map(CompactString::from);
         }
     }
 
     /// Of the tags that agree with `given`, the likeliest one that has the likeliest UPOS.
-    fn choose_tag(&self, scores: &[f32], given: &Word, draft: &Word) -> Option<TagId> {
-        let tags = &self.tagger.0.scheme.inventory.tags;
+    fn choose_tag(&self, scores: &[f32], given: &Word, linear: &Word) -> Option<TagId> {
+        let tags = &self.tagger.inventory().tags;
         let free = given.xpos == "_" && given.feats == "_";
-        let open = (0..).zip(scores).filter(|&(id, _)| free || tags.get(id).agrees_with(given));
-        let top = open.clone().map(|(_, &score)| score).reduce(f32::max)?;
+        let eligible = (0..).zip(scores).filter(|&(id, _)| free || tags.get(id).agrees_with(given));
+        let top = eligible.clone().map(|(_, &score)| score).reduce(f32::max)?;
         let weigh = |(id, score): (TagId, &f32)| {
-            let favour = if tags.get(id).agrees_with(draft) { FAVOUR } else { 1.0 };
-            (id, &tags.get(id).upos, favour * (score - top).exp())
+            let factor = if tags.get(id).agrees_with(linear) { LINEAR_TAG_FACTOR } else { 1.0 };
+            (id, &tags.get(id).upos, factor * (score - top).exp())
         };
         let mut likely: Vec<_> =
-            open.filter(|&(_, score)| top - score < MAX_GAP).map(weigh).collect();
-        likely.sort_by(|one, other| one.1.cmp(other.1).then(other.2.total_cmp(&one.2)));
-        let groups = likely.chunk_by(|one, other| one.1 == other.1);
+            eligible.filter(|&(_, score)| top - score < MAX_GAP).map(weigh).collect();
+        likely.sort_by(|a, b| a.1.cmp(b.1).then(b.2.total_cmp(&a.2)));
+        let groups = likely.chunk_by(|a, b| a.1 == b.1);
         let totals = groups.map(|group| (group[0].0, group.iter().map(|tag| tag.2).sum::<f32>()));
-        totals.max_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id)
+        totals.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
     }
 
-    /// The likeliest lemma. That of the linear model, which knows the dictionary and the lexicon,
-    /// has a head start, and stands for the rules that are no classes.
-    fn choose_lemma(&self, scores: &[f32], word: &Word, draft: &str) -> String {
+    /// The likeliest lemma. The `linear` lemma gets a bonus, as it draws on the dictionary and the
+    /// lexicon, and it also gets the probability of class 0.
+    fn choose_lemma(&self, scores: &[f32], word: &Word, linear: &str) -> String {
         let (form, floor) = (Spelling::new(&word.form), scores[best(scores)] - MAX_GAP);
-        let mut lemmas = vec![(draft.to_owned(), scores[0].exp() + HEAD_START)];
-        for (&rule, score) in self.rules.iter().zip(&scores[1..]).filter(|it| *it.1 > floor) {
-            let Some(text) = self.tagger.0.scheme.inventory.rules.get(rule).apply(&form) else {
-                continue;
-            };
+        let rules = &self.tagger.inventory().rules;
+        let mut lemmas = vec![(linear.to_owned(), scores[0].exp() + LINEAR_LEMMA_BONUS)];
+        for (&rule, score) in self.rules.iter().zip(&scores[1..]).filter(|pair| *pair.1 > floor) {
+            let Some(text) = rules.get(rule).apply(&form) else { continue };
             match lemmas.iter_mut().find(|(other, _)| *other == text) {
                 Some((_, probability)) => *probability += score.exp(),
                 None => lemmas.push((text, score.exp())),
             }
         }
-        lemmas.sort_by(|one, other| other.1.total_cmp(&one.1));
+        lemmas.sort_by(|a, b| b.1.total_cmp(&a.1));
         lemmas.swap_remove(0).0
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Settings {
     pub(crate) prune: f32,
     /// The second pass reconsiders a UPOS that won the first by less than this.
     pub(crate) doubt: f32,
-    /// The number of models that tag the parser's training data.
+    /// The number of taggers that tag the parser's training data.
     pub(crate) jackknife_folds: usize,
     pub(crate) jackknife_epochs: usize,
 }

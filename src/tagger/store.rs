@@ -1,37 +1,34 @@
 //! Converts the tagger to and from its stored type.
 
-use super::Tagger;
-use super::dictionary::{Analysis, Dictionary, Entry, Style};
-use super::guesser::Guesser;
-use super::index::Index;
-use super::rules::{Casing, Rule, Rules};
-use super::tags::{Tag, Tags};
-use super::trained::{Inventory, Model, Passes, Scheme};
+use super::decode::Passes;
+use super::dictionary::{Dictionary, DictionaryEntry, Guesser, ListMap, Style, TagAndRule};
+use super::features::FeatureSpace;
+use super::inventory::{Casing, EditRule, EditRules, Inventory, Tag, Tags};
+use super::trained::{Tagger, TaggerData};
 use crate::error::Result;
 use crate::linear::{Table, Weights};
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
-use crate::syntax::Sources;
 use crate::template::Constants;
 
 impl Store for Tagger {
     type Stored = stored::Tagger;
 
     fn store(&self) -> Self::Stored {
-        let Model { scheme, dictionary, lexicon, passes, lemmas, .. } = &*self.0;
-        let Inventory { sources, tags, parts, rules } = &scheme.inventory;
+        let TaggerData { space, dictionary, lexicon, passes, lemmas, .. } = &*self.0;
+        let Inventory { tags, part_names, rules, .. } = &space.inventory;
         let tag = |(Tag { upos, xpos, feats }, count)| stored::Tag { upos, xpos, feats, count };
         stored::Tagger {
-            features: sources.store(),
+            features: self.sources().store(),
             tags: tags.0.iter().cloned().map(tag).collect(),
-            parts: parts.clone(),
+            parts: part_names.clone(),
             rules: rules.0.iter().cloned().map(store_rule).collect(),
-            constants: scheme.templates.constants.store(),
+            constants: space.templates.constants.store(),
             dictionary: dictionary.store(),
             lexicon: lexicon.store(),
             upos_weights: passes.upos.store(),
             part_weights: passes.parts.store(),
-            fit_weights: passes.fit.store(),
+            fit_weights: passes.joint.store(),
             doubt: passes.doubt,
             lemma_weights: lemmas.store(),
         }
@@ -41,26 +38,26 @@ impl Store for Tagger {
         const FAULT: &str = "the parts of the tagger do not fit together";
         let tag = |stored::Tag { upos, xpos, feats, count }| (Tag { upos, xpos, feats }, count);
         let tags = Tags(stored.tags.into_iter().map(tag).collect());
-        let rules = Rules(stored.rules.into_iter().map(restore_rule).collect());
+        let rules = EditRules(stored.rules.into_iter().map(restore_rule).collect());
         let (dictionary, parts) = (Dictionary::restore(stored.dictionary)?, stored.parts);
         let passes = Passes {
             upos: Table::restore(stored.upos_weights)?,
             parts: Table::restore(stored.part_weights)?,
-            fit: Table::restore(stored.fit_weights)?,
+            joint: Table::restore(stored.fit_weights)?,
             doubt: stored.doubt,
         };
         let lemmas = Table::restore(stored.lemma_weights)?;
         let is_valid = tags.is_sound()
             && rules.is_sound()
             && dictionary.is_sound(tags.len(), rules.len())
-            && [&passes.parts, &passes.fit, &lemmas].map(Weights::width) == [parts.len(), 1, 1];
+            && [&passes.parts, &passes.joint, &lemmas].map(Weights::width) == [parts.len(), 1, 1];
         require(is_valid, FAULT)?;
-        let inventory =
-            Inventory { sources: Sources::restore(stored.features)?, tags, parts, rules };
+        let inventory = Inventory::new(tags, parts, rules);
+        let sources = Store::restore(stored.features)?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
-        let scheme = Scheme::new(inventory, constants, stored.lexicon.is_some())?;
-        require(passes.upos.width() == scheme.anatomy.commonest.len(), FAULT)?;
-        Ok(Self::new(scheme, dictionary, Store::restore(stored.lexicon)?, passes, lemmas))
+        let space = FeatureSpace::new(inventory, sources, constants, stored.lexicon.is_some())?;
+        require(passes.upos.width() == space.inventory.commonest.len(), FAULT)?;
+        Ok(Self::new(space, dictionary, Store::restore(stored.lexicon)?, passes, lemmas))
     }
 }
 
@@ -68,8 +65,8 @@ impl Store for Dictionary {
     type Stored = stored::Dictionary;
 
     fn store(&self) -> Self::Stored {
-        let analysis = |Analysis { tag, rule }| stored::Analysis { tag, rule };
-        let entry = |entry: &Entry| stored::DictionaryEntry {
+        let analysis = |TagAndRule { tag, rule }| stored::Analysis { tag, rule };
+        let entry = |entry: &DictionaryEntry| stored::DictionaryEntry {
             analysis: analysis(entry.analysis),
             style: match entry.style {
                 Style::Plain => stored::Style::Plain,
@@ -88,8 +85,8 @@ impl Store for Dictionary {
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
-        let analysis = |stored::Analysis { tag, rule }| Analysis { tag, rule };
-        let entry = |entry: stored::DictionaryEntry| Entry {
+        let analysis = |stored::Analysis { tag, rule }| TagAndRule { tag, rule };
+        let entry = |entry: stored::DictionaryEntry| DictionaryEntry {
             analysis: analysis(entry.analysis),
             style: match entry.style {
                 stored::Style::Plain => Style::Plain,
@@ -98,11 +95,12 @@ impl Store for Dictionary {
             },
             count: entry.count,
         };
-        let suffixes = Index::restore(stored.suffixes, |(guess, count)| (analysis(guess), count))?;
+        let suffixes =
+            ListMap::restore(stored.suffixes, |(guess, count)| (analysis(guess), count))?;
         Ok(Self {
             forms: stored.forms,
-            entries: Index::restore(stored.entries, entry)?,
-            lemmas: Index::restore(stored.lemmas, |tag| tag)?,
+            entries: ListMap::restore(stored.entries, entry)?,
+            lemmas: ListMap::restore(stored.lemmas, |tag| tag)?,
             guesser: Guesser(suffixes),
         })
     }
@@ -110,9 +108,9 @@ impl Store for Dictionary {
 
 /// Training learns no rule that spells an e-mail address or a phone number, but a model of format 1
 /// can have one. It is replaced, not removed, because the other rules must keep their indices.
-fn store_rule(rule: Rule) -> stored::LemmaRule {
+fn store_rule(rule: EditRule) -> stored::LemmaRule {
     match rule {
-        Rule::Edit { casing, prefix, suffix }
+        EditRule::Edit { casing, prefix, suffix }
             if !prefix.iter().chain(&suffix).any(|text| is_contact(text)) =>
         {
             let casing = match casing {
@@ -122,12 +120,12 @@ fn store_rule(rule: Rule) -> stored::LemmaRule {
             };
             stored::LemmaRule::Edit { casing, prefix, suffix }
         }
-        Rule::Absolute(lemma) if !is_contact(&lemma) => stored::LemmaRule::Absolute(lemma),
+        EditRule::Absolute(lemma) if !is_contact(&lemma) => stored::LemmaRule::Absolute(lemma),
         _ => stored::LemmaRule::Verbatim,
     }
 }
 
-fn restore_rule(rule: stored::LemmaRule) -> Rule {
+fn restore_rule(rule: stored::LemmaRule) -> EditRule {
     match rule {
         stored::LemmaRule::Edit { casing, prefix, suffix } => {
             let casing = match casing {
@@ -135,9 +133,9 @@ fn restore_rule(rule: stored::LemmaRule) -> Rule {
                 stored::Casing::Kept => Casing::Kept,
                 stored::Casing::Title => Casing::Title,
             };
-            Rule::Edit { casing, prefix, suffix }
+            EditRule::Edit { casing, prefix, suffix }
         }
-        stored::LemmaRule::Absolute(lemma) => Rule::Absolute(lemma),
-        stored::LemmaRule::Verbatim => Rule::Verbatim,
+        stored::LemmaRule::Absolute(lemma) => EditRule::Absolute(lemma),
+        stored::LemmaRule::Verbatim => EditRule::Verbatim,
     }
 }

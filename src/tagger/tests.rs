@@ -35,9 +35,10 @@ fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> {
 }
 
 /// The percentage of words whose lemma and tags are the same.
-fn agreement(one: &[Sentence], other: &[Sentence]) -> usize {
-    let same = words(one).zip(words(other)).filter(|(one, other)| columns(one) == columns(other));
-    100 * same.count() / words(one).count()
+fn agreement(first: &[Sentence], second: &[Sentence]) -> usize {
+    let same =
+        words(first).zip(words(second)).filter(|(first, second)| columns(first) == columns(second));
+    100 * same.count() / words(first).count()
 }
 
 #[test]
@@ -50,12 +51,13 @@ fn unknown_words_are_guessed_and_lemmatized() {
 
 #[test]
 fn jackknifed_tags_have_errors_that_the_tagger_does_not_make_on_its_own_data() {
-    let (gold, mut own, mut worker) = (sample(), sample(), Worker::default());
+    let (gold, mut retagged, mut worker) = (sample(), sample(), Worker::default());
     let tagger = train(&gold, None, None);
-    own.iter_mut()
-        .for_each(|sentence| tagger.annotate(sentence, true, Clusters::none(), &mut worker));
+    for sentence in &mut retagged {
+        tagger.annotate(sentence, true, Clusters::none(), &mut worker);
+    }
     let lexicon = Lexicon::read(&["data/sample-train.conllu"], &Silent).unwrap();
-    assert!(agreement(&gold, &own) >= 95);
+    assert!(agreement(&gold, &retagged) >= 95);
     for lexicon in [None, Some(&lexicon)] {
         let held =
             spec(None).jackknife(&TrainContext { lexicon, ..TrainContext::of(&gold) }).unwrap();
@@ -69,10 +71,7 @@ fn a_column_that_is_empty_in_training_stays_empty() {
     let setters = [Word::set_lemma, Word::set_upos, Word::set_xpos, Word::set_feats];
     for (empty, set) in setters.into_iter().enumerate() {
         let mut sentences = sample();
-        sentences
-            .iter_mut()
-            .flat_map(|sentence| &mut sentence.words)
-            .for_each(|word| set(word, "_"));
+        sentences.iter_mut().flat_map(|s| &mut s.words).for_each(|word| set(word, "_"));
         for word in tag(&train(&sentences, None, None), "The wombat sleeps") {
             assert_eq!(columns(&word).map(|value| value == "_"), [0, 1, 2, 3].map(|n| n == empty));
         }

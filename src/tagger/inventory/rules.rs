@@ -1,11 +1,12 @@
-//! Edit rules, which turn a form into its lemma (Straka and Straková 2017).
+//! Edit rules, which turn a form into its lemma (Straka and Straková 2017). The rule learned from
+//! *cities* and *city* replaces the suffix *ies* by *y*, and so also lemmatizes *parties*.
 
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::corpus::{Word, normalize};
+use crate::corpus::{Sentence, Word, normalize};
 use crate::hash;
 
 /// The stem is sought among this many characters, since the search is quadratic.
@@ -16,7 +17,7 @@ pub(crate) type RuleId = u32;
 /// A form in the spellings that rules start from.
 pub(crate) struct Spelling<'a> {
     given: &'a str,
-    /// Without typography.
+    /// The normalized form, in its original case.
     pub(crate) cased: Cow<'a, str>,
     pub(crate) lower: String,
 }
@@ -49,10 +50,8 @@ impl<'a> Spelling<'a> {
 
     /// The lemma of a word to which no rule applies.
     pub(crate) fn unchanged(&self) -> String {
-        Rule::copy(Casing::Kept)
-            .apply(self)
-            .or_else(|| Rule::Verbatim.apply(self))
-            .unwrap_or_else(|| "_".into())
+        let rules = [EditRule::copy(Casing::Kept), EditRule::Verbatim];
+        rules.iter().find_map(|rule| rule.apply(self)).unwrap_or_else(|| "_".into())
     }
 }
 
@@ -64,21 +63,21 @@ pub(crate) enum Casing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Rule {
+pub(crate) enum EditRule {
     /// Changes the case, then replaces the first string of each pair by the second.
     Edit { casing: Casing, prefix: [String; 2], suffix: [String; 2] },
     /// A lemma that has nothing in common with its form.
     Absolute(String),
-    /// The form with its typography.
+    /// The form as it was written, not normalized.
     Verbatim,
 }
 
-impl Rule {
+impl EditRule {
     pub(crate) fn copy(casing: Casing) -> Self {
         Self::Edit { casing, prefix: Default::default(), suffix: Default::default() }
     }
 
-    /// The rule that keeps the longest stretch of `form` in `lemma`.
+    /// The rule that turns `form` into `lemma`, and keeps their longest common substring.
     pub(crate) fn between(form: &Spelling, lemma: &str) -> Self {
         if form.is_typographic() && lemma == form.given {
             return Self::Verbatim;
@@ -91,7 +90,7 @@ impl Rule {
             if form == plain {
                 return Self::copy(casing);
             }
-            let (in_form, in_lemma, length) = common_stretch(&form, &plain);
+            let (in_form, in_lemma, length) = common_substring(&form, &plain);
             if length > longest {
                 let prefix = [&form[..in_form], &plain[..in_lemma]].map(str::to_owned);
                 let suffix =
@@ -105,7 +104,7 @@ impl Rule {
     /// The lemma, if the rule fits `form`. It is in NFC, not empty, and not edged with spaces.
     pub(crate) fn apply(&self, form: &Spelling) -> Option<String> {
         let lemma = match self {
-            Self::Edit { casing, .. } => self.pieces(&form.in_case(*casing))?.concat(),
+            Self::Edit { casing, .. } => self.edit(&form.in_case(*casing))?.concat(),
             Self::Absolute(lemma) => lemma.clone(),
             Self::Verbatim => form.given.to_owned(),
         };
@@ -118,7 +117,7 @@ impl Rule {
 
     /// The new prefix, the stem and the new suffix that an edit makes of `form`, whatever its case.
     #[inline]
-    pub(crate) fn pieces<'a>(&'a self, form: &'a str) -> Option<[&'a str; 3]> {
+    pub(crate) fn edit<'a>(&'a self, form: &'a str) -> Option<[&'a str; 3]> {
         let Self::Edit { prefix, suffix, .. } = self else { return None };
         // Most affixes are empty, and `memcmp` is very slow on an empty string's dangling pointer.
         let (start, end) = (prefix[0].len(), form.len().checked_sub(suffix[0].len())?);
@@ -128,8 +127,8 @@ impl Rule {
         fits.then(|| [&prefix[1], &form[start..end], &suffix[1]])
     }
 
-    /// Numbers that stand for its change of case and for the rest of it, in any model.
-    pub(crate) fn symbols(&self) -> (u32, u32) {
+    /// The values of `lemma.casing` and `lemma.edit`, which do not depend on the rule's number.
+    pub(crate) fn hashes(&self) -> (u32, u32) {
         match self {
             Self::Edit { casing, prefix, suffix } => {
                 let texts = prefix.iter().chain(suffix).map(|text| hash::text(text));
@@ -142,14 +141,14 @@ impl Rule {
 }
 
 /// The byte offsets and length of the longest common substring; the leftmost of equals.
-fn common_stretch(one: &str, other: &str) -> (usize, usize, usize) {
+fn common_substring(first: &str, other: &str) -> (usize, usize, usize) {
     let mut best = (0, 0, 0);
-    for (start, _) in one.char_indices().take(MAX_SEARCHED) {
+    for (start, _) in first.char_indices().take(MAX_SEARCHED) {
         for (other_start, _) in other.char_indices().take(MAX_SEARCHED) {
-            if (one.len() - start).min(other.len() - other_start) <= best.2 {
+            if (first.len() - start).min(other.len() - other_start) <= best.2 {
                 break;
             }
-            let pairs = one[start..].chars().zip(other[other_start..].chars());
+            let pairs = first[start..].chars().zip(other[other_start..].chars());
             let length = pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
             if length > best.2 {
                 best = (start, other_start, length);
@@ -159,41 +158,33 @@ fn common_stretch(one: &str, other: &str) -> (usize, usize, usize) {
     best
 }
 
-/// The lemma of a training word, unless it is missing.
-pub(crate) fn given_lemma(word: &Word) -> Option<&str> {
-    Some(word.lemma().trim()).filter(|&lemma| !lemma.is_empty() && lemma != "_")
-}
-
 /// The rules seen in training. A rule keeps its number when more are learned.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Rules(pub(super) Vec<Rule>);
+pub(crate) struct EditRules(pub(crate) Vec<EditRule>);
 
-impl Rules {
-    /// Adds the rules of `words`, and returns that of each word which has a lemma.
-    pub(crate) fn learn<'a>(
-        &mut self,
-        words: impl Iterator<Item = &'a Word>,
-    ) -> Vec<Option<RuleId>> {
-        let mut ids: HashMap<Rule, RuleId> = self.0.iter().cloned().zip(0..).collect();
+impl EditRules {
+    /// Adds the rules of `train`, and returns that of each word which has a lemma.
+    pub(crate) fn learn<'a>(&mut self, train: &'a [Sentence]) -> Vec<Option<RuleId>> {
+        let mut ids: HashMap<EditRule, RuleId> = self.0.iter().cloned().zip(0..).collect();
         let mut pairs = HashMap::new();
         let learn = |word: &'a Word| {
-            let lemma = given_lemma(word)?;
+            let lemma = Some(word.lemma().trim()).filter(|lemma| !matches!(*lemma, "" | "_"))?;
             Some(*pairs.entry((word.form(), lemma)).or_insert_with(|| {
-                let rule = Rule::between(&Spelling::new(&word.form), lemma);
+                let rule = EditRule::between(&Spelling::new(&word.form), lemma);
                 *ids.entry(rule).or_insert_with_key(|rule| {
                     self.0.push(rule.clone());
                     self.0.len() as RuleId - 1
                 })
             }))
         };
-        words.map(learn).collect()
+        train.iter().flat_map(Sentence::words).map(learn).collect()
     }
 
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
-    pub(crate) fn get(&self, id: RuleId) -> &Rule {
+    pub(crate) fn get(&self, id: RuleId) -> &EditRule {
         &self.0[id as usize]
     }
 
@@ -201,20 +192,20 @@ impl Rules {
     pub(crate) fn is_sound(&self) -> bool {
         let clean = |text: &String| !text.contains(['\t', '\n', '\r']);
         self.0.iter().all(|rule| match rule {
-            Rule::Edit { prefix, suffix, .. } => prefix.iter().chain(suffix).all(clean),
-            Rule::Absolute(lemma) => clean(lemma),
-            Rule::Verbatim => true,
+            EditRule::Edit { prefix, suffix, .. } => prefix.iter().chain(suffix).all(clean),
+            EditRule::Absolute(lemma) => clean(lemma),
+            EditRule::Verbatim => true,
         })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Rule, Spelling};
+    use super::{EditRule, Spelling};
     use crate::random::Random;
 
     fn by_analogy(form: &str, lemma: &str, other: &str) -> Option<String> {
-        Rule::between(&Spelling::new(form), lemma).apply(&Spelling::new(other))
+        EditRule::between(&Spelling::new(form), lemma).apply(&Spelling::new(other))
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The inventory of whole tags: the combinations of UPOS, XPOS and FEATS seen in training.
+//! Whole tags: the combinations of UPOS, XPOS and FEATS seen in training.
 
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -25,19 +25,19 @@ impl Tag {
         Self { upos, xpos, feats: sorted_feats(&word.feats) }
     }
 
-    /// Whether it has each value that `word` gives.
+    /// Whether this tag equals `word` in each column where `word` is not `_`.
     pub(crate) fn agrees_with(&self, word: &Word) -> bool {
         [(&self.upos, &word.upos), (&self.xpos, &word.xpos), (&self.feats, &word.feats)]
             .into_iter()
-            .all(|(own, given)| given == "_" || given == own)
+            .all(|(value, given)| given == "_" || given == value)
     }
 
     /// Fills the columns of `word` that are `_`.
     pub(crate) fn fill(&self, word: &mut Word) {
         let Word { upos, xpos, feats, .. } = word;
-        for (own, column) in [(&self.upos, upos), (&self.xpos, xpos), (&self.feats, feats)] {
+        for (value, column) in [(&self.upos, upos), (&self.xpos, xpos), (&self.feats, feats)] {
             if *column == "_" {
-                *column = own.into();
+                *column = value.into();
             }
         }
     }
@@ -45,7 +45,7 @@ impl Tag {
 
 /// The tag of a training word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Gold {
+pub(crate) struct GoldTag {
     pub(crate) tag: TagId,
     /// False if XPOS or FEATS was missing, and `tag` is only the commonest that agrees with the rest.
     pub(crate) complete: bool,
@@ -53,12 +53,13 @@ pub(crate) struct Gold {
 
 /// Tags with their counts. A tag keeps its number when more are learned.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tags(pub(super) Vec<(Tag, u32)>);
+pub(crate) struct Tags(pub(crate) Vec<(Tag, u32)>);
 
 impl Tags {
-    /// Adds the tags of `train`, and returns that of each word which has one.
-    pub(crate) fn learn(&mut self, train: &[Sentence]) -> Result<Vec<Vec<Option<Gold>>>> {
-        let usage = Usage::of(self, train);
+    /// Adds the tags of `train`, and returns the tag of each word that has one. Complete tags are
+    /// counted first, so that an incomplete one can be completed from them.
+    pub(crate) fn learn(&mut self, train: &[Sentence]) -> Result<Vec<Vec<Option<GoldTag>>>> {
+        let usage = ColumnUsage::of(self, train);
         let mut ids: HashMap<Tag, usize> =
             self.iter().map(|(tag, _)| tag.clone()).zip(0..).collect();
         let mut golds: Vec<_> = train.iter().map(|s| vec![None; s.words.len()]).collect();
@@ -67,18 +68,15 @@ impl Tags {
             for (sentence, golds) in train.iter().zip(&mut golds) {
                 let lacks_feats = usage.lacks_feats(sentence);
                 for (word, gold) in sentence.words.iter().zip(golds) {
-                    if usage.lacks_upos(word) || complete == (lacks_feats || usage.lacks_xpos(word))
-                    {
+                    let is_partial = lacks_feats || usage.lacks_xpos(word);
+                    if usage.lacks_upos(word) || complete == is_partial {
                         continue;
                     }
                     let tag = Tag::of(word);
-                    let completion = match complete {
-                        true => None,
-                        false => {
-                            *completions.entry(tag.clone()).or_insert_with(|| self.commonest(word))
-                        }
-                    };
-                    let id = completion.unwrap_or_else(|| {
+                    let commonest = || self.commonest(word);
+                    let completion = (!complete)
+                        .then(|| *completions.entry(tag.clone()).or_insert_with(commonest));
+                    let id = completion.flatten().unwrap_or_else(|| {
                         *ids.entry(tag).or_insert_with_key(|tag| {
                             self.0.push((tag.clone(), 0));
                             self.0.len() - 1
@@ -89,7 +87,7 @@ impl Tags {
                         return Err(Error::input(&sentence.file, sentence.line, message));
                     }
                     self.0[id].1 = self.0[id].1.saturating_add(complete.into());
-                    *gold = Some(Gold { tag: id as TagId, complete });
+                    *gold = Some(GoldTag { tag: id as TagId, complete });
                 }
             }
         }
@@ -116,26 +114,24 @@ impl Tags {
     /// Whether an inventory read from a file can be used and written as CoNLL-U.
     pub(crate) fn is_sound(&self) -> bool {
         let column = |text: &String| !text.is_empty() && !text.contains(['\t', '\n', '\r']);
-        (1..=MAX_TAGS).contains(&self.len())
-            && self
-                .iter()
-                .all(|(tag, _)| [&tag.upos, &tag.xpos, &tag.feats].into_iter().all(column))
-            && self.iter().all(|(tag, _)| tag.feats.split('|').count() <= MAX_FEATURES)
+        let is_sound = |Tag { upos, xpos, feats }: &Tag| {
+            [upos, xpos, feats].into_iter().all(column) && feats.split('|').count() <= MAX_FEATURES
+        };
+        (1..=MAX_TAGS).contains(&self.len()) && self.iter().all(|(tag, _)| is_sound(tag))
     }
 }
 
 /// Tells a `_` that is a value from one that stands for a missing value. For each UPOS, it counts
 /// all words, those with an XPOS and those with FEATS.
-struct Usage(HashMap<String, [u64; 3]>);
+struct ColumnUsage(HashMap<String, [u64; 3]>);
 
-impl Usage {
+impl ColumnUsage {
     fn of(known: &Tags, train: &[Sentence]) -> Self {
         let mut counts: HashMap<String, [u64; 3]> = HashMap::new();
-        let words = train.iter().flat_map(|sentence| &sentence.words);
+        let words = train.iter().flat_map(Sentence::words);
+        let new = words.map(|w| (w.upos(), w.xpos(), w.feats(), 1));
         let old = known.iter().map(|(tag, count)| (&*tag.upos, &*tag.xpos, &*tag.feats, count));
-        for (upos, xpos, feats, count) in
-            old.chain(words.map(|w| (w.upos(), w.xpos(), w.feats(), 1)))
-        {
+        for (upos, xpos, feats, count) in old.chain(new) {
             let totals = counts.entry_ref(upos).or_default();
             for (total, given) in totals.iter_mut().zip([true, xpos != "_", feats != "_"]) {
                 *total += u64::from(given) * u64::from(count);
@@ -149,15 +145,15 @@ impl Usage {
     }
 
     fn lacks_xpos(&self, word: &Word) -> bool {
-        let [all, with_xpos, _] = self.0[word.upos()];
-        word.xpos == "_" && 4 * with_xpos > all
+        let [total, with_xpos, _] = self.0[word.upos()];
+        word.xpos == "_" && 4 * with_xpos > total
     }
 
     /// Many words have no features, so only a whole sentence without any shows that they are missing.
     fn lacks_feats(&self, sentence: &Sentence) -> bool {
         let expected = sentence.words.iter().map(|word| {
-            let [all, _, with_feats] = self.0[word.upos()];
-            with_feats as f32 / all as f32
+            let [total, _, with_feats] = self.0[word.upos()];
+            with_feats as f32 / total as f32
         });
         sentence.words.iter().all(|word| word.feats == "_") && expected.sum::<f32>() >= 2.0
     }

@@ -1,16 +1,18 @@
-//! Tags the training data with models that did not see it, so that a parser meets real errors.
+//! Tags the training data with taggers that did not see it, so that a parser learns from tags with
+//! as many errors as those of new text.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
-use super::train::is_annotated;
-use super::{TaggerSpec, Worker};
+use super::examples::is_annotated;
+use super::spec::TaggerSpec;
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::hash;
 use crate::learn::{Fold, TrainContext};
 use crate::progress::Filter;
+use crate::tagger::annotate::Worker;
 
 const STEP: &str = "jackknife";
 
@@ -28,8 +30,8 @@ impl TaggerSpec<'_> {
         let tagged = folds.into_par_iter().enumerate().map(|(number, fold)| {
             let (rest, mut held) = fold.split(train);
             if !rest.iter().flat_map(Sentence::words).any(is_annotated) {
-                observer
-                    .note("too few tagged sentences to jackknife: the parser sees the given tags");
+                let note = "too few tagged sentences to jackknife: the parser sees the given tags";
+                observer.note(note);
                 return Ok(held);
             }
             let seed = hash::combine(context.seed, number as u64);
@@ -38,8 +40,9 @@ impl TaggerSpec<'_> {
             let lexicon = jackknifed.as_ref().map(|lexicon| lexicon.without_fold(&held));
             let tagger = spec.train_with(&context, jackknifed.as_ref(), lexicon)?;
             let mut worker = Worker::default();
-            held.iter_mut()
-                .for_each(|sentence| tagger.annotate(sentence, true, clusters, &mut worker));
+            for sentence in &mut held {
+                tagger.annotate(sentence, true, clusters, &mut worker);
+            }
             observer.advance(STEP, done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
             Ok(held)
         });

@@ -1,0 +1,13 @@
+//! What training counted about forms, suffixes and lemmas.
+
+mod entry;
+mod forms;
+mod guesser;
+mod list_map;
+mod lookup;
+
+pub(crate) use entry::{DictionaryEntry, Style, TagAndRule};
+pub(crate) use forms::Dictionary;
+pub(crate) use guesser::{Guesser, odds};
+pub(crate) use list_map::ListMap;
+pub(crate) use lookup::Lookup;

@@ -1,0 +1,130 @@
+//! Gives templates their values for one word of a sentence that is being tagged.
+
+use super::templates::FeatureSpace;
+use super::vocabulary::{Address, Atom, TagSource};
+use crate::linear::{Weights, lanes};
+use crate::tagger::candidates::Candidate;
+use crate::tagger::form_info::FormInfo;
+use crate::tagger::inventory::TagId;
+use crate::template::{ABSENT, Source};
+
+/// How far `previous` and `next` look.
+const HORIZON: isize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) space: &'a FeatureSpace,
+    pub(crate) words: &'a [&'a FormInfo],
+    pub(crate) at: usize,
+    /// A tag with the UPOS that the first pass chose, for each word that it has reached.
+    pub(crate) drafts: &'a [TagId],
+    /// The tags that the present pass chose for the words before `at`.
+    pub(crate) chosen: &'a [TagId],
+    pub(crate) candidate: Option<&'a Candidate>,
+}
+
+impl<'a> Context<'a> {
+    /// The context of the first word that has no tag in `chosen`.
+    pub(crate) fn new(
+        space: &'a FeatureSpace,
+        words: &'a [&'a FormInfo],
+        drafts: &'a [TagId],
+        chosen: &'a [TagId],
+    ) -> Self {
+        Self { space, words, at: chosen.len(), drafts, chosen, candidate: None }
+    }
+
+    pub(crate) fn with_candidate(self, candidate: &'a Candidate) -> Self {
+        Self { candidate: Some(candidate), ..self }
+    }
+
+    /// The index of a word, which is past the end if there is none.
+    #[inline(always)]
+    fn find(&self, address: &Address) -> usize {
+        match address {
+            Address::Offset(offset) => self.at.wrapping_add_signed(*offset),
+            Address::Nearest(direction, wanted) => self.nearest(*direction, wanted),
+        }
+    }
+
+    fn nearest(&self, direction: isize, wanted: &[u32]) -> usize {
+        let tags = if direction < 0 { self.chosen } else { self.drafts };
+        let is_wanted = |&tag: &TagId| wanted.contains(&self.space.inventory.parts(tag).hashes.0);
+        (1..=HORIZON)
+            .map(|distance| self.at.wrapping_add_signed(direction * distance))
+            .find(|&index| tags.get(index).is_none_or(is_wanted))
+            .unwrap_or(usize::MAX)
+    }
+
+    /// The row of a tag in the templates' table of tag attributes.
+    #[inline(always)]
+    fn row(&self, source: &TagSource) -> u32 {
+        let tag = match source {
+            TagSource::Chosen(address) => self.chosen.get(self.find(address)).copied(),
+            TagSource::Draft(address) => self.drafts.get(self.find(address)).copied(),
+            TagSource::Likely(address) => {
+                self.words.get(self.find(address)).map(|word| word.candidates[0].tag)
+            }
+            TagSource::Candidate => self.candidate.map(|candidate| candidate.tag),
+        };
+        tag.map_or(u32::MAX, |tag| u32::from(tag) + 1)
+    }
+}
+
+impl Source<Atom> for Context<'_> {
+    #[inline(always)]
+    fn value(&self, atom: &Atom) -> u32 {
+        match atom {
+            Atom::Word(address, column) => {
+                self.words.get(self.find(address)).map_or(ABSENT, |word| word.values[*column])
+            }
+            Atom::Tag(source, column) => self.space.templates.tags.get(self.row(source), *column),
+            Atom::TagEvidence(column) => {
+                self.candidate.map_or(ABSENT, |tag| tag.values[*column].into())
+            }
+            Atom::Position => self.at as u32,
+            Atom::Members(..) | Atom::Novel => ABSENT,
+            Atom::LemmaEvidence(_) | Atom::LemmaSuffix(_) => ABSENT,
+        }
+    }
+
+    #[inline(always)]
+    fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
+        match atom {
+            Atom::Members(address, column) => {
+                let members =
+                    self.words.get(self.find(address)).map_or(&[][..], |word| &word.members);
+                let in_set = members.iter().filter(|&&(set, _)| usize::from(set) == *column);
+                in_set.for_each(|&(_, member)| each(member));
+            }
+            Atom::Tag(source, _) => {
+                let features = self.space.templates.tags.each_feature(self.row(source));
+                features.iter().copied().for_each(each);
+            }
+            Atom::Novel => {
+                let mut bits = self.candidate.map_or(0, |tag| u128::from_le_bytes(tag.novel));
+                while bits != 0 {
+                    each(bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Overwrites `scores` with the score of `keys` for each class.
+#[inline]
+pub(crate) fn rescore(weights: &impl Weights, keys: &[u64], scores: &mut Vec<i32>) {
+    scores.clear();
+    scores.resize(lanes(weights.width()), 0);
+    weights.add(keys, scores);
+}
+
+/// The score of `keys` under weights that have a single class.
+#[inline]
+pub(crate) fn single_score(weights: &impl Weights, keys: &[u64]) -> i32 {
+    let mut scores = [0; lanes(1)];
+    weights.add(keys, &mut scores);
+    scores[0]
+}

@@ -1,0 +1,157 @@
+//! Compiles a template file, and sorts its templates by the weights that they feed.
+
+use super::vocabulary::TagSource::{Chosen, Draft, Likely};
+use super::vocabulary::{Address, Atom, STAGES, TagSource, TaggerVocabulary};
+use crate::corpus::{Sentence, Word};
+use crate::error::Result;
+use crate::lexicon::Clusters;
+use crate::syntax::{Diagnostic, Sources};
+use crate::tagger::inventory::Inventory;
+use crate::template::{Attribute, Columns, Constants, Extractor, Plan};
+
+/// The local templates read only the word itself, so their scores can be cached by form.
+pub(crate) struct TemplateGroups {
+    pub(crate) local: Extractor<Atom>,
+    pub(crate) nonlocal: Extractor<Atom>,
+}
+
+pub(crate) struct TaggerTemplates {
+    pub(crate) sources: Sources,
+    /// For the first pass. Each feature has a weight for each UPOS.
+    pub(crate) upos: TemplateGroups,
+    /// For the second pass. Each feature has a weight for each part of a tag.
+    pub(crate) parts: TemplateGroups,
+    /// For the second pass too. These read the candidate tag, so each feature has a single weight.
+    pub(crate) joint: TemplateGroups,
+    pub(crate) lemma: Extractor<Atom>,
+    pub(crate) attributes: Vec<Attribute>,
+    /// The attributes of words that never varied in training.
+    pub(crate) constants: Vec<Attribute>,
+    /// The attributes of each tag, as if it were a word of a sentence.
+    pub(crate) tags: Columns,
+    pub(crate) count: usize,
+}
+
+/// Compiles a template file for the tagger without training, and counts its templates.
+pub(crate) fn check_templates(sources: &mut Sources) -> Result<usize> {
+    let none = || Constants::stored(Vec::new());
+    let names = TaggerVocabulary::new(none(), none(), true);
+    Ok(TaggerTemplates::compile(sources.clone(), &Sentence::default(), names)?.count)
+}
+
+impl Atom {
+    fn address(&self) -> Option<&Address> {
+        match self {
+            Self::Word(at, _) | Self::Members(at, _) => Some(at),
+            Self::Tag(Chosen(at) | Draft(at) | Likely(at), _) => Some(at),
+            _ => None,
+        }
+    }
+
+    fn is_local(&self) -> bool {
+        !matches!(self, Self::Position | Self::Tag(Draft(_), _))
+            && self.address().is_none_or(|address| *address == Address::Offset(0))
+    }
+
+    fn reads_candidate(&self) -> bool {
+        matches!(self, Self::Tag(TagSource::Candidate, _) | Self::TagEvidence(_) | Self::Novel)
+    }
+
+    fn reads_lemma(&self) -> bool {
+        matches!(self, Self::LemmaEvidence(_) | Self::LemmaSuffix(_))
+    }
+
+    /// Why the stage at this index of [`STAGES`] cannot read the atom, or `None` if it can.
+    fn why_unreadable(&self, stage: usize) -> Option<&'static str> {
+        let after_draft = self.reads_candidate()
+            || matches!(self, Self::Tag(Draft(_), _) | Self::Tag(Chosen(_), 1..))
+            || matches!(self.address(), Some(Address::Nearest(1.., _)));
+        match stage {
+            0 | 1 if self.reads_lemma() => Some("only `lemma:` templates can read `lemma`"),
+            0 if after_draft => {
+                Some("of all tags, `upos:` templates can read only the UPOS to the left")
+            }
+            2 if !self.is_local() || matches!(self, Self::TagEvidence(_) | Self::Novel) => {
+                Some("`lemma:` templates can read only `w(0)`, `lemma` and the columns of `tag`")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The classes and the compiled templates of a tagger, which together give its weights a meaning.
+pub(crate) struct FeatureSpace {
+    pub(crate) inventory: Inventory,
+    pub(crate) templates: TaggerTemplates,
+}
+
+impl FeatureSpace {
+    pub(crate) fn new(
+        inventory: Inventory,
+        sources: Sources,
+        constants: Constants,
+        has_lexicon: bool,
+    ) -> Result<Self> {
+        let words = inventory.tags.iter().map(|(tag, _)| {
+            let mut word = Word::new("_");
+            tag.fill(&mut word);
+            word
+        });
+        let tags = [Sentence { words: words.collect(), ..Sentence::default() }];
+        let tag_constants = Constants::of(&tags, Clusters::none());
+        let names = TaggerVocabulary::new(constants, tag_constants, has_lexicon);
+        Ok(Self { inventory, templates: TaggerTemplates::compile(sources, &tags[0], names)? })
+    }
+}
+
+impl TaggerTemplates {
+    /// `tags` has a word for each tag of the inventory.
+    fn compile(mut sources: Sources, tags: &Sentence, mut names: TaggerVocabulary) -> Result<Self> {
+        let plan = Plan::compile(&mut sources, &mut names)?;
+        let [upos, parts, joint, lemma] = sort(&plan).map_err(|error| error.render(&sources))?;
+        let split = |indices: Vec<usize>| {
+            let is_local =
+                |&index: &usize| plan.atoms(&plan.templates[index]).into_iter().all(Atom::is_local);
+            let (local, nonlocal): (Vec<_>, Vec<_>) = indices.into_iter().partition(is_local);
+            TemplateGroups { local: plan.extractor(local), nonlocal: plan.extractor(nonlocal) }
+        };
+        let mut columns = Columns::default();
+        columns.fill(&names.of_tags, tags);
+        Ok(Self {
+            upos: split(upos),
+            parts: split(parts),
+            joint: split(joint),
+            lemma: plan.extractor(lemma),
+            attributes: names.of_words,
+            constants: names.word_constants.found,
+            tags: columns,
+            count: plan.templates.len(),
+            sources,
+        })
+    }
+}
+
+/// The indices of the templates for each set of weights. A template without a mark serves every
+/// stage that can read it.
+fn sort(plan: &Plan<Atom>) -> Result<[Vec<usize>; 4], Diagnostic> {
+    let [mut upos, mut parts, mut joint, mut lemma]: [Vec<usize>; 4] = Default::default();
+    for (index, template) in plan.templates.iter().enumerate() {
+        let atoms = plan.atoms(template);
+        let reads_lemma = atoms.iter().any(|atom| atom.reads_lemma());
+        let reads_candidate = atoms.iter().any(|atom| atom.reads_candidate());
+        let unmarked = (0..STAGES.len()).all(|stage| template.serves(stage));
+        let last = if reads_lemma { 2 } else { 1 };
+        for stage in (0..STAGES.len()).filter(|&stage| template.serves(stage)) {
+            match atoms.iter().find_map(|atom| atom.why_unreadable(stage)) {
+                Some(_) if unmarked && stage != last => {}
+                Some(reason) => return Err(Diagnostic::new(template.span, reason)),
+                None if stage == 0 => upos.push(index),
+                None if stage == 1 && reads_candidate => joint.push(index),
+                None if stage == 1 => parts.push(index),
+                // A template that does not read the lemma would give all candidates the same score.
+                None => lemma.extend(reads_lemma.then_some(index)),
+            }
+        }
+    }
+    Ok([upos, parts, joint, lemma])
+}

@@ -1,0 +1,112 @@
+//! Lists the lemmas that a form may have with a given tag, each with the evidence for it.
+
+use crate::tagger::dictionary::{Lookup, Style, odds};
+use crate::tagger::features::LEMMA_ATTRIBUTES;
+use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
+
+/// The most lemmas that the guesser proposes, apart from known ones.
+const GUESSES: usize = 6;
+// Indices in [`LEMMA_ATTRIBUTES`].
+const SEEN: usize = 4;
+const LISTED: usize = 5;
+const ODDS: usize = 6;
+
+pub(crate) struct LemmaCandidate {
+    pub(crate) text: String,
+    /// The values of [`LEMMA_ATTRIBUTES`].
+    pub(crate) values: [u32; LEMMA_ATTRIBUTES.len()],
+}
+
+/// A rule that the guesser proposes.
+struct GuessedRule {
+    rule: RuleId,
+    probability: f32,
+    /// 1 plus the length of the longest suffix that had this rule with this very tag, or else 0.
+    depth: usize,
+}
+
+impl Lookup<'_> {
+    /// The lemmas that `form` may have with `tag`: at least one.
+    pub(crate) fn lemma_candidates(&self, form: &Spelling, tag: TagId) -> Vec<LemmaCandidate> {
+        let (inventory, rules) = (self.inventory, &self.inventory.rules);
+        let (parts, entries) = (inventory.parts(tag), self.dictionary.entries(&form.lower));
+        let only = |text| vec![LemmaCandidate { text, values: Default::default() }];
+        let style = Style::of(form);
+        let mut same =
+            entries.iter().filter(|entry| entry.analysis.tag == tag && entry.style == style);
+        if let Some(text) = same.find_map(|entry| rules.get(entry.analysis.rule?).apply(form)) {
+            return only(text);
+        }
+
+        let has_upos = |other: TagId| inventory.upos(other) == parts.upos;
+        let mut lemmas: Vec<LemmaCandidate> = Vec::new();
+        // Adds the lemma that `rule` gives, if it is new, and records `evidence` from `column` on.
+        // The likeliest guess sets the odds, and the highest value wins in the other columns.
+        let mut propose = |rule: &EditRule, column: usize, evidence: &[u32], only_known: bool| {
+            let Some(text) = rule.apply(form) else { return };
+            let index = lemmas.iter().position(|lemma| lemma.text == text);
+            let index = index.or_else(|| {
+                let lower = text.to_lowercase();
+                let paradigm = self.dictionary.paradigm(&lower).iter();
+                let known = paradigm.map(|&tag| 1 + u32::from(has_upos(tag))).max();
+                let is_form = lower != form.lower && self.upos(&lower).is_some();
+                let (casing, edit) = rule.hashes();
+                let values = [edit, casing, known.unwrap_or(0), is_form.into(), 0, 0, 0, 0, 0];
+                (known.is_some() || !only_known).then(|| {
+                    lemmas.push(LemmaCandidate { text, values });
+                    lemmas.len() - 1
+                })
+            });
+            let Some(index) = index else { return };
+            let old = &mut lemmas[index].values[column..column + evidence.len()];
+            if old[0] == 0 || (column != ODDS && old[0] < evidence[0]) {
+                old.copy_from_slice(evidence);
+            }
+        };
+        for (rank, guessed) in self.guessed_rules(form, tag).into_iter().enumerate() {
+            let evidence =
+                [1 + u32::from(odds(guessed.probability)), 1 + rank as u32, guessed.depth as u32];
+            propose(rules.get(guessed.rule), ODDS, &evidence, rank >= GUESSES);
+        }
+        for casing in [Casing::Lower, Casing::Kept] {
+            propose(&EditRule::copy(casing), SEEN, &[0], false);
+        }
+        for entry in entries {
+            let Some(rule) = entry.analysis.rule else { continue };
+            let same_upos = has_upos(entry.analysis.tag);
+            let closeness = 1 + u32::from(same_upos) + u32::from(entry.analysis.tag == tag);
+            propose(rules.get(rule), SEEN, &[closeness], false);
+        }
+        for reading in self.readings(form).into_iter().filter(|reading| !reading.lemma.is_empty()) {
+            let closeness = 1
+                + u32::from(reading.upos == parts.hashes.0)
+                + u32::from((reading.upos, reading.feats) == parts.hashes);
+            propose(&EditRule::between(form, &reading.lemma), LISTED, &[closeness], false);
+        }
+        if lemmas.is_empty() { only(form.unchanged()) } else { lemmas }
+    }
+
+    /// The rules of words that end like `form` and have the UPOS of `tag`, likeliest first.
+    fn guessed_rules(&self, form: &Spelling, tag: TagId) -> Vec<GuessedRule> {
+        let (inventory, rules) = (self.inventory, &self.inventory.rules);
+        let (mut guessed, upos) = (Vec::<GuessedRule>::new(), inventory.upos(tag));
+        self.dictionary.guesser.guess(form, 0.0, |guess| {
+            let Some(rule) = guess.analysis.rule else { return };
+            let fits = || rules.get(rule).edit(&form.lower).is_some();
+            if inventory.upos(guess.analysis.tag) != upos || !fits() {
+                return;
+            }
+            let index = guessed.iter().position(|other| other.rule == rule).unwrap_or_else(|| {
+                guessed.push(GuessedRule { rule, probability: 0.0, depth: 0 });
+                guessed.len() - 1
+            });
+            let same = guess.analysis.tag == tag;
+            guessed[index].probability += guess.share * if same { 1.0 } else { 0.02 };
+            guessed[index].depth = guessed[index].depth.max(usize::from(same) * (guess.depth + 1));
+        });
+        let total: f32 = guessed.iter().map(|rule| rule.probability).sum();
+        guessed.iter_mut().for_each(|rule| rule.probability /= total.max(f32::MIN_POSITIVE));
+        guessed.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        guessed
+    }
+}

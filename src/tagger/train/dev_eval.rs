@@ -1,0 +1,56 @@
+//! Scores the two passes on the dev sentences, in order to choose the best epoch.
+
+use hashbrown::HashMap;
+
+use super::examples::is_annotated;
+use crate::corpus::{Sentence, Word};
+use crate::lexicon::sorted_feats;
+use crate::linear::Table;
+use crate::tagger::decode::{CachedForm, Decoder, Passes};
+use crate::tagger::features::FeatureSpace;
+use crate::tagger::form_info::{Analyzer, Scratch};
+
+/// The dev sentences, whose forms are analyzed only once.
+pub(super) struct DevSet {
+    forms: Vec<CachedForm>,
+    /// Each word as the index of its form, with its columns.
+    pub(super) sentences: Vec<Vec<(usize, Word)>>,
+}
+
+impl DevSet {
+    pub(super) fn new(analyzer: &Analyzer, dev: &[Sentence]) -> Self {
+        let (mut forms, mut ids, mut scratch) = (Vec::new(), HashMap::new(), Scratch::default());
+        let mut sentences = Vec::new();
+        for sentence in dev.iter().filter(|sentence| sentence.words.iter().any(is_annotated)) {
+            let words = sentence.words.iter().map(|word| {
+                let id = *ids.entry((&word.form, sentence.treebank)).or_insert_with(|| {
+                    let info = analyzer.analyze(word, sentence.treebank, &mut scratch);
+                    forms.push(CachedForm::new(info));
+                    forms.len() - 1
+                });
+                (id, Word { feats: sorted_feats(&word.feats).into(), ..word.clone() })
+            });
+            sentences.push(words.collect());
+        }
+        Self { forms, sentences }
+    }
+
+    /// The mean of the percentages of right UPOS and of right whole tags.
+    pub(super) fn accuracy(&mut self, space: &FeatureSpace, passes: &Passes<Table>) -> f64 {
+        self.forms.iter_mut().for_each(CachedForm::clear_scores);
+        let (mut decoder, mut right, mut total) = (Decoder::default(), [0u32; 2], 0u32);
+        for sentence in &self.sentences {
+            let forms: Vec<_> =
+                sentence.iter().map(|&(id, _)| (&self.forms[id], u64::MAX)).collect();
+            for (&tag, (_, word)) in decoder.decode(space, passes, &forms).iter().zip(sentence) {
+                let tag = space.inventory.tags.get(tag);
+                if is_annotated(word) {
+                    right[0] += u32::from(tag.upos == word.upos);
+                    right[1] += u32::from(tag.agrees_with(word));
+                    total += 1;
+                }
+            }
+        }
+        50.0 * f64::from(right[0] + right[1]) / f64::from(total)
+    }
+}
