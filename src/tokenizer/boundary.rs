@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::classifier::Classifier;
-use super::features::{Features, Question};
-use super::gru::{self, Odds};
-use super::lexicon::Lexicon;
-use super::window::{Boundary, Class, Window};
+use super::classifier::{Classifier, log_odds};
+use super::features::{KeyExtractor, Question};
+use super::gru::Odds;
+use super::pretokenize::Class;
+use super::window::{Boundary, PreToken, Window};
+use crate::linear::Weights;
 use crate::neural::Boundaries;
-use crate::template::Keys;
 
-/// The margin of a boundary at which training saw next to no sentence end.
+/// The log-odds of a sentence end at a boundary where that question is not asked.
 const NEVER: f32 = -20.0;
 const CONTEXTS: usize = 2 * Class::COUNT * Class::COUNT;
 
-/// Answers [`Question::Join`] and [`Question::End`], in which order its arrays are. A question
-/// that has both a classifier and the network takes the mean of their log-odds.
+/// Answers [`Question::Join`] and [`Question::End`], which index its arrays. If both a classifier
+/// and the GRU answer a question, the mean of their log-odds counts.
 #[derive(Clone, Debug)]
-pub(super) struct Decider {
-    pub(super) gates: Gates,
+pub(super) struct Segmenter {
+    pub(super) filter: QuestionFilter,
     pub(super) classifiers: [Option<Classifier>; 2],
     /// The network, and which questions it answers.
     pub(super) gru: Option<(Boundaries, [bool; 2])>,
@@ -26,94 +26,83 @@ pub(super) struct Decider {
     pub(super) threshold: f32,
 }
 
-impl Decider {
-    /// What the network, if there is one, says of the whole chunks in `range`.
-    pub(super) fn advice(&self, text: &str, window: &Window, range: Range<usize>) -> Vec<Odds> {
-        self.gru.as_ref().map_or(Vec::new(), |(network, _)| gru::odds(network, text, window, range))
+impl Segmenter {
+    /// The GRU's log-odds for `range`, which consists of whole chunks. Empty without a GRU.
+    pub(super) fn gru_odds(&self, text: &str, window: &Window, range: Range<usize>) -> Vec<Odds> {
+        self.gru.as_ref().map_or(Vec::new(), |(gru, _)| super::gru::odds(gru, text, window, range))
     }
 
-    /// Settles the pieces in `range`, in order. Unless the text ends sooner, the window holds
-    /// [`super::window::REACH`] more pieces on either side.
-    pub(super) fn decide(
+    /// Labels the boundary after each pre-token in `range`, given [`Self::gru_odds`] for that
+    /// range. Unless the text ends sooner, the window holds `REACH` more pre-tokens on either side.
+    pub(super) fn label(
         &self,
         window: &mut Window,
         range: Range<usize>,
-        advice: &[Odds],
-        shared: &mut Shared,
+        gru_odds: &[Odds],
+        extractor: &mut KeyExtractor,
     ) {
-        let advised = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
-        for (place, index) in range.enumerate() {
+        let uses_gru = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
+        for (offset, index) in range.enumerate() {
             let mut ask = |question: Question| {
-                let (guess, at) = (self.gates.ask(question, window, index)?, question as usize);
+                let (guess, at) = (self.filter.ask(question, window, index)?, question as usize);
                 let linear = self.classifiers[at].as_ref().map(|classifier| {
-                    classifier.log_odds(shared.keys(question, (window, index), guess.into()), guess)
+                    log_odds(
+                        classifier,
+                        extractor.keys(question, window, index, guess.into()),
+                        guess,
+                    )
                 });
-                let neural = advised[at].then(|| advice[place][at]);
+                let neural = uses_gru[at].then(|| gru_odds[offset][at]);
                 linear.into_iter().chain(neural).reduce(f32::midpoint)
             };
-            let (boundary, margin) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
+            let (boundary, end_odds) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
                 (Boundary::Join, NEVER)
             } else {
-                let margin = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
-                (if margin > 0.0 { Boundary::Sentence } else { Boundary::Token }, margin)
+                let end_odds = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
+                (if end_odds > 0.0 { Boundary::Sentence } else { Boundary::Token }, end_odds)
             };
-            window.settle(index, boundary, margin);
+            window.label(index, boundary, end_odds);
         }
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.classifiers.iter().flatten().all(Classifier::is_sound)
-            && self.gates.0.len() == CONTEXTS
+        self.classifiers.iter().flatten().all(|classifier| classifier.width() == 1)
+            && self.filter.0.len() == CONTEXTS
             && self.threshold.is_finite()
     }
 }
 
-/// What all questions are answered with.
-pub(super) struct Shared<'a> {
-    pub(super) features: &'a Features,
-    pub(super) lexicon: &'a Lexicon,
-    pub(super) keys: Keys,
-}
-
-impl<'a> Shared<'a> {
-    pub(super) fn new(features: &'a Features, lexicon: &'a Lexicon) -> Self {
-        Self { features, lexicon, keys: Keys::default() }
-    }
-
-    pub(super) fn keys(&mut self, question: Question, at: (&Window, usize), guess: u32) -> &[u64] {
-        self.features.keys(question, at, self.lexicon, guess, &mut self.keys)
-    }
-}
-
-/// For each context of a boundary, whether joining and ending are worth asking about. Most
-/// boundaries lie between two plain words, where in most languages neither is.
+/// Skips questions whose answer was nearly always no in training. It holds, for each [`context`],
+/// whether to ask about joining and about ending. Most boundaries lie between two plain words,
+/// where most languages need neither question.
 #[derive(Clone, Debug)]
-pub(super) struct Gates(pub(super) Vec<[bool; 2]>);
+pub(super) struct QuestionFilter(pub(super) Vec<[bool; 2]>);
 
+/// Numbers a boundary by the classes on its two sides, and by whether it has a space.
 fn context(window: &Window, index: usize) -> usize {
-    let (piece, next) = (&window.pieces[index], &window.pieces[index + 1]);
-    2 * (piece.class as usize * Class::COUNT + next.class as usize) + usize::from(piece.cut.spaced)
+    let (left, right) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
+    2 * (left.class as usize * Class::COUNT + right.class as usize) + usize::from(left.span.spaced)
 }
 
-impl Gates {
-    /// Opens the gates that a settled window calls for, and those open in `old`.
+impl QuestionFilter {
+    /// Asks the questions that the gold labels of `window` call for, and those that `old` asks.
     pub(super) fn learn(window: &Window, old: Option<&Self>) -> Self {
         let mut counts = vec![[0usize; 3]; CONTEXTS];
-        for (index, piece) in window.pieces.iter().enumerate().filter(|(_, piece)| !piece.is_last) {
-            counts[context(window, index)][piece.boundary as usize] += 1;
+        for (index, left) in window.pre_tokens.iter().enumerate().filter(|(_, p)| !p.is_last) {
+            counts[context(window, index)][left.boundary as usize] += 1;
         }
-        let gates = counts.iter().enumerate().map(|(context, &[joins, tokens, ends])| {
+        let filter = counts.iter().enumerate().map(|(context, &[joins, tokens, ends])| {
             let [join, end] = old.map_or([false; 2], |old| old.0[context]);
-            let (all, spaced) = (joins + tokens + ends, context % 2 == 1);
-            [join || !spaced || 1000 * joins > all, end || 1000 * ends > all]
+            let (total, spaced) = (joins + tokens + ends, context % 2 == 1);
+            [join || !spaced || 1000 * joins > total, end || 1000 * ends > total]
         });
-        Self(gates.collect())
+        Self(filter.collect())
     }
 
-    /// The guess at the answer, unless the answer is no without asking.
+    /// The rules' guess at the answer, or `None` if the question is skipped and the answer is no.
     #[inline]
     pub(super) fn ask(&self, question: Question, window: &Window, index: usize) -> Option<bool> {
-        if window.pieces[index].is_last {
+        if window.pre_tokens[index].is_last {
             return None;
         }
         let [join, end] = self.0[context(window, index)];
@@ -127,18 +116,18 @@ impl Gates {
 
 /// Joins `B52`, `3.14` and `...`.
 fn guess_join(window: &Window, index: usize) -> bool {
-    let (piece, next) = (&window.pieces[index], &window.pieces[index + 1]);
+    let (left, right) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
     let inside_number = |offset: isize| {
         let [before, middle, after] = [-1, 0, 1].map(|step| window.near(index, offset + step));
         before.zip(middle).zip(after).is_some_and(|((before, middle), after)| {
             (before.class, after.class) == (Class::Number, Class::Number)
                 && matches!(middle.class, Class::Stop | Class::Pause)
-                && !(before.cut.spaced || middle.cut.spaced)
+                && !(before.span.spaced || middle.span.spaced)
         })
     };
-    let repeated = piece.form == next.form && matches!(piece.class, Class::Stop | Class::Symbol);
-    !piece.cut.spaced
-        && (piece.class.is_word() && next.class.is_word()
+    let repeated = left.form == right.form && matches!(left.class, Class::Stop | Class::Symbol);
+    !left.span.spaced
+        && (left.class.is_word() && right.class.is_word()
             || repeated
             || inside_number(0)
             || inside_number(1))
@@ -147,18 +136,17 @@ fn guess_join(window: &Window, index: usize) -> bool {
 /// Ends a sentence after a stop and any closing marks, unless a small letter or a number follows.
 #[inline]
 fn guess_end(window: &Window, index: usize) -> bool {
-    let (piece, next) = (&window.pieces[index], &window.pieces[index + 1]);
-    let stopped = match piece.class {
+    let (left, right) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
+    let is_touching_stop = |p: &PreToken| p.class == Class::Stop && !p.span.spaced;
+    let stopped = match left.class {
         Class::Stop => true,
-        Class::Closing | Class::Quote => window
-            .near(index, -1)
-            .is_some_and(|before| before.class == Class::Stop && !before.cut.spaced),
+        Class::Closing | Class::Quote => window.near(index, -1).is_some_and(is_touching_stop),
         _ => false,
     };
     stopped
-        && match next.class {
+        && match right.class {
             Class::Unspaced => true,
-            Class::Upper | Class::Caseless | Class::Opening | Class::Quote => piece.cut.spaced,
+            Class::Upper | Class::Caseless | Class::Opening | Class::Quote => left.span.spaced,
             _ => false,
         }
 }

@@ -1,7 +1,7 @@
 //! What the tokenizer's templates can read. `docs/tokenizer.md` describes each name.
 
-use super::lexicon::{Lexicon, Matches};
-use super::window::{Piece, REACH, Window};
+use super::lexicon::TokenLexicon;
+use super::window::{Boundary, PreToken, REACH, Window};
 use crate::error::Result;
 use crate::syntax::{Diagnostic, Sources};
 use crate::template::{
@@ -22,7 +22,7 @@ pub(super) enum Question {
 #[derive(Clone, Copy, Debug)]
 enum Atom {
     Column(isize, usize),
-    Piece(isize, Property),
+    PreToken(isize, Property),
     TokenTag,
     TokenKnown,
     TokenForm,
@@ -77,9 +77,9 @@ const NAMED: [(&str, &str, Atom, bool); 13] = [
     ("sentence", "first", Atom::First, false),
 ];
 
-struct Names(Vec<Attribute>);
+struct TokenizerVocabulary(Vec<Attribute>);
 
-impl Vocabulary for Names {
+impl Vocabulary for TokenizerVocabulary {
     type Atom = Atom;
 
     fn scopes(&self) -> &[&'static str] {
@@ -99,7 +99,7 @@ impl Vocabulary for Names {
             _ => return Err(path[0].error("takes one attribute")),
         };
         if address.name == "w" {
-            return self.piece(address.number(1 - REACH as i32..=REACH as i32)? as isize, name);
+            return self.pre_token(address.number(1 - REACH as i32..=REACH as i32)? as isize, name);
         }
         address.bare().and_then(|()| name.bare())?;
         let mut known = NAMED.iter().filter(|named| named.0 == address.name);
@@ -112,15 +112,15 @@ impl Vocabulary for Names {
     }
 }
 
-impl Names {
-    fn piece(&mut self, offset: isize, name: &Step) -> Result<Resolved<Atom>, Diagnostic> {
+impl TokenizerVocabulary {
+    fn pre_token(&mut self, offset: isize, name: &Step) -> Result<Resolved<Atom>, Diagnostic> {
         use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
         match PROPERTIES.iter().find(|property| property.0 == name.name) {
             Some((_, Property::Joined)) if offset >= 0 => {
                 Err(name.error("is not decided yet here; read it at `w(-1)` or before"))
             }
             Some(&(_, property)) => {
-                name.bare().map(|()| Resolved::Symbol(Atom::Piece(offset, property)))
+                name.bare().map(|()| Resolved::Symbol(Atom::PreToken(offset, property)))
             }
             None => match Attribute::parse(name, &PROPERTIES.map(|property| property.0))? {
                 Lemma | Upos | Xpos | Feats | Feature(_) | EachFeature | Cluster(_) | Treebank => {
@@ -138,85 +138,138 @@ impl Names {
 
 /// A compiled template file.
 #[derive(Clone, Debug)]
-pub(super) struct Features {
+pub(super) struct TokenizerTemplates {
     pub(super) sources: Sources,
     /// The first is always the form.
     pub(super) attributes: Vec<Attribute>,
-    pub(super) templates: usize,
-    /// For each question, with whether it reads the lexicon's matches.
+    pub(super) count: usize,
+    /// The templates of each question, and whether any of them reads the [`Matches`].
     extractors: [(Extractor<Atom>, bool); 3],
 }
 
-impl Features {
+impl TokenizerTemplates {
     pub(super) fn compile(mut sources: Sources) -> Result<Self> {
-        let mut names = Names(vec![Attribute::Form]);
+        let mut names = TokenizerVocabulary(vec![Attribute::Form]);
         let plan = Plan::compile(&mut sources, &mut names)?;
-        let templates = plan.templates.len();
+        let count = plan.templates.len();
         let extractors = std::array::from_fn(|scope| {
-            let own = (0..templates).filter(|&index| plan.templates[index].serves(scope));
-            let mut atoms = own.clone().flat_map(|index| plan.atoms(&plan.templates[index]));
-            let matches =
-                atoms.any(|atom| matches!(atom, Atom::Before | Atom::After | Atom::Across));
-            (plan.extractor(own), matches)
+            let indices = (0..count).filter(|&index| plan.templates[index].serves(scope));
+            let mut atoms = indices.clone().flat_map(|index| plan.atoms(&plan.templates[index]));
+            let is_match = |atom: &Atom| matches!(atom, Atom::Before | Atom::After | Atom::Across);
+            (plan.extractor(indices), atoms.any(is_match))
         });
-        Ok(Self { sources, attributes: names.0, templates, extractors })
-    }
-
-    /// The keys of a question about the piece at `index`. `guess` is what rules say of it.
-    pub(super) fn keys<'k>(
-        &self,
-        question: Question,
-        (window, index): (&Window, usize),
-        lexicon: &Lexicon,
-        guess: u32,
-        space: &'k mut Keys,
-    ) -> &'k [u64] {
-        let (extractor, matches) = &self.extractors[question as usize];
-        let matches = if *matches { lexicon.matches(window, index) } else { Matches::default() };
-        extractor.keys(&State { window, index, lexicon, matches, guess }, space)
+        Ok(Self { sources, attributes: names.0, count, extractors })
     }
 }
 
-struct State<'a> {
+/// Extracts the features of questions into a buffer that it reuses.
+pub(super) struct KeyExtractor<'a> {
+    templates: &'a TokenizerTemplates,
+    lexicon: &'a TokenLexicon,
+    buffer: Keys,
+}
+
+impl<'a> KeyExtractor<'a> {
+    pub(super) fn new(templates: &'a TokenizerTemplates, lexicon: &'a TokenLexicon) -> Self {
+        Self { templates, lexicon, buffer: Keys::default() }
+    }
+
+    /// The features of `question` about the pre-token at `index`, where rules answer `guess`.
+    pub(super) fn keys(
+        &mut self,
+        question: Question,
+        window: &Window,
+        index: usize,
+        guess: u32,
+    ) -> &[u64] {
+        let Self { templates, lexicon, buffer } = self;
+        let (extractor, reads_matches) = &templates.extractors[question as usize];
+        let matches =
+            if *reads_matches { Matches::find(lexicon, window, index) } else { Matches::default() };
+        extractor.keys(&QuestionContext { window, index, lexicon, matches, guess }, buffer)
+    }
+}
+
+/// The lengths, in pre-tokens, of the longest known tokens that end at a boundary, start at it, and
+/// span it.
+#[derive(Clone, Copy, Default)]
+struct Matches {
+    before: u8,
+    after: u8,
+    across: u8,
+}
+
+impl Matches {
+    /// The known tokens around the boundary after the pre-token at `index`.
+    fn find(lexicon: &TokenLexicon, window: &Window, index: usize) -> Self {
+        let mut found = Self::default();
+        for start in 1 - REACH as isize..=1 {
+            let reaches = |first: &&PreToken| start + isize::from(first.info.longer()) >= 0;
+            let Some(first) = window.near(index, start).filter(reaches) else { continue };
+            let (mut key, mut info) = (first.form, first.info);
+            for end in start..start + REACH as isize {
+                let longest = match (start, end) {
+                    (1, _) => Some(&mut found.after),
+                    (_, 0) => Some(&mut found.before),
+                    (_, 1..) => Some(&mut found.across),
+                    _ => None,
+                };
+                if let Some(longest) = longest.filter(|_| info.status() & 1 == 1) {
+                    *longest = (*longest).max((end - start + 1) as u8);
+                }
+                if info.longer() == 0 || end == REACH as isize {
+                    break;
+                }
+                let Some(next) = window.near(index, end + 1) else { break };
+                key = TokenLexicon::extend(key, next.form);
+                info = lexicon.get(key);
+            }
+        }
+        found
+    }
+}
+
+/// The boundary that a question is about, as the templates read it.
+struct QuestionContext<'a> {
     window: &'a Window<'a>,
     index: usize,
-    lexicon: &'a Lexicon,
+    lexicon: &'a TokenLexicon,
     matches: Matches,
     guess: u32,
 }
 
 #[inline(always)]
-fn property(piece: &Piece, property: Property) -> u32 {
+fn property(pre_token: &PreToken, property: Property) -> u32 {
     match property {
         // The gap after a paragraph says nothing, and a file may or may not end in one.
-        Property::Space if piece.is_last => ABSENT,
-        Property::Space => piece.cut.spaced.into(),
-        Property::Class => piece.class as u32,
-        Property::Joined => (piece.boundary == super::window::Boundary::Join).into(),
-        Property::Tag => piece.entry.tag.into(),
-        Property::Inflection => piece.entry.inflection.into(),
-        Property::Casing => piece.entry.casing().into(),
-        Property::Known => piece.entry.status().into(),
+        Property::Space if pre_token.is_last => ABSENT,
+        Property::Space => pre_token.span.spaced.into(),
+        Property::Class => pre_token.class as u32,
+        Property::Joined => (pre_token.boundary == Boundary::Join).into(),
+        Property::Tag => pre_token.info.tag.into(),
+        Property::Inflection => pre_token.info.inflection.into(),
+        Property::Casing => pre_token.info.casing().into(),
+        Property::Known => pre_token.info.status().into(),
     }
 }
 
-impl Source<Atom> for State<'_> {
+impl Source<Atom> for QuestionContext<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         let Self { window, index, lexicon, matches, guess } = *self;
-        let piece = &window.pieces[index];
-        let history = &piece.history;
+        let pre_token = &window.pre_tokens[index];
+        let history = &pre_token.history;
         match *atom {
             Atom::Column(offset, column) => window.value(index, offset, column),
-            Atom::Piece(offset, name) => {
-                window.near(index, offset).map_or(ABSENT, |piece| property(piece, name))
+            Atom::PreToken(offset, name) => {
+                window.near(index, offset).map_or(ABSENT, |pre_token| property(pre_token, name))
             }
             Atom::TokenTag => lexicon.get(history.token).tag.into(),
             Atom::TokenKnown => lexicon.get(history.token).status().into(),
             Atom::TokenForm => history.token,
             Atom::TokenPieces => history.pieces.into(),
             Atom::TokenExtended => window.near(index, 1).map_or(ABSENT, |next| {
-                lexicon.get(Lexicon::extend(history.token, next.form)).status().into()
+                lexicon.get(TokenLexicon::extend(history.token, next.form)).status().into()
             }),
             Atom::Before => matches.before.into(),
             Atom::After => matches.after.into(),

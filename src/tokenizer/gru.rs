@@ -1,54 +1,34 @@
-//! Spells pre-tokens out for the character network, which is asked at the last character of each.
+//! Runs the GRU over the characters of pre-tokens, and reads its output at the end of each.
 
 use std::ops::Range;
 
-use super::gold::Gold;
-use super::window::{Boundary, Piece, REACH, Window};
+use super::window::{PreToken, REACH, Window};
 use crate::corpus::normalize;
-use crate::neural::{self, Boundaries, Passage};
+use crate::neural::Boundaries;
 
 /// The network reads this many characters at each end of a long pre-token.
 const EDGE: usize = 12;
 /// About how many characters are read together.
 const BATCH: usize = 4096;
-/// Log-odds are clipped to this, so that a sure network can still be outvoted.
-const SURE: f32 = 16.0;
+/// Log-odds are clipped to this, so that a classifier can outweigh even a confident network.
+const MAX_ODDS: f32 = 16.0;
 
 /// The log-odds that a token goes on, and that a sentence ends if the token does.
 pub(super) type Odds = [f32; 2];
 
-/// Appends a piece and any space after it, and gives the place of its last character.
-fn spell(text: &str, piece: &Piece, characters: &mut Vec<char>) -> usize {
-    let (start, cut) = (characters.len(), piece.cut);
-    characters.extend(normalize(cut.stand_in.unwrap_or(&text[cut.start..cut.end])).chars());
+/// Appends a pre-token and any space after it, and returns the index of its last character.
+pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>) -> usize {
+    let (start, span) = (characters.len(), pre_token.span);
+    characters.extend(normalize(span.stand_in.unwrap_or(span.text(text))).chars());
     if characters.len() - start > 2 * EDGE {
         characters.drain(start + EDGE..characters.len() - EDGE);
     }
     let last = characters.len().saturating_sub(1);
-    characters.extend((cut.spaced || piece.is_last).then_some(' '));
+    characters.extend((span.spaced || pre_token.is_last).then_some(' '));
     last
 }
 
-/// The paragraphs of a treebank. As for the classifiers, their ends teach nothing.
-pub(super) fn passages(gold: &Gold) -> Vec<Passage> {
-    let (mut passages, mut characters, mut dataset) = (Vec::new(), Vec::new(), Vec::new());
-    for (piece, boundary) in gold.window.pieces.iter().zip(&gold.boundaries) {
-        let last = spell(&gold.text, piece, &mut characters);
-        dataset.resize(characters.len(), None);
-        if piece.is_last {
-            passages.push(characters.drain(..).zip(dataset.drain(..)).collect());
-        } else {
-            dataset[last] = Some(match boundary {
-                Boundary::Join => neural::Boundary::None,
-                Boundary::Token => neural::Boundary::Token,
-                Boundary::Sentence => neural::Boundary::Sentence,
-            });
-        }
-    }
-    passages
-}
-
-/// The odds at each piece in `range`. Each chunk is read with its neighbours within reach.
+/// The odds at each pre-token in `range`. Each chunk is read with its neighbours within reach.
 pub(super) fn odds(
     network: &Boundaries,
     text: &str,
@@ -57,23 +37,22 @@ pub(super) fn odds(
 ) -> Vec<Odds> {
     let (mut odds, mut start) = (Vec::with_capacity(range.len()), range.start);
     while start < range.end {
-        let (mut characters, mut windows, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut characters, mut windows, mut ends) = (Vec::new(), Vec::new(), Vec::new());
         while start < range.end && characters.len() < BATCH {
-            let rest = window.pieces[start + 1..range.end].iter();
-            let length = 1 + rest.take_while(|piece| !piece.starts_chunk).count() as isize;
+            let rest = window.pre_tokens[start + 1..range.end].iter();
+            let length = 1 + rest.take_while(|pre_token| !pre_token.starts_chunk).count() as isize;
             let first = characters.len();
             for offset in -(REACH as isize)..length + REACH as isize {
-                let last =
-                    window.near(start, offset).map(|near| spell(text, near, &mut characters));
-                places.extend(last.filter(|_| (0..length).contains(&offset)));
+                let last = window.near(start, offset).map(|p| spell(text, p, &mut characters));
+                ends.extend(last.filter(|_| (0..length).contains(&offset)));
             }
             windows.push(first..characters.len());
             start += length as usize;
         }
-        let scores = network.predict(&characters, &windows, &places).into_iter();
+        let scores = network.predict(&characters, &windows, &ends).into_iter();
         odds.extend(scores.map(|[none, token, sentence]| {
             let ends = (token.exp() + sentence.exp()).ln();
-            [none - ends, sentence - token].map(|odds| odds.clamp(-SURE, SURE))
+            [none - ends, sentence - token].map(|odds| odds.clamp(-MAX_ODDS, MAX_ODDS))
         }));
     }
     odds

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::window::{Piece, REACH, Window};
+use super::pretokenize::Class;
 use crate::corpus::Word;
 use crate::hash;
 
@@ -17,23 +17,23 @@ const SEEN_UPPER: u8 = 8;
 /// The flags from this bit up hold the most pre-tokens that follow the sequence in a token.
 const LONGER: u8 = 4;
 
-/// All zeros for an unknown sequence.
+/// What training showed of a sequence of pre-tokens. It is all zeros for an unknown sequence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Entry {
+pub(super) struct TokenInfo {
     pub(super) flags: u8,
     pub(super) tag: u8,
     /// A hash of the tag with the case, mood and the like.
     pub(super) inflection: u8,
 }
 
-impl Entry {
+impl TokenInfo {
     pub(super) fn of(word: &Word) -> Self {
         let small = |hash: u64| 32 + (hash % 224) as u8;
         let upos = hash::text(&word.upos);
         let known = UPOS.iter().position(|tag| *tag == word.upos);
         let inflection = ["Case", "Mood", "Person", "PronType", "VerbForm"]
             .iter()
-            .fold(upos, |all, name| hash::combine(all, word.feature(name).map_or(0, hash::text)));
+            .fold(upos, |sum, name| hash::combine(sum, word.feature(name).map_or(0, hash::text)));
         let finite = matches!(word.upos(), "VERB" | "AUX")
             && word.feature("VerbForm").is_none_or(|form| form == "Fin");
         Self {
@@ -48,7 +48,8 @@ impl Entry {
         self.flags & TOKEN | u8::from(self.longer() > 0) << 1
     }
 
-    fn longer(self) -> u8 {
+    /// The most pre-tokens that follow this sequence in a known token.
+    pub(super) fn longer(self) -> u8 {
         self.flags >> LONGER
     }
 
@@ -62,91 +63,40 @@ impl Entry {
     }
 }
 
-/// The lengths, in pre-tokens, of the longest known tokens around a boundary.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Matches {
-    /// Of one that ends at it.
-    pub(super) before: u8,
-    /// Of one that starts at it.
-    pub(super) after: u8,
-    /// Of one that spans it.
-    pub(super) across: u8,
-}
-
+/// Holds each known token, and each sequence of pre-tokens that starts one.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Lexicon(pub(super) HashMap<u32, Entry>);
+pub(super) struct TokenLexicon(pub(super) HashMap<u32, TokenInfo>);
 
-impl Lexicon {
+impl TokenLexicon {
     /// The key of a sequence with one more pre-token. A single pre-token's key is its form.
     #[inline]
     pub(super) fn extend(key: u32, form: u32) -> u32 {
         (hash::mix(u64::from(key) << 32 | u64::from(form)) >> 32) as u32
     }
 
-    /// Adds the tokens that end at the given pieces of a settled window.
-    pub(super) fn with(
-        &self,
-        window: &Window,
-        tokens: impl Iterator<Item = (usize, Entry)>,
-    ) -> Self {
-        use super::window::Class::{Lower, Upper};
-        let (mut entries, mut counts) = (self.0.clone(), HashMap::new());
-        for (last, entry) in tokens {
-            let pieces = &window.pieces[window.token_start(last)..=last];
-            let (key, first) = (window.pieces[last].history.token, &pieces[0]);
-            if pieces.len() > REACH {
-                continue;
-            }
-            for (more, piece) in (0..).zip(pieces.iter().rev()) {
-                let entry = entries.entry(piece.history.token).or_default();
-                entry.flags += (more.max(entry.longer()) - entry.longer()) << LONGER;
-            }
-            entries.entry(key).or_default().flags |= match first.class {
-                Lower => SEEN_LOWER,
-                Upper if first.history.length > 1 => SEEN_UPPER,
-                _ => 0,
-            };
-            *counts.entry((key, entry)).or_insert(0u32) += 1;
-        }
-        let mut counts: Vec<_> = counts.into_iter().map(|((key, e), n)| (key, n, e)).collect();
-        counts.sort_unstable();
-        for (key, _, usual) in counts {
-            let entry = entries.entry(key).or_default();
-            *entry = Entry { flags: entry.flags & !FINITE | usual.flags, ..usual };
-        }
-        Self(entries)
+    /// Records that a token has `more` pre-tokens after the sequence `key`.
+    pub(super) fn add_prefix(&mut self, key: u32, more: u8) {
+        let info = self.0.entry(key).or_default();
+        info.flags += more.saturating_sub(info.longer()) << LONGER;
+    }
+
+    /// Records the class of the first pre-token of an occurrence of the token `key`.
+    pub(super) fn add_casing(&mut self, key: u32, class: Class, starts_sentence: bool) {
+        self.0.entry(key).or_default().flags |= match class {
+            Class::Lower => SEEN_LOWER,
+            Class::Upper if !starts_sentence => SEEN_UPPER,
+            _ => 0,
+        };
+    }
+
+    /// Gives the token `key` the tags of `usual`, and keeps its casing and its longer tokens.
+    pub(super) fn set_tags(&mut self, key: u32, usual: TokenInfo) {
+        let info = self.0.entry(key).or_default();
+        *info = TokenInfo { flags: info.flags & !FINITE | usual.flags, ..usual };
     }
 
     #[inline]
-    pub(super) fn get(&self, key: u32) -> Entry {
+    pub(super) fn get(&self, key: u32) -> TokenInfo {
         self.0.get(&key).copied().unwrap_or_default()
-    }
-
-    /// The known tokens around the boundary after the piece at `index`.
-    pub(super) fn matches(&self, window: &Window, index: usize) -> Matches {
-        let mut found = Matches::default();
-        for start in 1 - REACH as isize..=1 {
-            let reaches = |first: &&Piece| start + isize::from(first.entry.longer()) >= 0;
-            let Some(first) = window.near(index, start).filter(reaches) else { continue };
-            let (mut key, mut entry) = (first.form, first.entry);
-            for end in start..start + REACH as isize {
-                let longest = match (start, end) {
-                    (1, _) => Some(&mut found.after),
-                    (_, 0) => Some(&mut found.before),
-                    (_, 1..) => Some(&mut found.across),
-                    _ => None,
-                };
-                if let Some(longest) = longest.filter(|_| entry.flags & TOKEN != 0) {
-                    *longest = (*longest).max((end - start + 1) as u8);
-                }
-                if entry.longer() == 0 || end == REACH as isize {
-                    break;
-                }
-                let Some(next) = window.near(index, end + 1) else { break };
-                key = Self::extend(key, next.form);
-                entry = self.get(key);
-            }
-        }
-        found
     }
 }

@@ -1,34 +1,27 @@
 //! From raw text to tokens, words and sentences.
 //!
-//! `scan` cuts the text into pre-tokens, `boundary` labels the boundary after each, `multiword`
-//! splits tokens into words, and `assemble` records offsets and spacing. `reader` streams a text
-//! through them. `gold` runs a treebank through the first step, for `train`.
+//! `pretokenize` cuts the text into pre-tokens, which pass through a `window`. `boundary` labels
+//! the boundary after each with a `classifier` or the `gru`, and `multiword` splits tokens into
+//! words. `read` streams a text through them all, and records offsets and spacing.
 
-mod assemble;
 mod boundary;
 mod classifier;
-mod detokenize;
-mod dev_eval;
 mod features;
-mod gold;
 mod gru;
 mod lexicon;
 mod multiword;
-mod reader;
-mod scan;
+mod pretokenize;
+mod read;
 mod settings;
 mod store;
 #[cfg(test)]
 mod tests;
-mod tokenized;
 mod train;
 mod trained;
-mod urls;
 mod utf8;
 mod window;
 
-pub(crate) use reader::{Options, Reader};
-pub(crate) use settings::{Kind, Settings};
-pub(crate) use tokenized::Tokenized;
+pub(crate) use read::{Options, TextReader as Reader, Tokenized};
+pub(crate) use settings::{Settings, TokenizerKind as Kind};
 pub(crate) use train::TokenizerSpec;
 pub(crate) use trained::Tokenizer;

@@ -1,5 +1,5 @@
 //! Rules that split a token into words: a dictionary, and rules on endings (Straka and Straková
-//! 2017). A rule only proposes. French *des* is one word or two, so a classifier decides.
+//! 2017). A classifier decides whether a rule applies, since French *des* is one word or two.
 //!
 //! The same rules part tokens that meet inside a pre-token, as *do* and *n't* may.
 
@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
+use super::pretokenize::{CharKind, char_kind};
 use crate::corpus::normalize;
 use crate::hash;
 
@@ -29,7 +31,7 @@ pub(super) struct Expansion {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Rule {
+pub(super) struct SplitRule {
     /// The token or ending, normalized and in lower case.
     pub(super) text: String,
     pub(super) is_ending: bool,
@@ -39,60 +41,46 @@ pub(super) struct Rule {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Rules {
-    tokens: HashMap<String, Rule>,
-    endings: HashMap<String, Rule>,
+pub(super) struct SplitRules {
+    tokens: HashMap<String, SplitRule>,
+    endings: HashMap<String, SplitRule>,
     /// Bit `n` is set if an ending has `n` bytes.
     lengths: u32,
-}
-
-impl From<Vec<Rule>> for Rules {
-    fn from(all: Vec<Rule>) -> Self {
-        let mut rules = Self::default();
-        for rule in all {
-            if rule.is_ending {
-                rules.lengths |= 1 << rule.text.len().min(MAX_ENDING + 1);
-                rules.endings.insert(rule.text.clone(), rule);
-            } else {
-                rules.tokens.insert(rule.text.clone(), rule);
-            }
-        }
-        rules
-    }
-}
-
-impl From<Rules> for Vec<Rule> {
-    fn from(rules: Rules) -> Self {
-        let mut all: Self = rules.tokens.into_values().chain(rules.endings.into_values()).collect();
-        all.sort_by(|a, b| (a.is_ending, &a.text).cmp(&(b.is_ending, &b.text)));
-        all
-    }
 }
 
 /// The spelling under which rules are kept.
 pub(super) fn lower(token: &str) -> Cow<'_, str> {
     let normalized = normalize(token);
-    if normalized.contains(char::is_uppercase) {
-        normalized.to_lowercase().into()
-    } else {
-        normalized
-    }
+    let has_capital = normalized.contains(char::is_uppercase);
+    if has_capital { normalized.to_lowercase().into() } else { normalized }
 }
 
 /// How often each token, in lower case, stayed whole (`None`) or had each expansion.
-pub(super) type Counts<'a> = BTreeMap<String, BTreeMap<Option<&'a Expansion>, usize>>;
+pub(super) type ExpansionCounts<'a> = BTreeMap<String, BTreeMap<Option<&'a Expansion>, usize>>;
 
-impl Rules {
-    /// Adds the rules that `counts` bear out.
-    pub(super) fn with(&self, counts: &Counts) -> Self {
-        let mut all: Vec<Rule> = self.clone().into();
+impl SplitRules {
+    pub(super) fn insert(&mut self, rule: SplitRule) {
+        self.lengths |= u32::from(rule.is_ending) << rule.text.len().min(MAX_ENDING + 1);
+        let map = if rule.is_ending { &mut self.endings } else { &mut self.tokens };
+        map.insert(rule.text.clone(), rule);
+    }
+
+    pub(super) fn sorted(&self) -> Vec<&SplitRule> {
+        let mut rules: Vec<_> = self.tokens.values().chain(self.endings.values()).collect();
+        rules.sort_by_key(|&rule| (rule.is_ending, &rule.text));
+        rules
+    }
+
+    /// These rules, and the new ones that `counts` support.
+    pub(super) fn with(&self, counts: &ExpansionCounts) -> Self {
+        let mut rules = self.clone();
         let mut endings: BTreeMap<(usize, &str), BTreeMap<Expansion, usize>> = BTreeMap::new();
         for (token, seen) in counts {
             let split = seen.iter().filter_map(|(expansion, &count)| Some((count, (*expansion)?)));
             let Some((count, expansion)) = split.max() else { continue };
             let is_usual = count >= seen.get(&None).copied().unwrap_or(0);
-            let text = token.clone();
-            all.push(Rule { text, is_ending: false, expansion: expansion.clone(), is_usual });
+            let (text, is_ending) = (token.clone(), false);
+            rules.insert(SplitRule { text, is_ending, expansion: expansion.clone(), is_usual });
             for (stem, _) in token.char_indices().skip(1) {
                 let ending = &token[stem..];
                 let Some(rest) = expansion.words[0].strip_prefix(&token[..stem]) else { break };
@@ -111,7 +99,6 @@ impl Rules {
                 types.entry(&token[stem..]).and_modify(|count| *count += 1);
             }
         }
-        let mut rules = Self::from(all);
         for ((_, ending), seen) in endings {
             let best = seen.into_iter().map(|(expansion, count)| (count, expansion)).max();
             let Some((count, expansion)) = best else { continue };
@@ -122,9 +109,8 @@ impl Rules {
                     && expansion.words[1..] == words[1..]
             });
             if count >= MIN_TYPES && 2 * count > types[ending] && !implied {
-                let rule = Rule { text: ending.into(), is_ending: true, expansion, is_usual: true };
-                rules.lengths |= 1 << ending.len();
-                rules.endings.insert(ending.into(), rule);
+                let text = ending.into();
+                rules.insert(SplitRule { text, is_ending: true, expansion, is_usual: true });
             }
         }
         rules.tokens.retain(|_, rule| rule.is_sound());
@@ -132,7 +118,7 @@ impl Rules {
         rules
     }
 
-    fn by_ending(&self, token: &str) -> Option<&Rule> {
+    fn by_ending(&self, token: &str) -> Option<&SplitRule> {
         let lengths = (1..token.len().min(MAX_ENDING + 1)).rev();
         (lengths.filter(|length| self.lengths >> length & 1 == 1))
             .find_map(|length| self.endings.get(token.get(token.len() - length..)?))
@@ -140,7 +126,7 @@ impl Rules {
 
     /// The rule for a token as written. A multiword token may not hold a space.
     #[inline]
-    pub(super) fn find(&self, token: &str) -> Option<&Rule> {
+    pub(super) fn find(&self, token: &str) -> Option<&SplitRule> {
         if self.tokens.is_empty() {
             return None;
         }
@@ -149,11 +135,11 @@ impl Rules {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.tokens.values().chain(self.endings.values()).all(Rule::is_sound)
+        self.tokens.values().chain(self.endings.values()).all(SplitRule::is_sound)
     }
 }
 
-impl Rule {
+impl SplitRule {
     fn is_sound(&self) -> bool {
         let words = &self.expansion.words;
         let fits = |(index, word): (usize, &String)| {
@@ -164,32 +150,32 @@ impl Rule {
         (2..=MAX_WORDS).contains(&words.len()) && words.iter().enumerate().all(fits)
     }
 
-    /// What templates read as `guess`: the last word, which a token shares with its ending's rule.
-    pub(super) fn name(&self) -> u32 {
+    /// The value of `guess` in `split:` templates. It hashes only the last word, so that the rule
+    /// of a token shares its weights with the rule of its ending.
+    pub(super) fn guess(&self) -> u32 {
         self.expansion.words.last().map_or(0, |word| hash::symbol(word)) ^ u32::from(self.is_usual)
     }
 
-    /// The bytes at which `token` parts into the words, if they spell it.
-    pub(super) fn cuts(&self, token: &str) -> Option<Vec<usize>> {
+    /// The byte offsets of the words in `token`, from 0 to its length, if the words spell it.
+    pub(super) fn offsets(&self, token: &str) -> Option<Vec<usize>> {
         let words = &self.expansion.words;
-        let (mut cuts, mut end) = (vec![token.len()], token.len());
+        let (mut offsets, mut end) = (vec![token.len()], token.len());
         if words.concat() != self.text {
             return None;
         }
         for word in words[1..].iter().rev() {
             end = suffix_start(&token[..end], word)?;
-            cuts.push(end);
+            offsets.push(end);
         }
-        cuts.push(0);
-        cuts.reverse();
-        Some(cuts)
+        offsets.push(0);
+        offsets.reverse();
+        Some(offsets)
     }
 
     /// The words of `token`, which is in NFC, in its own case and spelling as far as they can be.
     pub(super) fn words(&self, token: &str) -> Vec<CompactString> {
-        use unicode_normalization::UnicodeNormalization;
-        if let Some(cuts) = self.cuts(token) {
-            return cuts.windows(2).map(|cut| token[cut[0]..cut[1]].into()).collect();
+        if let Some(offsets) = self.offsets(token) {
+            return offsets.windows(2).map(|pair| token[pair[0]..pair[1]].into()).collect();
         }
         let stem = suffix_start(token, &self.text).filter(|_| self.is_ending);
         let stem = stem.map_or("", |end| &token[..end]);
@@ -213,10 +199,9 @@ impl Rule {
 
 /// Where the end of `token` that reads as `suffix` starts, if something visible comes before it.
 fn suffix_start(token: &str, suffix: &str) -> Option<usize> {
-    use super::scan::{Kind, kind};
-    let starts = token.char_indices().rev();
-    let starts =
-        starts.filter(|&(_, c)| !matches!(kind(c), Kind::Mark | Kind::Format | Kind::Control));
+    let is_base =
+        |c| !matches!(char_kind(c), CharKind::Mark | CharKind::Format | CharKind::Control);
+    let starts = token.char_indices().rev().filter(|&(_, c)| is_base(c));
     let mut starts = starts.map(|(start, _)| start).take(4 * suffix.len());
     starts.find(|&start| lower(&token[start..]) == suffix && !normalize(&token[..start]).is_empty())
 }

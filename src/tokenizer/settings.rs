@@ -10,7 +10,7 @@ use crate::learn::check_range;
 /// What finds the ends of tokens and sentences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum TokenizerKind {
     /// Classifiers over templates.
     Linear,
     /// A bidirectional GRU over characters.
@@ -26,7 +26,7 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
-    pub(crate) kind: Kind,
+    pub(crate) kind: TokenizerKind,
     /// Without it, 12 for the classifiers, and for the network as many as suit the text's size.
     pub(crate) epochs: Option<usize>,
     /// The share of features hidden from each training example.
@@ -42,7 +42,7 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            kind: Kind::Linear,
+            kind: TokenizerKind::Linear,
             epochs: None,
             dropout: 0.1,
             prune: 0.6,

@@ -1,12 +1,13 @@
 //! Converts the tokenizer to and from its stored type.
 
-use super::boundary::{Decider, Gates};
+use super::boundary::{QuestionFilter, Segmenter};
 use super::classifier::Classifier;
-use super::features::Features;
-use super::lexicon::{Entry, Lexicon};
-use super::multiword::{Expansion, Rule};
-use super::trained::{Model, Tokenizer};
+use super::features::TokenizerTemplates;
+use super::lexicon::{TokenInfo, TokenLexicon};
+use super::multiword::{Expansion, SplitRule, SplitRules};
+use super::trained::Tokenizer;
 use crate::error::Result;
+use crate::linear::Weights;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
 
@@ -14,18 +15,18 @@ impl Store for Tokenizer {
     type Stored = stored::Tokenizer;
 
     fn store(&self) -> Self::Stored {
-        let Model { decider, split, rules, lexicon } = &self.model;
-        let rule = |Rule { text, is_ending, expansion, is_usual }| {
+        let Self { segmenter, split, rules, lexicon, .. } = self;
+        let rule = |SplitRule { text, is_ending, expansion, is_usual }| {
             let Expansion { words, as_tokens } = expansion;
             stored::SplitRule { text, is_ending, words, as_tokens, is_usual }
         };
-        let rules = Vec::<Rule>::from(rules.clone()).into_iter();
+        let rules = rules.sorted().into_iter().cloned();
         stored::Tokenizer {
             features: self.sources().store(),
-            gates: decider.gates.0.clone(),
-            classifiers: decider.classifiers.each_ref().map(Store::store),
-            network: decider.gru.as_ref().map(|(network, answers)| (network.store(), *answers)),
-            threshold: decider.threshold,
+            gates: segmenter.filter.0.clone(),
+            classifiers: segmenter.classifiers.each_ref().map(Store::store),
+            network: segmenter.gru.as_ref().map(|(network, answers)| (network.store(), *answers)),
+            threshold: segmenter.threshold,
             split: split.store(),
             rules: rules.filter(|rule| !is_contact(&rule.text)).map(rule).collect(),
             tokens: lexicon.store(),
@@ -33,51 +34,36 @@ impl Store for Tokenizer {
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
-        let rule = |stored::SplitRule { text, is_ending, words, as_tokens, is_usual }| Rule {
-            text,
-            is_ending,
-            expansion: Expansion { words, as_tokens },
-            is_usual,
-        };
         let gru = |(network, answers)| Store::restore(network).map(|network| (network, answers));
         let [join, end] = stored.classifiers.map(Store::restore);
-        let model = Model {
-            decider: Decider {
-                gates: Gates(stored.gates),
-                classifiers: [join?, end?],
-                gru: stored.network.map(gru).transpose()?,
-                threshold: stored.threshold,
-            },
-            split: Classifier::restore(stored.split)?,
-            rules: stored.rules.into_iter().map(rule).collect::<Vec<_>>().into(),
-            lexicon: Lexicon::restore(stored.tokens)?,
+        let segmenter = Segmenter {
+            filter: QuestionFilter(stored.gates),
+            classifiers: [join?, end?],
+            gru: stored.network.map(gru).transpose()?,
+            threshold: stored.threshold,
         };
-        let is_valid = model.decider.is_sound() && model.split.is_sound() && model.rules.is_sound();
+        let split = Classifier::restore(stored.split)?;
+        let mut rules = SplitRules::default();
+        for stored::SplitRule { text, is_ending, words, as_tokens, is_usual } in stored.rules {
+            let expansion = Expansion { words, as_tokens };
+            rules.insert(SplitRule { text, is_ending, expansion, is_usual });
+        }
+        let lexicon = TokenLexicon::restore(stored.tokens)?;
+        let is_valid = segmenter.is_sound() && split.width() == 1 && rules.is_sound();
         require(is_valid, "the parts of the tokenizer do not fit together")?;
-        Ok(Self { features: Features::compile(Store::restore(stored.features)?)?, model })
+        let templates = TokenizerTemplates::compile(Store::restore(stored.features)?)?;
+        Ok(Self { templates, segmenter, split, rules, lexicon })
     }
 }
 
-impl Store for Classifier {
-    type Stored = stored::Table;
-
-    fn store(&self) -> Self::Stored {
-        self.0.store()
-    }
-
-    fn restore(stored: Self::Stored) -> Result<Self> {
-        Store::restore(stored).map(Self)
-    }
-}
-
-impl Store for Lexicon {
+impl Store for TokenLexicon {
     type Stored = Vec<stored::KnownToken>;
 
     fn store(&self) -> Self::Stored {
-        let mut entries: Vec<_> = self.0.iter().map(|(&key, &entry)| (key, entry)).collect();
+        let mut entries: Vec<_> = self.0.iter().map(|(&key, &info)| (key, info)).collect();
         entries.sort_unstable();
         let mut last = 0;
-        let token = |(key, Entry { flags, tag, inflection })| {
+        let token = |(key, TokenInfo { flags, tag, inflection })| {
             let key_step = key - std::mem::replace(&mut last, key);
             stored::KnownToken { key_step, flags, tag, inflection }
         };
@@ -86,10 +72,10 @@ impl Store for Lexicon {
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         let mut key = 0u32;
-        let entry = |stored::KnownToken { key_step, flags, tag, inflection }| {
+        let info = |stored::KnownToken { key_step, flags, tag, inflection }| {
             key = key.wrapping_add(key_step);
-            (key, Entry { flags, tag, inflection })
+            (key, TokenInfo { flags, tag, inflection })
         };
-        Ok(Self(stored.into_iter().map(entry).collect()))
+        Ok(Self(stored.into_iter().map(info).collect()))
     }
 }

@@ -1,59 +1,57 @@
 //! A trained tokenizer.
 
-use super::features::Features;
-use super::{Kind, boundary, classifier, lexicon, multiword};
+use super::boundary::Segmenter;
+use super::classifier::Classifier;
+use super::features::TokenizerTemplates;
+use super::lexicon::TokenLexicon;
+use super::multiword::SplitRules;
+use super::settings::TokenizerKind;
 use crate::error::Result;
 use crate::syntax::Sources;
 
-/// All that is learned.
-#[derive(Clone, Debug)]
-pub(super) struct Model {
-    pub(super) decider: boundary::Decider,
-    pub(super) split: classifier::Classifier,
-    pub(super) rules: multiword::Rules,
-    pub(super) lexicon: lexicon::Lexicon,
-}
-
-/// A trained tokenizer and sentence segmenter. A [`Reader`](super::Reader) applies it.
+/// A trained tokenizer and sentence segmenter. A `TextReader` applies it.
 #[derive(Clone, Debug)]
 pub(crate) struct Tokenizer {
-    pub(super) features: Features,
-    pub(super) model: Model,
+    pub(super) templates: TokenizerTemplates,
+    pub(super) segmenter: Segmenter,
+    /// Decides whether the rule that `rules` has for a token applies in its context.
+    pub(super) split: Classifier,
+    pub(super) rules: SplitRules,
+    pub(super) lexicon: TokenLexicon,
 }
 
 impl Tokenizer {
     /// The name of the shipped templates.
     pub(crate) const FEATURES: &str = "tokenizer";
 
-    /// The kind with which a training gives the classifiers and the network that this tokenizer has.
-    pub(crate) fn kind(&self) -> Kind {
-        let decider = &self.model.decider;
-        match (&decider.gru, &decider.classifiers) {
-            (None, _) => Kind::Linear,
-            (_, [None, None]) => Kind::Gru,
-            _ => Kind::Both,
+    /// The `kind` setting that trains the classifiers and the GRU that this tokenizer has.
+    pub(crate) fn kind(&self) -> TokenizerKind {
+        match (&self.segmenter.gru, &self.segmenter.classifiers) {
+            (None, _) => TokenizerKind::Linear,
+            (_, [None, None]) => TokenizerKind::Gru,
+            _ => TokenizerKind::Both,
         }
     }
 
-    /// Takes over what `pilot` chose on held-out text: the threshold of a sentence end, and which model
-    /// answers each question. This tokenizer was trained with the pilot's [`Self::kind`].
+    /// Copies what `pilot` chose on held-out text: the threshold of a sentence end, and whether the
+    /// classifier or the GRU answers each question. This tokenizer has the pilot's [`Self::kind`].
     pub(crate) fn adopt_choices(&mut self, pilot: &Self) {
-        let (own, chosen) = (&mut self.model.decider, &pilot.model.decider);
-        own.threshold = chosen.threshold;
-        for (own, chosen) in own.classifiers.iter_mut().zip(&chosen.classifiers) {
-            own.take_if(|_| chosen.is_none());
+        let (segmenter, chosen) = (&mut self.segmenter, &pilot.segmenter);
+        segmenter.threshold = chosen.threshold;
+        for (classifier, chosen) in segmenter.classifiers.iter_mut().zip(&chosen.classifiers) {
+            classifier.take_if(|_| chosen.is_none());
         }
-        if let (Some((_, own)), Some((_, chosen))) = (&mut own.gru, &chosen.gru) {
-            *own = *chosen;
+        if let (Some((_, questions)), Some((_, chosen))) = (&mut segmenter.gru, &chosen.gru) {
+            *questions = *chosen;
         }
     }
 
     /// Compiles a template file, and gives the number of its templates.
-    pub(crate) fn check(features: Sources) -> Result<usize> {
-        Ok(Features::compile(features)?.templates)
+    pub(crate) fn check(templates: Sources) -> Result<usize> {
+        Ok(TokenizerTemplates::compile(templates)?.count)
     }
 
     pub(crate) fn sources(&self) -> &Sources {
-        &self.features.sources
+        &self.templates.sources
     }
 }

@@ -1,15 +1,15 @@
-//! Checks a stream of UTF-8 a block at a time, wherever its lines end.
+//! Reads and validates UTF-8 in blocks of a bounded size, so that a long line costs no memory.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, ErrorKind};
 use std::sync::Arc;
 
-use super::scan::{Kind, kind};
+use super::pretokenize::{CharKind, char_kind};
 use crate::corpus::files::not_utf8;
 use crate::error::{Error, Result};
 
 const BLOCK_BYTES: usize = 16 << 10;
-/// No character takes more, so more input cannot mend as many bytes that are not UTF-8.
+/// The most bytes in a character. Fewer invalid bytes may be a character that a block cut short.
 const CHARACTER_BYTES: usize = 4;
 /// An invisible character, which becomes part of the token that it touches.
 const WORD_JOINER: char = '\u{2060}';
@@ -22,7 +22,7 @@ struct Fault {
     offset: u64,
 }
 
-pub(super) struct Decoder<R> {
+pub(super) struct Utf8Input<R> {
     input: R,
     pub(super) name: Arc<str>,
     /// Bytes read and not yet decoded: part of a character, or a fault.
@@ -37,18 +37,10 @@ pub(super) struct Decoder<R> {
     faults: Option<VecDeque<Fault>>,
 }
 
-impl<R: BufRead> Decoder<R> {
+impl<R: BufRead> Utf8Input<R> {
     pub(super) fn new(input: R, name: Arc<str>) -> Self {
-        Self {
-            input,
-            name,
-            pending: Vec::new(),
-            line: 1,
-            offset: 0,
-            position: 0,
-            is_in_token: false,
-            faults: None,
-        }
+        let (pending, faults) = (Vec::new(), None);
+        Self { input, name, pending, line: 1, offset: 0, position: 0, is_in_token: false, faults }
     }
 
     /// With `defer`, a faulty byte becomes a placeholder in the text, and its error waits for
@@ -77,8 +69,10 @@ impl<R: BufRead> Decoder<R> {
             self.offset += valid.len() as u64;
             self.position += valid.chars().count();
             if let Some(last) = valid.chars().next_back() {
-                self.is_in_token =
-                    !matches!(kind(last), Kind::Space | Kind::Control | Kind::Format);
+                self.is_in_token = !matches!(
+                    char_kind(last),
+                    CharKind::Space | CharKind::Control | CharKind::Format
+                );
             }
             rest = &rest[valid.len()..];
             if rest.is_empty() || (rest.len() < CHARACTER_BYTES && !ended) {

@@ -1,20 +1,22 @@
-//! A stretch of pre-tokens, with what models read of each and what is decided about it.
+//! A sliding window of pre-tokens, each with its attributes and the label of the boundary after it.
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use super::lexicon::{Entry, Lexicon};
-use super::scan::{Cut, Kind, ends_paragraph, kind, line_breaks};
+use super::lexicon::{TokenInfo, TokenLexicon};
+use super::pretokenize::{Class, Span, ends_paragraph, line_breaks};
 use crate::corpus::{Sentence, normalize};
 use crate::hash;
 use crate::template::{ABSENT, Attribute, Columns};
 
 /// How many pre-tokens a decision may read on either side of its boundary.
 pub(super) const REACH: usize = 8;
-/// A paragraph is decided in chunks of this many pre-tokens, however its bytes arrive.
+/// A paragraph is labelled in chunks of this many pre-tokens. The GRU reads a chunk at a time, so
+/// its results do not depend on how the input is divided into blocks.
 const CHUNK: usize = 64;
-/// No pre-token is joined to a token of this many pre-tokens, or beyond this many bytes.
-const MAX_JOINED: (usize, usize) = (256, 4096);
+/// Joining stops before a token would exceed either of these limits.
+const MAX_JOINED: usize = 256;
+const MAX_JOINED_BYTES: usize = 4096;
 /// The cache of spellings is emptied at this size, and holds none that is longer than 24 bytes.
 const MAX_CACHED: usize = 1 << 16;
 
@@ -26,55 +28,7 @@ pub(super) enum Boundary {
     Sentence,
 }
 
-/// A coarse kind of pre-token. Models store these numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
-    Lower,
-    Upper,
-    Caseless,
-    Number,
-    Unspaced,
-    /// Punctuation that can end a sentence.
-    Stop,
-    /// Punctuation that parts clauses.
-    Pause,
-    Opening,
-    Closing,
-    Quote,
-    Symbol,
-    /// An address or an emoji, which is never joined to anything.
-    Whole,
-}
-
-impl Class {
-    pub(super) const COUNT: usize = Self::Whole as usize + 1;
-
-    pub(super) fn of(normalized: &str) -> Self {
-        let first = normalized.chars().next().unwrap_or(' ');
-        match (kind(first), first) {
-            (Kind::Letter, _) if first.is_lowercase() => Self::Lower,
-            (Kind::Letter, _) if first.is_uppercase() => Self::Upper,
-            (Kind::Letter, _) => Self::Caseless,
-            (Kind::Digit, _) => Self::Number,
-            (Kind::Unspaced, _) => Self::Unspaced,
-            (Kind::Emoji | Kind::Regional | Kind::Mark, _) => Self::Whole,
-            (_, '.' | '!' | '?' | '…' | '。' | '！' | '？' | '؟' | '۔' | '।' | '॥' | '։' | '።') => {
-                Self::Stop
-            }
-            (_, ',' | ';' | ':' | '，' | '、' | '；' | '：' | '،' | '؛') => Self::Pause,
-            (_, '(' | '[' | '{' | '（' | '「' | '『' | '《' | '¿' | '¡') => Self::Opening,
-            (_, ')' | ']' | '}' | '）' | '」' | '』' | '》') => Self::Closing,
-            (_, '"' | '\'') => Self::Quote,
-            _ => Self::Symbol,
-        }
-    }
-
-    pub(super) fn is_word(self) -> bool {
-        matches!(self, Self::Lower | Self::Upper | Self::Caseless | Self::Number)
-    }
-}
-
-/// What the decisions so far say about the token and the sentence that reach up to a pre-token.
+/// The token and the sentence up to a pre-token, according to the labels so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct History {
     /// The token's key in the lexicon.
@@ -91,39 +45,39 @@ pub(super) struct History {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Piece {
-    pub(super) cut: Cut,
-    /// The normalized form in lower case.
+pub(super) struct PreToken {
+    pub(super) span: Span,
+    /// The hash of the normalized form in lower case.
     pub(super) form: u32,
     pub(super) class: Class,
-    pub(super) entry: Entry,
-    /// No decision reads across a change in this number.
+    pub(super) info: TokenInfo,
+    /// The number of its paragraph. No template reads beyond the paragraph.
     paragraph: u32,
     pub(super) starts_chunk: bool,
+    /// Whether it ends its paragraph.
     pub(super) is_last: bool,
     pub(super) boundary: Boundary,
     /// The log-odds that a sentence ends here.
-    pub(super) margin: f32,
+    pub(super) end_odds: f32,
     pub(super) history: History,
 }
 
-impl Piece {
-    /// The history of this pre-token after `before`, or at the start of a sentence.
-    fn follow(&mut self, before: Option<&Piece>) {
+impl PreToken {
+    /// Sets the history of this pre-token, which follows `before` or else starts a sentence.
+    fn set_history(&mut self, before: Option<&PreToken>) {
         let (token, first) = (self.form, self.form);
         let fresh = History { token, pieces: 1, length: 1, first, ..History::default() };
-        let mut history = match before.map(|piece| (piece.boundary, piece.history)) {
+        let mut history = match before.map(|pre_token| (pre_token.boundary, pre_token.history)) {
             None | Some((Boundary::Sentence, _)) => fresh,
             Some((Boundary::Token, past)) => {
                 History { token, pieces: 1, length: past.length.saturating_add(1), ..past }
             }
-            Some((Boundary::Join, past)) => History {
-                token: Lexicon::extend(past.token, self.form),
-                pieces: past.pieces + 1,
-                ..past
-            },
+            Some((Boundary::Join, past)) => {
+                let token = TokenLexicon::extend(past.token, self.form);
+                History { token, pieces: past.pieces + 1, ..past }
+            }
         };
-        history.verbs = history.verbs.saturating_add(self.entry.is_finite().into());
+        history.verbs = history.verbs.saturating_add(self.info.is_finite().into());
         match self.class {
             Class::Opening => history.brackets = history.brackets.saturating_add(1),
             Class::Closing => history.brackets = history.brackets.saturating_sub(1),
@@ -139,21 +93,22 @@ impl Piece {
 struct Spelling {
     form: u32,
     class: Class,
-    entry: Entry,
+    info: TokenInfo,
     /// Where its attributes start in [`Window::rows`].
     row: u32,
 }
 
+#[derive(Default)]
 pub(super) struct Window<'a> {
-    pub(super) pieces: Vec<Piece>,
-    /// A row of attribute values for each piece.
+    pub(super) pre_tokens: Vec<PreToken>,
+    /// A row of attribute values for each pre-token.
     values: Vec<u32>,
     attributes: &'a [Attribute],
     /// Whether each line is a paragraph.
     by_line: bool,
     paragraph: u32,
-    /// The place of the next piece in its chunk.
-    place: usize,
+    /// The position of the next pre-token in its chunk.
+    position: usize,
     /// The spellings met lately.
     cache: HashMap<CompactString, Spelling>,
     rows: Vec<u32>,
@@ -162,59 +117,49 @@ pub(super) struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub(super) fn new(attributes: &'a [Attribute], by_line: bool) -> Self {
-        Self {
-            pieces: Vec::new(),
-            values: Vec::new(),
-            attributes,
-            by_line,
-            paragraph: 0,
-            place: 0,
-            cache: HashMap::new(),
-            rows: Vec::new(),
-            scratch: (Sentence::from_forms([""]), Columns::default()),
-        }
+        let scratch = (Sentence::from_forms([""]), Columns::default());
+        Self { attributes, by_line, scratch, ..Self::default() }
     }
 
     /// Adds a pre-token. `lexicon` is the same in each call.
-    pub(super) fn push(&mut self, text: &str, cut: Cut, lexicon: &Lexicon) {
-        let spelling = cut.stand_in.unwrap_or(&text[cut.start..cut.end]);
-        let Spelling { form, class, entry, row } = match self.cache.get(spelling) {
-            Some(&known) => known,
-            None => self.describe(spelling, lexicon),
-        };
+    pub(super) fn push(&mut self, text: &str, span: Span, lexicon: &TokenLexicon) {
+        let spelling = span.stand_in.unwrap_or(span.text(text));
+        let cached = self.cache.get(spelling).copied();
+        let Spelling { form, class, info, row } =
+            cached.unwrap_or_else(|| self.describe(spelling, lexicon));
         self.values.extend_from_slice(&self.rows[row as usize..][..self.attributes.len()]);
-        let gap = &text[cut.end..cut.next];
-        let is_last = cut.next == text.len()
+        let gap = span.gap(text);
+        let is_last = span.next == text.len()
             || if self.by_line { line_breaks(gap) > 0 } else { ends_paragraph(gap) };
-        let mut piece = Piece {
-            cut,
+        let mut pre_token = PreToken {
+            span,
             form,
-            class: if cut.stand_in.is_some() { Class::Whole } else { class },
-            entry,
+            class: if span.stand_in.is_some() { Class::Whole } else { class },
+            info,
             paragraph: self.paragraph,
-            starts_chunk: self.place == 0,
+            starts_chunk: self.position == 0,
             is_last,
             boundary: Boundary::Token,
-            margin: 0.0,
+            end_odds: 0.0,
             history: History::default(),
         };
-        // Inside a paragraph, the history is filled in when the piece before is settled.
-        if self.pieces.last().is_none_or(|before| before.is_last) {
-            piece.follow(None);
+        // Inside a paragraph, the history is filled in when the pre-token before is labelled.
+        if self.pre_tokens.last().is_none_or(|before| before.is_last) {
+            pre_token.set_history(None);
         }
-        self.pieces.push(piece);
+        self.pre_tokens.push(pre_token);
         self.paragraph = self.paragraph.wrapping_add(is_last.into());
-        self.place = if is_last { 0 } else { (self.place + 1) % CHUNK };
+        self.position = if is_last { 0 } else { (self.position + 1) % CHUNK };
     }
 
-    /// The end of the last chunk that has all the pieces that its decisions may read.
-    pub(super) fn decidable(&self) -> usize {
-        let open = self.pieces.iter().rev().take(REACH).take_while(|piece| !piece.is_last).count();
-        let starts = |&end: &usize| self.pieces.get(end).is_none_or(|piece| piece.starts_chunk);
-        (0..=self.pieces.len() - open).rfind(starts).unwrap_or(0)
+    /// The end of the last chunk that can be labelled, as all pre-tokens within its reach are here.
+    pub(super) fn ready_end(&self) -> usize {
+        let open = self.pre_tokens.iter().rev().take(REACH).take_while(|p| !p.is_last).count();
+        let starts = |&end: &usize| self.pre_tokens.get(end).is_none_or(|p| p.starts_chunk);
+        (0..=self.pre_tokens.len() - open).rfind(starts).unwrap_or(0)
     }
 
-    fn describe(&mut self, spelling: &str, lexicon: &Lexicon) -> Spelling {
+    fn describe(&mut self, spelling: &str, lexicon: &TokenLexicon) -> Spelling {
         if self.rows.len().max(self.cache.len() * 8) >= MAX_CACHED * 8 {
             self.cache.clear();
             self.rows.clear();
@@ -227,28 +172,28 @@ impl<'a> Window<'a> {
         self.rows.extend((0..self.attributes.len()).map(|column| columns.get(1, column)));
         // Column 0 is always the form.
         let form = columns.get(1, 0);
-        let described =
-            Spelling { form, class: Class::of(&normalized), entry: lexicon.get(form), row };
+        let shared = Spelling { form, class: Class::of(&normalized), info: lexicon.get(form), row };
         if spelling.len() <= 24 {
-            self.cache.insert(spelling.into(), described);
+            self.cache.insert(spelling.into(), shared);
         }
-        described
+        shared
     }
 
-    /// Forgets the first `count` pieces, and moves the others `bytes` towards the start.
+    /// Drops the first `count` pre-tokens, after `bytes` were dropped from the start of the text.
     pub(super) fn forget(&mut self, count: usize, bytes: usize) {
-        self.pieces.drain(..count);
+        self.pre_tokens.drain(..count);
         self.values.drain(..count * self.attributes.len());
-        for Piece { cut, .. } in &mut self.pieces {
-            (cut.start, cut.end, cut.next) = (cut.start - bytes, cut.end - bytes, cut.next - bytes);
+        for PreToken { span, .. } in &mut self.pre_tokens {
+            span.start -= bytes;
+            (span.end, span.next) = (span.end - bytes, span.next - bytes);
         }
     }
 
-    /// The piece `offset` places from the one at `index`, if it is in the same paragraph.
+    /// The pre-token `offset` places from the one at `index`, if it is in the same paragraph.
     #[inline(always)]
-    pub(super) fn near(&self, index: usize, offset: isize) -> Option<&Piece> {
-        let piece = self.pieces.get(index.wrapping_add_signed(offset))?;
-        (piece.paragraph == self.pieces[index].paragraph).then_some(piece)
+    pub(super) fn near(&self, index: usize, offset: isize) -> Option<&PreToken> {
+        let pre_token = self.pre_tokens.get(index.wrapping_add_signed(offset))?;
+        (pre_token.paragraph == self.pre_tokens[index].paragraph).then_some(pre_token)
     }
 
     #[inline(always)]
@@ -258,36 +203,37 @@ impl<'a> Window<'a> {
             .map_or(ABSENT, |_| self.values[row * self.attributes.len() + column])
     }
 
-    /// The index of the first piece of the token that reaches up to `index`.
+    /// The index of the first pre-token of the token that reaches up to `index`.
     pub(super) fn token_start(&self, index: usize) -> usize {
-        index + 1 - usize::from(self.pieces[index].history.pieces)
+        index + 1 - usize::from(self.pre_tokens[index].history.pieces)
     }
 
-    /// Whether the piece after `index` may belong to the same token.
+    /// Whether the pre-token after `index` may belong to the same token.
     #[inline]
     pub(super) fn may_join(&self, index: usize) -> bool {
-        let (piece, start) = (&self.pieces[index], self.token_start(index));
+        let (pre_token, start) = (&self.pre_tokens[index], self.token_start(index));
         self.near(index, 1).is_some_and(|next| {
-            piece.class != Class::Whole
+            pre_token.class != Class::Whole
                 && next.class != Class::Whole
-                && index - start + 1 < MAX_JOINED.0
-                && next.cut.end - self.pieces[start].cut.start <= MAX_JOINED.1
+                && index - start + 1 < MAX_JOINED
+                && next.span.end - self.pre_tokens[start].span.start <= MAX_JOINED_BYTES
         })
     }
 
-    /// Records a decision, or the nearest one that is allowed. Pieces are settled in order.
+    /// Labels the boundary after `index`; boundaries are labelled in order. The end of a paragraph
+    /// always ends a sentence, and a join that is not allowed becomes the end of a token.
     #[inline]
-    pub(super) fn settle(&mut self, index: usize, boundary: Boundary, margin: f32) {
-        let (boundary, margin) = match boundary {
-            _ if self.pieces[index].is_last => (Boundary::Sentence, f32::INFINITY),
-            Boundary::Join if !self.may_join(index) => (Boundary::Token, margin),
-            _ => (boundary, margin),
+    pub(super) fn label(&mut self, index: usize, boundary: Boundary, end_odds: f32) {
+        let (boundary, end_odds) = match boundary {
+            _ if self.pre_tokens[index].is_last => (Boundary::Sentence, f32::INFINITY),
+            Boundary::Join if !self.may_join(index) => (Boundary::Token, end_odds),
+            _ => (boundary, end_odds),
         };
-        let (settled, rest) = self.pieces.split_at_mut(index + 1);
-        let piece = &mut settled[index];
-        (piece.boundary, piece.margin) = (boundary, margin);
+        let (labelled, rest) = self.pre_tokens.split_at_mut(index + 1);
+        let pre_token = &mut labelled[index];
+        (pre_token.boundary, pre_token.end_odds) = (boundary, end_odds);
         if let Some(next) = rest.first_mut() {
-            next.follow(Some(piece));
+            next.set_history(Some(pre_token));
         }
     }
 }

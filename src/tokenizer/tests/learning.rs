@@ -1,5 +1,6 @@
-use super::super::detokenize::Detokenizer;
-use super::super::{Kind, Settings, Tokenizer};
+use super::super::settings::TokenizerKind;
+use super::super::train::Detokenizer;
+use super::super::{Settings, Tokenizer};
 use super::{FRENCH, read, read_in, segment, sentence, train, train_with, treebank};
 use crate::stored::Store;
 use crate::syntax::{Language, Sources};
@@ -74,16 +75,16 @@ fn training_goes_on_from_an_earlier_tokenizer() {
     assert_eq!(segment(&both, "M. Roux pense aux amis du chat."), wanted);
 }
 
-fn neural(kind: Kind) -> Tokenizer {
+fn neural(kind: TokenizerKind) -> Tokenizer {
     let settings = Settings { kind, epochs: Some(25), gru_size: 16, ..Settings::default() };
     train_with((&treebank(FRENCH), &treebank(FRENCH)), &settings, None).unwrap()
 }
 
 #[test]
 fn the_network_segments_alone_and_alike_in_any_blocks() {
-    let stored = Store::to_bytes(&neural(Kind::Gru)).unwrap();
+    let stored = Store::to_bytes(&neural(TokenizerKind::Gru)).unwrap();
     let tokenizer: Tokenizer = Store::from_bytes(&stored).unwrap();
-    assert!(tokenizer.model.decider.classifiers.iter().all(Option::is_none));
+    assert!(tokenizer.segmenter.classifiers.iter().all(Option::is_none));
     let text: String = treebank(FRENCH).iter().map(|sentence| sentence.text() + " ").collect();
     let wanted: Vec<_> = (0..8).flat_map(|_| FRENCH.lines().map(str::trim)).collect();
     assert_eq!(segment(&tokenizer, &text), wanted);
@@ -92,8 +93,8 @@ fn the_network_segments_alone_and_alike_in_any_blocks() {
 
 #[test]
 fn the_best_kind_drops_a_network_that_gains_nothing() {
-    let decider = neural(Kind::Best).model.decider;
-    assert!(decider.gru.is_none() && decider.classifiers.iter().all(Option::is_some));
+    let segmenter = neural(TokenizerKind::Best).segmenter;
+    assert!(segmenter.gru.is_none() && segmenter.classifiers.iter().all(Option::is_some));
 }
 
 #[test]
@@ -103,10 +104,8 @@ fn bad_settings_and_templates_are_refused() {
     assert!(refusal(Settings { epochs: Some(0), ..usual() }).to_string().contains("epochs"));
     assert!(refusal(Settings { dropout: 1.0, ..usual() }).to_string().contains("dropout"));
     assert!(refusal(Settings { gru_size: 0, ..usual() }).to_string().contains("gru_size"));
-    let file = tempfile::Builder::new().suffix(".feat").tempfile().unwrap();
     for (template, message) in [("w(1).joined", "not decided"), ("w(0).upos", "not known")] {
-        std::fs::write(&file, template).unwrap();
-        let sources = Sources::open(Language::Features, file.path().to_str().unwrap()).unwrap();
+        let sources = Sources::from_text(Language::Features, "t", template).unwrap();
         assert!(Tokenizer::check(sources).unwrap_err().to_string().contains(message));
     }
 }

@@ -6,7 +6,8 @@ mod reading;
 
 use std::io::BufReader;
 
-use super::{Options, Reader, Settings, Tokenizer, TokenizerSpec};
+use super::read::TextReader;
+use super::{Options, Settings, Tokenizer, TokenizerSpec};
 use crate::corpus::{Multiword, Sentence, Word};
 use crate::error::Result;
 use crate::learn::TrainContext;
@@ -61,7 +62,7 @@ fn train(lines: &str) -> Tokenizer {
 /// Reads `text` in blocks of so many bytes.
 fn read_in(tokenizer: &Tokenizer, text: &[u8], block: usize) -> Result<Vec<Sentence>> {
     let input = BufReader::with_capacity(block, text);
-    Reader::new(tokenizer, input, "text", Options::default(), &Silent).sentences().collect()
+    TextReader::new(tokenizer, input, "text", Options::default(), &Silent).sentences().collect()
 }
 
 fn read(tokenizer: &Tokenizer, text: &str) -> Vec<Sentence> {

@@ -3,7 +3,7 @@ use std::io::{BufReader, Read};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::super::{Options, Reader};
+use super::super::read::{Options, TextReader};
 use super::{FRENCH, read, read_in, segment, show, train};
 use crate::corpus::{OutputFormat, Sentence, normalize, parse_conllu};
 use crate::progress::Silent;
@@ -51,6 +51,22 @@ fn any_text_is_restored_located_and_read_alike_in_any_blocks() {
             let bare = |text: &str| normalize(text).replace(' ', "");
             assert_eq!(bare(&String::from_iter(&characters[span])), bare(form));
         }
+    }
+}
+
+#[test]
+fn a_byte_span_slices_the_text_to_the_token_as_written() {
+    let tokenizer = train(&format!("{FRENCH}\n他|喜欢|北京|。"));
+    for (text, written) in [
+        ("\u{feff}Le chat\r\nva.\r\n\r\nIl va", "Le|chat|va|.|Il|va"),
+        ("L’oiseau va au marche\u{301} à Évry", "L’|oiseau|va|au|au|marche\u{301}|à|Évry"),
+        ("M. Roux a 12\r\n500 clous ?", "M.|Roux|a|12\r\n500|clous|?"),
+        ("他喜\n欢北京。", "他|喜\n欢|北京|。"),
+    ] {
+        let sentences = read_in(&tokenizer, text.as_bytes(), 5).unwrap();
+        let words = sentences.iter().flat_map(Sentence::words);
+        let slices: Vec<_> = words.map(|word| &text[word.byte_span().unwrap()]).collect();
+        assert_eq!(slices.join("|"), written);
     }
 }
 
@@ -122,7 +138,7 @@ fn an_endless_line_is_streamed_or_refused() {
     ] {
         let bytes = Cell::new(0);
         let input = BufReader::new(Endless(text, &bytes));
-        let reader = Reader::new(&tokenizer, input, "text", Options::default(), &Silent);
+        let reader = TextReader::new(&tokenizer, input, "text", Options::default(), &Silent);
         match (reader.sentences().take(3).collect::<Result<Vec<_>, _>>(), refusal) {
             (Ok(sentences), None) => assert_eq!(sentences.len(), 3),
             (Err(error), Some(part)) => assert!(error.to_string().contains(part), "{error}"),
@@ -148,7 +164,7 @@ fn skipping_a_fault_costs_only_its_line() {
             let options = Options { presegmented: true, skip_errors: true, ..Options::default() };
             let input = BufReader::with_capacity(block, &text[..]);
             let read: Vec<_> =
-                Reader::new(&tokenizer, input, "text", options, &Silent).sentences().collect();
+                TextReader::new(&tokenizer, input, "text", options, &Silent).sentences().collect();
             let [Ok(first), Err(one), Err(other), Ok(last)] = &read[..] else {
                 panic!("{cause}: {} items", read.len());
             };

@@ -5,17 +5,20 @@ use std::io::BufRead;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::assemble::{Assembler, spelling};
-use super::boundary::Shared;
-use super::features::Question;
-use super::scan::{Cut, Kind, ends_paragraph, kind, line_breaks, scan_run, skip_gap};
-use super::utf8::Decoder;
-use super::window::{Boundary, REACH, Window};
-use super::{Tokenized, Tokenizer};
+use super::assemble::{Assembler, Options, spelling};
+use super::tokenized::Tokenized;
 use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::corpus::{PendingStarts, Sentence};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
+use crate::tokenizer::classifier::log_odds;
+use crate::tokenizer::features::{KeyExtractor, Question};
+use crate::tokenizer::pretokenize::{
+    CharKind, Span, char_kind, ends_paragraph, line_breaks, scan_run, skip_gap,
+};
+use crate::tokenizer::trained::Tokenizer;
+use crate::tokenizer::utf8::Utf8Input;
+use crate::tokenizer::window::{Boundary, PreToken, REACH, Window};
 
 /// A sentence of raw text is cut when it grows past this many words.
 const MAX_WORDS: usize = 1000;
@@ -24,56 +27,42 @@ const MAX_BYTES: usize = 512 << 10;
 /// How many forced cuts are reported one by one.
 const MAX_WARNINGS: usize = 10;
 
-/// How raw text is read and what is recorded of it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    /// Each line is one sentence.
-    pub(crate) presegmented: bool,
-    /// Writes `TokenRange`.
-    pub(crate) ranges: bool,
-    /// Writes no `Spaces*` field.
-    pub(crate) normalized_spaces: bool,
-    /// The `id` of `# newdoc`.
-    pub(crate) document: Option<String>,
-    /// Gives an error in place of each faulty sentence, and goes on.
-    pub(crate) skip_errors: bool,
-}
-
 /// An iterator over the sentences of a raw text. An error is its last item, unless it is skipped.
-pub(crate) struct Reader<'a, R> {
-    input: Decoder<R>,
+pub(crate) struct TextReader<'a, R> {
+    input: Utf8Input<R>,
     tokenizer: &'a Tokenizer,
     observer: &'a dyn Observer,
-    shared: Shared<'a>,
+    extractor: KeyExtractor<'a>,
     assembler: Assembler,
     presegmented: bool,
     skip_errors: bool,
-    /// The text of the window, and what is not scanned yet from `scanned` on.
+    /// The text of the window, followed from byte `scanned` on by text that is not scanned yet.
     text: String,
     scanned: usize,
-    /// Where in `text` the assembler stands.
+    /// The bytes of `text` that the assembler has consumed.
     assembled: usize,
     /// The text that was read beyond a fault, from that fault on.
     beyond: String,
-    cuts: Vec<Cut>,
+    spans: Vec<Span>,
     window: Window<'a>,
-    /// The number of pieces in the window that are settled.
-    settled: usize,
+    /// The number of pre-tokens in the window whose boundary is labelled.
+    labelled: usize,
     /// The sentence that is being assembled.
     current: Tokenized,
     sentence_bytes: usize,
     /// The starts of a document or paragraph whose first sentence was skipped.
     starts: PendingStarts,
     ready: VecDeque<Result<Tokenized>>,
+    /// How many sentences were cut for their length.
     forced: usize,
     started: bool,
     ended: bool,
-    /// Whether `text` ends at a stretch that is too long to hold in memory.
+    /// Whether `text` ends at a token or gap that is too long to hold in memory.
     faulty: bool,
 }
 
 fn new_document(name: Option<&str>) -> String {
-    let visible = |c: char| !matches!(kind(c), Kind::Space | Kind::Control);
+    let visible = |c: char| !matches!(char_kind(c), CharKind::Space | CharKind::Control);
     let words = name.unwrap_or("").split(|c| !visible(c)).filter(|word| !word.is_empty());
     match words.collect::<Vec<_>>().join(" ") {
         id if id.is_empty() => "# newdoc".to_owned(),
@@ -81,8 +70,8 @@ fn new_document(name: Option<&str>) -> String {
     }
 }
 
-impl<'a, R: BufRead> Reader<'a, R> {
-    /// `name` stands in errors and warnings.
+impl<'a, R: BufRead> TextReader<'a, R> {
+    /// `name` identifies the input in errors and warnings.
     pub(crate) fn new(
         tokenizer: &'a Tokenizer,
         input: R,
@@ -92,20 +81,20 @@ impl<'a, R: BufRead> Reader<'a, R> {
     ) -> Self {
         let comments = vec![new_document(options.document.as_deref()), "# newpar".to_owned()];
         Self {
-            input: Decoder::new(input, name.into()).defer_faults(options.skip_errors),
+            input: Utf8Input::new(input, name.into()).defer_faults(options.skip_errors),
             tokenizer,
             observer,
-            shared: Shared::new(&tokenizer.features, &tokenizer.model.lexicon),
+            extractor: KeyExtractor::new(&tokenizer.templates, &tokenizer.lexicon),
             presegmented: options.presegmented,
             skip_errors: options.skip_errors,
-            window: Window::new(&tokenizer.features.attributes, options.presegmented),
+            window: Window::new(&tokenizer.templates.attributes, options.presegmented),
             assembler: Assembler::new(options),
             text: String::new(),
             scanned: 0,
             assembled: 0,
             beyond: String::new(),
-            cuts: Vec::new(),
-            settled: 0,
+            spans: Vec::new(),
+            labelled: 0,
             current: Sentence { comments, ..Sentence::default() }.into(),
             sentence_bytes: 0,
             starts: PendingStarts::default(),
@@ -122,37 +111,37 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.map(|read| read.map(|tokenized| tokenized.sentence))
     }
 
-    /// Reads a block and makes what sentences it can.
+    /// Reads a block, and queues the sentences that it completes.
     fn advance(&mut self) -> Result<()> {
         self.observer.poll()?;
-        // What could not be scanned is scanned again, so it has to grow by a share each time.
+        // Unfinished text is scanned again, so it must grow geometrically to keep the time linear.
         let wanted = self.text.len() + (self.text.len() - self.scanned) / 4;
         while !self.ended && self.text.len() <= wanted {
             self.ended = !self.input.read(&mut self.text)?;
         }
-        self.digest()
+        self.segment()
     }
 
-    /// Makes what sentences it can of the text that is read.
-    fn digest(&mut self) -> Result<()> {
+    /// Scans, labels and assembles the text read so far, and drops what is no longer needed.
+    fn segment(&mut self) -> Result<()> {
         self.scan()?;
-        let range = self.settled..self.settled.max(self.window.decidable());
-        self.settled = range.end;
-        let decider = &self.tokenizer.model.decider;
-        let advice = decider.advice(&self.text, &self.window, range.clone());
-        decider.decide(&mut self.window, range.clone(), &advice, &mut self.shared);
+        let range = self.labelled..self.labelled.max(self.window.ready_end());
+        self.labelled = range.end;
+        let segmenter = &self.tokenizer.segmenter;
+        let gru_odds = segmenter.gru_odds(&self.text, &self.window, range.clone());
+        segmenter.label(&mut self.window, range.clone(), &gru_odds, &mut self.extractor);
         for index in range {
-            if self.window.pieces[index].boundary != Boundary::Join {
+            if self.window.pre_tokens[index].boundary != Boundary::Join {
                 self.add_token(index)?;
             }
         }
-        let unfinished = self.window.pieces.get(self.settled).map(|_| self.settled);
-        let needed = unfinished.map_or(self.settled, |index| self.window.token_start(index));
+        let unlabelled = self.window.pre_tokens.get(self.labelled);
+        let needed = unlabelled.map_or(self.labelled, |_| self.window.token_start(self.labelled));
         let count = needed.saturating_sub(REACH);
-        let bytes = self.window.pieces.get(count).map_or(0, |piece| piece.cut.start);
+        let bytes = self.window.pre_tokens.get(count).map_or(0, |first| first.span.start);
         self.window.forget(count, bytes);
         self.text.drain(..bytes);
-        (self.settled, self.scanned) = (self.settled - count, self.scanned - bytes);
+        (self.labelled, self.scanned) = (self.labelled - count, self.scanned - bytes);
         self.assembled -= bytes;
         Ok(())
     }
@@ -163,40 +152,39 @@ impl<'a, R: BufRead> Reader<'a, R> {
             self.assembler.lead(&self.text[..start]);
             (self.started, self.scanned, self.assembled) = (true, start, start);
         }
-        while scan_run(&self.text, self.scanned, self.ended, &mut self.cuts)
-            && let Some(last) = self.cuts.last()
+        while scan_run(&self.text, self.scanned, self.ended, &mut self.spans)
+            && let Some(last) = self.spans.last()
         {
             self.scanned = last.next;
-            for &cut in &self.cuts {
-                if self.is_refused(cut) {
-                    return Err(self.too_long(cut.start, "a token", MAX_TOKEN_BYTES));
+            for &span in &self.spans {
+                if self.is_refused(span) {
+                    return Err(self.too_long(span.start, "a token", MAX_TOKEN_BYTES));
                 }
-                self.window.push(&self.text, cut, self.shared.lexicon);
+                self.window.push(&self.text, span, &self.tokenizer.lexicon);
             }
         }
         self.check_waiting()
     }
 
-    /// Whether a pre-token stops the reading. One that is to be skipped is read with its sentence,
-    /// as long as it can be held.
-    fn is_refused(&self, cut: Cut) -> bool {
-        cut.end - cut.start > if self.skip_errors { MAX_BYTES } else { MAX_TOKEN_BYTES }
+    /// Whether a pre-token is too long to read on. With `skip_errors` the limit is higher, so that
+    /// the end of its sentence can be found and only that sentence is left out.
+    fn is_refused(&self, span: Span) -> bool {
+        span.end - span.start > if self.skip_errors { MAX_BYTES } else { MAX_TOKEN_BYTES }
     }
 
-    /// Refuses to wait for ever for the end of a token or a gap.
+    /// Fails if an unfinished token or gap has already exceeded its limit.
     fn check_waiting(&mut self) -> Result<()> {
-        match self.cuts.last().copied() {
-            Some(cut) if self.is_refused(cut) => {
-                Err(self.too_long(cut.start, "a token", MAX_TOKEN_BYTES))
-            }
-            _ if self.text.len() - self.scanned > MAX_BYTES => {
-                Err(self.too_long(self.scanned, "a run of spaces or of long tokens", MAX_BYTES))
-            }
-            _ => Ok(()),
+        if let Some(&span) = self.spans.last().filter(|&&span| self.is_refused(span)) {
+            return Err(self.too_long(span.start, "a token", MAX_TOKEN_BYTES));
         }
+        if self.text.len() - self.scanned > MAX_BYTES {
+            let what = "a run of spaces or of long tokens";
+            return Err(self.too_long(self.scanned, what, MAX_BYTES));
+        }
+        Ok(())
     }
 
-    /// Ends the text at a fault, at a byte that is not yet assembled.
+    /// Moves the text from byte `at` on, which is not assembled yet, into `beyond`.
     fn stop_at(&mut self, at: usize) {
         self.beyond.insert_str(0, &self.text.split_off(at));
     }
@@ -210,23 +198,23 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 
     fn add_token(&mut self, last: usize) -> Result<()> {
-        let (model, window) = (&self.tokenizer.model, &self.window);
-        let pieces = &window.pieces[window.token_start(last)..=last];
-        let form = spelling(&self.text, pieces);
-        let rule = model.rules.find(&form).filter(|rule| {
-            let keys = self.shared.keys(Question::Split, (window, last), rule.name());
-            model.split.log_odds(keys, rule.is_usual) > 0.0
+        let (Tokenizer { rules, split, .. }, window) = (self.tokenizer, &self.window);
+        let pre_tokens = &window.pre_tokens[window.token_start(last)..=last];
+        let form = spelling(&self.text, pre_tokens);
+        let rule = rules.find(&form).filter(|rule| {
+            let keys = self.extractor.keys(Question::Split, window, last, rule.guess());
+            log_odds(split, keys, rule.is_usual) > 0.0
         });
         if self.current.sentence.words.is_empty() {
-            (self.current.sentence.file, self.current.sentence.line) =
-                (self.input.name.clone(), self.assembler.line);
+            self.current.sentence.file = self.input.name.clone();
+            self.current.sentence.line = self.assembler.line;
         }
-        self.assembler.add(&mut self.current, (&self.text, pieces), &form, rule);
-        let piece = window.pieces[last];
-        self.sentence_bytes += piece.cut.next - pieces[0].cut.start;
-        self.assembled = piece.cut.next;
-        if let Err(error) = self.bound_sentence() {
-            if !(piece.is_last && self.skip_errors) {
+        self.assembler.add(&mut self.current, &self.text, pre_tokens, &form, rule);
+        let PreToken { span, boundary, is_last, .. } = window.pre_tokens[last];
+        self.sentence_bytes += span.next - pre_tokens[0].span.start;
+        self.assembled = span.next;
+        if let Err(error) = self.limit_sentence() {
+            if !(is_last && self.skip_errors) {
                 self.stop_at(self.assembled);
                 return Err(error);
             }
@@ -235,10 +223,10 @@ impl<'a, R: BufRead> Reader<'a, R> {
             self.ready.push_back(Err(error));
             return Ok(());
         }
-        let gap = &self.text[piece.cut.end..piece.cut.next];
-        if self.faulty && piece.cut.next == self.text.len() && line_breaks(gap) == 0 {
+        let gap = span.gap(&self.text);
+        if self.faulty && span.next == self.text.len() && line_breaks(gap) == 0 {
             self.discard();
-        } else if piece.is_last || (piece.boundary == Boundary::Sentence && !self.presegmented) {
+        } else if is_last || (boundary == Boundary::Sentence && !self.presegmented) {
             let comments = Vec::from_iter(ends_paragraph(gap).then(|| "# newpar".to_owned()));
             let words = Vec::with_capacity(32);
             self.finish(Sentence { comments, words, ..Sentence::default() }.into());
@@ -247,7 +235,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 
     /// Cuts a sentence that has grown too long, at the likeliest place in its second half.
-    fn bound_sentence(&mut self) -> Result<()> {
+    fn limit_sentence(&mut self) -> Result<()> {
         let Sentence { words, file, line, .. } = &self.current.sentence;
         let limit = if self.presegmented { MAX_SENTENCE_WORDS } else { MAX_WORDS };
         if words.len() <= limit && self.sentence_bytes <= MAX_BYTES {
@@ -257,9 +245,9 @@ impl<'a, R: BufRead> Reader<'a, R> {
         if self.presegmented {
             return Err(Error::input(file, *line, format!("the line is longer than {limit}")));
         }
-        let places = (words.len() / 2..words.len().min(MAX_WORDS + 1)).filter(|&end| end > 0);
-        let places = places.filter_map(|end| Some((self.current.end_odds[end - 1]?, end)));
-        let Some((_, end)) = places.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
+        let ends = (words.len() / 2..words.len().min(MAX_WORDS + 1)).filter(|&end| end > 0);
+        let ends = ends.filter_map(|end| Some((self.current.end_odds[end - 1]?, end)));
+        let Some((_, end)) = ends.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
         self.forced += 1;
         if self.forced <= MAX_WARNINGS {
             let more = if self.forced == MAX_WARNINGS { "; further cuts are counted" } else { "" };
@@ -288,7 +276,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.ready.push_back(Ok(finished));
     }
 
-    /// The first fault that was let pass in order to find the end of this sentence.
+    /// The first error in `sentence` that was deferred until its end was found.
     fn fault_in(&mut self, sentence: &Sentence) -> Option<Error> {
         if !self.skip_errors {
             return None;
@@ -308,7 +296,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.input.take_fault(self.assembler.offset);
     }
 
-    /// Queues an error. If it is to be skipped, the whole sentences before it go first.
+    /// Queues an error. With `skip_errors`, the complete sentences before it are queued first.
     fn fail(&mut self, mut error: Error) {
         self.ended = true;
         if self.skip_errors && matches!(error, Error::Input { .. }) {
@@ -324,10 +312,10 @@ impl<'a, R: BufRead> Reader<'a, R> {
     /// Scans anew all that is not assembled.
     fn restart(&mut self) -> Result<()> {
         self.text.drain(..self.assembled);
-        self.window = Window::new(&self.tokenizer.features.attributes, self.presegmented);
-        self.cuts.clear();
-        (self.scanned, self.settled, self.assembled) = (0, 0, 0);
-        self.digest()
+        self.window = Window::new(&self.tokenizer.templates.attributes, self.presegmented);
+        self.spans.clear();
+        (self.scanned, self.labelled, self.assembled) = (0, 0, 0);
+        self.segment()
     }
 
     /// Passes over the rest of a faulty line, and goes on with the first token after it.
@@ -351,7 +339,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
     }
 }
 
-impl<R: BufRead> Iterator for Reader<'_, R> {
+impl<R: BufRead> Iterator for TextReader<'_, R> {
     type Item = Result<Tokenized>;
 
     fn next(&mut self) -> Option<Self::Item> {

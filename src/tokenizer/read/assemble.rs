@@ -5,17 +5,32 @@ use std::borrow::Cow;
 use compact_str::{CompactString, format_compact};
 use unicode_normalization::UnicodeNormalization;
 
-use super::multiword::Rule;
-use super::scan::{Cut, Kind, kind, line_breaks};
-use super::window::Piece;
-use super::{Options, Tokenized};
+use super::tokenized::Tokenized;
 use crate::corpus::misc::escape_spaces;
 use crate::corpus::{Multiword, Word};
+use crate::tokenizer::multiword::SplitRule;
+use crate::tokenizer::pretokenize::{CharKind, Span, char_kind, line_breaks};
+use crate::tokenizer::window::PreToken;
 
-/// Follows the text token by token.
+/// How raw text is read and what is recorded of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// Each line is one sentence.
+    pub(crate) presegmented: bool,
+    /// Writes `TokenRange`.
+    pub(crate) ranges: bool,
+    /// Writes no `Spaces*` field.
+    pub(crate) normalized_spaces: bool,
+    /// The `id` of `# newdoc`.
+    pub(crate) document: Option<String>,
+    /// Gives an error in place of each faulty sentence, and goes on.
+    pub(crate) skip_errors: bool,
+}
+
+/// Counts its way through the text, token by token, to give each token its offsets.
 pub(super) struct Assembler {
     options: Options,
-    /// The code points, bytes and lines before the next token.
+    /// Where the next token starts, in code points, in bytes and in lines.
     pub(super) offset: usize,
     bytes: usize,
     pub(super) line: usize,
@@ -23,7 +38,7 @@ pub(super) struct Assembler {
     leading: String,
 }
 
-/// Whether `c` is no control and is in NFC wherever it stands. Most text is, and visibly so.
+/// A quick test for common characters that are not controls and are in NFC in any context.
 fn is_plain(c: char) -> bool {
     matches!(c, ' '..='~' | '¡'..='˿' | 'Ѐ'..='ҁ' | 'Ḁ'..='ỿ' | '一'..='\u{9fff}' | '가'..='힣')
 }
@@ -33,19 +48,19 @@ fn form(written: &str) -> Cow<'_, str> {
     if written.chars().all(is_plain) {
         return written.into();
     }
-    written.chars().filter(|&c| kind(c) != Kind::Control).nfc().collect::<String>().into()
+    written.chars().filter(|&c| char_kind(c) != CharKind::Control).nfc().collect::<String>().into()
 }
 
-/// The form of the token that `pieces` make. A line that was wrapped inside it leaves no space.
-pub(super) fn spelling<'a>(text: &'a str, pieces: &[Piece]) -> Cow<'a, str> {
-    let (first, last) = (pieces[0].cut, pieces[pieces.len() - 1].cut);
-    let inner = pieces[..pieces.len() - 1].iter().map(|piece| piece.cut);
-    let gap = |cut: Cut| if cut.spaced { " " } else { "" };
-    if inner.clone().all(|cut| &text[cut.end..cut.next] == gap(cut)) {
+/// The form of the token that `pre_tokens` make. A line that was wrapped inside it leaves no space.
+pub(super) fn spelling<'a>(text: &'a str, pre_tokens: &[PreToken]) -> Cow<'a, str> {
+    let (first, last) = (pre_tokens[0].span, pre_tokens[pre_tokens.len() - 1].span);
+    let inner = pre_tokens[..pre_tokens.len() - 1].iter().map(|pre_token| pre_token.span);
+    let gap = |span: Span| if span.spaced { " " } else { "" };
+    if inner.clone().all(|span| span.gap(text) == gap(span)) {
         return form(&text[first.start..last.end]);
     }
-    let parts = inner.flat_map(|cut| [&text[cut.start..cut.end], gap(cut)]);
-    form(&parts.chain([&text[last.start..last.end]]).collect::<String>()).into_owned().into()
+    let parts = inner.flat_map(|span| [span.text(text), gap(span)]);
+    form(&parts.chain([last.text(text)]).collect::<String>()).into_owned().into()
 }
 
 impl Assembler {
@@ -53,40 +68,41 @@ impl Assembler {
         Self { options, offset: 0, bytes: 0, line: 1, leading: String::new() }
     }
 
-    /// Passes the gap at the start of the text.
+    /// Skips the gap at the start of the text, which becomes `SpacesBefore`.
     pub(super) fn lead(&mut self, gap: &str) {
         self.pass(gap);
         self.leading = gap.to_owned();
     }
 
-    /// Passes text that goes into no token.
+    /// Skips text that belongs to no token.
     pub(super) fn pass(&mut self, gap: &str) {
         self.offset += gap.chars().count();
         self.bytes += gap.len();
         self.line += line_breaks(gap);
     }
 
-    /// Adds the token that `pieces` make, whose form is `spelling`, split by `rule` if given.
+    /// Adds the token that `pre_tokens` make, whose form is `spelling`, split by `rule` if given.
     pub(super) fn add(
         &mut self,
         Tokenized { sentence, end_odds }: &mut Tokenized,
-        (text, pieces): (&str, &[Piece]),
+        text: &str,
+        pre_tokens: &[PreToken],
         spelling: &str,
-        rule: Option<&Rule>,
+        rule: Option<&SplitRule>,
     ) {
-        let last = &pieces[pieces.len() - 1];
-        let written = &text[pieces[0].cut.start..last.cut.end];
-        let gap = &text[last.cut.end..last.cut.next];
-        let (start, margin) = (sentence.words.len(), last.margin);
+        let last = &pre_tokens[pre_tokens.len() - 1];
+        let written = &text[pre_tokens[0].span.start..last.span.end];
+        let gap = last.span.gap(text);
+        let start = sentence.words.len();
         if let Some(rule) = rule.filter(|rule| rule.expansion.as_tokens)
             && !written.contains(char::is_whitespace)
-            && let Some(cuts) = rule.cuts(written)
+            && let Some(offsets) = rule.offsets(written)
         {
-            for cut in cuts.windows(2) {
-                let (part, is_last) = (&written[cut[0]..cut[1]], cut[1] == written.len());
+            for pair in offsets.windows(2) {
+                let (part, is_last) = (&written[pair[0]..pair[1]], pair[1] == written.len());
                 let gap = if is_last { gap } else { "" };
                 let word = self.token(part, &form(part), gap, is_last && last.is_last);
-                end_odds.push(is_last.then_some(margin));
+                end_odds.push(is_last.then_some(last.end_odds));
                 sentence.words.push(word);
             }
             return;
@@ -105,7 +121,7 @@ impl Assembler {
             sentence.words.push(token);
         }
         end_odds.resize(sentence.words.len() - 1, None);
-        end_odds.push(Some(margin));
+        end_odds.push(Some(last.end_odds));
     }
 
     fn token(&mut self, written: &str, form: &str, gap: &str, ends_paragraph: bool) -> Word {

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::multiword::lower;
-use super::scan::{ends_paragraph, scan_run};
-use super::window::Class;
 use crate::corpus::{Sentence, open_input};
 use crate::error::{Error, Result};
 use crate::hash;
+use crate::tokenizer::multiword::lower;
+use crate::tokenizer::pretokenize::{Class, ends_paragraph, scan_all};
+use crate::tokenizer::utf8::Utf8Input;
 
 /// Only this much of the raw text is read, which is far more than spacing takes to learn.
 const SAMPLE_BYTES: usize = 8 << 20;
@@ -26,34 +26,23 @@ struct Side {
 
 /// For contexts of several widths, how often they stood without and with a space.
 #[derive(Default)]
-pub(super) struct Detokenizer {
+pub(crate) struct Detokenizer {
     counts: HashMap<u64, [u32; 2]>,
     /// How often each pre-token occurred.
     forms: HashMap<u64, u32>,
 }
 
-/// Calls `each` with every pre-token of `text` and the gap after it.
-fn scan<'a>(text: &'a str, mut each: impl FnMut(&'a str, &'a str)) {
-    let (mut cuts, mut start) = (Vec::new(), 0);
-    while scan_run(text, start, true, &mut cuts)
-        && let Some(last) = cuts.last()
-    {
-        start = last.next;
-        cuts.iter().for_each(|cut| each(&text[cut.start..cut.end], &text[cut.end..cut.next]));
-    }
-}
-
 /// `quoted` tracks double quotes, since one that opens is spaced unlike one that closes.
-fn side(piece: &str, quoted: &mut bool) -> Side {
-    let piece = lower(piece);
-    let closes = (piece == "\"").then(|| std::mem::replace(quoted, !*quoted));
-    let form = hash::text(&piece) ^ u64::from(closes == Some(true));
-    Side { form, class: Class::of(&piece), closes }
+fn side(text: &str, quoted: &mut bool) -> Side {
+    let text = lower(text);
+    let closes = (text == "\"").then(|| std::mem::replace(quoted, !*quoted));
+    let form = hash::text(&text) ^ u64::from(closes == Some(true));
+    Side { form, class: Class::of(&text), closes }
 }
 
 /// A pre-token at the start or the end of a token.
 #[derive(Clone, Copy)]
-struct Edge<'a> {
+struct TokenEdge<'a> {
     text: &'a str,
     side: Side,
     /// Whether the token has other pre-tokens.
@@ -62,9 +51,9 @@ struct Edge<'a> {
 
 /// Whether two tokens touch in most languages: closing marks lean left and opening ones right, a
 /// clitic such as `l'` or `-il` touches the word at its mark, and some scripts have no spaces at all.
-fn usually_touch(left: Edge, right: Edge) -> bool {
+fn usually_touch(left: TokenEdge, right: TokenEdge) -> bool {
     let is_clitic =
-        |edge: Edge, marks: &[&str]| edge.in_compound && marks.contains(&&*lower(edge.text));
+        |edge: TokenEdge, marks: &[&str]| edge.in_compound && marks.contains(&&*lower(edge.text));
     matches!(right.side.class, Class::Stop | Class::Pause | Class::Closing)
         || right.side.closes == Some(true)
         || left.side.class == Class::Opening
@@ -74,7 +63,7 @@ fn usually_touch(left: Edge, right: Edge) -> bool {
         || [left, right].iter().any(|edge| edge.side.class == Class::Unspaced)
 }
 
-/// The contexts of a boundary, most telling first: a mark says more than the word beside it.
+/// The contexts of a boundary, most informative first: a mark says more than the word beside it.
 fn contexts(left: Side, right: Side) -> [u64; 4] {
     let (left_class, right_class) = (left.class as u64, right.class as u64);
     let mut pairs = [
@@ -92,7 +81,7 @@ fn contexts(left: Side, right: Side) -> [u64; 4] {
 impl Detokenizer {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let (name, mut text) = (path.display().to_string(), String::new());
-        let mut input = super::utf8::Decoder::new(open_input(path)?, name.as_str().into());
+        let mut input = Utf8Input::new(open_input(path)?, name.as_str().into());
         while text.len() < SAMPLE_BYTES && input.read(&mut text)? {}
         if text.trim().is_empty() {
             return Err(Error::input(&name, 1, "no text to learn spacing from"));
@@ -100,11 +89,11 @@ impl Detokenizer {
         Ok(Self::learn(&text))
     }
 
-    pub(super) fn learn(text: &str) -> Self {
+    pub(crate) fn learn(text: &str) -> Self {
         let (mut counts, mut forms) = (HashMap::<_, [u32; 2]>::new(), HashMap::new());
         let (mut before, mut quoted) = (None, false);
-        scan(text, |piece, gap| {
-            let right = side(piece, &mut quoted);
+        scan_all(text, |span| {
+            let (right, gap) = (side(span.text(text), &mut quoted), span.gap(text));
             *forms.entry(right.form).or_default() += 1;
             if let Some((left, spaced)) = before {
                 for context in contexts(left, right) {
@@ -120,17 +109,17 @@ impl Detokenizer {
     }
 
     /// Whether a space follows each token.
-    pub(super) fn spacing(&self, sentence: &Sentence) -> Vec<bool> {
+    pub(crate) fn spacing(&self, sentence: &Sentence) -> Vec<bool> {
         let (mut spaces, mut before, mut quoted) = (Vec::new(), None, false);
         for token in sentence.tokens() {
-            let mut pieces = Vec::new();
-            scan(token.form(), |piece, _| pieces.push((piece, side(piece, &mut quoted))));
-            let edge = |&(text, side)| Edge { text, side, in_compound: pieces.len() > 1 };
-            if let Some((space, (left, right))) = spaces.last_mut().zip(before.zip(pieces.first()))
-            {
+            let mut sides = Vec::new();
+            let mut push = |text| sides.push((text, side(text, &mut quoted)));
+            scan_all(token.form(), |span| push(span.text(token.form())));
+            let edge = |&(text, side)| TokenEdge { text, side, in_compound: sides.len() > 1 };
+            if let Some(((space, left), right)) = spaces.last_mut().zip(before).zip(sides.first()) {
                 *space = self.is_spaced(left, edge(right));
             }
-            before = pieces.last().map(edge);
+            before = sides.last().map(edge);
             spaces.push(true);
         }
         // Where words are not spaced, neither are sentences.
@@ -140,7 +129,7 @@ impl Detokenizer {
         spaces
     }
 
-    fn is_spaced(&self, left: Edge, right: Edge) -> bool {
+    fn is_spaced(&self, left: TokenEdge, right: TokenEdge) -> bool {
         let counts = contexts(left.side, right.side).map(|context| self.counts.get(&context));
         // Letters that touch make one pre-token, as those of `do` and `n't` do in `don't`.
         if right.in_compound && (left.side.class, right.side.class) == (Class::Lower, Class::Lower)

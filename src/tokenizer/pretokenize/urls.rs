@@ -2,52 +2,27 @@
 //! from, so each is made one pre-token by rule.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use super::scan::{Cut, Kind, kind};
-use crate::corpus::normalize;
+use super::chars::{CharKind, char_kind};
 
-/// Anything longer is left in pieces, so that it stays within the limit on tokens.
-const MAX_BYTES: usize = 4096;
 /// The most pre-tokens before the `@` of an e-mail address.
 const MAX_MAILBOX: usize = 32;
 
-/// Merges the pre-tokens of each address in a run without spaces.
-pub(super) fn merge(text: &str, cuts: &mut Vec<Cut>) {
-    let [first, .., last] = cuts[..] else { return };
-    let run = &text[first.start..last.end];
-    // U+037E is a semicolon in NFC.
-    if !run.contains([':', ';', '\u{37e}', '@', '#']) && run.matches('.').count() < 2 {
-        return;
-    }
-    let parts: Vec<_> = cuts.iter().map(|cut| normalize(&text[cut.start..cut.end])).collect();
-    let (mut merged, mut index) = (Vec::with_capacity(cuts.len()), 0);
-    while index < cuts.len() {
-        let found = find(&parts, index)
-            .filter(|(range, _)| cuts[range.end - 1].end - cuts[index].start <= MAX_BYTES);
-        let (end, stand_in) = found.map_or((index + 1, None), |(at, name)| (at.end, Some(name)));
-        merged.push(Cut { start: cuts[index].start, stand_in, ..cuts[end - 1] });
-        index = end;
-    }
-    *cuts = merged;
-}
-
 type Parts<'a> = [Cow<'a, str>];
 
-fn find(parts: &Parts<'_>, index: usize) -> Option<(Range<usize>, &'static str)> {
+/// The length in pre-tokens and the stand-in of the URL or the like that starts at `parts[index]`.
+/// `parts` are the normalized pre-tokens of a run without spaces.
+pub(super) fn find(parts: &Parts<'_>, index: usize) -> Option<(usize, &'static str)> {
     let rest = &parts[index..];
-    let (length, name) = (url(rest).map(|length| (length, "<url>")))
-        .or_else(|| email(rest).map(|length| (length, "<email>")))
-        .or_else(|| hashtag(rest).filter(|_| index == 0).map(|length| (length, "<hashtag>")))
-        .or_else(|| {
-            let after_word = index > 0 && parts[index - 1].ends_with(char::is_alphabetic);
-            emoticon(rest, index == 0, after_word).map(|length| (length, "<emoticon>"))
-        })?;
-    Some((index..index + length, name))
+    let after_word = || index > 0 && parts[index - 1].ends_with(char::is_alphabetic);
+    (url(rest).zip(Some("<url>")))
+        .or_else(|| email(rest).zip(Some("<email>")))
+        .or_else(|| hashtag(rest).filter(|_| index == 0).zip(Some("<hashtag>")))
+        .or_else(|| emoticon(rest, index == 0, after_word()).zip(Some("<emoticon>")))
 }
 
 fn is_word(part: &str) -> bool {
-    part.chars().next().is_some_and(|c| matches!(kind(c), Kind::Letter | Kind::Digit))
+    part.chars().next().is_some_and(|c| matches!(char_kind(c), CharKind::Letter | CharKind::Digit))
 }
 
 fn starts_with(parts: &Parts<'_>, start: &[&str]) -> bool {

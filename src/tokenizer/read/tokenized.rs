@@ -1,10 +1,10 @@
-//! A sentence as the tokenizer gives it, with what it takes to move the sentence's boundaries.
+//! A tokenized sentence with the log-odds of its possible ends, by which a parser can move them.
 //!
-//! Spacing and offsets belong to tokens, so moving a boundary changes only comments and word numbers.
-//! Heads are not renumbered, because these sentences have none yet.
+//! Spacing and offsets belong to tokens, so moving a boundary changes only comments and word
+//! numbers. Heads are not renumbered, because these sentences have none yet.
 
-use super::scan::line_breaks;
 use crate::corpus::{Multiword, Sentence};
+use crate::tokenizer::pretokenize::line_breaks;
 
 #[derive(Default)]
 pub(crate) struct Tokenized {
@@ -58,7 +58,7 @@ impl Tokenized {
         joined.unwrap_or_default()
     }
 
-    /// Cuts it before each of the rising word indices `starts`, except inside a token.
+    /// Splits the sentence before each of the rising word indices `starts`, except inside a token.
     pub(crate) fn split(mut self, starts: &[usize]) -> Vec<Sentence> {
         let (mut parts, mut done) = (Vec::new(), 0);
         for &start in starts {

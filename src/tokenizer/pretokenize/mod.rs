@@ -1,0 +1,9 @@
+//! Cuts raw text into pre-tokens by rule, as ParisNLP does: runs of letters, runs of digits, and
+//! single other characters. Only the boundaries between pre-tokens are then classified.
+
+mod chars;
+mod scan;
+mod urls;
+
+pub(crate) use chars::{CharKind, Class, char_kind, ends_paragraph, line_breaks};
+pub(crate) use scan::{Span, scan_all, scan_run, skip_gap};
