@@ -1,20 +1,18 @@
 //! The best distinct trees of a sentence.
 
-use super::bounds::Bounds;
-use super::constraint::Given;
-use super::derivations::Derivations;
-use super::forest::Edge;
 use super::parser::{Parser, Worker};
+use super::score::{GivenArcs, padding_score};
+use super::search::{Bounds, Derivations, Hyperedge};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::parser::Request;
 
 pub(crate) const MAX_TREES: usize = 1000;
-/// The forest of a beam this wide holds far more trees than that.
+/// The width follows `k` within this range. The widest beam's forest holds far more than `MAX_TREES`.
 const WIDTHS: std::ops::RangeInclusive<usize> = 16..=128;
 /// The further successors that a step may take, because rival labels add many that merge.
 const RIVAL_SUCCESSORS: usize = 192;
-/// Trees that differ in a label are worth having if it is not this many updates behind the best.
+/// A label makes a tree of its own if it is at most this many updates behind the best label.
 const LABEL_THRESHOLD: f32 = 100.0;
 
 impl Parser {
@@ -30,26 +28,23 @@ impl Parser {
         let mut first = sentence.clone();
         let best = self.search(sentence, request, self.bounds(request), worker)?;
         self.read_tree(best, &mut first, worker);
-        let (score, steps) = (worker.search.forest.nodes[best as usize].score, worker.search.step);
+        let (score, steps) = (worker.search.forest[best].score, worker.search.step);
 
         let width = k.clamp(*WIDTHS.start(), *WIDTHS.end());
-        let labels = (LABEL_THRESHOLD * self.unit()) as i64;
+        let label_threshold = (LABEL_THRESHOLD * self.unit()) as i64;
         let bounds = self.bounds(request).with_forest(width);
         // A very short sentence has all its alternatives in one step.
-        let successors = k.max(bounds.successors + RIVAL_SUCCESSORS);
-        self.search(sentence, request, Bounds { labels, successors, ..bounds }, worker)?;
-        let padding = i64::from(super::linear::padding(&self.model));
+        let max_successors = k.max(bounds.max_successors + RIVAL_SUCCESSORS);
+        let bounds = Bounds { label_threshold, max_successors, ..bounds };
+        self.search(sentence, request, bounds, worker)?;
+        let padding = i64::from(padding_score(&self.weights));
         // Scores compare only when they are padded to one length.
         let score = score + padding * (worker.search.step as i64 - steps as i64);
         let mut trees = vec![(first, score as f32 / self.unit())];
 
-        let given = request.keep_arcs.then(|| Given::new(sentence, &self.engine.labels));
-        let contradicts = |edge: &&Edge| {
-            given
-                .as_ref()
-                .zip(edge.arc)
-                .is_some_and(|(given, arc)| given.contradicts(arc, edge.action.label))
-        };
+        let given = request.keep_arcs.then(|| GivenArcs::new(sentence, &self.engine.labels));
+        let contradicts =
+            |edge: &&Hyperedge| given.as_ref().is_some_and(|arcs| arcs.contradicts(edge));
         // One of the derivations repeats the first tree, and a few may give no tree at all.
         let mut derivations = Derivations::new(&worker.search);
         for rank in 0..2 * k as u32 {

@@ -1,21 +1,16 @@
-//! A trained beam parser.
+//! A trained beam parser, and the buffers of a thread that runs it.
 
-use super::address::MOVES;
-use super::arcs::Arcs;
-use super::bounds::Bounds;
-use super::confidence::Calibration;
-use super::constraint::{Constrained, Given};
-use super::engine::Engine;
-use super::linear::{Bundles, Linear, Model, Tabulation};
-use super::neural::Mixed;
-use super::scorer::Scorer;
-use super::search::Search;
+use super::calibration::Calibration;
+use super::compile::{Engine, MOVES};
+use super::score::{
+    BeamWeights, Bundles, Constrained, GivenArcs, LinearScorer, Tabulation, WithNetwork,
+};
+use super::search::{Arcs, Bounds, ItemScorer, NodeId, Search, Statistics};
 use super::settings::Pruning;
-use super::statistics::Statistics;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
-use crate::linear::{Table, Weights};
-use crate::neural::Network;
+use crate::linear::{WeightTable, Weights};
+use crate::neural::{ActionShape, Network};
 use crate::parser::Request;
 use crate::syntax::Sources;
 use crate::template::Attribute;
@@ -24,7 +19,7 @@ use crate::template::Attribute;
 pub(crate) struct Parser {
     pub(super) engine: Engine,
     pub(super) bundles: Bundles,
-    pub(super) model: Model<Table>,
+    pub(super) weights: BeamWeights<WeightTable>,
     pub(super) pruning: Pruning,
     pub(super) calibration: Calibration,
 }
@@ -46,9 +41,9 @@ impl Worker {
         self.search.forest.bytes() + self.search.cells.bytes()
     }
 
-    /// Lets go of the network's scores for the last sentence, and of all buffers if they are large.
+    /// Frees the network's scores for the last sentence, and all buffers if they are large.
     pub(crate) fn shrink(&mut self) {
-        self.search.cells.guide.load(None);
+        self.search.network.load(None);
         if self.bytes() > MAX_IDLE_BYTES {
             *self = Self::default();
         }
@@ -67,7 +62,7 @@ impl Worker {
 impl Parser {
     /// Takes over the weight of the network that `pilot` chose on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
-        self.pruning.trust = pilot.pruning.trust;
+        self.pruning.network_weight = pilot.pruning.network_weight;
     }
 
     pub(crate) fn grammar(&self) -> &Sources {
@@ -94,15 +89,17 @@ impl Parser {
 
     /// Whether `network` scores the actions of this parser, or is absent where the templates use none.
     pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
-        let Engine { wiring, moves, labels, .. } = &self.engine;
-        let needed = wiring.as_ref().map(|it| Some([it.words.len(), moves.len(), labels.len()]));
+        let [moves, labels] = self.engine.class_counts();
+        let inputs = self.engine.network_inputs.as_ref();
+        let needed = inputs.map(|inputs| Some([inputs.words.len(), moves, labels]));
+        let sizes = |shape: &ActionShape| [shape.slots, shape.moves, shape.labels];
         let actions = network.map(|network| network.shape().actions.as_ref());
-        actions.map(|shape| shape.map(|it| [it.slots, it.moves, it.labels])) == needed
+        actions.map(|shape| shape.map(sizes)) == needed
     }
 
     /// The number of features that have weights.
     pub(crate) fn size(&self) -> usize {
-        self.model.iter().map(Table::len).sum()
+        self.weights.iter().map(WeightTable::len).sum()
     }
 
     /// Gives every word of `sentence` a head and a label, which make one tree.
@@ -117,29 +114,31 @@ impl Parser {
         Ok(())
     }
 
+    /// The integer score of one perceptron update.
     pub(super) fn unit(&self) -> f32 {
-        self.model[MOVES].unit()
+        self.weights[MOVES].unit()
     }
 
     pub(super) fn bounds(&self, request: &Request) -> Bounds {
-        self.pruning.with(request).bounds(self.unit())
+        self.pruning.for_request(request).bounds(self.unit())
     }
 
-    /// Starts the worker's search on `sentence`, and lets `drive` take it on with the model's scorer.
+    /// Starts the worker's search on `sentence`, and calls `drive` with it and the parser's scorer.
     pub(super) fn begin<T>(
         &self,
         sentence: &Sentence,
         request: &Request,
         worker: &mut Worker,
-        drive: impl FnOnce(&mut Search, &mut dyn Scorer) -> Result<T>,
+        drive: impl FnOnce(&mut Search, &mut dyn ItemScorer) -> Result<T>,
     ) -> Result<T> {
         let Worker { search, tabulation, .. } = worker;
         let words = request.network.and_then(|output| output.actions.as_ref());
-        search.cells.guide.load(words.map(|words| words.scorer()));
+        search.network.load(words.map(|words| words.scorer()));
         tabulation.clear();
         search.start(&self.engine, sentence, request.clusters);
-        let inner = Linear { bundles: &self.bundles, model: &self.model, tabulation };
-        drive(search, &mut Mixed { inner, points: self.pruning.trust * self.unit() })
+        let inner = LinearScorer { bundles: &self.bundles, weights: &self.weights, tabulation };
+        let points_per_nat = self.pruning.network_weight * self.unit();
+        drive(search, &mut WithNetwork { inner, points_per_nat })
     }
 
     /// Grows the worker's forest for `sentence`, and returns the best item.
@@ -149,7 +148,7 @@ impl Parser {
         request: &Request,
         bounds: Bounds,
         worker: &mut Worker,
-    ) -> Result<u32> {
+    ) -> Result<NodeId> {
         self.begin(sentence, request, worker, |search, scorer| {
             self.run(search, sentence, request, bounds, scorer)
         })
@@ -162,29 +161,25 @@ impl Parser {
         sentence: &Sentence,
         request: &Request,
         bounds: Bounds,
-        inner: &mut dyn Scorer,
-    ) -> Result<u32> {
+        inner: &mut dyn ItemScorer,
+    ) -> Result<NodeId> {
         if !request.keep_arcs {
             return search.run(&self.engine, &bounds, inner, request.observer);
         }
-        let given = &Given::new(sentence, &self.engine.labels);
-        search.run(
-            &self.engine,
-            &bounds.keeping(),
-            &mut Constrained { inner, given },
-            request.observer,
-        )
+        let given = &GivenArcs::new(sentence, &self.engine.labels);
+        let scorer = &mut Constrained { inner, given };
+        search.run(&self.engine, &Constrained::bounds(bounds), scorer, request.observer)
     }
 
     /// Gives `sentence` the tree of the best derivation of `node`.
-    pub(super) fn read_tree(&self, node: u32, sentence: &mut Sentence, worker: &mut Worker) {
+    pub(super) fn read_tree(&self, node: NodeId, sentence: &mut Sentence, worker: &mut Worker) {
         let Worker { search, arcs, .. } = worker;
         arcs.clear(sentence.words.len());
         search.forest.walk_back(node, |edge| {
             arcs.add(edge);
             true
         });
-        let score = search.forest.nodes[node as usize].score as f64;
+        let score = search.forest[node].score as f64;
         search.statistics.model_score += score / f64::from(self.unit());
         search.statistics.completed += u64::from(arcs.write(sentence, &self.engine.labels));
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bounds::Bounds;
+use super::search::Bounds;
 use crate::error::Result;
 use crate::learn::check_range;
 use crate::neural::MAX_NETWORK_WEIGHT;
@@ -23,14 +23,14 @@ pub(crate) enum Update {
     MaxViolation,
 }
 
-/// Scores are given in perceptron updates.
+/// The `[beam]` table of a config file. Scores are measured in perceptron updates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) width: usize,
     pub(crate) epochs: usize,
     pub(crate) update: Update,
-    /// What the gold derivation must win by for each mistake.
+    /// How far the gold derivation must lead a wrong one, for each mistake.
     pub(crate) margin: f32,
     /// The share of features hidden from each training sentence.
     pub(crate) dropout: f32,
@@ -42,11 +42,11 @@ pub(crate) struct Settings {
     pub(crate) label_threshold: f32,
     /// How many times wider the threshold is in training.
     pub(crate) slack: f32,
-    /// How many steps max-violation looks on after the oracle is lost. It then updates, and goes on
-    /// from the oracle's item.
+    /// How many more steps max-violation searches after the gold item has left the beam. It then
+    /// updates, and goes on from the gold item.
     pub(crate) patience: usize,
     pub(crate) merge: bool,
-    /// What one nat of a network is worth while templates that read its predictions are trained.
+    /// The network's weight, in updates for each nat, while templates that read its predictions train.
     pub(crate) trust: f32,
 }
 
@@ -83,13 +83,8 @@ impl Settings {
     }
 
     pub(super) fn pruning(&self) -> Pruning {
-        Pruning {
-            width: self.width,
-            threshold: self.threshold,
-            label_threshold: self.label_threshold,
-            merge: self.merge,
-            trust: 0.0,
-        }
+        let Self { width, threshold, label_threshold, merge, .. } = *self;
+        Pruning { width, threshold, label_threshold, merge, network_weight: 0.0 }
     }
 }
 
@@ -100,31 +95,27 @@ pub(super) struct Pruning {
     pub(super) threshold: f32,
     pub(super) label_threshold: f32,
     pub(super) merge: bool,
-    /// The updates that one nat of the network is worth; 0 without a network.
-    pub(super) trust: f32,
+    /// How many updates one nat of the network is worth, or 0 without a network.
+    pub(super) network_weight: f32,
 }
 
 impl Pruning {
-    /// A wider beam than the model's own also reaches further behind the best item, or its added
-    /// places would stay empty.
-    pub(super) fn with(self, request: &Request) -> Self {
+    /// Applies the overrides of `request`. A beam that is wider than the model's own also gets a higher
+    /// threshold, or its added places would stay empty.
+    pub(super) fn for_request(self, request: &Request) -> Self {
         let width = request.width.unwrap_or(self.width);
         let wider = (width as f32 / self.width as f32).max(1.0).sqrt();
         let threshold = request.threshold.unwrap_or(self.threshold * wider);
         Self { width, threshold, merge: request.merge.unwrap_or(self.merge), ..self }
     }
 
-    /// The bounds for weights of which `unit` points make an update.
+    /// The bounds in integer scores, where `unit` is the score of one update.
     pub(super) fn bounds(self, unit: f32) -> Bounds {
-        // A network sets the items further apart.
-        let unit = unit * (1.0 + self.trust / 40.0);
+        // A network's scores spread the items further apart, so the thresholds grow with its weight.
+        let unit = unit * (1.0 + self.network_weight / 40.0);
         let points = |score: f32| ((score * unit) as i64).min(Bounds::NONE.threshold);
         let threshold = if self.width == 1 { 0 } else { points(self.threshold) };
-        Bounds {
-            threshold,
-            labels: points(self.label_threshold),
-            merge: self.merge,
-            ..Bounds::beam(self.width)
-        }
+        let label_threshold = points(self.label_threshold);
+        Bounds { threshold, label_threshold, merge: self.merge, ..Bounds::beam(self.width) }
     }
 }

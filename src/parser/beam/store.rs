@@ -1,13 +1,12 @@
 //! Converts the beam parser to and from its stored type.
 
-use super::Parser;
-use super::address::{LABELS, MOVES};
-use super::confidence::Calibration;
-use super::engine::Engine;
-use super::linear::Bundles;
+use super::calibration::Calibration;
+use super::compile::{Engine, LABELS, MOVES};
+use super::parser::Parser;
+use super::score::Bundles;
 use super::settings::{MAX_WIDTH, Pruning};
 use crate::error::Result;
-use crate::linear::{Table, Weights};
+use crate::linear::{WeightTable, Weights};
 use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::stored::{self, Store, require};
 use crate::template::Constants;
@@ -17,7 +16,8 @@ impl Store for Parser {
     type Stored = stored::BeamParser;
 
     fn store(&self) -> Self::Stored {
-        let Pruning { width, threshold, label_threshold, merge, trust } = self.pruning;
+        let Pruning { width, threshold, label_threshold, merge, network_weight: trust } =
+            self.pruning;
         let Calibration { measures, labels } = self.calibration.clone();
         stored::BeamParser {
             grammar: self.grammar().store(),
@@ -26,8 +26,8 @@ impl Store for Parser {
             constants: self.engine.constants.store(),
             pruning: stored::Pruning { width, threshold, label_threshold, merge, trust },
             calibration: stored::Calibration { measures, labels },
-            move_weights: self.model[MOVES].store(),
-            label_weights: self.model[LABELS].store(),
+            move_weights: self.weights[MOVES].store(),
+            label_weights: self.weights[LABELS].store(),
         }
     }
 
@@ -38,11 +38,10 @@ impl Store for Parser {
             Store::restore(stored.labels)?,
             Constants::stored(Store::restore(stored.constants)?),
         )?;
-        let model = [Table::restore(stored.move_weights)?, Table::restore(stored.label_weights)?];
+        let weights = [Store::restore(stored.move_weights)?, Store::restore(stored.label_weights)?];
         let stored::Pruning { width, threshold, label_threshold, merge, trust } = stored.pruning;
         let stored::Calibration { measures, labels } = stored.calibration;
-        let is_valid = model[MOVES].width() == engine.moves.len()
-            && model[LABELS].width() == engine.labels.len()
+        let is_valid = weights.each_ref().map(WeightTable::width) == engine.class_counts()
             && (1..=MAX_WIDTH).contains(&width)
             && threshold >= 0.0
             && (0.0..=MAX_NETWORK_WEIGHT).contains(&trust)
@@ -51,8 +50,8 @@ impl Store for Parser {
         Ok(Self {
             bundles: Bundles::new(&engine),
             engine,
-            model,
-            pruning: Pruning { width, threshold, label_threshold, merge, trust },
+            weights,
+            pruning: Pruning { width, threshold, label_threshold, merge, network_weight: trust },
             calibration: Calibration { measures, labels },
         })
     }

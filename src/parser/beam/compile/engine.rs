@@ -1,0 +1,205 @@
+//! A grammar and a template file, compiled together into all that the search needs.
+
+use super::atom::{Atom, WINDOW, window_index};
+use super::layout::{CellLayout, Hop, MAX_FIELDS, Property, Side};
+use super::network_inputs::NetworkInputs;
+use super::resolver::AtomResolver;
+use crate::corpus::{Label, Labels, NO_LABEL};
+use crate::error::{Error, Result};
+use crate::syntax::Sources;
+use crate::template::{Attribute, Constants, Plan};
+use crate::transition::{Action, Choice, Fact, Grammar, Machine, Oracle, Rule, Slot};
+
+/// The action that a final item takes while others go on. It stands for any padding rule.
+pub(crate) const PAD: Action = Action { rule: u8::MAX, label: NO_LABEL };
+
+/// A rule without a label, with its cells given as indices into an item's window.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Move {
+    /// A rule that would push nothing pops one more cell and pushes it back, so that every item has a
+    /// top cell of its own.
+    pub(crate) pop: usize,
+    pub(crate) take: usize,
+    pub(crate) push: Vec<usize>,
+    pub(crate) unread: Vec<usize>,
+    /// The head and the dependent.
+    pub(crate) arc: Option<[usize; 2]>,
+    /// Whether the head and the dependent stay in some cell.
+    pub(crate) keeps: [bool; 2],
+    pub(crate) mode: Option<u8>,
+    /// Empty for a padding rule.
+    pub(crate) choices: Vec<Choice>,
+}
+
+impl Move {
+    fn new(rule: &Rule) -> Self {
+        let indices = |slots: &[Slot]| slots.iter().map(|&slot| window_index(slot)).collect();
+        let (mut pop, mut push): (_, Vec<_>) = (rule.pop.into(), indices(&rule.push));
+        if push.is_empty() {
+            push.push(pop);
+            pop += 1;
+        }
+        let stays = |slot| rule.push.contains(&slot) || rule.unread.contains(&slot);
+        Self {
+            pop,
+            take: rule.take.into(),
+            push,
+            unread: indices(&rule.unread),
+            arc: rule.arc.map(|(head, dependent)| [window_index(head), window_index(dependent)]),
+            keeps: rule.arc.map_or([false; 2], |(head, dependent)| [stays(head), stays(dependent)]),
+            mode: rule.mode,
+            choices: if rule.padding { Vec::new() } else { rule.choices.clone() },
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Engine {
+    pub(crate) grammar: Grammar,
+    pub(crate) features: Sources,
+    pub(crate) labels: Labels,
+    pub(crate) constants: Vec<Attribute>,
+    pub(crate) machine: Machine,
+    pub(crate) moves: Vec<Move>,
+    padding: Move,
+    pub(crate) plan: Plan<Atom>,
+    pub(crate) network_inputs: Option<NetworkInputs>,
+    /// For each rule whose arc joins other cells than the focus, the templates of its labels, in
+    /// which `l0` and `r0` are those cells.
+    pub(crate) label_plans: Vec<Option<Plan<Atom>>>,
+    pub(crate) layout: CellLayout,
+    pub(crate) attributes: Vec<Attribute>,
+    /// The column of each attribute that guards read.
+    pub(crate) guard_columns: Vec<usize>,
+    /// The field of each fact that guards read, other than a cell's word.
+    pub(crate) guard_fields: Vec<(Fact, usize)>,
+    /// How many buffer cells are read.
+    pub(crate) buffer_depth: usize,
+    /// Which bits of the last action's code are read.
+    pub(crate) last_mask: u32,
+}
+
+/// An action as one number, with the rule in the high half and the label in the low half.
+#[inline(always)]
+pub(crate) fn action_code(action: Action) -> u32 {
+    u32::from(action.rule) << 16 | u32::from(action.label)
+}
+
+/// The field of a cell's record that holds what guards call `fact`.
+pub(crate) fn field_of_fact(fact: Fact) -> (&'static [Hop], Property) {
+    match fact {
+        Fact::Word => (&[], Property::Word),
+        Fact::Head => (&[Hop::Head], Property::Word),
+        Fact::Label => (&[], Property::Label),
+        Fact::LeftCount => (&[], Property::Count(Side::Left)),
+        Fact::RightCount => (&[], Property::Count(Side::Right)),
+        Fact::HasDependent(label) => (&[], Property::Has(label)),
+    }
+}
+
+impl Engine {
+    pub(crate) fn compile(
+        grammar: Grammar,
+        mut features: Sources,
+        labels: Labels,
+        mut constants: Constants,
+    ) -> Result<Self> {
+        let mut machine = Machine::compile(&grammar, &labels)?;
+        let moves: Vec<_> = machine.rules.iter().map(Move::new).collect();
+        let mut resolver = AtomResolver {
+            grammar: &grammar,
+            labels: &labels,
+            machine: &mut machine,
+            constants: &mut constants,
+            layout: CellLayout::new(),
+            attributes: Vec::new(),
+            buffer_depth: 0,
+            keeps_dependents: moves.iter().any(|rule| rule.keeps[1]),
+        };
+        let plan = Plan::compile(&mut features, &mut resolver)?;
+        let network_inputs = NetworkInputs::new(&plan, &features)?;
+        let label_plans = resolver.label_plans(&mut features)?;
+
+        let mut reads = resolver.machine.reads().to_vec();
+        for rule in &resolver.machine.rules {
+            let taken = (0..rule.take).map(Slot::Buffer);
+            let joined = rule.arc.into_iter().flat_map(|(head, dependent)| [head, dependent]);
+            reads.extend(taken.chain(joined).map(|slot| (slot, Fact::Word)));
+        }
+        let is_too_deep = |(slot, _): &(Slot, Fact)| usize::from(slot.depth()) >= WINDOW;
+        if reads.iter().any(is_too_deep) || moves.iter().any(|rule| rule.pop > WINDOW) {
+            let name = grammar.sources().name(0);
+            return Err(Error::program(format!("{name}: a rule reaches past {WINDOW} cells")));
+        }
+        let mut guard_fields = Vec::new();
+        for (slot, fact) in reads {
+            let (hops, property) = field_of_fact(fact);
+            let entry = (fact, usize::from(resolver.cell_field(slot, hops, property).field));
+            if !guard_fields.contains(&entry) {
+                guard_fields.push(entry);
+            }
+        }
+
+        let AtomResolver { layout, mut attributes, buffer_depth, .. } = resolver;
+        let layout = layout.close().ok_or_else(|| {
+            let name = features.name(0);
+            let fault = format!("a cell would have to record more than {MAX_FIELDS} values");
+            Error::program(format!("{name}: {fault}"))
+        })?;
+        let column = |attribute: &Attribute| attribute.column(&mut attributes);
+        let guard_columns = machine.attributes().iter().map(column).collect();
+        let atoms = plan.templates.iter().flat_map(|template| plan.atoms(template));
+        let last_mask =
+            atoms.fold(if machine.reads_last() { u32::MAX } else { 0 }, |mask, atom| match atom {
+                Atom::LastMove => mask | !u32::from(Label::MAX),
+                Atom::LastLabel => mask | u32::from(Label::MAX),
+                Atom::LastAction => u32::MAX,
+                _ => mask,
+            });
+        let padding = Move { pop: 1, push: vec![0], ..Move::default() };
+        Ok(Self {
+            grammar,
+            features,
+            labels,
+            constants: constants.found,
+            machine,
+            moves,
+            padding,
+            plan,
+            network_inputs,
+            label_plans,
+            layout,
+            attributes,
+            guard_columns,
+            guard_fields,
+            buffer_depth,
+            last_mask,
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn move_of(&self, action: Action) -> &Move {
+        self.moves.get(usize::from(action.rule)).unwrap_or(&self.padding)
+    }
+
+    /// How many moves and how many labels there are to score.
+    pub(crate) fn class_counts(&self) -> [usize; 2] {
+        [self.moves.len(), self.labels.len()]
+    }
+
+    pub(crate) fn oracle(&self) -> Oracle<'_> {
+        Oracle::new(&self.grammar, &self.machine, &self.labels)
+    }
+
+    /// The templates that score the labels of a rule.
+    pub(crate) fn label_plan(&self, rule: u8) -> &Plan<Atom> {
+        self.label_plans[usize::from(rule)].as_ref().unwrap_or(&self.plan)
+    }
+
+    pub(crate) fn describe(&self, action: Action) -> String {
+        match action {
+            PAD => "(padding)".to_owned(),
+            _ => self.machine.describe(action, &self.labels),
+        }
+    }
+}

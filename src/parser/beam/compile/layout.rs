@@ -1,0 +1,228 @@
+//! What a cell records of its subtree, derived from what templates and guards read.
+//!
+//! A cell is a flat record of fields. The set of fields is closed under adding an arc: if
+//! `left(2).upos` is read, the word of `left(1)` is recorded too, since it may become `left(2)`.
+//! Cells with equal records are therefore alike in all that can ever be read of them.
+
+use crate::corpus::{Label, Labels};
+use crate::hash;
+use crate::template::ABSENT;
+
+/// The most fields of a record.
+pub(super) const MAX_FIELDS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hop {
+    /// The dependent on that side that was attached last (1), last but one (2), and so on.
+    Dependent(Side, u8),
+    /// The governor, as it was just before it got this dependent.
+    Head,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Property {
+    Word,
+    Label,
+    Count(Side),
+    /// The labels of the dependents on one side, as a set of bits.
+    Labels(Side),
+    Has(Label),
+    /// The outermost word of the subtree.
+    Outermost(Side),
+}
+
+/// A property of the word that `path` leads to from the cell's own word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Field {
+    pub(crate) path: Vec<Hop>,
+    pub(crate) property: Property,
+}
+
+/// How a field gets its value when an arc is added. The numbers are fields of the old records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum FieldUpdate {
+    FromHead(usize),
+    FromDependent(usize),
+    Label,
+    Count(usize),
+    AddLabel(usize),
+    Has(usize, Label),
+    Outermost(usize, Side),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CellLayout {
+    pub(crate) fields: Vec<Field>,
+    /// For each field, the deepest stack cell from which it is read.
+    depths: Vec<usize>,
+    /// The fields of the head that change with a left and with a right dependent.
+    head_updates: [Vec<(usize, FieldUpdate)>; 2],
+    dependent_updates: Vec<(usize, FieldUpdate)>,
+    /// For each stack depth, the fields that can be read there or deeper, with their hash factors.
+    views: Vec<Vec<(usize, u64)>>,
+}
+
+/// The field that holds the position of a cell's own word.
+pub(crate) const WORD: usize = 0;
+
+impl CellLayout {
+    pub(crate) fn new() -> Self {
+        Self {
+            fields: vec![Field { path: Vec::new(), property: Property::Word }],
+            depths: vec![0],
+            head_updates: Default::default(),
+            dependent_updates: Vec::new(),
+            views: Vec::new(),
+        }
+    }
+
+    /// Notes that a field is read from the stack cell at `depth`, and returns the field's index. Buffer
+    /// cells count as depth 0.
+    pub(crate) fn read(&mut self, path: &[Hop], property: Property, depth: usize) -> usize {
+        let field = Field { path: path.to_vec(), property };
+        let index = self.fields.iter().position(|other| *other == field).unwrap_or_else(|| {
+            self.fields.push(field);
+            self.depths.push(0);
+            self.fields.len() - 1
+        });
+        self.depths[index] = self.depths[index].max(depth);
+        index
+    }
+
+    /// Adds every field that is needed to update another one. Returns `None` past [`MAX_FIELDS`].
+    pub(super) fn close(mut self) -> Option<Self> {
+        let mut index = 0;
+        while let Some(Field { path, property }) = self.fields.get(index).cloned() {
+            for side in [Side::Left, Side::Right] {
+                let update = self.head_update(&path, property, side);
+                if update != FieldUpdate::FromHead(index) {
+                    self.head_updates[side as usize].push((index, update));
+                }
+            }
+            let update = self.dependent_update(&path, property);
+            if update != FieldUpdate::FromDependent(index) {
+                self.dependent_updates.push((index, update));
+            }
+            index += 1;
+            if index > MAX_FIELDS {
+                return None;
+            }
+        }
+        let view = |depth: usize| {
+            let fields = (0..self.fields.len()).filter(|&field| self.depths[field] >= depth);
+            fields.map(|field| (field, hash_factor(field))).collect()
+        };
+        self.views = (0..=*self.depths.iter().max()?).map(view).collect();
+        Some(self)
+    }
+
+    fn head_update(&mut self, path: &[Hop], property: Property, side: Side) -> FieldUpdate {
+        let old = self.read(path, property, 0);
+        match (path, property) {
+            ([Hop::Dependent(s, 1), rest @ ..], _) if *s == side => {
+                self.dependent_update(rest, property)
+            }
+            ([Hop::Dependent(s, rank), rest @ ..], _) if *s == side => {
+                let path = [&[Hop::Dependent(side, rank - 1)], rest].concat();
+                FieldUpdate::FromHead(self.read(&path, property, 0))
+            }
+            ([], Property::Count(s)) if s == side => FieldUpdate::Count(old),
+            ([], Property::Labels(s)) if s == side => FieldUpdate::AddLabel(old),
+            ([], Property::Has(label)) => FieldUpdate::Has(old, label),
+            ([], Property::Outermost(s)) => FieldUpdate::Outermost(old, s),
+            _ => FieldUpdate::FromHead(old),
+        }
+    }
+
+    fn dependent_update(&mut self, path: &[Hop], property: Property) -> FieldUpdate {
+        match (path, property) {
+            ([], Property::Label) => FieldUpdate::Label,
+            ([Hop::Head, rest @ ..], _) => FieldUpdate::FromHead(self.read(rest, property, 0)),
+            _ => FieldUpdate::FromDependent(self.read(path, property, 0)),
+        }
+    }
+
+    /// How many stack cells are read.
+    pub(crate) fn depth(&self) -> usize {
+        self.views.len()
+    }
+
+    /// The fields that tell cells at a stack depth apart.
+    pub(crate) fn view(&self, depth: usize) -> impl Iterator<Item = &Field> {
+        self.views[depth].iter().map(|&(field, _)| &self.fields[field])
+    }
+
+    /// For each depth, a hash of all that can be read of `record` there.
+    #[inline]
+    pub(crate) fn digests(&self, record: &[u32]) -> impl Iterator<Item = u64> {
+        self.views.iter().map(|view| {
+            let term = |&(field, factor): &(usize, u64)| factor.wrapping_mul(record[field].into());
+            view.iter().map(term).fold(0, u64::wrapping_add)
+        })
+    }
+
+    /// The names of the labels in `value`, if `field` holds a set of them.
+    pub(crate) fn spell(&self, field: usize, value: u32, labels: &Labels) -> Option<String> {
+        let members = labels.all().filter(|&label| label_bits(label) & !value == 0);
+        let names: Vec<_> = members.map(|label| labels.name(label)).collect();
+        matches!(self.fields[field].property, Property::Labels(_))
+            .then(|| format!("{{{}}}", names.join(" ")))
+    }
+
+    /// The record of a word without arcs.
+    pub(crate) fn record_of_word(&self, word: u32) -> impl Iterator<Item = u32> {
+        self.fields.iter().map(move |field| match field.property {
+            _ if !field.path.is_empty() => ABSENT,
+            Property::Word | Property::Outermost(_) => word,
+            Property::Label => ABSENT,
+            Property::Count(_) | Property::Labels(_) | Property::Has(_) => 0,
+        })
+    }
+
+    /// Applies a new arc to `record`, a copy of the head's if `is_head` and else of the dependent's.
+    #[inline]
+    pub(crate) fn attach(
+        &self,
+        [head, dependent]: [&[u32]; 2],
+        label: Label,
+        is_head: bool,
+        record: &mut [u32],
+    ) {
+        let side = if dependent[WORD] < head[WORD] { Side::Left } else { Side::Right };
+        let updates =
+            if is_head { &self.head_updates[side as usize] } else { &self.dependent_updates };
+        for &(field, update) in updates {
+            record[field] = match update {
+                FieldUpdate::FromHead(from) => head[from],
+                FieldUpdate::FromDependent(from) => dependent[from],
+                FieldUpdate::Label => label.into(),
+                FieldUpdate::Count(from) => head[from].wrapping_add(1),
+                FieldUpdate::AddLabel(from) => head[from] | label_bits(label),
+                FieldUpdate::Has(from, wanted) => head[from] | u32::from(label == wanted),
+                FieldUpdate::Outermost(from, Side::Left) => head[from].min(dependent[from]),
+                FieldUpdate::Outermost(from, Side::Right) => head[from].max(dependent[from]),
+            };
+        }
+    }
+}
+
+/// A random odd number for each index, so that a sum of products hashes a record.
+pub(crate) fn hash_factor(index: usize) -> u64 {
+    hash::mix(hash::mix(index as u64)) | 1
+}
+
+/// Labels are numbered by frequency. The first 31 have a bit each, and rarer ones a mix of three.
+#[inline]
+fn label_bits(label: Label) -> u32 {
+    if label < 31 {
+        return 1 << label;
+    }
+    let mixed = hash::mix(label.into());
+    (0..3).fold(0, |bits, part| bits | 1 << (15 + (mixed >> (4 * part) & 15)))
+}

@@ -1,0 +1,15 @@
+//! Compiles a grammar and its templates into an [`Engine`]. What they read decides which fields a cell
+//! records, and so which items can merge.
+
+mod atom;
+mod engine;
+mod layout;
+mod network_inputs;
+mod resolver;
+
+pub(super) use atom::{
+    Atom, CellField, LABELS, MOVES, Prediction, WINDOW, WordAddress, window_index,
+};
+pub(super) use engine::{Engine, PAD, action_code, field_of_fact};
+pub(super) use layout::{Field, Hop, Property, Side, WORD, hash_factor};
+pub(super) use network_inputs::NetworkInputs;

@@ -1,0 +1,121 @@
+//! Why a word got its arc: the features that set its transition apart from the best rivals.
+
+use super::trace::show_cells;
+use crate::corpus::{Label, NO_LABEL, Sentence};
+use crate::error::Result;
+use crate::linear::{Weights, lanes};
+use crate::parser::Request;
+use crate::parser::beam::compile::{Atom, LABELS, MOVES, Prediction};
+use crate::parser::beam::parser::{Parser, Worker};
+use crate::parser::beam::score::rule_key;
+use crate::parser::beam::search::{Item, ItemScorer};
+use crate::template::{ABSENT, Explanation, Tally};
+use crate::transition::Action;
+
+impl Parser {
+    /// Compares the transition that attaches the word at `index` with the best other move, and with the
+    /// best other label. The result is empty if no transition attaches the word.
+    pub(crate) fn explain(
+        &self,
+        sentence: &Sentence,
+        index: usize,
+        request: &Request,
+    ) -> Result<Vec<Explanation>> {
+        let (engine, worker) = (&self.engine, &mut Worker::default());
+        let best = self.search(sentence, request, self.bounds(request), worker)?;
+        let actions = worker.search.forest.actions(best, usize::MAX);
+        self.begin(sentence, request, worker, |search, scorer| {
+            let mut node = search.beam[0];
+            for (step, &chosen) in actions.iter().enumerate() {
+                let item = search.item(engine, node, step);
+                let arc = engine.move_of(chosen).arc.and_then(|_| item.arc(chosen.rule.into()));
+                if arc.is_none_or(|[_, dependent]| dependent as usize != index + 1) {
+                    node = search.force(engine, node, chosen);
+                    continue;
+                }
+                let cells = show_cells(&item, sentence);
+                let [mut by_move, by_label] = [MOVES, LABELS]
+                    .map(|scope| self.compare_with_rival(&item, scope, chosen, scorer, sentence));
+                by_move.chosen.0 += &format!(" in step {}, at {cells}", step + 1);
+                let has_rival = by_label.rival.is_some();
+                return Ok([by_move].into_iter().chain(has_rival.then_some(by_label)).collect());
+            }
+            Ok(Vec::new())
+        })
+    }
+
+    /// Compares the move or the label of `chosen`, as `scope` says, with the best other allowed one.
+    fn compare_with_rival(
+        &self,
+        item: &Item,
+        scope: usize,
+        chosen: Action,
+        scorer: &mut dyn ItemScorer,
+        sentence: &Sentence,
+    ) -> Explanation {
+        let (engine, weights) = (&self.engine, &self.weights[scope]);
+        let mut scores = vec![0; lanes(weights.width())];
+        let (winner, key_offset, classes): (usize, _, Vec<usize>) = if scope == MOVES {
+            scorer.moves(item, &mut scores);
+            (chosen.rule.into(), 0, item.rules().collect())
+        } else {
+            scorer.labels(item, chosen.rule, &mut scores);
+            let labels = item.labels(chosen.rule).map(usize::from);
+            (chosen.label.into(), rule_key(chosen.rule), labels.collect())
+        };
+        let rival =
+            classes.into_iter().filter(|&class| class != winner).max_by_key(|&class| scores[class]);
+        let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
+        // What the features leave of each score is the network's part.
+        let mut rest = [scores[winner], rival.map_or(0, |rival| scores[rival])];
+        let mut tally = Tally::default();
+        for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
+            for feature in plan.features(template, item) {
+                let mut row = vec![0; scores.len()];
+                weights.add(&[feature.key.wrapping_add(key_offset)], &mut row);
+                for (side, class) in [winner].into_iter().chain(rival).enumerate() {
+                    tally.add(template, feature.values.clone(), side, row[class]);
+                    rest[side] -= row[class];
+                }
+            }
+        }
+        let describe = |class: usize| {
+            let name = match scope {
+                MOVES => &engine.machine.rules[class].name,
+                _ => engine.labels.name(class as Label),
+            };
+            (name.to_owned(), scores[class] as f32 / self.unit())
+        };
+        let reasons =
+            tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
+        let mut found =
+            Explanation { chosen: describe(winner), rival: rival.map(describe), reasons };
+        if engine.network_inputs.is_some() {
+            found.add_network(rest.map(|points| points as f32 / self.unit()));
+        }
+        found
+    }
+
+    fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
+        let engine = &self.engine;
+        let action = |rule: u32, label: u32| {
+            engine.describe(Action { rule: rule as u8, label: label as Label })
+        };
+        let text = match atom {
+            _ if value == ABSENT => Some("none".to_owned()),
+            Some(&(Atom::Attribute(_, column) | Atom::Neighbour(_, column))) => {
+                engine.attributes[usize::from(column)].spell(value, sentence)
+            }
+            Some(Atom::Deprel(_) | Atom::LastLabel | Atom::Predicted(Prediction::Label)) => {
+                Some(engine.labels.name(value as Label).to_owned())
+            }
+            Some(Atom::Field(at)) => engine.layout.spell(at.field.into(), value, &engine.labels),
+            Some(Atom::LastMove | Atom::Predicted(Prediction::Move)) => {
+                Some(action(value, NO_LABEL.into()))
+            }
+            Some(Atom::LastAction) => Some(action(value >> 16, value)),
+            _ => None,
+        };
+        text.unwrap_or_else(|| (value as i32).to_string())
+    }
+}

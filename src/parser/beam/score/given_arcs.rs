@@ -1,0 +1,110 @@
+//! The arcs that a sentence comes with, and a scorer that keeps them. Users give arcs to constrain a
+//! parse, and training compares derivations with the gold ones.
+
+use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::{Label, Labels, Sentence};
+use crate::parser::beam::compile::WINDOW;
+use crate::parser::beam::search::{Bounds, Hyperedge, Item, ItemScorer};
+
+/// Far more than any model's score for a transition.
+pub(crate) const PENALTY: i32 = 1 << 22;
+
+/// The heads and labels that a sentence comes with, by position.
+pub(crate) struct GivenArcs {
+    heads: Vec<Option<u32>>,
+    labels: Vec<Option<Label>>,
+    /// The lowest and highest given dependent of each word.
+    dependents: Vec<[u32; 2]>,
+}
+
+impl GivenArcs {
+    /// The heads of `sentence` must lie within it.
+    pub(crate) fn new(sentence: &Sentence, labels: &Labels) -> Self {
+        let mut given = Self {
+            heads: vec![None],
+            labels: vec![None],
+            dependents: vec![[NO_WORD, 0]; sentence.words.len() + 1],
+        };
+        for (word, position) in sentence.words.iter().zip(1..) {
+            given.heads.push(word.head.map(|head| head as u32));
+            given.labels.push(labels.id(&word.deprel));
+            if let Some([lowest, highest]) = word.head.map(|head| &mut given.dependents[head]) {
+                (*lowest, *highest) = (position.min(*lowest), position);
+            }
+        }
+        given
+    }
+
+    /// Replaces the given head and label of `dependent`.
+    pub(crate) fn set(&mut self, [head, dependent]: [u32; 2], label: Label) {
+        self.heads[dependent as usize] = Some(head);
+        self.labels[dependent as usize] = Some(label);
+    }
+
+    pub(crate) fn wrong_head(&self, [head, dependent]: [u32; 2]) -> bool {
+        let is_second_root = head == 0 && ![0, dependent].contains(&self.dependents[0][1]);
+        let given = self.heads.get(dependent as usize).copied().flatten();
+        is_second_root || given.is_some_and(|given| given != head)
+    }
+
+    pub(crate) fn label(&self, dependent: u32) -> Option<Label> {
+        self.labels.get(dependent as usize).copied().flatten()
+    }
+
+    /// Whether `edge` builds an arc with another head or label than the given one.
+    pub(crate) fn contradicts(&self, edge: &Hyperedge) -> bool {
+        let is_other = |given| given != edge.action.label;
+        edge.arc.is_some_and(|arc| self.wrong_head(arc) || self.label(arc[1]).is_some_and(is_other))
+    }
+
+    /// Whether the item shows that a given dependent of `word` is not attached yet.
+    fn has_pending_dependent(&self, item: &Item, word: u32) -> bool {
+        let Some(&[lowest, highest]) = self.dependents.get(word as usize) else { return false };
+        let words = item.state.window.map(|cell| item.cells.word(cell));
+        let beneath = words[..WINDOW].iter().skip_while(|&&other| other != word).nth(1);
+        highest >= item.state.next
+            || beneath.is_some_and(|&beneath| lowest < beneath && beneath < word)
+            || words.iter().any(|&other| self.heads.get(other as usize) == Some(&Some(word)))
+    }
+}
+
+/// Penalises each transition that loses a given arc or label.
+pub(crate) struct Constrained<'a> {
+    pub(crate) inner: &'a mut dyn ItemScorer,
+    pub(crate) given: &'a GivenArcs,
+}
+
+impl Constrained<'_> {
+    /// The bounds to use with this scorer. It reads more than signatures hold, so items do not merge.
+    /// A lost arc often shows only some steps later, so the beam is wider and only penalties narrow it.
+    pub(crate) fn bounds(usual: Bounds) -> Bounds {
+        let (threshold, width) = (i64::from(PENALTY) / 8, usual.width.max(32));
+        let label_threshold = usual.label_threshold.min(threshold);
+        Bounds { threshold, width, merge: false, label_threshold, ..usual }
+    }
+}
+
+impl ItemScorer for Constrained<'_> {
+    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
+        self.inner.moves(item, scores);
+        for (index, rule) in item.engine.moves.iter().enumerate() {
+            if let Some(arc) = item.arc(index) {
+                let strands = !rule.keeps[1] && self.given.has_pending_dependent(item, arc[1]);
+                scores[index] -=
+                    PENALTY * (i32::from(self.given.wrong_head(arc)) + i32::from(strands));
+            }
+        }
+    }
+
+    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
+        self.inner.labels(item, rule, scores);
+        if let Some(label) = item.arc(rule.into()).and_then(|arc| self.given.label(arc[1])) {
+            scores.iter_mut().for_each(|score| *score -= PENALTY / 4);
+            scores[usize::from(label)] += PENALTY / 4;
+        }
+    }
+
+    fn padding(&mut self) -> i32 {
+        self.inner.padding()
+    }
+}

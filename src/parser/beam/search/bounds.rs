@@ -1,0 +1,49 @@
+//! The limits on how much of the search space the beam keeps.
+
+/// When the forest is kept, a step takes this many successors for each place in the beam. The default
+/// templates seldom need more. Where templates read little, nearly all successors merge, and filling
+/// the beam would take hundreds for each place.
+const SUCCESSORS_PER_PLACE: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub(crate) width: usize,
+    /// Items this far behind the best are dropped, so the beam narrows when one is far ahead.
+    pub(crate) threshold: i64,
+    /// Labels further behind the best label of their move are dropped.
+    pub(crate) label_threshold: i64,
+    pub(crate) merge: bool,
+    /// Whether to keep the worse edges of a link too, for alternatives to the best tree.
+    pub(crate) keep_forest: bool,
+    /// The most successors that a step takes, whether they merge or get a place of their own.
+    pub(crate) max_successors: usize,
+    /// The most links of one item.
+    pub(crate) max_links: u16,
+    /// The most cells that may wait in the buffer after being put back.
+    pub(crate) max_returned: u32,
+}
+
+impl Bounds {
+    pub(crate) const NONE: Self = Self {
+        width: usize::MAX,
+        threshold: i64::MAX / 4,
+        label_threshold: i64::MAX / 4,
+        merge: true,
+        keep_forest: false,
+        max_successors: usize::MAX,
+        max_links: u16::MAX,
+        max_returned: u32::MAX,
+    };
+
+    /// A beam of `width`, with the caps that keep time linear in the length of a sentence.
+    pub(crate) fn beam(width: usize) -> Self {
+        Self { width, max_links: 32, max_returned: 64, ..Self::NONE }
+    }
+
+    /// The bounds for a forest of alternatives, from a beam of at least `width` with no threshold.
+    pub(crate) fn with_forest(self, width: usize) -> Self {
+        let width = self.width.max(width);
+        let max_successors = width.saturating_mul(SUCCESSORS_PER_PLACE);
+        Self { width, max_successors, threshold: Self::NONE.threshold, keep_forest: true, ..self }
+    }
+}

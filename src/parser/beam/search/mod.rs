@@ -1,0 +1,26 @@
+//! The beam search over a graph-structured stack, and what is read off its forest: the best tree, the
+//! next best derivations, and marginal probabilities.
+
+mod action_scores;
+mod agenda;
+mod arcs;
+mod beam;
+mod bounds;
+mod cells;
+mod derivations;
+mod forest;
+mod item;
+mod marginals;
+mod statistics;
+
+pub(super) use arcs::Arcs;
+#[cfg(test)]
+pub(super) use arcs::complete_tree;
+pub(super) use beam::Search;
+pub(super) use bounds::Bounds;
+pub(super) use cells::CellId;
+pub(super) use derivations::Derivations;
+pub(super) use forest::{Hyperedge, Node, NodeId};
+pub(super) use item::{Item, ItemScorer};
+pub(super) use marginals::Chart;
+pub use statistics::Statistics;

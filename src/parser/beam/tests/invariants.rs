@@ -1,0 +1,254 @@
+//! Invariants 1, 2 and 4 of docs/architecture.md, for every shipped grammar.
+
+use hashbrown::HashMap;
+
+use super::reference::{LabelledArc, RandomWeights, Reached, Reference, TEMPERATURE, TRANSITIVE};
+use super::{extended_grammar, templates_of, treebank};
+use crate::corpus::{Labels, NO_LABEL, Sentence, tree};
+use crate::lexicon::Clusters;
+use crate::linear::{Perceptron, UNIT};
+use crate::parser::Request;
+use crate::parser::beam::compile::{Engine, PAD};
+use crate::parser::beam::score::{BeamWeights, Bundles, LinearScorer, Tabulation};
+use crate::parser::beam::search::{Bounds, Chart, Derivations, Hyperedge, Search, complete_tree};
+use crate::parser::beam::train::TrainingWeights;
+use crate::parser::beam::{Parser, Settings, Worker};
+use crate::progress::Silent;
+use crate::random::Random;
+use crate::syntax::Language;
+use crate::template::Constants;
+use crate::transition::{Action, Grammar, solver_actions};
+
+const DEPENDENTS: &str = "l0.upos + r0.left(1).deprel + r0.upos\nl1.upos + l0.right_valency";
+
+/// An engine with the labels `root`, `obj` and `label`.
+fn compile_engine(grammar: Grammar, templates: &str, label: &str) -> Engine {
+    let labels = Labels::collect(&treebank(label)).unwrap();
+    Engine::compile(grammar, templates_of(templates), labels, Constants::stored(vec![])).unwrap()
+}
+
+fn random_sentence(length: usize, random: &mut Random) -> Sentence {
+    let mut sentence = Sentence::from_forms((0..length).map(|_| random.below(9).to_string()));
+    sentence.words.iter_mut().for_each(|word| word.set_upos(["N", "V"][random.below(2)]));
+    sentence
+}
+
+/// Searches a random sentence with random weights, and calls `visit` before each step and at the end.
+fn random_search(
+    engine: &Engine,
+    length: usize,
+    bounds: Bounds,
+    random: &mut Random,
+    mut visit: impl FnMut(&mut Search, &Sentence),
+) -> (Search, Sentence, BeamWeights<RandomWeights>) {
+    let (mut search, sentence) = (Search::default(), random_sentence(length, random));
+    let weights = engine.class_counts().map(|width| RandomWeights { width, seed: random.next() });
+    let (bundles, tabulation) = (&Bundles::new(engine), &mut Tabulation::default());
+    let mut scorer = LinearScorer { bundles, weights: &weights, tabulation };
+    search.start(engine, &sentence, Clusters::none());
+    visit(&mut search, &sentence);
+    while search.advance(engine, &bounds, &mut scorer) {
+        visit(&mut search, &sentence);
+    }
+    (search, sentence, weights)
+}
+
+#[test]
+fn invariant_1_search_is_exact_with_templates_of_words() {
+    assert_search_is_exact("", "l0.upos + r0.upos\nr1.upos");
+}
+
+#[test]
+fn invariant_1_search_is_exact_with_templates_of_dependents_and_the_last_move() {
+    assert_search_is_exact("", &format!("{DEPENDENTS}\nlast.move + r0.upos"));
+}
+
+#[test]
+fn invariant_1_search_is_exact_with_templates_of_long_paths() {
+    let templates = "r0.left(2).upos + l0.right(1).left(1).upos\nl0.head.upos + l0.deprel\n\
+                     r1.left_labels + r0.last.upos";
+    assert_search_is_exact("", templates);
+}
+
+#[test]
+fn invariant_1_search_is_exact_with_a_predicate_in_guards_and_in_holds() {
+    let templates = "holds(transitive(l0)) + r0.upos\nholds(transitive(r0)) + l0.upos";
+    assert_search_is_exact(TRANSITIVE, templates);
+}
+
+fn assert_search_is_exact(clauses: &str, templates: &str) {
+    let random = &mut Random::new(1);
+    for (name, _) in Language::Rules.shipped() {
+        let grammar = extended_grammar(name, clauses);
+        let engine = compile_engine(grammar.clone(), templates, "nsubj");
+        for length in [1, 2, 3, 3, 4] {
+            compare_searches(&engine, length, random, name);
+        }
+        // With one label fewer, longer sentences are in reach. They grow while derivations are few.
+        let engine = compile_engine(grammar, templates, "obj");
+        let mut length = 5;
+        while compare_searches(&engine, length, random, name) < 1000 {
+            length += 1;
+        }
+    }
+}
+
+/// Compares the two searches on a random sentence, and returns how many final configurations it has.
+fn compare_searches(engine: &Engine, length: usize, random: &mut Random, name: &str) -> usize {
+    let name = &format!("{name}, {length} words");
+    let bounds = Bounds { keep_forest: length <= 4, ..Bounds::NONE };
+    let (mut search, sentence, weights) = random_search(engine, length, bounds, random, |_, _| ());
+    let best = search.finals().next().expect(name);
+    let (score, actions) = (search.forest[best].score, search.forest.actions(best, usize::MAX));
+
+    let reference = Reference::new(engine, &weights, &sentence);
+    let finals = reference.finals();
+    assert_eq!(Some(score), finals.iter().map(|end| end.best).max(), "best score: {name}");
+    assert_eq!(score, reference.score(&actions), "derivation: {name}");
+    assert!(length < 4 || search.statistics.merges > 0, "no merges: {name}");
+    if bounds.keep_forest {
+        assert_k_best_are_exact(&search, &finals, name);
+        assert_marginals_are_exact(&search, &finals, name);
+    }
+    finals.len()
+}
+
+fn arc(edge: &Hyperedge) -> Option<LabelledArc> {
+    Some((edge.arc?, edge.action.label))
+}
+
+fn sorted(arcs: impl Iterator<Item = LabelledArc>) -> Vec<LabelledArc> {
+    let mut arcs: Vec<_> = arcs.collect();
+    arcs.sort_unstable();
+    arcs
+}
+
+/// The forest gives each tree of `finals` once, with its best score, and in order.
+fn assert_k_best_are_exact(search: &Search, finals: &[Reached], name: &str) {
+    let mut trees = HashMap::new();
+    for end in finals {
+        let best = trees.entry(sorted(end.arcs.iter().copied())).or_insert(end.best);
+        *best = end.best.max(*best);
+    }
+    let (mut ranked, mut previous) = (Derivations::new(search), i64::MAX);
+    for (score, edges) in (0..).map_while(|rank| ranked.get(rank, &Silent).unwrap()) {
+        let tree = sorted(edges.into_iter().filter_map(arc));
+        assert_eq!(trees.remove(&tree), Some(score), "k-best: {name}");
+        assert!(score <= std::mem::replace(&mut previous, score), "k-best: {name}");
+    }
+    assert!(trees.is_empty(), "k-best: {name}");
+}
+
+/// The chart gives each arc the probability of the derivations that build it.
+fn assert_marginals_are_exact(search: &Search, finals: &[Reached], name: &str) {
+    let total: f64 = finals.iter().map(|end| end.mass).sum();
+    let mut errors = HashMap::<LabelledArc, f64>::new();
+    for end in finals {
+        end.arcs.iter().for_each(|&arc| *errors.entry(arc).or_default() += end.mass / total);
+    }
+    Chart::new(search).marginals(TEMPERATURE, |edge, probability| {
+        arc(edge).into_iter().for_each(|arc| *errors.entry(arc).or_default() -= probability);
+    });
+    assert!(errors.values().all(|error| error.abs() < 1e-9), "marginals: {name}: {errors:?}");
+}
+
+#[test]
+fn invariant_2_beam_items_allow_what_the_solver_allows() {
+    let random = &mut Random::new(4);
+    for (name, _) in Language::Rules.shipped() {
+        // With no template but a bias, cells record only what guards read, and most items merge.
+        for (clauses, templates) in [("", "bias"), (TRANSITIVE, "bias"), (TRANSITIVE, DEPENDENTS)] {
+            let engine = compile_engine(extended_grammar(name, clauses), templates, "nsubj");
+            for length in [2, 5, 8, 12] {
+                random_search(&engine, length, Bounds::beam(8), random, |search, sentence| {
+                    assert_solver_agrees(&engine, search, sentence, name);
+                });
+            }
+        }
+    }
+}
+
+fn assert_solver_agrees(engine: &Engine, search: &mut Search, words: &Sentence, name: &str) {
+    let show = |actions: &[Action]| Vec::from_iter(actions.iter().map(|&a| engine.describe(a)));
+    for node in search.beam.clone() {
+        let mut taken = search.forest.actions(node, usize::MAX);
+        taken.retain(|&action| action != PAD);
+        let mut expected = solver_actions(&engine.grammar, &engine.labels, words, &taken);
+        expected.retain(|action| !engine.machine.rules[usize::from(action.rule)].padding);
+
+        let (item, mut allowed) = (search.item(engine, node, search.step), Vec::new());
+        for rule in item.rules().filter(|_| !search.forest[node].is_final) {
+            let unlabelled = engine.moves[rule].arc.is_none().then_some(NO_LABEL);
+            let labels = item.labels(rule as u8).chain(unlabelled);
+            allowed.extend(labels.map(|label| Action { rule: rule as u8, label }));
+        }
+        allowed.sort_unstable();
+        assert_eq!(show(&allowed), show(&expected), "{name}, after {:?}", show(&taken));
+    }
+}
+
+/// A parser whose weights come from rewarding and punishing random derivations.
+fn random_parser(engine: Engine, random: &mut Random) -> Parser {
+    let bundles = Bundles::new(&engine);
+    let mut trained = TrainingWeights::new(&bundles, engine.class_counts().map(Perceptron::new));
+    for _ in 0..10 {
+        let mut nodes = Vec::new();
+        let record = |search: &mut Search, _: &Sentence| nodes.push(search.beam[0]);
+        let (search, ..) = random_search(&engine, 12, Bounds::beam(1), random, record);
+        for (&from, &to) in nodes.iter().zip(&nodes[1..]) {
+            let (item, amount) = (search.item(&engine, from, 0), random.below(9) as i32 - 4);
+            trained.update_move(&item, search.forest[to].state.last, amount * UNIT);
+        }
+        trained.perceptrons.iter_mut().for_each(Perceptron::tick);
+    }
+    let weights = trained.perceptrons.map(|part| part.freeze(2.0, 0.0));
+    let (pruning, calibration) = (Settings::default().pruning(), Default::default());
+    Parser { engine, bundles, weights, pruning, calibration }
+}
+
+/// Parses random words into a tree, and says whether the search's arcs had to be repaired for that.
+fn needs_repair(parser: &Parser, length: usize, random: &mut Random, worker: &mut Worker) -> bool {
+    let mut sentence = random_sentence(length, random);
+    let request = Request { width: Some(1 + random.below(8)), ..Request::plain() };
+    parser.parse(&mut sentence, &request, worker).unwrap();
+    let heads: Vec<_> = sentence.words.iter().map(|word| word.head.unwrap()).collect();
+    assert!(tree::is_tree(&heads), "{heads:?}");
+    assert!(sentence.words.iter().all(|word| (word.deprel == "root") == (word.head == Some(0))));
+    worker.take_statistics().completed > 0
+}
+
+#[test]
+fn invariant_4_the_search_finds_one_tree_for_any_weights_and_words() {
+    let (random, worker) = (&mut Random::new(2), &mut Worker::default());
+    for (name, _) in Language::Rules.shipped() {
+        let engine = compile_engine(extended_grammar(name, ""), "include \"default\"", "nsubj");
+        let can_swap = engine.machine.rules.iter().any(|rule| rule.name == "swap");
+        let parser = random_parser(engine, random);
+        for length in (1..30).chain([300]) {
+            let repaired = needs_repair(&parser, length, random, worker);
+            // With swaps, n words can take n(n + 1) transitions, which passes the limit from 26 on.
+            let is_cut_off = worker.search.step == worker.search.max_steps();
+            let is_excused = can_swap && length > 25 && is_cut_off;
+            assert!(!repaired || is_excused, "{name}: the search found no tree for {length} words");
+        }
+    }
+}
+
+#[test]
+fn a_dead_end_is_repaired_and_counted() {
+    let random = &mut Random::new(5);
+    let grammar = extended_grammar("arc-standard", "forbid(top(_)).");
+    let parser = random_parser(compile_engine(grammar, "r0.upos", "nsubj"), random);
+    assert!(needs_repair(&parser, 6, random, &mut Worker::default()));
+}
+
+#[test]
+fn any_arcs_are_completed_into_a_tree() {
+    let (mut random, labels) = (Random::new(3), Labels::collect(&treebank("nsubj")).unwrap());
+    for _ in 0..2000 {
+        let length = 1 + random.below(7);
+        let mut heads: Vec<_> = (0..length).map(|_| random.below(length + 3)).collect();
+        complete_tree(&mut heads, &mut vec![0; length], &labels);
+        assert!(tree::is_tree(&heads), "{heads:?}");
+    }
+}

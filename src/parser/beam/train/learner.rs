@@ -1,0 +1,196 @@
+//! The structured perceptron's work on one sentence.
+//!
+//! Labels are trained on the gold arcs alone. Moves are trained over whole derivations: the search runs
+//! until it goes wrong, the weights are updated, and it goes on from the gold item.
+
+use super::gold::{CostAugmented, GoldDerivation};
+use super::weights::TrainingWeights;
+use crate::corpus::{Label, NO_LABEL, Sentence};
+use crate::error::Result;
+use crate::lexicon::Clusters;
+use crate::linear::{UNIT, lanes};
+use crate::neural::ActionWords;
+use crate::parser::beam::compile::{Engine, PAD};
+use crate::parser::beam::score::{Constrained, GivenArcs};
+use crate::parser::beam::search::{Bounds, ItemScorer, NodeId, Search};
+use crate::parser::beam::settings::{Pruning, Settings, Update};
+use crate::progress::Observer;
+use crate::transition::Action;
+
+/// Early update also fires when the gold item trails the best one by more than this many margins.
+const TRAILING_MARGINS: i64 = 3;
+
+pub(super) struct Learner<'a> {
+    pub(super) engine: &'a Engine,
+    pub(super) settings: &'a Settings,
+    pub(super) clusters: &'a Clusters,
+    pub(super) weights: TrainingWeights<'a>,
+    pub(super) search: Search,
+}
+
+impl Learner<'_> {
+    /// Takes the network's output for the next sentence, if there is any.
+    pub(super) fn load_network(&mut self, words: Option<&ActionWords>) {
+        self.weights.network_weight = words.map_or(0.0, |_| self.settings.trust);
+        self.search.network.load(words.map(ActionWords::scorer));
+    }
+
+    fn bounds(&self) -> Bounds {
+        let network_weight = self.weights.network_weight;
+        let pruning = Pruning { network_weight, label_threshold: 0.0, ..self.settings.pruning() };
+        pruning.bounds(UNIT as f32 * self.settings.slack)
+    }
+
+    pub(super) fn margin(&self) -> i32 {
+        (self.settings.margin * UNIT as f32) as i32
+    }
+
+    /// Learns from a sentence and the oracle's derivation of its tree.
+    pub(super) fn learn(
+        &mut self,
+        sentence: &Sentence,
+        actions: &[Action],
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let gold = self.learn_labels(sentence, actions);
+        let mut from = Some(0);
+        while let Some(step) = from {
+            from = self.search_and_update(&gold, step, observer)?;
+        }
+        Ok(())
+    }
+
+    /// Starts the search with the oracle's actions, and trains each gold label to win by the margin.
+    pub(super) fn learn_labels(&mut self, sentence: &Sentence, taken: &[Action]) -> GoldDerivation {
+        self.search.start(self.engine, sentence, self.clusters);
+        let gold = GoldDerivation::new(self.engine, &mut self.search, sentence, taken);
+        let (margin, mut scores) = (self.margin(), vec![0; lanes(self.engine.labels.len())]);
+        for (step, &action) in (0..).zip(taken).filter(|(_, action)| action.label != NO_LABEL) {
+            let item = self.search.item(self.engine, gold.nodes[step], step);
+            scores.fill(0);
+            self.weights.tabulation.clear();
+            self.weights.scorer().labels(&item, action.rule, &mut scores);
+            let score = |label: &Label| scores[usize::from(*label)];
+            let rival =
+                item.labels(action.rule).filter(|&label| label != action.label).max_by_key(score);
+            if let Some(rival) = rival.filter(|rival| score(rival) + margin >= score(&action.label))
+            {
+                self.weights.update_label(&item, action, rival);
+            }
+        }
+        gold
+    }
+
+    /// Learns from a partial tree. If the best derivation contradicts it, the best one that does
+    /// not stands in for the oracle's.
+    pub(super) fn learn_partial(
+        &mut self,
+        sentence: &Sentence,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let (engine, bounds) = (self.engine, self.bounds());
+        let given = GivenArcs::new(sentence, &engine.labels);
+        self.weights.tabulation.clear();
+        let mut scorer = self.weights.scorer();
+        self.search.start(engine, sentence, self.clusters);
+        let free = self.search.run(engine, &bounds, &mut scorer, observer)?;
+        let mut is_consistent = self.search.forest[free].is_final;
+        self.search.forest.walk_back(free, |edge| {
+            is_consistent &= !given.contradicts(edge);
+            is_consistent
+        });
+        if is_consistent {
+            return Ok(());
+        }
+        self.search.start(engine, sentence, self.clusters);
+        let constrained = &mut Constrained { inner: &mut scorer, given: &given };
+        let kept = self.search.run(engine, &Constrained::bounds(bounds), constrained, observer)?;
+        if self.search.forest[kept].is_final {
+            let mut actions = self.search.forest.actions(kept, usize::MAX);
+            actions.retain(|&action| action != PAD);
+            self.learn(sentence, &actions, observer)?;
+        }
+        Ok(())
+    }
+
+    /// Searches from the gold item at step `from` until it is time to update, and returns the step
+    /// from which to go on, if the sentence is not over.
+    fn search_and_update(
+        &mut self,
+        gold: &GoldDerivation,
+        from: usize,
+        observer: &dyn Observer,
+    ) -> Result<Option<usize>> {
+        let (engine, bounds, margin) = (self.engine, self.bounds(), self.margin());
+        self.weights.tabulation.clear();
+        let mut scorer = CostAugmented { inner: &mut self.weights.scorer(), gold, margin };
+        let search = &mut self.search;
+        search.restart(gold.nodes[from], from);
+
+        let (mut gold_score, mut steps_lost) = (0, 0);
+        // The violation, step and item of the worst mistake so far.
+        let mut worst: Option<(i64, usize, NodeId)> = None;
+        while search.advance(engine, &bounds, &mut scorer)
+            || (search.step < gold.steps.len() && search.extend(engine, &bounds, &mut scorer))
+        {
+            observer.poll()?;
+            let step = search.step;
+            let (previous, action) = gold.at(step - 1);
+            gold_score += i64::from(search.score(engine, previous, step - 1, action, &mut scorer));
+            let is_gold = |&node: &NodeId| gold.is(search, node, gold_score);
+            let (best, best_is_gold) = (search.beam[0], is_gold(&search.beam[0]));
+            steps_lost =
+                if steps_lost == 0 && search.beam.iter().any(is_gold) { 0 } else { steps_lost + 1 };
+            let violation = search.forest[best].score - gold_score;
+            let violated = !best_is_gold && violation >= 0;
+            if violated && worst.is_none_or(|(largest, ..)| violation >= largest) {
+                worst = Some((violation, step, best));
+            }
+            let stop = match self.settings.update {
+                Update::MaxViolation => {
+                    steps_lost > self.settings.patience || (steps_lost > 0 && bounds.width == 1)
+                }
+                Update::Early => {
+                    let mut wrong_arc = false;
+                    search.forest.walk_back(best, |edge| {
+                        wrong_arc = gold.arcs.contradicts(edge);
+                        false
+                    });
+                    let trails = margin > 0 && violation > TRAILING_MARGINS * i64::from(margin);
+                    let stop = steps_lost > 0 || (violated && (wrong_arc || trails));
+                    if stop {
+                        worst = Some((violation, step, best));
+                    }
+                    stop
+                }
+            };
+            if stop {
+                break;
+            }
+        }
+        let reached = search.step;
+        let due = steps_lost > 0 || self.settings.update == Update::MaxViolation;
+        if let Some((_, step, node)) = worst.filter(|&(_, step, _)| due || step == reached) {
+            self.update(gold, from, step, node);
+        }
+        Ok((from < reached && reached < gold.steps.len()).then_some(reached))
+    }
+
+    /// Rewards the oracle's transitions up to `step`, and punishes those that led to `node`.
+    fn update(&mut self, gold: &GoldDerivation, from: usize, step: usize, node: NodeId) {
+        let predicted = self.search.forest.actions(node, step - from);
+        let agreed = (from..)
+            .zip(&predicted)
+            .take_while(|&(step, &action)| gold.at(step).1 == action)
+            .count();
+        let mut wrong = gold.at(from + agreed).0;
+        for (step, &action) in (from..).zip(&predicted).skip(agreed) {
+            let (right, gold_action) = gold.at(step);
+            for (node, action, amount) in [(right, gold_action, UNIT), (wrong, action, -UNIT)] {
+                let item = self.search.item(self.engine, node, step);
+                self.weights.update_move(&item, action, amount);
+            }
+            wrong = self.search.force(self.engine, wrong, action);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Trains a beam parser: first the oracle derives each tree, then the network is trained if the
+//! templates have one, and last the perceptron.
+
+use super::learner::Learner;
+use super::network::NetworkTraining;
+use super::weights::TrainingWeights;
+use crate::corpus::{Labels, Sentence};
+use crate::error::{Error, Result};
+use crate::learn::{DevScore, Epochs, TrainContext};
+use crate::linear::{Perceptron, WeightTable};
+use crate::neural::{self, Network, NetworkOutput, NetworkSpec, NetworkUse, OracleKind};
+use crate::parser::beam::compile::{Engine, LABELS, MOVES, NetworkInputs};
+use crate::parser::beam::parser::Parser;
+use crate::parser::beam::score::{BeamWeights, Bundles};
+use crate::parser::beam::search::Search;
+use crate::parser::beam::settings::{Pruning, Settings};
+use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
+use crate::random::Random;
+use crate::syntax::Sources;
+use crate::template::Constants;
+use crate::transition::{Action, Failure, Grammar, Oracle};
+
+const STEP: &str = "parser";
+
+/// The index of a training sentence, and the oracle's derivation of its tree unless that is partial.
+type Example = (usize, Option<Vec<Action>>);
+
+/// The beam parser that is to be trained.
+#[derive(Clone)]
+pub(crate) struct BeamSpec<'a> {
+    pub(crate) grammar: Grammar,
+    pub(crate) templates: Sources,
+    pub(crate) settings: &'a Settings,
+    /// A parser with the same rules, whose weights and labels training starts from.
+    pub(crate) from: Option<&'a Parser>,
+}
+
+impl BeamSpec<'_> {
+    /// Finds the mistakes in the grammar and the templates, without training. It returns how the
+    /// templates use a network, if they have one.
+    pub(crate) fn check(
+        &self,
+        train: &[Sentence],
+        neural: &neural::Settings,
+    ) -> Result<Option<NetworkUse>> {
+        let engine = self.compile(train, Constants::stored(Vec::new()))?;
+        let oracle = engine.oracle();
+        if engine.network_inputs.is_some()
+            && neural.oracle == Some(OracleKind::Dynamic)
+            && !oracle.is_dynamic()
+        {
+            let name = engine.grammar.sources().name(0);
+            let message =
+                format!("{name} has no `cost` or `loss` clauses, so it has no dynamic oracle");
+            return Err(Error::Invalid(message));
+        }
+        self.grammar.check_for_training()?;
+        let usage =
+            |NetworkInputs { is_alone, is_consulted, .. }| NetworkUse { is_alone, is_consulted };
+        Ok(engine.network_inputs.map(usage))
+    }
+
+    /// Trains on trees or parts of trees. It returns the network too, if the templates ask for one.
+    pub(crate) fn train(
+        &self,
+        context: &TrainContext,
+        network: &NetworkSpec,
+    ) -> Result<(Parser, Option<Network>)> {
+        let untrained = self.untrained(context)?;
+        let engine = &untrained.engine;
+        let oracle = &engine.oracle();
+        let examples = oracle.derive_treebank(context.train, context.observer)?;
+        let mut training =
+            PerceptronTraining { spec: self, context, oracle, examples, jackknifed: Vec::new() };
+        let Some(inputs) = &engine.network_inputs else {
+            if oracle.is_dynamic() && self.settings.width > 1 {
+                let warning = "the grammar's dynamic oracle is not used: it needs a beam of 1";
+                context.observer.warn(warning);
+            }
+            return Ok((training.run(&untrained, &[])?, None));
+        };
+
+        let mut derivations = vec![None; context.train.len()];
+        for (index, actions) in &training.examples {
+            derivations[*index] = actions.as_deref();
+        }
+        let score = &mut |network: &Network| {
+            untrained.dev_las(context, &network.parser_outputs(context.dev, context)?)
+        };
+        let network_training = NetworkTraining { engine, inputs, oracle, derivations };
+        let (network, jackknifed) =
+            network_training.run(context, network, DevScore { metric: DEV_LAS, score })?;
+        if inputs.is_alone {
+            return Ok((untrained.clone(), Some(network)));
+        }
+
+        training.jackknifed = jackknifed;
+        let on_dev = network.parser_outputs(context.dev, context)?;
+        let mut parser = training.run(&untrained, &on_dev)?;
+        if !context.dev.is_empty() {
+            parser.pruning.network_weight = choose_network_weight(context.observer, |weight| {
+                parser.pruning.network_weight = weight;
+                parser.dev_las(context, &on_dev)
+            })?;
+        }
+        Ok((parser, Some(network)))
+    }
+
+    /// The parser whose weights are all zero.
+    fn untrained(&self, context: &TrainContext) -> Result<Parser> {
+        let engine = self.compile(context.train, Constants::of(context.train, context.clusters))?;
+        let network_weight =
+            if engine.network_inputs.is_some() { self.settings.trust } else { 0.0 };
+        Ok(Parser {
+            bundles: Bundles::new(&engine),
+            weights: freeze(&engine.class_counts().map(Perceptron::new), 0.0),
+            pruning: Pruning { network_weight, ..self.settings.pruning() },
+            calibration: Default::default(),
+            engine,
+        })
+    }
+
+    /// Compiles the engine. If training starts from an earlier parser, the rules must be that one's.
+    fn compile(&self, train: &[Sentence], constants: Constants) -> Result<Engine> {
+        let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
+        let engine =
+            Engine::compile(self.grammar.clone(), self.templates.clone(), labels, constants)?;
+        let names = |engine: &Engine| {
+            Vec::from_iter(engine.machine.rules.iter().map(|rule| rule.name.clone()))
+        };
+        if let Some(from) = self.from.filter(|from| names(&from.engine) != names(&engine)) {
+            let (old, new) = (from.grammar().name(0), engine.grammar.sources().name(0));
+            let message =
+                format!("a parser trained with {old} cannot go on with the rules of {new}");
+            return Err(Error::Invalid(message));
+        }
+        Ok(engine)
+    }
+}
+
+/// What the perceptron learns from.
+struct PerceptronTraining<'a> {
+    spec: &'a BeamSpec<'a>,
+    context: &'a TrainContext<'a>,
+    oracle: &'a Oracle<'a>,
+    examples: Vec<Example>,
+    /// The network's output for each training sentence, if templates read its predictions.
+    jackknifed: Vec<NetworkOutput>,
+}
+
+impl PerceptronTraining<'_> {
+    /// Gives `untrained` the weights of the best epoch. `on_dev` is the network's output for the dev sentences.
+    fn run(&mut self, untrained: &Parser, on_dev: &[NetworkOutput]) -> Result<Parser> {
+        let (BeamSpec { settings, from, .. }, context) = (self.spec, self.context);
+        let Parser { engine, bundles, .. } = untrained;
+        let widths = engine.class_counts();
+        let perceptrons = [MOVES, LABELS].map(|part| {
+            Perceptron::starting_from(from.map(|old| &old.weights[part]), widths[part])
+        });
+        let (weights, search) = (TrainingWeights::new(bundles, perceptrons), Search::default());
+        let mut learner = Learner { engine, settings, clusters: context.clusters, weights, search };
+        let mut random = Random::new(context.seed);
+        let score = &mut |parser: &Parser| parser.dev_las(context, on_dev);
+        let frozen = |learner: &Learner| freeze(&learner.weights.perceptrons, settings.prune);
+        Epochs::new(STEP, settings.epochs, context.observer).run(
+            &mut learner,
+            |learner, epoch| self.epoch(learner, epoch, &mut random),
+            |learner| Parser { weights: frozen(learner), ..untrained.clone() },
+            (!context.dev.is_empty()).then_some(DevScore { metric: DEV_LAS, score }),
+        )
+    }
+
+    fn epoch(&mut self, learner: &mut Learner, epoch: usize, random: &mut Random) -> Result<()> {
+        let (settings, observer) = (self.spec.settings, self.context.observer);
+        let explores = self.oracle.is_dynamic() && settings.width == 1;
+        random.shuffle(&mut self.examples);
+        let mut unfinished = 0;
+        for (done, (index, actions)) in self.examples.iter().enumerate() {
+            observer.advance(STEP, done, self.examples.len())?;
+            for perceptron in &mut learner.weights.perceptrons {
+                perceptron.drop_out(settings.dropout, random.next());
+            }
+            let output = self.jackknifed.get(*index);
+            learner.load_network(output.and_then(|output| output.actions.as_ref()));
+            let sentence = &self.context.train[*index];
+            match actions {
+                Some(actions) if explores => {
+                    match learner.explore(self.oracle, sentence, actions, epoch > 1) {
+                        Err(Failure::Error(error)) => return Err(error),
+                        result => unfinished += usize::from(result.is_err()),
+                    }
+                }
+                Some(actions) => learner.learn(sentence, actions, observer)?,
+                None => learner.learn_partial(sentence, observer)?,
+            }
+            learner.weights.perceptrons.iter_mut().for_each(Perceptron::tick);
+        }
+        if unfinished > 0 {
+            observer
+                .warn(format!("the dynamic oracle reached its limit in {unfinished} sentences"));
+        }
+        Ok(())
+    }
+}
+
+impl Parser {
+    fn dev_las(&self, context: &TrainContext, network: &[NetworkOutput]) -> Result<f64> {
+        dev_las(context, network, |_, sentence, request, worker| {
+            self.parse(sentence, request, worker)
+        })
+    }
+}
+
+/// Averages and quantises the weights. Moves and labels share one unit, as their scores are added.
+fn freeze(weights: &BeamWeights<Perceptron>, prune: f32) -> BeamWeights<WeightTable> {
+    let unit = weights.iter().map(Perceptron::finest_unit).fold(f32::INFINITY, f32::min);
+    let (moves, labels) =
+        rayon::join(|| weights[MOVES].freeze(unit, prune), || weights[LABELS].freeze(unit, prune));
+    [moves, labels]
+}
