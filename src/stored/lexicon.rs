@@ -9,7 +9,7 @@ pub(crate) struct Lexicon {
     /// An encoded [`LexiconForm`] for each form, in sorted order.
     #[serde(with = "serde_bytes")]
     pub forms: Vec<u8>,
-    /// For forms that have no entries, those of their nearest neighbour among the word vectors.
+    /// For each form without entries, the entries of its nearest neighbour among the word vectors.
     #[serde(with = "serde_bytes")]
     pub borrowed: Vec<u8>,
     /// The sorted hashes of the sentences that the lexicon was drawn from.
@@ -18,7 +18,7 @@ pub(crate) struct Lexicon {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LexiconForm<'a> {
-    /// The bytes at its start that it shares with the form before. Every sixteenth form has 0.
+    /// The length of the prefix shared with the previous form, in bytes; 0 for every sixteenth form.
     pub shared: usize,
     pub rest: &'a str,
     /// An encoded [`LexiconEntry`] for each of its entries, the commonest first.
@@ -31,7 +31,7 @@ pub(crate) struct LexiconEntry<'a> {
     /// An index into the lexicon's categories.
     pub category: u32,
     pub count: u32,
-    /// The bytes at the start of the lemma that it shares with the form.
+    /// The length of the prefix that the lemma shares with the form, in bytes.
     pub shared: usize,
     /// The rest of the lemma. The lemma is empty if the lexicon gives none.
     pub rest: &'a str,

@@ -24,12 +24,14 @@ pub(crate) struct Network {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct EncoderShape {
     pub embedding: usize,
+    /// Whether the encoder reads affixes and character n-grams.
     pub pieces: bool,
     pub given_tags: bool,
     pub treebanks: bool,
     pub characters: usize,
     pub layers: usize,
     pub size: usize,
+    /// The size of the word classifiers' hidden layer.
     pub tagging: usize,
 }
 

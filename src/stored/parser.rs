@@ -16,12 +16,14 @@ pub(crate) struct BeamParser {
     pub label_weights: Table,
 }
 
+/// The settings of the search.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Pruning {
     pub width: usize,
     pub threshold: f32,
     pub label_threshold: f32,
     pub merge: bool,
+    /// The perceptron updates that one nat of the network is worth; 0 without a network.
     pub trust: f32,
 }
 
@@ -44,10 +46,11 @@ pub(crate) struct MstParser {
     pub candidates: usize,
     /// The least probability of a kept head, relative to the best one's.
     pub threshold: f32,
+    /// The perceptron updates that one nat of the network is worth.
     pub trust: f32,
 }
 
-/// The tags in a parser's training data. Format 1 does not have it.
+/// The tags in a parser's training data. Format 1 does not store them.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Tagset {
     /// Each UPOS, and whether nearly all of its words had features.

@@ -1,4 +1,4 @@
-//! Removes from a source file what should not travel with a model.
+//! Removes folder names and contact details from the source files that a model stores.
 
 use super::SourceFile;
 use crate::privacy::{file_name, without_contacts};
@@ -7,15 +7,15 @@ use crate::privacy::{file_name, without_contacts};
 /// its comments. It compiles to the same program.
 pub(crate) fn redact(file: SourceFile) -> SourceFile {
     let SourceFile { name, mut text, mut includes } = file;
-    for place in 0..includes.len() {
-        let (written, index) = includes[place].clone();
+    for position in 0..includes.len() {
+        let (written, index) = includes[position].clone();
         if file_name(&written) != written {
             let mut short = file_name(&written).to_owned();
             while includes.iter().any(|other| other.0 == short && other.1 != index) {
                 short.insert(0, '_');
             }
             text = text.replace(&format!("\"{written}\""), &format!("\"{short}\""));
-            includes[place].0 = short;
+            includes[position].0 = short;
         }
     }
     SourceFile { name: file_name(&name).to_owned(), text: redact_comments(&text), includes }
@@ -34,8 +34,10 @@ pub(crate) fn redact_comments(text: &str) -> String {
             _ => (1, &[""]),
         };
         let (mark, inside) = marked.split_at(opening);
-        let found = inside.char_indices().find_map(|(place, _)| {
-            ends.iter().find(|end| inside[place..].starts_with(**end)).map(|&end| (place, end))
+        let found = inside.char_indices().find_map(|(position, _)| {
+            ends.iter()
+                .find(|end| inside[position..].starts_with(**end))
+                .map(|&end| (position, end))
         });
         let (length, end) = found.unwrap_or((inside.len(), ""));
         let body = &inside[..length];

@@ -18,17 +18,17 @@ pub(crate) struct Tagger<L = Lexicon> {
     pub upos_weights: Table,
     pub part_weights: Table,
     pub fit_weights: Table,
-    /// The second pass reconsiders a UPOS that won the first by fewer updates than this.
+    /// The second pass reconsiders a UPOS whose lead in the first pass was under this many updates.
     pub doubt: f32,
     pub lemma_weights: Table,
 }
 
-/// What the tagger's network needs beside the tagger.
+/// The part of a neural tagger that the linear [`Tagger`] does not hold.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct NeuralTagger {
     /// The index of the lemma rule of each lemma class after the first.
     pub rules: Vec<u32>,
-    /// It is `None` if the tagger shares the parser's network.
+    /// `None` if the tagger shares the parser's network.
     pub network: Option<Network>,
 }
 
@@ -88,6 +88,7 @@ pub(crate) struct Analysis {
     pub rule: Option<u32>,
 }
 
+/// How a form was written.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Style {
     Plain,
