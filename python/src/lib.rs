@@ -5,9 +5,9 @@
 
 mod error;
 mod model;
+mod observer;
 mod sentence;
 mod train;
-mod watch;
 
 use pyo3::prelude::*;
 

@@ -9,11 +9,11 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
 
 use crate::error::{Error, raise};
+use crate::observer::{run_long, run_short};
 use crate::sentence::Sentence;
-use crate::watch;
 
 /// Less text than this is annotated on the calling thread alone.
-const BRIEF_BYTES: usize = 2048;
+const SHORT_TEXT_BYTES: usize = 2048;
 
 #[pyclass(frozen, module = "dyparse._native")]
 pub struct Model(pub dyparse::Model);
@@ -88,7 +88,8 @@ impl Annotator {
         dyparse::Annotator::blend(&models, options).map(Self).map_err(raise)
     }
 
-    /// The sentences of each text up to the first faulty one, and the exception for that one.
+    /// Annotates texts, each in its format, until one fails. Returns the sentences of the texts
+    /// before that one, and its exception.
     fn run(
         &self,
         py: Python<'_>,
@@ -106,8 +107,8 @@ impl Annotator {
             }
         }
         let work = |observer: &dyn Observer| self.0.parse_batch(&texts, observer);
-        let is_brief = texts.iter().map(|(text, _)| text.len()).sum::<usize>() < BRIEF_BYTES;
-        let results = if is_brief { watch::brief(py, work) } else { watch::long(py, work) }?;
+        let is_short = texts.iter().map(|(text, _)| text.len()).sum::<usize>() < SHORT_TEXT_BYTES;
+        let results = if is_short { run_short(py, work) } else { run_long(py, work) }?;
         let mut documents = Vec::with_capacity(results.len());
         for result in results {
             match result {
@@ -162,6 +163,5 @@ fn option<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>)
 }
 
 fn steps(names: Option<Vec<String>>) -> PyResult<Option<Vec<dyparse::Step>>> {
-    let parse = |names: Vec<String>| names.iter().map(|name| name.parse().map_err(raise)).collect();
-    names.map(parse).transpose()
+    names.map(|names| names.iter().map(|name| name.parse().map_err(raise)).collect()).transpose()
 }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyIterator, PyList, PySlice};
 
 use crate::error::{Error, raise};
-use crate::watch;
+use crate::observer::run_long;
 
 type Spans = Vec<Option<(usize, usize)>>;
 
@@ -27,8 +27,8 @@ impl Sentence {
     #[new]
     #[pyo3(signature = (conllu, spans = None))]
     fn new(conllu: &str, spans: Option<Spans>) -> PyResult<Self> {
-        let Ok([mut sentence]) = <[_; 1]>::try_from(dyparse::parse_conllu(conllu).map_err(raise)?)
-        else {
+        let sentences = dyparse::parse_conllu(conllu).map_err(raise)?;
+        let Ok([mut sentence]) = <[_; 1]>::try_from(sentences) else {
             return Err(Error::new_err("expected the CoNLL-U of exactly one sentence"));
         };
         if spans.as_ref().is_some_and(|spans| spans.len() != sentence.words().len()) {
@@ -116,7 +116,7 @@ impl Sentence {
 /// A syntactic word. A column that is `_` in CoNLL-U is `None`.
 #[pyclass(frozen, eq, hash, module = "dyparse")]
 pub struct Word {
-    /// The sentence that it stands in.
+    /// The sentence that the word belongs to.
     #[pyo3(get)]
     sentence: Py<Sentence>,
     index: usize,
@@ -144,6 +144,7 @@ impl Word {
     }
 }
 
+/// The value of a column, unless it is `_`.
 fn given(column: &str) -> Option<&str> {
     (column != "_").then_some(column)
 }
@@ -156,7 +157,7 @@ fn fields<'py>(py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyDict>> {
 
 #[pymethods]
 impl Word {
-    /// Its place in the sentence, counted from 1.
+    /// Its position in the sentence, counted from 1.
     #[getter]
     fn id(&self) -> usize {
         self.index + 1
@@ -224,7 +225,7 @@ impl Word {
     /// The confidence in its arc, from 0 to 1, with the option `confidence`.
     #[getter]
     fn confidence(&self) -> Option<f64> {
-        // By way of its digits, so that 0.93 does not become 0.9300000071525574.
+        // The f32 is converted through its decimal digits, so that 0.93 does not become 0.9300000071525574.
         self.get().confidence()?.to_string().parse().ok()
     }
 
@@ -266,7 +267,7 @@ pub fn read_conllu(
     options.encoding = encoding.map(str::parse).transpose().map_err(raise)?;
     options.skip_errors = skip_errors;
     options.multiple_roots_okay = multiple_roots_okay;
-    let sentences = watch::long(py, |observer| options.read(path, observer))?.map_err(raise)?;
+    let sentences = run_long(py, |observer| options.read(path, observer))?.map_err(raise)?;
     Ok(sentences.into_iter().map(Sentence).collect())
 }
 

@@ -1,4 +1,4 @@
-//! Training.
+//! The settings of a training, and the training itself.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 
 use crate::error::raise;
 use crate::model::Model;
+use crate::observer::run_long;
 use crate::sentence::{Sentence, copies};
-use crate::watch;
 
 /// A value of the config file.
 #[derive(FromPyObject, serde::Serialize)]
@@ -73,5 +73,5 @@ pub fn train(
     if let Some(threads) = threads {
         trainer = trainer.threads(threads);
     }
-    watch::long(py, |observer| trainer.train(observer))?.map(Model).map_err(raise)
+    run_long(py, |observer| trainer.train(observer))?.map(Model).map_err(raise)
 }

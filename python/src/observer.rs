@@ -1,14 +1,14 @@
 //! Runs the library without the GIL, passing on its events and stopping it on Ctrl-C.
 //!
 //! Only Python's main thread sees signals, so long work goes to another thread while the caller
-//! keeps watch. A short text is not worth a thread: there the library's own polling looks for
-//! signals.
+//! waits for signals. A short text is not worth a thread, so the caller annotates it, and looks for
+//! signals whenever the library asks whether it is cancelled.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::thread::{self, ThreadId};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use dyparse::{Event, Observer};
@@ -21,12 +21,13 @@ enum Message {
     Warning(String),
 }
 
-struct Relay<'a> {
+/// Sends the library's events to the calling thread, which logs them.
+struct Forwarder<F> {
     messages: Sender<Message>,
-    stop: &'a AtomicBool,
+    is_cancelled: F,
 }
 
-impl Observer for Relay<'_> {
+impl<F: Fn() -> bool + Sync> Observer for Forwarder<F> {
     fn event(&self, event: Event<'_>) {
         let message = match event {
             Event::Note(text) => Message::Note(text.to_owned()),
@@ -41,7 +42,7 @@ impl Observer for Relay<'_> {
     }
 
     fn cancelled(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
+        (self.is_cancelled)()
     }
 }
 
@@ -78,45 +79,27 @@ fn log(py: Python<'_>, level: &str, text: &str) -> PyResult<()> {
     logger.call_method1(level, ("%s", text)).map(drop)
 }
 
-/// Passes on events, and runs Python's signal handlers when the calling thread polls it.
-struct SignalCheck<'a> {
-    relay: Relay<'a>,
-    caller: ThreadId,
-    next_check: Mutex<Instant>,
-    exception: OnceLock<PyErr>,
-}
-
-impl Observer for SignalCheck<'_> {
-    fn event(&self, event: Event<'_>) {
-        self.relay.event(event);
-    }
-
-    fn cancelled(&self) -> bool {
-        let mut next_check = self.next_check.lock().unwrap_or_else(PoisonError::into_inner);
-        if Instant::now() >= *next_check
-            && thread::current().id() == self.caller
-            && self.exception.get().is_none()
-        {
-            if let Err(exception) = Python::attach(|py| py.check_signals()) {
-                self.exception.get_or_init(|| exception);
+/// Like [`run_long`], for work that uses only the calling thread and usually ends at once.
+pub fn run_short<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(&dyn Observer) -> T + Send,
+) -> PyResult<T> {
+    let (messages, inbox) = mpsc::channel();
+    let (caller, exception) = (thread::current().id(), OnceLock::new());
+    let next_check = Mutex::new(Instant::now() + POLL);
+    let is_cancelled = || {
+        let mut next_check = next_check.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = Instant::now() >= *next_check && thread::current().id() == caller;
+        if is_due && exception.get().is_none() {
+            if let Err(raised) = Python::attach(|py| py.check_signals()) {
+                exception.get_or_init(|| raised);
             }
             *next_check = Instant::now() + POLL;
         }
-        self.exception.get().is_some()
-    }
-}
-
-/// Like [`long`], for work that uses only the calling thread and usually ends at once.
-pub fn brief<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> T + Send) -> PyResult<T> {
-    let (messages, inbox) = mpsc::channel();
-    let observer = SignalCheck {
-        relay: Relay { messages, stop: &AtomicBool::new(false) },
-        caller: thread::current().id(),
-        next_check: Mutex::new(Instant::now() + POLL),
-        exception: OnceLock::new(),
+        exception.get().is_some()
     };
-    let result = py.detach(|| work(&observer));
-    if let Some(exception) = observer.exception.into_inner() {
+    let result = py.detach(|| work(&Forwarder { messages, is_cancelled }));
+    if let Some(exception) = exception.into_inner() {
         return Err(exception);
     }
     let mut log = Log::default();
@@ -125,13 +108,17 @@ pub fn brief<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> T + Se
     Ok(result)
 }
 
-/// Runs work until it ends or a signal handler raises an exception.
-pub fn long<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> T + Send) -> PyResult<T> {
+/// Runs `work` on another thread, until it ends or a signal handler raises an exception.
+pub fn run_long<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(&dyn Observer) -> T + Send,
+) -> PyResult<T> {
     let (stop, mut log) = (&AtomicBool::new(false), Log::default());
     let result: PyResult<T> = py.detach(|| {
         let (messages, inbox) = mpsc::channel();
         thread::scope(|scope| {
-            let worker = scope.spawn(move || work(&Relay { messages, stop }));
+            let is_cancelled = || stop.load(Ordering::Relaxed);
+            let worker = scope.spawn(move || work(&Forwarder { messages, is_cancelled }));
             loop {
                 let message = match inbox.recv_timeout(POLL) {
                     Err(RecvTimeoutError::Disconnected) => break,
