@@ -1,15 +1,16 @@
 //! `dyparse check`
 
 use std::path::Path;
-use strum::VariantNames;
 
 use anyhow::ensure;
 use dyparse::inspect::{Literals, Stage};
 use dyparse::{Consumer, Grammar, InputFormat, Program, Reader, Survey, Templates};
+use strum::VariantNames;
 
 use super::inputs::{Input, InputArgs};
+use super::options::one_of;
 use super::progress::Progress;
-use super::{one_of, streams};
+use super::streams;
 
 /// Find the mistakes in grammars, template files and treebanks, without training
 ///
@@ -20,7 +21,7 @@ pub struct Args {
     /// A .rules file, a .feat file, the name of a shipped one, or else a treebank
     #[arg(value_name = "FILE", required = true)]
     files: Vec<String>,
-    /// What the templates are for [default: judged by the names they use]
+    /// What the templates are for [default: inferred from the names they use]
     #[arg(long = "for", value_name = "CONSUMER", value_parser = one_of::<Consumer>())]
     consumer: Option<Consumer>,
     /// Instead, print stages of the rule compiler, as in --emit=guards,machine [default: all]
@@ -36,9 +37,9 @@ impl Args {
         let (mut grammars, mut templates, mut treebanks) = (Vec::new(), Vec::new(), Vec::new());
         for name in self.files.iter().map(String::as_str) {
             let lower = name.to_ascii_lowercase();
-            if lower.ends_with(".rules") || Grammar::shipped().any(|own| own == name) {
+            if lower.ends_with(".rules") || Grammar::shipped().any(|known| known == name) {
                 grammars.push((name, Grammar::load(&Program::named(name))?));
-            } else if lower.ends_with(".feat") || Templates::shipped().any(|own| own == name) {
+            } else if lower.ends_with(".feat") || Templates::shipped().any(|known| known == name) {
                 templates.push((name, Templates::load(&Program::named(name))?));
             } else {
                 treebanks.push(name);
@@ -46,9 +47,12 @@ impl Args {
         }
         if !self.emit.is_empty() {
             ensure!(grammars.len() == self.files.len(), "--emit is for grammars alone");
-            return grammars
-                .iter()
-                .try_for_each(|(name, grammar)| self.print_stages(name, grammar));
+            for (name, grammar) in &grammars {
+                for &stage in &self.emit {
+                    streams::print(format_args!("== {name}: {stage}\n{}", grammar.emit(stage)?))?;
+                }
+            }
+            return Ok(());
         }
         let mut faulty = Vec::new();
         for (name, grammar) in &grammars {
@@ -79,13 +83,7 @@ impl Args {
         Ok(())
     }
 
-    fn print_stages(&self, name: &str, grammar: &Grammar) -> anyhow::Result<()> {
-        for &stage in &self.emit {
-            streams::print(format_args!("== {name}: {stage}\n{}", grammar.emit(stage)?))?;
-        }
-        Ok(())
-    }
-
+    /// Checks beam templates with each grammar. The default stands in for whichever was not named.
     fn check_templates(
         &self,
         mut files: Vec<(&str, Templates)>,

@@ -4,16 +4,14 @@ use std::cmp::Ordering;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, Result, ensure};
 use dyparse::io::ReadOptions;
-use dyparse::{
-    Evaluation, Event, Grouping, Metric, Model, Observer, Sentence, evaluate, evaluate_by,
-};
+use dyparse::{Evaluation, Grouping, Metric, Model, Sentence, evaluate, evaluate_by};
 
 use super::inputs::{self, InputArgs};
-use super::models::expand_folder;
+use super::options::{expand_folders, one_of};
 use super::progress::Progress;
-use super::{one_of, streams};
+use super::streams::print_report;
 use crate::annotate::StepScores;
 
 /// Score CoNLL-U against a gold standard, compare two systems, or rank models
@@ -53,61 +51,55 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result<()> {
         inputs::check([&self.gold].into_iter().chain(&self.system).chain(&self.other))?;
         let gold = self.read(&self.gold, "are left out of the attachment scores")?;
-        anyhow::ensure!(!gold.is_empty(), "{}: no sentences to score against", self.gold.display());
+        ensure!(!gold.is_empty(), "{}: no sentences to score against", self.gold.display());
         let read_system = |path| self.read(path, "count as attached wrongly");
-        let Some(system) = &self.system else { return self.print(self.rank(&gold)?) };
+        let Some(system) = &self.system else { return print_report(self.rank(&gold)?, self.json) };
         let system = read_system(system)?;
         match (&self.other, self.by) {
             (Some(other), _) => {
                 let (a, b) = (evaluate(&gold, &system)?, evaluate(&gold, &read_system(other)?)?);
-                self.print(a.compare(&b, self.samples, self.seed)?)
+                print_report(a.compare(&b, self.samples, self.seed)?, self.json)
             }
-            (None, Some(grouping)) => self.print(evaluate_by(&gold, &system, grouping)?),
-            (None, None) => self.print(evaluate(&gold, &system)?),
+            (None, Some(by)) => print_report(evaluate_by(&gold, &system, by)?, self.json),
+            (None, None) => print_report(evaluate(&gold, &system)?, self.json),
         }
     }
 
-    /// Reads a file, and warns of what becomes of its words without a head.
-    fn read(&self, path: &Path, fate: &str) -> dyparse::Result<Vec<Sentence>> {
-        let (progress, multiple_roots_okay) = (Progress::default(), self.multiple_roots_okay);
+    /// Reads a file. If it has words without a head, a warning tells their `effect` on the scores.
+    fn read(&self, path: &Path, effect: &str) -> Result<Vec<Sentence>> {
+        let multiple_roots_okay = self.multiple_roots_okay;
         let options = ReadOptions { multiple_roots_okay, ..ReadOptions::default() };
-        let sentences = self.reading.read_treebank(path, options, &progress)?;
+        let sentences = self.reading.read_treebank(path, options)?;
         let words = sentences.iter().flat_map(Sentence::words);
         if let count @ 1.. = words.filter(|word| word.head().is_none()).count() {
-            let warning = format!("{}: words without a HEAD ({count}) {fate}", path.display());
-            progress.event(Event::Warning(&warning));
+            let name = path.display();
+            Progress::default().warn(format!("{name}: words without a HEAD ({count}) {effect}"));
         }
         Ok(sentences)
     }
 
-    fn rank(&self, gold: &[Sentence]) -> anyhow::Result<Ranking> {
+    fn rank(&self, gold: &[Sentence]) -> Result<Ranking> {
         let mut ranking = Vec::new();
-        for given in &self.models {
-            for path in expand_folder(given)? {
-                let (model, opened) = (path.display().to_string(), Model::open(&path)?);
-                let steps = opened.score_steps(gold, self.retag, &Progress::default());
-                ranking.push(Ranked { steps: steps.with_context(|| model.clone())?, model });
-            }
+        for path in expand_folders(&self.models)? {
+            let model = path.display().to_string();
+            let steps = Model::open(&path)?.score_steps(gold, self.retag, &Progress::default());
+            ranking.push(ModelScores { steps: steps.with_context(|| model.clone())?, model });
         }
-        let key = |entry: &Ranked| entry.cells().map(|cell| cell.unwrap_or(-1.0));
-        ranking.sort_by(|one, other| key(other).partial_cmp(&key(one)).unwrap_or(Ordering::Equal));
+        let key = |scores: &ModelScores| scores.cells().map(|cell| cell.unwrap_or(-1.0));
+        ranking.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Ordering::Equal));
         Ok(Ranking(ranking))
-    }
-
-    fn print(&self, report: impl Display + serde::Serialize) -> anyhow::Result<()> {
-        streams::print_report(report, self.json)
     }
 }
 
 /// Models with their scores, best first.
 #[derive(serde::Serialize)]
-struct Ranking(Vec<Ranked>);
+struct Ranking(Vec<ModelScores>);
 
 #[derive(serde::Serialize)]
-struct Ranked {
+struct ModelScores {
     model: String,
     #[serde(flatten)]
     steps: StepScores,
@@ -115,7 +107,7 @@ struct Ranked {
 
 const COLUMNS: [&str; 8] = ["LAS", "UAS", "UPOS", "UFeats", "Lemmas", "Words", "Sents", "RawLAS"];
 
-impl Ranked {
+impl ModelScores {
     /// The F1 for each of the [`COLUMNS`], if the model has the step for it.
     fn cells(&self) -> [Option<f64>; COLUMNS.len()] {
         let StepScores { parser, tagger, raw_text } = &self.steps;
@@ -137,11 +129,11 @@ impl Display for Ranking {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         COLUMNS.iter().try_for_each(|name| write!(f, "{name:>6} "))?;
         writeln!(f, " Model")?;
-        for entry in &self.0 {
-            for cell in entry.cells() {
+        for scores in &self.0 {
+            for cell in scores.cells() {
                 write!(f, "{:>6} ", cell.map_or("-".to_owned(), |score| format!("{score:.2}")))?;
             }
-            writeln!(f, " {}", entry.model)?;
+            writeln!(f, " {}", scores.model)?;
         }
         Ok(())
     }

@@ -1,18 +1,17 @@
 //! Where commands read sentences, and the options that say how.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::anyhow;
+use anyhow::{Result, ensure};
 use dyparse::io::{Encoding, ReadOptions, decode_text, open_text};
-use dyparse::{Annotator, Error, Event, InputFormat, Observer, Reader, Result, Sentence};
+use dyparse::{Annotator, Error, InputFormat, Reader, Sentence};
 
+use super::progress::Progress;
 use super::streams::is_standard;
-use crate::corpus::files::NOT_UTF8;
 use crate::corpus::files::guard::{self, Stream};
-use crate::corpus::roots::ALLOW_ROOTS;
 use crate::corpus::{check_any_read, check_input, detect_conllu};
 
 /// What to do with a sentence that cannot be read.
@@ -32,29 +31,25 @@ pub struct InputArgs {
     encoding: Option<Encoding>,
 }
 
-/// The names of the files that `--encoding` applies to. Lexicons and raw texts are not among them.
-fn opened() -> MutexGuard<'static, BTreeSet<String>> {
-    static OPENED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    OPENED.lock().unwrap_or_else(PoisonError::into_inner)
+/// The value of `--encoding` for each file that the flag applies to, so that an error can suggest
+/// it. It does not apply to lexicons and raw training texts.
+pub fn encodings() -> MutexGuard<'static, BTreeMap<String, Option<Encoding>>> {
+    static ENCODINGS: Mutex<BTreeMap<String, Option<Encoding>>> = Mutex::new(BTreeMap::new());
+    ENCODINGS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// An input that is open.
+/// Decoded text, with the name that messages call it by.
 pub struct Input {
     pub text: Box<dyn BufRead + Send>,
     pub name: String,
 }
 
-pub fn stream(path: &Path) -> Stream {
-    if is_standard(path) { Stream::Stdin } else { Stream::File(path.to_owned()) }
-}
-
 /// Fails if one of the files cannot be read, or is also an output.
 pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let check = |path: &PathBuf| match is_standard(path) {
-        true => guard::add_input(Stream::Stdin),
-        false => check_input(path),
-    };
-    paths.into_iter().try_for_each(check)
+    for path in paths {
+        if is_standard(path) { guard::add_input(Stream::Stdin) } else { check_input(path) }?;
+    }
+    Ok(())
 }
 
 impl InputArgs {
@@ -62,7 +57,7 @@ impl InputArgs {
     pub fn open(&self, path: &Path) -> Result<Input> {
         let name =
             if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() };
-        opened().insert(name.clone());
+        encodings().insert(name.clone(), self.encoding);
         if !is_standard(path) {
             return Ok(Input { text: open_text(path, self.encoding)?, name });
         }
@@ -70,8 +65,8 @@ impl InputArgs {
         Ok(Input { text: decode_text(io::stdin(), &name, self.encoding)?, name })
     }
 
-    /// Opens input for an annotator. Unless `format` is given, it is told by the file's name and
-    /// first lines, and for standard input also by what the model can read.
+    /// Opens input for an annotator. A `format` of `None` is guessed from the file's name and first
+    /// lines, and for standard input also from whether the model has a tokenizer.
     pub fn open_for(
         &self,
         annotator: &Annotator,
@@ -90,92 +85,64 @@ impl InputArgs {
     }
 
     /// All the sentences of a CoNLL-U file.
-    pub fn read_treebank(
-        &self,
-        path: &Path,
-        options: ReadOptions,
-        observer: &dyn Observer,
-    ) -> Result<Vec<Sentence>> {
+    pub fn read_treebank(&self, path: &Path, options: ReadOptions) -> Result<Vec<Sentence>> {
         let Input { text, name } = self.open(path)?;
-        options.read_stream(text, &name, observer)
+        Ok(options.read_stream(text, &name, &Progress::default())?)
     }
 
     /// The sentences of several CoNLL-U files, none of which may be empty.
-    pub fn read_treebanks(
-        &self,
-        paths: &[PathBuf],
-        options: ReadOptions,
-        observer: &dyn Observer,
-    ) -> anyhow::Result<Vec<Sentence>> {
+    pub fn read_treebanks(&self, paths: &[PathBuf], options: ReadOptions) -> Result<Vec<Sentence>> {
         check(paths)?;
-        let mut all = Vec::new();
+        let mut treebank = Vec::new();
         for path in paths {
-            let sentences = self.read_treebank(path, options, observer)?;
-            anyhow::ensure!(!sentences.is_empty(), "{} holds no sentence", path.display());
-            all.extend(sentences);
+            let sentences = self.read_treebank(path, options)?;
+            ensure!(!sentences.is_empty(), "{} holds no sentence", path.display());
+            treebank.extend(sentences);
         }
-        Ok(all)
+        Ok(treebank)
     }
+}
 
-    /// Hands each sentence of some files to `take`, and returns how many were skipped. A sentence
-    /// for which `take` returns [`Error::Input`] is at fault like one that cannot be read.
+/// The input of a command that works on one sentence at a time.
+#[derive(clap::Args)]
+pub struct StreamArgs {
+    /// The files to read, compressed or not; `-` is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: InputArgs,
+    /// What to do with a sentence that cannot be read
+    #[arg(long, value_name = "ACTION", default_value = "stop")]
+    pub on_error: OnError,
+}
+
+impl StreamArgs {
+    /// Calls `visit` for each sentence in `paths`, and returns how many were skipped. If `visit`
+    /// returns [`Error::Input`], the sentence is treated like one that cannot be read.
     pub fn for_each_sentence(
         &self,
         paths: &[PathBuf],
         format: InputFormat,
-        on_error: OnError,
-        observer: &dyn Observer,
-        mut take: impl FnMut(Sentence) -> Result<()>,
+        mut visit: impl FnMut(Sentence) -> dyparse::Result<()>,
     ) -> Result<usize> {
-        let mut all_skipped = 0;
+        let (progress, mut total_skipped) = (Progress::default(), 0);
         for path in paths {
-            let Input { text, name } = self.open(path)?;
+            let Input { text, name } = self.reading.open(path)?;
             let (mut read, mut skipped) = (0, 0);
-            for sentence in Reader::new(text, &name, format, observer)? {
-                match sentence.and_then(&mut take) {
+            for sentence in Reader::new(text, &name, format, &progress)? {
+                match sentence.and_then(&mut visit) {
                     Ok(()) => read += 1,
-                    Err(error @ Error::Input { .. }) if on_error == OnError::Skip => {
-                        observer.event(Event::Warning(&format!("{error} (sentence skipped)")));
+                    Err(error @ Error::Input { .. }) if self.on_error == OnError::Skip => {
+                        progress.warn(format!("{error} (sentence skipped)"));
                         skipped += 1;
                     }
-                    Err(error) => return Err(error),
+                    Err(error) => return Err(error.into()),
                 }
             }
             check_any_read(&name, read, skipped)?;
-            all_skipped += skipped;
+            total_skipped += skipped;
         }
-        report_skipped(all_skipped, observer);
-        Ok(all_skipped)
-    }
-}
-
-pub fn report_skipped(count: usize, observer: &dyn Observer) {
-    if count > 0 {
-        observer.event(Event::Warning(&format!("sentences skipped: {count}")));
-    }
-}
-
-/// Adds the option that helps to an error about the input. `given` is the value of `--encoding`.
-pub fn explain(error: anyhow::Error, given: Option<Encoding>) -> anyhow::Error {
-    if let Some(Error::Language(_)) = error.downcast_ref() {
-        return anyhow!(
-            "{error:#}\nChoose with `-m MODEL` (`--model`) or `-m english`. `dyparse train` makes a \
-             model from a treebank."
-        );
-    }
-    if let Some(Error::Option { name, problem }) = error.downcast_ref() {
-        return anyhow!("--{} {problem}", name.replace('_', "-"));
-    } else if let Some(Error::Format(_)) = error.downcast_ref() {
-        return anyhow!("{error:#}; name the format with `--input`");
-    }
-    let Some(Error::Input { file, line, message }) = error.downcast_ref() else { return error };
-    match given {
-        _ if message.ends_with(ALLOW_ROOTS) => anyhow!("{error:#} with --multiple-roots-okay"),
-        _ if !message.starts_with(NOT_UTF8) => error,
-        _ if !opened().contains(file) => {
-            anyhow!("{file}:{line}: {NOT_UTF8}; save the file as UTF-8")
-        }
-        Some(given) => anyhow!("{file}:{line}: invalid {given}; is --encoding right?"),
-        None => anyhow!("{error:#}, as in `--encoding windows-1252`"),
+        progress.warn_of_skipped(total_skipped);
+        Ok(total_skipped)
     }
 }

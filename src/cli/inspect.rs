@@ -2,25 +2,26 @@
 
 use std::path::PathBuf;
 
-use dyparse::{Annotator, InputFormat, ParseOptions, Sentence, Step, Summary};
+use anyhow::Context;
+use dyparse::{Annotator, ParseOptions, Sentence, Step, Summary};
 
 use super::inputs::{Input, InputArgs};
-use super::models::ModelArgs;
+use super::options::AnnotatorArgs;
 use super::progress::Progress;
-use super::{one_of, streams};
+use super::streams;
 
 /// Show the beam step by step, and where it loses the gold derivation
 #[derive(clap::Args)]
 pub struct Trace {
     #[command(flatten)]
-    subject: Subject,
+    sentence: SentenceArgs,
 }
 
 /// Show which templates and values decide an arc
 #[derive(clap::Args)]
 pub struct Explain {
     #[command(flatten)]
-    subject: Subject,
+    sentence: SentenceArgs,
     /// The ID of the dependent [default: each word in turn]
     #[arg(short, long, value_name = "ID")]
     word: Option<usize>,
@@ -31,88 +32,64 @@ pub struct Explain {
 
 /// One sentence, and how to parse it.
 #[derive(clap::Args)]
-struct Subject {
+struct SentenceArgs {
     /// The file to read; `-` is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     #[command(flatten)]
-    models: ModelArgs,
+    annotator: AnnotatorArgs,
     /// The sentence: its sent_id, or else its number from 1
     #[arg(short, long, value_name = "ID|N")]
     sentence: Option<String>,
-    /// The input format [default: conllu if the name or the first lines show it, otherwise text]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
-    input: Option<InputFormat>,
     #[command(flatten)]
     reading: InputArgs,
-    /// Predict all tags and lemmas anew
-    #[arg(long)]
-    retag: bool,
-    /// The width of the beam [default: the model's]
-    #[arg(long, value_name = "N")]
-    beam: Option<usize>,
-    /// Drop items this far behind the best; `inf` keeps the beam full [default: the model's]
-    #[arg(long, value_name = "SCORE")]
-    threshold: Option<f32>,
 }
 
-impl Subject {
+impl SentenceArgs {
+    /// The annotator, and the chosen sentence, which is tokenized but not yet tagged or parsed.
     fn open(&self) -> anyhow::Result<(Annotator, Sentence)> {
-        let (models, mut options) = (self.models.load()?, ParseOptions::default());
-        (options.retag, options.beam, options.threshold) = (self.retag, self.beam, self.threshold);
+        let (models, mut options) = (self.annotator.load_models()?, self.annotator.options());
+        // The language is checked on the whole input, not on the one sentence.
+        let check_language = std::mem::take(&mut options.check_language);
         let annotator = Annotator::blend(&models, options)?;
+        let (Input { text, name }, format) =
+            self.reading.open_for(&annotator, &self.file, self.annotator.input)?;
 
         let only = models[0].steps().into_iter().filter(|&step| step == Step::Tokenizer).collect();
-        let check_language = self.models.models.is_empty();
         let options = ParseOptions { only: Some(only), check_language, ..ParseOptions::default() };
-        let (Input { text: input, name }, format) =
-            self.reading.open_for(&annotator, &self.file, self.input)?;
-        let (mut named, mut numbered, mut count) = (None, None, 0);
-        let wanted = self.sentence.as_deref();
+        let tokenizer = Annotator::blend(&models, options)?;
+        let (mut by_id, mut by_number, mut count) = (None, None, 0);
+        let wanted = self.sentence.as_deref().unwrap_or("1");
         let choose = |sentence: Sentence| {
             count += 1;
-            if wanted.is_some() && sentence.comment("sent_id") == wanted {
-                named.get_or_insert(sentence);
-            } else if wanted.unwrap_or("1").parse() == Ok(count) {
-                numbered = Some(sentence);
+            if self.sentence.is_some() && sentence.comment("sent_id") == Some(wanted) {
+                by_id.get_or_insert(sentence);
+            } else if wanted.parse() == Ok(count) {
+                by_number = Some(sentence);
             }
             Ok(())
         };
         let (summary, progress) = (&mut Summary::default(), Progress::default());
-        Annotator::blend(&models, options)?.stream(
-            input,
-            &name,
-            format,
-            summary,
-            &progress,
-            |s| s,
-            choose,
-        )?;
-        match named.or(numbered) {
-            Some(sentence) => Ok((annotator, sentence)),
-            None => {
-                anyhow::bail!("{name} has no sentence {} among its {count}", wanted.unwrap_or("1"))
-            }
-        }
+        tokenizer.stream(text, &name, format, summary, &progress, |sentence| sentence, choose)?;
+        let missing = || format!("{name} has no sentence {wanted} among its {count}");
+        Ok((annotator, by_id.or(by_number).with_context(missing)?))
     }
 }
 
 impl Trace {
     pub fn run(self) -> anyhow::Result<()> {
-        let (annotator, sentence) = self.subject.open()?;
-        Ok(streams::print(annotator.trace(&sentence)?)?)
+        let (annotator, sentence) = self.sentence.open()?;
+        streams::print(annotator.trace(&sentence)?)
     }
 }
 
 impl Explain {
     pub fn run(self) -> anyhow::Result<()> {
-        let (annotator, sentence) = self.subject.open()?;
+        let (annotator, sentence) = self.sentence.open()?;
         let words = self.word.map_or(1..=sentence.words().len(), |word| word..=word);
-        for (word, gap) in words.zip(std::iter::once("").chain(std::iter::repeat("\n"))) {
-            streams::print(format_args!(
-                "{gap}{}",
-                annotator.explain(&sentence, word, self.top.into())?
-            ))?;
+        for (index, word) in words.enumerate() {
+            let explanation = annotator.explain(&sentence, word, self.top.into())?;
+            streams::print(format_args!("{}{explanation}", if index == 0 { "" } else { "\n" }))?;
         }
         Ok(())
     }

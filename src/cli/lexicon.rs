@@ -23,7 +23,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let output = Output::open_table(self.out.as_deref().unwrap_or("-".as_ref()))?;
+        let output = Output::create_table(self.out.as_deref().unwrap_or("-".as_ref()))?;
         inputs::check(self.files.iter().chain(&self.word_list))?;
         let word_list = self.word_list.as_deref();
         let table = dyparse::io::lexicon_table(&self.files, word_list, &Progress::default())?;

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::CommandFactory;
 
-use super::{Cli, streams};
+use super::streams;
 
 /// Print a script that completes commands and options in a shell
 #[derive(clap::Args)]
@@ -15,10 +14,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, mut cli: clap::Command) -> anyhow::Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "dyparse", &mut script);
-        Ok(streams::print(String::from_utf8(script)?)?)
+        clap_complete::generate(self.shell, &mut cli, "dyparse", &mut script);
+        streams::print(String::from_utf8(script)?)
     }
 }
 
@@ -34,8 +33,8 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self) -> anyhow::Result<()> {
-        let mut cli = Cli::command().disable_help_subcommand(true);
+    pub fn run(self, cli: clap::Command) -> anyhow::Result<()> {
+        let mut cli = cli.disable_help_subcommand(true);
         if let Some(dir) = &self.dir {
             let written =
                 std::fs::create_dir_all(dir).and_then(|()| clap_mangen::generate_to(cli, dir));
@@ -43,11 +42,11 @@ impl Man {
         }
         cli.build();
         if let Some(name) = &self.command {
-            cli =
-                cli.find_subcommand(name).with_context(|| format!("no command `{name}`"))?.clone();
+            let command = cli.find_subcommand(name);
+            cli = command.with_context(|| format!("no command `{name}`"))?.clone();
         }
         let mut page = Vec::new();
         clap_mangen::Man::new(cli).render(&mut page)?;
-        Ok(streams::print(String::from_utf8(page)?)?)
+        streams::print(String::from_utf8(page)?)
     }
 }

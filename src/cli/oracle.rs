@@ -27,8 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let grammar = Grammar::load(&Program::named(self.grammar))?;
-        let progress = Progress::default();
-        let treebank = self.reading.read_treebanks(&self.files, Default::default(), &progress)?;
-        streams::print_report(grammar.coverage_with(&treebank, &progress)?, self.json)
+        let treebank = self.reading.read_treebanks(&self.files, Default::default())?;
+        streams::print_report(grammar.coverage_with(&treebank, &Progress::default())?, self.json)
     }
 }

@@ -3,15 +3,17 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use dyparse::io::{Content, OutputFile};
 use dyparse::{InputFormat, Model, OutputFormat, Sentence, Writer};
 
+use super::inputs;
+use super::options::one_of;
 use super::streams::{STDOUT, is_standard};
-use super::{inputs, one_of};
 use crate::corpus::files::extension;
+use crate::corpus::files::guard::Stream;
 
-/// Extensions that promise a format that no command writes as text.
+/// The extensions of formats that no command writes. A text output with such a name is refused.
 const FOREIGN_EXTENSIONS: &[&str] = &[
     "arrow", "csv", "db", "doc", "docx", "dot", "dyp", "eps", "feather", "gif", "jpeg", "jpg",
     "json", "md", "ods", "odt", "parquet", "pdf", "pickle", "pkl", "png", "ps", "rtf", "spacy",
@@ -39,7 +41,7 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Makes the changes that were asked for.
+    /// Applies `--normalize` and `--drop-enhanced`.
     pub fn tidy(&self, sentence: &mut Sentence) {
         if self.normalize {
             sentence.normalize();
@@ -54,74 +56,52 @@ impl OutputArgs {
     pub fn write(
         &self,
         files: &[PathBuf],
-        mut work: impl FnMut(&[PathBuf], &mut Writer<Output>) -> anyhow::Result<usize>,
-    ) -> anyhow::Result<()> {
+        mut work: impl FnMut(&[PathBuf], &mut Writer<Output>) -> Result<usize>,
+    ) -> Result<()> {
+        let mut write_one = |files: &[PathBuf], path: &Path| {
+            let output = Output::create_or_replace(path, Content::Text, files, self.in_place)?;
+            let (name, replaces_input) = (output.name.clone(), output.replaces_input);
+            let mut writer = Writer::new(output, &name, self.format(path)?);
+            inputs::check(files)?;
+            let skipped = work(files, &mut writer)?;
+            ensure!(
+                skipped == 0 || !replaces_input,
+                "{name} is left as it was, since the skipped sentences would be lost; write to another file"
+            );
+            writer.finish()?.commit()
+        };
         if self.path.is_some() || !self.in_place {
-            return self.write_one(files, self.path.as_deref().unwrap_or("-".as_ref()), &mut work);
+            return write_one(files, self.path.as_deref().unwrap_or("-".as_ref()));
         }
+        // No file is replaced until all are known to be replaceable.
         inputs::check(files)?;
         for file in files {
-            ensure!(
-                !is_standard(file) && file.is_file(),
-                "--in-place needs regular files, which `{}` is not",
-                file.display()
-            );
+            let (is_regular, name) = (!is_standard(file) && file.is_file(), file.display());
+            ensure!(is_regular, "--in-place needs regular files, which `{name}` is not");
             self.format(file)?;
-            Output::open(file, Content::Text, true)?;
+            OutputFile::create_in_place(file, Content::Text)?;
         }
-        files.chunks(1).try_for_each(|file| self.write_one(file, &file[0], &mut work))
+        files.chunks(1).try_for_each(|file| write_one(file, &file[0]))
     }
 
-    fn write_one(
-        &self,
-        files: &[PathBuf],
-        path: &Path,
-        work: &mut impl FnMut(&[PathBuf], &mut Writer<Output>) -> anyhow::Result<usize>,
-    ) -> anyhow::Result<()> {
-        let is_input = replaces_input(path, files, self.in_place)?;
-        let output = Output::open(path, Content::Text, is_input)?;
-        let name = output.name.clone();
-        let mut writer = Writer::new(output, &name, self.format(path)?);
-        inputs::check(files)?;
-        let skipped = work(files, &mut writer)?;
-        ensure!(
-            skipped == 0 || !is_input,
-            "{name} is left as it was, since the skipped sentences would be lost; write to another file"
-        );
-        writer.finish()?.commit()
-    }
-
-    fn format(&self, path: &Path) -> anyhow::Result<OutputFormat> {
+    fn format(&self, path: &Path) -> Result<OutputFormat> {
         let extension = extension(path);
-        if self.format.is_none()
-            && (FOREIGN_EXTENSIONS.contains(&&*extension) || extension == "tsv")
-        {
-            bail!(
-                "{}: no output format is .{extension}; end the name in .conllu, .jsonl, .svg or \
-                 .html, or choose a format with --output",
-                path.display()
-            );
-        }
+        let is_foreign = FOREIGN_EXTENSIONS.contains(&&*extension) || extension == "tsv";
+        ensure!(
+            self.format.is_some() || !is_foreign,
+            "{}: no output format is .{extension}; end the name in .conllu, .jsonl, .svg or .html, \
+             or choose a format with --output",
+            path.display()
+        );
         Ok(self.format.unwrap_or_else(|| OutputFormat::guess(path)))
     }
-}
-
-/// Whether the output is one of `inputs`, which takes `--in-place`.
-pub fn replaces_input(output: &Path, inputs: &[PathBuf], in_place: bool) -> anyhow::Result<bool> {
-    let is_input =
-        !is_standard(output) && inputs.iter().any(|input| inputs::stream(input).is_file(output));
-    ensure!(
-        in_place || !is_input,
-        "{} is an input, so it cannot be the output; pass --in-place to replace it",
-        output.display()
-    );
-    Ok(is_input)
 }
 
 /// Standard output, or a file that takes its place on [`commit`](Self::commit).
 pub struct Output {
     sink: Sink,
     name: String,
+    replaces_input: bool,
 }
 
 enum Sink {
@@ -130,37 +110,63 @@ enum Sink {
 }
 
 impl Output {
-    /// Opens a file, or standard output for `-`. With `in_place`, the file may be an input.
-    pub fn open(path: &Path, content: Content, in_place: bool) -> anyhow::Result<Self> {
+    /// Opens a file that is no input, or standard output for `-`.
+    pub fn create(path: &Path, content: Content) -> Result<Self> {
         if is_standard(path) {
-            ensure!(
-                content != Content::Model || !io::stdout().is_terminal(),
-                "a model is not written to a terminal; name a file, or redirect standard output"
-            );
-            // `>>` keeps what a file holds. Where its start cannot be read, nothing is known.
-            let redirected = Path::new("/dev/stdout");
-            if redirected.is_file()
-                && let Ok(Some(reason_not_to_replace)) = content.reason_not_to_replace(redirected)
-            {
-                bail!("the file behind standard output {reason_not_to_replace}");
-            }
-            let stdout = BufWriter::with_capacity(64 << 10, io::stdout());
-            return Ok(Self { sink: Sink::Stdout(stdout), name: STDOUT.to_owned() });
+            return Self::stdout(content);
         }
         let name = path.display().to_string();
-        let file = match in_place {
-            true => OutputFile::create_in_place(path, content)?,
-            false if name.contains("{}") => {
-                bail!("{name}: `{{}}` is not replaced by the input's name; -o takes one file")
-            }
-            false => OutputFile::create(path, content)?,
-        };
-        Ok(Self { sink: Sink::File(file), name })
+        ensure!(
+            !name.contains("{}"),
+            "{name}: `{{}}` is not replaced by the input's name; -o takes one file"
+        );
+        let sink = Sink::File(OutputFile::create(path, content)?);
+        Ok(Self { sink, name, replaces_input: false })
     }
 
-    /// Opens the output for a tab-separated table, unless its name promises another format.
-    pub fn open_table(path: &Path) -> anyhow::Result<Self> {
-        let (output, extension) = (Self::open(path, Content::Text, false)?, extension(path));
+    /// Like [`create`](Self::create), but with `in_place` the file may be one of `inputs`.
+    pub fn create_or_replace(
+        path: &Path,
+        content: Content,
+        inputs: &[PathBuf],
+        in_place: bool,
+    ) -> Result<Self> {
+        let is_output = |input: &PathBuf| match is_standard(input) {
+            true => Stream::Stdin.is_file(path),
+            false => Stream::File(input.clone()).is_file(path),
+        };
+        if is_standard(path) || !inputs.iter().any(is_output) {
+            return Self::create(path, content);
+        }
+        let name = path.display().to_string();
+        ensure!(
+            in_place,
+            "{name} is an input, so it cannot be the output; pass --in-place to replace it"
+        );
+        let sink = Sink::File(OutputFile::create_in_place(path, content)?);
+        Ok(Self { sink, name, replaces_input: true })
+    }
+
+    fn stdout(content: Content) -> Result<Self> {
+        ensure!(
+            content != Content::Model || !io::stdout().is_terminal(),
+            "a model is not written to a terminal; name a file, or redirect standard output"
+        );
+        // With `>>`, the file behind standard output may hold something else. If it cannot be read,
+        // it is accepted.
+        let redirected = Path::new("/dev/stdout");
+        if redirected.is_file()
+            && let Ok(Some(reason)) = content.reason_not_to_replace(redirected)
+        {
+            bail!("the file behind standard output {reason}");
+        }
+        let sink = Sink::Stdout(BufWriter::with_capacity(64 << 10, io::stdout()));
+        Ok(Self { sink, name: STDOUT.to_owned(), replaces_input: false })
+    }
+
+    /// Opens the output for a tab-separated table, unless its name suggests another format.
+    pub fn create_table(path: &Path) -> Result<Self> {
+        let (output, extension) = (Self::create(path, Content::Text)?, extension(path));
         ensure!(
             !FOREIGN_EXTENSIONS.contains(&&*extension)
                 && InputFormat::guess(path).is_raw()
@@ -173,20 +179,20 @@ impl Output {
 
     /// Writes a model, for [`commit`](Self::commit) to put in place. Part of a model is of no use,
     /// so even a closed pipe is an error.
-    pub fn write_model(&mut self, model: &Model) -> anyhow::Result<()> {
+    pub fn write_model(&mut self, model: &Model) -> Result<()> {
         let bytes = model.to_bytes()?;
         self.write_all(&bytes).and_then(|()| self.flush()).with_context(|| self.name.clone())
     }
 
-    /// Writes all of a text, and puts the file in its place.
-    pub fn commit_text(mut self, text: &str) -> anyhow::Result<()> {
+    /// Writes a whole text, and puts the file in its place.
+    pub fn commit_text(mut self, text: &str) -> Result<()> {
         let written = self.write_all(text.as_bytes()).and_then(|()| self.flush());
-        written.map_err(|cause| dyparse::Error::Io { file: self.name.clone(), cause })?;
+        written.map_err(|cause| dyparse::Error::io(&self.name, cause))?;
         self.commit()
     }
 
     /// Puts a file in its place.
-    pub fn commit(self) -> anyhow::Result<()> {
+    pub fn commit(self) -> Result<()> {
         match self.sink {
             Sink::Stdout(_) => Ok(()),
             Sink::File(file) => Ok(file.commit()?),

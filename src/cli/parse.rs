@@ -1,13 +1,12 @@
 //! `dyparse parse`
 
-use std::path::PathBuf;
 use std::time::Instant;
 
-use dyparse::{Annotator, Event, InputFormat, Observer, ParseOptions, Step, Summary};
+use dyparse::inspect::Statistics;
+use dyparse::{Annotator, ParseOptions, Step, Summary};
 
-use super::inputs::{self, Input, InputArgs, OnError};
-use super::models::ModelArgs;
-use super::one_of;
+use super::inputs::{Input, OnError, StreamArgs};
+use super::options::{AnnotatorArgs, one_of};
 use super::outputs::OutputArgs;
 use super::progress::Progress;
 use crate::corpus::check_any_read;
@@ -15,24 +14,15 @@ use crate::corpus::check_any_read;
 /// Annotate raw text or CoNLL-U
 #[derive(clap::Args)]
 pub struct Args {
-    /// The files to read, compressed or not; `-` is standard input
-    #[arg(value_name = "FILE", default_value = "-")]
-    files: Vec<PathBuf>,
     #[command(flatten)]
-    models: ModelArgs,
-    /// The input format [default: conllu if the name or the first lines show it, otherwise text]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
-    input: Option<InputFormat>,
+    annotator: AnnotatorArgs,
     #[command(flatten)]
-    reading: InputArgs,
+    stream: StreamArgs,
     #[command(flatten)]
     output: OutputArgs,
     /// Run only these steps
     #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = one_of::<Step>())]
     only: Option<Vec<Step>>,
-    /// Predict all tags and lemmas anew
-    #[arg(long)]
-    retag: bool,
     /// Keep the given heads and labels, and complete the tree
     #[arg(long)]
     keep_arcs: bool,
@@ -54,21 +44,12 @@ pub struct Args {
     /// Record only SpaceAfter=No of the raw text's spacing
     #[arg(long)]
     normalized_spaces: bool,
-    /// The width of the beam [default: the model's]
-    #[arg(long, value_name = "N")]
-    beam: Option<usize>,
-    /// Drop items this far behind the best; `inf` keeps the beam full [default: the model's]
-    #[arg(long, value_name = "SCORE")]
-    threshold: Option<f32>,
     /// Do not merge equal items, to measure what merging gains
     #[arg(long)]
     no_merge: bool,
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// What to do with a sentence that cannot be read
-    #[arg(long, value_name = "ACTION", default_value = "stop")]
-    on_error: OnError,
     /// Report speed, items, merges and score-table hits on standard error
     #[arg(long)]
     stats: bool,
@@ -76,33 +57,29 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let annotator = Annotator::blend(&self.models.load()?, self.options())?;
-        let (progress, mut summary, start) =
-            (Progress::default(), Summary::default(), Instant::now());
-        self.output.write(&self.files, |files, writer| {
-            let (skipped, format) = (summary.skipped, writer.format());
+        let annotator = Annotator::blend(&self.annotator.load_models()?, self.options())?;
+        let (progress, mut summary) = (Progress::default(), Summary::default());
+        let start = Instant::now();
+        self.output.write(&self.stream.files, |files, writer| {
+            let (skipped_before, output_format) = (summary.skipped, writer.format());
             for path in files {
-                let (Input { text, name }, layout) =
-                    self.reading.open_for(&annotator, path, self.input)?;
+                let (Input { text, name }, format) =
+                    self.stream.reading.open_for(&annotator, path, self.annotator.input)?;
                 let render = |mut sentence| {
                     self.output.tidy(&mut sentence);
-                    format.render(&sentence)
+                    output_format.render(&sentence)
                 };
                 let write = |rendered| writer.write_rendered(&rendered);
-                let before = summary.clone();
-                annotator.stream(text, &name, layout, &mut summary, &progress, render, write)?;
-                check_any_read(
-                    &name,
-                    summary.sentences - before.sentences,
-                    summary.skipped - before.skipped,
-                )?;
+                let Summary { sentences, skipped, .. } = summary;
+                annotator.stream(text, &name, format, &mut summary, &progress, render, write)?;
+                check_any_read(&name, summary.sentences - sentences, summary.skipped - skipped)?;
             }
-            Ok(summary.skipped - skipped)
+            Ok(summary.skipped - skipped_before)
         })?;
         summary.warn_of_completed(&progress);
-        inputs::report_skipped(summary.skipped, &progress);
+        progress.warn_of_skipped(summary.skipped);
         if self.stats {
-            progress.event(Event::Note(&statistics(&summary, start.elapsed().as_secs_f64())));
+            print_statistics(&summary, start.elapsed().as_secs_f64(), &progress);
         }
         Ok(())
     }
@@ -110,47 +87,34 @@ impl Args {
     fn options(&self) -> ParseOptions {
         ParseOptions {
             only: self.only.clone(),
-            retag: self.retag,
             keep_arcs: self.keep_arcs,
             k_best: self.k_best,
             confidence: self.confidence,
-            beam: self.beam,
-            threshold: self.threshold,
             no_merge: self.no_merge,
             no_joint: self.no_joint,
             ranges: self.ranges,
             normalized_spaces: self.normalized_spaces,
             drop_enhanced: self.output.drop_enhanced,
             keep_enhanced: self.keep_enhanced,
-            check_language: self.models.models.is_empty(),
-            skip_errors: self.on_error == OnError::Skip,
+            skip_errors: self.stream.on_error == OnError::Skip,
             threads: self.threads,
+            ..self.annotator.options()
         }
     }
 }
 
-fn statistics(summary: &Summary, seconds: f64) -> String {
-    let (search, words) = (&summary.search, summary.words);
-    let mut lines = vec![
-        format!("sentences         {}", summary.sentences),
-        format!("words             {words}"),
-        format!("words a second    {:.0}", words as f64 / seconds),
-    ];
-    if search.steps > 0 {
-        let hits = 100.0 * search.score_hits as f64 / search.score_lookups.max(1) as f64;
-        lines.extend([
-            format!(
-                "items             {} ({:.2} a step)",
-                search.items,
-                search.items as f64 / search.steps as f64
-            ),
-            format!("merges            {}", search.merges),
-            format!(
-                "score-table hits  {} of {} ({hits:.1}%)",
-                search.score_hits, search.score_lookups
-            ),
-            format!("model score       {:.1}", search.model_score),
-        ]);
+fn print_statistics(summary: &Summary, seconds: f64, progress: &Progress) {
+    let Statistics { steps, items, merges, score_hits, score_lookups, .. } = summary.search;
+    progress.note(format!("sentences         {}", summary.sentences));
+    progress.note(format!("words             {}", summary.words));
+    progress.note(format!("words a second    {:.0}", summary.words as f64 / seconds));
+    if steps > 0 {
+        let items_per_step = items as f64 / steps as f64;
+        let hit_rate = 100.0 * score_hits as f64 / score_lookups.max(1) as f64;
+        progress.note(format!("items             {items} ({items_per_step:.2} a step)"));
+        progress.note(format!("merges            {merges}"));
+        progress
+            .note(format!("score-table hits  {score_hits} of {score_lookups} ({hit_rate:.1}%)"));
+        progress.note(format!("model score       {:.1}", summary.search.model_score));
     }
-    lines.join("\n")
 }

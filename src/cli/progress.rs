@@ -1,6 +1,7 @@
 //! Progress and warnings on standard error: bars on a terminal, plain lines elsewhere.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -21,9 +22,19 @@ impl Progress {
         self.bars.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn line(&self, text: &str) {
+    pub fn note(&self, text: impl Display) {
         // A closed standard error is no reason to stop the work.
         let _ = self.display.suspend(|| writeln!(io::stderr(), "{text}"));
+    }
+
+    pub fn warn(&self, text: impl Display) {
+        self.note(format!("warning: {text}"));
+    }
+
+    pub fn warn_of_skipped(&self, sentences: usize) {
+        if sentences > 0 {
+            self.warn(format!("sentences skipped: {sentences}"));
+        }
     }
 
     fn advance(&self, step: &str, done: usize, total: usize) {
@@ -48,14 +59,14 @@ impl Progress {
 impl Observer for Progress {
     fn event(&self, event: Event<'_>) {
         match event {
-            Event::Note(text) => self.line(text),
-            Event::Warning(text) => self.line(&format!("warning: {text}")),
+            Event::Note(text) => self.note(text),
+            Event::Warning(text) => self.warn(text),
             Event::Advance { step, done, total } if !self.display.is_hidden() => {
                 self.advance(step, done, total);
             }
             Event::Epoch { step, epoch, epochs, metric, score } => {
                 self.bars().remove(step);
-                self.line(&format!("{step}: epoch {epoch}/{epochs}, {metric} {score:.2}"));
+                self.note(format!("{step}: epoch {epoch}/{epochs}, {metric} {score:.2}"));
             }
             _ => {}
         }

@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Stdout};
 
-use dyparse::{
-    Binding, Event, InputFormat, Observer, OutputFormat, Program, Query, Result, Sentence, Writer,
-};
+use dyparse::{Binding, InputFormat, OutputFormat, Program, Query, Result, Sentence, Writer};
 
-use super::inputs::{self, InputArgs, OnError};
+use super::inputs::{self, StreamArgs};
 use super::progress::Progress;
 use super::streams::{STDOUT, stdout_error};
 use crate::corpus::spreadsheet::escape_formula;
@@ -19,9 +16,6 @@ use crate::corpus::spreadsheet::escape_formula;
 pub struct Args {
     /// What to ask of each tree, such as "arc(_, nsubj, W), lemma(W, L)"
     goal: String,
-    /// The treebank; `-` is standard input
-    #[arg(value_name = "FILE", default_value = "-")]
-    files: Vec<PathBuf>,
     /// Predicates for the goal to call: a .rules file or a shipped grammar
     #[arg(long, value_name = "NAME|FILE")]
     rules: Option<String>,
@@ -31,64 +25,59 @@ pub struct Args {
     /// Print the sentences that have an answer, as CoNLL-U
     #[arg(long, conflicts_with = "count")]
     sentences: bool,
-    /// What to do with a sentence that cannot be read
-    #[arg(long, value_name = "ACTION", default_value = "stop")]
-    on_error: OnError,
     #[command(flatten)]
-    reading: InputArgs,
+    stream: StreamArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let query = Query::new(&self.goal, self.rules.as_ref().map(Program::named).as_ref())?;
-        inputs::check(&self.files)?;
+        inputs::check(&self.stream.files)?;
         if self.sentences {
             let mut writer =
                 Writer::new(BufWriter::new(io::stdout()), STDOUT, OutputFormat::Conllu);
             self.search(&query, |sentence, _| writer.write(sentence))?;
             return Ok(writer.finish().map(drop)?);
         }
-        let mut table = Table(csv::WriterBuilder::new().delimiter(b'\t').from_writer(io::stdout()));
+        let mut table =
+            TsvWriter(csv::WriterBuilder::new().delimiter(b'\t').from_writer(io::stdout()));
         if self.count {
-            let mut counts = BTreeMap::new();
+            let mut counts = BTreeMap::<_, u64>::new();
             self.search(&query, |_, answers| {
-                answers.iter().for_each(|own| *counts.entry(values(own)).or_insert(0u64) += 1);
+                answers.iter().for_each(|answer| *counts.entry(values(answer)).or_default() += 1);
                 Ok(())
             })?;
             let mut counts = Vec::from_iter(counts);
             counts.sort_by_key(|&(_, count)| Reverse(count));
             table.row(&["count"], query.variables())?;
-            counts
-                .iter()
-                .try_for_each(|(answer, count)| table.row(&[&count.to_string()], answer))?;
+            for (answer, count) in counts {
+                table.row(&[&count.to_string()], &answer)?;
+            }
         } else {
             table.row(&["place", "sent_id"], query.variables())?;
             self.search(&query, |sentence, answers| {
                 let (file, line) = sentence.origin();
-                let (place, id) = (format!("{file}:{line}"), sentence.comment("sent_id"));
-                answers
-                    .iter()
-                    .try_for_each(|own| table.row(&[&place, id.unwrap_or("_")], &values(own)))
+                let leading =
+                    [&format!("{file}:{line}"), sentence.comment("sent_id").unwrap_or("_")];
+                answers.iter().try_for_each(|answer| table.row(&leading, &values(answer)))
             })?;
         }
         Ok(table.0.flush().map_err(stdout_error)?)
     }
 
-    /// Hands over each sentence that has answers.
+    /// Calls `visit` for each sentence that has answers.
     fn search(
         &self,
         query: &Query,
-        mut take: impl FnMut(&Sentence, &[Vec<Binding>]) -> Result<()>,
-    ) -> Result<()> {
+        mut visit: impl FnMut(&Sentence, &[Vec<Binding>]) -> Result<()>,
+    ) -> anyhow::Result<()> {
         let mut literals = query.literals();
-        let ask = |sentence| {
+        self.stream.for_each_sentence(&self.stream.files, InputFormat::Conllu, |sentence| {
             literals.observe(&sentence);
             let answers = query.answers(&sentence)?;
-            if answers.is_empty() { Ok(()) } else { take(&sentence, &answers) }
-        };
-        let (format, progress) = (InputFormat::Conllu, Progress::default());
-        self.reading.for_each_sentence(&self.files, format, self.on_error, &progress, ask)?;
-        literals.warnings().iter().for_each(|warning| progress.event(Event::Warning(warning)));
+            if answers.is_empty() { Ok(()) } else { visit(&sentence, &answers) }
+        })?;
+        literals.warnings().iter().for_each(|warning| Progress::default().warn(warning));
         Ok(())
     }
 }
@@ -97,10 +86,10 @@ fn values(answer: &[Binding]) -> Vec<String> {
     answer.iter().map(Binding::to_string).collect()
 }
 
-/// A tab-separated table that pandas, R and spreadsheets read back row for row.
-struct Table<W: Write>(csv::Writer<W>);
+/// Writes a tab-separated table that pandas, R and spreadsheets read back row for row.
+struct TsvWriter(csv::Writer<Stdout>);
 
-impl<W: Write> Table<W> {
+impl TsvWriter {
     fn row(&mut self, leading: &[&str], values: &[String]) -> Result<()> {
         let cells = leading.iter().copied().chain(values.iter().map(String::as_str));
         let cells: Vec<_> = cells.map(escape_formula).collect();

@@ -1,13 +1,13 @@
 //! `dyparse serve`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::value_parser;
-use dyparse::Model;
 
-use super::models::expand_folder;
+use super::options::expand_folders;
 use super::progress::Progress;
+use crate::annotate::thread_count;
 use crate::server::{self, Catalogue, Limits, Origin, Service};
 
 /// Serve UDPipe's REST routes and a page that draws trees
@@ -44,31 +44,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let limits = Limits {
             body: self.max_body,
-            threads: self.threads.map_or_else(cores, usize::from),
+            threads: thread_count(self.threads.map(usize::from))?,
             requests: self.max_requests.into(),
             timeout: Duration::from_secs(self.timeout.into()),
         };
-        let service = Service::new(self.load()?, limits);
+        let service = Service::new(Catalogue::open(&expand_folders(&self.models)?)?, limits);
         server::serve(service, (&self.host, self.port), self.allow_origin, &Progress::default())
     }
-
-    fn load(&self) -> anyhow::Result<Catalogue> {
-        if self.models.is_empty() {
-            return Catalogue::built_in();
-        }
-        let mut models = Vec::new();
-        for path in &self.models {
-            for file in expand_folder(path)? {
-                models.push((name(&file), Model::open(&file)?));
-            }
-        }
-        Catalogue::new(models)
-    }
-}
-
-fn name(file: &Path) -> String {
-    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

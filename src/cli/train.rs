@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use dyparse::io::{Content, ReadOptions};
 use dyparse::{Config, Model, Step, Trainer};
+use serde::Serialize;
 
 use super::inputs::{self, InputArgs, OnError};
-use super::one_of;
-use super::outputs::{Output, replaces_input};
+use super::options::one_of;
+use super::outputs::Output;
 use super::progress::Progress;
 
 /// Train a model on a treebank
@@ -104,26 +105,21 @@ pub struct TrainingArgs {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
-        let progress = Progress::default();
+    pub fn run(self) -> Result<()> {
         let from = &self.training.from;
         let out = self.out.as_ref().or(from.as_ref().filter(|from| from.is_file()));
         let out = out.context("--in-place needs --from to name a model file")?;
-        let in_place = replaces_input(out, from.as_slice(), self.in_place)?;
-        let mut output = Output::open(out, Content::Model, in_place)?;
-        output.write_model(&self.training.trainer(&progress)?.train(&progress)?)?;
+        let mut output =
+            Output::create_or_replace(out, Content::Model, from.as_slice(), self.in_place)?;
+        output.write_model(&self.training.trainer()?.train(&Progress::default())?)?;
         output.commit()
     }
 }
 
 impl TrainingArgs {
-    fn config(&self, from: Option<&Model>) -> dyparse::Result<Config> {
-        fn set(
-            config: &mut Config,
-            key: &str,
-            value: &Option<impl serde::Serialize>,
-        ) -> dyparse::Result<()> {
-            value.as_ref().map_or(Ok(()), |value| config.set(key, value).map(drop))
+    fn config(&self, from: Option<&Model>) -> Result<Config> {
+        fn set(config: &mut Config, key: &str, flag: &Option<impl Serialize>) -> Result<()> {
+            Ok(flag.iter().try_for_each(|value| config.set(key, value).map(drop))?)
         }
         let start = self.config.as_ref().map(Config::read).or_else(|| from.map(Config::continuing));
         let mut config = start.transpose()?.unwrap_or_default();
@@ -149,7 +145,7 @@ impl TrainingArgs {
         Ok(config)
     }
 
-    pub fn trainer(&self, progress: &Progress) -> anyhow::Result<Trainer> {
+    pub fn trainer(&self) -> Result<Trainer> {
         let from = self.from.as_ref().map(Model::open).transpose()?;
         let config = self.config(from.as_ref())?;
         inputs::check(self.files.iter().chain(&self.dev).chain(&self.others))?;
@@ -158,7 +154,7 @@ impl TrainingArgs {
             multiple_roots_okay: self.multiple_roots_okay,
             ..ReadOptions::default()
         };
-        let read = |paths| self.reading.read_treebanks(paths, options, progress);
+        let read = |paths| self.reading.read_treebanks(paths, options);
         let mut trainer = Trainer::new(config, read(&self.files)?);
         if self.dev.is_some() {
             trainer = trainer.dev(read(self.dev.as_slice())?);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::ensure;
 use dyparse::Tuner;
 use dyparse::io::Content;
 
@@ -45,7 +46,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let progress = Progress::default();
-        let tuner = Tuner::new(self.training.trainer(&progress)?).folds(self.folds);
+        let tuner = Tuner::new(self.training.trainer()?).folds(self.folds);
         let Some(out) = &self.out else {
             return streams::print_report(tuner.ablate(&progress)?, self.json);
         };
@@ -54,30 +55,23 @@ impl Args {
             name.push(ending);
             PathBuf::from(name)
         };
-        anyhow::ensure!(
-            !streams::is_standard(out),
-            "tune writes several files, so -o must name one"
-        );
-        let mut output = Output::open(out, Content::Model, false)?;
-        // The config is written after the trials, but has to be refused before them.
-        Output::open(&beside(".toml"), Content::Config, false)?;
+        ensure!(!streams::is_standard(out), "tune writes several files, so -o must name one");
+        let mut output = Output::create(out, Content::Model)?;
+        // The config is written after the trials, but a bad name for it should fail before them.
+        Output::create(&beside(".toml"), Content::Config)?;
         let trials = match self.trial {
             Some(number) => number..number.saturating_add(1),
             None => 0..self.trials.unwrap_or(usize::MAX),
         };
-        let tuner = tuner.budget(self.budget).trials(trials).journal(beside(".trials"));
-        let tuning = self
-            .vary
-            .iter()
-            .try_fold(tuner, |tuner, values| tuner.vary(values))?
-            .tune(&progress)?;
-        // A full disk has to show before the config is replaced.
+        let mut tuner = tuner.budget(self.budget).trials(trials).journal(beside(".trials"));
+        for values in &self.vary {
+            tuner = tuner.vary(values)?;
+        }
+        let tuning = tuner.tune(&progress)?;
+        // The model is written first, so that a full disk fails before the config is replaced.
         output.write_model(&tuning.model)?;
         tuning.config.save(beside(".toml"))?;
         output.commit()?;
-        if self.json {
-            return Ok(streams::print(serde_json::to_string_pretty(&tuning.trials)? + "\n")?);
-        }
-        Ok(streams::print(tuning)?)
+        if self.json { streams::print_json(&tuning.trials) } else { streams::print(tuning) }
     }
 }

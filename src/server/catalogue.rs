@@ -1,9 +1,11 @@
 //! The models that are served, and how a request names one.
 
+use std::path::PathBuf;
+
 use isolang::Language;
 use serde_json::{Map, Value, json};
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::annotate::{Annotator, ParseOptions};
 use crate::model::Model;
 
@@ -17,7 +19,7 @@ const BIBLIOGRAPHIC_CODES: [(&str, &str); 20] = [
     ("tib", "bo"), ("wel", "cy"),
 ];
 
-pub(super) struct Entry {
+pub(super) struct ServedModel {
     pub(super) name: String,
     pub(super) model: Model,
     language: Option<Language>,
@@ -25,58 +27,60 @@ pub(super) struct Entry {
 
 pub(crate) struct Catalogue {
     /// The models in the order given. The first is the default.
-    entries: Vec<Entry>,
-    /// Whether the models were named when the server started. If not, nobody has said that the text
-    /// will be English.
-    pub(super) is_chosen: bool,
+    entries: Vec<ServedModel>,
+    /// Whether no model was named when the server started. The text may then be in any language.
+    pub(super) is_built_in: bool,
+}
+
+impl ServedModel {
+    fn new(name: String, model: Model) -> Self {
+        // A model that records no language may be named for it, as `fr_sequoia` is.
+        let language = model.language().or(name.split(['-', '_']).next()).and_then(language);
+        Self { name, model, language }
+    }
 }
 
 impl Catalogue {
-    /// The catalogue of a server for which no model was named.
-    pub(crate) fn built_in() -> anyhow::Result<Self> {
-        let english = (Model::ENGLISH.to_owned(), Model::english()?);
-        Ok(Self { is_chosen: false, ..Self::new(vec![english])? })
-    }
-
-    pub(crate) fn new(models: Vec<(String, Model)>) -> anyhow::Result<Self> {
-        anyhow::ensure!(!models.is_empty(), "there is no model to serve");
-        let mut entries: Vec<Entry> = Vec::new();
-        for (name, model) in models {
+    /// Serves each of `files` under its name without the extension, or else the built-in model.
+    pub(crate) fn open(files: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut entries: Vec<ServedModel> = Vec::new();
+        for file in files {
+            let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let model = Model::open(file)?;
             let unique = entries.iter().all(|earlier| earlier.name != name);
             anyhow::ensure!(unique, "two models are called `{name}`; rename one of the files");
-            // A model that records no language may be named for it, as `fr_sequoia` is.
-            let language = model.language().or(name.split(['-', '_']).next()).and_then(language);
-            entries.push(Entry { name, model, language });
+            entries.push(ServedModel::new(name, model));
         }
-        Ok(Self { entries, is_chosen: true })
+        if files.is_empty() {
+            entries.push(ServedModel::new(Model::ENGLISH.to_owned(), Model::english()?));
+        }
+        Ok(Self { entries, is_built_in: files.is_empty() })
     }
 
     /// The answer of `/models`.
     pub(super) fn describe(&self) -> Value {
-        let steps: Map<_, _> = self
-            .entries
-            .iter()
-            .map(|entry| (entry.name.clone(), json!(entry.model.steps())))
-            .collect();
+        let entries = || self.entries.iter();
+        let steps =
+            Map::from_iter(entries().map(|entry| (entry.name.clone(), json!(entry.model.steps()))));
         let options = ParseOptions { confidence: true, ..ParseOptions::default() };
-        let confident: Vec<_> = (self.entries.iter())
+        let confident: Vec<_> = entries()
             .filter(|entry| Annotator::new(&entry.model, options.clone()).is_ok())
             .map(|entry| &entry.name)
             .collect();
         json!({ "models": steps, "default_model": self.entries[0].name, "confidence": confident })
     }
 
-    /// The model with the name `wanted`. Failing that, it is the first whose name goes on from
-    /// there with a hyphen, and then the first for that language, as in UDPipe's service.
-    pub(super) fn find(&self, wanted: Option<&str>) -> Result<&Entry, Refusal> {
+    /// The model called `wanted`. As in UDPipe's service, the next choices are the first model whose
+    /// name starts with `wanted` and a hyphen, and then the first model for the language `wanted`.
+    pub(super) fn find(&self, wanted: Option<&str>) -> Result<&ServedModel, Refusal> {
         let Some(wanted) = wanted else { return Ok(&self.entries[0]) };
-        let by_prefix =
-            || self.entries.iter().find(|it| it.name.starts_with(&format!("{wanted}-")));
+        let prefix = format!("{wanted}-");
+        let by_name = self.entries.iter().find(|entry| entry.name == wanted);
+        let by_prefix = || self.entries.iter().find(|entry| entry.name.starts_with(&prefix));
         let by_language = || {
             let language = language(wanted)?;
             self.entries.iter().find(|entry| entry.language == Some(language))
         };
-        let by_name = self.entries.iter().find(|entry| entry.name == wanted);
         by_name.or_else(by_prefix).or_else(by_language).ok_or_else(|| {
             let names: Vec<_> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
             Refusal::bad(format!("unknown model `{wanted}`; choose from {}", names.join(", ")))

@@ -1,15 +1,16 @@
 //! The parameters of a request, from its query and from a URL-encoded or multipart body.
 //!
-//! axum's own extractors replace invalid UTF-8 without a word, so they only supply the bytes.
+//! axum's own extractors silently replace invalid UTF-8, so they are used only to get the bytes.
 
 use std::collections::HashMap;
 use std::fmt::Display;
 
 use axum::body::{Bytes, HttpBody};
+use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::{Method, StatusCode, header};
 
-use super::Refusal;
+use super::refusal::Refusal;
 
 const URL_ENCODED: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
@@ -43,15 +44,12 @@ impl Form {
                 form.add_encoded(&body.map_err(|e| refuse(e.status(), e.body_text()))?)?;
             }
             MULTIPART => {
-                let mut parts =
-                    Multipart::from_request(request, &()).await.map_err(Refusal::bad)?;
-                while let Some(part) =
-                    parts.next_field().await.map_err(|e| refuse(e.status(), e.body_text()))?
-                {
+                let refuse = |error: MultipartError| refuse(error.status(), error.body_text());
+                let parts = Multipart::from_request(request, &()).await;
+                let mut parts = parts.map_err(Refusal::bad)?;
+                while let Some(part) = parts.next_field().await.map_err(refuse)? {
                     let name = part.name().unwrap_or_default().to_owned();
-                    let value =
-                        part.bytes().await.map_err(|e| refuse(e.status(), e.body_text()))?;
-                    form.add(name, value.into())?;
+                    form.add(name, part.bytes().await.map_err(refuse)?.into())?;
                 }
             }
             other => {

@@ -1,4 +1,4 @@
-//! Connections, from the first to a clean shutdown.
+//! Accepts connections until a signal arrives, and then finishes the requests under way.
 
 use std::io;
 use std::pin::pin;
@@ -14,10 +14,10 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::signal;
 use tokio::sync::watch;
 
-use super::origin::Access;
+use super::origin::{Access, Origin};
 use super::routes::router;
+use super::service::Service;
 use super::socket::Socket;
-use super::{Origin, Service};
 use crate::progress::{Event, Observer};
 
 /// How long the requests under way may take after a signal to stop.

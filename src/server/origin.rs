@@ -3,7 +3,7 @@
 //! A browser says where a request comes from in `Sec-Fetch-Site`, `Origin` or `Referer`. A client
 //! that is no browser sends none of them, and is let in. A site can also point its own name at a
 //! loopback address (DNS rebinding). The browser then takes the server for a part of that site, and
-//! only `Host` gives this away.
+//! only the header `Host` reveals this.
 
 use std::net::IpAddr;
 use std::str::FromStr;
@@ -11,7 +11,7 @@ use std::str::FromStr;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 
-use super::Refusal;
+use super::refusal::Refusal;
 
 const ANY: &str = "*";
 /// What a browser sends as the origin of a local file or a sandboxed frame.
@@ -57,14 +57,13 @@ pub(super) struct Access {
 impl Access {
     /// Refuses a request that reached loopback under a name that is not the server's.
     pub(super) fn check_host(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let (Some(own), Some(host)) = (&self.loopback_name, text(headers, "host")) else {
-            return Ok(());
-        };
+        let Some(ours) = &self.loopback_name else { return Ok(()) };
+        let Some(host) = text(headers, "host") else { return Ok(()) };
         let is_known = |name: String| {
             let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
             address.is_ok_and(|address| address.is_loopback())
                 || name.rsplit('.').next() == Some("localhost")
-                || name.eq_ignore_ascii_case(own)
+                || name.eq_ignore_ascii_case(ours)
                 || self.allowed.iter().any(|origin| origin.host().as_ref() == Some(&name))
         };
         let name = host.parse::<Authority>().map(|host| host.host().to_ascii_lowercase());
@@ -78,25 +77,27 @@ impl Access {
     pub(super) fn check_site(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let source = text(headers, "origin").or(text(headers, "referer"));
         let origin = source.and_then(|source| source.parse::<Origin>().ok());
-        let is_own = match text(headers, "sec-fetch-site") {
+        let is_same_origin = match text(headers, "sec-fetch-site") {
             // `none` is an address that the user typed or bookmarked.
             Some(relation) => matches!(relation, "same-origin" | "none"),
             None if source.is_none() => true,
             None => {
                 // A proxy may have ended TLS, so the server's own page can have either scheme.
                 let host = text(headers, "host").unwrap_or_default();
-                let own = ["http", "https"].map(|scheme| format!("{scheme}://{host}").parse().ok());
-                origin.is_some() && own.contains(&origin)
+                let ours =
+                    ["http", "https"].map(|scheme| format!("{scheme}://{host}").parse().ok());
+                origin.is_some() && ours.contains(&origin)
             }
         };
-        if is_own || self.allows_any() || origin.is_some_and(|it| self.allowed.contains(&it)) {
+        let is_allowed = origin.is_some_and(|origin| self.allowed.contains(&origin));
+        if is_same_origin || is_allowed || self.allows_any() {
             return Ok(());
         }
         Err(forbidden("the request comes from a page of another site".to_owned()))
     }
 
     /// The value of `Access-Control-Allow-Origin`, which lets an allowed site read the answer.
-    pub(super) fn reader(&self, headers: &HeaderMap) -> Option<HeaderValue> {
+    pub(super) fn allow_origin_header(&self, headers: &HeaderMap) -> Option<HeaderValue> {
         if self.allows_any() {
             return Some(HeaderValue::from_static(ANY));
         }

@@ -1,14 +1,14 @@
 //! The values of the parameter `output`: the library's formats, and UDPipe's options for them.
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::corpus::{OutputFormat, Sentence, Word, Writer};
 use crate::error::{Error, Result};
 
 const MAX_RESULT_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy)]
-pub(super) enum Output {
-    Format(OutputFormat),
+pub(super) enum Format {
+    Plain(OutputFormat),
     /// The horizontal or vertical format, with a blank line between paragraphs.
     Paragraphs(OutputFormat),
     /// The text of each sentence on a line, with a blank line between paragraphs.
@@ -19,16 +19,16 @@ pub(super) enum Output {
     Page,
 }
 
-impl Output {
+impl Format {
     pub(super) fn new(value: &str) -> Result<Self, Refusal> {
         Ok(match value.split_once('=').unwrap_or((value, "")) {
             ("page", "") => Self::Page,
-            ("plaintext", "") => Self::Format(OutputFormat::Text),
+            ("plaintext", "") => Self::Plain(OutputFormat::Text),
             ("plaintext" | "text", "normalized_spaces") => Self::NormalizedText,
             ("horizontal", "paragraphs") => Self::Paragraphs(OutputFormat::Horizontal),
             ("vertical", "paragraphs") => Self::Paragraphs(OutputFormat::Vertical),
             ("conllu", "v1") => Self::ConlluV1,
-            (name, "") | (name @ "conllu", "v2") => Self::Format(name.parse()?),
+            (name, "") | (name @ "conllu", "v2") => Self::Plain(name.parse()?),
             _ => {
                 return Err(Refusal::bad(format!(
                     "unknown output `{value}`; the formats with options are conllu=v1, conllu=v2, \
@@ -39,9 +39,9 @@ impl Output {
     }
 }
 
-/// The `result` of an answer, while its sentences arrive.
+/// Builds the `result` of an answer, sentence by sentence.
 pub(super) struct Document {
-    output: Output,
+    output: Format,
     /// Holds the document if it has one of the library's formats.
     writer: Option<Writer<Vec<u8>>>,
     /// Holds the document otherwise.
@@ -50,9 +50,9 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn new(output: Output) -> Self {
+    pub(super) fn new(output: Format) -> Self {
         let writer = match output {
-            Output::Format(format) => Some(Writer::new(Vec::new(), "result", format)),
+            Format::Plain(format) => Some(Writer::new(Vec::new(), "result", format)),
             _ => None,
         };
         Self { output, writer, text: String::new(), size: 0 }
@@ -61,15 +61,18 @@ impl Document {
     pub(super) fn push(&mut self, sentence: Sentence) -> Result<()> {
         let gap = if self.size > 0 && sentence.starts_paragraph() { "\n" } else { "" };
         let piece = match self.output {
-            Output::Format(format) => {
+            Format::Plain(format) => {
                 let rendered = format.render(&sentence);
                 self.grow(rendered.size())?;
-                return self.writer.iter_mut().try_for_each(|it| it.write_rendered(&rendered));
+                let writer = self.writer.as_mut().expect("a plain format has a writer");
+                return writer.write_rendered(&rendered);
             }
-            Output::Paragraphs(format) => format!("{gap}{}", format.render(&sentence).as_str()),
-            Output::NormalizedText => format!("{gap}{}\n", sentence.text()),
-            Output::ConlluV1 => OutputFormat::Conllu.render(&version_1(sentence)).as_str().into(),
-            Output::Page => sentence.to_page_record(),
+            Format::Paragraphs(format) => {
+                format!("{gap}{}", format.render(&sentence).as_str())
+            }
+            Format::NormalizedText => format!("{gap}{}\n", sentence.text()),
+            Format::ConlluV1 => OutputFormat::Conllu.render(&version_1(sentence)).as_str().into(),
+            Format::Page => sentence.to_page_record(),
         };
         self.grow(piece.len())?;
         self.text += &piece;

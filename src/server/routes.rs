@@ -10,7 +10,8 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
 use super::origin::Access;
-use super::{Refusal, Service};
+use super::refusal::Refusal;
+use super::service::Service;
 
 const JSON: &str = "application/json; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -27,12 +28,12 @@ const FILES: [(&str, &str, &str); 6] = [
 
 pub(super) fn router(service: Service, access: Access) -> Router {
     let catalogue = service.catalogue.describe().to_string();
-    let models = move || std::future::ready(typed(JSON, catalogue.clone()));
+    let models = move || std::future::ready(with_type(JSON, catalogue.clone()));
     let mut router = Router::new()
         .route("/models", get(models.clone()).post(models))
         .route("/process", get(process).post(process));
-    for (path, kind, text) in FILES {
-        router = router.route(path, get(move || async move { typed(kind, text) }));
+    for (path, media_type, text) in FILES {
+        router = router.route(path, get(move || async move { with_type(media_type, text) }));
     }
     let refuse =
         |status, reason: &'static str| move || async move { Refusal(status, reason.into()) };
@@ -44,26 +45,23 @@ pub(super) fn router(service: Service, access: Access) -> Router {
         .with_state(Arc::new(service))
 }
 
-async fn process(
-    State(service): State<Arc<Service>>,
-    request: Request,
-) -> Result<Response, Refusal> {
-    Ok(typed(JSON, service.process(request).await?))
+async fn process(State(service): State<Arc<Service>>, request: Request) -> impl IntoResponse {
+    service.process(request).await.map(|json| with_type(JSON, json))
 }
 
-fn typed(kind: &'static str, body: impl IntoResponse) -> Response {
-    ([(header::CONTENT_TYPE, kind)], body).into_response()
+fn with_type(media_type: &'static str, body: impl IntoResponse) -> Response {
+    ([(header::CONTENT_TYPE, media_type)], body).into_response()
 }
 
 /// Refuses other sites, and keeps a browser from taking a client's text for a page or a script.
 async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let reader = access.reader(request.headers());
-    let mut verdict = access.check_host(request.headers());
+    let allowed_origin = access.allow_origin_header(request.headers());
+    let mut permission = access.check_host(request.headers());
     // Any site may link to the page, which does no work by being opened.
     if request.uri().path() != "/" {
-        verdict = verdict.and_then(|()| access.check_site(request.headers()));
+        permission = permission.and_then(|()| access.check_site(request.headers()));
     }
-    let mut response = match verdict {
+    let mut response = match permission {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
@@ -71,6 +69,6 @@ async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) 
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::VARY, HeaderValue::from_static("Origin"));
-    headers.extend(reader.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    headers.extend(allowed_origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
     response
 }

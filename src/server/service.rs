@@ -1,7 +1,6 @@
-//! The limits on the work that the models are given.
+//! Answers `/process` within the limits on requests, threads and time.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use axum::body::Bytes;
@@ -10,9 +9,10 @@ use axum::http::StatusCode;
 use serde::Serialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::catalogue::Catalogue;
 use super::form::Form;
-use super::job::Job;
-use super::{Catalogue, Refusal};
+use super::process::ProcessRequest;
+use super::refusal::Refusal;
 use crate::progress::{Event, Observer};
 
 const MAX_WARNINGS: usize = 20;
@@ -46,12 +46,12 @@ struct Answer<'a> {
 }
 
 /// The bytes of an answer. Its request counts against the limit until they are written or dropped.
-struct Unsent {
+struct AnswerBytes {
     json: Vec<u8>,
     _request: OwnedSemaphorePermit,
 }
 
-impl AsRef<[u8]> for Unsent {
+impl AsRef<[u8]> for AnswerBytes {
     fn as_ref(&self) -> &[u8] {
         &self.json
     }
@@ -74,75 +74,65 @@ impl Service {
             let reason = format!("the limit of {requests} requests at once is reached; try again");
             Refusal(StatusCode::TOO_MANY_REQUESTS, reason)
         })?;
-        let form =
-            tokio::time::timeout(timeout, Form::read(request, body)).await.map_err(|_| {
-                let reason = format!("the body did not arrive in {} seconds", timeout.as_secs());
-                Refusal(StatusCode::REQUEST_TIMEOUT, reason)
-            })?;
-        let mut job = Job::new(form?)?;
-        if job.model.is_none() && !self.catalogue.is_chosen {
-            job.check_language();
-        }
+        let Ok(form) = tokio::time::timeout(timeout, Form::read(request, body)).await else {
+            let reason = format!("the body did not arrive in {} seconds", timeout.as_secs());
+            return Err(Refusal(StatusCode::REQUEST_TIMEOUT, reason));
+        };
+        let mut request = ProcessRequest::new(form?)?;
+        request.options.check_language = request.model.is_none() && self.catalogue.is_built_in;
         let thread = self.threads.clone().acquire_owned().await.expect("it is never closed");
-        // This future is dropped when the client leaves, which stops the work.
-        let waiting = Waiting::default();
-        let client = waiting.0.clone();
+        // If the client leaves, this future is dropped together with `client`, which stops the work.
+        let client = Arc::new(());
+        let observer = RequestObserver { client: Arc::downgrade(&client), ..Default::default() };
         let work = tokio::task::spawn_blocking(move || {
             let _thread = thread;
-            self.answer(&job, &client)
+            self.answer(&request, &observer)
         });
         let json = (work.await)
             .map_err(|bug| Refusal(StatusCode::INTERNAL_SERVER_ERROR, bug.to_string()))??;
-        Ok(Bytes::from_owner(Unsent { json, _request: admitted }))
+        Ok(Bytes::from_owner(AnswerBytes { json, _request: admitted }))
     }
 
-    fn answer(&self, job: &Job, client: &Client) -> Result<Vec<u8>, Refusal> {
-        let entry = self.catalogue.find(job.model.as_deref())?;
-        let result = job.run(&entry.model, client)?;
+    fn answer(
+        &self,
+        request: &ProcessRequest,
+        observer: &RequestObserver,
+    ) -> Result<Vec<u8>, Refusal> {
+        let entry = self.catalogue.find(request.model.as_deref())?;
+        let result = request.run(&entry.model, observer)?;
         let answer = Answer {
             model: &entry.name,
             acknowledgements: [concat!("dyparse ", env!("CARGO_PKG_VERSION"))],
             result: &result,
-            warnings: &client.warnings.lock().unwrap_or_else(PoisonError::into_inner),
+            warnings: &observer.warnings.lock().unwrap_or_else(PoisonError::into_inner),
         };
         Ok(serde_json::to_vec(&answer).expect("strings are always valid JSON"))
     }
 }
 
-/// The observer of one job.
+/// Collects the warnings of one request, and cancels its work when the client is gone.
 #[derive(Default)]
-struct Client {
-    gone: AtomicBool,
+struct RequestObserver {
+    client: Weak<()>,
     warnings: Mutex<Vec<String>>,
 }
 
-impl Observer for Client {
+impl Observer for RequestObserver {
     fn event(&self, event: Event<'_>) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         if let Event::Warning(text) = event
             && warnings.len() < MAX_WARNINGS
         {
             // The library calls an input without a name `<string>`.
-            warnings.push(
-                match text.strip_prefix("<string>:").and_then(|it| it.split_once(": ")) {
-                    Some((line, message)) => format!("line {line} of `data`: {message}"),
-                    None => text.to_owned(),
-                },
-            );
+            let located = text.strip_prefix("<string>:").and_then(|rest| rest.split_once(": "));
+            warnings.push(match located {
+                Some((line, message)) => format!("line {line} of `data`: {message}"),
+                None => text.to_owned(),
+            });
         }
     }
 
     fn cancelled(&self) -> bool {
-        self.gone.load(Ordering::Relaxed)
-    }
-}
-
-/// Marks its client as gone when it is dropped.
-#[derive(Default)]
-struct Waiting(Arc<Client>);
-
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        self.0.gone.store(true, Ordering::Relaxed);
+        self.client.strong_count() == 0
     }
 }

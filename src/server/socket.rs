@@ -20,7 +20,7 @@ pub(super) struct Socket {
 
 impl Socket {
     pub(super) fn new(stream: TcpStream, timeout: Duration) -> Self {
-        // A connection that fails concerns only its client.
+        // If this fails, answers are only slower.
         let _ = stream.set_nodelay(true);
         Self { stream, timeout, deadline: None }
     }
@@ -31,7 +31,7 @@ impl Socket {
     /// still arriving, they would see a broken pipe in place of the refusal (RFC 9112, section 9.6).
     pub(super) async fn close(mut self) {
         if self.deadline.is_some() {
-            // The answer was not taken. A reset frees what the system still holds of it.
+            // The client did not read the answer. A reset frees the unsent bytes in the kernel.
             let _ = self.stream.set_zero_linger();
             return;
         }

@@ -1,8 +1,8 @@
-//! What the parameters of `/process` ask for, and the work that answers them.
+//! The route `/process`: translates UDPipe's parameters into the library's options, and annotates.
 
-use super::Refusal;
 use super::form::Form;
-use super::output::{Document, Output};
+use super::output::{Document, Format};
+use super::refusal::Refusal;
 use crate::annotate::{Annotator, ParseOptions, Summary};
 use crate::config::Step;
 use crate::corpus::{InputFormat, Sentence, Word, detect_conllu};
@@ -13,21 +13,21 @@ use crate::progress::Observer;
 /// The widest beam that a client may ask for.
 const MAX_BEAM: usize = 64;
 
-pub(super) struct Job {
+pub(super) struct ProcessRequest {
     data: String,
     pub(super) model: Option<String>,
     input: InputFormat,
-    output: Output,
+    output: Format,
     /// The steps whose columns the client asked for.
     steps: Vec<Step>,
     /// Whether the client asked for sentences to be found jointly with parsing.
     joint: bool,
-    options: ParseOptions,
-    /// The options that were understood, and have no effect here.
+    pub(super) options: ParseOptions,
+    /// The options of UDPipe that the client gave, and that have no effect in dyparse.
     ignored: Vec<String>,
 }
 
-impl Job {
+impl ProcessRequest {
     pub(super) fn new(mut form: Form) -> Result<Self, Refusal> {
         let data = form.take("data").ok_or_else(|| Refusal::bad("`data` is missing"))?;
         let tokenizer = form.take("tokenizer");
@@ -36,31 +36,28 @@ impl Job {
         let [model, input, output] = ["model", "input", "output"]
             .map(|name| form.take(name).filter(|value| !value.is_empty()));
         let steps = [tagger.as_ref().map(|_| Step::Tagger), parser.as_ref().map(|_| Step::Parser)];
-        let mut job = Self {
+        let retag = tagger.is_some();
+        let mut request = Self {
             data,
             model,
             input: InputFormat::Conllu,
-            output: Output::new(output.as_deref().unwrap_or("conllu"))?,
+            output: Format::new(output.as_deref().unwrap_or("conllu"))?,
             steps: steps.into_iter().flatten().collect(),
             joint: false,
-            options: ParseOptions {
-                retag: tagger.is_some(),
-                threads: Some(1),
-                ..ParseOptions::default()
-            },
+            options: ParseOptions { retag, threads: Some(1), ..ParseOptions::default() },
             ignored: Vec::new(),
         };
-        // Clients send their default `input` along with `tokenizer`, which overrides it.
+        // Clients send their default `input` along with `tokenizer`, which overrides sentence.
         match (tokenizer, input) {
-            (Some(tokenizer), _) => job.set_tokenizer(&tokenizer)?,
-            (None, Some(input)) => job.set_input(&input)?,
+            (Some(tokenizer), _) => request.set_tokenizer(&tokenizer)?,
+            (None, Some(input)) => request.set_input(&input)?,
             (None, None) => {}
         }
         if let Some(option) = options(&tagger.unwrap_or_default()).next() {
-            return Err(unknown(option, "tagger", "no options"));
+            return Err(unknown_option(option, "tagger", "no options"));
         }
-        job.set_parser(&parser.unwrap_or_default())?;
-        Ok(job)
+        request.set_parser(&parser.unwrap_or_default())?;
+        Ok(request)
     }
 
     fn set_input(&mut self, value: &str) -> Result<(), Refusal> {
@@ -88,7 +85,7 @@ impl Job {
                 ) => self.ignored.push(name.to_owned()),
                 _ => {
                     let known = "presegmented, ranges, normalized_spaces, joint_with_parsing";
-                    return Err(unknown(option, "tokenizer", known));
+                    return Err(unknown_option(option, "tokenizer", known));
                 }
             }
         }
@@ -99,16 +96,11 @@ impl Job {
         for option in options(list) {
             match option {
                 ("confidence", "" | "1") => self.options.confidence = true,
-                ("beam_search", width) => self.options.beam = Some(beam(width)?),
-                _ => return Err(unknown(option, "parser", "confidence, beam_search=N")),
+                ("beam_search", width) => self.options.beam = Some(beam_width(width)?),
+                _ => return Err(unknown_option(option, "parser", "confidence, beam_search=N")),
             }
         }
         Ok(())
-    }
-
-    /// Makes the job refuse text that is plainly not in the language of its model.
-    pub(super) fn check_language(&mut self) {
-        self.options.check_language = true;
     }
 
     /// The annotated data, in the output format.
@@ -118,7 +110,7 @@ impl Job {
         }
         if self.input.is_raw() && detect_conllu(self.data.as_bytes(), "data")?.0 {
             return Err(Refusal::bad(
-                "the input is CoNLL-U, not raw text; read it as CoNLL-U, with no tokenizer",
+                "the input is CoNLL-U, not raw text; read sentence as CoNLL-U, with no tokenizer",
             ));
         }
         for name in &self.ignored {
@@ -126,7 +118,6 @@ impl Job {
         }
         let mut steps = self.steps.clone();
         if self.joint && model.segments_jointly() {
-            // Joint segmentation needs every step. Columns that were not asked for are cleared.
             steps.extend(model.steps());
         } else if self.joint {
             observer.warn(
@@ -141,15 +132,16 @@ impl Job {
             error => error,
         })?;
         let mut document = Document::new(self.output);
-        let finish = |sentence| if self.joint { self.clear_unasked(sentence) } else { sentence };
+        let finish = |sentence| if self.joint { self.requested_only(sentence) } else { sentence };
+        let write = |sentence| document.push(sentence);
         let (data, summary) = (self.data.as_bytes(), &mut Summary::default());
-        annotator
-            .stream(data, "", self.input, summary, observer, finish, |it| document.push(it))
-            .map_err(|error| self.refusal(error))?;
+        let result = annotator.stream(data, "", self.input, summary, observer, finish, write);
+        result.map_err(|error| self.refusal(error))?;
         Ok(document.finish()?)
     }
 
-    fn clear_unasked(&self, mut sentence: Sentence) -> Sentence {
+    /// Clears the columns that the client did not ask for. Joint segmentation runs every step.
+    fn requested_only(&self, mut sentence: Sentence) -> Sentence {
         for word in sentence.words_mut() {
             if !self.steps.contains(&Step::Tagger) {
                 let columns = [Word::set_lemma, Word::set_upos, Word::set_xpos, Word::set_feats];
@@ -180,12 +172,12 @@ fn options(list: &str) -> impl Iterator<Item = (&str, &str)> {
     options.map(|text| text.split_once('=').unwrap_or((text, "")))
 }
 
-fn unknown((name, value): (&str, &str), step: &str, known: &str) -> Refusal {
+fn unknown_option((name, value): (&str, &str), step: &str, known: &str) -> Refusal {
     let equals = if value.is_empty() { "" } else { "=" };
     Refusal::bad(format!("unknown option `{name}{equals}{value}`; `{step}` takes {known}"))
 }
 
-fn beam(width: &str) -> Result<usize, Refusal> {
+fn beam_width(width: &str) -> Result<usize, Refusal> {
     (width.parse().ok().filter(|width| (1..=MAX_BEAM).contains(width)))
         .ok_or_else(|| Refusal::bad(format!("`beam_search` must be from 1 to {MAX_BEAM}")))
 }

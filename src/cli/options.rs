@@ -1,0 +1,80 @@
+//! The flags that choose models and set up an annotator, and value parsers for the library's enums.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dyparse::{InputFormat, Model, ParseOptions};
+use strum::VariantNames;
+
+/// The flags that `parse`, `trace` and `explain` share.
+#[derive(clap::Args)]
+pub struct AnnotatorArgs {
+    /// A model, `english`, or a folder for --lang; several vote on each arc [default: english]
+    #[arg(short, long = "model", value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// Choose CODE.dyp, or the one CODE_*.dyp, from the folder of models
+    #[arg(long, value_name = "CODE", requires = "models")]
+    lang: Option<String>,
+    /// Models of the folder to try if --lang has none, as in slavic,generic
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "lang")]
+    back_off: Vec<String>,
+    /// The input format [default: conllu if the name or the first lines show it, otherwise text]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
+    pub input: Option<InputFormat>,
+    /// Predict all tags and lemmas anew
+    #[arg(long)]
+    retag: bool,
+    /// The width of the beam [default: the model's]
+    #[arg(long, value_name = "N")]
+    beam: Option<usize>,
+    /// Drop items this far behind the best; `inf` keeps the beam full [default: the model's]
+    #[arg(long, value_name = "SCORE")]
+    threshold: Option<f32>,
+}
+
+impl AnnotatorArgs {
+    pub fn options(&self) -> ParseOptions {
+        let Self { retag, beam, threshold, .. } = *self;
+        let check_language = self.models.is_empty();
+        ParseOptions { retag, beam, threshold, check_language, ..ParseOptions::default() }
+    }
+
+    pub fn load_models(&self) -> Result<Vec<Model>> {
+        if self.models.is_empty() {
+            return Ok(vec![Model::english()?]);
+        }
+        let load = |path: &PathBuf| match &self.lang {
+            Some(language) => Ok(Model::select(path, language, &self.back_off)?),
+            None if is_folder(path) => {
+                bail!("{} is a folder; choose from it with --lang", path.display())
+            }
+            None => Ok(Model::open(path)?),
+        };
+        self.models.iter().map(load).collect()
+    }
+}
+
+/// Whether `name` stands for a folder of models. A folder that is called `english` and holds no model
+/// does not hide the built-in one.
+fn is_folder(name: &Path) -> bool {
+    name.is_dir() && (name != Path::new(Model::ENGLISH) || Model::list(name).is_ok())
+}
+
+/// `names`, with each folder replaced by its models.
+pub fn expand_folders(names: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for name in names {
+        files.extend(if is_folder(name) { Model::list(name)? } else { vec![name.clone()] });
+    }
+    Ok(files)
+}
+
+/// A parser for the names of a library enum, which help and completions can list.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = dyparse::Error> + VariantNames + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
