@@ -18,7 +18,7 @@ SOURCE = Path(__file__).resolve().parent.parent / "src"
 COMMENT_OR_STRING = re.compile(r"""'(?:\\.|[^'\\])'|//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*\"""", re.S)
 TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub\S* )?mod \w+ \{.*", re.S)
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
-PATH = re.compile(r"(?<![\w:])(?:crate|super)(?:::\w+)+")
+PATH = re.compile(r"(?<![\w:])[a-z_]\w*(?:::\w+)+")
 
 
 def module_of(file: Path) -> Module:
