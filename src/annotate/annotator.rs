@@ -2,11 +2,12 @@
 
 use std::io::BufRead;
 
-use super::batching::batches;
 use super::findings::Findings;
+use super::options::thread_count;
 use super::pipeline::Pipeline;
 use super::record::Record;
-use super::schedule::{Schedule, thread_count};
+use super::schedule::Schedule;
+use super::steps::refuse;
 use super::stream::Stream;
 use super::{ParseOptions, Summary};
 use crate::corpus::{InputFormat, Sentence};
@@ -37,20 +38,15 @@ impl Annotator {
     /// Lets the parsers of several models vote on each arc; ties go to the earlier model. The first
     /// tokenizer and the first tagger among them serve all.
     pub fn blend(models: &[Model], options: ParseOptions) -> Result<Self> {
-        Ok(Self {
-            threads: thread_count(options.threads)?,
-            pipeline: Pipeline::new(models, options)?,
-        })
+        let threads = thread_count(options.threads)?;
+        Ok(Self { pipeline: Pipeline::new(models, options)?, threads })
     }
 
     /// The format to assume for input whose name tells none: raw text if there is a tokenizer, and
     /// CoNLL-U otherwise.
     pub fn default_input(&self) -> InputFormat {
-        if self.pipeline.steps.tokenizer.is_some() {
-            InputFormat::Text
-        } else {
-            InputFormat::Conllu
-        }
+        let has_tokenizer = self.pipeline.steps.tokenizer.is_some();
+        if has_tokenizer { InputFormat::Text } else { InputFormat::Conllu }
     }
 
     /// Annotates raw text, on the calling thread.
@@ -106,10 +102,9 @@ impl Annotator {
         finish: impl Fn(Sentence) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let (pipeline, document) = (&self.pipeline, Some(name).filter(|name| !name.is_empty()));
-        let batches = batches(input, document, format, pipeline, observer)?;
-        Stream { pipeline, threads: self.threads, observer, finish: &finish }
-            .run(batches, summary, &mut sink)
+        let (pipeline, threads) = (&self.pipeline, self.threads);
+        let stream = Stream { pipeline, threads, observer, finish: &finish };
+        stream.run(input, Some(name).filter(|name| !name.is_empty()), format, summary, &mut sink)
     }
 
     /// With the option `check_language`, fails if the first of `sentences` are plainly in another
@@ -137,10 +132,7 @@ impl Annotator {
 
     /// Tags a sentence, and parses it with your own [`Scorer`] over the model's scores.
     pub fn annotate_with(&self, sentence: &mut Sentence, scorer: &mut dyn Scorer) -> Result<()> {
-        self.pipeline
-            .steps
-            .only_beam()
-            .map_err(|problem| Error::Invalid(format!("a scorer {problem}")))?;
+        self.pipeline.steps.only_beam().map_err(refuse("a scorer"))?;
         *sentence = self.annotate_one(sentence, Some(scorer))?.sentence;
         Ok(())
     }
@@ -153,10 +145,9 @@ impl Annotator {
     /// The [`trees`](Self::trees) of a sentence, each with its score in perceptron updates. Only the
     /// scores of one sentence can be compared. The option `k_best` must be set.
     pub fn scored_trees(&self, sentence: &Sentence) -> Result<Vec<(Sentence, f32)>> {
-        self.pipeline
-            .options
-            .k_best
-            .ok_or(Error::option("k_best", "must be set for trees to have scores"))?;
+        if self.pipeline.options.k_best.is_none() {
+            return Err(Error::option("k_best", "must be set for trees to have scores"));
+        }
         let mut record = self.annotate_one(sentence, None)?;
         let scores = std::mem::take(&mut record.scores);
         Ok(record.into_trees().zip(scores).collect())
@@ -172,11 +163,11 @@ impl Annotator {
         sentences: &[Sentence],
         mut scorer: Option<&mut dyn Scorer>,
     ) -> Result<Vec<Record>> {
-        let (pipeline, mut worker) = (&self.pipeline, self.pipeline.worker());
+        let (pipeline, mut lent) = (&self.pipeline, self.pipeline.lend_worker());
         let (mut records, mut findings) = (Vec::new(), Findings::default());
         for sentences in sentences.chunks(BATCH_SENTENCES) {
             let mut batch: Vec<_> = sentences.iter().cloned().map(Record::new).map(Ok).collect();
-            pipeline.annotate(&mut batch, scorer.as_deref_mut(), &mut worker, &Silent);
+            pipeline.annotate(&mut batch, scorer.as_deref_mut(), &mut lent.worker, &Silent);
             for record in batch {
                 let mut record = record?;
                 findings.language += pipeline.language_evidence(&record.sentence);
@@ -196,18 +187,13 @@ impl Annotator {
         observer: &dyn Observer,
     ) -> Result<Vec<Sentence>> {
         observer.poll()?;
-        let (pipeline, mut sentences, mut summary) =
-            (&self.pipeline, Vec::new(), Summary::default());
+        let (mut sentences, mut summary) = (Vec::new(), Summary::default());
         let mut keep = |sentence| {
             sentences.push(sentence);
             Ok(())
         };
-        let batches = batches(text.as_bytes(), None, format, pipeline, observer)?;
-        Stream { pipeline, threads, observer, finish: &|sentence| sentence }.run(
-            batches,
-            &mut summary,
-            &mut keep,
-        )?;
+        let stream = Stream { pipeline: &self.pipeline, threads, observer, finish: &|tree| tree };
+        stream.run(text.as_bytes(), None, format, &mut summary, &mut keep)?;
         summary.warn_of_completed(observer);
         Ok(sentences)
     }

@@ -64,10 +64,8 @@ fn open_tokenized<'a>(
 ) -> Result<Units<'a>> {
     let name = document.unwrap_or("<string>");
     if options.ranges {
-        return Err(Error::option(
-            "ranges",
-            format!("needs raw text, and {name} is read as {format}"),
-        ));
+        let problem = format!("needs raw text, and {name} is read as {format}");
+        return Err(Error::option("ranges", problem));
     }
     let mut reader = Reader::new(input, name, format, observer)?;
     let check =

@@ -71,11 +71,7 @@ impl Model {
     /// has a tagger.
     pub(crate) fn evaluate_whole(&self, gold: &[Sentence]) -> Result<Evaluation> {
         let options = ParseOptions { retag: self.0.tagger.is_some(), ..ParseOptions::default() };
-        let annotator = Annotator::new(self, options)?;
-        if self.0.tokenizer.is_some() {
-            annotator.evaluate_text(gold)
-        } else {
-            annotator.evaluate(gold)
-        }
+        let (annotator, has_text) = (Annotator::new(self, options)?, self.0.tokenizer.is_some());
+        if has_text { annotator.evaluate_text(gold) } else { annotator.evaluate(gold) }
     }
 }

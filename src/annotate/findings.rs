@@ -25,18 +25,30 @@ pub(super) struct Findings {
     /// The first of those words.
     first_untagged: Option<Untagged>,
     unknown_tags: BTreeSet<String>,
-    /// Whether a parser lacked any values, in a column that matters less too.
-    lacked_tags: bool,
-    pub(super) replaced_tags: bool,
-    pub(super) dropped_enhanced: bool,
+    pub(super) warnings: BTreeSet<Warning>,
     pub(super) language: LanguageEvidence,
 }
 
+/// The sentence of a word without a usable tag, and the column that was unusable.
 #[derive(Clone, Debug)]
 struct Untagged {
-    file: String,
+    file: Arc<str>,
     line: usize,
     column: Attribute,
+}
+
+/// Something that the user is told once, however many sentences it applies to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+pub(super) enum Warning {
+    #[strum(to_string = "DEPS and empty nodes were dropped with the old trees; the option \
+                         `keep_enhanced` (`--keep-enhanced`) keeps them")]
+    DroppedEnhanced,
+    #[strum(to_string = "where tags were missing or unknown to the parser, it read those of the \
+                         model's tagger; the columns stay as given")]
+    ReplacedTags,
+    #[strum(to_string = "some tags or lemmas are missing or unknown to the parser, and the model \
+                         has no tagger to give it others")]
+    LackedTags,
 }
 
 impl Findings {
@@ -52,15 +64,15 @@ impl Findings {
         column: Attribute,
         indices: &[usize],
     ) {
-        self.lacked_tags = true;
+        self.warnings.insert(Warning::LackedTags);
         if indices.len() > self.untagged {
             self.untagged = indices.len();
             let words = indices.iter().map(|&index| &sentence.words[index]);
             let tags =
                 words.map(|word| if column == Attribute::Upos { word.upos() } else { word.xpos() });
             self.note_tags(tags.map(str::to_owned));
-            let (file, line) = sentence.origin();
-            self.first_untagged = Some(Untagged { file: file.to_owned(), line, column });
+            let (file, line) = (sentence.file.clone(), sentence.line);
+            self.first_untagged = Some(Untagged { file, line, column });
         }
     }
 
@@ -80,40 +92,15 @@ impl Findings {
         self.untagged += other.untagged;
         self.first_untagged = self.first_untagged.take().or(other.first_untagged);
         self.note_tags(other.unknown_tags);
-        self.lacked_tags |= other.lacked_tags;
-        self.replaced_tags |= other.replaced_tags;
-        self.dropped_enhanced |= other.dropped_enhanced;
+        self.warnings.extend(other.warnings);
         self.language += other.language;
-    }
-
-    pub(super) fn warnings(&self) -> impl Iterator<Item = &'static str> {
-        let warnings = [
-            (
-                self.dropped_enhanced,
-                "DEPS and empty nodes were dropped with the old trees; the option `keep_enhanced` \
-                 (`--keep-enhanced`) keeps them",
-            ),
-            (
-                self.replaced_tags,
-                "where tags were missing or unknown to the parser, it read those of the model's \
-                 tagger; the columns stay as given",
-            ),
-            (
-                self.lacked_tags,
-                "some tags or lemmas are missing or unknown to the parser, and the model has no \
-                 tagger to give it others",
-            ),
-        ];
-        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning))
     }
 
     /// Fails if the parser had no usable tag for most of the words. `tagset` has the tags that it knows.
     pub(super) fn check_tags(&self, tagset: Option<&Tagset>) -> Result<()> {
         let Findings { words, untagged, first_untagged, unknown_tags, .. } = self;
-        let Some(Untagged { file, line, column }) = first_untagged else { return Ok(()) };
-        if 2 * untagged <= *words {
-            return Ok(());
-        }
+        let first = first_untagged.as_ref().filter(|_| 2 * untagged > *words);
+        let Some(Untagged { file, line, column }) = first else { return Ok(()) };
         let name = if *column == Attribute::Upos { "UPOS" } else { "XPOS" };
         let found = Vec::from_iter(unknown_tags.iter().map(String::as_str)).join(", ");
         let known =

@@ -2,7 +2,9 @@
 
 use super::Annotator;
 use super::parse::request;
+use super::pipeline::Pipeline;
 use super::record::{ParserInput, Record};
+use super::steps::refuse;
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::progress::Silent;
@@ -11,12 +13,10 @@ impl Annotator {
     /// The beam step by step, as `dyparse trace` prints it. If `sentence` has a tree, it shows where
     /// that tree's derivation is lost.
     pub fn trace(&self, sentence: &Sentence) -> Result<String> {
-        let steps = &self.pipeline.steps;
-        let parser =
-            steps.only_beam().map_err(|problem| Error::Invalid(format!("trace {problem}")))?;
+        let Pipeline { steps, options, .. } = &self.pipeline;
+        let parser = steps.only_beam().map_err(refuse("trace"))?;
         let (sentence, input) = self.parser_input(sentence)?;
-        parser
-            .trace(&sentence, &request(&steps.parsers[0], &input, &self.pipeline.options, &Silent))
+        parser.trace(&sentence, &request(&steps.parsers[0], &input, options, &Silent))
     }
 
     /// Which templates and values decide the arc to the word with the ID `word`, as
@@ -24,18 +24,13 @@ impl Annotator {
     pub fn explain(&self, sentence: &Sentence, word: usize, features: usize) -> Result<String> {
         let length = sentence.words.len();
         let Some(index) = word.checked_sub(1).filter(|&index| index < length) else {
-            return Err(Error::Invalid(format!(
-                "there is no word {word}: the sentence has {length}"
-            )));
+            let message = format!("there is no word {word}: the sentence has {length}");
+            return Err(Error::Invalid(message));
         };
-        let step = self
-            .pipeline
-            .steps
-            .only_parser()
-            .map_err(|problem| Error::Invalid(format!("explain {problem}")))?;
+        let step = self.pipeline.steps.only_parser().map_err(refuse("explain"))?;
         let (sentence, input) = self.parser_input(sentence)?;
-        let (request, mut parsed) =
-            (request(step, &input, &self.pipeline.options, &Silent), sentence.clone());
+        let request = request(step, &input, &self.pipeline.options, &Silent);
+        let mut parsed = sentence.clone();
         step.parser.parse(&mut parsed, &request, &mut Default::default())?;
         let head = parsed.name_word(parsed.words[index].head.unwrap_or(0));
         let mut text =
@@ -51,7 +46,7 @@ impl Annotator {
     /// The sentence with the tags that the only parser reads, and the rest of that parser's input.
     fn parser_input(&self, sentence: &Sentence) -> Result<(Sentence, ParserInput)> {
         let mut batch = [Ok(Record::new(sentence.clone()))];
-        self.pipeline.prepare(&mut batch, &mut self.pipeline.worker(), &Silent);
+        self.pipeline.prepare(&mut batch, &mut self.pipeline.lend_worker().worker, &Silent);
         let [record] = batch;
         let Record { sentence, findings, mut parser_inputs, .. } = record?;
         self.pipeline.check_tags(&findings)?;

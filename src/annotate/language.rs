@@ -4,9 +4,9 @@
 use crate::corpus::Sentence;
 use crate::tagger::Tagger;
 
-/// A text with fewer letters than this in its uncapitalised words is too short to be judged.
+/// A text with fewer letters than this in its uncapitalised words is too short to be checked.
 const MIN_LETTERS: usize = 250;
-/// A word is common if it is one in so many of the training words, or more. The common words make
+/// A word is common if more than one in this many training words is that word. Common words make up
 /// about half of a text in the same language.
 const COMMON: u64 = 1000;
 
@@ -15,10 +15,11 @@ const COMMON: u64 = 1000;
 pub(super) struct LanguageEvidence {
     letters: usize,
     words: usize,
+    /// The words that occur in the training data, and those that are common there.
     known: usize,
     common: usize,
     /// The words of sentences that by themselves look like the model's language.
-    in_own_sentences: usize,
+    in_native_sentences: usize,
 }
 
 impl LanguageEvidence {
@@ -38,17 +39,17 @@ impl LanguageEvidence {
         }
         let Self { words, known, common, .. } = counts;
         if common >= 2 && 4 * common >= words && 4 * known >= 3 * words {
-            counts.in_own_sentences = words;
+            counts.in_native_sentences = words;
         }
         counts
     }
 
-    /// Whether the text is long enough to judge, and no sizeable part of it is in the model's language.
+    /// Whether the text is long enough to check, and no sizeable part of it is in the model's language.
     pub(super) fn is_foreign(&self) -> bool {
         self.letters >= MIN_LETTERS
             && 5 * self.common < self.words
             && 5 * self.known < 3 * self.words
-            && 20 * self.in_own_sentences < self.words
+            && 20 * self.in_native_sentences < self.words
     }
 }
 
@@ -58,6 +59,6 @@ impl std::ops::AddAssign for LanguageEvidence {
         self.words += other.words;
         self.known += other.known;
         self.common += other.common;
-        self.in_own_sentences += other.in_own_sentences;
+        self.in_native_sentences += other.in_native_sentences;
     }
 }

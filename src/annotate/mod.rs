@@ -26,5 +26,5 @@ pub use annotator::Annotator;
 #[cfg(feature = "cli")]
 pub(crate) use evaluate::StepScores;
 pub use options::ParseOptions;
-pub(crate) use schedule::thread_count;
+pub(crate) use options::thread_count;
 pub use stream::Summary;

@@ -4,6 +4,8 @@ use crate::config::Step;
 use crate::error::{Error, Result};
 use crate::parser::beam::{MAX_TREES, MAX_WIDTH};
 
+const MAX_THREADS: usize = 1024;
+
 /// How an [`Annotator`](crate::Annotator) works. Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -46,33 +48,35 @@ pub struct ParseOptions {
 impl ParseOptions {
     /// Fails if an option is out of its range or contradicts another, whatever the model.
     pub(super) fn check(&self) -> Result<()> {
-        let needed = [(self.retag, Step::Tagger), (self.keep_arcs, Step::Parser)];
-        if let Some((_, step)) =
-            needed.iter().find(|&&(is_needed, step)| is_needed && !self.runs(step))
-        {
-            return Err(Error::option(
-                "only",
-                format!("leaves out the {step}, which another option needs"),
-            ));
-        } else if self.keep_enhanced && self.drop_enhanced {
-            return Err(Error::Invalid(
-                "DEPS and empty nodes cannot be both kept and dropped".into(),
-            ));
+        for (is_needed, step) in [(self.retag, Step::Tagger), (self.keep_arcs, Step::Parser)] {
+            if is_needed && !self.runs(step) {
+                let problem = format!("leaves out the {step}, which another option needs");
+                return Err(Error::option("only", problem));
+            }
+        }
+        if self.keep_enhanced && self.drop_enhanced {
+            let message = "DEPS and empty nodes cannot be both kept and dropped";
+            return Err(Error::Invalid(message.into()));
         } else if self.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {
             return Err(Error::option("threshold", "cannot be negative"));
         }
-        for (name, value, most) in
-            [("beam", self.beam, MAX_WIDTH), ("k_best", self.k_best, MAX_TREES)]
-        {
-            if value.is_some_and(|value| !(1..=most).contains(&value)) {
-                return Err(Error::option(name, format!("must be from 1 to {most}")));
-            }
-        }
-        Ok(())
+        check_count("beam", self.beam, MAX_WIDTH)?;
+        check_count("k_best", self.k_best, MAX_TREES)
     }
 
     /// Whether `step` is to run, provided that the model has it.
     pub(super) fn runs(&self, step: Step) -> bool {
         self.only.as_ref().is_none_or(|steps| steps.contains(&step))
     }
+}
+
+/// The number of threads that was asked for, or else that of the cores.
+pub(crate) fn thread_count(asked: Option<usize>) -> Result<usize> {
+    check_count("threads", asked, MAX_THREADS)?;
+    Ok(asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))
+}
+
+fn check_count(name: &'static str, count: Option<usize>, most: usize) -> Result<()> {
+    let is_valid = count.is_none_or(|count| (1..=most).contains(&count));
+    if is_valid { Ok(()) } else { Err(Error::option(name, format!("must be from 1 to {most}"))) }
 }

@@ -1,6 +1,7 @@
 //! Removes what describes a sentence's old tree when that tree is about to be replaced.
 
 use super::ParseOptions;
+use super::findings::Warning;
 use super::record::Record;
 
 /// `parses` is whether a parser runs. Without one, only the option `drop_enhanced` removes anything.
@@ -8,7 +9,8 @@ pub(super) fn drop_outdated(record: &mut Record, options: &ParseOptions, parses:
     let Record { sentence, findings, .. } = record;
     let is_replaced = parses && !options.keep_arcs;
     if options.drop_enhanced || is_replaced && !options.keep_enhanced {
-        findings.dropped_enhanced = !options.drop_enhanced && sentence.has_enhanced();
+        let is_unasked = !options.drop_enhanced && sentence.has_enhanced();
+        findings.warnings.extend(is_unasked.then_some(Warning::DroppedEnhanced));
         sentence.drop_enhanced();
     }
     let had_tree = sentence.words.iter().any(|word| word.head.is_some());
@@ -23,7 +25,7 @@ pub(super) fn drop_outdated(record: &mut Record, options: &ParseOptions, parses:
     }
     if has_new_arc {
         // A corpus can have a `rank` or a `score` of its own. K-best output has both, as numbers.
-        let is_number = |key| sentence.comment(key).is_some_and(|it| it.parse::<f64>().is_ok());
+        let is_number = |key| sentence.comment(key).is_some_and(|text| text.parse::<f64>().is_ok());
         if is_number("rank") && is_number("score") {
             sentence.remove_comment("rank");
             sentence.remove_comment("score");

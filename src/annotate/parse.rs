@@ -103,9 +103,8 @@ fn parse_k_best(
             let parsed = std::mem::replace(&mut tree, record.sentence.clone());
             keep_given_arcs(&mut tree, &parsed);
             // Trees that differed only where arcs are given are now the same.
-            if !seen.insert(Vec::from_iter(
-                tree.words.iter().map(|word| (word.head, word.deprel.clone())),
-            )) {
+            let arcs = tree.words.iter().map(|word| (word.head, word.deprel.clone()));
+            if !seen.insert(Vec::from_iter(arcs)) {
                 continue;
             }
         }
@@ -128,10 +127,8 @@ pub(super) fn inherit_comments(tree: &mut Sentence, first: &Sentence) {
         ["newdoc", "newpar", "global."].iter().any(|key| line[1..].trim_start().starts_with(key))
     };
     tree.comments = first.comments.iter().filter(|line| !starts(line)).cloned().collect();
-    tree.put_comment(
-        "sent_id",
-        &format!("{}-rank{rank}", first.comment("sent_id").unwrap_or_default()),
-    );
+    let id = first.comment("sent_id").unwrap_or_default();
+    tree.put_comment("sent_id", &format!("{id}-rank{rank}"));
     tree.put_comment("rank", &rank);
     tree.put_comment("score", &score);
 }

@@ -19,7 +19,7 @@ pub(super) struct Passages<I> {
     sentences: I,
     /// Sentences of one paragraph that are not yet given out.
     pending: Vec<Tokenized>,
-    /// What ended them: the start of another paragraph, or an error.
+    /// What was read after `pending`: the start of another paragraph, or an error.
     following: Option<Result<Tokenized>>,
 }
 
@@ -32,8 +32,7 @@ impl<I> Passages<I> {
         let words = || self.pending.iter().flat_map(|next| &next.sentence.words);
         let start = words().next().and_then(|word| word.span()).map_or(0, |span| span.start);
         let end = words().next_back().and_then(|word| word.span()).map_or(0, |span| span.end);
-        let count: usize = self.pending.iter().map(|next| next.sentence.words.len()).sum();
-        count >= MAX_WORDS || end.saturating_sub(start) >= MAX_SPAN
+        words().count() >= MAX_WORDS || end.saturating_sub(start) >= MAX_SPAN
     }
 
     /// How many sentences to give out: up to the surest boundary in the second half.

@@ -9,7 +9,7 @@ use super::language::LanguageEvidence;
 use super::outdated::drop_outdated;
 use super::parse::parse;
 use super::record::{ParserInput, Record};
-use super::steps::{ParserStep, Steps};
+use super::steps::{ParserStep, Steps, TaggerStep};
 use super::unknown_tags::replace_unknown_tags;
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
 use crate::corpus::{Sentence, Word};
@@ -19,7 +19,7 @@ use crate::parser::beam::Scorer;
 use crate::progress::Observer;
 
 /// The records of a batch. A sentence at fault has its error in place of its record.
-pub(super) type Batch = [Result<Record>];
+type Batch = [Result<Record>];
 
 /// The steps of some models, with the options under which they run.
 pub(super) struct Pipeline {
@@ -35,10 +35,10 @@ impl Pipeline {
         Ok(Self { steps, options, model: models[0].clone() })
     }
 
-    pub(super) fn worker(&self) -> LentWorker<'_> {
-        let mut worker = self.model.0.workers.lend();
-        worker.parsers.resize_with(self.steps.parsers.len(), Default::default);
-        worker
+    pub(super) fn lend_worker(&self) -> LentWorker<'_> {
+        let mut lent = self.model.0.workers.lend();
+        lent.worker.parsers.resize_with(self.steps.parsers.len(), Default::default);
+        lent
     }
 
     /// Tags and parses a batch. Each step finishes the whole batch before the next one starts.
@@ -51,16 +51,10 @@ impl Pipeline {
         worker: &mut Worker,
         observer: &dyn Observer,
     ) {
+        let (parsers, options) = (&self.steps.parsers, &self.options);
         self.prepare(batch, worker, observer);
         each(batch, observer, |record| {
-            parse(
-                record,
-                &self.steps.parsers,
-                &self.options,
-                scorer.as_deref_mut(),
-                worker,
-                observer,
-            )
+            parse(record, parsers, options, scorer.as_deref_mut(), worker, observer)
         });
         each(batch, observer, |record| {
             self.tag_with_network(record, worker);
@@ -70,8 +64,8 @@ impl Pipeline {
 
     /// Runs the steps that come before the parsers.
     pub(super) fn prepare(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
-        each(batch, observer, |record| self.check(&record.sentence));
         each(batch, observer, |record| {
+            self.check(&record.sentence)?;
             drop_outdated(record, &self.options, !self.steps.parsers.is_empty());
             if let Some(note) = &self.steps.back_off {
                 record.sentence.put_comment("back_off", note);
@@ -86,9 +80,8 @@ impl Pipeline {
 
     fn check(&self, sentence: &Sentence) -> Result<()> {
         if sentence.words.len() > MAX_SENTENCE_WORDS {
-            return Err(
-                sentence.error(0, format_args!("a sentence may have {MAX_SENTENCE_WORDS} words"))
-            );
+            let message = format!("a sentence may have {MAX_SENTENCE_WORDS} words");
+            return Err(sentence.error(0, message));
         }
         if self.options.keep_arcs { sentence.check_tree(true) } else { Ok(()) }
     }
@@ -110,19 +103,13 @@ impl Pipeline {
 
     /// Lets the neural tagger replace the linear tagger's tags and lemmas, in all trees.
     fn tag_with_network(&self, record: &mut Record, worker: &mut Worker) {
-        if let Some(step) = &self.steps.tagger
-            && let Some(((tagger, _), output)) =
-                step.neural.as_ref().zip(record.tagger_output.take())
+        let Record { sentence, given_words, tagger_output, further_trees, .. } = record;
+        if let Some(TaggerStep { neural: Some((tagger, _)), clusters, .. }) = &self.steps.tagger
+            && let Some(output) = tagger_output.take()
         {
-            let given = record.given_words.take();
-            tagger.annotate(
-                &mut record.sentence,
-                given.as_deref(),
-                &output,
-                &step.clusters,
-                &mut worker.tagger,
-            );
-            record.further_trees.iter_mut().for_each(|tree| tree.copy_tags(&record.sentence));
+            let given = given_words.take();
+            tagger.annotate(sentence, given.as_deref(), &output, clusters, &mut worker.tagger);
+            further_trees.iter_mut().for_each(|tree| tree.copy_tags(sentence));
         }
     }
 

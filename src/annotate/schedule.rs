@@ -4,20 +4,10 @@
 //! and passes on all results whose turn has come. So `n` threads keep exactly `n` cores busy.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
-
-const MAX_THREADS: usize = 1024;
-
-/// The number of threads that was asked for, or else that of the cores.
-pub(crate) fn thread_count(asked: Option<usize>) -> Result<usize> {
-    match asked {
-        None => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
-        Some(threads @ 1..=MAX_THREADS) => Ok(threads),
-        Some(_) => Err(Error::option("threads", format!("must be from 1 to {MAX_THREADS}"))),
-    }
-}
 
 pub(super) struct Schedule {
     pub(super) threads: usize,
@@ -44,18 +34,24 @@ impl Schedule {
         work: impl Fn(&mut S, usize, J) -> R + Sync,
         deliver: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<()> {
-        let jobs = Mutex::new(jobs.enumerate());
+        let (jobs, has_failed) = (Mutex::new(jobs.enumerate()), AtomicBool::new(false));
+        // Taking a job can wait for a slow pipe, so a thread that queued for one checks again.
+        let take_job = || {
+            let mut jobs = lock(&jobs);
+            if has_failed.load(Ordering::Relaxed) { None } else { jobs.next() }
+        };
         let results =
             Mutex::new(Results { waiting: BTreeMap::new(), next: 0, deliver, failure: None });
         let delivered = Condvar::new();
         let run_thread = || {
             // A caller's closure may panic, and the other threads must not wait for this one then.
             let _guard = OnPanic(|| {
+                has_failed.store(true, Ordering::Relaxed);
                 lock(&results).failure = Some(Error::Cancelled);
                 delivered.notify_all();
             });
             let mut state = state();
-            while let Some((index, job)) = { lock(&jobs).next() } {
+            while let Some((index, job)) = take_job() {
                 let result = work(&mut state, index, job);
                 let mut results = lock(&results);
                 results.add(index, result);
@@ -66,6 +62,7 @@ impl Schedule {
                 let results =
                     delivered.wait_while(results, is_full).unwrap_or_else(PoisonError::into_inner);
                 if results.failure.is_some() {
+                    has_failed.store(true, Ordering::Relaxed);
                     return;
                 }
             }
@@ -87,6 +84,8 @@ impl<R, D: FnMut(R) -> Result<()>> Results<R, D> {
             && let Some(result) = self.waiting.remove(&self.next)
         {
             self.next += 1;
+            // This value stays if `deliver` panics, so that no other thread calls it again.
+            self.failure = Some(Error::Cancelled);
             self.failure = (self.deliver)(result).err();
         }
     }
@@ -141,4 +140,68 @@ impl<F: Fn()> Drop for OnPanic<F> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::mpsc::{Sender, channel};
+    use std::time::Duration;
+
+    use super::*;
+
+    const SCHEDULE: Schedule = Schedule { threads: 4, backlog: 1 };
+
+    #[test]
+    fn results_come_in_order_and_their_items_are_numbered_without_gaps() {
+        let (numbering, mut numbers) = (Numbering::after(10), Vec::new());
+        let work = |(): &mut (), index, job: u64| {
+            let (first, items) = numbering.number(index, || vec![(); index % 3]);
+            std::thread::sleep(Duration::from_millis(3 - job % 4));
+            first..first + items.len()
+        };
+        let deliver = |range| {
+            numbers.extend(range);
+            Ok(())
+        };
+        SCHEDULE.run(0..30, || (), work, deliver).unwrap();
+        assert_eq!(numbers, Vec::from_iter(11..=40));
+    }
+
+    #[test]
+    fn a_panic_in_a_job_ends_an_endless_run() {
+        let numbering = Numbering::after(0);
+        let work = |(): &mut (), index, job| numbering.number(index, || vec![assert_ne!(job, 5)]);
+        let run = || SCHEDULE.run(0_u64.., || (), work, |_| Ok(()));
+        assert!(catch_unwind(AssertUnwindSafe(run)).is_err());
+    }
+
+    #[test]
+    fn nothing_is_delivered_after_a_delivery_has_panicked() {
+        let deliver = |_| -> Result<()> { panic!("the sink is broken") };
+        let mut results = Results { waiting: BTreeMap::new(), next: 0, deliver, failure: None };
+        assert!(catch_unwind(AssertUnwindSafe(|| results.add(0, ()))).is_err());
+        results.add(1, ());
+    }
+
+    #[test]
+    fn after_a_failure_only_the_read_in_progress_is_awaited() {
+        struct SignalsExit(Sender<()>);
+        impl Drop for SignalsExit {
+            fn drop(&mut self) {
+                _ = self.0.send(());
+            }
+        }
+        let (sender, exits) = channel();
+        // The second job arrives only when the thread that failed has ended.
+        let jobs = (0..).inspect(move |&job| match job {
+            0 => {}
+            1 => exits.recv().unwrap(),
+            _ => panic!("a job was read after the failure"),
+        });
+        let work = |_: &mut _, _, _: u32| std::thread::sleep(Duration::from_millis(20));
+        let fail = |()| Err(Error::Invalid("the sink is full".into()));
+        let result = SCHEDULE.run(jobs, || SignalsExit(sender.clone()), work, fail);
+        assert!(matches!(result, Err(Error::Invalid(_))));
+    }
 }

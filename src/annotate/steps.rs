@@ -74,10 +74,9 @@ impl Steps {
         options.check()?;
         let parts = || models.iter().map(|model| &*model.0);
         let first_tagger = parts().find_map(TaggerStep::of);
-        let tagger_model =
-            parts().position(|parts| parts.tagger.is_some()).filter(|_| options.runs(Step::Tagger));
-        let parser = |(index, parts): (usize, &Parts)| {
-            let knows_tagger = tagger_model == Some(index);
+        let tagging = parts().find(|parts| parts.tagger.is_some() && options.runs(Step::Tagger));
+        let parser = |parts: &Parts| {
+            let knows_tagger = tagging.is_some_and(|tagging| std::ptr::eq(tagging, parts));
             Some(ParserStep {
                 parser: parts.parser.clone().filter(|_| options.runs(Step::Parser))?,
                 clusters: parts.clusters.clone(),
@@ -100,8 +99,8 @@ impl Steps {
             splitter: tokenizing
                 .filter(can_split)
                 .and_then(|parts| Some((parts.splitter.clone()?, parts.clusters.clone()))),
-            parsers: parts().enumerate().filter_map(parser).collect(),
-            tagger: first_tagger.clone().filter(|_| options.runs(Step::Tagger)),
+            parsers: parts().filter_map(parser).collect(),
+            tagger: tagging.and_then(TaggerStep::of),
             language_check: first_tagger.filter(|_| options.check_language),
             back_off: parts().find_map(|parts| parts.back_off.clone()),
         };
@@ -137,11 +136,14 @@ impl Steps {
 
     /// As [`Self::only_parser`], for a parser with the beam back end.
     pub(super) fn only_beam(&self) -> Result<&beam::Parser, &'static str> {
-        self.only_parser()?
-            .parser
-            .as_beam()
-            .ok_or("needs the forest of the beam back end; this model has mst")
+        let parser = self.only_parser()?.parser.as_beam();
+        parser.ok_or("needs the forest of the beam back end; this model has mst")
     }
+}
+
+/// Makes an error of what [`Steps::only_parser`] or [`Steps::only_beam`] found `purpose` to lack.
+pub(super) fn refuse(purpose: &str) -> impl Fn(&str) -> Error {
+    move |problem| Error::Invalid(format!("{purpose} {problem}"))
 }
 
 fn check_models(models: &[Model], options: &ParseOptions) -> Result<()> {

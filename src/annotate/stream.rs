@@ -1,17 +1,19 @@
 //! Annotates a stream on several threads, in order and in memory that does not grow with it.
 
+use std::collections::BTreeSet;
+use std::io::BufRead;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::batching::Unit;
-use super::findings::Findings;
+use super::batching::{Unit, batches};
+use super::findings::{Findings, Warning};
 use super::parse::inherit_comments;
-use super::passages;
+use super::passages::split;
 use super::pipeline::Pipeline;
 use super::record::Record;
 use super::schedule::{Numbering, Schedule};
-use crate::corpus::Sentence;
+use crate::corpus::{InputFormat, Sentence};
 use crate::error::{Error, Result};
-use crate::model::Worker;
+use crate::model::{LentWorker, Worker};
 use crate::parser::beam::Statistics;
 use crate::progress::Observer;
 
@@ -33,8 +35,8 @@ pub struct Summary {
     pub skipped: usize,
     /// The work of the beam engine.
     pub search: Statistics,
-    /// The warnings that are given once in a run.
-    warned: Vec<&'static str>,
+    /// The warnings that have been given. None is given twice in a run.
+    warned: BTreeSet<Warning>,
 }
 
 impl Summary {
@@ -61,58 +63,57 @@ pub(super) struct Stream<'a, T> {
 }
 
 impl<T: Send> Stream<'_, T> {
-    /// Annotates `batches`, and passes the finished trees to `sink` in order.
+    /// Annotates `input`, whose name is `document`, and passes the finished trees to `sink` in order.
     pub(super) fn run(
         &self,
-        batches: impl Iterator<Item = Vec<Result<Unit>>> + Send,
+        input: impl BufRead + Send,
+        document: Option<&str>,
+        format: InputFormat,
         summary: &mut Summary,
         sink: &mut (dyn FnMut(T) -> Result<()> + Send),
     ) -> Result<()> {
+        let Self { pipeline, threads, observer, .. } = *self;
+        let batches = batches(input, document, format, pipeline, observer)?;
         let numbering = Numbering::after(summary.sentences + summary.skipped);
         let (is_opening, mut so_far) = (AtomicBool::new(true), Findings::default());
-        Schedule { threads: self.threads, backlog: BACKLOG * self.threads }.run(
-            batches,
-            || self.pipeline.worker(),
-            |worker, index, units| {
-                let (first, mut batch) = numbering.number(index, || self.records(units, worker));
-                for record in
-                    batch.iter_mut().flatten().filter(|_| is_opening.load(Ordering::Relaxed))
-                {
-                    record.findings.language = self.pipeline.language_evidence(&record.sentence);
-                }
-                self.pipeline.annotate(&mut batch, None, worker, self.observer);
-                let finished = batch
-                    .into_iter()
-                    .zip(first..)
-                    .map(|(record, number)| self.finish(record?, number));
-                (Vec::from_iter(finished), worker.take_statistics())
-            },
-            |(batch, statistics)| {
-                summary.search += statistics;
-                self.check(&batch, &mut so_far, summary)?;
-                is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
-                self.deliver(batch, summary, sink)
-            },
-        )
+        let annotate = |LentWorker { worker, .. }: &mut LentWorker, index, units| {
+            let (first, mut batch) = numbering.number(index, || self.records(units, worker));
+            for record in batch.iter_mut().flatten().filter(|_| is_opening.load(Ordering::Relaxed))
+            {
+                record.findings.language = pipeline.language_evidence(&record.sentence);
+            }
+            pipeline.annotate(&mut batch, None, worker, observer);
+            let finished =
+                (first..).zip(batch).map(|(number, record)| self.finish(record?, number));
+            (Vec::from_iter(finished), worker.take_statistics())
+        };
+        let deliver = |(batch, statistics): (Vec<_>, _)| {
+            summary.search += statistics;
+            self.check(&batch, &mut so_far, summary)?;
+            is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
+            self.deliver(batch, summary, sink)
+        };
+        let schedule = Schedule { threads, backlog: BACKLOG * threads };
+        schedule.run(batches, || pipeline.lend_worker(), annotate, deliver)
     }
 
     /// A record for each sentence in `units`.
     fn records(&self, units: Vec<Result<Unit>>, worker: &mut Worker) -> Vec<Result<Record>> {
+        let Self { pipeline, observer, .. } = *self;
         let mut records = Vec::with_capacity(units.len());
         for unit in units {
-            match unit {
-                Ok(Unit::Sentence(sentence)) => records.push(Ok(Record::new(sentence))),
-                Ok(Unit::Block(block)) => records.push(block.parse(self.observer).map(Record::new)),
-                Ok(Unit::Passage(passage)) => {
-                    match passages::split(passage, self.pipeline, worker, self.observer) {
-                        Ok(sentences) => {
-                            records.extend(sentences.into_iter().map(Record::new).map(Ok))
-                        }
-                        Err(error) => records.push(Err(error)),
+            let added = unit.and_then(|unit| {
+                let mut add = |sentence| records.push(Ok(Record::new(sentence)));
+                match unit {
+                    Unit::Sentence(sentence) => add(sentence),
+                    Unit::Block(block) => add(block.parse(observer)?),
+                    Unit::Passage(passage) => {
+                        split(passage, pipeline, worker, observer)?.into_iter().for_each(add);
                     }
                 }
-                Err(error) => records.push(Err(error)),
-            }
+                Ok(())
+            });
+            records.extend(added.err().map(Err));
         }
         records
     }
@@ -146,11 +147,8 @@ impl<T: Send> Stream<'_, T> {
             self.pipeline.check_language(so_far)?;
         }
         self.pipeline.check_tags(so_far)?;
-        for warning in so_far.warnings() {
-            if !summary.warned.contains(&warning) {
-                summary.warned.push(warning);
-                self.observer.warn(warning);
-            }
+        for warning in so_far.warnings.iter().filter(|&&warning| summary.warned.insert(warning)) {
+            self.observer.warn(warning.to_string());
         }
         Ok(())
     }

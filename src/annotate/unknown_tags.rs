@@ -3,6 +3,7 @@
 //! A parser depends on tags. Without any, or with those of another tag set, it makes poor trees. It
 //! then reads a copy of the sentence that a tagger has tagged, and the output keeps the given columns.
 
+use super::findings::Warning;
 use super::record::Record;
 use super::steps::{ParserStep, TaggerStep};
 use crate::corpus::{Sentence, Word};
@@ -19,7 +20,7 @@ pub(super) fn replace_unknown_tags(
     let Record { sentence, findings, .. } = record;
     let unknown = UnknownTags::find(step, &sentence.words)?;
     if let Some(tagger) = &step.fallback_tagger {
-        findings.replaced_tags = true;
+        findings.warnings.insert(Warning::ReplacedTags);
         return Some(unknown.replaced(sentence, tagger, worker));
     }
     // The finding is about the column that matters most to this parser.
@@ -74,14 +75,8 @@ impl UnknownTags {
     ) -> Sentence {
         let mut sentence = given.clone();
         self.upos.iter().for_each(|&index| sentence.words[index].set_upos("_"));
-        for word in &mut sentence.words {
-            for (is_unknown, column) in [(self.xpos, &mut word.xpos), (self.feats, &mut word.feats)]
-            {
-                if is_unknown {
-                    *column = "_".into();
-                }
-            }
-        }
+        sentence.words.iter_mut().filter(|_| self.xpos).for_each(|word| word.set_xpos("_"));
+        sentence.words.iter_mut().filter(|_| self.feats).for_each(|word| word.set_feats("_"));
         let mut completed = sentence.clone();
         step.tagger.complete(&mut completed, |_| true, &step.clusters, worker);
         for (word, completed) in sentence.words.iter_mut().zip(completed.words) {

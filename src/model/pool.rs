@@ -1,6 +1,5 @@
 //! The buffers that a thread annotates with, and the pool in which a model keeps them between calls.
 
-use std::ops::{Deref, DerefMut};
 use std::sync::Mutex;
 
 use crate::parser::{beam, mst};
@@ -21,9 +20,9 @@ pub(crate) struct Worker {
 impl Worker {
     /// The beam engine's counts since the last call.
     pub(crate) fn take_statistics(&mut self) -> beam::Statistics {
-        let mut all = beam::Statistics::default();
-        self.parsers.iter_mut().for_each(|parser| all += parser.beam.take_statistics());
-        all
+        let mut total = beam::Statistics::default();
+        self.parsers.iter_mut().for_each(|parser| total += parser.beam.take_statistics());
+        total
     }
 
     /// Frees the buffers that a long sentence or a wide beam has made large.
@@ -48,38 +47,23 @@ impl Pool {
         let idle = self.0.iter().find_map(|slot| slot.try_lock().ok()?.take());
         let mut worker = idle.unwrap_or_default();
         worker.take_statistics();
-        LentWorker { pool: self, worker: Some(worker) }
+        LentWorker { pool: self, worker }
     }
 }
 
 /// A worker that goes back to its pool when it is dropped, if there is room.
 pub(crate) struct LentWorker<'a> {
     pool: &'a Pool,
-    /// It is `None` only while it is being dropped.
-    worker: Option<Box<Worker>>,
-}
-
-impl Deref for LentWorker<'_> {
-    type Target = Worker;
-
-    fn deref(&self) -> &Worker {
-        self.worker.as_ref().expect("the worker is lent")
-    }
-}
-
-impl DerefMut for LentWorker<'_> {
-    fn deref_mut(&mut self) -> &mut Worker {
-        self.worker.as_mut().expect("the worker is lent")
-    }
+    pub(crate) worker: Box<Worker>,
 }
 
 impl Drop for LentWorker<'_> {
     fn drop(&mut self) {
-        self.shrink();
+        self.worker.shrink();
         let mut slots = self.pool.0.iter().filter_map(|slot| slot.try_lock().ok());
         // A panic may have left the worker's caches half written.
         if let Some(mut slot) = slots.find(|slot| slot.is_none() && !std::thread::panicking()) {
-            *slot = self.worker.take();
+            *slot = Some(std::mem::take(&mut self.worker));
         }
     }
 }
