@@ -3,6 +3,7 @@
 mod program;
 mod settings;
 mod step;
+mod text;
 mod vectors;
 
 pub use program::Program;
