@@ -1,10 +1,10 @@
-//! What each group of the parser's templates is worth.
+//! Ablation: measures how much accuracy and speed each group of the parser's templates accounts for.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::tuner::{Outcome, Tuner, quiet};
+use super::tuner::{Measurement, Tuner, quiet};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::template;
@@ -14,14 +14,14 @@ use crate::train::Plan;
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
 pub struct Ablation {
-    rows: Vec<Row>,
+    rows: Vec<AblationRow>,
     /// The groups that make no difference with this grammar and data.
     #[serde(skip)]
     skipped: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Row {
+struct AblationRow {
     without: Option<String>,
     las: f64,
     words_per_second: f64,
@@ -40,11 +40,11 @@ impl Tuner {
         let mut train_without = |without: Option<String>| {
             let mut config = config.clone();
             config.without.extend(without.clone());
-            let Outcome { las, words_per_second, groups_in_use, .. } =
-                self.assess(&config, &quiet(observer, rows.is_empty()))?;
+            let Measurement { las, words_per_second, groups_in_use, .. } =
+                self.measure(&config, &quiet(observer, rows.is_empty()))?;
             observer
                 .note(format!("without {}: LAS {las:.2}", without.as_deref().unwrap_or("nothing")));
-            rows.push(Row { without, las, words_per_second });
+            rows.push(AblationRow { without, las, words_per_second });
             Ok::<_, Error>(groups_in_use)
         };
         let in_use = train_without(None)?;
@@ -53,10 +53,10 @@ impl Tuner {
             groups.clear();
         }
         let (read, skipped): (Vec<_>, Vec<_>) =
-            groups.into_iter().partition(|it| in_use.contains(it));
-        skipped
-            .iter()
-            .for_each(|group| observer.note(format!("{group} is skipped: nothing reads it")));
+            groups.into_iter().partition(|group| in_use.contains(group));
+        for group in &skipped {
+            observer.note(format!("{group} is skipped: nothing reads it"));
+        }
         read.into_iter().try_for_each(|group| train_without(Some(group)).map(drop))?;
         Ok(Ablation { rows, skipped })
     }
@@ -64,17 +64,13 @@ impl Tuner {
 
 impl fmt::Display for Ablation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{:20} {:>6} {:>7} {:>9} {:>7}",
-            "Without", "LAS", "Change", "Words/s", "Change"
-        )?;
-        self.rows.iter().try_for_each(|Row { without, las, words_per_second: speed }| {
-            let (gain, faster) =
-                (las - self.rows[0].las, 100.0 * (speed / self.rows[0].words_per_second - 1.0));
+        writeln!(f, "Without                 LAS  Change   Words/s  Change")?;
+        for AblationRow { without, las, words_per_second: speed } in &self.rows {
+            let gain = las - self.rows[0].las;
+            let faster = 100.0 * (speed / self.rows[0].words_per_second - 1.0);
             let name = without.as_deref().unwrap_or("(nothing)");
-            writeln!(f, "{name:20} {las:6.2} {gain:+7.2} {speed:9.0} {faster:+6.0}%")
-        })?;
+            writeln!(f, "{name:20} {las:6.2} {gain:+7.2} {speed:9.0} {faster:+6.0}%")?;
+        }
         if !self.skipped.is_empty() {
             writeln!(f, "Skipped, as nothing reads them: {}", self.skipped.join(", "))?;
         }

@@ -30,9 +30,7 @@ impl<'t> DistinctTrials<'t> {
     pub(super) fn is_new(&mut self, config: &Config, changes: &[String]) -> bool {
         let (Trainer { treebanks, from, .. }, config) = (self.trainer, config.resolved());
         let from = from.as_ref().map(|model| &*model.0);
-        let Ok(plan) = Plan::new(&config, treebanks, from, &Silent) else {
-            return true;
-        };
+        let Ok(plan) = Plan::new(&config, treebanks, from, &Silent) else { return true };
         for (key, _) in changes.iter().filter_map(|change| change.split_once('=')) {
             let reason = why_unused(&plan, key);
             let known = self.changed.entry(key.to_owned()).or_insert(reason);
@@ -52,8 +50,8 @@ impl<'t> DistinctTrials<'t> {
 
 fn why_unused(plan: &Plan, key: &str) -> Option<&'static str> {
     let table = key.split_once('.').map_or(key, |(table, _)| table);
-    let mut idle = plan.unused_settings();
-    idle.find(|(keys, _)| keys.contains(&key) || keys.contains(&table)).map(|(_, reason)| reason)
+    let mut unused = plan.unused_settings();
+    unused.find(|(keys, _)| keys.contains(&key) || keys.contains(&table)).map(|(_, reason)| reason)
 }
 
 /// The settings that `plan` reads, as TOML, with the defaults filled in.

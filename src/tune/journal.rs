@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::model::Model;
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
-    /// A hash of its data, its settings and the files that they name.
+struct FinishedTrial {
+    /// The fingerprint of its data, its settings and the files that they name.
     task: String,
     trial: Trial,
 }
@@ -33,17 +33,18 @@ impl Journal {
         self.folder.join(format!("{number}.{ending}"))
     }
 
+    fn existing(&self, number: usize, ending: &str) -> Option<PathBuf> {
+        Some(self.path(number, ending)).filter(|path| path.exists())
+    }
+
     /// The result of a trial, if it has been run.
-    pub(super) fn find(&self, number: usize, wanted: &str) -> Result<Option<Trial>> {
-        let path = self.path(number, "json");
-        if !path.exists() {
-            return Ok(None);
-        }
+    pub(super) fn find(&self, number: usize, fingerprint: &str) -> Result<Option<Trial>> {
+        let Some(path) = self.existing(number, "json") else { return Ok(None) };
         let name = path.display().to_string();
         let bytes = std::fs::read(&path).map_err(|cause| Error::io(&name, cause))?;
-        let Entry { task, trial } = serde_json::from_slice(&bytes)
+        let FinishedTrial { task, trial } = serde_json::from_slice(&bytes)
             .map_err(|cause| Error::input(&name, cause.line(), cause.to_string()))?;
-        if task != wanted || trial.number != number {
+        if task != fingerprint || trial.number != number {
             let folder = self.folder.display();
             return Err(Error::Invalid(format!(
                 "{name} is from a tuning with other data or settings; remove {folder} to start anew"
@@ -52,25 +53,22 @@ impl Journal {
         Ok(Some(trial))
     }
 
-    pub(super) fn record(&self, trial: &Trial, task: String) -> Result<()> {
-        let entry = Entry { task, trial: trial.clone() };
-        let text =
-            serde_json::to_string(&entry).map_err(|cause| Error::Invalid(cause.to_string()))?;
-        OutputFile::replace(self.path(trial.number, "json"), text.as_bytes())
+    pub(super) fn record(&self, trial: &Trial, fingerprint: String) -> Result<()> {
+        let json = serde_json::to_vec(&FinishedTrial { task: fingerprint, trial: trial.clone() });
+        let json = json.map_err(|cause| Error::Invalid(cause.to_string()))?;
+        OutputFile::replace(self.path(trial.number, "json"), &json)
     }
 
     /// Keeps the model of a new best trial, in place of that of the trial it has `beaten`.
     pub(super) fn keep(&self, number: usize, model: &Model, beaten: Option<usize>) -> Result<()> {
         model.save(self.path(number, "dyp"))?;
-        match beaten.map(|number| self.path(number, "dyp")).filter(|path| path.exists()) {
-            Some(path) => {
-                std::fs::remove_file(&path).map_err(|cause| Error::io(path.display(), cause))
-            }
-            None => Ok(()),
-        }
+        let Some(path) = beaten.and_then(|number| self.existing(number, "dyp")) else {
+            return Ok(());
+        };
+        std::fs::remove_file(&path).map_err(|cause| Error::io(path.display(), cause))
     }
 
     pub(super) fn model(&self, number: usize) -> Result<Option<Model>> {
-        Some(self.path(number, "dyp")).filter(|path| path.exists()).map(Model::load).transpose()
+        self.existing(number, "dyp").map(Model::load).transpose()
     }
 }

@@ -1,11 +1,11 @@
-//! Model selection: trains with many settings, and keeps what is best on dev from end to end.
+//! Model selection: trains with many settings, and keeps those whose whole pipeline is best on dev.
 
 mod ablate;
 mod distinct;
+mod fingerprint;
 mod journal;
 mod ranking;
 mod space;
-mod task;
 mod tuner;
 
 pub use ablate::Ablation;

@@ -30,28 +30,24 @@ impl Dimension {
     }
 }
 
-/// What suits the data, the likeliest gains first. Settings that the user has given stay fixed.
+/// The dimensions of the standard search, with the likeliest gains first. They leave out default
+/// values, which trial 0 has, and the settings that the user has given.
 pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
     let config = &trainer.config;
     let trains = |step| config.only.as_ref().is_none_or(|steps| steps.contains(&step));
-    let linear = config.preset == Preset::Fast;
-    let fresh = trainer.from.is_none();
-    let (beam, mst) = (
-        config.backend() == BackendKind::Beam && linear,
-        config.backend() == BackendKind::Mst && linear,
-    );
-    let own_programs = config.grammar.is_some() || config.features.is_some();
+    let (linear, fresh) = (config.preset == Preset::Fast, trainer.from.is_none());
+    let beam = linear && config.backend() == BackendKind::Beam;
+    let mst = linear && config.backend() == BackendKind::Mst;
+    let has_programs = config.grammar.is_some() || config.features.is_some();
+    let has_lexicon = trains(Step::Tagger) && !config.lexicons.is_empty();
     let candidates = [
-        (!trainer.treebanks.others.is_empty(), "ratio=0.25,0.5,1,2"),
+        (!trainer.treebanks.others.is_empty(), "ratio=0.25,0.5,2"),
         (beam && fresh, "grammar=swap-lazy,arc-eager,dyalog,attardi,arc-hybrid,link2,arc-standard"),
-        (beam && fresh && !own_programs, "backend=mst"),
+        (beam && fresh && !has_programs, "backend=mst"),
         (beam, "features=rich"),
         (beam, "beam.width=16,32,4"),
-        (
-            trains(Step::Tagger) && !config.lexicons.is_empty(),
-            "tagger_features=tagger-f,tagger-m,tagger-fm,tagger-full",
-        ),
-        (trains(Step::Tokenizer) && fresh, "tokenizer.kind=gru,linear"),
+        (has_lexicon, "tagger_features=tagger-f,tagger-m,tagger-fm,tagger-full"),
+        (trains(Step::Tokenizer) && fresh, "tokenizer.kind=gru"),
         (beam, "beam.dropout=0.1,0.3,0.4"),
         (beam, "beam.margin=20,80"),
         (beam, "beam.update=early"),
@@ -60,24 +56,14 @@ pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
         (mst && config.epochs.is_none(), "mst.epochs=20"),
         (!linear, "seed=2,3,4"),
     ];
-    let mut dimensions = Vec::new();
-    for (_, text) in candidates.into_iter().filter(|(applies, _)| *applies) {
-        let mut dimension = Dimension::parse(text, config)?;
-        let key = &dimension.key;
-        // A value that is neither given nor the default comes from the model that training starts from.
-        if !config.is_given(key) && config.get(key) == Config::default().get(key) {
-            let differs = |value: &String| {
-                let changed = config
-                    .clone()
-                    .assign(&format!("{}={value}", dimension.key))
-                    .map(|all| all.get(&dimension.key));
-                changed.is_ok_and(|value| value != config.get(&dimension.key))
-            };
-            dimension.values =
-                dimension.values.iter().filter(|value| differs(value)).cloned().collect();
-            dimensions.push(dimension);
-        }
-    }
+    let texts = candidates.into_iter().filter_map(|(applies, text)| applies.then_some(text));
+    let mut dimensions =
+        texts.map(|text| Dimension::parse(text, config)).collect::<Result<Vec<_>>>()?;
+    // A value that is neither given nor the default comes from the model that training starts from.
+    let default = Config::default();
+    dimensions.retain(|Dimension { key, .. }| {
+        !config.is_given(key) && config.get(key) == default.get(key)
+    });
     Ok(dimensions)
 }
 
@@ -98,12 +84,12 @@ pub(super) fn trials(dimensions: &[Dimension]) -> impl Iterator<Item = Vec<Strin
         dimensions.iter().filter_map(pick).collect::<Vec<_>>()
     });
     let mut seen = hashbrown::HashSet::new();
-    let all = std::iter::once(Vec::new()).chain(singles).chain(mixtures.map(coherent));
-    all.filter(move |changes| seen.insert(changes.clone()))
+    let trials = [Vec::new()].into_iter().chain(singles).chain(mixtures.map(drop_unread));
+    trials.filter(move |changes| seen.insert(changes.clone()))
 }
 
-/// The MST back end has no use for the beam's settings.
-fn coherent(mut changes: Vec<String>) -> Vec<String> {
+/// Removes the changes to the beam's settings from a trial with the MST back end.
+fn drop_unread(mut changes: Vec<String>) -> Vec<String> {
     if changes.iter().any(|change| change == "backend=mst") {
         changes.retain(|change| {
             !["grammar=", "features=", "beam."].iter().any(|key| change.starts_with(key))
@@ -120,10 +106,24 @@ mod tests {
     fn trials_are_fixed_distinct_and_exhaust_the_space() {
         let dimensions = ["beam.width=2,4", "seed=7"]
             .map(|text| Dimension::parse(text, &Config::default()).unwrap());
-        let mut all: Vec<_> = trials(&dimensions).map(|changes| changes.join(" ")).collect();
-        assert_eq!(all[..4], ["", "beam.width=2", "seed=7", "beam.width=4"]);
-        all[4..].sort();
-        assert_eq!(all[4..], ["beam.width=2 seed=7", "beam.width=4 seed=7"]);
+        let mut trials: Vec<_> = trials(&dimensions).map(|changes| changes.join(" ")).collect();
+        assert_eq!(trials[..4], ["", "beam.width=2", "seed=7", "beam.width=4"]);
+        trials[4..].sort();
+        assert_eq!(trials[4..], ["beam.width=2 seed=7", "beam.width=4 seed=7"]);
+    }
+
+    #[test]
+    fn no_standard_value_is_the_default() {
+        for settings in ["lexicons = ['x']", "backend = 'mst'", "preset = 'accurate'"] {
+            let config = Config::from_toml(settings).unwrap();
+            let trainer = Trainer::new(config.clone(), Vec::new()).enrich(Vec::new());
+            for dimension in standard(&trainer).unwrap() {
+                for change in dimension.assignments() {
+                    let value = config.clone().assign(&change).unwrap().get(&dimension.key);
+                    assert_ne!(value, config.get(&dimension.key), "{change}");
+                }
+            }
+        }
     }
 
     #[test]

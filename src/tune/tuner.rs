@@ -9,7 +9,7 @@ use cpu_time::ThreadTime;
 use super::distinct::DistinctTrials;
 use super::journal::Journal;
 use super::space::{self, Dimension};
-use super::{Trial, Tuning, task};
+use super::{Trial, Tuning, fingerprint};
 use crate::config::{Config, Step};
 use crate::corpus::{Metric, Sentence};
 use crate::error::{Error, Result};
@@ -19,7 +19,8 @@ use crate::progress::{Event, Filter, Observer};
 use crate::train::{Trainer, Treebanks, keep_trees, supports};
 
 /// Speed is that of the quickest of several runs over dev: at least so many, for at least so long.
-const MIN_TIMINGS: (usize, Duration) = (3, Duration::from_millis(100));
+const MIN_TIMED_RUNS: usize = 3;
+const MIN_TIMING: Duration = Duration::from_millis(100);
 
 /// Searches for the settings that suit a treebank.
 ///
@@ -43,11 +44,12 @@ pub struct Tuner {
     journal: Option<PathBuf>,
 }
 
-/// How some settings did. There is no one model of a cross-validation.
-pub(super) struct Outcome {
+/// How some settings did on held-out sentences.
+pub(super) struct Measurement {
     pub(super) las: f64,
     pub(super) words_per_second: f64,
-    pub(super) model: Option<Model>,
+    /// It is `None` after a cross-validation, which trains a model for each fold.
+    model: Option<Model>,
     /// The groups of templates that made a difference to the parser, in any fold.
     pub(super) groups_in_use: Vec<String>,
 }
@@ -95,7 +97,7 @@ impl Tuner {
         } else {
             &self.dimensions
         };
-        let data = task::data(&self.trainer, self.folds)?;
+        let data = fingerprint::of_data(&self.trainer, self.folds)?;
         let journal = self.journal.as_deref().map(Journal::open).transpose()?;
         let (mut trials, mut best): (Vec<Trial>, Option<Model>) = (Vec::new(), None);
         let mut distinct = DistinctTrials::new(&self.trainer);
@@ -103,68 +105,59 @@ impl Tuner {
             self.config(changes).map_or(true, |config| distinct.is_new(&config, changes))
         });
         for (number, changes) in planned.enumerate().take(self.trials.end).skip(self.trials.start) {
-            let task = task::name(data, &self.config(&changes)?)?;
+            let fingerprint = fingerprint::of_trial(data, &self.config(&changes)?)?;
             let known =
-                journal.as_ref().map(|journal| journal.find(number, &task)).transpose()?.flatten();
-            let (fresh, first) = (known.is_none(), trials.is_empty());
+                journal.as_ref().map_or(Ok(None), |folder| folder.find(number, &fingerprint))?;
+            let (is_new, is_first) = (known.is_none(), trials.is_empty());
+            let trial_observer = quiet(observer, is_first).until(deadline.filter(|_| !is_first));
             let (trial, model) = match known {
                 Some(trial) => (trial, None),
-                None => match self.run(
-                    number,
-                    changes,
-                    &quiet(observer, first).until(deadline.filter(|_| !first)),
-                ) {
+                None => match self.run(number, changes, &trial_observer) {
                     Err(Error::Cancelled) if !observer.cancelled() => break,
-                    Err(Error::Invalid(cause)) if !first => {
+                    Err(Error::Invalid(cause)) if !is_first => {
                         observer.warn(format!("trial {number} is left out: {cause}"));
                         continue;
                     }
                     result => result?,
                 },
             };
-            let place = trials.partition_point(|other| other.las >= trial.las);
-            if let Some(journal) = journal.as_ref().filter(|_| fresh) {
-                if let Some(model) = model.as_ref().filter(|_| place == 0) {
+            let rank = trials.partition_point(|other| other.las >= trial.las);
+            if let Some(journal) = journal.as_ref().filter(|_| is_new) {
+                if let Some(model) = model.as_ref().filter(|_| rank == 0) {
                     journal.keep(number, model, trials.first().map(|beaten| beaten.number))?;
                 }
-                journal.record(&trial, task)?;
+                journal.record(&trial, fingerprint)?;
             }
-            let when = if fresh { "" } else { " (run before)" };
-            observer.note(
-                format!("trial {number}{when}: LAS {:.2}  {}", trial.las, trial.changes.join(" "))
-                    .trim_end(),
-            );
-            best = if place == 0 { model } else { best };
-            trials.insert(place, trial);
+            let when = if is_new { "" } else { " (run before)" };
+            let line =
+                format!("trial {number}{when}: LAS {:.2}  {}", trial.las, trial.changes.join(" "));
+            observer.note(line.trim_end());
+            best = if rank == 0 { model } else { best };
+            trials.insert(rank, trial);
         }
         if !self.dimensions.is_empty() {
             distinct.warn_of_unused_settings(observer);
         }
-        let winner = trials
-            .first()
-            .ok_or_else(|| Error::Invalid(format!("there is no trial {}", self.trials.start)))?;
+        let Some(winner) = trials.first() else {
+            return Err(Error::Invalid(format!("there is no trial {}", self.trials.start)));
+        };
         let config = self.config(&winner.changes)?;
         if let (None, Some(journal)) = (&best, &journal) {
             best = journal.model(winner.number)?;
         }
-        let train = || {
-            Trainer { config: config.clone(), ..self.trainer.clone() }
-                .train(&quiet(observer, false))
-        };
-        Ok(Tuning { model: best.map_or_else(train, Ok)?, trials, config })
+        let trainer = || Trainer { config: config.clone(), ..self.trainer.clone() };
+        let model = best.map_or_else(|| trainer().train(&quiet(observer, false)), Ok)?;
+        Ok(Tuning { model, trials, config })
     }
 
     pub(super) fn check(&self) -> Result<()> {
         let Trainer { config, treebanks: Treebanks { train, dev, .. }, .. } = &self.trainer;
+        let (sentences, folds) = (train.len(), self.folds);
         supports(train, Step::Parser)?;
         if config.only.as_ref().is_some_and(|steps| !steps.contains(&Step::Parser)) {
             Err(Error::Invalid("tuning selects on LAS, so it must train the parser".to_owned()))
-        } else if dev.is_none() && !(2..=train.len()).contains(&self.folds) {
-            Err(Error::Invalid(format!(
-                "{} sentences cannot be split into {} folds",
-                train.len(),
-                self.folds
-            )))
+        } else if dev.is_none() && !(2..=sentences).contains(&folds) {
+            Err(Error::Invalid(format!("{sentences} sentences cannot be split into {folds} folds")))
         } else {
             Ok(())
         }
@@ -182,22 +175,14 @@ impl Tuner {
         observer: &dyn Observer,
     ) -> Result<(Trial, Option<Model>)> {
         let start = Instant::now();
-        let Outcome { las, words_per_second, model, .. } =
-            self.assess(&self.config(&changes)?, observer)?;
-        Ok((
-            Trial {
-                number,
-                changes,
-                las,
-                words_per_second,
-                seconds: start.elapsed().as_secs_f64(),
-            },
-            model,
-        ))
+        let Measurement { las, words_per_second, model, .. } =
+            self.measure(&self.config(&changes)?, observer)?;
+        let seconds = start.elapsed().as_secs_f64();
+        Ok((Trial { number, changes, las, words_per_second, seconds }, model))
     }
 
     /// Trains with `config`, and scores on dev or else on each fold in turn.
-    pub(super) fn assess(&self, config: &Config, observer: &dyn Observer) -> Result<Outcome> {
+    pub(super) fn measure(&self, config: &Config, observer: &dyn Observer) -> Result<Measurement> {
         let (mut las, mut words, mut seconds) = (0.0, 0.0, 0.0);
         let mut groups_in_use = Vec::new();
         let mut train_and_score = |train: Vec<Sentence>, mut held: Vec<Sentence>| {
@@ -206,16 +191,8 @@ impl Tuner {
             let model = Trainer { config: config.clone(), treebanks, ..self.trainer.clone() }
                 .train(observer)?;
             groups_in_use.extend(model.0.parser.iter().flat_map(|parser| parser.groups_in_use()));
-            let (mut quickest, count) =
-                (f64::INFINITY, held.iter().flat_map(Sentence::words).count() as f64);
-            let (mut score, mut rounds, timing) = (0.0, 0, ThreadTime::now());
-            while rounds < MIN_TIMINGS.0 || timing.elapsed() < MIN_TIMINGS.1 {
-                rounds += 1;
-                // Evaluation runs on this thread, so other work on the machine is not counted.
-                let start = ThreadTime::now();
-                score = model.evaluate_whole(&held)?.score(Metric::Las).f1();
-                quickest = quickest.min(start.elapsed().as_secs_f64());
-            }
+            let (score, quickest) = score_and_time(&model, &held)?;
+            let count = held.iter().flat_map(Sentence::words).count() as f64;
             (las, words, seconds) = (las + score * count, words + count, seconds + quickest);
             Ok::<_, Error>(model)
         };
@@ -226,24 +203,28 @@ impl Tuner {
             let (rest, held) = fold.split(train);
             train_and_score(rest, held)?;
         }
-        Ok(Outcome {
-            las: las / words.max(1.0),
-            words_per_second: words / seconds.max(1e-9),
-            model,
-            groups_in_use,
-        })
+        let (las, words_per_second) = (las / words.max(1.0), words / seconds.max(1e-9));
+        Ok(Measurement { las, words_per_second, model, groups_in_use })
     }
+}
+
+/// The LAS of `model` on `gold`, and the seconds that the quickest of several runs took.
+fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(f64, f64)> {
+    // Evaluation runs on this thread, so other work on the machine is not counted.
+    let (mut las, mut quickest, mut runs, clock) = (0.0, f64::INFINITY, 0, ThreadTime::now());
+    while runs < MIN_TIMED_RUNS || clock.elapsed() < MIN_TIMING {
+        let start = ThreadTime::now();
+        las = model.evaluate_whole(gold)?.score(Metric::Las).f1();
+        quickest = quickest.min(start.elapsed().as_secs_f64());
+        runs += 1;
+    }
+    Ok((las, quickest))
 }
 
 /// Passes on the progress of a trial, but not its notes. Only the first trial passes on warnings,
 /// because all trials would give the same ones.
 pub(super) fn quiet(observer: &dyn Observer, is_first: bool) -> Filter<'_> {
-    Filter::new(
-        observer,
-        if is_first {
-            |event| matches!(event, Event::Advance { .. } | Event::Warning(_))
-        } else {
-            |event| matches!(event, Event::Advance { .. })
-        },
-    )
+    let progress: fn(&Event) -> bool = |event| matches!(event, Event::Advance { .. });
+    let warnings_too = |event: &Event| matches!(event, Event::Advance { .. } | Event::Warning(_));
+    Filter::new(observer, if is_first { warnings_too } else { progress })
 }

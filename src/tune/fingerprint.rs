@@ -1,4 +1,4 @@
-//! Hashes all that decides the result of a trial, so that no stale one is taken from a journal.
+//! Hashes all that decides the result of a trial, so that a journal gives no stale result.
 
 use std::io::Read;
 
@@ -11,7 +11,7 @@ use crate::train::{Trainer, Treebanks};
 use crate::transition::Grammar;
 use crate::{hash, template};
 
-/// A lexicon or a file of vectors is known by its length and by this much of its start.
+/// A lexicon or a file of vectors is identified by its length and by this many of its first bytes.
 const SAMPLE_BYTES: u64 = 16 << 20;
 
 fn with_bytes(state: u64, bytes: Vec<u8>) -> u64 {
@@ -19,7 +19,7 @@ fn with_bytes(state: u64, bytes: Vec<u8>) -> u64 {
 }
 
 /// The hash of what all trials share.
-pub(super) fn data(trainer: &Trainer, folds: usize) -> Result<u64> {
+pub(super) fn of_data(trainer: &Trainer, folds: usize) -> Result<u64> {
     let Trainer { treebanks: Treebanks { train, dev, others }, from, .. } = trainer;
     let mut state = if dev.is_some() { 0 } else { folds as u64 };
     for treebank in [train].into_iter().chain(dev).chain(others) {
@@ -30,9 +30,9 @@ pub(super) fn data(trainer: &Trainer, folds: usize) -> Result<u64> {
 }
 
 /// The hash of `data`, of `config` and of the files that it names.
-pub(super) fn name(data: u64, config: &Config) -> Result<String> {
-    let (mut state, mut config) =
-        (hash::combine(data, hash::text(&config.to_toml()?)), config.clone());
+pub(super) fn of_trial(data: u64, config: &Config) -> Result<String> {
+    let mut state = hash::combine(data, hash::text(&config.to_toml()?));
+    let mut config = config.clone();
     for (language, program) in config.programs() {
         let Some(program) = program else { continue };
         // Compiling finds the included files.
@@ -44,13 +44,10 @@ pub(super) fn name(data: u64, config: &Config) -> Result<String> {
         state = sources.files().map(|(_, text)| hash::text(text)).fold(state, hash::combine);
     }
     for path in config.data_files() {
-        let mut start = Vec::new();
-        let length = std::fs::File::open(&path)
-            .and_then(|file| {
-                (&file).take(SAMPLE_BYTES).read_to_end(&mut start).and(file.metadata())
-            })
-            .map_err(|cause| Error::io(path.display(), cause))?
-            .len();
+        let (mut start, fault) = (Vec::new(), |cause| Error::io(path.display(), cause));
+        let file = std::fs::File::open(&path).map_err(fault)?;
+        let length = file.metadata().map_err(fault)?.len();
+        file.take(SAMPLE_BYTES).read_to_end(&mut start).map_err(fault)?;
         state = with_bytes(hash::combine(state, length), start);
     }
     Ok(format!("{state:016x}"))
