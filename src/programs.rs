@@ -1,5 +1,7 @@
 //! Grammars, template files and queries, loaded and examined without training.
 
+use strum::{Display, EnumString, VariantNames};
+
 use crate::config::Program;
 use crate::error::{Error, Result};
 use crate::parser::beam::Signature;
@@ -54,10 +56,8 @@ impl Query {
     }
 }
 
-/// A kind of model that reads templates. Each has its own addresses.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
-)]
+/// A step or back end that reads templates. Each has its own addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Consumer {
@@ -100,10 +100,10 @@ impl Templates {
         Language::Features.shipped().iter().map(|(name, _)| *name)
     }
 
-    /// The consumer that it is written for, judged by the marks and addresses that it uses.
+    /// The consumer that it is written for, as inferred from the marks and addresses that it uses.
     pub fn consumer(&self) -> Result<Consumer> {
         let names = template::leading_names(&mut self.0.clone())?;
-        let uses = |own: &[&str]| names.iter().any(|name| own.contains(&name.as_str()));
+        let uses = |marks: &[&str]| names.iter().any(|name| marks.contains(&name.as_str()));
         Ok(if uses(&["l0", "r0", "s0", "s1", "b0", "move"]) {
             Consumer::Beam
         } else if uses(&["head", "dep", "between"]) {

@@ -115,7 +115,7 @@ impl Word {
 
     /// The value of one morphological feature.
     pub fn feature(&self, name: &str) -> Option<&str> {
-        // The values are too short for a string search to pay for its start.
+        // FEATS is so short that a plain loop is quicker than setting up a string search.
         let bar = |text: &str| text.bytes().position(|byte| byte == b'|');
         let mut rest = self.feats.as_str();
         loop {
@@ -209,10 +209,7 @@ impl Sentence {
 
     /// The value of the first comment of the form `# key = value`.
     pub fn comment(&self, key: &str) -> Option<&str> {
-        self.comments.iter().find_map(|line| {
-            let (name, value) = line.strip_prefix('#')?.split_once('=')?;
-            (name.trim() == key).then(|| value.trim())
-        })
+        self.comments.iter().find_map(|line| comment_value(line, key))
     }
 
     /// The name of the file that it was read from, and its first line there.
@@ -222,11 +219,9 @@ impl Sentence {
 
     /// Replaces the comment `# key = ...` where it stands, or adds it at the end.
     pub(crate) fn put_comment(&mut self, key: &str, value: &str) {
-        let name = |line: &str| Some(line.strip_prefix('#')?.split_once('=')?.0.trim() == key);
-        let place = self.comments.iter().position(|line| name(line) == Some(true));
         let line = format!("# {key} = {value}");
-        match place {
-            Some(place) => self.comments[place] = line,
+        match self.comments.iter_mut().find(|line| comment_value(line, key).is_some()) {
+            Some(earlier) => *earlier = line,
             None => self.comments.push(line),
         }
     }
@@ -242,9 +237,8 @@ impl Sentence {
 
     /// The word with this ID, for a message: `cat/2`, or `root`.
     pub(crate) fn name_word(&self, id: usize) -> String {
-        self.words
-            .get(id.wrapping_sub(1))
-            .map_or("root".to_owned(), |word| format!("{}/{id}", word.form))
+        let word = self.words.get(id.wrapping_sub(1));
+        word.map_or("root".to_owned(), |word| format!("{}/{id}", word.form))
     }
 
     /// An error about the word at `index`, with its file, line and `sent_id`.
@@ -257,4 +251,10 @@ impl Sentence {
             None => Error::input(&self.file, line, message.to_string()),
         }
     }
+}
+
+/// The value in `line`, if that is a comment of the form `# key = value`.
+fn comment_value<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let (name, value) = line.strip_prefix('#')?.split_once('=')?;
+    (name.trim() == key).then(|| value.trim())
 }

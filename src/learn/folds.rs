@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::corpus::Sentence;
 use crate::random::Random;
 
-/// In place of a dev file, folds are held out until they have this many words together, or until all of them have been.
+/// In place of a dev file, folds are held out until they have this many words together.
 const WANTED_WORDS: usize = 2000;
 /// A small treebank is cut into few folds, as each of them costs a training.
 const FOLDS: std::ops::RangeInclusive<usize> = 4..=10;

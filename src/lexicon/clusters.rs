@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::vectors::{Vectors, dot, find_form};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hash;
 use crate::progress::Observer;
 use crate::stored::{self, Store};
@@ -15,6 +15,7 @@ const SMALLEST_SPLIT: usize = 8;
 /// The most words that decide where a cluster is split. The first are the most frequent, and have
 /// the best vectors.
 const SAMPLE: usize = 4096;
+/// The iterations of 2-means for each split.
 const ROUNDS: usize = 12;
 
 /// Each word's path from the root of the hierarchy, as bits below a leading 1.
@@ -24,7 +25,7 @@ pub(crate) struct Clusters {
     paths: BTreeMap<u64, u32>,
 }
 
-/// The plane that 2-means puts between `points`: its normal, and its product with the normal.
+/// The plane with which 2-means splits `points`, as the normal and offset of `normal · x = offset`.
 fn bisect(points: &[Vec<f32>]) -> (Vec<f32>, f32) {
     let mean = |keep: &dyn Fn(&[f32]) -> bool| {
         let (mut sum, mut count) = (vec![0.0; points[0].len()], 0.0_f32);
@@ -59,9 +60,7 @@ impl Clusters {
         let mut paths = BTreeMap::new();
         let mut open = vec![(1_u32, (0..vectors.len()).collect::<Vec<usize>>())];
         while let Some((path, words)) = open.pop() {
-            if observer.cancelled() {
-                return Err(Error::Cancelled);
-            }
+            observer.poll()?;
             if path.ilog2() < DEPTH && words.len() >= SMALLEST_SPLIT {
                 let sample: Vec<_> = words.iter().take(SAMPLE).map(vector).collect();
                 let (normal, offset) = bisect(&sample);

@@ -13,7 +13,6 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::{Parts, Tagset};
-
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::neural::Network;
@@ -26,8 +25,11 @@ use crate::tagger::NeuralTagger;
 const MANIFEST: &str = "dyparse.json";
 const MAX_ENTRY_BYTES: u64 = 4 << 30;
 
+/// The result of a call into `zip`, `serde` or a part. [`read`] and [`write()`] word its error.
+type AnyResult<T> = Result<T, Box<dyn std::error::Error>>;
+
 pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
-    let write = || -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let write = || -> AnyResult<Vec<u8>> {
         let mut entries = encode_parts(parts)?;
         let names = entries.iter().map(|(name, _)| name.clone()).collect();
         let mut training = parts.record.clone();
@@ -75,52 +77,47 @@ fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
     present.map(|(name, bytes)| Ok((name.to_owned(), bytes?))).collect()
 }
 
-struct Archive<'a, R> {
-    zip: ZipArchive<R>,
-    name: &'a str,
-}
-
-fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::Model(format!("{name} is damaged, or is no dyparse model: {cause}"))
-}
-
+/// Reads the model file that is called `name` in errors.
 pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
-    let mut archive =
-        Archive { zip: ZipArchive::new(input).map_err(|cause| damaged(name, cause))?, name };
-    let manifest: serde_json::Value =
-        serde_json::from_slice(&archive.entry(MANIFEST)?).map_err(|cause| damaged(name, cause))?;
+    let damaged = |cause: Box<dyn std::error::Error>| {
+        Error::Model(format!("{name} is damaged, or is no dyparse model: {cause}"))
+    };
+    let mut zip = ZipArchive::new(input).map_err(|cause| damaged(cause.into()))?;
+    let manifest = entry(&mut zip, MANIFEST).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+    let manifest: serde_json::Value = manifest.map_err(damaged)?;
     if let Some(format) = manifest["format"].as_u64().filter(|&format| format > FORMAT) {
         return Err(Error::Model(format!(
             "{name} has model format {format}, which is newer than this dyparse reads ({FORMAT}); upgrade dyparse"
         )));
     }
-    let manifest = Manifest::deserialize(manifest).map_err(|cause| damaged(name, cause))?;
-    let Manifest { format, parts: mut names, training } = manifest;
+    read_parts(&mut zip, manifest).map_err(damaged)
+}
+
+fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -> AnyResult<Parts> {
+    let Manifest { format, parts: mut names, training } = Manifest::deserialize(json)?;
     let mut parts = Parts { record: training, format: Some(format), ..Parts::default() };
     // The neural tagger is restored last, because it is checked against the tagger and the networks.
-    names.sort_by_key(|part| part == "reviser");
-    for part in &names {
-        let fault =
-            |cause: &dyn std::fmt::Display| damaged(name, format_args!("part {part:?}: {cause}"));
-        let mut bytes = archive.entry(part)?;
+    names.sort_by_key(|name| name == "reviser");
+    for name in &names {
+        let mut bytes = entry(zip, name)?;
         if format == 1 {
-            upgrade_templates(part, &mut bytes).map_err(|cause| fault(&cause))?;
+            upgrade_templates(name, &mut bytes)
+                .map_err(|cause| format!("part {name:?}: {cause}"))?;
         }
-        restore_part(&mut parts, part, &bytes).map_err(|cause| fault(&cause))?;
+        restore_part(&mut parts, name, &bytes)
+            .map_err(|cause| format!("part {name:?}: {cause}"))?;
     }
-    if let Some(parser) = &parts.parser {
-        parser
-            .check_network(parts.parser_network.as_deref())
-            .map_err(|cause| damaged(name, cause))?;
+    if parts.parser.as_ref().is_some_and(|parser| !parser.fits(parts.parser_network.as_deref())) {
+        return Err("the parser and its network do not fit together".into());
     }
     if parts.tagset.is_none() && parts.parser.is_some() {
         // Format 1 does not record the parser's tags, but they came from the tagger.
         parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger);
     }
     // Reading an entry checks its checksum.
-    let copies = archive.zip.file_names().flatten().filter(|entry| entry.starts_with("sources/"));
-    for entry in copies.map(|entry| entry.to_string()).take(256).collect::<Vec<_>>() {
-        archive.entry(&entry)?;
+    let copies = zip.file_names().flatten().filter(|name| name.starts_with("sources/"));
+    for name in copies.map(|name| name.to_string()).take(256).collect::<Vec<_>>() {
+        entry(zip, &name)?;
     }
     Ok(parts)
 }
@@ -162,7 +159,7 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
 
 /// Rewrites the templates in a part of format 1, so that they mean what they did in that format.
 /// They are the first field of each part that has some, except that a beam's grammar comes before.
-fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> Result<(), Box<dyn std::error::Error>> {
+fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> AnyResult<()> {
     let take = postcard::take_from_bytes::<stored::Sources>;
     let start = match part {
         "beam" => bytes.len() - take(bytes)?.1.len(),
@@ -176,16 +173,12 @@ fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> Result<(), Box<dyn std:
     Ok(())
 }
 
-impl<R: Read + Seek> Archive<'_, R> {
-    fn entry(&mut self, entry: &str) -> Result<Vec<u8>> {
-        let refuse =
-            |cause: &dyn std::fmt::Display| damaged(self.name, format_args!("{entry}: {cause}"));
-        let mut file = self.zip.by_name(entry).map_err(|cause| refuse(&cause))?;
-        if file.size() > MAX_ENTRY_BYTES {
-            return Err(refuse(&format_args!("larger than the limit of {MAX_ENTRY_BYTES} bytes")));
-        }
-        let mut bytes = Vec::with_capacity(file.size().min(64 << 20) as usize);
-        file.read_to_end(&mut bytes).map_err(|cause| refuse(&cause))?;
-        Ok(bytes)
+fn entry(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> AnyResult<Vec<u8>> {
+    let mut file = zip.by_name(name).map_err(|cause| format!("{name}: {cause}"))?;
+    if file.size() > MAX_ENTRY_BYTES {
+        return Err(format!("{name}: larger than the limit of {MAX_ENTRY_BYTES} bytes").into());
     }
+    let mut bytes = Vec::with_capacity(file.size().min(64 << 20) as usize);
+    file.read_to_end(&mut bytes).map_err(|cause| format!("{name}: {cause}"))?;
+    Ok(bytes)
 }

@@ -37,31 +37,26 @@ impl Model {
             |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let names =
             |paths: &[&PathBuf]| paths.iter().copied().map(stem).collect::<Vec<_>>().join(", ");
-        let wanted: Vec<_> =
-            [language].into_iter().chain(back_off.iter().map(String::as_str)).collect();
+        let wanted =
+            Vec::from_iter([language].into_iter().chain(back_off.iter().map(|name| &**name)));
         for &name in &wanted {
             let mut found: Vec<_> = paths.iter().filter(|path| stem(path) == name).collect();
             if found.is_empty() {
-                found.extend(
-                    paths.iter().filter(|path| stem(path).starts_with(&format!("{name}_"))),
-                );
+                let prefix = format!("{name}_");
+                found.extend(paths.iter().filter(|path| stem(path).starts_with(&prefix)));
             }
-            match found[..] {
-                [] => {}
-                [path] => {
-                    let note = format!("{} for {language}", stem(path));
-                    return Ok(Self::load(path)?.with_back_off((name != language).then_some(&note)));
-                }
-                _ => {
-                    return Err(Error::Invalid(format!(
-                        "{folder} has several models for {name}; name one of {}",
-                        names(&found)
-                    )));
-                }
+            if let [path] = found[..] {
+                let note = format!("{} for {language}", stem(path));
+                return Ok(Self::load(path)?.with_back_off((name != language).then_some(&note)));
+            } else if !found.is_empty() {
+                let found = names(&found);
+                let message =
+                    format!("{folder} has several models for {name}; name one of {found}");
+                return Err(Error::Invalid(message));
             }
         }
-        let (wanted, all) = (wanted.join(" or "), names(&paths.iter().collect::<Vec<_>>()));
-        Err(Error::Invalid(format!("{folder} has no model for {wanted}; it has {all}")))
+        let (wanted, present) = (wanted.join(" or "), names(&Vec::from_iter(&paths)));
+        Err(Error::Invalid(format!("{folder} has no model for {wanted}; it has {present}")))
     }
 
     /// What it stands in for, if [`select`](Self::select) backed off to it. No model file holds this.

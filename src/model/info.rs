@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Model;
 use crate::config::Step;
+use crate::parser::Parser;
 use crate::stored::FORMAT;
 
 impl fmt::Display for Model {
@@ -23,19 +24,13 @@ impl fmt::Display for Model {
             let sources = parts.sources().into_iter().filter(|(other, _)| *other == step);
             let mut facts: Vec<_> =
                 sources.map(|(_, sources)| sources.name(0).to_owned()).collect();
-            facts.extend(
-                parts
-                    .parser
-                    .iter()
-                    .filter(|_| step == Step::Parser)
-                    .map(|parser| parser.describe()),
-            );
-            if step == Step::Tokenizer && parts.splitter.is_some() {
+            if step == Step::Parser {
+                facts.extend(parts.parser.as_deref().map(Parser::describe));
+            } else if step == Step::Tokenizer && parts.splitter.is_some() {
                 facts.push("sentences found jointly with parsing".to_owned());
             }
-            facts.extend(
-                parts.network(step).map(|it| format!("a network of {} weights", it.size())),
-            );
+            let weights = parts.network(step).map(|network| network.size());
+            facts.extend(weights.map(|weights| format!("a network of {weights} weights")));
             writeln!(f, "{step:10} {}", facts.join(", "))?;
         }
         write!(f, "\n{}", record.settings)

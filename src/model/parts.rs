@@ -56,11 +56,8 @@ impl Parts {
         let tokenizer = self.tokenizer.iter().map(|part| (Step::Tokenizer, part.sources()));
         let splitter = self.splitter.iter().map(|part| (Step::Tokenizer, part.sources()));
         let tagger = self.tagger.iter().map(|part| (Step::Tagger, part.sources()));
-        let parser = self
-            .parser
-            .iter()
-            .flat_map(|parser| parser.sources())
-            .map(|sources| (Step::Parser, sources));
+        let parser = self.parser.iter().flat_map(|parser| parser.sources());
+        let parser = parser.map(|sources| (Step::Parser, sources));
         tokenizer.chain(splitter).chain(tagger).chain(parser).collect()
     }
 }

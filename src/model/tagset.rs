@@ -1,4 +1,4 @@
-//! The tags that a parser was trained on, by which tags that it does not know are recognised.
+//! The tags that a parser was trained on, so that input with other tags can be recognised.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,23 +32,23 @@ impl Tagset {
 
     /// `tags` are triples of UPOS, XPOS and FEATS, each with its number of words.
     fn count<'a>(tags: impl Iterator<Item = ([&'a str; 3], u32)>, has_lemmas: bool) -> Self {
-        let (mut by_upos, mut by_xpos) =
-            (BTreeMap::<_, [u64; 2]>::new(), BTreeMap::<_, u64>::new());
-        let (mut features, mut total) = (BTreeSet::new(), 0);
-        for ([upos, xpos, feats], count) in tags {
-            let ([all, with_features], count) =
-                (by_upos.entry(upos).or_default(), u64::from(count));
-            *all += count;
+        // For each UPOS, the number of its words, and of those among them that have features.
+        let mut by_upos = BTreeMap::<_, [u64; 2]>::new();
+        let (mut by_xpos, mut features, mut total) = (BTreeMap::new(), BTreeSet::new(), 0);
+        for ([upos, xpos, feats], count) in tags.map(|(tag, count)| (tag, u64::from(count))) {
+            let [words, with_features] = by_upos.entry(upos).or_default();
+            *words += count;
             *with_features += if feats == "_" { 0 } else { count };
-            *by_xpos.entry(xpos).or_default() += count;
+            *by_xpos.entry(xpos).or_insert(0) += count;
             features.extend(feats.split('|').filter(|&feature| feature != "_"));
             total += count;
         }
-        // A few words without a tag do not teach a parser to do without tags.
-        by_upos.retain(|&upos, &mut [all, _]| upos != "_" || 4 * all > total);
-        by_xpos.retain(|&xpos, &mut all| xpos != "_" || 4 * all > total);
+        // A parser learns to do without a tag only if over a quarter of its training words had none.
+        by_upos.retain(|&upos, &mut [words, _]| upos != "_" || 4 * words > total);
+        by_xpos.retain(|&xpos, &mut words| xpos != "_" || 4 * words > total);
         let text = |tag: &str| normalize(tag).into_owned();
-        let upos = by_upos.into_iter().map(|(upos, [all, with])| (text(upos), 10 * with > 9 * all));
+        let upos =
+            by_upos.into_iter().map(|(tag, [words, with])| (text(tag), 10 * with > 9 * words));
         Self {
             upos: upos.collect(),
             xpos: by_xpos.into_keys().map(text).collect(),

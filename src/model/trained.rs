@@ -60,12 +60,8 @@ impl Model {
     /// The steps that it has, in order.
     pub fn steps(&self) -> Vec<Step> {
         let Parts { tokenizer, tagger, parser, .. } = &*self.0;
-        let steps = [
-            tokenizer.as_ref().map(|_| Step::Tokenizer),
-            tagger.as_ref().map(|_| Step::Tagger),
-            parser.as_ref().map(|_| Step::Parser),
-        ];
-        steps.into_iter().flatten().collect()
+        let has = [tokenizer.is_some(), tagger.is_some(), parser.is_some()];
+        Step::ALL.into_iter().zip(has).filter_map(|(step, has)| has.then_some(step)).collect()
     }
 
     /// The ISO 639 code of its language, such as `fr` or `got`, if its training knew that.

@@ -2,7 +2,7 @@
 
 use super::{Ballot, Request, beam, mst, vote};
 use crate::corpus::Sentence;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::neural::Network;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Explanation};
@@ -82,16 +82,11 @@ impl Parser {
         })
     }
 
-    /// Fails unless `network` has the outputs that the templates ask for, or is absent if they ask for none.
-    pub(crate) fn check_network(&self, network: Option<&Network>) -> Result<()> {
-        let fits = match self {
+    /// Whether `network` has the outputs that the templates ask for, or is absent if they ask for none.
+    pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
+        match self {
             Self::Beam(parser) => parser.fits(network),
             Self::Mst(parser) => parser.fits(network),
-        };
-        if fits {
-            Ok(())
-        } else {
-            Err(Error::Model("the parser and its network do not fit together".into()))
         }
     }
 

@@ -40,13 +40,11 @@ impl ParserSpec<'_> {
         context: &TrainContext,
         network: &NetworkSpec,
     ) -> Result<(Parser, Option<Network>)> {
+        let beam = |(parser, network)| (Parser::Beam(Box::new(parser)), network);
+        let mst = |(parser, network)| (Parser::Mst(Box::new(parser)), network);
         match self {
-            Self::Beam(spec) => spec
-                .train(context, network)
-                .map(|(parser, network)| (Parser::Beam(parser.into()), network)),
-            Self::Mst(spec) => spec
-                .train(context, network)
-                .map(|(parser, network)| (Parser::Mst(parser.into()), network)),
+            Self::Beam(spec) => spec.train(context, network).map(beam),
+            Self::Mst(spec) => spec.train(context, network).map(mst),
         }
     }
 }

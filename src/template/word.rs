@@ -17,7 +17,9 @@ pub(crate) const ABSENT: u32 = 1 << 31;
 /// Every attribute of the root.
 const ROOT: u32 = ABSENT + 1;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A property of a word. Templates name it in snake case, as in `s0.all_caps`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum Attribute {
     /// In lower case, like the lemma and the affixes.
     Form,
@@ -27,8 +29,11 @@ pub(crate) enum Attribute {
     Upos,
     Xpos,
     Feats,
+    /// `feats[Case]`: the value of one morphological feature.
+    #[strum(disabled)]
     Feature(String),
     /// `feats[*]`: each feature with its value.
+    #[strum(disabled)]
     EachFeature,
     Prefix(u8),
     Suffix(u8),
@@ -76,60 +81,30 @@ store_attributes! {
 }
 
 impl Attribute {
+    #[rustfmt::skip]
     pub(crate) const NAMES: [&str; 18] = [
-        "form",
-        "cased",
-        "lemma",
-        "upos",
-        "xpos",
-        "feats",
-        "prefix",
-        "suffix",
-        "ending",
-        "shape",
-        "length",
-        "capitalized",
-        "all_caps",
-        "has_digit",
-        "has_hyphen",
-        "is_punct",
-        "cluster",
+        "form", "cased", "lemma", "upos", "xpos", "feats", "prefix", "suffix", "ending", "shape",
+        "length", "capitalized", "all_caps", "has_digit", "has_hyphen", "is_punct", "cluster",
         "treebank",
     ];
 
-    /// The attribute that `step` names. `others` are the consumer's own names for this place,
-    /// which it has tried already; they are offered as suggestions.
-    pub(crate) fn parse(step: &PathSegment, others: &[&str]) -> Result<Self, Diagnostic> {
-        let bare = match step.name.as_str() {
-            "form" => Self::Form,
-            "cased" => Self::Cased,
-            "lemma" => Self::Lemma,
-            "upos" => Self::Upos,
-            "xpos" => Self::Xpos,
-            "feats" => match step.index.as_deref().filter(|_| step.arguments.is_empty()) {
-                Some("*") => return Ok(Self::EachFeature),
-                Some(name) => return Ok(Self::Feature(name.to_owned())),
-                None => Self::Feats,
-            },
-            "prefix" => return Ok(Self::Prefix(step.number(1..=20)? as u8)),
-            "suffix" => return Ok(Self::Suffix(step.number(1..=20)? as u8)),
-            "ending" => return Ok(Self::Ending(step.number(1..=20)? as u8)),
-            "shape" => Self::Shape,
-            "length" => Self::Length,
-            "capitalized" => Self::Capitalized,
-            "all_caps" => Self::AllCaps,
-            "has_digit" => Self::HasDigit,
-            "has_hyphen" => Self::HasHyphen,
-            "is_punct" => Self::IsPunct,
-            "cluster" if step.arguments.is_empty() => Self::Cluster(31),
-            "cluster" => return Ok(Self::Cluster(step.number(1..=31)? as u8)),
-            "treebank" => Self::Treebank,
-            name => {
-                let known = Self::NAMES.into_iter().chain(others.iter().copied());
-                return Err(Diagnostic::unknown(step.span, "attribute", name, known));
-            }
-        };
-        step.bare().map(|()| bare)
+    /// The attribute that `segment` names. `others` are further names that the consumer accepts
+    /// here and has tried already; an error suggests them too.
+    pub(crate) fn parse(segment: &PathSegment, others: &[&str]) -> Result<Self, Diagnostic> {
+        let attribute = segment.name.parse().map_err(|_| {
+            let known = Self::NAMES.into_iter().chain(others.iter().copied());
+            Diagnostic::unknown(segment.span, "attribute", &segment.name, known)
+        })?;
+        match (attribute, segment.index.as_deref(), segment.arguments.is_empty()) {
+            (Self::Feats, Some("*"), true) => Ok(Self::EachFeature),
+            (Self::Feats, Some(name), true) => Ok(Self::Feature(name.to_owned())),
+            (Self::Prefix(_), ..) => Ok(Self::Prefix(segment.number(1..=20)? as u8)),
+            (Self::Suffix(_), ..) => Ok(Self::Suffix(segment.number(1..=20)? as u8)),
+            (Self::Ending(_), ..) => Ok(Self::Ending(segment.number(1..=20)? as u8)),
+            (Self::Cluster(_), _, false) => Ok(Self::Cluster(segment.number(1..=31)? as u8)),
+            (Self::Cluster(_), ..) => segment.bare().map(|()| Self::Cluster(31)),
+            (attribute, ..) => segment.bare().map(|()| attribute),
+        }
     }
 
     /// The index of this attribute in `columns`, to which it is added if need be.
@@ -203,15 +178,15 @@ impl Attribute {
 
     /// The string behind one of this attribute's values in `sentence`, for explanations.
     pub(crate) fn spell(&self, value: u32, sentence: &Sentence) -> Option<String> {
-        let mut all = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
+        let mut texts = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
         for word in &sentence.words {
             if let Value::Text(text) = self.read(&WordInput::new(word, sentence, Clusters::none()))
             {
                 let parts = text.split(|c| c == '|' && *self == Self::EachFeature);
-                all.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
+                texts.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
             }
         }
-        all.into_iter().find(|(symbol, _)| *symbol == value).map(|(_, text)| text)
+        texts.into_iter().find(|(symbol, _)| *symbol == value).map(|(_, text)| text)
     }
 }
 
@@ -229,13 +204,8 @@ impl<'a> WordInput<'a> {
     #[inline]
     fn new(word: &'a Word, sentence: &Sentence, clusters: &'a Clusters) -> Self {
         let cased = normalize(&word.form);
-        Self {
-            word,
-            lower: lower_case(cased.clone()),
-            cased,
-            clusters,
-            treebank: sentence.treebank,
-        }
+        let lower = lower_case(cased.clone());
+        Self { word, cased, lower, clusters, treebank: sentence.treebank }
     }
 }
 
@@ -278,12 +248,12 @@ pub(crate) struct Constants<'a> {
 }
 
 impl<'a> Constants<'a> {
-    /// Finds them as they are asked for.
+    /// Looks through `training` for each attribute when [`Constants::contains`] asks about it.
     pub(crate) fn of(training: &'a [Sentence], clusters: &'a Clusters) -> Self {
         Self { training: Some((training, clusters)), found: Vec::new() }
     }
 
-    /// Those that an earlier [`Constants::of`] found.
+    /// The constant attributes that an earlier [`Constants::of`] found.
     pub(crate) fn stored(found: Vec<Attribute>) -> Self {
         Self { training: None, found }
     }

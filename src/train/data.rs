@@ -11,7 +11,8 @@ const RELATIONS: &str = "acl advcl advmod amod appos aux case cc ccomp clf compo
     dep det discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl \
     orphan parataxis punct reparandum root vocative xcomp";
 
-/// Refuses the first sentence that is no tree nor part of one, or with `skip` removes them all.
+/// Fails at the first sentence whose heads can be part of no tree. With `skip`, it removes all such
+/// sentences instead.
 pub(crate) fn keep_trees(
     sentences: &mut Vec<Sentence>,
     skip: bool,
@@ -22,10 +23,8 @@ pub(crate) fn keep_trees(
     let mut faults = sentences.iter().filter_map(|sentence| sentence.check_trees().err());
     match faults.next() {
         Some(first) if skip => {
-            observer.warn(format!(
-                "sentences left out as no trees: {}; the first is {first}",
-                1 + faults.count()
-            ));
+            let count = 1 + faults.count();
+            observer.warn(format!("sentences left out as no trees: {count}; the first is {first}"));
             sentences.retain(|sentence| sentence.check_trees().is_ok());
             Ok(())
         }
@@ -33,12 +32,12 @@ pub(crate) fn keep_trees(
     }
 }
 
-pub(crate) fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
+pub(super) fn words(sentences: &[Sentence]) -> impl Iterator<Item = &Word> + Clone {
     sentences.iter().flat_map(|sentence| &sentence.words)
 }
 
 /// The names of the files that `sentences` came from, for a message.
-pub(crate) fn files(sentences: &[Sentence]) -> String {
+pub(super) fn files(sentences: &[Sentence]) -> String {
     let mut files: Vec<&str> = sentences.iter().map(|sentence| &*sentence.file).collect();
     files.dedup();
     files.retain(|file| !file.is_empty());
@@ -46,13 +45,13 @@ pub(crate) fn files(sentences: &[Sentence]) -> String {
 }
 
 /// Whether most words have `_` for their form.
-pub(crate) fn lacks_forms(sentences: &[Sentence]) -> bool {
+pub(super) fn lacks_forms(sentences: &[Sentence]) -> bool {
     2 * words(sentences).filter(|word| word.form == "_").count() > words(sentences).count()
 }
 
 /// The language code at the start of a name such as `fr_gsd-ud-train.conllu`, if the files that
 /// `sentences` came from all have the same one.
-pub(crate) fn language(sentences: &[Sentence]) -> Option<&str> {
+pub(super) fn language(sentences: &[Sentence]) -> Option<&str> {
     let mut codes = sentences.iter().map(|sentence| {
         let (treebank, _) = file_name(&sentence.file).split_once("-ud-")?;
         treebank.split('_').next().filter(|code| is_language_code(code))
@@ -63,24 +62,22 @@ pub(crate) fn language(sentences: &[Sentence]) -> Option<&str> {
 
 /// Fails, with the reason, if `step` has nothing to learn from `sentences`.
 pub(crate) fn supports(sentences: &[Sentence], step: Step) -> Result<()> {
-    let mut words = words(sentences);
+    let is_tagged = |word: &Word| [&word.upos, &word.xpos, &word.feats, &word.lemma] != [&"_"; 4];
     let lack = match step {
         Step::Tokenizer | Step::Tagger if lacks_forms(sentences) => {
             "no word forms (FORM is `_`, as in treebanks whose text is licensed apart)"
         }
-        Step::Tokenizer => return Ok(()),
-        Step::Tagger if words.any(|w| [&w.upos, &w.xpos, &w.feats, &w.lemma] != [&"_"; 4]) => {
-            return Ok(());
+        Step::Tagger if !words(sentences).any(is_tagged) => "no tags or lemmas",
+        Step::Parser if words(sentences).all(|word| word.head.is_none()) => {
+            "no dependency annotation"
         }
-        Step::Parser if words.any(|word| word.head.is_some()) => return Ok(()),
-        Step::Tagger => "no tags or lemmas",
-        Step::Parser => "no dependency annotation",
+        _ => return Ok(()),
     };
     Err(Error::Invalid(format!("{} holds {lack}, so no {step} can be trained", files(sentences))))
 }
 
 /// What a user should know about the trees: missing values, and labels from outside UD.
-pub(crate) fn remarks(sentences: &[Sentence]) -> Vec<String> {
+pub(super) fn remarks(sentences: &[Sentence]) -> Vec<String> {
     let (words, mut remarks) = (words(sentences), Vec::new());
     let heads = words.clone().filter(|word| word.head.is_none()).count();
     let labels = words.clone().filter(|word| word.deprel == "_").count();

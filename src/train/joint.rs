@@ -10,8 +10,8 @@ use crate::learn::TrainContext;
 use crate::model::{Model, Parts};
 use crate::parser::mst::SplitterSpec;
 
-/// A sentence that the tokenizer misses costs about one arc. With fewer of them for each word,
-/// what can be won back is not worth a second parser, and none is tried.
+/// A splitter is tried only if the tokenizer misses at least this many sentences for each word of dev.
+/// A missed sentence costs about one arc, so a smaller gain is not worth a second parser.
 const MIN_MISSED: f64 = 0.03;
 
 /// What the plan says about joint segmentation.

@@ -1,9 +1,9 @@
 //! Takes e-mail addresses and phone numbers out of training data, before any step sees them.
 //!
-//! A model file never spells such a form. But its features are hashes, and a phone number is short
+//! A model file never holds such a form as text. But its features are hashes, and a phone number is short
 //! enough to be found from its hashes by trial. So the steps learn from random forms of the same shape.
 
-use crate::corpus::{Sentence, Word};
+use crate::corpus::{Multiword, Sentence, Word};
 use crate::privacy::{is_contact, is_email_address};
 use crate::random::Random;
 
@@ -16,11 +16,11 @@ pub(super) fn mask_contacts(sentences: &mut [Sentence], random: &mut Random) {
             if is_contact(&word.form) {
                 let (form, masked) = (word.form.clone(), mask_word(word, random));
                 // The tokenizer learns spacing by finding the forms in the text.
-                sentence
-                    .comments
-                    .iter_mut()
-                    .for_each(|line| *line = line.replacen(&*form, &masked, 1));
-                for token in sentence.multiwords.iter_mut().filter(|it| it.words.contains(&index)) {
+                for line in &mut sentence.comments {
+                    *line = line.replacen(&*form, &masked, 1);
+                }
+                let has_word = |token: &&mut Multiword| token.words.contains(&index);
+                for token in sentence.multiwords.iter_mut().filter(has_word) {
                     token.token.form = token.token.form.replace(&*form, &masked).into();
                 }
             } else if is_contact(&word.lemma) {
@@ -34,12 +34,12 @@ pub(super) fn mask_contacts(sentences: &mut [Sentence], random: &mut Random) {
 fn mask_word(word: &mut Word, random: &mut Random) -> String {
     let name_end = word.form.rfind(['@', '＠']).filter(|_| is_email_address(&word.form));
     let first_digit = word.form.chars().find(|c| c.is_numeric());
-    let mut any = |first: u8, count| char::from(first + random.below(count) as u8);
-    let masked = word.form.char_indices().map(|(place, c)| match c {
-        '0'..='9' => any(b'0', 10),
+    let mut draw = |first: u8, count| char::from(first + random.below(count) as u8);
+    let masked = word.form.char_indices().map(|(offset, c)| match c {
+        '0'..='9' => draw(b'0', 10),
         _ if c.is_numeric() => first_digit.unwrap_or(c),
-        _ if !c.is_alphabetic() || name_end.is_none_or(|end| place > end) => c,
-        _ => any(if c.is_uppercase() { b'A' } else { b'a' }, 26),
+        _ if !c.is_alphabetic() || name_end.is_none_or(|end| offset > end) => c,
+        _ => draw(if c.is_uppercase() { b'A' } else { b'a' }, 26),
     });
     let masked: String = masked.collect();
     if word.lemma == word.form {

@@ -15,7 +15,7 @@ use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::learn::{Fold, TrainContext};
 use crate::model::Parts;
-use crate::parser::Parser;
+use crate::parser::{Parser, ParserSpec};
 use crate::progress::{Event, Filter};
 
 impl Training<'_> {
@@ -32,9 +32,8 @@ impl Training<'_> {
         let mut folds = Fold::for_dev(context.train, context.seed).into_iter();
         let pilot = folds.next().map(|fold| last.pilot(&fold)).transpose()?.flatten();
         let chosen = pilot.as_ref().map(|pilot| &pilot.parts);
-        let pilot_tokenizer = chosen
-            .and_then(|parts| parts.tokenizer.as_ref())
-            .filter(|_| plan.trains(Step::Tokenizer));
+        let pilot_tokenizer = chosen.and_then(|parts| parts.tokenizer.as_ref());
+        let pilot_tokenizer = pilot_tokenizer.filter(|_| plan.trains(Step::Tokenizer));
 
         context.observer.note("training the final model on all the data");
         last.plan.joint = plan.joint.decided_by(chosen);
@@ -48,9 +47,8 @@ impl Training<'_> {
         if !plan.trains(Step::Parser) {
             return Ok(parts);
         }
-        if let Some((parser, pilot)) =
-            parts.parser.as_mut().zip(chosen.and_then(|parts| parts.parser.as_ref()))
-        {
+        let pilot_parser = chosen.and_then(|parts| parts.parser.as_ref());
+        if let Some((parser, pilot)) = parts.parser.as_mut().zip(pilot_parser) {
             Arc::make_mut(parser).adopt_network_weight(pilot);
         }
         let mut held_out = Vec::from_iter(pilot);
@@ -62,7 +60,8 @@ impl Training<'_> {
 
     /// Fits the confidence of a newly trained beam parser to how some parsers do on their dev sentences.
     fn calibrate(&self, mut parts: Parts, trained: &[Trained]) -> Result<Parts> {
-        let parser = parts.parser.as_mut().filter(|_| self.plan.trains(Step::Parser));
+        let is_new_beam = matches!(self.plan.parser, Some(ParserSpec::Beam(_)));
+        let parser = parts.parser.as_mut().filter(|_| is_new_beam);
         if let Some(Parser::Beam(parser)) = parser.map(Arc::make_mut) {
             let held_out: Vec<_> = trained.iter().filter_map(Trained::held_out).collect();
             parser.calibrate(&held_out, self.context.clusters, self.context.observer)?;

@@ -2,7 +2,7 @@
 //! shows before any step has trained.
 
 use super::joint::Joint;
-use super::{Treebanks, data, sampling};
+use super::{Treebanks, data};
 use crate::config::{BackendKind, Config, Preset, Program, Step};
 use crate::corpus::{Sentence, check_input};
 use crate::error::{Error, Result};
@@ -34,7 +34,8 @@ pub(crate) struct Plan<'a> {
     /// How the parser uses a network, if it has one.
     pub(super) network: Option<NetworkUse>,
     pub(super) joint: Joint<'a>,
-    pub(super) has_other_treebanks: bool,
+    /// Whether the parser learns from other treebanks too.
+    pub(super) is_enriched: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -53,7 +54,11 @@ impl<'a> Plan<'a> {
         config.clone().data_files().try_for_each(|path| check_input(path))?;
         let steps = steps(config, train, dev, observer)?;
         from.map_or(Ok(()), |from| check_kept_tags(from, &steps, train))?;
-        sampling::check(others, steps.contains(&Step::Parser))?;
+        if !others.is_empty() && !steps.contains(&Step::Parser) {
+            let message = "other treebanks serve the parser, and none is trained";
+            return Err(Error::Invalid(message.into()));
+        }
+        others.iter().try_for_each(|treebank| data::supports(treebank, Step::Parser))?;
 
         let (tokenizer, tagger) = (tokenizer_spec(config, from)?, tagger_spec(config, from)?);
         tokenizer.check()?;
@@ -66,26 +71,15 @@ impl<'a> Plan<'a> {
         }
         let folds = config.neural.folds;
         if network.is_some_and(|network| network.is_consulted) && train.len() < folds {
-            return Err(Error::Invalid(format!(
-                "{folds} folds of networks need as many training sentences"
-            )));
+            let message = format!("{folds} folds of networks need as many training sentences");
+            return Err(Error::Invalid(message));
         }
         let joint = Joint::new(config, &steps, from, || splitter_spec(config, from))?;
         for literals in literals(config) {
             literals.warn(train.iter().chain(others.iter().flatten()), observer);
         }
-        let has_other_treebanks = !others.is_empty();
-        Ok(Self {
-            config,
-            from,
-            steps,
-            tokenizer,
-            tagger,
-            parser,
-            network,
-            joint,
-            has_other_treebanks,
-        })
+        let is_enriched = !others.is_empty();
+        Ok(Self { config, from, steps, tokenizer, tagger, parser, network, joint, is_enriched })
     }
 
     /// The parser that `config` describes, not yet checked.
@@ -96,20 +90,15 @@ impl<'a> Plan<'a> {
         let from = from.and_then(|parts| parts.parser.as_deref());
         let (from_beam, from_mst) = (from.and_then(Parser::as_beam), from.and_then(Parser::as_mst));
         let earlier = from_beam.map(beam::Parser::features).or(from_mst.map(mst::Parser::sources));
-        let mut templates =
-            sources(&config.features, earlier, Language::Features, config.default_features())?;
+        let mut templates = templates(&config.features, earlier, config.default_features())?;
         config.without.iter().for_each(|group| templates.append(&format!("drop {group}")));
         match config.backend() {
             BackendKind::Beam if from_mst.is_none() => {
                 let earlier = from_beam.map(beam::Parser::grammar);
-                let grammar = Grammar::new(sources(
-                    &config.grammar,
-                    earlier,
-                    Language::Rules,
-                    Grammar::DEFAULT,
-                )?)?;
+                let rules = sources(&config.grammar, earlier, Language::Rules, Grammar::DEFAULT)?;
+                let (grammar, settings) = (Grammar::new(rules)?, &config.beam);
                 Ok(ParserSpec::Beam(
-                    BeamSpec { grammar, templates, settings: &config.beam, from: from_beam }.into(),
+                    BeamSpec { grammar, templates, settings, from: from_beam }.into(),
                 ))
             }
             BackendKind::Mst if config.grammar.is_some() => {
@@ -129,7 +118,7 @@ impl<'a> Plan<'a> {
         self.steps.contains(&step)
     }
 
-    /// Whether a later model learns from the tagger's output, which must then have real errors.
+    /// Whether a parser or a network learns from the tagger's output, which must then have real errors.
     pub(super) fn jackknifes(&self) -> bool {
         self.trains(Step::Tagger)
             && (self.trains(Step::Parser) || self.config.preset == Preset::Accurate)
@@ -150,26 +139,31 @@ fn sources(
     }
 }
 
+fn templates(
+    chosen: &Option<Program>,
+    earlier: Option<&Sources>,
+    default: &str,
+) -> Result<Sources> {
+    sources(chosen, earlier, Language::Features, default)
+}
+
 fn tokenizer_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TokenizerSpec<'a>> {
     let from = from.and_then(|parts| parts.tokenizer.as_deref());
     let earlier = from.map(Tokenizer::sources);
-    let templates =
-        sources(&config.tokenizer_features, earlier, Language::Features, Tokenizer::FEATURES)?;
+    let templates = templates(&config.tokenizer_features, earlier, Tokenizer::FEATURES)?;
     Ok(TokenizerSpec { templates, settings: config.tokenizer.clone(), from })
 }
 
 fn tagger_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TaggerSpec<'a>> {
     let from = from.and_then(|parts| parts.tagger.as_ref());
-    let earlier = from.map(Tagger::sources);
-    let templates = sources(&config.tagger_features, earlier, Language::Features, "tagger")?;
+    let templates = templates(&config.tagger_features, from.map(Tagger::sources), "tagger")?;
     Ok(TaggerSpec { templates, settings: config.tagger.clone(), from })
 }
 
 fn splitter_spec<'a>(config: &'a Config, from: Option<&'a Parts>) -> Result<SplitterSpec<'a>> {
     let from = from.and_then(|parts| parts.splitter.as_deref());
     let earlier = from.map(Splitter::sources);
-    let templates =
-        sources(&config.joint_features, earlier, Language::Features, Splitter::FEATURES)?;
+    let templates = templates(&config.joint_features, earlier, Splitter::FEATURES)?;
     Ok(SplitterSpec::new(templates, &config.mst, from))
 }
 

@@ -2,16 +2,15 @@
 
 use hashbrown::HashSet;
 
-use crate::config::Step;
+use super::data;
 use crate::corpus::Sentence;
-use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::random::Random;
 
 /// Keeps at most `most` sentences of each file, chosen by `seed` and in their order.
 pub(super) fn sample_files(sentences: &mut Vec<Sentence>, most: usize, seed: u64) {
     let (mut random, mut kept) = (Random::new(seed), Vec::new());
-    for file in sentences.chunk_by(|one, other| one.file == other.file) {
+    for file in sentences.chunk_by(|a, b| a.file == b.file) {
         let start = kept.len();
         kept.extend((0..file.len()).map(|index| index < most));
         random.shuffle(&mut kept[start..]);
@@ -20,18 +19,9 @@ pub(super) fn sample_files(sentences: &mut Vec<Sentence>, most: usize, seed: u64
     sentences.retain(|_| kept.next() == Some(true));
 }
 
-/// Fails unless other treebanks can be drawn from as asked.
-pub(super) fn check(others: &[Vec<Sentence>], trains_parser: bool) -> Result<()> {
-    if !others.is_empty() && !trains_parser {
-        return Err(Error::Invalid(
-            "other treebanks serve the parser, and none is trained".to_owned(),
-        ));
-    }
-    others.iter().try_for_each(|treebank| super::data::supports(treebank, Step::Parser))
-}
-
-/// About `ratio` times the words of `main`, drawn from the `others` in equal shares as far as they
-/// reach. Each sentence knows its treebank, and has no label subtype that `main` lacks.
+/// Draws about `ratio` times the words of `main` from the `others`, in equal shares. What a small
+/// treebank cannot supply is shared among the larger ones. Each drawn sentence gets the number of its
+/// treebank, and its labels lose the subtypes that `main` lacks.
 pub(super) fn draw(
     main: &[Sentence],
     others: Vec<Vec<Sentence>>,
@@ -39,16 +29,15 @@ pub(super) fn draw(
     seed: u64,
     observer: &dyn Observer,
 ) -> Vec<Sentence> {
-    let words = |sentences: &[Sentence]| sentences.iter().map(|s| s.words.len()).sum::<usize>();
-    let labels: HashSet<&str> =
-        main.iter().flat_map(Sentence::words).map(|word| word.deprel()).collect();
+    let words = |sentences: &[Sentence]| data::words(sentences).count();
+    let labels: HashSet<&str> = data::words(main).map(|word| word.deprel()).collect();
     let (mut random, mut drawn) = (Random::new(seed), Vec::new());
     let mut wanted = (ratio * words(main) as f64) as usize;
     let mut others: Vec<_> = others.into_iter().zip(1..).collect();
     others.sort_by_cached_key(|(treebank, _)| std::cmp::Reverse(words(treebank)));
     while let Some((mut treebank, number)) = others.pop() {
         let (share, mut taken) = (wanted / (others.len() + 1), 0);
-        let files = super::data::files(&treebank);
+        let files = data::files(&treebank);
         random.shuffle(&mut treebank);
         while let Some(mut sentence) = treebank.pop().filter(|_| taken < share) {
             taken += sentence.words.len();
@@ -87,10 +76,12 @@ mod tests {
 
     #[test]
     fn each_file_is_sampled_apart() {
-        let mut all = [treebank("a", 50, "x"), treebank("b", 4, "x")].concat();
-        sample_files(&mut all, 10, 1);
-        let sizes: Vec<_> = all.chunk_by(|a, b| a.file == b.file).map(<[_]>::len).collect();
+        let mut sentences = [treebank("a", 50, "x"), treebank("b", 4, "x")].concat();
+        sample_files(&mut sentences, 10, 1);
+        let sizes: Vec<_> = sentences.chunk_by(|a, b| a.file == b.file).map(<[_]>::len).collect();
         assert_eq!(sizes, [10, 4]);
-        assert!(all[9].line > 9 && all[..10].is_sorted_by_key(|sentence| sentence.line));
+        assert!(
+            sentences[9].line > 9 && sentences[..10].is_sorted_by_key(|sentence| sentence.line)
+        );
     }
 }

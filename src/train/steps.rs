@@ -82,20 +82,16 @@ impl Training<'_> {
     }
 
     fn train_tokenizer(&self) -> Result<Arc<Tokenizer>> {
-        self.tokenizer
-            .clone()
-            .map_or_else(|| self.plan.tokenizer.train(&self.context).map(Arc::new), Ok)
+        let train = || self.plan.tokenizer.train(&self.context).map(Arc::new);
+        self.tokenizer.clone().map_or_else(train, Ok)
     }
 
     /// The training sentences as taggers that have not seen them tag them, if the plan needs that.
     pub(super) fn jackknife(&self) -> Result<Option<Vec<Sentence>>> {
         match self.jackknifed {
             Some(sentences) => Ok(Some(sentences.to_vec())),
-            None => self
-                .plan
-                .jackknifes()
-                .then(|| self.plan.tagger.jackknife(&self.context))
-                .transpose(),
+            None if self.plan.jackknifes() => self.plan.tagger.jackknife(&self.context).map(Some),
+            None => Ok(None),
         }
     }
 

@@ -27,7 +27,7 @@ fn train_and_parse(settings: &str, threads: usize, is_baseline: bool) -> (Vec<u8
     };
     let (annotator, format) = (Annotator::new(&model, options).unwrap(), InputFormat::Text);
     annotator
-        .stream(text.as_bytes(), "", format, &mut summary, &Silent, |it| it.to_string(), write)
+        .stream(text.as_bytes(), "", format, &mut summary, &Silent, |tree| tree.to_string(), write)
         .unwrap();
     assert!(summary.words > 2000, "{} words are too few for three threads", summary.words);
     IS_BASELINE_FORCED.store(false, Ordering::Relaxed);

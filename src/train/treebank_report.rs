@@ -28,20 +28,14 @@ impl Survey {
                 Err(error) => return Err(error),
             }
         }
-        let words = sentences.iter().map(|sentence| sentence.words.len()).sum();
+        let words = data::words(&sentences).count();
         if words == 0 && faults.is_empty() {
             faults.push(Error::Invalid("it holds no sentence".to_owned()));
         }
-        let steps = Step::ALL.into_iter();
-        let steps = steps.filter(|&step| words > 0 && data::supports(&sentences, step).is_ok());
-        let steps = steps.map(|step| step.to_string()).collect();
-        Ok(Self {
-            sentences: sentences.len(),
-            words,
-            steps,
-            remarks: data::remarks(&sentences),
-            faults,
-        })
+        let can_train = |&step: &Step| words > 0 && data::supports(&sentences, step).is_ok();
+        let steps = Step::ALL.into_iter().filter(can_train).map(|step| step.to_string()).collect();
+        let remarks = data::remarks(&sentences);
+        Ok(Self { sentences: sentences.len(), words, steps, remarks, faults })
     }
 
     /// An error for each sentence that cannot be read, or whose heads can be part of no tree.

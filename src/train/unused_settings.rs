@@ -20,24 +20,17 @@ impl Plan<'_> {
         }
     }
 
-    /// The keys and tables that are not read, each with the reason. The widest reasons come first.
+    /// The keys and tables that are not read, each with the reason. A key may come several times,
+    /// and its most general reason comes first.
     pub(crate) fn unused_settings(
         &self,
     ) -> impl Iterator<Item = (&'static [&'static str], &'static str)> {
+        #[rustfmt::skip]
         const PERCEPTRON: &[&str] = &[
-            "beam.epochs",
-            "beam.update",
-            "beam.margin",
-            "beam.dropout",
-            "beam.prune",
-            "beam.slack",
-            "beam.patience",
-            "beam.trust",
-            "mst.epochs",
-            "mst.margin",
-            "mst.dropout",
-            "mst.prune",
+            "beam.epochs", "beam.update", "beam.margin", "beam.dropout", "beam.prune", "beam.slack",
+            "beam.patience", "beam.trust", "mst.epochs", "mst.margin", "mst.dropout", "mst.prune",
         ];
+        const TOKENIZER: &[&str] = &["tokenizer", "tokenizer_features"];
         const FOR_PARSER: &[&str] = &["backend", "grammar", "features", "without", "beam"];
         const JACKKNIFE: &[&str] = &["tagger.jackknife_folds", "tagger.jackknife_epochs"];
         let (config, network) = (self.config, self.network);
@@ -50,12 +43,10 @@ impl Plan<'_> {
         let has_gru = config.tokenizer.kind != Kind::Linear;
         let has_raw_text = !config.vectors.raw_text.is_empty();
         let has_vectors = has_raw_text || config.vectors.embeddings.is_some();
+        let can_extend = has_vectors && !config.lexicons.is_empty();
+        let is_alone = network.is_some_and(|network| network.is_alone);
         let rules: [(bool, &[&str], &str); _] = [
-            (
-                !tokenizer && !config.vectors.needs_tokenizer(),
-                &["tokenizer", "tokenizer_features"],
-                "no tokenizer is trained",
-            ),
+            (!tokenizer && !config.vectors.needs_tokenizer(), TOKENIZER, "no tokenizer is trained"),
             (!has_gru, &["tokenizer.gru_size"], "the tokenizer is linear"),
             (!tagger, &["tagger", "tagger_features", "lexicons"], "no tagger is trained"),
             (!self.jackknifes(), JACKKNIFE, "no parser or network is trained"),
@@ -81,20 +72,12 @@ impl Plan<'_> {
                 &["neural.folds", "beam.trust"],
                 "no template reads the predictions of a network",
             ),
-            (
-                network.is_some_and(|network| network.is_alone) && !is_joint,
-                PERCEPTRON,
-                "the network alone scores the parser",
-            ),
+            (is_alone && !is_joint, PERCEPTRON, "the network alone scores the parser"),
             (config.beam.update == beam::Update::Early, &["beam.patience"], "updates are early"),
-            (!self.has_other_treebanks, &["ratio"], "there is no other treebank to draw from"),
+            (!self.is_enriched, &["ratio"], "there is no other treebank to draw from"),
             (!has_raw_text, &["vectors.dimension"], "no vectors are learned from raw text"),
             (!has_vectors, &["vectors.max_words"], "there are no word vectors"),
-            (
-                !has_vectors || config.lexicons.is_empty(),
-                &["vectors.extend_lexicon"],
-                "it needs both a lexicon and word vectors",
-            ),
+            (!can_extend, &["vectors.extend_lexicon"], "it needs both a lexicon and word vectors"),
         ];
         rules.into_iter().filter_map(|(applies, keys, reason)| applies.then_some((keys, reason)))
     }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::data;
 use crate::config::VectorSettings;
-use crate::corpus::{InputFormat, Reader, Sentence, Word, normalize, open_input};
+use crate::corpus::{InputFormat, Reader, Sentence, Word, detect_conllu, normalize, open_input};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::{SkipGram, Vectors};
@@ -31,9 +32,7 @@ pub(super) fn vectors(
             let sentence = sentence?;
             words += sentence.words.len();
             text.add(sentence.words.iter().map(Word::form));
-            if observer.cancelled() {
-                return Err(Error::Cancelled);
-            }
+            observer.poll()?;
         }
         if words == 0 {
             return Err(Error::Invalid(format!("{} holds no text", path.display())));
@@ -45,16 +44,11 @@ pub(super) fn vectors(
     Ok(Some(vectors))
 }
 
-fn read(
-    path: &Path,
-    max_words: usize,
-    train: &[Sentence],
-    observer: &dyn Observer,
-) -> Result<Vectors> {
-    let forms = || train.iter().flat_map(|sentence| &sentence.words).map(Word::form);
-    let known: HashSet<_> = forms().map(|form| normalize(form).to_lowercase()).collect();
-    let wanted = |word: &str| known.contains(&normalize(word).to_lowercase());
-    let vectors = Vectors::read(path, max_words, &wanted, observer)?;
+fn read(path: &Path, most: usize, train: &[Sentence], observer: &dyn Observer) -> Result<Vectors> {
+    let key = |form: &str| normalize(form).to_lowercase();
+    let known: HashSet<_> = data::words(train).map(Word::form).map(key).collect();
+    let wanted = |form: &str| known.contains(&key(form));
+    let vectors = Vectors::read(path, most, &wanted, observer)?;
     check_coverage(&vectors, train, path, observer)?;
     Ok(vectors)
 }
@@ -69,7 +63,7 @@ fn check_coverage(
     observer: &dyn Observer,
 ) -> Result<()> {
     let mut counts = HashMap::<&str, usize>::new();
-    for word in train.iter().flat_map(|sentence| &sentence.words) {
+    for word in data::words(train) {
         if word.form.contains(char::is_alphabetic) && word.upos != "PROPN" {
             *counts.entry(word.form()).or_default() += 1;
         }
@@ -101,7 +95,7 @@ fn sentences<'a>(
         return Ok(Box::new(Reader::open(path, InputFormat::Conllu, observer)?));
     };
     let name = path.display().to_string();
-    let (is_conllu, input) = crate::corpus::detect_conllu(open_input(path)?, &name)?;
+    let (is_conllu, input) = detect_conllu(open_input(path)?, &name)?;
     if is_conllu {
         let message = format!("{name} looks like CoNLL-U, so its name must end in .conllu");
         return Err(Error::Invalid(message));
