@@ -122,7 +122,7 @@ impl IndexedTree {
 
     /// Whether `word` is in the subtree of `head`.
     pub(crate) fn dominates(&self, head: u32, word: u32) -> bool {
-        let [(start, size), (place, reached)] = [head, word].map(|it| self.subtrees[it as usize]);
+        let [(start, size), (place, reached)] = [head, word].map(|at| self.subtrees[at as usize]);
         reached > 0 && (start..start + size).contains(&place)
     }
 }

@@ -5,4 +5,3 @@ pub(super) mod page;
 pub(super) mod svg;
 pub(super) mod terminal;
 pub(super) mod text;
-mod width;

@@ -7,8 +7,7 @@
 use std::ops::Range;
 
 use super::bidi::VisualOrder;
-use super::text::{arc_label, confidence, escape};
-use super::width::text_width;
+use super::text::{arc_label, confidence, escape, text_width};
 use crate::corpus::{Sentence, Word};
 
 const MARGIN: f32 = 16.0;

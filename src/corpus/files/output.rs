@@ -22,14 +22,11 @@ const ARCHIVES: &[&str] =
 /// A name that ends in `.gz`, `.bz2` or `.xz` is compressed. A symbolic link is followed, and an
 /// earlier file's permissions and owner are kept. Devices and pipes are written directly.
 pub struct OutputFile {
-    sink: BufWriter<Compressor<Destination>>,
+    sink: BufWriter<Compressor<File>>,
+    /// The new file that `sink` writes to, unless the output is written directly. On Linux it has
+    /// no name until it is committed, so a kill leaves nothing behind.
+    replacement: Option<AtomicWriteFile>,
     name: String,
-}
-
-enum Destination {
-    /// On Linux the new file has no name until it is committed, so a kill leaves nothing behind.
-    Replacement(AtomicWriteFile),
-    Direct(File),
 }
 
 impl OutputFile {
@@ -59,16 +56,16 @@ impl OutputFile {
             let fault = format!("{name}: .{extension} files cannot be written");
             return Err(Error::Invalid(format!("{fault}; end the name in .gz, .bz2 or .xz")));
         }
-        let destination = Destination::open(path).map_err(fault)?;
+        let (file, replacement) = open_destination(path).map_err(fault)?;
         if path.is_file()
-            && matches!(destination, Destination::Replacement(_))
+            && replacement.is_some()
             && let Some(reason) = content.reason_not_to_replace(path).map_err(fault)?
         {
             let hint = "choose another name, or remove the file first";
             return Err(Error::Invalid(format!("{name} {reason}; {hint}")));
         }
-        let compressor = Compressor::new(destination, Compression::of_name(path)).map_err(fault)?;
-        Ok(Self { sink: BufWriter::with_capacity(BUFFER_BYTES, compressor), name })
+        let compressor = Compressor::new(file, Compression::of_name(path)).map_err(fault)?;
+        Ok(Self { sink: BufWriter::with_capacity(BUFFER_BYTES, compressor), replacement, name })
     }
 
     /// Writes a whole text file.
@@ -84,30 +81,29 @@ impl OutputFile {
 
     /// Puts the file in its place. Dropping it instead discards what was written.
     pub fn commit(self) -> Result<()> {
-        let Self { sink, name } = self;
-        let finish = || match sink.into_inner()?.finish()? {
-            Destination::Replacement(file) => file.commit(),
-            Destination::Direct(_) => Ok(()),
+        let Self { sink, replacement, name } = self;
+        let finish = || {
+            sink.into_inner()?.finish()?;
+            replacement.map_or(Ok(()), AtomicWriteFile::commit)
         };
         finish().map_err(|cause| Error::io(name, cause))
     }
 }
 
-impl Destination {
-    fn open(path: &Path) -> io::Result<Self> {
-        let append = || File::options().append(true).open(path);
-        let Some(target) = follow_links(path)? else { return append().map(Self::Direct) };
-        let earlier = match append() {
-            Ok(file) if !file.metadata()?.is_file() => return Ok(Self::Direct(file)),
-            Ok(file) => Some(file.metadata()?),
-            Err(cause) if cause.kind() == ErrorKind::NotFound && names_a_file(&target) => None,
-            Err(cause) => return Err(cause),
-        };
-        check_name_length(&target)?;
-        let file = AtomicWriteFile::open(&target)?;
-        earlier.map_or(Ok(()), |earlier| check_ownership(&file, &earlier, folder(&target)))?;
-        Ok(Self::Replacement(file))
-    }
+/// The file to write to, and the means to put it at `path` if it is a new one.
+fn open_destination(path: &Path) -> io::Result<(File, Option<AtomicWriteFile>)> {
+    let append = || File::options().append(true).open(path);
+    let Some(target) = follow_links(path)? else { return Ok((append()?, None)) };
+    let earlier = match append() {
+        Ok(file) if !file.metadata()?.is_file() => return Ok((file, None)),
+        Ok(file) => Some(file.metadata()?),
+        Err(cause) if cause.kind() == ErrorKind::NotFound && names_a_file(&target) => None,
+        Err(cause) => return Err(cause),
+    };
+    check_name_length(&target)?;
+    let file = AtomicWriteFile::open(&target)?;
+    earlier.map_or(Ok(()), |earlier| check_ownership(&file, &earlier, folder(&target)))?;
+    Ok((file.try_clone()?, Some(file)))
 }
 
 /// Fails if the name `.NAME.XXXXXX`, which the file has for a moment on commit, is too long.
@@ -165,19 +161,6 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
 
 fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-impl Write for Destination {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Replacement(file) => file.write(bytes),
-            Self::Direct(file) => file.write(bytes),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 impl Write for OutputFile {

@@ -20,14 +20,9 @@ const NEWPAR: &str = "# newpar";
 pub(super) struct FileInfo {
     pub(super) name: Arc<str>,
     pub(super) format: InputFormat,
-    pub(super) warned: Warned,
-}
-
-/// The warnings that were given already. Each is given only once for a file.
-#[derive(Debug, Default)]
-pub(super) struct Warned {
-    not_nfc: AtomicBool,
-    uncovered_text: AtomicBool,
+    /// Whether these warnings were given already. Each is given only once for a file.
+    pub(super) warned_not_nfc: AtomicBool,
+    pub(super) warned_uncovered: AtomicBool,
 }
 
 /// The lines of one sentence, not yet decoded.
@@ -53,7 +48,7 @@ impl Block {
 
     /// The sentence that the lines hold.
     pub fn parse(&self, observer: &dyn Observer) -> Result<Sentence> {
-        let FileInfo { name, format, warned } = &*self.file;
+        let FileInfo { name, format, warned_not_nfc, warned_uncovered } = &*self.file;
         let text = std::str::from_utf8(&self.bytes).map_err(|fault| {
             let valid = &self.bytes[..fault.valid_up_to()];
             let line = self.line + valid.iter().filter(|&&byte| byte == b'\n').count();
@@ -81,7 +76,7 @@ impl Block {
                 return Err(conllu_input::cut_short(&sentence, "file", rest));
             }
             // A blank line shows that someone ended the sentence here, as before a `[laughter]`.
-            Some(rest) if !warned.uncovered_text.swap(true, Ordering::Relaxed) => {
+            Some(rest) if !warned_uncovered.swap(true, Ordering::Relaxed) => {
                 observer.warn(conllu_input::cut_short(&sentence, "sentence", rest).to_string());
             }
             _ => {}
@@ -90,9 +85,9 @@ impl Block {
             let message = "no blank line ends this sentence; the file may be cut short";
             observer.warn(Error::input(name, self.line, message).to_string());
         }
-        if !warned.not_nfc.load(Ordering::Relaxed)
+        if !warned_not_nfc.load(Ordering::Relaxed)
             && let Some(index) = sentence.words.iter().position(|word| !is_composed(&word.form))
-            && !warned.not_nfc.swap(true, Ordering::Relaxed)
+            && !warned_not_nfc.swap(true, Ordering::Relaxed)
         {
             let message = "the text is not in Unicode NFC; it is analysed as if it were";
             let index = if *format == InputFormat::Horizontal { 0 } else { index };

@@ -1,9 +1,12 @@
-//! A sentence as one line of JSON.
+//! A sentence as one line of JSON, for the `jsonl` format and for the server's page.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::conllu_output;
+use crate::corpus::draw::text::visible;
+use crate::corpus::draw::{page, svg};
 use crate::corpus::{Sentence, Word};
 
 #[derive(Serialize)]
@@ -85,4 +88,22 @@ pub(super) fn line(sentence: &Sentence) -> String {
         empty_nodes: sentence.empty_nodes.iter().map(|node| node.line.as_str()).collect(),
     };
     serde_json::to_string(&record).expect("strings and integers are always valid JSON") + "\n"
+}
+
+impl Sentence {
+    /// One line of JSON with all that the page needs to show the sentence and to download it.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) fn to_page_record(&self) -> String {
+        let svg::Picture { shapes, width, height } = svg::draw(self);
+        let record = serde_json::json!({
+            "id": visible(self.comment("sent_id").unwrap_or_default()),
+            "text": visible(&self.text()),
+            "direction": page::direction(self),
+            "conllu": conllu_output::text(self),
+            "shapes": shapes,
+            "width": width,
+            "height": height,
+        });
+        format!("{record}\n")
+    }
 }

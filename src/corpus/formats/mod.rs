@@ -7,8 +7,6 @@ mod conllu_output;
 mod forms_only;
 mod input_format;
 mod json;
-#[cfg(feature = "cli")]
-mod page_record;
 mod reader;
 pub(crate) mod spreadsheet;
 mod treebank;

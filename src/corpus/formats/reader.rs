@@ -7,7 +7,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::block::{Block, FileInfo, Warned};
+use super::block::{Block, FileInfo};
 use super::columns::ColumnLayout;
 use super::{InputFormat, spreadsheet};
 use crate::corpus::files::{guard, open_text};
@@ -77,9 +77,11 @@ impl<'a, R: BufRead> Reader<'a, R> {
         if format.is_raw() {
             return Err(Error::Invalid(format!("{name}: `{format}` input needs a tokenizer")));
         }
+        let (warned_not_nfc, warned_uncovered) = (false.into(), false.into());
+        let file = FileInfo { name: name.into(), format, warned_not_nfc, warned_uncovered };
         Ok(Self {
             input,
-            file: Arc::new(FileInfo { name: name.into(), format, warned: Warned::default() }),
+            file: Arc::new(file),
             observer,
             line: 0,
             offset: 0,
@@ -119,35 +121,33 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.skip_long_sentence(&mut bytes)?;
         let (start, mut line, mut offset) = (self.line, self.line + 1, self.offset);
         let (mut has_words, mut last) = (false, LineKind::Blank);
-        let mut too_long = None;
-        loop {
+        let too_long = loop {
             let (first, before) = (bytes.is_empty(), last);
             last = self.read_line(&mut bytes)?;
             match last {
                 LineKind::TooLong => {
-                    too_long = Some(self.refuse(self.line + 1, "line", MAX_LINE_BYTES));
+                    break Some(self.refuse(self.line + 1, "line", MAX_LINE_BYTES));
                 }
-                LineKind::Blank | LineKind::End if has_words => break,
+                LineKind::Blank | LineKind::End if has_words => break None,
                 LineKind::Blank if first => {
                     bytes.clear();
                     (line, offset) = (self.line + 1, self.offset);
                 }
                 // With CR alone as its line end, a whole file looks like one comment.
-                LineKind::End if bytes.split(|&byte| byte == b'\n').any(has_inner_cr) => break,
+                LineKind::End if bytes.split(|&byte| byte == b'\n').any(has_inner_cr) => {
+                    break None;
+                }
                 LineKind::End if first => return Ok(None),
                 LineKind::End => return self.check_end(&bytes, line, before).map(|()| None),
                 LineKind::Blank => {}
                 LineKind::Comment if format == InputFormat::Conllu => {}
-                _ if format == InputFormat::Horizontal => break,
+                _ if format == InputFormat::Horizontal => break None,
                 _ => has_words = true,
             }
-            if too_long.is_none() && bytes.len() > MAX_SENTENCE_BYTES {
-                too_long = Some(self.refuse(line, "sentence", MAX_SENTENCE_BYTES));
+            if bytes.len() > MAX_SENTENCE_BYTES {
+                break Some(self.refuse(line, "sentence", MAX_SENTENCE_BYTES));
             }
-            if too_long.is_some() {
-                break;
-            }
-        }
+        };
         self.has_read_sentence = true;
         let guess_layout = || ColumnLayout::of_first_sentence(&bytes).into();
         let block = Block {
