@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::builder::LexiconBuilder;
 use super::formats::{
-    self, Conversion, Lines, NOT_WORDS, Omission, RawEntry, SAMPLE_LINES, TagSpelling,
+    self, Conversion, Detected, Lines, NOT_WORDS, Omission, RawEntry, SAMPLE_LINES, TagSpelling,
 };
 use super::jackknifed::sentence_hash;
 use super::morphology::Lexicon;
@@ -87,24 +87,25 @@ impl FileReader<'_> {
     fn read_lines(&mut self, path: &Path) -> Result<()> {
         let mut lines = Lines::open(path)?;
         let mut sample = lines.by_ref().take(SAMPLE_LINES).collect::<Result<Vec<_>>>()?;
-        let format = formats::detect(&mut sample, self.spelling, &self.file)?;
+        let Detected { format, name, names_columns, is_strict } =
+            formats::detect(&mut sample, self.spelling, &self.file)?;
         for line in sample.into_iter().map(Ok).chain(lines) {
             let line = line?;
             match format.parse(&line) {
                 Ok(entry) => self.add(&entry, |tags| format.convert(tags))?,
                 Err(Omission::Skipped(kind)) => self.stats.skip(kind),
-                Err(Omission::Faulty(fault)) if format.is_strict() => {
+                Err(Omission::Faulty(fault)) if is_strict => {
                     return Err(Error::input(&self.file, line.number, fault));
                 }
                 Err(Omission::Faulty(fault)) => self.stats.faulty.add(line.number, fault),
             }
         }
-        if !format.names_its_columns() && self.checks[0].is_swapped() {
-            let fault = format!("read as {}, it has its forms and lemmas swapped", format.name());
+        if !names_columns && self.checks[0].is_swapped() {
+            let fault = format!("read as {name}, it has its forms and lemmas swapped");
             let hint = "add a header that names the columns FORM, LEMMA and UPOS in their order";
             return Err(self.refuse(&format!("{fault}; {hint}")));
         }
-        self.finish(format.name())
+        self.finish(name)
     }
 
     fn refuse(&self, fault: &str) -> Error {

@@ -108,18 +108,14 @@ impl Vectors {
 mod tests {
     use super::{Store, Vectors};
 
-    fn animals() -> Vectors {
+    #[test]
+    fn storage_keeps_vectors_and_refuses_a_wrong_dimension() {
         let mut vectors = Vectors::new(2);
         for (word, vector) in [("cat", [3.0, 4.0]), ("dog", [4.0, 4.0]), ("l’or", [-1.0, 0.0])] {
             vectors.push(word, &vector);
         }
-        vectors
-    }
-
-    #[test]
-    fn storage_keeps_vectors_and_refuses_a_wrong_dimension() {
-        let mut bytes = Store::to_bytes(&animals()).unwrap();
-        assert_eq!(Vectors::from_bytes(&bytes).unwrap(), animals());
+        let mut bytes = vectors.to_bytes().unwrap();
+        assert_eq!(Vectors::from_bytes(&bytes).unwrap(), vectors);
         bytes[0] += 1;
         assert!(Vectors::from_bytes(&bytes).is_err());
     }

@@ -91,10 +91,6 @@ impl Apertium {
 }
 
 impl Format for Apertium {
-    fn name(&self) -> &'static str {
-        "an expanded Apertium dictionary"
-    }
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let text = line.text.trim();
         if text.contains("__REGEXP__") {
@@ -134,12 +130,6 @@ impl Format for Apertium {
         if tags.first().is_some_and(|tag| !self.0.is_category(tag.name)) {
             tags.truncate(1);
         }
-        let mut conversion = Conversion::default();
-        self.0.convert(&tags, &mut conversion);
-        conversion
-    }
-
-    fn names_its_columns(&self) -> bool {
-        true
+        self.0.convert(&[tags])
     }
 }

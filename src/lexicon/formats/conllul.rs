@@ -7,8 +7,6 @@ use std::borrow::Cow;
 
 use super::format::{Format, Omission, RawEntry, most};
 use super::lines::NumberedLine;
-use super::table::convert_ud;
-use super::tagset::Conversion;
 
 pub(super) struct Conllul {
     pub(super) separator: char,
@@ -29,10 +27,6 @@ impl Conllul {
 }
 
 impl Format for Conllul {
-    fn name(&self) -> &'static str {
-        "CoNLL-UL"
-    }
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let range = cells.first().and_then(|cell| cell.split_once('-'));
@@ -44,13 +38,5 @@ impl Format for Conllul {
         } else {
             Err(Omission::Faulty("expected FROM, TO, FORM, LEMMA, UPOS, CPOS and FEATS".into()))
         }
-    }
-
-    fn convert(&self, tags: &str) -> Conversion {
-        convert_ud(tags)
-    }
-
-    fn names_its_columns(&self) -> bool {
-        true
     }
 }

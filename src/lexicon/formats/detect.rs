@@ -6,44 +6,57 @@ use super::format::{Format, most};
 use super::lefff::Lefff;
 use super::lines::NumberedLine;
 use super::spelling::TagSpelling;
-use super::table::{Header, UdTable};
+use super::table::{Header, Sample, UdTable};
 use super::unimorph::UniMorph;
 use crate::error::{Error, Result};
 
 /// How many lines decide the format.
 pub(crate) const SAMPLE_LINES: usize = 2000;
 
-/// The format of a file that starts with `sample`. Titles and headers are removed from `sample`.
+/// The format that a file was found to have.
+pub(crate) struct Detected {
+    pub(crate) format: Box<dyn Format>,
+    /// The name in messages.
+    pub(crate) name: &'static str,
+    /// Whether the file itself says which column has the forms and which the lemmas.
+    pub(crate) names_columns: bool,
+    /// Whether a faulty line is an error. Published lexicons have a few, which users cannot mend.
+    pub(crate) is_strict: bool,
+}
+
+/// The format of a file that starts with `lines`. Titles and headers are removed from `lines`.
 pub(crate) fn detect(
-    sample: &mut Vec<NumberedLine>,
+    lines: &mut Vec<NumberedLine>,
     spelling: &TagSpelling,
     file: &str,
-) -> Result<Box<dyn Format>> {
-    if Apertium::matches(sample) {
-        return Ok(Box::new(Apertium::new()));
+) -> Result<Detected> {
+    let named = |name, format| Detected { format, name, names_columns: true, is_strict: false };
+    if Apertium::matches(lines) {
+        return Ok(named("an expanded Apertium dictionary", Box::new(Apertium::new())));
     }
-    let separates = |&separator: &char| most(sample, |line| line.text.contains(separator));
+    let separates = |&separator: &char| most(lines, |line| line.text.contains(separator));
     let separator = ['\t', ',', ';'].into_iter().find(separates).unwrap_or('\t');
-    let header = Header::take(sample, separator);
-    let rows: Vec<_> = sample.iter().map(|line| line.cells(separator)).collect();
+    let header = Header::take(lines, separator);
+    let rows: Vec<_> = lines.iter().map(|line| line.cells(separator)).collect();
+    let sample = Sample { rows: &rows, separator, header: header.as_ref(), spelling };
+    let names_columns = header.is_some();
     if Conllul::matches(&rows) {
-        return Ok(Box::new(Conllul { separator }));
+        return Ok(named("CoNLL-UL", Box::new(Conllul { separator })));
     } else if let Some(format) = Lefff::detect(&rows, separator) {
-        return Ok(Box::new(format));
-    } else if !UdTable::is_certain(&rows, header.as_ref(), spelling)
-        && let Some(format) = UniMorph::detect(&rows, separator, header.as_ref())
+        return Ok(Detected { names_columns: false, ..named("the Lefff", Box::new(format)) });
+    } else if !UdTable::is_certain(&sample)
+        && let Some(format) = UniMorph::detect(&sample)
     {
-        return Ok(Box::new(format));
+        return Ok(Detected { names_columns, ..named("UniMorph", Box::new(format)) });
     }
-    let first = header.as_ref().map_or(sample.first().map_or(1, |line| line.number), |h| h.line);
+    let first = header.as_ref().map_or(lines.first().map_or(1, |line| line.number), |h| h.line);
     if header.is_none() && UniMorph::has_features_first(&rows) {
         let fault = "UniMorph's columns are lemma, form and features, unless a header names them";
         return Err(Error::input(file, first, fault));
     }
-    let table = UdTable::new(&rows, separator, header, spelling);
-    let table = table.map_err(|message| Error::input(file, first, message))?;
-    if table.starts_with_unknown_header(&rows, spelling) {
-        sample.remove(0);
+    let table = UdTable::new(&sample).map_err(|message| Error::input(file, first, message))?;
+    if table.has_unknown_header(&sample) {
+        lines.remove(0);
     }
-    Ok(Box::new(table))
+    Ok(Detected { format: Box::new(table), name: "a table", names_columns, is_strict: true })
 }

@@ -26,23 +26,27 @@ pub(crate) enum Omission {
 pub(crate) const NOT_WORDS: &str = "affixes and placeholders";
 
 pub(crate) trait Format {
-    /// The name in messages.
-    fn name(&self) -> &'static str;
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission>;
 
     /// Converts the tags of an entry. It is called once for each distinct text.
-    fn convert(&self, tags: &str) -> Conversion;
-
-    /// Whether a faulty line is an error. Published lexicons have a few, which users cannot mend.
-    fn is_strict(&self) -> bool {
-        false
+    ///
+    /// By default the tags are UD's: a UPOS and FEATS with a tab between them. Features that lack a
+    /// value are unmapped.
+    fn convert(&self, tags: &str) -> Conversion {
+        let (upos, feats) = tags.split_once('\t').unwrap_or((tags, ""));
+        let features = feats.split('|').filter(|feature| !matches!(*feature, "" | "_"));
+        let (valid, unmapped): (Vec<_>, Vec<_>) = features.partition(|feature| is_feats(feature));
+        let category = (!matches!(upos, "" | "_")).then(|| [upos.to_owned(), valid.join("|")]);
+        let unmapped = unmapped.into_iter().map(str::to_owned).collect();
+        Conversion { categories: Vec::from_iter(category), unmapped, is_skipped: false }
     }
+}
 
-    /// Whether the file itself says which column has the forms and which the lemmas.
-    fn names_its_columns(&self) -> bool {
-        false
-    }
+pub(super) fn is_feats(cell: &str) -> bool {
+    let is_feature = |feature: &str| {
+        feature.split_once('=').is_some_and(|(name, value)| !name.is_empty() && !value.is_empty())
+    };
+    cell.split('|').all(is_feature)
 }
 
 /// Whether `test` holds for more than half of `items`.

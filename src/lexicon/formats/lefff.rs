@@ -48,10 +48,6 @@ impl Lefff {
 }
 
 impl Format for Lefff {
-    fn name(&self) -> &'static str {
-        "the Lefff"
-    }
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let (cells, [category, lemma, code]) = (line.cells(self.separator), self.columns);
         let Some(lemma) = cells.get(lemma) else {
@@ -91,8 +87,6 @@ impl Format for Lefff {
                 analyses = pairs.map(|(tags, &name)| [tags, &[name.into()][..]].concat()).collect();
             }
         }
-        let mut conversion = Conversion::default();
-        analyses.iter().for_each(|tags| self.tagset.convert(tags, &mut conversion));
-        conversion
+        self.tagset.convert(&analyses)
     }
 }

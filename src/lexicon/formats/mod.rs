@@ -13,7 +13,7 @@ mod tagset;
 mod tests;
 mod unimorph;
 
-pub(super) use detect::{SAMPLE_LINES, detect};
+pub(super) use detect::{Detected, SAMPLE_LINES, detect};
 pub(super) use format::{NOT_WORDS, Omission, RawEntry};
 pub(super) use lines::Lines;
 pub(super) use spelling::TagSpelling;

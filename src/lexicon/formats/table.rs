@@ -3,10 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::format::{Format, Omission, RawEntry, most};
+use super::format::{Format, Omission, RawEntry, is_feats, most};
 use super::lines::NumberedLine;
 use super::spelling::TagSpelling;
-use super::tagset::Conversion;
 use crate::corpus::spreadsheet::escape_formula;
 
 const ORDER: &str = "the columns are FORM, LEMMA, UPOS and FEATS, unless a header names them";
@@ -61,6 +60,14 @@ impl Header {
     }
 }
 
+/// The first lines of a file, split into cells, with the treebank's tags to compare them with.
+pub(super) struct Sample<'a> {
+    pub(super) rows: &'a [Vec<Cow<'a, str>>],
+    pub(super) separator: char,
+    pub(super) header: Option<&'a Header>,
+    pub(super) spelling: &'a TagSpelling<'a>,
+}
+
 pub(super) struct UdTable {
     separator: char,
     form: usize,
@@ -70,13 +77,6 @@ pub(super) struct UdTable {
     /// The most columns that a line may have. Empty ones at its end may be left out.
     width: usize,
     has_header: bool,
-}
-
-fn is_feats(cell: &str) -> bool {
-    let is_feature = |feature: &str| {
-        feature.split_once('=').is_some_and(|(name, value)| !name.is_empty() && !value.is_empty())
-    };
-    cell.split('|').all(is_feature)
 }
 
 /// Whether rows without a header have UDPipe's five columns, whose last may be empty throughout.
@@ -96,24 +96,10 @@ fn unescape_formula(cell: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
-/// Converts a UPOS and FEATS with a tab between them. Features that lack a value are unmapped.
-pub(super) fn convert_ud(tags: &str) -> Conversion {
-    let (upos, feats) = tags.split_once('\t').unwrap_or((tags, ""));
-    let features = feats.split('|').filter(|feature| !matches!(*feature, "" | "_"));
-    let (valid, unmapped): (Vec<_>, Vec<_>) = features.partition(|feature| is_feats(feature));
-    let category = (!matches!(upos, "" | "_")).then(|| [upos.to_owned(), valid.join("|")]);
-    let unmapped = unmapped.into_iter().map(str::to_owned).collect();
-    Conversion { categories: Vec::from_iter(category), unmapped, is_skipped: false }
-}
-
 impl UdTable {
     /// Whether `rows` are a table even if their tags are spelt as UniMorph's are: they have UD's
     /// features, or single tags that the treebank has too.
-    pub(super) fn is_certain(
-        rows: &[Vec<Cow<str>>],
-        header: Option<&Header>,
-        spelling: &TagSpelling,
-    ) -> bool {
+    pub(super) fn is_certain(&Sample { rows, header, spelling, .. }: &Sample) -> bool {
         let column = header.and_then(|header| header.upos).unwrap_or(2);
         let tags = || rows.iter().filter_map(|row| row.get(column));
         let has_feats = rows.iter().any(|row| row.iter().skip(3).any(|cell| is_feats(cell)));
@@ -122,13 +108,9 @@ impl UdTable {
     }
 
     /// Finds the columns of a table that starts with `rows`, or says why it cannot.
-    pub(super) fn new(
-        rows: &[Vec<Cow<str>>],
-        separator: char,
-        header: Option<Header>,
-        spelling: &TagSpelling,
-    ) -> Result<Self, String> {
-        if let Some(Header { form, lemma, upos, feats, width, .. }) = header {
+    pub(super) fn new(sample: &Sample) -> Result<Self, String> {
+        let Sample { rows, separator, header, spelling } = *sample;
+        if let Some(&Header { form, lemma, upos, feats, width, .. }) = header {
             let upos = upos.ok_or("the header names no column UPOS")?;
             let named = [Some(form), lemma, Some(upos), feats];
             let others = || (0..width).filter(|&column| !named.contains(&Some(column)));
@@ -165,11 +147,7 @@ impl UdTable {
     }
 
     /// Whether the first row is a header with unknown names, as it is if no other row lacks a UPOS.
-    pub(super) fn starts_with_unknown_header(
-        &self,
-        rows: &[Vec<Cow<str>>],
-        spelling: &TagSpelling,
-    ) -> bool {
+    pub(super) fn has_unknown_header(&self, &Sample { rows, spelling, .. }: &Sample) -> bool {
         let is_upos = |row: &Vec<Cow<str>>| row.get(self.upos).map(|cell| spelling.is_upos(cell));
         !self.has_header
             && rows.len() > 1
@@ -179,10 +157,6 @@ impl UdTable {
 }
 
 impl Format for UdTable {
-    fn name(&self) -> &'static str {
-        "a table"
-    }
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let cell = |at: Option<usize>| at.and_then(|at| cells.get(at)).cloned().unwrap_or_default();
@@ -210,17 +184,5 @@ impl Format for UdTable {
             return Ok(RawEntry { form, lemma, tags });
         };
         Err(Omission::Faulty(fault))
-    }
-
-    fn convert(&self, tags: &str) -> Conversion {
-        convert_ud(tags)
-    }
-
-    fn is_strict(&self) -> bool {
-        true
-    }
-
-    fn names_its_columns(&self) -> bool {
-        self.has_header
     }
 }

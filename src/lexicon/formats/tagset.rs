@@ -108,8 +108,15 @@ impl Tagset {
         found.into_iter().zip(tags).map(|(rule, tag)| rule.or(self.rules.get(tag.name))).collect()
     }
 
+    /// The readings of a line that stands for these analyses.
+    pub(super) fn convert(&self, analyses: &[Vec<Tag>]) -> Conversion {
+        let mut conversion = Conversion::default();
+        analyses.iter().for_each(|tags| self.add_readings(tags, &mut conversion));
+        conversion
+    }
+
     /// Adds the readings of one analysis. The first tag that has a UPOS decides it.
-    pub(super) fn convert(&self, tags: &[Tag], conversion: &mut Conversion) {
+    fn add_readings(&self, tags: &[Tag], conversion: &mut Conversion) {
         let mut upos: &[&str] = &[];
         let mut features = BTreeMap::<String, BTreeSet<&str>>::new();
         for (tag, rule) in tags.iter().zip(self.rules(tags)) {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::format::{Format, NOT_WORDS, Omission, RawEntry, most};
 use super::lines::NumberedLine;
-use super::table::Header;
+use super::table::Sample;
 use super::tagset::{Conversion, Tag, Tagset, UNIMORPH};
 
 /// What a word can agree with: its name in versions 3 and 4, and its layer in UD.
@@ -38,7 +38,6 @@ pub(super) struct UniMorph {
     separator: char,
     /// The columns of the lemma, the form and the features.
     columns: [usize; 3],
-    has_header: bool,
 }
 
 /// The features of an argument of version 3, such as `PSS1S` or `ARGAC3P`.
@@ -71,11 +70,7 @@ impl UniMorph {
         holds_features(&Tagset::new(UNIMORPH), rows, 0)
     }
 
-    pub(super) fn detect(
-        rows: &[Vec<Cow<str>>],
-        separator: char,
-        header: Option<&Header>,
-    ) -> Option<Self> {
+    pub(super) fn detect(&Sample { rows, separator, header, .. }: &Sample) -> Option<Self> {
         let tagset = Tagset::new(UNIMORPH);
         let has_features = |&[_, _, column]: &[usize; 3]| holds_features(&tagset, rows, column);
         let columns = match header {
@@ -83,8 +78,7 @@ impl UniMorph {
             // The shared tasks of SIGMORPHON have the features in the middle.
             None => [[0, 1, 2], [0, 2, 1]].into_iter().find(has_features)?,
         };
-        let has_header = header.is_some();
-        has_features(&columns).then_some(Self { tagset, separator, columns, has_header })
+        has_features(&columns).then_some(Self { tagset, separator, columns })
     }
 
     /// Adds the tags that one feature stands for.
@@ -105,10 +99,6 @@ impl UniMorph {
 }
 
 impl Format for UniMorph {
-    fn name(&self) -> &'static str {
-        "UniMorph"
-    }
-
     fn parse<'a>(&self, line: &'a NumberedLine) -> Result<RawEntry<'a>, Omission> {
         let cells = line.cells(self.separator);
         let [Some(lemma), Some(form), Some(tags)] = self.columns.map(|at| cells.get(at).cloned())
@@ -146,12 +136,6 @@ impl Format for UniMorph {
                 _ => {}
             }
         }
-        let mut conversion = Conversion::default();
-        self.tagset.convert(&tags, &mut conversion);
-        conversion
-    }
-
-    fn names_its_columns(&self) -> bool {
-        self.has_header
+        self.tagset.convert(&[tags])
     }
 }
