@@ -98,47 +98,39 @@ impl BoundaryNetwork {
     }
 
     pub(crate) fn train(&mut self, passages: &[Passage], training: Training<Self>) -> Result<()> {
-        let (seed, dropout) = (training.schedule.seed, training.schedule.dropout);
-        let windows: Vec<(usize, usize)> = (passages.iter().enumerate())
-            .flat_map(|(index, text)| {
-                (0..text.len().div_ceil(WINDOW)).map(move |part| (index, part))
-            })
-            .collect();
-        let length =
-            |&(index, part): &(usize, usize)| WINDOW.min(passages[index].len() - part * WINDOW);
-        let lengths: Vec<usize> = windows.iter().map(length).collect();
+        let seed = training.schedule.seed;
+        let (mut windows, mut lengths) = (Vec::new(), Vec::new());
+        for passage in passages {
+            windows.extend((0..passage.len()).step_by(WINDOW).map(|start| (passage, start)));
+            lengths.extend(passage.chunks(WINDOW).map(<[_]>::len));
+        }
         training.run(self, &lengths, |network, graph, shard, epoch| {
             // The cuts move in each epoch, so that no character always lacks its context.
             let shift = hash::combine(seed, epoch as u64) as usize % WINDOW;
-            let cut = |&window: &usize| {
-                let (passage, part) = (&passages[windows[window].0], windows[window].1);
-                let start = (part * WINDOW).saturating_sub(shift);
-                let end = (part + 1) * WINDOW;
-                &passage[start..if end < passage.len() { end - shift } else { passage.len() }]
-            };
-            network.loss(graph, shard.iter().map(cut), dropout)
+            let (mut text, mut sequences) = (Passage::new(), Vec::new());
+            for (passage, start) in shard.iter().map(|&window| windows[window]) {
+                let is_last = start + WINDOW >= passage.len();
+                let end = if is_last { passage.len() } else { start + WINDOW - shift };
+                let window = &passage[start.saturating_sub(shift)..end];
+                sequences.push(text.len()..text.len() + window.len());
+                text.extend(window);
+            }
+            network.loss(graph, &text, &sequences)
         })
     }
 
-    fn loss<'a>(
-        &self,
-        graph: &mut Graph,
-        windows: impl Iterator<Item = &'a [(char, Option<BoundaryClass>)]>,
-        dropout: f32,
-    ) -> Result<()> {
-        let (mut rows, mut correct, mut sequences) = (Vec::new(), Vec::new(), Vec::new());
-        for window in windows {
-            sequences.push(rows.len()..rows.len() + window.len());
-            for &(c, boundary) in window {
-                let hide = graph.random.as_mut().is_some_and(|rng| rng.unit() < dropout / 4.0);
-                rows.push(if hide && c.is_alphanumeric() { self.fallback(c) } else { self.row(c) });
-                correct.push(boundary.map(|boundary| boundary as u32));
-            }
+    /// Adds the loss of `text`. The `windows` cover it, and each is read on its own.
+    fn loss(&self, graph: &mut Graph, text: &Passage, windows: &[Range<usize>]) -> Result<()> {
+        let (mut rows, mut correct) = (Vec::new(), Vec::new());
+        for &(c, boundary) in text {
+            let is_hidden = graph.hides(0.25) && c.is_alphanumeric();
+            rows.push(if is_hidden { self.fallback(c) } else { self.row(c) });
+            correct.push(boundary.map(|boundary| boundary as u32));
         }
         let characters = self.table.apply(graph, Bags::singles(rows));
-        let characters = graph.dropout(characters, dropout);
-        let states = self.gru.apply(graph, characters, &sequences, 0.0)?;
-        let states = graph.dropout(states, dropout);
+        let characters = graph.dropout(characters, 1.0);
+        let states = self.gru.apply(graph, characters, windows, 0.0)?;
+        let states = graph.dropout(states, 1.0);
         let scores = self.output.apply(graph, states);
         graph.softmax_loss(scores, &correct, 0.0);
         Ok(())

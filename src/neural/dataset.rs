@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::encoder::Inputs;
 use super::layers::{Embedding, SMOOTHING};
-use super::network::{Network, NetworkData, NetworkShape};
+use super::network::{Network, NetworkShape};
 use super::outputs::{ActionExample, ActionScorer};
 use super::tensor::{Graph, WeightLayout, Weights};
 use super::training::{Trainable, Training};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::learn::{Fold, TrainContext};
-use crate::lexicon::{Clusters, Vectors};
 
 /// A class for each word of each sentence, where it is known.
 pub(crate) type GoldClasses = Vec<Vec<Option<u32>>>;
@@ -24,36 +23,24 @@ pub(crate) type ExampleSource<'a> =
 
 /// The training data of a network's output layers.
 pub(super) struct Dataset<'a> {
-    /// The arc scorer learns the heads of their words.
-    pub(super) sentences: &'a [Sentence],
+    /// The arc scorer learns the heads of the words in its training sentences.
+    pub(super) context: TrainContext<'a>,
     /// The sentences to leave out, if any.
     pub(super) held_out: Option<&'a Fold>,
-    pub(super) clusters: &'a Clusters,
     /// The gold classes of each task.
     pub(super) classes: &'a [GoldClasses],
     /// The labels, if there is an arc scorer.
     pub(super) labels: Option<&'a GoldClasses>,
     /// The source of examples, if there is an action classifier.
     pub(super) examples: Option<ExampleSource<'a>>,
-    /// Pretrained vectors. They stay as they are, and are stored with the network.
-    pub(super) vectors: Option<Arc<Vectors>>,
     /// A network whose weights training starts from.
     pub(super) from: Option<&'a Network>,
 }
 
 impl<'a> Dataset<'a> {
     /// The training sentences of `context`, with nothing to predict yet.
-    pub(super) fn of(context: &TrainContext<'a>) -> Self {
-        Self {
-            sentences: context.train,
-            held_out: None,
-            clusters: context.clusters,
-            classes: &[],
-            labels: None,
-            examples: None,
-            vectors: context.vectors.cloned(),
-            from: None,
-        }
+    pub(super) fn of(&context: &TrainContext<'a>) -> Self {
+        Self { context, held_out: None, classes: &[], labels: None, examples: None, from: None }
     }
 
     fn trains_on(&self, index: usize) -> bool {
@@ -62,7 +49,7 @@ impl<'a> Dataset<'a> {
 
     fn check(&self, shape: &NetworkShape) -> Result<()> {
         let fits = |gold: &GoldClasses, classes: usize| {
-            gold.iter().map(Vec::len).eq(self.sentences.iter().map(|s| s.words.len()))
+            gold.iter().map(Vec::len).eq(self.context.train.iter().map(|s| s.words.len()))
                 && gold.iter().flatten().flatten().all(|&class| (class as usize) < classes)
         };
         let mut tasks = self.classes.iter().zip(&shape.tasks);
@@ -74,7 +61,7 @@ impl<'a> Dataset<'a> {
         if !complete {
             return Err(Error::Invalid("the training data does not fit the network".into()));
         }
-        for sentence in self.sentences.iter().filter(|_| shape.arc_labels.is_some()) {
+        for sentence in self.context.train.iter().filter(|_| shape.arc_labels.is_some()) {
             for (index, word) in sentence.words.iter().enumerate() {
                 if let Some(head) = word.head
                     && (head > sentence.words.len() || head == index + 1)
@@ -89,11 +76,11 @@ impl<'a> Dataset<'a> {
 
 impl Trainable for Network {
     fn parameters(&self) -> (&WeightLayout, &Weights) {
-        (&self.layout, &self.data.weights)
+        (&self.layout, &self.weights)
     }
 
     fn weights_mut(&mut self) -> &mut Weights {
-        Arc::make_mut(&mut self.data.weights)
+        Arc::make_mut(&mut self.weights)
     }
 }
 
@@ -105,12 +92,12 @@ impl Network {
         training: Training<Self>,
     ) -> Result<Self> {
         let mut network = Self::untrained(shape, dataset, training.schedule.seed)?;
-        let lengths: Vec<usize> = (dataset.sentences.iter().enumerate())
-            .map(|(index, s)| if dataset.trains_on(index) { s.words.len() } else { 0 })
-            .collect();
-        let dropout = training.schedule.dropout;
+        let length = |(index, sentence): (usize, &Sentence)| {
+            if dataset.trains_on(index) { sentence.words.len() } else { 0 }
+        };
+        let lengths: Vec<usize> = dataset.context.train.iter().enumerate().map(length).collect();
         training.run(&mut network, &lengths, |network, graph, shard, epoch| {
-            network.loss(graph, dataset, shard, epoch, dropout)
+            network.loss(graph, dataset, shard, epoch)
         })?;
         Ok(network)
     }
@@ -118,27 +105,27 @@ impl Network {
     pub(super) fn untrained(shape: NetworkShape, dataset: &Dataset, seed: u64) -> Result<Self> {
         shape.check()?;
         dataset.check(&shape)?;
-        let kept = (0..dataset.sentences.len()).filter(|&index| dataset.trains_on(index));
-        let sentences: Vec<_> = kept.map(|index| &dataset.sentences[index]).collect();
-        let mut inputs = Inputs::collect(&shape.encoder, &sentences, dataset.clusters);
-        if let Some(Inputs { keys, characters }) = dataset.from.map(|old| &old.data.inputs) {
-            inputs.keys = inputs.keys.union(keys);
-            inputs.characters = inputs.characters.union(characters);
+        let TrainContext { train, clusters, vectors, .. } = dataset.context;
+        let kept = (0..train.len()).filter(|&index| dataset.trains_on(index));
+        let sentences: Vec<_> = kept.map(|index| &train[index]).collect();
+        let mut inputs = Inputs::collect(&shape.encoder, &sentences, clusters, vectors.cloned());
+        if let Some(old) = dataset.from {
+            inputs.keys = inputs.keys.union(&old.inputs.keys);
+            inputs.characters = inputs.characters.union(&old.inputs.characters);
         }
-        let (vectors, weights) = (dataset.vectors.clone(), Arc::default());
-        let mut network = Self::lay_out(NetworkData { shape, inputs, vectors, weights });
+        let mut network = Self::lay_out(shape, inputs, Weights::default());
         network.layout.check_count()?;
-        network.data.weights = network.layout.draw(seed).into();
+        network.weights = network.layout.draw(seed).into();
         dataset.from.inspect(|old| network.inherit(old));
         Ok(network)
     }
 
     /// Takes the weights of `old` from the bottom up, as far as the layers have the same sizes.
     fn inherit(&mut self, old: &Self) {
-        let (new, previous) = (&self.data.inputs, &old.data.inputs);
+        let (new, previous) = (&self.inputs, &old.inputs);
         let vocabularies = [(&new.keys, &previous.keys), (&new.characters, &previous.characters)];
         let (tables, earlier) = (self.encoder.tables(), old.encoder.tables());
-        let pairs = Arc::make_mut(&mut self.data.weights).0.iter_mut().zip(&old.data.weights.0);
+        let pairs = Arc::make_mut(&mut self.weights).0.iter_mut().zip(&old.weights.0);
         for (index, (matrix, source)) in pairs.enumerate() {
             let find = |tables: [Option<Embedding>; 2]| {
                 tables.iter().position(|table| table.is_some_and(|table| table.0.0 == index))
@@ -163,10 +150,9 @@ impl Network {
         dataset: &Dataset,
         shard: &[usize],
         epoch: usize,
-        dropout: f32,
     ) -> Result<()> {
-        let batch: Vec<&Sentence> = shard.iter().map(|&index| &dataset.sentences[index]).collect();
-        let outputs = self.forward(graph, &batch, dataset.clusters, dropout)?;
+        let batch: Vec<_> = shard.iter().map(|&index| &dataset.context.train[index]).collect();
+        let outputs = self.forward(graph, &batch, dataset.context.clusters)?;
         let sentences = &outputs.encoded.sentences;
         let by_row = |gold: &GoldClasses| -> Vec<Option<u32>> {
             let rows = |&index: &usize| [&None].into_iter().chain(&gold[index]);
@@ -186,13 +172,13 @@ impl Network {
         {
             let (tensor, mut examples) = (layer.products(graph, tensor), Vec::new());
             for (&index, rows) in shard.iter().zip(sentences) {
-                let (layers, weights) = (layer.clone(), self.data.weights.clone());
+                let (layers, weights) = (layer.clone(), self.weights.clone());
                 let products = graph[tensor].select(rows.clone());
                 let scorer = ActionScorer { layers, weights, products };
                 let given = source(index, epoch, scorer)?.into_iter();
                 examples.extend(given.map(|example| (rows.clone(), example)));
             }
-            layer.loss(graph, tensor, &examples, dropout)?;
+            layer.loss(graph, tensor, &examples)?;
         }
         Ok(())
     }

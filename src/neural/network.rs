@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, Lookups, MAX_SIZE};
+use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, MAX_SIZE};
 use super::layers::Linear;
 use super::outputs::{
     ActionLayers, ActionShape, ActionWords, ArcLayers, ArcScores, ArcTensors, Task,
@@ -12,7 +12,7 @@ use super::tensor::{Graph, Matrix, Tensor, WeightLayout, Weights, log_softmax};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::learn::check_range;
-use crate::lexicon::{Clusters, Vectors};
+use crate::lexicon::Clusters;
 use crate::progress::Observer;
 
 /// The layers that a network has, and their sizes.
@@ -35,19 +35,12 @@ impl NetworkShape {
     }
 }
 
-/// All that a model stores of a network. The layers are rebuilt from it.
-#[derive(Clone, Debug)]
-pub(super) struct NetworkData {
-    pub(super) shape: NetworkShape,
-    pub(super) inputs: Inputs,
-    pub(super) vectors: Option<Arc<Vectors>>,
-    pub(super) weights: Arc<Weights>,
-}
-
-/// A trained network.
+/// A trained network. A model stores its shape, inputs and weights, from which the rest is rebuilt.
 #[derive(Clone, Debug)]
 pub(crate) struct Network {
-    pub(super) data: NetworkData,
+    pub(super) shape: NetworkShape,
+    pub(super) inputs: Inputs,
+    pub(super) weights: Arc<Weights>,
     pub(super) layout: WeightLayout,
     pub(super) encoder: Encoder,
     classifiers: Vec<Linear>,
@@ -80,12 +73,11 @@ impl NetworkOutput {
 
 impl Network {
     /// Declares the layers of a shape that has been checked, without looking at the weights.
-    pub(super) fn lay_out(data: NetworkData) -> Self {
-        let NetworkData { shape, inputs, vectors, .. } = &data;
+    pub(super) fn lay_out(shape: NetworkShape, inputs: Inputs, weights: Weights) -> Self {
         let mut layout = WeightLayout::default();
         let parses = shape.arc_labels.is_some() || shape.actions.is_some();
         let uses = EncoderUse { tags: !shape.tasks.is_empty(), parses };
-        let encoder = Encoder::new(&mut layout, shape.encoder, inputs, vectors.as_deref(), uses);
+        let encoder = Encoder::new(&mut layout, shape.encoder, &inputs, uses);
         let classifier =
             |task: &Task| Linear::zeroed(&mut layout, shape.encoder.tagging, task.outputs());
         let classifiers = shape.tasks.iter().map(classifier).collect();
@@ -93,12 +85,12 @@ impl Network {
         let arcs = shape.arc_labels.map(|labels| ArcLayers::new(&mut layout, width, labels));
         let actions =
             shape.actions.as_ref().map(|shape| ActionLayers::new(&mut layout, width, shape).into());
-        Self { data, layout, encoder, classifiers, arcs, actions }
+        Self { shape, inputs, weights: weights.into(), layout, encoder, classifiers, arcs, actions }
     }
 
     /// After loading, callers compare this with the classes and states that they will use.
     pub(crate) fn shape(&self) -> &NetworkShape {
-        &self.data.shape
+        &self.shape
     }
 
     pub(super) fn forward(
@@ -106,31 +98,27 @@ impl Network {
         graph: &mut Graph,
         batch: &[&Sentence],
         clusters: &Clusters,
-        dropout: f32,
     ) -> Result<OutputTensors> {
-        let NetworkData { shape, inputs, vectors, .. } = &self.data;
-        let lookups = Lookups { inputs, vectors: vectors.as_deref(), clusters };
-        let encoded = self.encoder.apply(graph, lookups, batch, dropout)?;
+        let encoded = self.encoder.apply(graph, &self.inputs, batch, clusters)?;
         let classify = |(layer, task): (&Linear, &Task)| {
             let scores = layer.apply(graph, encoded.tagging?);
             let shared = graph[scores].columns > task.parts.len();
             Some(if shared { graph.add_parts(scores, &task.parts) } else { scores })
         };
-        let classes = self.classifiers.iter().zip(&shape.tasks).filter_map(classify).collect();
-        let arcs = self.arcs.as_ref().map(|layer| layer.apply(graph, encoded.parsing, dropout));
-        let actions =
-            self.actions.as_ref().map(|layer| layer.apply(graph, encoded.parsing, dropout));
+        let classes = self.classifiers.iter().zip(&self.shape.tasks).filter_map(classify).collect();
+        let arcs = self.arcs.as_ref().map(|layer| layer.apply(graph, encoded.parsing));
+        let actions = self.actions.as_ref().map(|layer| layer.apply(graph, encoded.parsing));
         Ok(OutputTensors { encoded, classes, arcs, actions })
     }
 
     /// Whether it reads the tags that words have.
     pub(crate) fn reads_tags(&self) -> bool {
-        self.shape().encoder.given_tags
+        self.shape.encoder.given_tags
     }
 
     /// The number of its weights.
     pub(crate) fn size(&self) -> usize {
-        self.data.weights.0.iter().map(|matrix| matrix.data.len()).sum()
+        self.weights.0.iter().map(|matrix| matrix.data.len()).sum()
     }
 
     /// Runs the encoder and every output layer, on the calling thread.
@@ -140,9 +128,9 @@ impl Network {
         clusters: &Clusters,
         observer: &dyn Observer,
     ) -> Result<NetworkOutput> {
-        let weights = &self.data.weights;
-        let mut graph = Graph::new(weights, None, observer);
-        let outputs = self.forward(&mut graph, &[sentence], clusters, 0.0)?;
+        let weights = &self.weights;
+        let mut graph = Graph::new(weights, observer);
+        let outputs = self.forward(&mut graph, &[sentence], clusters)?;
         let classes = |&tensor: &Tensor| {
             let mut scores = graph[tensor].select(1..graph[tensor].rows);
             scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use half::f16;
 
 use super::encoder::{EncoderShape, Inputs};
-use super::network::{NetworkData, NetworkShape};
+use super::network::NetworkShape;
 use super::tensor::{Matrix, Weights};
 use super::{ActionShape, Network, Task};
 use crate::error::Result;
@@ -37,70 +37,65 @@ impl Store for Weights {
     }
 }
 
+impl Store for EncoderShape {
+    type Stored = stored::EncoderShape;
+
+    fn store(&self) -> Self::Stored {
+        let Self { embedding, pieces, given_tags, treebanks, .. } = *self;
+        let Self { characters, layers, size, tagging, .. } = *self;
+        Self::Stored { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging }
+    }
+
+    fn restore(stored: Self::Stored) -> Result<Self> {
+        let Self::Stored { embedding, pieces, given_tags, treebanks, .. } = stored;
+        let Self::Stored { characters, layers, size, tagging, .. } = stored;
+        Ok(Self { embedding, pieces, given_tags, treebanks, characters, layers, size, tagging })
+    }
+}
+
+impl Store for ActionShape {
+    type Stored = stored::ActionShape;
+
+    fn store(&self) -> Self::Stored {
+        let Self { slots, ref keys, moves, labels, hidden } = *self;
+        Self::Stored { slots, keys: keys.keys(), moves, labels, hidden }
+    }
+
+    fn restore(Self::Stored { slots, keys, moves, labels, hidden }: Self::Stored) -> Result<Self> {
+        Ok(Self { slots, keys: keys.into(), moves, labels, hidden })
+    }
+}
+
 impl Store for Network {
     type Stored = stored::Network;
 
     fn store(&self) -> Self::Stored {
-        let NetworkData { shape, inputs, vectors, weights } = &self.data;
-        let EncoderShape { embedding, pieces, given_tags, treebanks, .. } = shape.encoder;
-        let EncoderShape { characters, layers, size, tagging, .. } = shape.encoder;
-        let actions = |&ActionShape { slots, ref keys, moves, labels, hidden }| {
-            stored::ActionShape { slots, keys: keys.keys(), moves, labels, hidden }
-        };
+        let Self { shape, inputs, weights, .. } = self;
         stored::Network {
-            encoder: stored::EncoderShape {
-                embedding,
-                pieces,
-                given_tags,
-                treebanks,
-                characters,
-                layers,
-                size,
-                tagging,
-            },
+            encoder: shape.encoder.store(),
             tasks: shape.tasks.iter().map(|task| task.parts.clone()).collect(),
             arc_labels: shape.arc_labels,
-            actions: shape.actions.as_ref().map(actions),
+            actions: shape.actions.store(),
             keys: inputs.keys.keys(),
             characters: inputs.characters.keys(),
-            vectors: vectors.as_deref().map(Vectors::store),
+            vectors: inputs.vectors.as_deref().map(Vectors::store),
             weights: weights.store(),
         }
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
-        let stored::EncoderShape { embedding, pieces, given_tags, treebanks, .. } = stored.encoder;
-        let stored::EncoderShape { characters, layers, size, tagging, .. } = stored.encoder;
-        let actions = |stored::ActionShape { slots, keys, moves, labels, hidden }| ActionShape {
-            slots,
-            keys: keys.into(),
-            moves,
-            labels,
-            hidden,
-        };
         let shape = NetworkShape {
-            encoder: EncoderShape {
-                embedding,
-                pieces,
-                given_tags,
-                treebanks,
-                characters,
-                layers,
-                size,
-                tagging,
-            },
+            encoder: Store::restore(stored.encoder)?,
             tasks: stored.tasks.into_iter().map(|parts| Task { parts }).collect(),
             arc_labels: stored.arc_labels,
-            actions: stored.actions.map(actions),
+            actions: Store::restore(stored.actions)?,
         };
         shape.check()?;
-        let network = Self::lay_out(NetworkData {
-            shape,
-            inputs: Inputs { keys: stored.keys.into(), characters: stored.characters.into() },
-            vectors: Option::<Vectors>::restore(stored.vectors)?.map(Arc::new),
-            weights: Arc::new(Weights::restore(stored.weights)?),
-        });
-        network.layout.check(&network.data.weights)?;
+        let (keys, characters) = (stored.keys.into(), stored.characters.into());
+        let vectors = Option::<Vectors>::restore(stored.vectors)?.map(Arc::new);
+        let inputs = Inputs { keys, characters, vectors };
+        let network = Self::lay_out(shape, inputs, Weights::restore(stored.weights)?);
+        network.layout.check(&network.weights)?;
         Ok(network)
     }
 }

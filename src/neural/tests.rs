@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::boundaries::{BoundaryClass, BoundaryNetwork};
-use super::dataset::{Dataset, GoldClasses};
+use super::dataset::{Dataset, ExampleSource, GoldClasses};
 use super::encoder::EncoderShape;
 use super::network::NetworkShape;
 use super::outputs::ActionExample;
@@ -77,41 +77,37 @@ fn training<N>(observer: &dyn Observer, epochs: usize) -> Training<'_, N> {
     Training { schedule, step: "test", observer, dev: None }
 }
 
+/// The data for every output layer. The classes are the labels too.
+fn dataset<'a>(
+    text: &'a [Sentence],
+    gold: &'a GoldClasses,
+    source: ExampleSource<'a>,
+) -> Dataset<'a> {
+    let (classes, labels, examples) = (std::slice::from_ref(gold), Some(gold), Some(source));
+    Dataset { classes, labels, examples, ..Dataset::of(&TrainContext::of(text)) }
+}
+
 fn train(shape: NetworkShape, training: Training<'_, Network>) -> Result<Network> {
     let (mut sentences, mut classes) = treebank(1, 100);
     (sentences[0].words[0].head, classes[1][0]) = (None, None);
     let source = |index: usize, _, _: ActionScorer| Ok(examples(&classes[index]));
-    let (labels, classes) = (Some(&classes), std::slice::from_ref(&classes));
-    let dataset = Dataset {
-        classes,
-        labels,
-        examples: Some(&source),
-        ..Dataset::of(&TrainContext::of(&sentences))
-    };
-    Network::train(shape, &dataset, training)
+    Network::train(shape, &dataset(&sentences, &classes, &source), training)
 }
 
 #[test]
 fn the_joint_loss_agrees_with_finite_differences() {
     let (sentences, labels) = treebank(2, 2);
     let text = format!("{} 1 -2 3", sentences[0].words[1].form);
-    let vectors = Vectors::parse(text.as_bytes(), "", 1, &|_| true, &Silent).unwrap();
+    let vectors = Arc::new(Vectors::parse(text.as_bytes(), "", 1, &|_| true, &Silent).unwrap());
     let source = |index: usize, _, _: ActionScorer| {
         let mut examples = examples(&labels[index]);
         examples[0].label = Some((index as u32, 1));
         Ok(examples)
     };
-    let dataset = Dataset {
-        classes: std::slice::from_ref(&labels),
-        labels: Some(&labels),
-        examples: Some(&source),
-        vectors: Some(Arc::new(vectors)),
-        ..Dataset::of(&TrainContext::of(&sentences))
-    };
+    let mut dataset = dataset(&sentences, &labels, &source);
+    dataset.context.vectors = Some(&vectors);
     let network = Network::untrained(recurrent(), &dataset, 1).unwrap();
-    check_gradient(&network.layout, |graph| {
-        network.loss(graph, &dataset, &[0, 1], 0, 0.1).unwrap()
-    });
+    check_gradient(&network.layout, |graph| network.loss(graph, &dataset, &[0, 1], 0).unwrap());
 }
 
 #[test]
@@ -119,7 +115,7 @@ fn every_output_layer_generalises_to_new_words_after_storage() {
     for shape in [recurrent(), shape(Settings::default().plain_encoder())] {
         let trained = train(shape, training(&Silent, 12)).unwrap();
         let network: Network = Store::from_bytes(&Store::to_bytes(&trained).unwrap()).unwrap();
-        assert_eq!(network.data.weights, trained.data.weights);
+        assert_eq!(network.weights, trained.weights);
         let (sentences, classes) = treebank(2, 20);
         let mut hidden = Vec::new();
         for (index, sentence) in sentences.iter().enumerate() {
@@ -153,16 +149,13 @@ fn training_does_not_depend_on_the_thread_count() {
 fn the_best_epoch_on_dev_is_kept() {
     let mut seen = Vec::new();
     let mut score = |network: &Network| {
-        seen.push((*network.data.weights).clone());
+        seen.push((*network.weights).clone());
         Ok([10.0, 30.0, 20.0][seen.len() - 1])
     };
-    let training = Training {
-        dev: Some(DevScore { metric: "LAS", score: &mut score }),
-        ..training(&Silent, 3)
-    };
-    let network = train(recurrent(), training).unwrap();
+    let dev = Some(DevScore { metric: "LAS", score: &mut score });
+    let network = train(recurrent(), Training { dev, ..training(&Silent, 3) }).unwrap();
     seen[1].round();
-    assert!(*network.data.weights == seen[1]);
+    assert!(*network.weights == seen[1]);
 }
 
 #[test]
@@ -170,20 +163,12 @@ fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
     let old = train(recurrent(), training(&Silent, 2)).unwrap();
     let (sentences, labels) = treebank(3, 30);
     let source = |_, _, _| Ok(Vec::new());
-    let dataset = Dataset {
-        classes: std::slice::from_ref(&labels),
-        labels: Some(&labels),
-        examples: Some(&source),
-        from: Some(&old),
-        ..Dataset::of(&TrainContext::of(&sentences))
-    };
+    let dataset = Dataset { from: Some(&old), ..dataset(&sentences, &labels, &source) };
     let new = Network::untrained(recurrent(), &dataset, 2).unwrap();
     assert!(new.size() > old.size());
     let sentence = Sentence::from_forms(["zzul", "zzás"]);
-    assert_eq!(
-        new.run(&sentence, Clusters::none(), &Silent).unwrap().classes(0, 1),
-        old.run(&sentence, Clusters::none(), &Silent).unwrap().classes(0, 1)
-    );
+    let run = |network: &Network| network.run(&sentence, Clusters::none(), &Silent).unwrap();
+    assert_eq!(run(&new).classes(0, 1), run(&old).classes(0, 1));
 }
 
 #[test]

@@ -113,7 +113,8 @@ impl<N> Training<'_, N> {
                 let jobs = (batch, &mut gradients).into_par_iter().enumerate();
                 let results = jobs.map(|(index, (shard, gradient))| {
                     let random = Random::new(hash::combine(seed, index as u64));
-                    let mut graph = Graph::new(current.parameters().1, Some(random), observer);
+                    let mut graph = Graph::new(current.parameters().1, observer);
+                    (graph.random, graph.dropout) = (Some(random), schedule.dropout);
                     loss(current, &mut graph, shard, epoch)?;
                     graph.backward(gradient)
                 });

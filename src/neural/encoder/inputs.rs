@@ -1,15 +1,17 @@
 //! What the encoder reads of a sentence: its characters, and a bag of keys for each word. A key is
 //! the hash of a form, an affix, a tag or the like, and each frequent key has an embedding.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 use unicode_normalization::char::decompose_canonical;
 
 use super::EncoderShape;
 use crate::corpus::{Sentence, Word, normalize};
 use crate::hash::{combine, text};
-use crate::lexicon::Clusters;
+use crate::lexicon::{Clusters, Vectors};
 use crate::neural::layers::{Bags, KeyRows};
-use crate::random::Random;
+use crate::neural::tensor::Graph;
 
 /// Of a longer word, only so many letters at its two ends are read.
 const MAX_LETTERS: usize = 32;
@@ -103,11 +105,12 @@ fn keys(
     keys
 }
 
-/// The keys and characters that have embeddings.
+/// The keys and characters that have embeddings, and the pretrained vectors, which stay as they are.
 #[derive(Clone, Debug)]
 pub(crate) struct Inputs {
     pub(crate) keys: KeyRows,
     pub(crate) characters: KeyRows,
+    pub(crate) vectors: Option<Arc<Vectors>>,
 }
 
 impl Inputs {
@@ -115,6 +118,7 @@ impl Inputs {
         shape: &EncoderShape,
         sentences: &[&Sentence],
         clusters: &Clusters,
+        vectors: Option<Arc<Vectors>>,
     ) -> Self {
         let mut counts = HashMap::new();
         let mut characters = HashMap::from([(u64::from(SEPARATOR), 2)]);
@@ -125,41 +129,36 @@ impl Inputs {
                 let keys = keys(shape, word, &letters, clusters, sentence.treebank);
                 // A piece counts once for each distinct form: if only one has it, it adds nothing.
                 let new = forms.insert(keys[0].1);
-                for (_, key) in keys.into_iter().filter(|&(kind, _)| new || kind != KeyKind::Piece)
-                {
-                    *counts.entry(key).or_default() += 1;
-                }
+                let counted = keys.into_iter().filter(|&(kind, _)| new || kind != KeyKind::Piece);
+                counted.for_each(|(_, key)| *counts.entry(key).or_default() += 1);
                 letters.into_iter().for_each(|c| *characters.entry(c.into()).or_default() += 1);
             }
         }
-        Self { keys: KeyRows::frequent(counts), characters: KeyRows::frequent(characters) }
+        Self { keys: KeyRows::frequent(counts), characters: KeyRows::frequent(characters), vectors }
     }
 
     /// Appends a bag for the root and for each word, and their characters with a separator after
-    /// each. Training passes the source and rate of dropout.
+    /// each. In training, the dropout of `graph` hides some of the keys.
     pub(crate) fn read(
         &self,
         shape: &EncoderShape,
         sentence: &Sentence,
         clusters: &Clusters,
-        mut dropout: Option<(&mut Random, f32)>,
+        graph: &mut Graph,
         batch: &mut EmbeddingRows,
     ) {
         let character = |c: char| self.characters.row(c.into()).unwrap_or(0);
         batch.bags.push([(0, 1.0)]);
         batch.separate(character(SEPARATOR));
-        let mut hide = |share: f32| {
-            dropout.as_mut().is_some_and(|(random, rate)| random.unit() < *rate * share)
-        };
         let mut rows = Vec::new();
         for word in &sentence.words {
             let letters = letters(&word.form);
             rows.clear();
             // Sometimes only the characters are left, so that the network learns to tag new words.
-            let characters_only = shape.characters > 0 && hide(0.9);
+            let characters_only = shape.characters > 0 && graph.hides(0.9);
             for (kind, key) in keys(shape, word, &letters, clusters, sentence.treebank) {
                 let lexical = matches!(kind, KeyKind::Form | KeyKind::Piece | KeyKind::Lemma);
-                if !(lexical && characters_only || hide(kind.dropout())) {
+                if !(lexical && characters_only || graph.hides(kind.dropout())) {
                     rows.extend(self.keys.row(key).map(|row| (kind, row)));
                 }
             }

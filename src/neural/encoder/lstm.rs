@@ -22,13 +22,6 @@ pub(crate) struct EncoderUse {
     pub(crate) parses: bool,
 }
 
-/// The tables in which the encoder looks a word up.
-pub(crate) struct Lookups<'a> {
-    pub(crate) inputs: &'a Inputs,
-    pub(crate) vectors: Option<&'a Vectors>,
-    pub(crate) clusters: &'a Clusters,
-}
-
 /// The encoder's output for a batch. Each sentence has a row for its root, then one for each word.
 pub(crate) struct Encoded {
     pub(crate) sentences: Vec<Range<usize>>,
@@ -56,12 +49,11 @@ impl Encoder {
         layout: &mut WeightLayout,
         shape: EncoderShape,
         inputs: &Inputs,
-        vectors: Option<&Vectors>,
         EncoderUse { tags, parses }: EncoderUse,
     ) -> Self {
         let keys = Embedding::new(layout, inputs.keys.rows(), shape.embedding, 0.05);
-        let pretrained =
-            vectors.map(|vectors| Linear::zeroed(layout, vectors.dimension(), shape.embedding));
+        let dimension = inputs.vectors.as_deref().map(Vectors::dimension);
+        let pretrained = dimension.map(|inputs| Linear::zeroed(layout, inputs, shape.embedding));
         let characters = (shape.characters > 0).then(|| {
             let table = Embedding::new(layout, inputs.characters.rows(), CHARACTER_EMBEDDING, 1.0);
             (table, Recurrent::new(layout, RnnCell::Lstm, 1, CHARACTER_EMBEDDING, shape.characters))
@@ -94,47 +86,46 @@ impl Encoder {
     pub(crate) fn apply(
         &self,
         graph: &mut Graph,
-        Lookups { inputs, vectors, clusters }: Lookups,
+        inputs: &Inputs,
         batch: &[&Sentence],
-        dropout: f32,
+        clusters: &Clusters,
     ) -> Result<Encoded> {
         let mut rows = EmbeddingRows::default();
         let (mut sentences, mut texts) = (Vec::new(), Vec::new());
         for sentence in batch {
             let (row, character) = (rows.separators.len(), rows.characters.len());
-            let key_dropout = graph.random.as_mut().map(|random| (random, dropout));
-            inputs.read(&self.shape, sentence, clusters, key_dropout, &mut rows);
+            inputs.read(&self.shape, sentence, clusters, graph, &mut rows);
             sentences.push(row..rows.separators.len());
             texts.push(character..rows.characters.len());
         }
         let mut words = self.keys.apply(graph, rows.bags);
-        if let (Some(layer), Some(vectors)) = (self.pretrained, vectors) {
-            let found = pretrained_vectors(graph, vectors, batch, dropout);
+        if let (Some(layer), Some(vectors)) = (self.pretrained, &inputs.vectors) {
+            let found = pretrained_vectors(graph, vectors, batch);
             let projected = layer.apply(graph, found);
             words = graph.add(words, projected);
         }
         if let Some((table, lstm)) = &self.characters {
             let characters = table.apply(graph, Bags::singles(rows.characters));
-            let characters = graph.dropout(characters, dropout / 2.0);
+            let characters = graph.dropout(characters, 0.5);
             let states = lstm.apply(graph, characters, &texts, 0.0)?;
             let spelled = graph.select(states, rows.separators);
             words = graph.concatenate(&[words, spelled]);
         }
-        let words = graph.dropout(words, dropout);
+        let words = graph.dropout(words, 1.0);
         // Each BiLSTM above the first has a residual connection to the one below.
         let mut residual = None;
         let mut run_layer = |graph: &mut Graph, input, layer: &Recurrent| -> Result<Tensor> {
-            let output = layer.apply(graph, input, &sentences, dropout)?;
+            let output = layer.apply(graph, input, &sentences, graph.dropout)?;
             let output = residual.map_or(output, |below| graph.add(below, output));
             residual = Some(output);
-            Ok(graph.dropout(output, dropout))
+            Ok(graph.dropout(output, 1.0))
         };
         let mut context =
             self.lower.iter().try_fold(words, |input, layer| run_layer(graph, input, layer))?;
         let tagging = self.tagging.map(|layer| {
             let input =
                 if self.lower.is_empty() { words } else { graph.concatenate(&[words, context]) };
-            let hidden = layer.hidden(graph, input, dropout);
+            let hidden = layer.hidden(graph, input, 1.0);
             context = graph.concatenate(&[context, hidden]);
             hidden
         });
@@ -145,17 +136,12 @@ impl Encoder {
 }
 
 /// The pretrained vector of each row; zeros for a root and for a word that has none or is dropped.
-fn pretrained_vectors(
-    graph: &mut Graph,
-    vectors: &Vectors,
-    batch: &[&Sentence],
-    dropout: f32,
-) -> Tensor {
+fn pretrained_vectors(graph: &mut Graph, vectors: &Vectors, batch: &[&Sentence]) -> Tensor {
     let rows = batch.iter().map(|sentence| sentence.words.len() + 1).sum();
     let mut found = Matrix::zeros(rows, vectors.dimension());
     let words = batch.iter().flat_map(|s| [None].into_iter().chain(s.words.iter().map(Some)));
     for (row, word) in words.enumerate() {
-        let dropped = graph.random.as_mut().is_some_and(|random| random.unit() < dropout / 2.0);
+        let dropped = graph.hides(0.5);
         if let Some(index) = word.filter(|_| !dropped).and_then(|word| vectors.find(&word.form)) {
             vectors.write(index, found.row_mut(row));
             // Vectors have length 1, which would leave each coordinate too faint to learn from.

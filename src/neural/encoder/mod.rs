@@ -5,5 +5,5 @@ mod lstm;
 mod shape;
 
 pub(super) use inputs::Inputs;
-pub(super) use lstm::{Encoded, Encoder, EncoderUse, Lookups};
+pub(super) use lstm::{Encoded, Encoder, EncoderUse};
 pub(super) use shape::{EncoderShape, MAX_SIZE};

@@ -65,10 +65,10 @@ impl Linear {
         })
     }
 
-    /// The layer, then the rectifier, then dropout.
-    pub(crate) fn hidden(self, graph: &mut Graph, input: Tensor, dropout: f32) -> Tensor {
+    /// The layer, then the rectifier, then dropout at this `share` of the graph's rate.
+    pub(crate) fn hidden(self, graph: &mut Graph, input: Tensor, share: f32) -> Tensor {
         let sum = self.apply(graph, input);
         let active = graph.rectify(sum);
-        graph.dropout(active, dropout)
+        graph.dropout(active, share)
     }
 }

@@ -15,9 +15,9 @@ pub(super) fn mask(random: &mut Random, rows: usize, columns: usize, rate: f32) 
 }
 
 impl Graph<'_> {
-    /// Does nothing outside training.
-    pub(crate) fn dropout(&mut self, input: Tensor, rate: f32) -> Tensor {
-        let Matrix { rows, columns, .. } = self[input];
+    /// Dropout at this `share` of the graph's rate. It does nothing outside training.
+    pub(crate) fn dropout(&mut self, input: Tensor, share: f32) -> Tensor {
+        let (&Matrix { rows, columns, .. }, rate) = (&self[input], self.dropout * share);
         let Some(random) = self.random.as_mut().filter(|_| rate > 0.0) else { return input };
         let mask = mask(random, rows, columns, rate);
         let mut output = self[input].clone();

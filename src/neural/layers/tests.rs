@@ -44,7 +44,7 @@ fn linear_layers_and_operations() {
     let linear = Linear::new(&mut layout, 4, 4);
     check_gradient(&layout, |graph| {
         let input = input(table, graph);
-        let hidden = linear.hidden(graph, input, 0.3);
+        let hidden = linear.hidden(graph, input, 3.0);
         let parts = [graph.multiply(hidden, input), graph.add(hidden, input)];
         let joined = graph.concatenate(&parts);
         let scores = graph.add_parts(joined, &[vec![0, 3], vec![], vec![3, 1], vec![2]]);
@@ -72,7 +72,7 @@ fn a_sequence_is_read_alike_alone_in_a_batch_and_precomputed() {
     let table = Embedding::new(&mut layout, ROWS, 3, 1.0);
     let layer = Recurrent::new(&mut layout, RnnCell::Gru, 2, 3, 4);
     let weights = layout.draw(1);
-    let mut graph = Graph::new(&weights, None, &Silent);
+    let mut graph = Graph::new(&weights, &Silent);
     let input = input(table, &mut graph);
     let batch = layer.apply(&mut graph, input, &SEQUENCES, 0.25).unwrap();
     let products = layer.precompute(&weights, &weights[table.0]);
@@ -98,7 +98,8 @@ fn biaffine_arcs_of_a_very_long_sentence_stay_within_the_window() {
     let mut layout = WeightLayout::default();
     let tables = [2, 2, DISTANCES].map(|size| Embedding::new(&mut layout, ROWS, size, 1.0));
     let (weights, sentence) = (layout.draw(1), 0..WORDS + 1);
-    let mut graph = Graph::new(&weights, Some(Random::new(1)), &Silent);
+    let mut graph = Graph::new(&weights, &Silent);
+    graph.random = Some(Random::new(1));
     let tensors = tables.map(|table| {
         let rows = input(table, &mut graph);
         graph.select(rows, sentence.clone().map(|position| position % 7))
@@ -127,9 +128,7 @@ fn choices_with_several_right_answers() {
     check_gradient(&layout, |graph| {
         let scores = input(table, graph);
         let first = MarginalTarget { row: 0, legal: vec![0, 2, 3, 4], correct: vec![2, 4] };
-        graph.marginal_loss(
-            scores,
-            &[first, MarginalTarget { row: 2, legal: vec![1, 2], correct: vec![1] }],
-        );
+        let second = MarginalTarget { row: 2, legal: vec![1, 2], correct: vec![1] };
+        graph.marginal_loss(scores, &[first, second]);
     });
 }

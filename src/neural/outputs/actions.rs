@@ -95,8 +95,8 @@ impl ActionLayers {
     }
 
     /// `[rows, WORD_SIZE]`
-    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor, dropout: f32) -> Tensor {
-        self.narrow.hidden(graph, words, dropout / 2.0)
+    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor) -> Tensor {
+        self.narrow.hidden(graph, words, 0.5)
     }
 
     /// `[rows, WORD_SIZE]` to `[rows, slots * hidden]`
@@ -135,18 +135,15 @@ impl ActionLayers {
         graph: &mut Graph,
         products: Tensor,
         examples: &[(Range<usize>, ActionExample)],
-        dropout: f32,
     ) -> Result<()> {
-        let (mut filled_slots, mut rows, mut targets) =
-            (Bags::default(), Bags::default(), Vec::new());
+        let (mut slots, mut rows, mut targets) = (Bags::default(), Bags::default(), Vec::new());
         let mut labelled = vec![(Vec::new(), Vec::new()); self.shape.moves];
         for (row, (sentence, example)) in examples.iter().enumerate() {
             if !self.fits(example, sentence.len()) {
                 return Err(Error::Invalid(format!("{example:?} does not fit {:?}", self.shape)));
             }
             let first = sentence.start * self.shape.slots;
-            filled_slots
-                .push(self.filled_slots(&example.words).map(|product| (first + product, 1.0)));
+            slots.push(self.filled_slots(&example.words).map(|product| (first + product, 1.0)));
             rows.push(self.rows(&example.words, &example.keys).map(|row| (row, 1.0)));
             if !example.correct.is_empty() {
                 let [legal, correct] = [&example.legal, &example.correct]
@@ -158,11 +155,11 @@ impl ActionLayers {
                 labelled[action as usize].1.push(Some(label));
             }
         }
-        let words = graph.pool(products, self.shape.hidden, filled_slots);
+        let words = graph.pool(products, self.shape.hidden, slots);
         let keys = self.table.apply(graph, rows);
         let sum = graph.add(words, keys);
         let hidden = graph.rectify(sum);
-        let hidden = graph.dropout(hidden, dropout);
+        let hidden = graph.dropout(hidden, 1.0);
         let scores = self.moves.apply(graph, hidden);
         graph.marginal_loss(scores, &targets);
         for (layer, (rows, labels)) in self.labels.iter().zip(labelled) {
@@ -199,7 +196,7 @@ pub(crate) struct ActionScorer {
 }
 
 impl ActionScorer {
-    /// Writes the hidden layer of a state, which is given as in a [`ActionExample`].
+    /// Writes the hidden layer of a state, which is given as in an [`ActionExample`].
     pub(crate) fn state(&self, words: &[Option<u32>], keys: &[u64], hidden: &mut Vec<f32>) {
         let (size, table) = (self.layers.shape.hidden, &self.weights[self.layers.table.0]);
         hidden.clear();

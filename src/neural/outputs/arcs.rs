@@ -32,12 +32,10 @@ pub(crate) struct ArcTensors {
     dependents: Tensor,
 }
 
-fn one_hot(arcs: impl ExactSizeIterator<Item = (usize, usize)>) -> Matrix {
-    let mut classes = Matrix::zeros(arcs.len(), DISTANCES);
-    for (row, (head, dependent)) in arcs.enumerate() {
-        classes.row_mut(row)[distance(head, dependent)] = 1.0;
-    }
-    classes
+/// The class of an arc's direction and length, as an input of the label layer.
+fn one_hot(head: usize, dependent: usize) -> [f32; DISTANCES] {
+    let class = distance(head, dependent);
+    std::array::from_fn(|other| f32::from(other == class))
 }
 
 impl ArcLayers {
@@ -51,9 +49,9 @@ impl ArcLayers {
         }
     }
 
-    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor, dropout: f32) -> ArcTensors {
+    pub(crate) fn apply(&self, graph: &mut Graph, words: Tensor) -> ArcTensors {
         let [keys, as_dependent, heads, dependents] =
-            self.roles.map(|layer| layer.hidden(graph, words, dropout));
+            self.roles.map(|layer| layer.hidden(graph, words, 1.0));
         let (queries, distances) =
             (self.query.apply(graph, as_dependent), self.distance.apply(graph, as_dependent));
         ArcTensors { factors: ArcFactors { queries, keys, distances }, heads, dependents }
@@ -76,8 +74,8 @@ impl ArcLayers {
             graph.select(tensors.heads, arcs.iter().map(|(root, head, _)| root + head));
         let dependents = graph.select(tensors.dependents, arcs.iter().map(|arc| arc.2));
         let products = graph.multiply(gold_heads, dependents);
-        let distances =
-            graph.constant(one_hot(arcs.iter().map(|&(root, head, row)| (head, row - root))));
+        let data = arcs.iter().flat_map(|&(root, head, row)| one_hot(head, row - root)).collect();
+        let distances = graph.constant(Matrix { rows: arcs.len(), columns: DISTANCES, data });
         let pairs = graph.concatenate(&[gold_heads, dependents, products, distances]);
         let scores = self.label.apply(graph, pairs);
         let labels: Vec<_> = arcs.iter().map(|arc| labels[arc.2]).collect();
@@ -105,19 +103,16 @@ impl ArcLayers {
                     ranked.truncate(MAX_HEADS);
                 }
                 let start = arcs.heads.len();
-                arcs.heads
-                    .extend(ranked.iter().map(|&column| (heads.position(column), scores[column])));
+                let likely = ranked.iter().map(|&column| (heads.position(column), scores[column]));
+                arcs.heads.extend(likely);
                 arcs.words.push((start..arcs.heads.len(), floor - 1.0));
                 for &(head, _) in &arcs.heads[start..] {
                     let as_head = graph[tensors.heads].row(head);
                     let as_dep = graph[tensors.dependents].row(dependent);
                     pairs.extend_from_slice(as_head);
                     pairs.extend_from_slice(as_dep);
-                    pairs.extend(
-                        as_head.iter().zip(as_dep).map(|(as_head, as_dep)| as_head * as_dep),
-                    );
-                    let class = distance(head, dependent);
-                    pairs.extend((0..DISTANCES).map(|other| f32::from(other == class)));
+                    pairs.extend(as_head.iter().zip(as_dep).map(|(head, dep)| head * dep));
+                    pairs.extend(one_hot(head, dependent));
                 }
             }
         }

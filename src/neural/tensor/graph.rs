@@ -23,6 +23,8 @@ pub(crate) struct Graph<'a> {
     pub(crate) weights: &'a Weights,
     /// The source of dropout. It is present only in training.
     pub(crate) random: Option<Random>,
+    /// The rate of dropout, which is 0 outside training. Some layers use a share of it.
+    pub(crate) dropout: f32,
     /// Polled by the layers whose work is long.
     pub(crate) observer: &'a dyn Observer,
     pub(crate) loss: f64,
@@ -59,14 +61,15 @@ impl<'a> Backward<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// A pass for training if there is a source of dropout, and for prediction otherwise.
-    pub(crate) fn new(
-        weights: &'a Weights,
-        random: Option<Random>,
-        observer: &'a dyn Observer,
-    ) -> Self {
-        let deltas = Deltas::default();
-        Self { weights, random, observer, loss: 0.0, deltas, values: Vec::new(), tape: Vec::new() }
+    /// A pass for prediction. Training sets `random` and `dropout` before it adds any layer.
+    pub(crate) fn new(weights: &'a Weights, observer: &'a dyn Observer) -> Self {
+        let (deltas, values, tape) = Default::default();
+        Self { weights, random: None, dropout: 0.0, observer, loss: 0.0, deltas, values, tape }
+    }
+
+    /// Whether dropout hides one input, at this `share` of the rate.
+    pub(crate) fn hides(&mut self, share: f32) -> bool {
+        self.random.as_mut().is_some_and(|random| random.unit() < self.dropout * share)
     }
 
     /// Adds a computed matrix. In training, `backward` goes on the tape.
@@ -120,7 +123,8 @@ pub(crate) fn check_gradient(layout: &super::weights::WeightLayout, build: impl 
         *value = random.unit() * 1.2 - 0.6;
     }
     let run = |weights: &Weights, gradient: Option<&mut Gradient>| {
-        let mut graph = Graph::new(weights, Some(Random::new(3)), &crate::progress::Silent);
+        let mut graph = Graph::new(weights, &crate::progress::Silent);
+        (graph.random, graph.dropout) = (Some(Random::new(3)), 0.1);
         build(&mut graph);
         let loss = graph.loss;
         if let Some(gradient) = gradient {
