@@ -1,8 +1,7 @@
 //! The values of the templates' atoms in one sentence.
 
-use super::first_pass::FirstPassTree;
 use super::vocabulary::{Address, Atom, ContextSpec, Counted, Hop, Region, Route};
-use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 use crate::corpus::tree::head_window;
 use crate::corpus::{Label, Labels, Sentence};
 use crate::hash;
@@ -28,7 +27,9 @@ pub(super) struct SentenceContext {
     tag_of: Vec<usize>,
     /// For each position, how many words before it have each tag, and how many are punctuation.
     counts: Vec<u32>,
-    tree: FirstPassTree,
+    /// The tree of the first pass, and the first and the last word of each of its subtrees.
+    tree: IndexedTree,
+    extents: Vec<(u32, u32)>,
     /// The symbol of each label's name without its subtype.
     relations: Vec<u32>,
     /// The network's best head for each position.
@@ -73,6 +74,7 @@ impl SentenceContext {
         arcs: impl Iterator<Item = (u32, Label)>,
     ) {
         self.tree.fill(arcs);
+        self.tree.fill_extents(&mut self.extents);
         self.follow_routes(spec, |route| route.reads_tree);
     }
 
@@ -130,8 +132,8 @@ impl SentenceContext {
                     targets[0] = NO_WORD;
                 }
             }
-            Hop::First => targets.extend(words.map(|word| tree.extent(word).0)),
-            Hop::Last => targets.extend(words.map(|word| tree.extent(word).1)),
+            Hop::First => targets.extend(self.extents.iter().map(|&(first, _)| first)),
+            Hop::Last => targets.extend(self.extents.iter().map(|&(_, last)| last)),
             Hop::Head => targets.extend(words.map(|word| tree.head(word))),
             Hop::Left(n) => targets.extend(words.map(|word| found(tree.sides(word).0.get(n - 1)))),
             Hop::Right(n) => {

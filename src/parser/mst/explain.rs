@@ -1,5 +1,6 @@
 //! Why a word got its arc: the features that set it apart from its best rival.
 
+use super::prune::arc_scores;
 use super::search::{ScoredArc, UNLABELLED, class};
 use super::vocabulary::Atom;
 use super::{Parser, Worker};
@@ -19,7 +20,7 @@ impl Parser {
     ) -> Option<Explanation> {
         let (mut worker, unit) = (Worker::default(), self.weights.unit());
         self.search(sentence, request, &mut worker).ok()?;
-        let network = self.scoring(&self.weights, request).network;
+        let network = arc_scores(request);
         let mut scores = vec![0; lanes(self.weights.width())];
         let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
 

@@ -1,6 +1,5 @@
-//! The tree of the first pass, as the templates of the second pass read it.
+//! What the templates of the second pass ask of the tree of the first pass.
 
-use crate::corpus::Label;
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 
 /// Crossing arcs are counted up to this number.
@@ -8,32 +7,16 @@ const MAX_CROSSINGS: usize = 8;
 /// Crossing arcs are looked for within this many words of the dependent.
 const CROSSING_REACH: u32 = 40;
 
-#[derive(Clone, Default)]
-pub(super) struct FirstPassTree {
-    indexed: IndexedTree,
-    /// The first and the last word of the subtree at each position.
-    extents: Vec<(u32, u32)>,
-}
-
-impl std::ops::Deref for FirstPassTree {
-    type Target = IndexedTree;
-
-    fn deref(&self) -> &IndexedTree {
-        &self.indexed
-    }
-}
-
-impl FirstPassTree {
-    /// `arcs` are the head and label of each word, and form a tree.
-    pub(super) fn fill(&mut self, arcs: impl Iterator<Item = (u32, Label)>) {
-        let Self { indexed, extents } = self;
-        indexed.fill(arcs);
+impl IndexedTree {
+    /// Fills `extents` with the first and the last word of each subtree. The root has neither.
+    pub(super) fn fill_extents(&self, extents: &mut Vec<(u32, u32)>) {
         extents.clear();
-        extents.extend((0..=indexed.words()).map(|word| (word, word)));
-        for &word in indexed.subtree(0)[1..].iter().rev() {
-            let ((first, last), head) = (extents[word as usize], indexed.head(word) as usize);
+        extents.extend((0..=self.words()).map(|word| (word, word)));
+        for &word in self.subtree(0)[1..].iter().rev() {
+            let ((first, last), head) = (extents[word as usize], self.head(word) as usize);
             extents[head] = (extents[head].0.min(first), extents[head].1.max(last));
         }
+        extents[0] = (NO_WORD, NO_WORD);
     }
 
     /// The dependents of `head` that would stand next to `dep`: towards the head, and away from it.
@@ -44,10 +27,6 @@ impl FirstPassTree {
         let after = side.get(side.partition_point(|&child| child <= dep));
         (if dep < head { [after, before] } else { [before, after] })
             .map(|word| word.copied().unwrap_or(NO_WORD))
-    }
-
-    pub(super) fn extent(&self, word: u32) -> (u32, u32) {
-        if word == 0 { (NO_WORD, NO_WORD) } else { self.extents[word as usize] }
     }
 
     /// How many arcs an arc from `head` to `dep` would cross.

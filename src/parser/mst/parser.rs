@@ -1,14 +1,10 @@
-//! A trained graph-based parser.
+//! A trained graph-based parser. `search` has the methods that parse with it.
 
-use super::Worker;
 use super::passes::Passes;
-use super::prune::PruneLimits;
-use super::search::{ArcUse, Margins, Scoring};
-use crate::corpus::{Labels, Sentence};
+use crate::corpus::Labels;
 use crate::error::Result;
 use crate::linear::Table;
 use crate::neural::Network;
-use crate::parser::Request;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants};
 
@@ -19,7 +15,11 @@ pub(crate) struct Parser {
     pub(super) pruner: Table,
     /// The weights that the first and second passes share.
     pub(super) weights: Table,
-    pub(super) limits: PruneLimits,
+    /// The most heads that the pruner keeps for a word.
+    pub(super) candidates: usize,
+    /// The least probability of a head that the pruner keeps, relative to the best head's.
+    pub(super) threshold: f32,
+    /// How many updates one nat of the network's log-probabilities is worth.
     pub(super) network_weight: f32,
     /// Whether it parses passages of several sentences, for a [`Splitter`](super::Splitter).
     pub(super) many_roots: bool,
@@ -63,61 +63,5 @@ impl Parser {
     /// The number of features that have weights.
     pub(crate) fn features(&self) -> usize {
         self.pruner.len() + self.weights.len()
-    }
-
-    /// Gives `sentence` one tree with one root. If the request keeps arcs, the sentence's heads and
-    /// labels stay, provided that the heads can be completed into a tree.
-    pub(crate) fn parse(
-        &self,
-        sentence: &mut Sentence,
-        request: &Request,
-        worker: &mut Worker,
-    ) -> Result<()> {
-        self.search(sentence, request, worker)?;
-        self.write_tree(sentence, request, worker);
-        Ok(())
-    }
-
-    /// The scoring for one request. `weights` are the frozen ones, or those being trained.
-    pub(super) fn scoring<'a, W>(
-        &'a self,
-        weights: &'a W,
-        request: &Request<'a>,
-    ) -> Scoring<'a, W> {
-        let Self { ref passes, ref labels, network_weight, many_roots, .. } = *self;
-        let network = request.network.and_then(|output| output.arcs.as_ref());
-        let clusters = request.clusters;
-        Scoring { passes, labels, weights, clusters, network, network_weight, many_roots }
-    }
-
-    /// Leaves the best tree in the worker.
-    pub(super) fn search(
-        &self,
-        sentence: &Sentence,
-        request: &Request,
-        worker: &mut Worker,
-    ) -> Result<()> {
-        let scoring = self.scoring(&self.weights, request);
-        let arc_use = if request.keep_arcs { ArcUse::Keep } else { ArcUse::Ignore };
-        worker.load(&scoring, sentence, arc_use);
-        worker.pruner(&scoring).prune(&self.pruner, self.limits, request.observer)?;
-        self.decode(request, worker)
-    }
-
-    /// Finds the best tree among the candidate arcs that the worker holds.
-    pub(super) fn decode(&self, request: &Request, worker: &mut Worker) -> Result<()> {
-        let scoring = self.scoring(&self.weights, request);
-        worker.first_pass(&scoring, Margins::default(), request.observer)?;
-        worker.second_pass(&scoring, Margins::default(), request.observer)
-    }
-
-    /// Gives `sentence` the tree that the worker holds.
-    pub(super) fn write_tree(&self, sentence: &mut Sentence, request: &Request, worker: &Worker) {
-        for (word, arc) in sentence.words.iter_mut().zip(&worker.tree) {
-            word.head = Some(arc.head as usize);
-            if !request.keep_arcs || word.deprel == "_" {
-                word.deprel = self.labels.name(arc.label).into();
-            }
-        }
     }
 }

@@ -3,8 +3,8 @@
 //! Ribarov and Hajič 2005), with a margin and feature dropout.
 
 use super::passes::Pass;
-use super::prune::Candidates;
-use super::search::{ArcUse, Margins, ScoredArc, UNLABELLED, class};
+use super::prune::{Candidates, arc_scores};
+use super::search::{ArcUse, ScoredArc, Scoring, UNLABELLED, class};
 use super::{Parser, Settings, Worker};
 use crate::corpus::Sentence;
 use crate::error::Result;
@@ -67,9 +67,8 @@ impl PerceptronTraining<'_> {
             for (done, &index) in order.iter().enumerate() {
                 observer.advance("pruner", done, order.len())?;
                 let request = self.request(self.on_train.get(index));
-                let scoring = parser.scoring(&parser.pruner, &request);
-                worker.load(&scoring, &train[index], ArcUse::Learn);
-                worker.pruner(&scoring).learn(weights, random, observer)?;
+                worker.load(parser, &train[index], &request, ArcUse::Learn);
+                worker.pruner(parser, &request).learn(weights, random)?;
                 weights.tick();
             }
             Ok(())
@@ -90,9 +89,9 @@ impl PerceptronTraining<'_> {
         let (observer, mut worker) = (self.context.observer, Worker::default());
         let prune = |(index, sentence)| {
             observer.advance("pruner", index + 1, sentences.len())?;
-            let scoring = parser.scoring(&parser.pruner, &self.request(network.get(index)));
-            worker.load(&scoring, sentence, arc_use);
-            worker.pruner(&scoring).prune(&parser.pruner, parser.limits, observer)?;
+            let request = self.request(network.get(index));
+            worker.load(parser, sentence, &request, arc_use);
+            worker.pruner(parser, &request).prune()?;
             Ok(worker.candidates.clone())
         };
         sentences.iter().enumerate().map(prune).collect()
@@ -117,7 +116,7 @@ impl PerceptronTraining<'_> {
             random.shuffle(order);
             for (done, &index) in order.iter().enumerate() {
                 observer.advance(step, done, order.len())?;
-                worker.candidates.arcs.clone_from(&candidates[index].arcs);
+                worker.candidates.clone_from(&candidates[index]);
                 weights.drop_out(settings.dropout, random.next());
                 self.learn(parser, weights, index, &mut worker)?;
                 weights.tick();
@@ -126,8 +125,8 @@ impl PerceptronTraining<'_> {
         };
         let score = &mut |parser: &Parser| {
             dev_las(self.context, self.on_dev, |index, sentence, request, worker: &mut Worker| {
-                worker.load(&parser.scoring(&parser.weights, request), sentence, ArcUse::Ignore);
-                worker.candidates.arcs.clone_from(&dev_candidates[index].arcs);
+                worker.load(parser, sentence, request, ArcUse::Ignore);
+                worker.candidates.clone_from(&dev_candidates[index]);
                 parser.decode(request, worker)?;
                 parser.write_tree(sentence, request, worker);
                 Ok(())
@@ -152,17 +151,15 @@ impl PerceptronTraining<'_> {
         index: usize,
         worker: &mut Worker,
     ) -> Result<()> {
-        let (TrainContext { train, observer, .. }, passes) = (*self.context, &parser.passes);
-        let request = self.request(self.on_train.get(index));
-        let scoring = parser.scoring(weights, &request);
+        let (request, passes) = (&self.request(self.on_train.get(index)), &parser.passes);
         let margin = self.settings.margin * UNIT as f32;
-        let margins = Margins { head: margin as i32, label: (margin * 0.5) as i32 };
-        worker.load(&scoring, &train[index], ArcUse::Learn);
-        worker.first_pass(&scoring, margins, observer)?;
+        let margins = [margin as i32, (margin * 0.5) as i32];
+        let scoring = Scoring { parser, request, weights, margins };
+        worker.load(parser, &self.context.train[index], request, ArcUse::Learn);
+        worker.first_pass(&scoring)?;
         let first_tree = worker.tree.clone();
-        worker.second_pass(&scoring, margins, observer)?;
-        let second_tree = worker.tree.clone();
-        let network = request.network.and_then(|output| output.arcs.as_ref());
+        worker.second_pass(&scoring)?;
+        let (second_tree, network) = (worker.tree.clone(), arc_scores(request));
         update(weights, &passes.first, &first_tree, network, worker);
         if !passes.second.templates.is_empty() {
             update(weights, &passes.first, &second_tree, network, worker);
@@ -203,7 +200,7 @@ fn update(
 
 fn recall_note(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> String {
     let (mut kept, mut gold, mut words) = (0, 0, 0);
-    for (sentence, Candidates { arcs }) in dev.iter().zip(candidates) {
+    for (sentence, arcs) in dev.iter().zip(candidates) {
         let is_gold = |&&(head, dep): &&(u32, u32)| {
             sentence.words[dep as usize - 1].head == Some(head as usize)
         };

@@ -6,14 +6,15 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::Parser;
 use super::context::SentenceContext;
-use super::passes::Pass;
 use super::score::PassScorer;
 use crate::corpus::tree::head_window;
 use crate::corpus::{Label, Labels, NO_LABEL, Word};
 use crate::error::Result;
 use crate::linear::{Perceptron, UNIT, Weights, lanes};
 use crate::neural::{ArcScores, weighted_score};
+use crate::parser::Request;
 use crate::progress::Observer;
 use crate::random::Random;
 
@@ -23,19 +24,13 @@ const TEMPERATURE: f32 = 12.0;
 /// The longest arc that is looked for in a passage of several sentences.
 const MAX_DISTANCE: u32 = 24;
 
-/// How many heads the pruner keeps for a word.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct PruneLimits {
-    pub(super) candidates: usize,
-    /// The least probability, relative to the best head's.
-    pub(super) threshold: f32,
-}
+/// The arcs that may be chosen, as pairs of head and dependent, sorted by dependent. They always
+/// allow a tree.
+pub(super) type Candidates = Vec<(u32, u32)>;
 
-/// The heads that each word may take. They always allow a tree.
-#[derive(Clone, Default)]
-pub(super) struct Candidates {
-    /// Pairs of head and dependent, sorted by dependent.
-    pub(super) arcs: Vec<(u32, u32)>,
+/// The network's scores of the arcs, if there is a network.
+pub(super) fn arc_scores<'a>(request: &Request<'a>) -> Option<&'a ArcScores> {
+    request.network?.arcs.as_ref()
 }
 
 /// What is known of a word's arc before the search.
@@ -66,7 +61,8 @@ impl KnownArc {
 
 /// The pruner at work on the sentence that a [`Worker`](super::Worker) has loaded.
 pub(super) struct Pruner<'a> {
-    pub(super) pass: &'a Pass,
+    pub(super) parser: &'a Parser,
+    pub(super) observer: &'a dyn Observer,
     pub(super) context: &'a SentenceContext,
     pub(super) network: Option<&'a ArcScores>,
     pub(super) given: &'a [KnownArc],
@@ -95,7 +91,7 @@ impl Pruner<'_> {
         for head in [0].into_iter().chain(self.window(dep)).filter(|&head| head != dep) {
             let mut scores = [0; lanes(1)];
             let arc = self.context.arc(head, dep, self.network);
-            self.scorer.add(self.pass, weights, arc, &mut scores);
+            self.scorer.add(&self.parser.passes.prune, weights, arc, &mut scores);
             if let Some(network) = self.network {
                 let scale = TEMPERATURE * weights.unit();
                 scores[0] += weighted_score(network.head(head as usize, dep as usize), scale);
@@ -107,40 +103,35 @@ impl Pruner<'_> {
     }
 
     /// Fills `candidates` with each word's given head or else its best heads, and any gold head.
-    pub(super) fn prune(
-        &mut self,
-        weights: &impl Weights,
-        limits: PruneLimits,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        self.scorer.prepare(self.pass, weights, self.context);
-        let max_gap = (-limits.threshold.ln() * TEMPERATURE * weights.unit()) as i32;
+    pub(super) fn prune(&mut self) -> Result<()> {
+        let Parser { ref passes, pruner: ref weights, candidates, threshold, .. } = *self.parser;
+        self.scorer.prepare(&passes.prune, weights, self.context);
+        let max_gap = (-threshold.ln() * TEMPERATURE * weights.unit()) as i32;
         // With neither templates nor a network all heads tie, so the nearest ones are kept.
-        let all_tie = self.pass.templates.is_empty() && self.network.is_none();
+        let all_tie = passes.prune.templates.is_empty() && self.network.is_none();
         // The likeliest root word: one given as such, else by its label, score and position.
         let mut root_word = None;
-        self.candidates.arcs.clear();
+        self.candidates.clear();
         for (dep, given) in (1..).zip(self.given) {
             if let Some(head) = given.head {
-                self.candidates.arcs.push((head, dep));
+                self.candidates.push((head, dep));
                 root_word = root_word.max((head == 0).then_some((3, 0, Reverse(dep))));
                 continue;
             }
-            observer.poll()?;
+            self.observer.poll()?;
             let best = self.rank(weights, dep);
             let label_fit = i32::from(given.fits_root) + i32::from(!given.fits_inner);
             root_word = root_word.max(Some((label_fit, self.ranking[0].0.0 - best, Reverse(dep))));
             self.ranking.retain(|(Reverse(score), _)| best - score <= max_gap);
-            if self.ranking.len() > limits.candidates {
+            if self.ranking.len() > candidates {
                 let distance = |head: u32| if all_tie && head > 0 { head.abs_diff(dep) } else { 0 };
-                self.ranking.select_nth_unstable_by_key(limits.candidates, |&(score, head)| {
-                    (score, distance(head), head)
-                });
-                self.ranking.truncate(limits.candidates);
+                let order = |&(score, head): &(Reverse<i32>, u32)| (score, distance(head), head);
+                self.ranking.select_nth_unstable_by_key(candidates, order);
+                self.ranking.truncate(candidates);
             }
-            self.candidates.arcs.extend(self.ranking.iter().map(|&(_, head)| (head, dep)));
+            self.candidates.extend(self.ranking.iter().map(|&(_, head)| (head, dep)));
         }
-        let arcs = &mut self.candidates.arcs;
+        let arcs = &mut *self.candidates;
         if self.context.many_roots {
             arcs.extend((1..=self.context.words).map(|dep| (0, dep)));
         } else if let Some((_, _, Reverse(root_word))) = root_word {
@@ -155,20 +146,16 @@ impl Pruner<'_> {
     }
 
     /// One step of gradient descent on the likelihood of each known head.
-    pub(super) fn learn(
-        &mut self,
-        weights: &mut Perceptron,
-        random: &mut Random,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        self.scorer.prepare(self.pass, weights, self.context);
+    pub(super) fn learn(&mut self, weights: &mut Perceptron, random: &mut Random) -> Result<()> {
+        let pass = &self.parser.passes.prune;
+        self.scorer.prepare(pass, weights, self.context);
         for (dep, gold) in (1..).zip(self.gold) {
             let Some(gold) = gold.head else { continue };
             // A gold head outside the window is not scored, so there is nothing to learn from it.
             if gold != 0 && !self.context.many_roots && !self.window(dep).contains(&gold) {
                 continue;
             }
-            observer.poll()?;
+            self.observer.poll()?;
             let best = self.rank(weights, dep);
             let odds = |score: i32| ((score - best) as f32 / (TEMPERATURE * UNIT as f32)).exp();
             let total: f32 = self.ranking.iter().map(|&(Reverse(score), _)| odds(score)).sum();
@@ -178,7 +165,7 @@ impl Pruner<'_> {
                 let amount = (gradient * UNIT as f32 + random.unit()).floor() as i32;
                 if amount != 0 {
                     let arc = self.context.arc(head, dep, self.network);
-                    let keys = self.pass.unlabelled.keys(&arc, &mut self.scorer.keys);
+                    let keys = pass.unlabelled.keys(&arc, &mut self.scorer.keys);
                     weights.update(keys, 0, amount);
                 }
             }

@@ -4,17 +4,15 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Decoder;
 use super::context::SentenceContext;
-use super::passes::Passes;
-use super::prune::{Candidates, KnownArc, Pruner};
+use super::prune::{Candidates, KnownArc, Pruner, arc_scores};
 use super::score::PassScorer;
+use super::{Decoder, Parser};
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
-use crate::lexicon::Clusters;
 use crate::linear::{Weights, lanes};
-use crate::neural::{ArcScores, weighted_score};
-use crate::progress::Observer;
+use crate::neural::weighted_score;
+use crate::parser::Request;
 
 /// The class of the weights that apply to an arc whatever its label. Label `l` is class `l + 1`.
 pub(super) const UNLABELLED: usize = 0;
@@ -44,24 +42,14 @@ pub(super) struct ScoredArc {
     index: usize,
 }
 
-/// In training, the bonus of a wrong head or label, which the gold one must overcome.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Margins {
-    pub(super) head: i32,
-    pub(super) label: i32,
-}
-
-/// All that scores the arcs of one sentence. The weights are frozen, or still being trained.
+/// All that scores the arcs of one sentence.
 pub(super) struct Scoring<'a, W> {
-    pub(super) passes: &'a Passes,
-    pub(super) labels: &'a Labels,
+    pub(super) parser: &'a Parser,
+    pub(super) request: &'a Request<'a>,
+    /// The parser's frozen weights, or those that are being trained.
     pub(super) weights: &'a W,
-    pub(super) clusters: &'a Clusters,
-    pub(super) network: Option<&'a ArcScores>,
-    /// How many updates one nat of the network's log-probabilities is worth.
-    pub(super) network_weight: f32,
-    /// Whether the words are a passage of several sentences, each of which has a root.
-    pub(super) many_roots: bool,
+    /// In training, the bonus of a wrong head and of a wrong label, which the gold must overcome.
+    pub(super) margins: [i32; 2],
 }
 
 /// What the search does with the heads and labels that a sentence already has.
@@ -103,10 +91,16 @@ impl Worker {
     }
 
     /// Starts on a sentence. Heads that cannot be completed into a tree are not kept.
-    pub(super) fn load<W>(&mut self, scoring: &Scoring<W>, sentence: &Sentence, arc_use: ArcUse) {
-        let Scoring { passes, labels, clusters, network, many_roots, .. } = *scoring;
-        self.context.many_roots = many_roots;
-        self.context.fill(&passes.spec, labels, sentence, clusters, network);
+    pub(super) fn load(
+        &mut self,
+        parser: &Parser,
+        sentence: &Sentence,
+        request: &Request,
+        arc_use: ArcUse,
+    ) {
+        let (labels, network) = (&parser.labels, arc_scores(request));
+        self.context.many_roots = parser.many_roots;
+        self.context.fill(&parser.passes.spec, labels, sentence, request.clusters, network);
         for (arcs, purpose) in [(&mut self.given, ArcUse::Keep), (&mut self.gold, ArcUse::Learn)] {
             let known =
                 |word| if arc_use == purpose { KnownArc::of(word, labels) } else { KnownArc::NONE };
@@ -122,38 +116,39 @@ impl Worker {
         }
     }
 
-    pub(super) fn pruner<'a, W>(&'a mut self, scoring: &Scoring<'a, W>) -> Pruner<'a> {
+    pub(super) fn pruner<'a>(
+        &'a mut self,
+        parser: &'a Parser,
+        request: &Request<'a>,
+    ) -> Pruner<'a> {
         let Self { context, scorer, ranking, given, gold, candidates, .. } = self;
-        let (pass, network) = (&scoring.passes.prune, scoring.network);
-        Pruner { pass, context, network, given, gold, scorer, candidates, ranking }
+        let (network, observer) = (arc_scores(request), request.observer);
+        Pruner { parser, network, observer, context, given, gold, scorer, candidates, ranking }
     }
 
     /// Scores the candidates, and decodes them.
-    pub(super) fn first_pass(
-        &mut self,
-        scoring: &Scoring<impl Weights>,
-        margins: Margins,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        let (pass, lanes) = (&scoring.passes.first, lanes(scoring.weights.width()));
-        self.scorer.prepare(pass, scoring.weights, &self.context);
+    pub(super) fn first_pass(&mut self, scoring: &Scoring<impl Weights>) -> Result<()> {
+        let Scoring { parser, request, weights, margins } = *scoring;
+        let network = arc_scores(request);
+        let (pass, lanes) = (&parser.passes.first, lanes(weights.width()));
+        self.scorer.prepare(pass, weights, &self.context);
         self.scores.clear();
-        self.scores.resize(lanes * self.candidates.arcs.len(), 0);
+        self.scores.resize(lanes * self.candidates.len(), 0);
         self.arcs.clear();
         self.ranges.clear();
         self.ranges.resize(self.given.len(), 0..0);
         let rows = self.scores.chunks_exact_mut(lanes);
-        for (index, (&(head, dep), scores)) in self.candidates.arcs.iter().zip(rows).enumerate() {
+        for (index, (&(head, dep), scores)) in self.candidates.iter().zip(rows).enumerate() {
             if index % ARCS_PER_POLL == 0 {
-                observer.poll()?;
+                request.observer.poll()?;
             }
-            let arc = self.context.arc(head, dep, scoring.network);
-            self.scorer.add(pass, scoring.weights, arc, scores);
-            if let Some(network) = scoring.network {
+            let arc = self.context.arc(head, dep, network);
+            self.scorer.add(pass, weights, arc, scores);
+            if let Some(network) = network {
                 let (head, dep) = (head as usize, dep as usize);
-                let scale = scoring.network_weight * scoring.weights.unit();
+                let scale = parser.network_weight * weights.unit();
                 scores[UNLABELLED] += weighted_score(network.head(head, dep), scale);
-                for label in scoring.labels.all() {
+                for label in parser.labels.all() {
                     scores[class(label)] +=
                         weighted_score(network.label(head, dep, label.into()), scale);
                 }
@@ -168,35 +163,31 @@ impl Worker {
 
     /// Adds the scores of the second pass to each word's best arcs, and decodes these. They include
     /// the arcs of the first tree, so a tree always exists.
-    pub(super) fn second_pass(
-        &mut self,
-        scoring: &Scoring<impl Weights>,
-        margins: Margins,
-        observer: &dyn Observer,
-    ) -> Result<()> {
-        let (pass, lanes) = (&scoring.passes.second, lanes(scoring.weights.width()));
+    pub(super) fn second_pass(&mut self, scoring: &Scoring<impl Weights>) -> Result<()> {
+        let Scoring { parser, request, weights, margins } = *scoring;
+        let (pass, lanes) = (&parser.passes.second, lanes(weights.width()));
         if pass.templates.is_empty() {
             return Ok(());
         }
         let arcs = self.tree.iter().map(|arc| (arc.head, arc.label));
-        self.context.set_tree(&scoring.passes.spec, arcs);
-        self.scorer.prepare(pass, scoring.weights, &self.context);
-        let max_gap = (MAX_GAP * scoring.weights.unit()) as i32;
+        self.context.set_tree(&parser.passes.spec, arcs);
+        self.scorer.prepare(pass, weights, &self.context);
+        let max_gap = (MAX_GAP * weights.unit()) as i32;
         for (word, range) in self.ranges.iter_mut().enumerate() {
-            observer.poll()?;
+            request.observer.poll()?;
             let (first_head, gold) = (self.tree[word].head, self.gold[word].head);
             let arcs = &mut self.arcs[range.clone()];
             let best = self.tree[word].score;
             let must_stay = |arc: &ScoredArc| arc.head == first_head || Some(arc.head) == gold;
             arcs.sort_unstable_by_key(|arc| (!must_stay(arc), Reverse(arc.score), arc.head));
-            let any_gap = gold.is_some() || scoring.many_roots;
+            let any_gap = gold.is_some() || parser.many_roots;
             let stays = |arc: &&ScoredArc| any_gap || must_stay(arc) || best - arc.score <= max_gap;
             let kept = arcs.iter().take(1 + RESCORED_HEADS).take_while(stays).count();
             range.end = range.start + kept;
             for arc in &arcs[..kept] {
-                let values = self.context.arc(arc.head, word as u32 + 1, scoring.network);
+                let values = self.context.arc(arc.head, word as u32 + 1, arc_scores(request));
                 let scores = &mut self.scores[arc.index * lanes..][..lanes];
-                self.scorer.add(pass, scoring.weights, values.with_siblings(), scores);
+                self.scorer.add(pass, weights, values.with_siblings(), scores);
             }
         }
         self.decode(lanes, margins);
@@ -204,7 +195,7 @@ impl Worker {
     }
 
     /// Gives each arc of the current pass its best label, and finds the best tree.
-    fn decode(&mut self, lanes: usize, margins: Margins) {
+    fn decode(&mut self, lanes: usize, [head_margin, label_margin]: [i32; 2]) {
         // The decoder allows one root arc, so in a passage an extra node heads all the root words.
         let root = if self.context.many_roots { self.ranges.len() + 1 } else { 0 };
         let node = |head: u32| if head == 0 { root } else { head as usize };
@@ -224,11 +215,11 @@ impl Worker {
                     (label, score) = (kept, scores[class(kept)]);
                 }
                 if gold.head.is_some_and(|head| head != arc.head) {
-                    score += margins.head;
+                    score += head_margin;
                 } else if let (Some(_), Some(right)) = (gold.head, gold.label) {
                     let wrong = labelled().zip(0..).filter(|&(_, label)| label != right);
                     (score, label) = (scores[class(right)], right)
-                        .max(wrong.max().map_or((MISFIT, 0), |(s, l)| (s + margins.label, l)));
+                        .max(wrong.max().map_or((MISFIT, 0), |(s, l)| (s + label_margin, l)));
                 }
                 let fits = if arc.head == 0 { given.fits_root } else { given.fits_inner };
                 arc.label = label;
@@ -259,5 +250,50 @@ impl Worker {
             (penalty == 0 && label != chosen.label).then_some(ScoredArc { label, score, ..chosen })
         });
         others.copied().chain(relabelled).max_by_key(|arc| arc.score)
+    }
+}
+
+impl Parser {
+    /// Gives `sentence` one tree with one root. If the request keeps arcs, the sentence's heads and
+    /// labels stay, provided that the heads can be completed into a tree.
+    pub(crate) fn parse(
+        &self,
+        sentence: &mut Sentence,
+        request: &Request,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        self.search(sentence, request, worker)?;
+        self.write_tree(sentence, request, worker);
+        Ok(())
+    }
+
+    /// Leaves the best tree in the worker.
+    pub(super) fn search(
+        &self,
+        sentence: &Sentence,
+        request: &Request,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let arc_use = if request.keep_arcs { ArcUse::Keep } else { ArcUse::Ignore };
+        worker.load(self, sentence, request, arc_use);
+        worker.pruner(self, request).prune()?;
+        self.decode(request, worker)
+    }
+
+    /// Finds the best tree among the candidate arcs that the worker holds.
+    pub(super) fn decode(&self, request: &Request, worker: &mut Worker) -> Result<()> {
+        let scoring = Scoring { parser: self, request, weights: &self.weights, margins: [0; 2] };
+        worker.first_pass(&scoring)?;
+        worker.second_pass(&scoring)
+    }
+
+    /// Gives `sentence` the tree that the worker holds.
+    pub(super) fn write_tree(&self, sentence: &mut Sentence, request: &Request, worker: &Worker) {
+        for (word, arc) in sentence.words.iter_mut().zip(&worker.tree) {
+            word.head = Some(arc.head as usize);
+            if !request.keep_arcs || word.deprel == "_" {
+                word.deprel = self.labels.name(arc.label).into();
+            }
+        }
     }
 }

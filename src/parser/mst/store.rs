@@ -2,7 +2,6 @@
 
 use super::Parser;
 use super::passes::Passes;
-use super::prune::PruneLimits;
 use super::settings::MAX_CANDIDATES;
 use crate::corpus::Labels;
 use crate::error::Result;
@@ -21,8 +20,8 @@ impl Store for Parser {
             labels: self.labels.store(),
             pruner: self.pruner.store(),
             weights: self.weights.store(),
-            candidates: self.limits.candidates,
-            threshold: self.limits.threshold,
+            candidates: self.candidates,
+            threshold: self.threshold,
             trust: self.network_weight,
         }
     }
@@ -39,7 +38,15 @@ impl Store for Parser {
         require(is_valid, "the parts of the MST parser do not fit together")?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
         let passes = Passes::compile(Store::restore(stored.features)?, constants)?;
-        let limits = PruneLimits { candidates, threshold };
-        Ok(Self { passes, labels, pruner, weights, limits, network_weight, many_roots: false })
+        Ok(Self {
+            passes,
+            labels,
+            pruner,
+            weights,
+            candidates,
+            threshold,
+            network_weight,
+            many_roots: false,
+        })
     }
 }

@@ -71,7 +71,7 @@ fn the_pruner_keeps_the_gold_arcs_of_unseen_sentences() {
     let (mut worker, mut lost, mut kept, mut total) = (Worker::default(), 0, 0, 0);
     for sentence in sample("test") {
         PARSER.search(&sentence, &Request::plain(), &mut worker).unwrap();
-        let arcs = &worker.candidates.arcs;
+        let arcs = &worker.candidates;
         let gold = sentence.words.iter().zip(1..).map(|(w, dep)| (w.head.unwrap() as u32, dep));
         lost += gold.filter(|arc| !arcs.contains(arc)).count();
         kept += arcs.len();
@@ -85,8 +85,7 @@ fn the_pruner_keeps_the_gold_arcs_of_unseen_sentences() {
 fn any_words_get_one_tree_that_keeps_the_given_arcs() {
     let words = run_together(&sample("test")).words;
     let (mut random, mut worker) = (Random::new(7), Worker::default());
-    let mut narrow = PARSER.clone();
-    narrow.limits.candidates = 1;
+    let narrow = Parser { candidates: 1, ..PARSER.clone() };
     for round in 0..1000 {
         let mut given = Sentence::default();
         let length = 1 + random.below(12);
@@ -108,15 +107,6 @@ fn any_words_get_one_tree_that_keeps_the_given_arcs() {
             }
         }
     }
-}
-
-#[test]
-fn a_long_sentence_keeps_a_bounded_number_of_arcs_for_each_word() {
-    let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
-    sentence.words = sentence.words.iter().cycle().take(3000).cloned().collect();
-    PARSER.parse(&mut sentence, &Request::plain(), &mut worker).unwrap();
-    sentence.check_tree(false).unwrap();
-    assert!(worker.candidates.arcs.len() <= 3000 * (Settings::default().candidates + 1));
 }
 
 #[test]
@@ -152,7 +142,7 @@ fn reasons_spell_their_values() {
 }
 
 #[test]
-fn the_heads_that_are_scored_for_a_word_are_bounded_and_a_far_given_head_stays() {
+fn the_heads_that_are_scored_and_kept_for_a_word_are_bounded_and_a_far_given_head_stays() {
     let (mut sentence, mut worker) = (run_together(&sample("train")), Worker::default());
     sentence.words = sentence.words.iter().cycle().take(2500).cloned().collect();
     sentence.words[0].head = Some(2500);
@@ -160,6 +150,7 @@ fn the_heads_that_are_scored_for_a_word_are_bounded_and_a_far_given_head_stays()
     PARSER.parse(&mut sentence, &request, &mut worker).unwrap();
     sentence.check_tree(false).unwrap();
     assert_eq!(sentence.words[0].head, Some(2500));
+    assert!(worker.candidates.len() <= 2500 * (Settings::default().candidates + 1));
     // The ranking has held all the scored heads of each word in turn.
     assert!((600..=1200).contains(&worker.ranking.capacity()), "{}", worker.ranking.capacity());
 }

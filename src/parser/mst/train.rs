@@ -3,7 +3,6 @@
 
 use super::passes::Passes;
 use super::perceptron::{PerceptronTraining, freeze};
-use super::prune::PruneLimits;
 use super::{Parser, Settings};
 use crate::corpus::{Label, Labels, Sentence};
 use crate::error::{Error, Result};
@@ -95,7 +94,8 @@ impl MstSpec<'_> {
             pruner: empty(1),
             weights: empty(labels.len() + 1),
             labels,
-            limits: PruneLimits { candidates: settings.candidates, threshold: settings.threshold },
+            candidates: settings.candidates,
+            threshold: settings.threshold,
             network_weight: settings.trust,
             many_roots: false,
         })

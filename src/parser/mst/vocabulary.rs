@@ -35,6 +35,7 @@ const FIRST_NAMES: [&str; 12] = [
 ];
 const HOPS: [&str; 8] = ["prev", "next", "head", "left", "right", "child", "first", "last"];
 const TREE_ATTRIBUTES: [&str; 4] = ["deprel", "labels", "left_valency", "right_valency"];
+const COUNT_USAGE: &str = "takes `upos[TAG]`, `upos[*]`, `head.upos`, `dep.upos` or `is_punct`";
 
 /// The word at which an address starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -220,7 +221,12 @@ fn is(segment: &Step, name: &str) -> bool {
     segment.name == name && segment.bare().is_ok()
 }
 
-/// The arguments of `step`, which are plain names, as symbols.
+/// The `TAG` of a segment `upos[TAG]`.
+fn tag(segment: &Step) -> Option<&str> {
+    segment.index.as_deref().filter(|_| segment.name == "upos" && segment.arguments.is_empty())
+}
+
+/// The arguments of `segment`, which are plain names, as symbols.
 fn names(segment: &Step) -> Result<Vec<u32>, Diagnostic> {
     let symbols = segment.arguments.iter().map(|argument| match argument.path()? {
         [name] => name.bare().map(|()| hash::symbol(&name.name)),
@@ -303,48 +309,31 @@ impl ArcVocabulary<'_> {
     }
 
     fn region(&mut self, region: Region, path: &[Step]) -> Resolution {
-        let tag = |segment: &Step| {
-            segment.index.clone().filter(|_| segment.name == "upos" && segment.arguments.is_empty())
-        };
+        let usage = || path[0].error("is followed by `.upos[*]` or `.count(...)`");
+        let [segment] = &path[1..] else { return Err(usage()) };
         let count = |counted| Resolved::Number(Atom::Count(region, counted));
-        let resolved = match &path[1..] {
-            [segment] if tag(segment).is_some_and(|tag| tag == "*") => {
-                Resolved::Many(Atom::EachTag(region, 1))
-            }
-            [segment]
-                if segment.name == "count"
-                    && segment.index.is_none()
-                    && segment.arguments.len() == 1 =>
-            {
-                match segment.arguments[0].path()? {
-                    [what] if is(what, "is_punct") => {
-                        self.spec.punctuation_column = self.column(Attribute::IsPunct);
-                        return Ok(count(Counted::Punctuation));
-                    }
-                    [end, what] if is(end, "head") && is(what, "upos") => {
-                        count(Counted::TagOf(StartWord::Head))
-                    }
-                    [end, what] if is(end, "dep") && is(what, "upos") => {
-                        count(Counted::TagOf(StartWord::Dep))
-                    }
-                    what => match tag(&what[0]).filter(|_| what.len() == 1).as_deref() {
-                        Some("*") => Resolved::Many(Atom::EachTag(region, 3)),
-                        Some(_) if self.spec.tags.len() == MAX_NAMED_TAGS => {
-                            let limit = format_args!("names more than {MAX_NAMED_TAGS} tags");
-                            return Err(segment.error(limit));
-                        }
-                        Some(tag) => {
-                            count(Counted::Tag(intern(&mut self.spec.tags, hash::symbol(tag))))
-                        }
-                        None => {
-                            return Err(segment.error(
-                                "takes `upos[TAG]`, `upos[*]`, `head.upos`, `dep.upos` or `is_punct`",
-                            ));
-                        }
-                    },
+        let tag_of = |end| count(Counted::TagOf(end));
+        let resolved = match &segment.arguments[..] {
+            [] if tag(segment) == Some("*") => Resolved::Many(Atom::EachTag(region, 1)),
+            [what] if segment.name == "count" && segment.index.is_none() => match what.path()? {
+                [what] if is(what, "is_punct") => {
+                    self.spec.punctuation_column = self.column(Attribute::IsPunct);
+                    return Ok(count(Counted::Punctuation));
                 }
-            }
-            _ => return Err(path[0].error("is followed by `.upos[*]` or `.count(...)`")),
+                [end, what] if is(end, "head") && is(what, "upos") => tag_of(StartWord::Head),
+                [end, what] if is(end, "dep") && is(what, "upos") => tag_of(StartWord::Dep),
+                what => match tag(&what[0]).filter(|_| what.len() == 1) {
+                    Some("*") => Resolved::Many(Atom::EachTag(region, 3)),
+                    Some(_) if self.spec.tags.len() == MAX_NAMED_TAGS => {
+                        return Err(segment.error(format!("names more than {MAX_NAMED_TAGS} tags")));
+                    }
+                    Some(tag) => {
+                        count(Counted::Tag(intern(&mut self.spec.tags, hash::symbol(tag))))
+                    }
+                    None => return Err(segment.error(COUNT_USAGE)),
+                },
+            },
+            _ => return Err(usage()),
         };
         Ok(if self.need_tags() { resolved } else { Resolved::Constant })
     }
