@@ -64,6 +64,16 @@ impl Sentence {
         Ok(())
     }
 
+    /// Adds the line `# text` after the other comments. Spaces around `text` are dropped.
+    ///
+    /// Fails if `text` holds a line break, or declares `global.columns`, which would change how the
+    /// output is read.
+    pub fn add_comment(&mut self, text: &str) -> Result<()> {
+        check_comment(text)?;
+        self.comments.push(format!("# {}", text.trim()).trim_end().to_owned());
+        Ok(())
+    }
+
     /// Replaces the first comment `# key = ...` where it stands, or adds one after the other
     /// comments. Spaces around `key` and `value` are dropped. [`comment`](Self::comment) reads it.
     ///
@@ -76,18 +86,12 @@ impl Sentence {
     /// # Ok::<(), dyparse::Error>(())
     /// ```
     pub fn set_comment(&mut self, key: &str, value: &str) -> Result<()> {
-        let line = format!("#{key} = {value}");
-        let fault = if key.trim().is_empty() || key.contains('=') {
-            "the key of a comment cannot be blank or hold `=`"
-        } else if line.contains(['\n', '\r']) {
-            "a comment cannot hold a line break"
-        } else if declared_names(&line).is_some() {
-            "a comment cannot declare `global.columns`"
-        } else {
-            self.put_comment(key.trim(), value.trim());
-            return Ok(());
-        };
-        Err(Error::Invalid(fault.into()))
+        if key.trim().is_empty() || key.contains('=') {
+            return Err(Error::Invalid("the key of a comment cannot be blank or hold `=`".into()));
+        }
+        check_comment(&format!("{key} = {value}"))?;
+        self.put_comment(key.trim(), value.trim());
+        Ok(())
     }
 
     /// Removes every comment `# key = ...`, if there is any.
@@ -96,6 +100,17 @@ impl Sentence {
             line[1..].split_once('=').is_none_or(|(name, _)| name.trim() != key.trim())
         };
         self.comments.retain(is_other);
+    }
+}
+
+/// Fails unless `text`, after a `#`, is one line that a reader takes as a mere comment.
+fn check_comment(text: &str) -> Result<()> {
+    if text.contains(['\n', '\r']) {
+        Err(Error::Invalid("a comment cannot hold a line break".into()))
+    } else if declared_names(&format!("#{text}")).is_some() {
+        Err(Error::Invalid("a comment cannot declare `global.columns`".into()))
+    } else {
+        Ok(())
     }
 }
 
@@ -206,20 +221,23 @@ mod tests {
     fn comments_are_added_replaced_and_removed() {
         let mut sentence = letters();
         sentence.set_comment("speaker", "Ann").unwrap();
-        sentence.set_comment("checked", "yes\t\t\t\t\t").unwrap();
+        sentence.add_comment("checked\t\t\t\t\t").unwrap();
         sentence.set_comment(" speaker ", "a = b ").unwrap();
-        assert_eq!(read_back(&sentence).comments(), ["# speaker = a = b", "# checked = yes"]);
+        assert_eq!(read_back(&sentence).comments(), ["# speaker = a = b", "# checked"]);
         assert_eq!(sentence.comment("speaker"), Some("a = b"));
         sentence.remove_comment("speaker");
-        assert_eq!(sentence.comments(), ["# checked = yes"]);
+        assert_eq!(sentence.comments(), ["# checked"]);
     }
 
     #[test]
     fn a_comment_cannot_add_lines_or_change_the_columns() {
         let mut sentence = letters();
-        let line_breaks = [("a\nb", "c"), ("a", "b\nc"), ("a", "b\r")];
-        let wrong_keys = [("a=b", "c"), (" ", "c"), (" global.columns", "ID FORM")];
-        for (key, value) in line_breaks.into_iter().chain(wrong_keys) {
+        for text in ["a\n1\tb", "a\r", "\n", " global.columns = ID FORM"] {
+            assert!(sentence.add_comment(text).is_err(), "{text:?}");
+        }
+        for (key, value) in
+            [("a\nb", "c"), ("a", "b\nc"), ("a=b", "c"), (" ", "c"), ("global.columns", "ID FORM")]
+        {
             assert!(sentence.set_comment(key, value).is_err(), "{key:?} {value:?}");
         }
         assert_eq!(sentence, letters());
