@@ -2,6 +2,8 @@
 
 use std::iter::zip;
 
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+
 use super::{System, random_tree, shipped, shipped_names, system, tree, with_random_words};
 use crate::corpus::Sentence;
 use crate::corpus::tree::is_tree;
@@ -65,9 +67,9 @@ fn invariant_3_replaying_the_oracle_rebuilds_the_gold_tree() {
             "swap" | "swap-eager" | "swap-lazy" | "single-subject" => 7776,
             _ => panic!("add the number of trees that {name} derives"),
         };
-        let (system, mut derived) = (shipped(name), Vec::new());
+        let system = shipped(name);
         let oracle = system.oracle();
-        for gold in &trees {
+        let is_derived = |gold: &Sentence| {
             let lifted = oracle.derive_lifting(gold).unwrap();
             let (actions, arcs) = (lifted.actions, lifted.arcs);
             let built = system.replay(gold, &actions);
@@ -77,8 +79,9 @@ fn invariant_3_replaying_the_oracle_rebuilds_the_gold_tree() {
             assert_eq!((wrong_heads.count(), lifted.gave_up), (arcs, false), "{name}");
             assert_eq!(oracle.derive(gold).ok(), (arcs == 0).then_some(actions), "{name}");
             assert!(arcs == 0 || (expected < 7776 && !is_projective(gold)), "{name} lifted arcs");
-            derived.push(arcs == 0);
-        }
+            arcs == 0
+        };
+        let derived: Vec<_> = trees.par_iter().map(is_derived).collect();
         let count = derived[..7776].iter().filter(|&&is_derived| is_derived).count();
         assert_eq!(count, expected, "{name}: the trees on six words that were derived");
     }
