@@ -54,11 +54,14 @@ impl Perceptron {
     pub(crate) fn resume(table: &WeightTable, width: usize) -> Self {
         let mut perceptron = Self { clock: 0, ..Self::new(width) };
         let scale = UNIT as f32 / table.unit();
-        table.for_each_weight(|fingerprint, class, weight| {
-            if class < width {
-                perceptron.change(fingerprint, class, (f32::from(weight) * scale).round() as i32);
-            }
-        });
+        for slot in &table.slots {
+            table.weights(slot, |(class, weight)| {
+                if class < width {
+                    let amount = (f32::from(weight) * scale).round() as i32;
+                    perceptron.change(slot.fingerprint, class, amount);
+                }
+            });
+        }
         Self { clock: 1, ..perceptron }
     }
 
@@ -190,12 +193,10 @@ impl Perceptron {
         let kept = self.rows.iter().filter(|&&row| {
             self.averages(row).any(|(_, weight)| weight.abs() >= prune.max(0.5 / unit))
         });
+        let byte = |weight: f32| (weight * unit).round().clamp(-127.0, 127.0) as i8;
         let rows = kept.map(|&row| {
-            let bytes = self.averages(row).filter(move |(_, weight)| weight.abs() >= floor).map(
-                |(class, weight)| {
-                    (class as u16, (weight * unit).round().clamp(-127.0, 127.0) as i8)
-                },
-            );
+            let weights = self.averages(row).filter(|(_, weight)| weight.abs() >= floor);
+            let bytes = weights.map(|(class, weight)| (class as u16, byte(weight)));
             (row.fingerprint, bytes.filter(|&(_, weight)| weight != 0))
         });
         WeightTable::new(self.width, unit, rows)

@@ -140,12 +140,6 @@ impl WeightTable {
         }
     }
 
-    pub(super) fn for_each_weight(&self, mut each: impl FnMut(u32, usize, i8)) {
-        for slot in &self.slots {
-            self.weights(slot, |(class, weight)| each(slot.fingerprint, class, weight));
-        }
-    }
-
     /// The slot of `key` in the high half, and its fingerprint in the low one.
     #[inline(always)]
     fn location(&self, key: u64) -> u64 {

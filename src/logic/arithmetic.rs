@@ -1,8 +1,8 @@
 //! The integer operations that the solver and compiled guards share.
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{Display, EnumString};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub(crate) enum Operator {
     #[strum(serialize = "+")]
     Add,
@@ -21,10 +21,6 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    pub(crate) fn name(self) -> &'static str {
-        self.into()
-    }
-
     /// Returns `None` on overflow and on division by zero.
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
         match self {
@@ -39,7 +35,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 pub(crate) enum Relation {
     #[strum(serialize = "<")]
     Less,
@@ -56,10 +52,6 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub(crate) fn name(self) -> &'static str {
-        self.into()
-    }
-
     #[inline]
     pub(crate) fn holds(self, left: i64, right: i64) -> bool {
         match self {

@@ -7,7 +7,6 @@ use super::clause::{Aggregate, Clause, Expression, Fold, Goal, Instruction};
 use super::index::ClauseIndex;
 use super::library::Library;
 use super::program::{Dependency, LogicProgram, Predicate};
-use super::strata::stratify;
 use super::term::{Pattern, Symbols};
 use super::world::Builtin;
 use crate::syntax::{Ast, AstKind, Diagnostic};
@@ -50,7 +49,7 @@ impl LogicProgram {
                     && matches!(program.instructions[clause.body].goal, Goal::Answer)
             });
         }
-        stratify(&mut program.predicates)?;
+        program.stratify()?;
         Ok(program)
     }
 
@@ -67,7 +66,7 @@ impl LogicProgram {
         Ok(*self.by_name.entry((name.to_owned(), arity)).or_insert_with(|| {
             let (name, span) = (name.to_owned(), head.span);
             self.predicates.push(Predicate { name, arity, span, ..Predicate::default() });
-            self.predicates.len() - 1
+            self.calls.add_node(()).index()
         }))
     }
 
@@ -78,7 +77,7 @@ impl LogicProgram {
         if name == "/" {
             return Ok(());
         }
-        let unknown = || self.unknown(table.span, (name, arguments.len()), [].into_iter());
+        let unknown = || self.unknown(table.span, (name, arguments.len()), &[]);
         let index = self.find(name, arguments.len()).ok_or_else(unknown)?;
         for (position, argument) in arguments.iter().enumerate() {
             let choice = match argument.parts() {
@@ -129,8 +128,8 @@ impl ClauseCompiler<'_> {
     fn goal(&mut self, ast: &Ast, next: usize) -> Result<usize> {
         let (name, arguments) = ast.parts().ok_or_else(|| ast.error("expected a goal"))?;
         if let Some(callee) = self.program.find(name, arguments.len()) {
-            let call = Dependency { callee, span: ast.span, is_negative: self.is_negative };
-            self.program.predicates[self.predicate].calls.push(call);
+            let call = Dependency { span: ast.span, is_negative: self.is_negative };
+            self.program.calls.add_edge(self.predicate.into(), callee.into(), call);
             let arguments = self.patterns(arguments);
             return self.emit(ast, Goal::Call(callee, arguments), next);
         }
@@ -201,14 +200,9 @@ impl ClauseCompiler<'_> {
             "findall" => Fold::List(self.pattern(value)),
             _ => Fold::Number(name.parse().unwrap_or(Operator::Add), self.expression(value)?),
         };
-        let mut witness = Vec::new();
-        for part in &parts[..last] {
-            part.walk(&mut |inner| {
-                if matches!(inner.kind, AstKind::Variable(_)) {
-                    witness.push(self.pattern(inner));
-                }
-            });
-        }
+        let variables =
+            parts[..last].iter().flat_map(Ast::subterms).filter(|ast| ast.is_variable());
+        let witness = variables.map(|variable| self.pattern(variable)).collect();
         // The body refers back to the aggregate, so a placeholder is emitted first.
         let index = self.emit(ast, Goal::Found, next)?;
         let end = self.emit(ast, Goal::Collect(index), 0)?;
@@ -233,7 +227,8 @@ impl ClauseCompiler<'_> {
         }
         let known = builtins.chain(Library::ALL.map(|(key, _)| key));
         let names = known.map(|(name, arity)| format!("{name}/{arity}"));
-        Err(self.program.unknown(ast.span, wanted, names.chain(META.map(str::to_owned))))
+        let names: Vec<_> = names.chain(META.map(str::to_owned)).collect();
+        Err(self.program.unknown(ast.span, wanted, &names))
     }
 
     fn expression(&mut self, ast: &Ast) -> Result<Expression> {

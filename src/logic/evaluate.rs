@@ -32,9 +32,8 @@ impl<'a> Solver<'a> {
 
     /// Records a solution for the aggregate at instruction `at`, unless it is a repeat.
     pub(super) fn collect(&mut self, at: usize, base: u32) -> Done {
-        if let Goal::Aggregate(Aggregate { witness, fold, .. }) =
-            &self.program.instructions[at].goal
-        {
+        let goal = &self.program.instructions[at].goal;
+        if let Goal::Aggregate(Aggregate { witness, fold, .. }) = goal {
             let witness = self.unifier.build_tuple(witness, base);
             if self.solutions.witnesses.insert(self.unifier.canonical(witness)?) {
                 let value = match fold {
@@ -76,6 +75,6 @@ impl<'a> Solver<'a> {
 }
 
 fn apply(operator: Operator, left: i64, right: i64) -> Result<i64> {
-    let undefined = || format!("{left} {} {right} has no integer value", operator.name());
+    let undefined = || format!("{left} {operator} {right} has no integer value");
     operator.apply(left, right).ok_or_else(|| Fault::mistake(undefined()))
 }

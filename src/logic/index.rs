@@ -10,7 +10,7 @@ use super::term::{NIL, Pattern, Term};
 const MIN_CLAUSES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct ClauseIndex {
+pub(crate) struct ClauseIndex {
     clauses: usize,
     /// One for each argument, or none if there are few clauses.
     arguments: Vec<ArgumentIndex>,
@@ -43,7 +43,7 @@ impl ClauseIndex {
     }
 
     /// The indices, in order, of the clauses that may match `call`, by its most selective constant.
-    pub(super) fn candidates(&self, call: &[Term]) -> impl Iterator<Item = usize> + use<> {
+    pub(crate) fn candidates(&self, call: &[Term]) -> impl Iterator<Item = usize> + use<> {
         // A head holds `[]` as a `Pattern::List`, which is not indexed.
         let is_key = |term: Term| matches!(term, Term::Integer(_) | Term::Atom(_)) && term != NIL;
         let keys = self.arguments.iter().zip(call).filter(|(_, term)| is_key(**term));

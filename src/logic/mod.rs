@@ -13,7 +13,6 @@ mod index;
 mod library;
 mod program;
 mod solver;
-mod strata;
 mod table;
 mod term;
 #[cfg(test)]
@@ -28,4 +27,4 @@ pub(crate) use heap::{Arena, Heap};
 pub(crate) use program::{LogicProgram, Predicate};
 pub(crate) use solver::Solver;
 pub(crate) use term::{NIL, Pattern, ROOT, Term};
-pub(crate) use world::{Builtin, Scope, World};
+pub(crate) use world::{Builtin, BuiltinCall, Scope, World};

@@ -1,13 +1,16 @@
-//! A compiled logic program: its predicates, and which of them call which.
+//! A compiled logic program: its predicates, which of them call which, and their strata.
 
 use std::fmt;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
 
 use super::arithmetic::Operator;
 use super::clause::{Clause, Instruction};
 use super::index::ClauseIndex;
-use super::term::{Symbols, Term};
+use super::term::Symbols;
 use super::world::Scope;
 use crate::syntax::{Diagnostic, Span, quote};
 
@@ -17,7 +20,7 @@ pub(crate) struct Predicate {
     pub(super) arity: usize,
     pub(crate) span: Span,
     pub(crate) clauses: Vec<Clause>,
-    pub(super) index: ClauseIndex,
+    pub(crate) index: ClauseIndex,
     /// Whether every clause is a fact without variables.
     pub(crate) is_ground: bool,
     pub(crate) scope: Scope,
@@ -26,23 +29,14 @@ pub(crate) struct Predicate {
     pub(super) stratum: usize,
     /// Answer subsumption: tables keep only the `min` or `max` of the argument at this position.
     pub(crate) best: Option<(usize, Operator)>,
-    pub(super) calls: Vec<Dependency>,
 }
 
 /// An edge of the predicate dependency graph.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dependency {
-    pub(super) callee: usize,
     pub(super) span: Span,
     /// Whether the call is inside a negation or an aggregate, and so needs a complete table.
     pub(super) is_negative: bool,
-}
-
-impl Predicate {
-    /// The indices, in order, of the clauses that may match a call with these first arguments.
-    pub(crate) fn candidates(&self, call: &[Term]) -> impl Iterator<Item = usize> + use<> {
-        self.index.candidates(call)
-    }
 }
 
 impl fmt::Display for Predicate {
@@ -55,6 +49,8 @@ impl fmt::Display for Predicate {
 pub(crate) struct LogicProgram {
     pub(crate) predicates: Vec<Predicate>,
     pub(crate) instructions: Vec<Instruction>,
+    /// The dependency graph, whose nodes are numbered as the predicates are.
+    pub(super) calls: DiGraph<(), Dependency, usize>,
     pub(super) symbols: Symbols,
     pub(super) by_name: HashMap<(String, usize), usize>,
 }
@@ -65,27 +61,52 @@ impl LogicProgram {
         self.by_name.get(&(name.to_owned(), arity)).copied()
     }
 
-    /// Whether each predicate is `start`, or is called by it, directly or not.
-    pub(crate) fn called_from(&self, start: usize) -> Vec<bool> {
-        let (mut called, mut pending) = (vec![false; self.predicates.len()], vec![start]);
-        while let Some(predicate) = pending.pop() {
-            if !std::mem::replace(&mut called[predicate], true) {
-                pending.extend(self.predicates[predicate].calls.iter().map(|call| call.callee));
+    /// `start` and the predicates that it calls, directly or not.
+    pub(crate) fn called_from(&self, start: usize) -> HashSet<usize> {
+        Dfs::new(&self.calls, start.into()).iter(&self.calls).map(NodeIndex::index).collect()
+    }
+
+    /// Sets each predicate's stratum, which is its strongly connected component, and widens its
+    /// scope to cover all that it calls. Recursion through a negation or an aggregate is refused.
+    pub(super) fn stratify(&mut self) -> Result<(), Diagnostic> {
+        let Self { predicates, calls, .. } = self;
+        // Each stratum comes after all those that it calls.
+        for (stratum, members) in kosaraju_scc(&*calls).iter().enumerate() {
+            let reached =
+                members.iter().flat_map(|&member| calls.neighbors(member).chain([member]));
+            let scope = reached.map(|other| predicates[other.index()].scope).max();
+            for &member in members {
+                let predicate = &mut predicates[member.index()];
+                (predicate.stratum, predicate.scope) = (stratum, scope.unwrap_or_default());
+                predicate.recursive = members.len() > 1 || calls.contains_edge(member, member);
             }
         }
-        called
+        let stratum = |node: NodeIndex<usize>| predicates[node.index()].stratum;
+        let negative = calls.raw_edges().iter().filter(|call| call.weight.is_negative);
+        let recursive = negative.filter(|call| stratum(call.source()) == stratum(call.target()));
+        let Some(call) = recursive.min_by_key(|call| call.source()) else { return Ok(()) };
+        let caller = &predicates[call.source().index()];
+        let message = format!("`{caller}` depends on itself through this goal");
+        let help = "a negated, counted or tested goal must be answered in full first, so it cannot \
+                    lead back to its caller";
+        Err(Diagnostic::new(call.weight.span, message).help(help))
     }
 
     /// The error for an undefined predicate. It suggests one of the user's, or one of `others`.
     pub(crate) fn unknown(
         &self,
         span: Span,
-        (name, arity): (&str, usize),
-        others: impl Iterator<Item = String>,
+        wanted: (&str, usize),
+        others: &[String],
     ) -> Diagnostic {
         let defined = self.predicates.iter().filter(|predicate| !predicate.name.starts_with('$'));
-        let known: Vec<_> = defined.map(Predicate::to_string).chain(others).collect();
-        let name = format!("{}/{arity}", quote(name));
-        Diagnostic::unknown(span, "predicate", &name, known.iter().map(String::as_str))
+        let known: Vec<_> = defined.map(Predicate::to_string).collect();
+        let name = format!("{}/{}", quote(wanted.0), wanted.1);
+        Diagnostic::unknown(
+            span,
+            "predicate",
+            &name,
+            known.iter().chain(others).map(String::as_str),
+        )
     }
 }

@@ -17,7 +17,7 @@ use super::program::LogicProgram;
 use super::table::{Consumer, Producer, TableId, Tables};
 use super::term::{NIL, Pattern, Term};
 use super::unify::Unifier;
-use super::world::{MAX_ARITY, World};
+use super::world::{BuiltinCall, MAX_ARITY, World};
 
 const MAX_OPEN_GOALS: usize = 400;
 /// The work charged for a table, an answer or a task, so that the limit on work bounds memory too.
@@ -83,11 +83,11 @@ impl<'a> Solver<'a> {
         world: &dyn World,
         predicate: usize,
         arguments: &[Term<'a>],
-    ) -> Result<&[Term<'a>]> {
+    ) -> Result<Vec<Term<'a>>> {
         let subgoal = self.unifier.heap.tuple(arguments);
         let table = self.complete(world, predicate, subgoal);
         let table = table.map_err(|fault| fault.at(self.program.predicates[predicate].span))?;
-        Ok(&self.tables[table].answers)
+        Ok(self.tables[table].answers.clone())
     }
 
     /// The distinct answers to a goal of a clause whose variables start at `base`.
@@ -99,7 +99,7 @@ impl<'a> Solver<'a> {
         base: u32,
     ) -> Result<Vec<Term<'a>>> {
         let subgoal = self.subgoal(predicate, arguments, base)?;
-        self.solve(world, predicate, subgoal.arguments()).map(<[_]>::to_vec)
+        self.solve(world, predicate, subgoal.arguments())
     }
 
     /// The key of a call's table. A `min` or `max` argument is left free, even if it is given.
@@ -142,7 +142,7 @@ impl<'a> Solver<'a> {
         let start = self.unifier.mark();
         let call = self.unifier.rename_apart(self.tables[table].subgoal)?.arguments();
         let predicate = &self.program.predicates[self.tables[table].predicate];
-        for index in predicate.candidates(call) {
+        for index in predicate.index.candidates(call) {
             let (clause, mark) = (&predicate.clauses[index], self.unifier.mark());
             let base = self.unifier.fresh(clause.variables);
             let frame = Frame { world, producer: Some(Producer { table, clause: index }), base };
@@ -286,7 +286,8 @@ impl<'a> Solver<'a> {
         let terms = &buffer[..arguments.len()];
         match instruction.goal {
             Goal::Builtin(builtin, _) => {
-                frame.world.call(builtin, terms, &mut self.unifier.heap, &mut self.rows)?;
+                let (heap, rows) = (&mut self.unifier.heap, &mut self.rows);
+                frame.world.call(builtin, BuiltinCall { arguments: terms, heap, rows })?;
             }
             Goal::Library(library, _) => library.call(terms, &mut self.unifier, &mut self.rows)?,
             _ => {}

@@ -1,20 +1,14 @@
 //! The front end and the solver, on small programs.
 
 use super::program::LogicProgram;
-use super::{Arena, Fault, Heap, Solver, Term, World};
+use super::{Arena, BuiltinCall, Fault, Solver, Term, World};
 use crate::random::Random;
 use crate::syntax::{Language, Sources, read_clauses};
 
 struct NoBuiltins;
 
 impl World for NoBuiltins {
-    fn call<'a>(
-        &self,
-        _: usize,
-        _: &[Term<'a>],
-        _: &mut Heap<'a>,
-        _: &mut Vec<Term<'a>>,
-    ) -> Result<(), Fault> {
+    fn call(&self, _: usize, _: BuiltinCall) -> Result<(), Fault> {
         unreachable!("there are no built-ins")
     }
 }
@@ -26,12 +20,9 @@ fn run(text: &str) -> String {
         let (program, arena) = (LogicProgram::new(&clauses, &[])?, Arena::default());
         let Some(main) = program.find("main", 1) else { return Ok(String::new()) };
         let mut solver = Solver::new(&program, &arena, 20_000_000);
-        let answers = solver
-            .solve(&NoBuiltins, main, &[Term::Variable(0)])
-            .map_err(Fault::diagnostic)?
-            .to_vec();
-        let show = |answer: &Term| solver.unifier.heap.show(answer.arguments()[0]);
-        Ok(answers.iter().map(show).collect::<Vec<_>>().join(" "))
+        let answers = solver.solve(&NoBuiltins, main, &[Term::Variable(0)]);
+        let show = |answer: Term| solver.unifier.heap.show(answer.arguments()[0]);
+        Ok(Vec::from_iter(answers.map_err(Fault::diagnostic)?.into_iter().map(show)).join(" "))
     });
     answers.unwrap_or_else(|diagnostic| diagnostic.render(&sources).to_string())
 }
@@ -84,9 +75,8 @@ fn recursion_and_minima_agree_with_floyd_and_warshall() {
         }
         let show = |cost: &Option<usize>| cost.map_or("no".to_owned(), |cost| cost.to_string());
         let expected: Vec<_> = costs.as_flattened().iter().map(show).collect();
-        for (first, second) in
-            [("path", "edge"), ("edge", "path"), ("path", "path"), ("other", "edge")]
-        {
+        let joins = [("path", "edge"), ("edge", "path"), ("path", "path"), ("other", "edge")];
+        for (first, second) in joins {
             let program = format!(
                 ":- table path(_, _, min), other(_, _, min). {edges}
                 path(A, B, C) :- {first}(A, M, X), {second}(M, B, Y), C is X + Y.

@@ -24,15 +24,16 @@ pub(crate) struct Builtin {
     pub(crate) scope: Scope,
 }
 
+/// A goal that the [`World`] answers.
+pub(crate) struct BuiltinCall<'c, 'a> {
+    pub(crate) arguments: &'c [Term<'a>],
+    pub(crate) heap: &'c mut Heap<'a>,
+    /// Candidate answers are appended here, each as one term for each argument. The solver unifies
+    /// them with `arguments`, so candidates that do not fit need not be left out.
+    pub(crate) rows: &'c mut Vec<Term<'a>>,
+}
+
 /// The facts outside the program, such as the words of a sentence.
 pub(crate) trait World {
-    /// Appends candidate answers to `rows`, each as one term for each argument. The solver unifies
-    /// them with `arguments`, so candidates that do not fit need not be left out.
-    fn call<'a>(
-        &self,
-        builtin: usize,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) -> Result<()>;
+    fn call(&self, builtin: usize, call: BuiltinCall) -> Result<()>;
 }

@@ -55,6 +55,10 @@ impl Ast {
         }
     }
 
+    pub(crate) fn is_variable(&self) -> bool {
+        matches!(self.kind, AstKind::Variable(_))
+    }
+
     /// The name of a variable other than `_`.
     pub(crate) fn variable(&self) -> Option<&str> {
         match &self.kind {
@@ -71,10 +75,9 @@ impl Ast {
         }
     }
 
-    /// Calls `visit` on this term and on all terms inside it, in the order written.
-    pub(crate) fn walk<'n>(&'n self, visit: &mut impl FnMut(&'n Ast)) {
-        visit(self);
-        self.children().for_each(|child| child.walk(visit));
+    /// This term and all terms inside it, in the order written.
+    pub(crate) fn subterms(&self) -> Vec<&Ast> {
+        [self].into_iter().chain(self.children().flat_map(Self::subterms)).collect()
     }
 
     pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {

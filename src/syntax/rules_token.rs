@@ -4,7 +4,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
 use nom::character::complete::{char, digit1, none_of, one_of, satisfy};
 use nom::combinator::{recognize, value};
-use nom::multi::{fold_many0, many0_count};
+use nom::multi::{many0, many0_count};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 use unicode_normalization::char::is_combining_mark;
@@ -103,10 +103,7 @@ fn name(input: &str) -> IResult<&str, &str> {
 fn quoted<'s>(input: &'s str, quote: char, special: &str) -> IResult<&'s str, Token<'s>> {
     let doubled = value(quote, (char(quote), char(quote)));
     let character = alt((none_of(special), preceded(char('\\'), one_of("'\"\\")), doubled));
-    let text = fold_many0(character, String::new, |mut text, c| {
-        text.push(c);
-        text
-    });
+    let text = many0(character).map(String::from_iter);
     delimited(char(quote), text, char(quote)).map(Token::Quoted).parse(input)
 }
 

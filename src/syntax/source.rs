@@ -176,9 +176,10 @@ impl Sources {
         self.files.get(file).map_or("", |file| &file.text)
     }
 
-    /// Whether a file has the text of one that is compiled into the binary.
-    pub(crate) fn is_shipped(&self, file: usize) -> bool {
-        self.language.shipped().iter().any(|(_, text)| *text == self.text(file))
+    /// For each file, whether it has the text of one that is compiled into the binary.
+    pub(crate) fn which_are_shipped(&self) -> Vec<bool> {
+        let texts = || self.language.shipped().iter().map(|(_, text)| *text);
+        self.files.iter().map(|file| texts().any(|text| text == file.text)).collect()
     }
 
     /// The name and text of every file.

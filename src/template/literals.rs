@@ -37,22 +37,31 @@ pub(crate) enum Domain {
 }
 
 impl Domain {
-    /// Calls `found` with each value of `word`, spelled as programs see it.
-    fn each_value(&self, word: &Word, mut found: impl FnMut(Cow<str>)) {
-        let features = || word.feats.split('|').filter_map(|pair| pair.split_once('='));
+    /// `text` as programs see it: with plain quotes, and forms and lemmas in lower case.
+    pub(crate) fn spelling<'t>(&self, text: &'t str) -> Cow<'t, str> {
         match self {
-            Self::Label => found(word.deprel.as_str().into()),
-            Self::LabelType => word.deprel.split(':').take(1).for_each(|base| found(base.into())),
-            Self::Upos => found(normalize(&word.upos)),
-            Self::Xpos => found(normalize(&word.xpos)),
-            Self::Feats => found(normalize(&word.feats)),
-            Self::FeatureName => features().for_each(|(name, _)| found(name.into())),
+            Self::Label | Self::LabelType | Self::FeatureName => text.into(),
+            Self::Form | Self::Lemma => normalize(text).to_lowercase().into(),
+            _ => normalize(text),
+        }
+    }
+
+    /// Calls `found` with the spelling of each value of `word`.
+    pub(crate) fn each_value(&self, word: &Word, mut found: impl FnMut(&str)) {
+        let features = || word.feats.split('|').filter_map(|pair| pair.split_once('='));
+        let mut spell = |text: &str| found(&self.spelling(text));
+        match self {
+            Self::Label => spell(&word.deprel),
+            Self::LabelType => word.deprel.split(':').take(1).for_each(spell),
+            Self::Upos => spell(&word.upos),
+            Self::Xpos => spell(&word.xpos),
+            Self::Feats => spell(&word.feats),
+            Self::FeatureName => features().for_each(|(name, _)| spell(name)),
             Self::FeatureValue(wanted) => features()
                 .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
-                .for_each(|(_, value)| found(normalize(value))),
-            Self::Form => found(normalize(&word.form).to_lowercase().into()),
-            Self::Cased => found(normalize(&word.form)),
-            Self::Lemma => found(normalize(&word.lemma).to_lowercase().into()),
+                .for_each(|(_, value)| spell(value)),
+            Self::Form | Self::Cased => spell(&word.form),
+            Self::Lemma => spell(&word.lemma),
         }
     }
 
@@ -117,10 +126,8 @@ pub struct Literals {
 }
 
 impl Literals {
-    pub(crate) fn new(sources: &Sources, literals: impl IntoIterator<Item = Literal>) -> Self {
-        let shipped: Vec<_> =
-            (0..sources.files().count()).map(|file| sources.is_shipped(file)).collect();
-        let mut literals = Vec::from_iter(literals);
+    pub(crate) fn new(sources: &Sources, mut literals: Vec<Literal>) -> Self {
+        let shipped = sources.which_are_shipped();
         literals.retain(|literal| !shipped[literal.span.file]);
         let mut lists = HashSet::new();
         let one_per_list = literals.iter().filter(|literal| lists.insert(literal.list));
@@ -144,7 +151,7 @@ impl Literals {
         for (domain, seen) in &mut self.seen {
             for word in &sentence.words {
                 domain.each_value(word, |value| {
-                    seen.get_or_insert_with(&*value, str::to_owned);
+                    seen.get_or_insert_with(value, str::to_owned);
                 });
             }
         }

@@ -11,7 +11,7 @@ use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::logic::{Arena, LogicProgram, Solver, Term};
-use crate::syntax::{Ast, AstKind, Diagnostic, Sources, read_clauses, read_goal};
+use crate::syntax::{Ast, Diagnostic, Sources, read_clauses, read_goal};
 use crate::template::{Literal, Literals};
 
 /// The solver's steps for one sentence.
@@ -21,12 +21,7 @@ const MAX_STEPS: usize = 50_000_000;
 #[derive(Clone, Debug)]
 pub struct Query {
     sources: Sources,
-    goal: CompiledGoal,
-}
-
-/// A program in which the goal is the body of the predicate `$goal`.
-#[derive(Clone, Debug)]
-struct CompiledGoal {
+    /// The goal is the body of the predicate `$goal`.
     program: LogicProgram,
     predicate: usize,
     variables: Vec<String>,
@@ -60,20 +55,19 @@ impl Query {
     /// `sources` define predicates for the goal to call.
     pub(crate) fn compile(goal: &str, mut sources: Sources) -> Result<Self> {
         let file = sources.add("goal", goal)?;
-        let goal = CompiledGoal::new(&mut sources, file);
-        Ok(Self { goal: goal.map_err(|diagnostic| diagnostic.render(&sources))?, sources })
+        Self::of_file(&mut sources, file).map_err(|diagnostic| diagnostic.render(&sources))
     }
 
     /// The variables that answers give values to, in the order written: those that can get one,
     /// and whose names do not start with `_`.
     pub fn variables(&self) -> &[String] {
-        &self.goal.variables
+        &self.variables
     }
 
     /// The labels, tags, features and words that the goal names, itself or in the predicates that
     /// it calls, to look for in a treebank.
     pub fn literals(&self) -> Literals {
-        Literals::new(&self.sources, self.goal.literals.iter().cloned())
+        Literals::new(&self.sources, self.literals.clone())
     }
 
     /// The value of each variable, for each way in which the goal holds. Answers that differ only
@@ -93,10 +87,9 @@ impl Query {
         }
         let world = SentenceWorld { labels, sentence, tree, configuration, machine: None };
         let arena = Arena::default();
-        let mut solver = Solver::new(&self.goal.program, &arena, MAX_STEPS);
-        let free: Vec<_> = (0..self.goal.arity as u32).map(Term::Variable).collect();
-        let answers = solver.solve(&world, self.goal.predicate, &free).map(<[_]>::to_vec);
-        let answers = answers.map_err(|fault| {
+        let mut solver = Solver::new(&self.program, &arena, MAX_STEPS);
+        let free: Vec<_> = (0..self.arity as u32).map(Term::Variable).collect();
+        let answers = solver.solve(&world, self.predicate, &free).map_err(|fault| {
             let place = sentence.error(0, "the query failed on this sentence");
             fault.diagnostic().render_on(&self.sources, place)
         })?;
@@ -106,18 +99,14 @@ impl Query {
             (_, Some(text)) => Binding::Atom(text.into()),
             _ => Binding::Term(heap.show(term)),
         };
-        let shown = answers.iter().map(|answer| &answer.arguments()[..self.goal.variables.len()]);
+        let shown = answers.iter().map(|answer| &answer.arguments()[..self.variables.len()]);
         Ok(shown.map(|answer| answer.iter().map(binding).collect()).collect())
     }
-}
 
-impl CompiledGoal {
-    fn new(sources: &mut Sources, file: usize) -> Result<Self, Diagnostic> {
+    fn of_file(sources: &mut Sources, file: usize) -> Result<Self, Diagnostic> {
         let (clauses, goal) = (read_clauses(sources)?, read_goal(sources, file)?);
         check_spelling(&goal)?;
-        let mut found = Vec::new();
-        bound_variables(&goal, &mut found);
-        let mut seen = hashbrown::HashSet::new();
+        let (mut found, mut seen) = (bound_variables(&goal), hashbrown::HashSet::new());
         found.retain(|node| node.variable().is_none_or(|name| seen.insert(name)));
         let shown =
             |node: &Ast| Some(node.variable()?.to_owned()).filter(|name| !name.starts_with('_'));
@@ -132,23 +121,21 @@ impl CompiledGoal {
         let is_called = |clause: &&Ast| {
             let head = head_and_body(clause).0.parts();
             head.and_then(|(name, arguments)| program.find(name, arguments.len()))
-                .is_some_and(|predicate| called[predicate])
+                .is_some_and(|predicate| called.contains(&predicate))
         };
         let literals = find_literals(clauses.iter().filter(is_called), &program, &[]);
-        Ok(Self { program, predicate, variables, arity, literals })
+        Ok(Self { sources: sources.clone(), program, predicate, variables, arity, literals })
     }
 }
 
-/// Collects the variables that `goal` can bind. A negation binds none, and an aggregate its result.
-fn bound_variables<'n>(goal: &'n Ast, found: &mut Vec<&'n Ast>) {
+/// The variables that `goal` can bind. A negation binds none, and an aggregate its result.
+fn bound_variables(goal: &Ast) -> Vec<&Ast> {
     match goal.parts() {
-        Some(("," | ";" | "->", goals)) => goals.iter().for_each(|sub| bound_variables(sub, found)),
-        Some(("\\+" | "not", [_]) | ("forall", [_, _])) => {}
+        Some(("," | ";" | "->", goals)) => goals.iter().flat_map(bound_variables).collect(),
+        Some(("\\+" | "not", [_]) | ("forall", [_, _])) => Vec::new(),
         Some(("count", [_, result]) | ("findall" | "sum" | "min" | "max", [_, _, result])) => {
-            bound_variables(result, found);
+            bound_variables(result)
         }
-        _ => goal.walk(&mut |node| {
-            found.extend(matches!(node.kind, AstKind::Variable(_)).then_some(node));
-        }),
+        _ => goal.subterms().into_iter().filter(|node| node.is_variable()).collect(),
     }
 }

@@ -64,7 +64,7 @@ impl Grammar {
     pub(crate) fn check_for_training(&self) -> Result<()> {
         // The tests check the shipped grammars.
         let sources = self.sources();
-        if (0..sources.files().count()).all(|file| sources.is_shipped(file)) {
+        if !sources.which_are_shipped().contains(&false) {
             return Ok(());
         }
         let Some(risks) = self.quick_check()? else { return Ok(()) };
@@ -77,9 +77,9 @@ impl Grammar {
         // The check tries a sample of words, and cannot clear a rule that none of them triggered.
         match risks.iter().find(|(_, rule)| report.unused_rules.contains(rule)) {
             Some((problem, rule)) => Err(Error::program(format!(
-                "{name} fails its check: the rule `{rule}` can give the fault \"{}\", unless its tests of words \
-                 prevent that. Add a guard on the arcs, such as `\\+ attached(D)`\n{shown}",
-                problem.title()
+                "{name} fails its check: the rule `{rule}` can give the fault \"{problem}\", \
+                 unless its tests of words prevent that. Add a guard on the arcs, such as \
+                 `\\+ attached(D)`\n{shown}"
             ))),
             None => Ok(()),
         }

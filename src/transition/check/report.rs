@@ -32,14 +32,20 @@ impl Report {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Problem {
+    #[error("dead end")]
     DeadEnd,
+    #[error("endless derivation")]
     Endless,
+    #[error("two heads")]
     TwoHeads,
+    #[error("cycle")]
     Cycle,
     /// A final configuration has a word without a head, or several roots.
+    #[error("not a tree")]
     NoTree,
+    #[error("wrong costs")]
     WrongCosts,
 }
 
@@ -47,17 +53,6 @@ impl Problem {
     /// Whether the parser repairs it by completing its arcs into a tree.
     pub(super) fn allows_training(self) -> bool {
         matches!(self, Self::DeadEnd | Self::NoTree)
-    }
-
-    pub(super) fn title(self) -> &'static str {
-        match self {
-            Self::DeadEnd => "dead end",
-            Self::Endless => "endless derivation",
-            Self::TwoHeads => "two heads",
-            Self::Cycle => "cycle",
-            Self::NoTree => "not a tree",
-            Self::WrongCosts => "wrong costs",
-        }
     }
 
     /// Why a derivation that ends in the configuration `end` shows this problem.
@@ -126,7 +121,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}, in a sentence of {}:", self.problem.title(), words(self.words.len()))?;
+        writeln!(out, "{}, in a sentence of {}:", self.problem, words(self.words.len()))?;
         for (columns, word) in self.words.iter().zip(1..).filter(|pair| !pair.0.is_empty()) {
             writeln!(out, "  word {word}: {columns}")?;
         }

@@ -19,7 +19,7 @@ impl Grammar {
     /// Stands in for a treebank's labels: `root`, two plain ones, and every atom of the grammar
     /// that may be a label.
     pub(crate) fn stand_in_labels(&self) -> Result<Labels> {
-        let atoms = self.definition.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
+        let atoms = self.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
         let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
         let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
         for (index, word) in sentence.words.iter_mut().enumerate() {

@@ -46,11 +46,7 @@ impl<'c> Assembler<'c> {
             Condition::False => no,
             Condition::Test(test) => self.instruction(Instruction { test: *test, yes, no }),
             Condition::Not(inner) => self.lower(inner, no, yes),
-            Condition::Any(_) => {
-                let mut found = Vec::new();
-                alternatives(condition, &mut found);
-                self.lower_any(found, yes, no)
-            }
+            Condition::Any(_) => self.lower_any(alternatives(condition), yes, no),
             Condition::All(parts) => self.lower_all(&Vec::from_iter(parts), yes, no),
         }
     }
@@ -128,7 +124,7 @@ impl<'c> Assembler<'c> {
         let Some(&(_, yes)) = cases.first() else { return no };
         let switch = *self.switches.entry(cases).or_insert_with_key(|cases| {
             let mut targets: Vec<_> = cases.iter().map(|&(_, target)| target).collect();
-            targets.sort_unstable_by_key(|target| target.0);
+            targets.sort_unstable();
             targets.dedup();
             self.code.switches.push(Switch { cases: cases.iter().copied().collect(), targets });
             self.code.switches.len() as u32 - 1
@@ -151,12 +147,12 @@ impl<'c> Assembler<'c> {
 /// Conditions that must all hold.
 type Conjunction<'c> = Vec<&'c Condition>;
 
-/// Appends the alternatives of a disjunction, however it is nested.
-fn alternatives<'c>(condition: &'c Condition, found: &mut Vec<Conjunction<'c>>) {
+/// The alternatives of a disjunction, however it is nested.
+fn alternatives(condition: &Condition) -> Vec<Conjunction<'_>> {
     match condition {
-        Condition::Any(parts) => parts.iter().for_each(|part| alternatives(part, found)),
-        Condition::All(parts) => found.push(parts.iter().collect()),
-        other => found.push(vec![other]),
+        Condition::Any(parts) => parts.iter().flat_map(alternatives).collect(),
+        Condition::All(parts) => vec![parts.iter().collect()],
+        other => vec![vec![other]],
     }
 }
 

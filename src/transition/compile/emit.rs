@@ -36,7 +36,7 @@ pub enum Stage {
 impl Grammar {
     /// The text of a stage. The atoms of the grammar stand in for a treebank's labels.
     pub fn emit(&self, stage: Stage) -> Result<String> {
-        let (definition, labels) = (&self.definition, &self.stand_in_labels()?);
+        let labels = &self.stand_in_labels()?;
         let describe = |predicate: &Predicate| {
             let scope = match predicate.scope {
                 Scope::Program => "labels alone",
@@ -48,9 +48,9 @@ impl Grammar {
         };
         match stage {
             Stage::Clauses => {
-                Ok(definition.clauses.iter().map(|clause| format!("{clause}.\n")).collect())
+                Ok(self.clauses.iter().map(|clause| format!("{clause}.\n")).collect())
             }
-            Stage::Predicates => Ok(definition.program.predicates.iter().map(describe).collect()),
+            Stage::Predicates => Ok(self.program.predicates.iter().map(describe).collect()),
             Stage::Guards => (self.guards(&Machine::compile(self, labels)?, labels))
                 .map_err(|fault| fault.diagnostic().render(self.sources())),
             Stage::Machine => {
@@ -62,11 +62,11 @@ impl Grammar {
 
     /// The guards as unfolded, before they are simplified.
     fn guards(&self, machine: &Machine, labels: &Labels) -> Result<String, Fault> {
-        let (definition, arena, mut code) = (&self.definition, Arena::default(), Code::default());
-        let mut unfolder = Unfolder::new(definition, labels, &arena, &mut code);
-        let is_final = unfolder.predicate(definition.final_predicate, &[])?;
+        let (arena, mut code) = (Arena::default(), Code::default());
+        let mut unfolder = Unfolder::new(self, labels, &arena, &mut code);
+        let is_final = unfolder.predicate(self.final_predicate, &[])?;
         let mut guards = vec![("final".to_owned(), is_final)];
-        for (rule, &predicate) in machine.rules.iter().zip(&definition.predicates) {
+        for (rule, &predicate) in machine.rules.iter().zip(&self.predicates) {
             for choice in &rule.choices {
                 let label = choice.labels.first().map(|&id| unfolder.constant(labels.name(id)));
                 let title = rule.name.clone() + &show_labels(choice, labels);
@@ -174,7 +174,7 @@ impl<'p> Printer<'p> {
                     Value::Constant(constant) => self.constant(constant, left),
                     _ => self.value(right),
                 };
-                format!("{} {} {named}", self.value(left), relation.name())
+                format!("{} {relation} {named}", self.value(left))
             }
             Test::Switch(value, _) => format!("switch {}", self.value(value)),
         }
@@ -218,7 +218,7 @@ impl<'p> Printer<'p> {
             Value::LastRule => "last.rule".to_owned(),
             Value::LastLabel => "last.label".to_owned(),
             Value::Apply(operator, left, right) => {
-                format!("({} {} {})", self.value(left), operator.name(), self.value(right))
+                format!("({} {operator} {})", self.value(left), self.value(right))
             }
         }
     }

@@ -44,14 +44,14 @@ impl Machine {
     }
 
     fn lower(grammar: &Grammar, labels: &Labels, mut code: Code) -> Result<Self> {
-        let (definition, arena) = (&grammar.definition, Arena::default());
-        let mut unfolder = Unfolder::new(definition, labels, &arena, &mut code);
+        let arena = Arena::default();
+        let mut unfolder = Unfolder::new(grammar, labels, &arena, &mut code);
         let render = |fault: Fault| fault.diagnostic().render(grammar.sources());
-        let mut machine = definition.unguarded.clone();
-        for (rule, &predicate) in machine.rules.iter_mut().zip(&definition.predicates) {
+        let mut machine = grammar.unguarded.clone();
+        for (rule, &predicate) in machine.rules.iter_mut().zip(&grammar.predicates) {
             rule.choices = choices(&mut unfolder, rule.arc.is_some(), predicate).map_err(render)?;
         }
-        let is_final = unfolder.predicate(definition.final_predicate, &[]).map_err(render)?;
+        let is_final = unfolder.predicate(grammar.final_predicate, &[]).map_err(render)?;
         let final_guard = unfolder.assembler.guard(&is_final);
         unfolder.assembler.code.solver_steps = unfolder.solver.unifier.steps();
         drop(unfolder);
@@ -67,9 +67,9 @@ impl Machine {
         name: &str,
         cells: &[Slot],
     ) -> Result<Guard, String> {
-        let program = &grammar.definition.program;
+        let program = &grammar.program;
         let Some(predicate) = program.find(name, cells.len()) else {
-            let unknown = program.unknown(Span::default(), (name, cells.len()), [].into_iter());
+            let unknown = program.unknown(Span::default(), (name, cells.len()), &[]);
             let help = unknown.help.map_or(String::new(), |help| format!("; {help}"));
             return Err(format!("{} in the grammar{help}", unknown.message));
         };
@@ -77,7 +77,7 @@ impl Machine {
             return Err(format!("`{far}` is too deep: the limit is {} cells", Slot::REACH));
         }
         let (arena, spent) = (Arena::default(), self.code.solver_steps);
-        let mut unfolder = Unfolder::new(&grammar.definition, labels, &arena, &mut self.code);
+        let mut unfolder = Unfolder::new(grammar, labels, &arena, &mut self.code);
         let word = |&cell: &Slot| unfolder.unknown(Unknown::Word(cell, Fact::Word));
         let words: Vec<_> = cells.iter().map(word).collect();
         let holds = (unfolder.solver.unifier.spend(spent).map_err(Fault::from))

@@ -5,9 +5,11 @@ use super::condition::Condition;
 use super::unfolder::{Unfolder, Unknown};
 use crate::corpus::NO_LABEL;
 use crate::hash;
-use crate::logic::{Expression, Fault, NIL, Operator, ROOT, Relation, Scope, Term, World};
+use crate::logic::{
+    BuiltinCall, Expression, Fault, NIL, Operator, Pattern, ROOT, Relation, Scope, Term, World,
+};
 use crate::template::{ABSENT, Attribute};
-use crate::transition::grammar::{BUILTINS, BuiltinId, possible_labels, text_attribute};
+use crate::transition::grammar::{BUILTINS, BuiltinId, column, possible_labels};
 use crate::transition::machine::{Fact, MISSING, Slot, Test, Value};
 
 /// The most operations in one computed value.
@@ -31,8 +33,8 @@ impl<'a> Unfolder<'a, '_> {
         let mut rows = Vec::new();
         match asked {
             _ if builtin.scope == Scope::Program => {
-                let mut terms = Vec::new();
-                self.labels.call(id, arguments, &mut self.solver.unifier.heap, &mut terms)?;
+                let (heap, mut terms) = (&mut self.solver.unifier.heap, Vec::new());
+                self.labels.call(id, BuiltinCall { arguments, heap, rows: &mut terms })?;
                 let found = terms.chunks(arguments.len());
                 rows.extend(found.map(|row| (Condition::True, row.to_vec())));
             }
@@ -96,19 +98,14 @@ impl<'a> Unfolder<'a, '_> {
             [_, feature, _] => {
                 self.solver.unifier.heap.text(feature).map(|name| Attribute::Feature(name.into()))
             }
-            [_, _] => text_attribute(name),
+            [_, _] => column(name).map(|(attribute, _)| attribute),
             _ => return Ok((exists, row)),
         };
         let attribute = attribute.ok_or_else(|| Fault::mistake("a guard must name the feature"))?;
-        let may_lack = matches!(attribute, Attribute::Feature(_));
-        let attributes = &mut self.assembler.code.attributes;
-        let index = attributes.iter().position(|other| *other == attribute).unwrap_or_else(|| {
-            attributes.push(attribute);
-            attributes.len() - 1
-        });
+        let index = attribute.column(&mut self.assembler.code.attributes);
         if index >= MAX_ATTRIBUTES {
             return Err(too_many("attributes", MAX_ATTRIBUTES));
-        } else if may_lack {
+        } else if let Attribute::Feature(_) = attribute {
             let is_absent = self.is(Value::Attribute(slot, fact, index), ABSENT.into());
             exists = exists.and(is_absent.negated());
         }
@@ -139,9 +136,17 @@ impl<'a> Unfolder<'a, '_> {
         vec![(premise, vec![arguments[0], self.unknown(value)])]
     }
 
-    /// Unification assumes that an unknown equals whatever it meets. This takes those assumptions,
-    /// and gives the condition under which they are true.
-    pub(super) fn assumed(&mut self) -> Unfolded {
+    /// Where `patterns` unify with `terms`. The unifier assumes that an unknown equals whatever it
+    /// meets, so this is the condition under which those assumptions are true.
+    pub(super) fn unify(
+        &mut self,
+        patterns: &[Pattern],
+        base: u32,
+        terms: &[Term<'a>],
+    ) -> Unfolded {
+        if !self.solver.unifier.unify_all(patterns, base, terms)? {
+            return Ok(Condition::False);
+        }
         let mut condition = Condition::True;
         while let Some((unknown, other)) = self.solver.unifier.assumptions.pop() {
             self.solver.unifier.spend(TEST_STEPS)?;

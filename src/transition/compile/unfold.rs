@@ -48,7 +48,7 @@ impl<'a> Unfolder<'a, '_> {
             )));
         }
         let mut any = Condition::False;
-        for clause in predicate.candidates(terms).map(|index| &predicate.clauses[index]) {
+        for clause in predicate.index.candidates(terms).map(|index| &predicate.clauses[index]) {
             let mark = self.solver.unifier.mark();
             let base = self.solver.unifier.fresh(clause.variables);
             let body = Pending { step: clause.body, base, caller };
@@ -66,10 +66,11 @@ impl<'a> Unfolder<'a, '_> {
         terms: &[Term<'a>],
         next: Pending,
     ) -> Unfolded {
+        if premise == Condition::False {
+            return Ok(premise);
+        }
         let mark = self.solver.unifier.mark();
-        let unifies = premise != Condition::False
-            && self.solver.unifier.unify_all(patterns, next.base, terms)?;
-        let result = match if unifies { premise.and(self.assumed()?) } else { Condition::False } {
+        let result = match premise.and(self.unify(patterns, next.base, terms)?) {
             Condition::False => Condition::False,
             condition => condition.and(self.unfold(next)?),
         };
@@ -108,8 +109,7 @@ impl<'a> Unfolder<'a, '_> {
             Goal::Identical(left, right) => {
                 let unifier = &mut self.solver.unifier;
                 let (mark, right) = (unifier.mark(), unifier.build(right, base));
-                let unifies = unifier.unify_all(from_ref(left), base, &[right])?;
-                let same = if unifies { self.assumed()? } else { Condition::False };
+                let same = self.unify(from_ref(left), base, &[right])?;
                 let same = same.and((!self.solver.unifier.has_bound_since(mark)).into());
                 self.solver.unifier.undo(mark);
                 self.given(same, &[], &[], next)
@@ -189,10 +189,9 @@ impl<'a> Unfolder<'a, '_> {
         }
         let predicate = &self.grammar.program.predicates[callee];
         let (mut table, mut indices) = (FactGroups::default(), HashMap::new());
-        for fact in predicate.candidates(call.arguments()).map(|index| &predicate.clauses[index]) {
+        for fact in predicate.index.candidates(call.arguments()) {
             let mark = self.solver.unifier.mark();
-            let unifies = self.solver.unifier.unify_all(&fact.head, 0, call.arguments())?;
-            let matches = if unifies { self.assumed()? } else { Condition::False };
+            let matches = self.unify(&predicate.clauses[fact].head, 0, call.arguments())?;
             if matches != Condition::False {
                 let row = self.solver.unifier.resolve(call)?;
                 let index = *indices.entry(row).or_insert_with(|| {

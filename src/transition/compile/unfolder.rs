@@ -8,7 +8,7 @@ use super::assembler::Assembler;
 use super::condition::Condition;
 use crate::corpus::Labels;
 use crate::logic::{Arena, Solver, Term};
-use crate::transition::grammar::Definition;
+use crate::transition::grammar::Grammar;
 use crate::transition::machine::{Code, Fact, Slot, Value};
 
 const MAX_STEPS: usize = 20_000_000;
@@ -36,7 +36,7 @@ pub(super) struct FactGroups<'a> {
 }
 
 pub(super) struct Unfolder<'a, 'c> {
-    pub(super) grammar: &'a Definition,
+    pub(super) grammar: &'a Grammar,
     pub(super) labels: &'a Labels,
     pub(super) solver: Solver<'a>,
     pub(super) assembler: Assembler<'c>,
@@ -50,7 +50,7 @@ pub(super) struct Unfolder<'a, 'c> {
 
 impl<'a, 'c> Unfolder<'a, 'c> {
     pub(super) fn new(
-        grammar: &'a Definition,
+        grammar: &'a Grammar,
         labels: &'a Labels,
         arena: &'a Arena<'a>,
         code: &'c mut Code,

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use crate::corpus::{Label, Labels, normalize};
-use crate::logic::{Builtin, Fault, Heap, Scope, Term, World};
-use crate::template::Attribute;
+use crate::corpus::{Label, Labels};
+use crate::logic::{Builtin, BuiltinCall, Fault, Heap, Scope, Term, World};
+use crate::template::{Attribute, Domain};
 
 macro_rules! builtins {
     ($($scope:ident: $($variant:ident $name:literal $arity:literal),*;)*) => {
@@ -31,36 +31,23 @@ builtins! {
         HasDependent "has_dependent" 2;
 }
 
-/// The attribute that the built-in `name/2` reads.
-pub(crate) fn text_attribute(name: &str) -> Option<Attribute> {
+/// The column that the built-in `name/2` reads, as compiled guards and as the solver read it.
+pub(crate) fn column(name: &str) -> Option<(Attribute, Domain)> {
     Some(match name {
-        "form" => Attribute::Form,
-        "cased" => Attribute::Cased,
-        "lemma" => Attribute::Lemma,
-        "upos" => Attribute::Upos,
-        "xpos" => Attribute::Xpos,
-        "feats" => Attribute::Feats,
+        "form" => (Attribute::Form, Domain::Form),
+        "cased" => (Attribute::Cased, Domain::Cased),
+        "lemma" => (Attribute::Lemma, Domain::Lemma),
+        "upos" => (Attribute::Upos, Domain::Upos),
+        "xpos" => (Attribute::Xpos, Domain::Xpos),
+        "feats" => (Attribute::Feats, Domain::Feats),
         _ => return None,
     })
 }
 
-/// `text` as rules see it in `attribute`: with plain quotes, and forms and lemmas in lower case.
-pub(super) fn spelling(attribute: &Attribute, text: &str) -> String {
-    match attribute {
-        Attribute::Form | Attribute::Lemma => normalize(text).to_lowercase(),
-        _ => normalize(text).into_owned(),
-    }
-}
-
 /// The built-ins that depend on the labels alone.
 impl World for Labels {
-    fn call<'a>(
-        &self,
-        builtin: usize,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) -> Result<(), Fault> {
+    fn call(&self, builtin: usize, call: BuiltinCall) -> Result<(), Fault> {
+        let BuiltinCall { arguments, heap, rows } = call;
         let (asked, builtin) = BUILTINS[builtin];
         if builtin.scope != Scope::Program {
             return Err(Fault::mistake(

@@ -1,9 +1,9 @@
 //! Sorts the clauses of a file into declarations, transitions and Horn clauses, and refuses those
 //! that are malformed.
 
-use super::builtin::{spelling, text_attribute};
+use super::builtin::column;
 use super::transition_clause::TransitionClause;
-use crate::syntax::{Ast, AstKind, Diagnostic, quote};
+use crate::syntax::{Ast, Diagnostic, quote};
 
 /// The head and the body of a clause.
 pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
@@ -86,9 +86,7 @@ impl<'n> SortedClauses<'n> {
                     let known = modes.iter().map(String::as_str);
                     return Err(Diagnostic::unknown(node.span, "mode", &mode, known));
                 }
-                None if !matches!(node.kind, AstKind::Variable(_)) => {
-                    return Err(node.error("a mode is an atom"));
-                }
+                None if !node.is_variable() => return Err(node.error("a mode is an atom")),
                 _ => {}
             }
         }
@@ -103,25 +101,21 @@ const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNC
 
 /// Refuses a goal such as `form(W, 'The')`, which no word can meet.
 pub(crate) fn check_spelling(clause: &Ast) -> Result<(), Diagnostic> {
-    let mut result = Ok(());
-    clause.walk(&mut |node| {
-        if let Some(("upos" | "xpos", [_, value])) = node.parts()
+    for node in clause.subterms().into_iter().rev() {
+        let Some((name, [_, value])) = node.parts() else { continue };
+        if matches!(name, "upos" | "xpos")
             && let Some(tag) = TAGS.split(' ').find(|&tag| value.variable() == Some(tag))
         {
             let help = format!("write the tag in quotes: '{tag}'");
-            result = Err(value.error("this is a variable, which matches any tag").help(help));
-        }
-        if let Some((name, [_, value])) = node.parts()
-            && let (Some(attribute), Some(text)) = (text_attribute(name), value.constant())
+            return Err(value.error("this is a variable, which matches any tag").help(help));
+        } else if let (Some((_, domain)), Some(text)) = (column(name), value.constant())
+            && let seen = domain.spelling(&text)
+            && seen != text
         {
-            let seen = spelling(&attribute, &text);
-            if seen != text {
-                let help = "forms and lemmas are in lower case, and all quotes are plain; \
-                            `cased/2` gives a form in its own case";
-                let message = format!("`{name}` gives this as {}", quote(&seen));
-                result = Err(value.error(message).help(help));
-            }
+            let help = "forms and lemmas are in lower case, and all quotes are plain; \
+                        `cased/2` gives a form in its own case";
+            return Err(value.error(format!("`{name}` gives this as {}", quote(&seen))).help(help));
         }
-    });
-    result
+    }
+    Ok(())
 }

@@ -19,11 +19,6 @@ const MAX_RULES: usize = 32;
 #[derive(Clone, Debug)]
 pub struct Grammar {
     sources: Sources,
-    pub(crate) definition: Definition,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Definition {
     /// The Horn clauses, among them those that the transitions became.
     pub(crate) clauses: Vec<Ast>,
     pub(crate) program: LogicProgram,
@@ -40,10 +35,8 @@ pub(crate) struct Definition {
 
 impl Grammar {
     pub(crate) fn new(mut sources: Sources) -> Result<Self> {
-        match read_clauses(&mut sources).and_then(|clauses| Definition::new(&clauses)) {
-            Ok(definition) => Ok(Self { sources, definition }),
-            Err(diagnostic) => Err(diagnostic.render(&sources)),
-        }
+        let grammar = read_clauses(&mut sources).and_then(|read| Self::define(&read, &sources));
+        grammar.map_err(|diagnostic| diagnostic.render(&sources))
     }
 
     /// The file with all that it includes.
@@ -53,21 +46,19 @@ impl Grammar {
 
     /// The grammar without its `forbid` clauses, if it has some and is valid without them.
     pub(crate) fn without_constraints(&self) -> Option<Self> {
-        self.definition.program.find("forbid", 1)?;
+        self.program.find("forbid", 1)?;
         let mut sources = self.sources.clone();
         let mut clauses = read_clauses(&mut sources).ok()?;
         clauses.retain(|clause| !matches!(head_and_body(clause).0.parts(), Some(("forbid", [_]))));
-        Some(Self { definition: Definition::new(&clauses).ok()?, sources })
+        Self::define(&clauses, &sources).ok()
     }
 
     /// The labels, tags, features and words that its clauses name, to look for in a treebank.
     pub fn literals(&self) -> Literals {
-        Literals::new(&self.sources, self.definition.literals.iter().cloned())
+        Literals::new(&self.sources, self.literals.clone())
     }
-}
 
-impl Definition {
-    fn new(clauses: &[Ast]) -> Result<Self, Diagnostic> {
+    fn define(clauses: &[Ast], sources: &Sources) -> Result<Self, Diagnostic> {
         let mut sorted = SortedClauses::new(clauses)?;
         let lacks = |what| Diagnostic::new(Span::default(), format!("the grammar lacks {what}"));
         let start = sorted.start.ok_or_else(|| lacks("`start([root]).`"))?;
@@ -93,12 +84,10 @@ impl Definition {
             let head = Ast::compound(head.span, "$final", Vec::new());
             sorted.plain.push(guard_clause(head, state, Vec::from_iter(body.cloned())));
         }
-        for clause in clauses {
-            clause.walk(&mut |node| {
-                if let Some(("last", [action])) = node.parts() {
-                    sorted.actions.push(action);
-                }
-            });
+        for node in clauses.iter().flat_map(Ast::subterms) {
+            if let Some(("last", [action])) = node.parts() {
+                sorted.actions.push(action);
+            }
         }
         sorted.actions.iter().try_for_each(|action| check_action(action, &names))?;
         let focus = match sorted.focus {
@@ -120,8 +109,17 @@ impl Definition {
         let (start, final_guard, code) = (vec![0], Guard::NEVER, Code::default());
         let unguarded =
             Machine { rules, start, start_mode: 0, focus, final_guard, code, names, modes };
-        let clauses = sorted.plain;
-        Ok(Self { clauses, program, unguarded, predicates, final_predicate, atoms, literals })
+        let (sources, clauses) = (sources.clone(), sorted.plain);
+        Ok(Self {
+            sources,
+            clauses,
+            program,
+            unguarded,
+            predicates,
+            final_predicate,
+            atoms,
+            literals,
+        })
     }
 }
 
@@ -156,13 +154,7 @@ fn check_action(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
 fn atoms(clauses: &[Ast], literals: &[Literal]) -> BTreeSet<String> {
     let in_columns = literals.iter().filter(|literal| !literal.may_be_a_label());
     let in_columns: hashbrown::HashSet<_> = in_columns.map(|literal| literal.span).collect();
-    let mut atoms = BTreeSet::new();
-    for clause in clauses {
-        clause.walk(&mut |node| {
-            if let Some((atom, [])) = node.parts().filter(|_| !in_columns.contains(&node.span)) {
-                atoms.insert(atom.to_owned());
-            }
-        });
-    }
-    atoms
+    let nodes = clauses.iter().flat_map(Ast::subterms);
+    let nodes = nodes.filter(|node| node.parts().is_some() && !in_columns.contains(&node.span));
+    nodes.filter_map(Ast::constant).collect()
 }

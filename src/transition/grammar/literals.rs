@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use petgraph::unionfind::UnionFind;
 
+use super::builtin::column;
 use super::clauses::head_and_body;
 use crate::logic::LogicProgram;
 use crate::syntax::{Ast, AstKind};
@@ -52,10 +54,10 @@ enum ValueHolder<'n> {
     InTerm(&'n str, usize, usize),
 }
 
-/// A union-find forest over places.
+/// The classes of places that can hold the same value.
 #[derive(Default)]
 struct Classes<'n> {
-    parents: Vec<usize>,
+    sets: UnionFind<usize>,
     places: HashMap<ValueHolder<'n>, usize>,
     /// What the built-ins give to a class, and the constants that are written in it.
     domains: Vec<(usize, Domain)>,
@@ -64,25 +66,8 @@ struct Classes<'n> {
 }
 
 impl<'n> Classes<'n> {
-    fn fresh(&mut self) -> usize {
-        self.parents.push(self.parents.len());
-        self.parents.len() - 1
-    }
-
     fn of(&mut self, place: ValueHolder<'n>) -> usize {
-        self.places.get(&place).copied().unwrap_or_else(|| {
-            let class = self.fresh();
-            self.places.insert(place, class);
-            class
-        })
-    }
-
-    fn root(&mut self, mut class: usize) -> usize {
-        while self.parents[class] != class {
-            self.parents[class] = self.parents[self.parents[class]];
-            class = self.parents[class];
-        }
-        class
+        *self.places.entry(place).or_insert_with(|| self.sets.new_set())
     }
 
     /// Records that `term` stands in a place of `class`.
@@ -91,8 +76,7 @@ impl<'n> Classes<'n> {
             AstKind::Variable(_) => {
                 if let Some(name) = term.variable() {
                     let variable = self.of(ValueHolder::Variable(self.clause, name));
-                    let (one, other) = (self.root(variable), self.root(class));
-                    self.parents[one] = other;
+                    self.sets.union(variable, class);
                 }
             }
             AstKind::List(items, tail) => {
@@ -109,7 +93,7 @@ impl<'n> Classes<'n> {
     }
 
     fn join(&mut self, terms: impl IntoIterator<Item = &'n Ast>) -> usize {
-        let class = self.fresh();
+        let class = self.sets.new_set();
         terms.into_iter().for_each(|term| self.put(term, class));
         class
     }
@@ -146,20 +130,19 @@ impl<'n> Classes<'n> {
         }
     }
 
-    fn literals(mut self) -> Vec<Literal> {
+    fn literals(self) -> Vec<Literal> {
         let mut sets: HashMap<usize, BTreeSet<Domain>> = HashMap::new();
-        for (class, domain) in std::mem::take(&mut self.domains) {
-            sets.entry(self.root(class)).or_default().insert(domain);
+        for (class, domain) in self.domains {
+            sets.entry(self.sets.find(class)).or_default().insert(domain);
         }
         let domains: HashMap<_, Arc<[Domain]>> =
             sets.into_iter().map(|(class, set)| (class, set.into_iter().collect())).collect();
-        let constants = std::mem::take(&mut self.constants);
         let literal = |(class, node): (usize, &Ast)| {
-            let list = self.root(class);
+            let list = self.sets.find(class);
             let domains = domains.get(&list)?.clone();
             Some(Literal { text: node.constant()?, span: node.span, domains, list })
         };
-        constants.into_iter().filter_map(literal).collect()
+        self.constants.into_iter().filter_map(literal).collect()
     }
 }
 
@@ -173,12 +156,7 @@ fn domains<'n>(name: &str, arguments: &'n [Ast]) -> Vec<(&'n Ast, Domain)> {
         ("feature", [_, feature, value]) => {
             vec![(feature, Domain::FeatureName), (value, Domain::FeatureValue(feature.constant()))]
         }
-        ("form", [_, value]) => vec![(value, Domain::Form)],
-        ("cased", [_, value]) => vec![(value, Domain::Cased)],
-        ("lemma", [_, value]) => vec![(value, Domain::Lemma)],
-        ("upos", [_, value]) => vec![(value, Domain::Upos)],
-        ("xpos", [_, value]) => vec![(value, Domain::Xpos)],
-        ("feats", [_, value]) => vec![(value, Domain::Feats)],
+        (_, [_, value]) => Vec::from_iter(column(name).map(|(_, domain)| (value, domain))),
         _ => Vec::new(),
     }
 }

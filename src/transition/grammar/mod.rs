@@ -7,9 +7,8 @@ mod literals;
 mod transition_clause;
 mod world;
 
-pub(crate) use builtin::{BUILTINS, BuiltinId, possible_labels, text_attribute};
+pub(crate) use builtin::{BUILTINS, BuiltinId, column, possible_labels};
 pub(crate) use clauses::{SortedClauses, check_spelling, head_and_body};
-pub(crate) use definition::Definition;
 pub use definition::Grammar;
 pub(crate) use literals::find_literals;
 pub(crate) use world::SentenceWorld;

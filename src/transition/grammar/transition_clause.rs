@@ -154,17 +154,8 @@ impl<'n> TransitionClause<'n> {
         let new = self.mode.and_then(Ast::constant).filter(|new| Some(new) != old.as_ref());
         let mode = modes.iter().position(|mode| Some(mode) == new.as_ref()).map(|at| at as u8);
         let padding = pop == 0 && take == 0 && mode.is_none();
-        Ok(TransitionRule {
-            name,
-            pop,
-            take,
-            push,
-            unread,
-            arc,
-            mode,
-            padding,
-            choices: Vec::new(),
-        })
+        let choices = Vec::new();
+        Ok(TransitionRule { name, pop, take, push, unread, arc, mode, padding, choices })
     }
 }
 
@@ -183,7 +174,7 @@ pub(super) fn cell_list(pattern: &Ast) -> Result<(&[Ast], Option<&Ast>), Diagnos
         AstKind::List(items, rest) => (items, rest.as_deref()),
         _ => (&[], Some(pattern)),
     };
-    if let Some(rest) = rest.filter(|rest| !matches!(rest.kind, AstKind::Variable(_))) {
+    if let Some(rest) = rest.filter(|rest| !rest.is_variable()) {
         return Err(rest.error("expected a variable, or a list such as `[S0,S1|S]`"));
     } else if items.len() >= usize::from(Slot::REACH) {
         return Err(pattern.error(format!("too many cells: the limit is {}", Slot::REACH - 1)));

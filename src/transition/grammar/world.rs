@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use super::builtin::{BUILTINS, BuiltinId, spelling, text_attribute};
+use super::builtin::{BUILTINS, BuiltinId, column};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Labels, NO_LABEL, Sentence};
-use crate::logic::{Builtin, Fault, Heap, NIL, ROOT, Scope, Term, World};
-use crate::template::Attribute;
+use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
+use crate::template::Domain;
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{Configuration, Fact, Machine, Slot};
 
@@ -27,21 +27,12 @@ pub(crate) struct SentenceWorld<'s> {
 }
 
 impl World for SentenceWorld<'_> {
-    fn call<'a>(
-        &self,
-        builtin: usize,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) -> Result<(), Fault> {
-        match BUILTINS[builtin] {
-            (_, Builtin { scope: Scope::Program, .. }) => {
-                return self.labels.call(builtin, arguments, heap, rows);
-            }
-            (asked, Builtin { scope: Scope::Sentence, name, .. }) => {
-                self.about_sentence(asked, name, arguments, heap, rows);
-            }
-            (asked, _) => self.about_configuration(asked, arguments, heap, rows),
+    fn call(&self, builtin: usize, call: BuiltinCall) -> Result<(), Fault> {
+        let (asked, Builtin { scope, name, .. }) = BUILTINS[builtin];
+        match scope {
+            Scope::Program => self.labels.call(builtin, call)?,
+            Scope::Sentence => self.about_sentence(asked, name, call),
+            Scope::Configuration => self.about_configuration(asked, call),
         }
         Ok(())
     }
@@ -58,14 +49,8 @@ impl SentenceWorld<'_> {
         }
     }
 
-    fn about_sentence<'a>(
-        &self,
-        asked: BuiltinId,
-        name: &str,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) {
+    fn about_sentence(&self, asked: BuiltinId, name: &str, call: BuiltinCall) {
+        let BuiltinCall { arguments, heap, rows } = call;
         let (tree, first) = (self.tree, self.positions(arguments[0]));
         let words = first.clone().filter(|&at| at > 0);
         let words = words.map(|at| (word_term(at), &self.sentence.words[at as usize - 1]));
@@ -106,34 +91,22 @@ impl SentenceWorld<'_> {
                 for (term, token) in words {
                     let pairs = token.feats.split('|').filter_map(|pair| pair.split_once('='));
                     for (name, value) in pairs {
-                        let value = spelling(&Attribute::Feats, value);
+                        let value = Domain::Feats.spelling(value);
                         rows.extend([term, heap.constant(name), heap.constant(&value)]);
                     }
                 }
             }
             _ => {
-                let attribute = text_attribute(name).expect("the others read a column");
+                let (_, domain) = column(name).expect("the others read a column");
                 for (term, token) in words {
-                    let text = match attribute {
-                        Attribute::Lemma => &token.lemma,
-                        Attribute::Upos => &token.upos,
-                        Attribute::Xpos => &token.xpos,
-                        Attribute::Feats => &token.feats,
-                        _ => &token.form,
-                    };
-                    rows.extend([term, heap.constant(&spelling(&attribute, text))]);
+                    domain.each_value(token, |text| rows.extend([term, heap.constant(text)]));
                 }
             }
         }
     }
 
-    fn about_configuration<'a>(
-        &self,
-        asked: BuiltinId,
-        arguments: &[Term<'a>],
-        heap: &mut Heap<'a>,
-        rows: &mut Vec<Term<'a>>,
-    ) {
+    fn about_configuration<'a>(&self, asked: BuiltinId, call: BuiltinCall<'_, 'a>) {
+        let BuiltinCall { arguments, heap, rows } = call;
         let (current, first) = (self.configuration, self.positions(arguments[0]));
         let name = |label, heap: &mut Heap<'a>| heap.constant(self.labels.name(label));
         let (heads, labels) = (current.heads(), current.labels());

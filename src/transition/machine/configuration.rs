@@ -56,7 +56,7 @@ impl Configuration {
 
     /// Takes an action that the configuration allows.
     pub(crate) fn apply(&mut self, machine: &Machine, action: Action) {
-        let rule = &machine.rules[usize::from(action.rule)];
+        let rule = machine.rule(action);
         if let Some((head, dependent)) = self.arc_of(rule) {
             self.attach(head, action.label, dependent);
         }

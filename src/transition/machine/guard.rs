@@ -9,7 +9,7 @@ use crate::logic::{Operator, Relation};
 use crate::template::Attribute;
 
 /// The first instruction of a guard. Jumps only go to lower instructions, so every guard ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Guard(pub(crate) u32);
 
 impl Guard {
@@ -123,18 +123,18 @@ impl Code {
         guard: Guard,
         decide: impl Fn(Test) -> Option<bool>,
     ) -> (Vec<Instruction>, bool) {
-        let (mut reached, mut pending) = (Vec::new(), BTreeSet::from([guard.0]));
-        while let Some(at) = pending.range(..Guard::NEVER.0).next_back().copied() {
+        let (mut reached, mut pending) = (Vec::new(), BTreeSet::from([guard]));
+        while let Some(at) = pending.range(..Guard::NEVER).next_back().copied() {
             pending.remove(&at);
-            let instruction = self.instructions[at as usize];
+            let instruction = self.instructions[at.0 as usize];
             let result = decide(instruction.test);
             if result != Some(false) {
-                pending.extend(self.jumps_if_true(&instruction).iter().map(|guard| guard.0));
+                pending.extend(self.jumps_if_true(&instruction));
             }
-            pending.extend((result != Some(true)).then_some(instruction.no.0));
+            pending.extend((result != Some(true)).then_some(instruction.no));
             reached.push(instruction);
         }
-        (reached, pending.contains(&Guard::ALWAYS.0))
+        (reached, pending.contains(&Guard::ALWAYS))
     }
 
     fn jumps_if_true<'c>(&'c self, instruction: &'c Instruction) -> &'c [Guard] {

@@ -75,7 +75,7 @@ impl<'a> Oracle<'a> {
         }
         let effects = machine.rules.iter().map(RuleEffect::of).collect();
         let [declared, cost, loss] = [("oracle", 1), ("cost", 2), ("loss", 1)]
-            .map(|(name, arity)| grammar.definition.program.find(name, arity));
+            .map(|(name, arity)| grammar.program.find(name, arity));
         Self { grammar, machine, labels, effects, guards, declared, cost, loss }
     }
 

@@ -19,7 +19,7 @@ impl Oracle<'_> {
     ) -> Result<Vec<Action>, Failure> {
         let (Target { sentence, columns, .. }, machine) = (target, self.machine);
         let arena = Arena::default();
-        let mut solver = Solver::new(&self.grammar.definition.program, &arena, MAX_STEPS);
+        let mut solver = Solver::new(&self.grammar.program, &arena, MAX_STEPS);
         let mut current = Configuration::start(machine, sentence.words.len());
         let (mut actions, mut earlier) = (Vec::new(), current.clone());
         while !machine.is_final(&current.view(columns)) {
@@ -53,7 +53,7 @@ impl Oracle<'_> {
         solver.forget_configuration();
         solver.unifier.spend(TRANSITION_STEPS)?;
         let (world, view) = (self.world(target, current), current.view(&target.columns));
-        for answer in solver.solve(&world, predicate, &[Term::Variable(0)])?.to_vec() {
+        for answer in solver.solve(&world, predicate, &[Term::Variable(0)])? {
             for (index, rule) in self.machine.rules.iter().enumerate() {
                 let label = match current.arc_of(rule) {
                     Some((head, dependent)) => match target.tree.arc(dependent) {

@@ -45,7 +45,7 @@ impl<'a> Oracle<'a> {
         let current = Configuration::start(self.machine, sentence.words.len());
         let tree = GoldTree::new(end.heads(), end.labels());
         let target = Target { sentence, tree, columns: self.machine.columns(sentence) };
-        let solver = Solver::new(&self.grammar.definition.program, arena, MAX_STEPS);
+        let solver = Solver::new(&self.grammar.program, arena, MAX_STEPS);
         DynamicOracle { oracle: self, target, solver, current }
     }
 }
@@ -118,7 +118,7 @@ impl<'a> DynamicOracle<'a> {
         self.move_to(before);
         let Some(rest) = rest else {
             let action = machine.describe(action, labels);
-            let span = cost.or(loss).map(|id| grammar.definition.program.predicates[id].span);
+            let span = cost.or(loss).map(|id| grammar.program.predicates[id].span);
             let message = format!("neither `cost` nor `loss` has an answer for `{action}`");
             return Err(Fault::mistake(message).at(span.unwrap_or_default()));
         };
@@ -129,9 +129,9 @@ impl<'a> DynamicOracle<'a> {
     fn least(&mut self, id: Option<usize>, arguments: &[Term<'a>]) -> Result<Option<i64>, Fault> {
         let Some(predicate) = id else { return Ok(None) };
         let Self { oracle, target, current, solver } = self;
-        let span = oracle.grammar.definition.program.predicates[predicate].span;
+        let span = oracle.grammar.program.predicates[predicate].span;
         let mut least = None;
-        for answer in solver.solve(&oracle.world(target, current), predicate, arguments)?.to_vec() {
+        for answer in solver.solve(&oracle.world(target, current), predicate, arguments)? {
             let number = solver.number(answer.arguments()[arguments.len() - 1]);
             least = least.into_iter().chain([number.map_err(|fault| fault.at(span))?]).min();
         }

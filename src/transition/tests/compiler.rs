@@ -245,10 +245,10 @@ fn the_work_of_a_guard_does_not_grow_with_its_facts() {
 fn the_solver_finds_a_fact_by_any_argument_without_trying_the_others() {
     let facts: String = (0..2000).map(|n| format!("t({n}, {}).\n", n + 1)).collect();
     let System { grammar, labels, .. } = system(&format!("include \"swap\". {facts}")).unwrap();
-    let (program, arena) = (&grammar.definition.program, Arena::default());
+    let (program, arena) = (&grammar.program, Arena::default());
     let mut solver = Solver::new(program, &arena, 200);
-    for call in [[Term::Integer(1500), Term::Variable(0)], [Term::Variable(0), Term::Integer(1500)]]
-    {
+    let (key, free) = (Term::Integer(1500), Term::Variable(0));
+    for call in [[key, free], [free, key]] {
         assert_eq!(solver.solve(&labels, program.find("t", 2).unwrap(), &call).unwrap().len(), 1);
     }
 }

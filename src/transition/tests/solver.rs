@@ -25,17 +25,17 @@ pub(super) fn solve(
     sentence: &Sentence,
     taken: &[Action],
 ) -> (Vec<Action>, bool) {
-    let (definition, arena) = (&grammar.definition, Arena::default());
-    let (machine, tree) = (&definition.unguarded, &GoldTree::of(sentence, labels));
+    let arena = Arena::default();
+    let (machine, tree) = (&grammar.unguarded, &GoldTree::of(sentence, labels));
     let configuration = &Configuration::after(machine, sentence.words.len(), taken);
     let world = SentenceWorld { labels, sentence, tree, configuration, machine: Some(machine) };
-    let (mut solver, mut actions) = (Solver::new(&definition.program, &arena, usize::MAX), vec![]);
-    let is_final = !solver.solve(&world, definition.final_predicate, &[]).unwrap().is_empty();
+    let (mut solver, mut actions) = (Solver::new(&grammar.program, &arena, usize::MAX), vec![]);
+    let is_final = !solver.solve(&world, grammar.final_predicate, &[]).unwrap().is_empty();
     for (rule, index) in machine.rules.iter().zip(0..).filter(|pair| pair.0.padding || !is_final) {
         for label in if rule.arc.is_some() { labels.all().collect() } else { vec![NO_LABEL] } {
             let name = rule.arc.map_or(NIL, |_| solver.unifier.heap.constant(labels.name(label)));
             let goal = [&[name][..], &[0, 1, 2, 3].map(Term::Variable)].concat();
-            let answers = solver.solve(&world, definition.predicates[usize::from(index)], &goal);
+            let answers = solver.solve(&world, grammar.predicates[usize::from(index)], &goal);
             let Some(&answer) = answers.unwrap().first() else { continue };
             let [_, stack, buffer, mode, arc] = *answer.arguments() else { unreachable!() };
             let (mut next, heap) = (configuration.clone(), &solver.unifier.heap);
