@@ -122,7 +122,7 @@ impl Templates {
         match consumer {
             Consumer::Beam => Ok(self.signature(grammar)?.templates()),
             Consumer::Mst => mst::Parser::check(self.0.clone()),
-            Consumer::Tagger => tagger::check_templates(&mut self.0.clone()),
+            Consumer::Tagger => tagger::check_templates(&self.0),
             Consumer::Tokenizer => tokenizer::Tokenizer::check(self.0.clone()),
         }
     }

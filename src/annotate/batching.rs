@@ -107,7 +107,7 @@ fn open_raw<'a>(
         skip_errors: options.skip_errors,
         document: document.map(str::to_owned),
     };
-    let reader = tokenizer::Reader::new(tokenizer, input, name, options, observer);
+    let reader = tokenizer::TextReader::new(tokenizer, input, name, options, observer);
     Ok(if steps.splitter.is_some() && !presegmented {
         Box::new(Passages::new(reader).map(|read| read.map(Unit::Passage)))
     } else {

@@ -54,7 +54,7 @@ pub(super) fn parse(
             _ => step.parser.parse(&mut record.sentence, request, worker)?,
         }
         if let Some(parser) = step.parser.as_beam().filter(|_| options.confidence) {
-            parser.rate(record.trees_mut(), request, &mut worker.beam)?;
+            parser.add_confidence(record.trees_mut(), request, &mut worker.beam)?;
         }
         if let Some(given) = given {
             record.trees_mut().for_each(|tree| tree.copy_tags(&given));

@@ -167,7 +167,7 @@ impl Config {
         config.neural.epochs = epochs("neural.epochs").or(self.neural.epochs);
         config.tagger.epochs = epochs("tagger.epochs").unwrap_or(self.tagger.epochs);
         config.tokenizer.epochs = epochs("tokenizer.epochs").or(self.tokenizer.epochs);
-        config.mst.keeps_trust = self.is_given("mst.trust");
+        config.mst.keeps_network_weight = self.is_given("mst.trust");
         config
     }
 

@@ -92,7 +92,7 @@ impl Word {
     }
 
     /// Where this word's token stands in the raw text, in bytes of UTF-8. If the text was given as a
-    /// `&str`, `&text[span]` is the token as it was written.
+    /// `&str`, `&text[span]` is the token as it was written. A stream is counted as it was decoded.
     pub fn byte_span(&self) -> Option<Range<usize>> {
         self.byte_span.clone()
     }

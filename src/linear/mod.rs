@@ -12,5 +12,5 @@ mod tests;
 mod weights;
 
 pub(crate) use perceptron::{Perceptron, UNIT};
-pub(crate) use table::{WeightTable, WeightTable as Table};
+pub(crate) use table::WeightTable;
 pub(crate) use weights::{MAX_CLASSES, Weights, lanes};

@@ -9,14 +9,14 @@ use crate::lexicon::Clusters;
 use crate::neural::Network;
 use crate::parser::Parser;
 use crate::parser::mst::Splitter;
-use crate::stored::Record;
+use crate::stored::TrainingRecord;
 use crate::syntax::Sources;
 use crate::tagger::{NeuralTagger, Tagger};
 use crate::tokenizer::Tokenizer;
 
 #[derive(Clone, Default)]
 pub(crate) struct Parts {
-    pub(crate) record: Record,
+    pub(crate) record: TrainingRecord,
     /// The format of the file that the model was opened from. It is `None` after a training.
     pub(crate) format: Option<u64>,
     pub(crate) tokenizer: Option<Arc<Tokenizer>>,

@@ -20,11 +20,11 @@ mod tensor;
 mod tests;
 mod training;
 
-pub(crate) use boundaries::{BoundaryClass as Boundary, BoundaryNetwork as Boundaries, Passage};
+pub(crate) use boundaries::{BoundaryClass, BoundaryNetwork, Passage};
 pub(crate) use mixing::{LOWEST_SCORE, MAX_NETWORK_WEIGHT, weighted_score};
 pub(crate) use network::{Network, NetworkOutput};
 pub(crate) use outputs::{
-    ActionExample as Decision, ActionScorer, ActionShape, ActionWords, ArcScores, MAX_SLOTS, Task,
+    ActionExample, ActionScorer, ActionShape, ActionWords, ArcScores, MAX_SLOTS, Task,
 };
 pub(crate) use settings::{OracleKind, Settings};
 pub(crate) use spec::{NetworkSpec, NetworkUse, OutputLayer, TagTargets};

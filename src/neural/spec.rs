@@ -17,7 +17,7 @@ pub(crate) struct NetworkUse {
     /// Whether no template is left for the perceptron, so that the network's scores decide alone.
     pub(crate) is_alone: bool,
     /// Whether templates read the network's predictions.
-    pub(crate) is_consulted: bool,
+    pub(crate) is_read_by_templates: bool,
 }
 
 /// What a network predicts for a parser.
@@ -27,7 +27,7 @@ pub(crate) enum OutputLayer<'a> {
     /// The head of each word, and its label, of which there are `labels`.
     Arcs { labels: usize, gold: GoldClasses },
     /// The next action. A `plain` network computes it from embeddings alone, without LSTMs.
-    Actions { shape: ActionShape, plain: bool, oracle: ExampleSource<'a> },
+    Actions { shape: ActionShape, plain: bool, examples: ExampleSource<'a> },
 }
 
 /// The classifiers that predict tags and lemmas, and the right class of each training word in each.
@@ -110,8 +110,8 @@ impl NetworkSpec<'_> {
             OutputLayer::Arcs { labels, gold } => {
                 (shape.arc_labels, dataset.labels) = (Some(*labels), Some(gold));
             }
-            OutputLayer::Actions { shape: actions, oracle, .. } => {
-                (shape.actions, dataset.examples) = (Some(actions.clone()), Some(*oracle));
+            OutputLayer::Actions { shape: actions, examples, .. } => {
+                (shape.actions, dataset.examples) = (Some(actions.clone()), Some(*examples));
             }
         }
         Network::train(shape, &dataset, training)

@@ -7,12 +7,12 @@ pub(crate) struct Manifest {
     pub format: u64,
     /// The names of the archive's entries that hold a part.
     pub parts: Vec<String>,
-    pub training: Record,
+    pub training: TrainingRecord,
 }
 
 /// How a model was made.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct TrainingRecord {
     /// The release that trained it.
     pub version: String,
     /// The ISO 639 code of its language. Format 1 does not have it.

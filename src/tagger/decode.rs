@@ -9,7 +9,7 @@ use super::candidates::Candidate;
 use super::features::{Atom, Context, FeatureSpace, rescore, single_score};
 use super::form_info::FormInfo;
 use super::inventory::TagId;
-use crate::linear::{Table, Weights};
+use crate::linear::{WeightTable, Weights};
 use crate::template::{Extractor, Keys};
 
 /// The weights of the two passes, named after the groups of templates that feed them.
@@ -83,7 +83,7 @@ impl CachedForm {
 /// What both passes read while they tag one sentence.
 struct Input<'a> {
     space: &'a FeatureSpace,
-    passes: &'a Passes<Table>,
+    passes: &'a Passes<WeightTable>,
     words: &'a [&'a FormInfo],
 }
 
@@ -103,7 +103,7 @@ impl Decoder {
     pub(super) fn decode(
         &mut self,
         space: &FeatureSpace,
-        passes: &Passes<Table>,
+        passes: &Passes<WeightTable>,
         forms: &[(&CachedForm, u64)],
     ) -> &[TagId] {
         let words: Vec<_> = forms.iter().map(|(form, _)| &form.info).collect();

@@ -6,7 +6,7 @@ use super::features::FeatureSpace;
 use super::inventory::{Casing, EditRule, EditRules, Inventory, Tag, Tags};
 use super::trained::{Tagger, TaggerData};
 use crate::error::Result;
-use crate::linear::{Table, Weights};
+use crate::linear::{WeightTable, Weights};
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
 use crate::template::Constants;
@@ -41,12 +41,12 @@ impl Store for Tagger {
         let rules = EditRules(stored.rules.into_iter().map(restore_rule).collect());
         let (dictionary, parts) = (Dictionary::restore(stored.dictionary)?, stored.parts);
         let passes = Passes {
-            upos: Table::restore(stored.upos_weights)?,
-            parts: Table::restore(stored.part_weights)?,
-            joint: Table::restore(stored.fit_weights)?,
+            upos: WeightTable::restore(stored.upos_weights)?,
+            parts: WeightTable::restore(stored.part_weights)?,
+            joint: WeightTable::restore(stored.fit_weights)?,
             doubt: stored.doubt,
         };
-        let lemmas = Table::restore(stored.lemma_weights)?;
+        let lemmas = WeightTable::restore(stored.lemma_weights)?;
         let is_valid = tags.is_sound()
             && rules.is_sound()
             && dictionary.is_sound(tags.len(), rules.len())

@@ -138,8 +138,8 @@ fn templates_cannot_read_what_is_not_known_yet() {
         ("upos: w(1).draft", "only the UPOS to the left"),
         ("lemma: lemma.edit + w(1).form", "can read only `w(0)`"),
     ] {
-        let mut sources = Sources::from_text(Language::Features, "t", template).unwrap();
-        let error = check_templates(&mut sources).unwrap_err().to_string();
+        let sources = Sources::from_text(Language::Features, "t", template).unwrap();
+        let error = check_templates(&sources).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
 }

@@ -8,16 +8,16 @@ use super::dictionary::{Dictionary, DictionaryEntry, Lookup};
 use super::features::FeatureSpace;
 use super::inventory::{Inventory, Spelling};
 use crate::lexicon::Lexicon;
-use crate::linear::Table;
+use crate::linear::WeightTable;
 use crate::syntax::Sources;
 
 pub(super) struct TaggerData {
     pub(super) space: FeatureSpace,
     pub(super) dictionary: Dictionary,
     pub(super) lexicon: Option<Lexicon>,
-    pub(super) passes: Passes<Table>,
+    pub(super) passes: Passes<WeightTable>,
     /// The weights that rank candidate lemmas.
-    pub(super) lemmas: Table,
+    pub(super) lemmas: WeightTable,
     /// For each UPOS, whether training gave any of its words a lemma.
     pub(super) has_lemmas: Vec<bool>,
 }
@@ -38,8 +38,8 @@ impl Tagger {
         space: FeatureSpace,
         dictionary: Dictionary,
         lexicon: Option<Lexicon>,
-        passes: Passes<Table>,
-        lemmas: Table,
+        passes: Passes<WeightTable>,
+        lemmas: WeightTable,
     ) -> Self {
         let mut has_lemmas = vec![false; space.inventory.commonest.len()];
         for (_, DictionaryEntry { analysis, .. }) in dictionary.records() {

@@ -15,7 +15,7 @@ pub(crate) struct Explanation {
     /// The rival can score higher than the choice, if it leads only to worse trees.
     pub(crate) rival: Option<(String, f32)>,
     /// The features that weigh differently on the two, the greatest difference first.
-    pub(crate) reasons: Vec<Contribution>,
+    pub(crate) contributions: Vec<Contribution>,
 }
 
 /// One feature, with its weights for the choice and for the rival.
@@ -31,7 +31,7 @@ impl Explanation {
     /// Puts a network's scores for the choice and for the rival at the top of the list.
     pub(crate) fn add_network(&mut self, weights: [f32; 2]) {
         let (template, values) = ("network".to_owned(), vec!["its log-probability".to_owned()]);
-        self.reasons.insert(0, Contribution { template, values, weights });
+        self.contributions.insert(0, Contribution { template, values, weights });
     }
 }
 
@@ -46,7 +46,7 @@ impl FeatureScores {
     }
 
     /// `unit` is the points in one update. `spell` writes a value, given its atom if it has one.
-    pub(crate) fn reasons<A: Clone>(
+    pub(crate) fn contributions<A: Clone>(
         self,
         plan: &Plan<A>,
         unit: f32,
@@ -79,8 +79,9 @@ impl fmt::Display for Explanation {
             None => writeln!(f, "rival      none")?,
         }
         writeln!(f, "  chosen   rival")?;
-        let (shown, rest) =
-            self.reasons.split_at(self.reasons.len().min(f.precision().unwrap_or(SHOWN)));
+        let (shown, rest) = self
+            .contributions
+            .split_at(self.contributions.len().min(f.precision().unwrap_or(SHOWN)));
         for Contribution { template, values, weights: [chosen, rival] } in shown {
             writeln!(f, "{chosen:+8.1}{rival:+8.1}  {template} = {}", values.join(", "))?;
         }

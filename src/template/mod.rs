@@ -16,11 +16,11 @@ mod vocabulary;
 mod word;
 
 pub(crate) use expand::{groups, leading_names};
-pub(crate) use explanation::{Explanation, FeatureScores as Tally};
-pub(crate) use extract::{Extractor, Keys, Valuation as Source};
+pub(crate) use explanation::{Explanation, FeatureScores};
+pub(crate) use extract::{Extractor, Keys, Valuation};
 pub use literals::Literals;
 pub(crate) use literals::{Domain, Literal};
 pub(crate) use plan::Plan;
-pub(crate) use value::{PathSegment, PathSegment as Step, ValueExpr as Term};
+pub(crate) use value::{PathSegment, ValueExpr};
 pub(crate) use vocabulary::{Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

@@ -138,7 +138,7 @@ impl<V: Vocabulary> Planner<'_, V> {
         let marks = match &template.mark {
             None => self.vocabulary.unmarked(),
             Some(Name { text, span }) => {
-                let known = self.vocabulary.scopes().iter().copied();
+                let known = self.vocabulary.marks().iter().copied();
                 let bit = known.clone().position(|name| name == text);
                 1 << bit.ok_or_else(|| Diagnostic::unknown(*span, "mark", text, known))?
             }

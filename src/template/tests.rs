@@ -12,7 +12,7 @@ struct Pair<'a>(Vec<Attribute>, Constants<'a>);
 impl Vocabulary for Pair<'_> {
     type Atom = (u32, usize);
 
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &["move", "label"]
     }
 

@@ -9,11 +9,11 @@ pub(crate) trait Vocabulary {
     type Atom: Clone;
 
     /// The marks that may open a template, as in `move: s0.upos`.
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &[]
     }
 
-    /// The marks that a template without a mark serves, as bits in the order of `scopes`.
+    /// The marks that a template without a mark serves, as bits in the order of `marks`.
     fn unmarked(&self) -> u32 {
         u32::MAX
     }

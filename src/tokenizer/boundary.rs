@@ -8,7 +8,7 @@ use super::gru::Odds;
 use super::pretokenize::Class;
 use super::window::{Boundary, PreToken, Window};
 use crate::linear::Weights;
-use crate::neural::Boundaries;
+use crate::neural::BoundaryNetwork;
 
 /// The log-odds of a sentence end at a boundary where that question is not asked.
 const NEVER: f32 = -20.0;
@@ -21,7 +21,7 @@ pub(super) struct Segmenter {
     pub(super) filter: QuestionFilter,
     pub(super) classifiers: [Option<Classifier>; 2],
     /// The network, and which questions it answers.
-    pub(super) gru: Option<(Boundaries, [bool; 2])>,
+    pub(super) gru: Option<(BoundaryNetwork, [bool; 2])>,
     /// The log-odds above which a sentence ends.
     pub(super) threshold: f32,
 }

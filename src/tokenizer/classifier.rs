@@ -3,7 +3,7 @@
 //! Scores are log-odds, which a parser can weigh against its own. Where training says nothing,
 //! the guess stands, so a handful of sentences gives a usable tokenizer.
 
-use crate::linear::{Table, Weights, lanes};
+use crate::linear::{WeightTable, Weights, lanes};
 
 /// The log-odds that one update of `UNIT` is worth: the learning rate.
 const RATE: f32 = 0.125;
@@ -11,7 +11,7 @@ const RATE: f32 = 0.125;
 const GUESS: f32 = 3.5;
 
 /// Weights with a single class, whose score is the log-odds of yes.
-pub(super) type Classifier = Table;
+pub(super) type Classifier = WeightTable;
 
 pub(super) fn log_odds(weights: &impl Weights, keys: &[u64], guess: bool) -> f32 {
     let mut scores = [0; lanes(1)];

@@ -5,7 +5,8 @@ use super::window::{Boundary, PreToken, REACH, Window};
 use crate::error::Result;
 use crate::syntax::{Diagnostic, Sources};
 use crate::template::{
-    ABSENT, Attribute, Constants, Extractor, Keys, Plan, Resolved, Source, Step, Vocabulary,
+    ABSENT, Attribute, Constants, Extractor, Keys, PathSegment, Plan, Resolved, Valuation,
+    Vocabulary,
 };
 
 /// The yes-or-no questions that the tokenizer asks, each with its own templates and weights.
@@ -82,11 +83,11 @@ struct TokenizerVocabulary(Vec<Attribute>);
 impl Vocabulary for TokenizerVocabulary {
     type Atom = Atom;
 
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &["join", "end", "split"]
     }
 
-    fn resolve(&mut self, path: &[Step]) -> Result<Resolved<Atom>, Diagnostic> {
+    fn resolve(&mut self, path: &[PathSegment]) -> Result<Resolved<Atom>, Diagnostic> {
         let (address, name) = match path {
             [only] if only.name == "guess" => {
                 return only.bare().map(|()| Resolved::Symbol(Atom::Guess));
@@ -113,7 +114,11 @@ impl Vocabulary for TokenizerVocabulary {
 }
 
 impl TokenizerVocabulary {
-    fn pre_token(&mut self, offset: isize, name: &Step) -> Result<Resolved<Atom>, Diagnostic> {
+    fn pre_token(
+        &mut self,
+        offset: isize,
+        name: &PathSegment,
+    ) -> Result<Resolved<Atom>, Diagnostic> {
         use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
         match PROPERTIES.iter().find(|property| property.0 == name.name) {
             Some((_, Property::Joined)) if offset >= 0 => {
@@ -253,7 +258,7 @@ fn property(pre_token: &PreToken, property: Property) -> u32 {
     }
 }
 
-impl Source<Atom> for QuestionContext<'_> {
+impl Valuation<Atom> for QuestionContext<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         let Self { window, index, lexicon, matches, guess } = *self;

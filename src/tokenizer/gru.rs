@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::window::{PreToken, REACH, Window};
 use crate::corpus::normalize;
-use crate::neural::Boundaries;
+use crate::neural::BoundaryNetwork;
 
 /// The network reads this many characters at each end of a long pre-token.
 const EDGE: usize = 12;
@@ -30,7 +30,7 @@ pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>
 
 /// The odds at each pre-token in `range`. Each chunk is read with its neighbours within reach.
 pub(super) fn odds(
-    network: &Boundaries,
+    network: &BoundaryNetwork,
     text: &str,
     window: &Window,
     range: Range<usize>,

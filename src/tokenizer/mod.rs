@@ -21,7 +21,7 @@ mod trained;
 mod utf8;
 mod window;
 
-pub(crate) use read::{Options, TextReader as Reader, Tokenized};
-pub(crate) use settings::{Settings, TokenizerKind as Kind};
+pub(crate) use read::{Options, TextReader, Tokenized};
+pub(crate) use settings::{Settings, TokenizerKind};
 pub(crate) use train::TokenizerSpec;
 pub(crate) use trained::Tokenizer;

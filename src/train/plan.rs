@@ -70,7 +70,7 @@ impl<'a> Plan<'a> {
                 parser.insert(Self::parser_spec(config, from)?).check(train, &config.neural)?;
         }
         let folds = config.neural.folds;
-        if network.is_some_and(|network| network.is_consulted) && train.len() < folds {
+        if network.is_some_and(|network| network.is_read_by_templates) && train.len() < folds {
             let message = format!("{folds} folds of networks need as many training sentences");
             return Err(Error::Invalid(message));
         }

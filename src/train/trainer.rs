@@ -13,7 +13,7 @@ use crate::learn::TrainContext;
 use crate::lexicon::{Clusters, Lexicon};
 use crate::model::{Model, Parts};
 use crate::progress::Observer;
-use crate::stored::Record;
+use crate::stored::TrainingRecord;
 use crate::tokenizer::Tokenizer;
 
 /// Trains a [`Model`].
@@ -130,7 +130,7 @@ fn tokenizer_for_vectors(plan: &Plan, context: &TrainContext) -> Result<Option<A
 }
 
 /// What a model records of its training.
-fn record(config: &Config, train: &[Sentence], plan: &Plan) -> Result<Record> {
+fn record(config: &Config, train: &[Sentence], plan: &Plan) -> Result<TrainingRecord> {
     // A model can be the start for another language, but then none of its steps that know words stays.
     let keeps_words = |from: &&Parts| {
         from.tokenizer.is_some() && !plan.trains(Step::Tokenizer)
@@ -138,7 +138,7 @@ fn record(config: &Config, train: &[Sentence], plan: &Plan) -> Result<Record> {
     };
     let earlier = || plan.from.filter(keeps_words)?.record.language.as_deref();
     let language = config.language.as_deref().or_else(|| data::language(train)).or_else(earlier);
-    Ok(Record {
+    Ok(TrainingRecord {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         language: language.map(str::to_owned),
         seed: config.seed,

@@ -5,7 +5,7 @@ use super::joint::Joint;
 use crate::config::{BackendKind, Preset, Step};
 use crate::parser::beam;
 use crate::progress::Observer;
-use crate::tokenizer::Kind;
+use crate::tokenizer::TokenizerKind;
 
 impl Plan<'_> {
     /// Warns of each given setting that this training does not read.
@@ -40,7 +40,7 @@ impl Plan<'_> {
         let is_joint = matches!(self.joint, Joint::Forced(_));
         let may_be_joint = matches!(self.joint, Joint::IfBetter(_));
         let has_network = network.is_some() || tagger && config.preset == Preset::Accurate;
-        let has_gru = config.tokenizer.kind != Kind::Linear;
+        let has_gru = config.tokenizer.kind != TokenizerKind::Linear;
         let has_raw_text = !config.vectors.raw_text.is_empty();
         let has_vectors = has_raw_text || config.vectors.embeddings.is_some();
         let can_extend = has_vectors && !config.lexicons.is_empty();
@@ -68,7 +68,7 @@ impl Plan<'_> {
                 "no network scores the transitions of a beam parser",
             ),
             (
-                !network.is_some_and(|network| network.is_consulted),
+                !network.is_some_and(|network| network.is_read_by_templates),
                 &["neural.folds", "beam.trust"],
                 "no template reads the predictions of a network",
             ),

@@ -101,5 +101,5 @@ fn sentences<'a>(
         return Err(Error::Invalid(message));
     }
     let options = tokenizer::Options { normalized_spaces: true, ..Default::default() };
-    Ok(Box::new(tokenizer::Reader::new(tokenizer, input, &name, options, observer).sentences()))
+    Ok(Box::new(tokenizer::TextReader::new(tokenizer, input, &name, options, observer).sentences()))
 }

@@ -42,7 +42,7 @@ pub(crate) struct HeldOut<'a> {
 
 impl Parser {
     /// Gives each word of `trees`, which are of one sentence, the probability that its head is right.
-    pub(crate) fn rate<'a>(
+    pub(crate) fn add_confidence<'a>(
         &self,
         trees: impl Iterator<Item = &'a mut Sentence>,
         request: &Request,

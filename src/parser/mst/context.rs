@@ -7,7 +7,7 @@ use crate::corpus::{Label, Labels, Sentence};
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::neural::{ArcScores, weighted_score};
-use crate::template::{ABSENT, Columns, Source};
+use crate::template::{ABSENT, Columns, Valuation};
 
 /// The most distinct tags that are counted in a sentence. Any further ones count as the last.
 const MAX_TAGS: usize = 128;
@@ -239,7 +239,7 @@ impl ArcValues<'_> {
     }
 }
 
-impl Source<Atom> for ArcValues<'_> {
+impl Valuation<Atom> for ArcValues<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         let (context, (head, dep)) = (self.context, self.ends());

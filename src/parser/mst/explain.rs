@@ -7,7 +7,7 @@ use super::{Parser, Worker};
 use crate::corpus::{Label, Sentence};
 use crate::linear::{Weights, lanes};
 use crate::parser::Request;
-use crate::template::{ABSENT, Attribute, Explanation, Tally};
+use crate::template::{ABSENT, Attribute, Explanation, FeatureScores};
 
 impl Parser {
     /// Parses `sentence` as [`Parser::parse`] does, and explains the arc of the word at
@@ -24,7 +24,7 @@ impl Parser {
         let mut scores = vec![0; lanes(self.weights.width())];
         let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
 
-        let (plan, mut tally) = (&self.passes.plan, Tally::default());
+        let (plan, mut tally) = (&self.passes.plan, FeatureScores::default());
         for (side, choice) in [chosen].into_iter().chain(rival).enumerate() {
             let arc = worker.context.arc(choice.head, index as u32 + 1, network);
             let second = &self.passes.second.templates;
@@ -42,9 +42,10 @@ impl Parser {
             let head = sentence.name_word(choice.head as usize);
             (format!("{} of {head}", self.labels.name(choice.label)), choice.score as f32 / unit)
         };
-        let reasons = tally.reasons(plan, unit, |atom, value| self.spell(atom, value, sentence));
+        let contributions =
+            tally.contributions(plan, unit, |atom, value| self.spell(atom, value, sentence));
         let mut found =
-            Explanation { chosen: describe(chosen), rival: rival.map(describe), reasons };
+            Explanation { chosen: describe(chosen), rival: rival.map(describe), contributions };
         if let Some(network) = network {
             let share = |ScoredArc { head, label, .. }: ScoredArc| {
                 let (head, dep) = (head as usize, index + 1);

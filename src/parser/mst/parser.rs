@@ -3,7 +3,7 @@
 use super::passes::Passes;
 use crate::corpus::Labels;
 use crate::error::Result;
-use crate::linear::Table;
+use crate::linear::WeightTable;
 use crate::neural::Network;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants};
@@ -12,9 +12,9 @@ use crate::template::{Attribute, Constants};
 pub(crate) struct Parser {
     pub(super) passes: Passes,
     pub(super) labels: Labels,
-    pub(super) pruner: Table,
+    pub(super) pruner: WeightTable,
     /// The weights that the first and second passes share.
-    pub(super) weights: Table,
+    pub(super) weights: WeightTable,
     /// The most heads that the pruner keeps for a word.
     pub(super) candidates: usize,
     /// The least probability of a head that the pruner keeps, relative to the best head's.

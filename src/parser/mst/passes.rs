@@ -68,9 +68,9 @@ fn network_use(plan: &Plan<Atom>) -> Result<Option<NetworkUse>, Diagnostic> {
     if let Some(span) = network_line.or(reader).filter(|_| ends != [true; 2]) {
         return Err(Diagnostic::new(span, usage));
     }
-    let scopes = [ARC, LABEL, PRUNE, REVISE, REVISE_ARC];
-    let is_alone = !plan.templates.iter().any(|t| scopes.iter().any(|&scope| t.serves(scope)));
-    Ok(network_line.map(|_| NetworkUse { is_alone, is_consulted: reader.is_some() }))
+    let marks = [ARC, LABEL, PRUNE, REVISE, REVISE_ARC];
+    let is_alone = !plan.templates.iter().any(|t| marks.iter().any(|&scope| t.serves(scope)));
+    Ok(network_line.map(|_| NetworkUse { is_alone, is_read_by_templates: reader.is_some() }))
 }
 
 impl Passes {

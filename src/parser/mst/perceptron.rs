@@ -9,7 +9,7 @@ use super::{Parser, Settings, Worker};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::learn::{DevScore, Epochs, TrainContext};
-use crate::linear::{Perceptron, Table, UNIT};
+use crate::linear::{Perceptron, UNIT, WeightTable};
 use crate::neural::{ArcScores, NetworkOutput};
 use crate::parser::Request;
 use crate::parser::dev_eval::{DEV_LAS, dev_las};
@@ -32,7 +32,7 @@ pub(super) struct PerceptronTraining<'a> {
     pub(super) on_dev: &'a [NetworkOutput],
 }
 
-pub(super) fn freeze(weights: &Perceptron, prune: f32) -> Table {
+pub(super) fn freeze(weights: &Perceptron, prune: f32) -> WeightTable {
     weights.freeze(weights.finest_unit(), prune)
 }
 
@@ -60,7 +60,7 @@ impl PerceptronTraining<'_> {
         parser: &Parser,
         order: &mut [usize],
         random: &mut Random,
-    ) -> Result<Table> {
+    ) -> Result<WeightTable> {
         let (TrainContext { train, observer, .. }, mut worker) = (*self.context, Worker::default());
         let learn = |weights: &mut Perceptron, _| {
             random.shuffle(order);

@@ -28,7 +28,7 @@ pub(crate) struct Settings {
     pub(crate) trust: f32,
     /// Whether `trust` stays as it is. Otherwise the value that is best on dev replaces it.
     #[serde(skip)]
-    pub(crate) keeps_trust: bool,
+    pub(crate) keeps_network_weight: bool,
 }
 
 impl Default for Settings {
@@ -41,7 +41,7 @@ impl Default for Settings {
             candidates: 16,
             threshold: 0.001,
             trust: 20.0,
-            keeps_trust: false,
+            keeps_network_weight: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use super::passes::Passes;
 use super::settings::MAX_CANDIDATES;
 use crate::corpus::Labels;
 use crate::error::Result;
-use crate::linear::{Table, Weights};
+use crate::linear::{WeightTable, Weights};
 use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::stored::{self, Store, require};
 use crate::template::Constants;
@@ -28,7 +28,8 @@ impl Store for Parser {
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         let stored::MstParser { candidates, threshold, trust: network_weight, .. } = stored;
-        let (pruner, weights) = (Table::restore(stored.pruner)?, Table::restore(stored.weights)?);
+        let (pruner, weights) =
+            (WeightTable::restore(stored.pruner)?, WeightTable::restore(stored.weights)?);
         let labels = Labels::restore(stored.labels)?;
         let is_valid = pruner.width() == 1
             && weights.width() == labels.len() + 1

@@ -120,8 +120,11 @@ fn the_reasons_for_an_arc_add_up_to_its_lead() {
             let head = sentence.name_word(word.head.unwrap());
             assert_eq!(chosen.0, format!("{} of {head}", word.deprel));
             assert_ne!(chosen.0, rival.0);
-            let lead: f32 =
-                found.reasons.iter().map(|reason| reason.weights[0] - reason.weights[1]).sum();
+            let lead: f32 = found
+                .contributions
+                .iter()
+                .map(|contribution| contribution.weights[0] - contribution.weights[1])
+                .sum();
             assert!((lead - (chosen.1 - rival.1)).abs() < 0.01);
         }
         assert!(PARSER.explain(sentence, sentence.words.len(), &Request::plain()).is_none());
@@ -138,7 +141,10 @@ fn reasons_spell_their_values() {
     let head = found.chosen.0.rsplit('/').next().unwrap().parse::<usize>().unwrap();
     let form = sentence.words[0].form().to_lowercase();
     let values = [&form, sentence.words[head - 1].upos(), "left", &format!("-{}", head - 1)];
-    assert!(found.reasons.iter().any(|reason| reason.values == values), "{found:?}");
+    assert!(
+        found.contributions.iter().any(|contribution| contribution.values == values),
+        "{found:?}"
+    );
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl MstSpec<'_> {
         context.train.iter().try_for_each(|sentence| sentence.check_tree(true))?;
         let untrained = self.untrained(context)?;
         let training = self.perceptron_training(context);
-        let Some(NetworkUse { is_alone, is_consulted }) = self.check()? else {
+        let Some(NetworkUse { is_alone, is_read_by_templates }) = self.check()? else {
             return Ok((training.run(untrained)?, None));
         };
 
@@ -54,10 +54,11 @@ impl MstSpec<'_> {
         }
 
         // Unless templates read its predictions, the perceptron is trained without the network.
-        let on_train = &if is_consulted { spec.jackknife(context, &layer)? } else { Vec::new() };
+        let on_train =
+            &if is_read_by_templates { spec.jackknife(context, &layer)? } else { Vec::new() };
         let on_dev = &network.parser_outputs(context.dev, context)?;
         let mut parser = PerceptronTraining { on_train, on_dev, ..training }.run(untrained)?;
-        if !self.settings.keeps_trust && !context.dev.is_empty() {
+        if !self.settings.keeps_network_weight && !context.dev.is_empty() {
             parser.network_weight = choose_network_weight(context.observer, |weight| {
                 parser.network_weight = weight;
                 dev_las(context, on_dev, |_, sentence, request, worker| {

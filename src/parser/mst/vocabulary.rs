@@ -5,9 +5,9 @@
 
 use crate::hash;
 use crate::syntax::Diagnostic;
-use crate::template::{Attribute, Constants, Resolved, Step, Vocabulary};
+use crate::template::{Attribute, Constants, PathSegment, Resolved, Vocabulary};
 
-/// The marks of templates, as indices into [`Vocabulary::scopes`].
+/// The marks of templates, as indices into [`Vocabulary::marks`].
 pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
@@ -175,7 +175,7 @@ type Resolution = Result<Resolved<Atom>, Diagnostic>;
 impl Vocabulary for ArcVocabulary<'_> {
     type Atom = Atom;
 
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &["arc", "label", "prune", "network", "revise", "revise_arc"]
     }
 
@@ -183,7 +183,7 @@ impl Vocabulary for ArcVocabulary<'_> {
         1 << ARC | 1 << LABEL
     }
 
-    fn resolve(&mut self, path: &[Step]) -> Resolution {
+    fn resolve(&mut self, path: &[PathSegment]) -> Resolution {
         let (first, rest) = (&path[0], &path[1..]);
         let alone = |resolved| match rest {
             [] => Ok(resolved),
@@ -217,17 +217,17 @@ impl Vocabulary for ArcVocabulary<'_> {
     }
 }
 
-fn is(segment: &Step, name: &str) -> bool {
+fn is(segment: &PathSegment, name: &str) -> bool {
     segment.name == name && segment.bare().is_ok()
 }
 
 /// The `TAG` of a segment `upos[TAG]`.
-fn tag(segment: &Step) -> Option<&str> {
+fn tag(segment: &PathSegment) -> Option<&str> {
     segment.index.as_deref().filter(|_| segment.name == "upos" && segment.arguments.is_empty())
 }
 
 /// The arguments of `segment`, which are plain names, as symbols.
-fn names(segment: &Step) -> Result<Vec<u32>, Diagnostic> {
+fn names(segment: &PathSegment) -> Result<Vec<u32>, Diagnostic> {
     let symbols = segment.arguments.iter().map(|argument| match argument.path()? {
         [name] => name.bare().map(|()| hash::symbol(&name.name)),
         _ => Err(segment.error("takes plain names")),
@@ -257,7 +257,7 @@ impl ArcVocabulary<'_> {
         self.spec.tag_column.is_some()
     }
 
-    fn address(&mut self, start: StartWord, path: &[Step]) -> Resolution {
+    fn address(&mut self, start: StartWord, path: &[PathSegment]) -> Resolution {
         let Some((last, hops)) = path[1..].split_last() else {
             return Err(path[0].error("needs an attribute, such as `.upos`"));
         };
@@ -308,7 +308,7 @@ impl ArcVocabulary<'_> {
         Ok(if constant { Resolved::Constant } else { resolved })
     }
 
-    fn region(&mut self, region: Region, path: &[Step]) -> Resolution {
+    fn region(&mut self, region: Region, path: &[PathSegment]) -> Resolution {
         let usage = || path[0].error("is followed by `.upos[*]` or `.count(...)`");
         let [segment] = &path[1..] else { return Err(usage()) };
         let count = |counted| Resolved::Number(Atom::Count(region, counted));

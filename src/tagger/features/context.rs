@@ -6,7 +6,7 @@ use crate::linear::{Weights, lanes};
 use crate::tagger::candidates::Candidate;
 use crate::tagger::form_info::FormInfo;
 use crate::tagger::inventory::TagId;
-use crate::template::{ABSENT, Source};
+use crate::template::{ABSENT, Valuation};
 
 /// How far `previous` and `next` look.
 const HORIZON: isize = 8;
@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
     }
 }
 
-impl Source<Atom> for Context<'_> {
+impl Valuation<Atom> for Context<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         match atom {

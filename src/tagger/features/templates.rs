@@ -33,7 +33,7 @@ pub(crate) struct TaggerTemplates {
 }
 
 /// Compiles a template file for the tagger without training, and counts its templates.
-pub(crate) fn check_templates(sources: &mut Sources) -> Result<usize> {
+pub(crate) fn check_templates(sources: &Sources) -> Result<usize> {
     let none = || Constants::stored(Vec::new());
     let names = TaggerVocabulary::new(none(), none(), true);
     Ok(TaggerTemplates::compile(sources.clone(), &Sentence::default(), names)?.count)

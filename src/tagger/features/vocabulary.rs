@@ -5,7 +5,7 @@ use crate::hash;
 use crate::syntax::Diagnostic;
 use crate::tagger::candidates::TAG_ATTRIBUTES;
 use crate::tagger::form_info::{FORM_COLUMNS, FormColumn};
-use crate::template::{Attribute, Constants, Resolved, Step, Term, Vocabulary};
+use crate::template::{Attribute, Constants, PathSegment, Resolved, ValueExpr, Vocabulary};
 
 /// The marks of the three stages, in the order in which they run.
 pub(super) const STAGES: [&str; 3] = ["upos", "feats", "lemma"];
@@ -60,11 +60,11 @@ type Resolution = Result<Resolved<Atom>, Diagnostic>;
 impl Vocabulary for TaggerVocabulary<'_> {
     type Atom = Atom;
 
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &STAGES
     }
 
-    fn resolve(&mut self, path: &[Step]) -> Resolution {
+    fn resolve(&mut self, path: &[PathSegment]) -> Resolution {
         let (address, rest) = (&path[0], &path[1..]);
         match address.name.as_str() {
             "w" => self.word(Address::Offset(address.number(-9..=9)? as isize), address, rest),
@@ -85,7 +85,7 @@ impl Vocabulary for TaggerVocabulary<'_> {
 }
 
 /// The single attribute after `owner`, which takes no arguments.
-fn only<'s>(owner: &Step, rest: &'s [Step]) -> Result<&'s Step, Diagnostic> {
+fn only<'s>(owner: &PathSegment, rest: &'s [PathSegment]) -> Result<&'s PathSegment, Diagnostic> {
     owner.bare()?;
     match rest {
         [step] => Ok(step),
@@ -93,8 +93,8 @@ fn only<'s>(owner: &Step, rest: &'s [Step]) -> Result<&'s Step, Diagnostic> {
     }
 }
 
-fn nearest(address: &Step, direction: isize) -> Result<Address, Diagnostic> {
-    let upos = |term: &Term| match term.path() {
+fn nearest(address: &PathSegment, direction: isize) -> Result<Address, Diagnostic> {
+    let upos = |term: &ValueExpr| match term.path() {
         Ok([step]) if step.bare().is_ok() => Some(hash::symbol(&step.name)),
         _ => None,
     };
@@ -105,18 +105,18 @@ fn nearest(address: &Step, direction: isize) -> Result<Address, Diagnostic> {
 }
 
 /// A set as one value, or with `[*]` each of its members.
-fn set(at: Address, column: FormColumn, step: &Step) -> Resolution {
+fn set(at: Address, column: FormColumn, step: &PathSegment) -> Resolution {
     if step.arguments.is_empty() && step.index.as_deref() == Some("*") {
         return Ok(Resolved::Many(Atom::Members(at, column as usize)));
     }
     single(at, column, step)
 }
 
-fn single(at: Address, column: FormColumn, step: &Step) -> Resolution {
+fn single(at: Address, column: FormColumn, step: &PathSegment) -> Resolution {
     step.bare().map(|()| Resolved::Symbol(Atom::Word(at, column as usize)))
 }
 
-fn count(at: Address, column: FormColumn, step: &Step) -> Resolution {
+fn count(at: Address, column: FormColumn, step: &PathSegment) -> Resolution {
     step.bare().map(|()| Resolved::Number(Atom::Word(at, column as usize)))
 }
 
@@ -126,7 +126,7 @@ impl<'a> TaggerVocabulary<'a> {
         Self { of_words, of_tags, word_constants: words, tag_constants: tags, has_lexicon }
     }
 
-    fn word(&mut self, at: Address, address: &Step, rest: &[Step]) -> Resolution {
+    fn word(&mut self, at: Address, address: &PathSegment, rest: &[PathSegment]) -> Resolution {
         // The names that an error suggests, besides the attributes of spelling.
         const NAMES: &str = "front rest back pieces seen seen_tags frequency guess related class \
                              draft likely lexicon";
@@ -162,7 +162,7 @@ impl<'a> TaggerVocabulary<'a> {
         }
     }
 
-    fn tag(&mut self, owner: TagSource, step: &Step, others: &[&str]) -> Resolution {
+    fn tag(&mut self, owner: TagSource, step: &PathSegment, others: &[&str]) -> Resolution {
         const COLUMNS: [&str; 3] = ["upos", "xpos", "feats"];
         if !COLUMNS.contains(&step.name.as_str()) {
             let known = COLUMNS.iter().chain(others).copied();
@@ -172,7 +172,7 @@ impl<'a> TaggerVocabulary<'a> {
         Ok(Attribute::parse(step, &[])?.resolve(&mut self.of_tags, &mut self.tag_constants, atom))
     }
 
-    fn lexicon(&self, at: Address, step: &Step) -> Resolution {
+    fn lexicon(&self, at: Address, step: &PathSegment) -> Resolution {
         const NAMES: [&str; 5] = ["upos", "feats", "tag", "best", "count"];
         let resolved = match step.name.as_str() {
             "upos" => set(at, FormColumn::LexiconUpos, step),
@@ -185,7 +185,7 @@ impl<'a> TaggerVocabulary<'a> {
         Ok(if self.has_lexicon { resolved } else { Resolved::Constant })
     }
 
-    fn candidate(&mut self, step: &Step) -> Resolution {
+    fn candidate(&mut self, step: &PathSegment) -> Resolution {
         match TAG_ATTRIBUTES.iter().position(|&name| name == step.name) {
             Some(column) => self.number(step, Atom::TagEvidence(column)),
             None if step.name != "novel" => {
@@ -196,7 +196,7 @@ impl<'a> TaggerVocabulary<'a> {
         }
     }
 
-    fn lemma(&self, step: &Step) -> Resolution {
+    fn lemma(&self, step: &PathSegment) -> Resolution {
         match LEMMA_ATTRIBUTES.iter().position(|&name| name == step.name) {
             Some(column) => self.number(step, Atom::LemmaEvidence(column)),
             None if step.name == "suffix" => {
@@ -209,7 +209,7 @@ impl<'a> TaggerVocabulary<'a> {
         }
     }
 
-    fn number(&self, step: &Step, atom: Atom) -> Resolution {
+    fn number(&self, step: &PathSegment, atom: Atom) -> Resolution {
         step.bare()?;
         Ok(match step.name.as_str() {
             "listed" if !self.has_lexicon => Resolved::Constant,

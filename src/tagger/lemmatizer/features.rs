@@ -6,12 +6,12 @@ use crate::tagger::candidates::Candidate;
 use crate::tagger::features::{Atom, Context, FeatureSpace};
 use crate::tagger::form_info::FormInfo;
 use crate::tagger::inventory::TagId;
-use crate::template::{Keys, Source};
+use crate::template::{Keys, Valuation};
 
 /// What the `lemma:` templates read: a word on its own, its tag and a candidate lemma.
 struct LemmaContext<'a>(Context<'a>, &'a LemmaCandidate);
 
-impl Source<Atom> for LemmaContext<'_> {
+impl Valuation<Atom> for LemmaContext<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         let Self(context, lemma) = self;

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::examples::is_annotated;
 use crate::corpus::{Sentence, Word};
 use crate::lexicon::sorted_feats;
-use crate::linear::Table;
+use crate::linear::WeightTable;
 use crate::tagger::decode::{CachedForm, Decoder, Passes};
 use crate::tagger::features::FeatureSpace;
 use crate::tagger::form_info::{Analyzer, Scratch};
@@ -36,7 +36,7 @@ impl DevSet {
     }
 
     /// The mean of the percentages of right UPOS and of right whole tags.
-    pub(super) fn accuracy(&mut self, space: &FeatureSpace, passes: &Passes<Table>) -> f64 {
+    pub(super) fn accuracy(&mut self, space: &FeatureSpace, passes: &Passes<WeightTable>) -> f64 {
         self.forms.iter_mut().for_each(CachedForm::clear_scores);
         let (mut decoder, mut right, mut total) = (Decoder::default(), [0u32; 2], 0u32);
         for sentence in &self.sentences {

@@ -2,7 +2,7 @@
 //! tags, as it will when tagging.
 
 use super::examples::ExampleWord;
-use crate::linear::{Perceptron, Table, UNIT, Weights};
+use crate::linear::{Perceptron, UNIT, WeightTable, Weights};
 use crate::tagger::candidates::Candidate;
 use crate::tagger::decode::{DraftUpos, Passes};
 use crate::tagger::features::{Context, FeatureSpace, TemplateGroups, rescore, single_score};
@@ -39,7 +39,7 @@ impl KeyBuffer {
 impl<'a> Learner<'a> {
     pub(super) fn new(
         space: &'a FeatureSpace,
-        from: Option<&Passes<Table>>,
+        from: Option<&Passes<WeightTable>>,
         settings: &'a Settings,
     ) -> Self {
         let Inventory { commonest, part_names, .. } = &space.inventory;
@@ -53,7 +53,7 @@ impl<'a> Learner<'a> {
         Self { space, settings, passes, margin, features: KeyBuffer::default(), scores: Vec::new() }
     }
 
-    pub(super) fn freeze(&self) -> Passes<Table> {
+    pub(super) fn freeze(&self) -> Passes<WeightTable> {
         let Passes { upos, parts, joint, doubt } = &self.passes;
         let freeze = |weights: &Perceptron, prune| {
             weights.freeze_thinned(weights.finest_unit(), prune, prune / 2.0)

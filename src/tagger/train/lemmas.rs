@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::learn::Epochs;
-use crate::linear::{Perceptron, Table, UNIT};
+use crate::linear::{Perceptron, UNIT, WeightTable};
 use crate::progress::Observer;
 use crate::random::Random;
 use crate::tagger::features::single_score;
@@ -15,11 +15,11 @@ pub(super) type Ranking = Vec<Vec<u64>>;
 
 pub(super) fn train_lemmatizer(
     rankings: &mut [Ranking],
-    from: Option<&Table>,
+    from: Option<&WeightTable>,
     settings: &Settings,
     random: &mut Random,
     observer: &dyn Observer,
-) -> Result<Table> {
+) -> Result<WeightTable> {
     let mut weights = Perceptron::starting_from(from, 1);
     let margin = (settings.margin * UNIT as f32 / 2.0) as i32;
     let learn = |weights: &mut Perceptron, epoch| {

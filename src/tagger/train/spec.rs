@@ -31,7 +31,7 @@ pub(crate) struct TaggerSpec<'a> {
 impl<'a> TaggerSpec<'a> {
     /// Finds the mistakes in the templates, without training.
     pub(crate) fn check(&self) -> Result<()> {
-        check_templates(&mut self.templates.clone()).map(drop)
+        check_templates(&self.templates).map(drop)
     }
 
     /// Learns the tags and lemmas that the training sentences have.

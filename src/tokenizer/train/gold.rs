@@ -187,9 +187,9 @@ impl<'a> GoldText<'a> {
                 passages.push(characters.drain(..).zip(labels.drain(..)).collect());
             } else {
                 labels[last] = Some(match boundary {
-                    Boundary::Join => neural::Boundary::None,
-                    Boundary::Token => neural::Boundary::Token,
-                    Boundary::Sentence => neural::Boundary::Sentence,
+                    Boundary::Join => neural::BoundaryClass::None,
+                    Boundary::Token => neural::BoundaryClass::Token,
+                    Boundary::Sentence => neural::BoundaryClass::Sentence,
                 });
             }
         }

@@ -8,7 +8,7 @@ use super::gold::{GoldText, records_spacing};
 use super::learner::Learner;
 use crate::error::{Error, Result};
 use crate::learn::{DevScore, Epochs, ScoredEpochs, TrainContext, fold_ranges};
-use crate::neural::{Boundaries, Passage, Schedule, Training};
+use crate::neural::{BoundaryNetwork, Passage, Schedule, Training};
 use crate::progress::{Filter, Observer};
 use crate::random::Random;
 use crate::syntax::Sources;
@@ -23,7 +23,7 @@ use crate::tokenizer::window::Boundary;
 
 const STEP: &str = "tokenizer";
 const NO_SPACING: &str = "the treebank has a space around every token, so the tokenizer learns from \
-    the usual spacing of punctuation; the setting `detokenize` takes a plain text to learn the \
+    the usual spacing of punctuation; `--detokenize` takes a plain text to learn the \
     language's own";
 const EPOCHS: usize = 12;
 /// Each part of the training text is read with the lexicon of the others, so that its share of
@@ -176,15 +176,15 @@ impl EpochRunner<'_> {
     fn network(
         &mut self,
         passages: &[Passage],
-        from: Option<&Boundaries>,
+        from: Option<&BoundaryNetwork>,
         base: &Segmenter,
-    ) -> Result<Boundaries> {
+    ) -> Result<BoundaryNetwork> {
         let Self { has_dev, settings, seed, observer, .. } = *self;
         let usual = Schedule::for_characters(passages.iter().map(Vec::len).sum());
         let schedule = Schedule { epochs: settings.epochs.unwrap_or(usual.epochs), seed, ..usual };
-        let fresh = || Boundaries::new(settings.gru_size, passages, seed);
+        let fresh = || BoundaryNetwork::new(settings.gru_size, passages, seed);
         let mut network = from.cloned().map_or_else(fresh, Ok)?;
-        let score = &mut |network: &Boundaries| {
+        let score = &mut |network: &BoundaryNetwork| {
             let trial = Segmenter { gru: Some((network.clone(), [true; 2])), ..base.clone() };
             let [tokens, sentences] = self.dev.scores(&trial);
             Ok(tokens.midpoint(sentences))

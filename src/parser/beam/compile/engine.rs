@@ -8,7 +8,7 @@ use crate::corpus::{Label, Labels, NO_LABEL};
 use crate::error::{Error, Result};
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants, Plan};
-use crate::transition::{Action, Choice, Fact, Grammar, Machine, Oracle, Rule, Slot};
+use crate::transition::{Action, Choice, Fact, Grammar, Machine, Oracle, Slot, TransitionRule};
 
 /// The action that a final item takes while others go on. It stands for any padding rule.
 pub(crate) const PAD: Action = Action { rule: u8::MAX, label: NO_LABEL };
@@ -32,7 +32,7 @@ pub(crate) struct Move {
 }
 
 impl Move {
-    fn new(rule: &Rule) -> Self {
+    fn new(rule: &TransitionRule) -> Self {
         let indices = |slots: &[Slot]| slots.iter().map(|&slot| window_index(slot)).collect();
         let (mut pop, mut push): (_, Vec<_>) = (rule.pop.into(), indices(&rule.push));
         if push.is_empty() {

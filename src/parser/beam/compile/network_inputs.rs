@@ -7,7 +7,7 @@ use super::atom::{Atom, LABELS, MOVES, NETWORK};
 use crate::error::Result;
 use crate::neural::MAX_SLOTS;
 use crate::syntax::{Diagnostic, Sources};
-use crate::template::{ABSENT, Extractor, Keys, Plan, Source};
+use crate::template::{ABSENT, Extractor, Keys, Plan, Valuation};
 
 #[derive(Clone)]
 pub(crate) struct NetworkInputs {
@@ -20,14 +20,14 @@ pub(crate) struct NetworkInputs {
     /// Whether no template is left for the perceptron.
     pub(crate) is_alone: bool,
     /// Whether templates read a [`Prediction`].
-    pub(crate) is_consulted: bool,
+    pub(crate) is_read_by_templates: bool,
 }
 
 impl NetworkInputs {
     /// `None` if the templates ask for no network.
     pub(crate) fn new(plan: &Plan<Atom>, sources: &Sources) -> Result<Option<Self>> {
         let (mut words, mut features, mut no_lstm) = (Vec::new(), Vec::new(), None);
-        let (mut is_alone, mut needs_words, mut is_consulted) = (true, None, false);
+        let (mut is_alone, mut needs_words, mut is_read_by_templates) = (true, None, false);
         for (index, template) in plan.templates.iter().enumerate() {
             let refuse =
                 |message: &str| Err(Diagnostic::new(template.span, message).render(sources));
@@ -35,7 +35,7 @@ impl NetworkInputs {
             let is_linear = template.serves(MOVES) || template.serves(LABELS);
             let reads_prediction = atoms.iter().any(|atom| matches!(atom, Atom::Predicted(_)));
             is_alone &= !is_linear;
-            is_consulted |= reads_prediction;
+            is_read_by_templates |= reads_prediction;
             needs_words = needs_words.or((is_input || reads_prediction).then_some(template.span));
             match atoms[..] {
                 _ if is_input && reads_prediction => {
@@ -58,7 +58,7 @@ impl NetworkInputs {
         match (no_lstm, needs_words) {
             (Some(no_lstm), _) => {
                 let features = plan.extractor(features);
-                Ok(Some(Self { words, features, no_lstm, is_alone, is_consulted }))
+                Ok(Some(Self { words, features, no_lstm, is_alone, is_read_by_templates }))
             }
             (None, Some(span)) => {
                 let message = "the network reads no word: add a line such as `network: s0.vector`";
@@ -69,11 +69,14 @@ impl NetworkInputs {
     }
 
     /// The position of each of the words.
-    pub(crate) fn positions(&self, item: &impl Source<Atom>) -> impl Iterator<Item = Option<u32>> {
+    pub(crate) fn positions(
+        &self,
+        item: &impl Valuation<Atom>,
+    ) -> impl Iterator<Item = Option<u32>> {
         self.words.iter().map(|word| Some(item.value(word)).filter(|&word| word != ABSENT))
     }
 
-    pub(crate) fn keys<'k>(&self, item: &impl Source<Atom>, space: &'k mut Keys) -> &'k [u64] {
+    pub(crate) fn keys<'k>(&self, item: &impl Valuation<Atom>, space: &'k mut Keys) -> &'k [u64] {
         self.features.keys(item, space)
     }
 }

@@ -6,7 +6,7 @@ use super::layout::{CellLayout, Hop, Property, Side};
 use crate::corpus::Labels;
 use crate::error::Result;
 use crate::syntax::{Diagnostic, Sources};
-use crate::template::{Attribute, Constants, PathSegment, Plan, Resolved, Term, Vocabulary};
+use crate::template::{Attribute, Constants, PathSegment, Plan, Resolved, ValueExpr, Vocabulary};
 use crate::transition::{Grammar, Machine, Slot};
 
 const MAX_HOPS: usize = 4;
@@ -135,7 +135,7 @@ impl AtomResolver<'_, '_> {
         WordAddress { base, offset: route.offset as i8 }
     }
 
-    fn argument(&mut self, term: &Term) -> Result<WordAddress, Diagnostic> {
+    fn argument(&mut self, term: &ValueExpr) -> Result<WordAddress, Diagnostic> {
         Ok(self.address(&self.route(term.path()?)?))
     }
 
@@ -219,7 +219,7 @@ impl Route {
 impl Vocabulary for AtomResolver<'_, '_> {
     type Atom = Atom;
 
-    fn scopes(&self) -> &[&'static str] {
+    fn marks(&self) -> &[&'static str] {
         &["move", "label", "network"]
     }
 

@@ -9,7 +9,7 @@ use crate::parser::beam::compile::{Atom, LABELS, MOVES, Prediction};
 use crate::parser::beam::parser::{Parser, Worker};
 use crate::parser::beam::score::rule_key;
 use crate::parser::beam::search::{Item, ItemScorer};
-use crate::template::{ABSENT, Explanation, Tally};
+use crate::template::{ABSENT, Explanation, FeatureScores};
 use crate::transition::Action;
 
 impl Parser {
@@ -68,7 +68,7 @@ impl Parser {
         let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
         // What the features leave of each score is the network's part.
         let mut rest = [scores[winner], rival.map_or(0, |rival| scores[rival])];
-        let mut tally = Tally::default();
+        let mut tally = FeatureScores::default();
         for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
             for feature in plan.features(template, item) {
                 let mut row = vec![0; scores.len()];
@@ -86,10 +86,10 @@ impl Parser {
             };
             (name.to_owned(), scores[class] as f32 / self.unit())
         };
-        let reasons =
-            tally.reasons(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
+        let contributions =
+            tally.contributions(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
         let mut found =
-            Explanation { chosen: describe(winner), rival: rival.map(describe), reasons };
+            Explanation { chosen: describe(winner), rival: rival.map(describe), contributions };
         if engine.network_inputs.is_some() {
             found.add_network(rest.map(|points| points as f32 / self.unit()));
         }

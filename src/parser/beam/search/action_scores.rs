@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use crate::neural::{ActionScorer, LOWEST_SCORE, log_softmax};
 use crate::parser::beam::compile::{Atom, NetworkInputs};
-use crate::template::{Keys, Source};
+use crate::template::{Keys, Valuation};
 
 /// How many items have their scores cached. Scores that are overwritten are computed again if needed.
 const CACHED_ITEMS: usize = 128;
@@ -60,7 +60,7 @@ impl ActionScoreCache {
         &self,
         inputs: &NetworkInputs,
         signature: u64,
-        atoms: &impl Source<Atom>,
+        atoms: &impl Valuation<Atom>,
         allowed: impl Iterator<Item = usize>,
         read: impl FnOnce(&ActionScorer, &mut ItemScores) -> T,
     ) -> Option<T> {

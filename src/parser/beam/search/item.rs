@@ -8,8 +8,8 @@ use crate::neural::{ActionScorer, best};
 use crate::parser::beam::compile::{
     Atom, CellField, Engine, PAD, Prediction, WINDOW, WordAddress, action_code, window_index,
 };
-use crate::template::{ABSENT, Source};
-use crate::transition::{Action, Fact, NONE, Slot, View};
+use crate::template::{ABSENT, Valuation};
+use crate::transition::{Action, Fact, MISSING, Slot, View};
 
 /// Scores the transitions of items. A transition scores as its move, less what its label trails the
 /// best label by. Merging is exact only if both depend on nothing but the item's signature.
@@ -132,7 +132,7 @@ impl View for Item<'_> {
             let field = self.engine.guard_fields.iter().find(|(other, _)| *other == fact);
             field.map_or(ABSENT, |&(_, field)| self.cells.field(cell, field))
         };
-        if value == ABSENT { NONE } else { value }
+        if value == ABSENT { MISSING } else { value }
     }
 
     fn attribute(&self, word: u32, attribute: usize) -> u32 {
@@ -169,7 +169,7 @@ impl<'a> Item<'a> {
     }
 }
 
-impl<F: Fn(CellField) -> u32, C: Fn(u32, usize) -> u32> Source<Atom> for AtomReader<'_, F, C> {
+impl<F: Fn(CellField) -> u32, C: Fn(u32, usize) -> u32> Valuation<Atom> for AtomReader<'_, F, C> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         match *atom {
@@ -184,7 +184,7 @@ impl<F: Fn(CellField) -> u32, C: Fn(u32, usize) -> u32> Source<Atom> for AtomRea
     }
 }
 
-impl Source<Atom> for Item<'_> {
+impl Valuation<Atom> for Item<'_> {
     #[inline(never)]
     fn value(&self, atom: &Atom) -> u32 {
         let columns = &self.cells.columns;

@@ -11,7 +11,7 @@ use crate::parser::beam::compile::{Engine, LABELS, MOVES, PAD};
 use crate::parser::beam::score::{BeamWeights, padding_score, rule_key};
 use crate::syntax::Diagnostic;
 use crate::template::{
-    ABSENT, Attribute, Columns, Extractor, Keys, PathSegment, Plan, Resolved, Source, Vocabulary,
+    ABSENT, Attribute, Columns, Extractor, Keys, PathSegment, Plan, Resolved, Valuation, Vocabulary,
 };
 use crate::transition::{Action, Configuration, Slot};
 
@@ -147,7 +147,7 @@ impl Values<'_> {
     }
 }
 
-impl Source<Vec<PathSegment>> for Values<'_> {
+impl Valuation<Vec<PathSegment>> for Values<'_> {
     fn value(&self, path: &Vec<PathSegment>) -> u32 {
         self.follow(path).unwrap_or(ABSENT)
     }

@@ -6,7 +6,7 @@ use crate::learn::{DevScore, TrainContext};
 use crate::lexicon::Clusters;
 use crate::logic::Arena;
 use crate::neural::{
-    ActionScorer, ActionShape, Decision, Network, NetworkOutput, NetworkSpec, OracleKind,
+    ActionExample, ActionScorer, ActionShape, Network, NetworkOutput, NetworkSpec, OracleKind,
     OutputLayer,
 };
 use crate::parser::beam::compile::{Engine, NetworkInputs};
@@ -66,10 +66,10 @@ impl NetworkTraining<'_> {
                 _ => Ok(start(index, None).follow(gold)),
             }
         };
-        let layer = OutputLayer::Actions { shape, plain: inputs.no_lstm, oracle: &states };
+        let layer = OutputLayer::Actions { shape, plain: inputs.no_lstm, examples: &states };
         let network = spec.train(context, &layer, dev)?;
         let jackknifed =
-            if inputs.is_consulted { spec.jackknife(context, &layer)? } else { Vec::new() };
+            if inputs.is_read_by_templates { spec.jackknife(context, &layer)? } else { Vec::new() };
         Ok((network, jackknifed))
     }
 }
@@ -97,24 +97,24 @@ impl<'a> OracleRun<'a> {
     }
 
     /// The network's inputs at `node`, without the right answers yet.
-    fn decision(&mut self, node: NodeId) -> Decision {
+    fn decision(&mut self, node: NodeId) -> ActionExample {
         let item = self.search.item(self.engine, node, 0);
-        Decision {
+        ActionExample {
             words: self.inputs.positions(&item).collect(),
             keys: self.inputs.keys(&item, &mut self.keys).to_vec(),
             legal: item.rules().map(|rule| rule as u32).collect(),
-            ..Decision::default()
+            ..ActionExample::default()
         }
     }
 
     /// The static oracle.
-    fn follow(mut self, gold: &[Action]) -> Vec<Decision> {
+    fn follow(mut self, gold: &[Action]) -> Vec<ActionExample> {
         let mut node = self.search.beam[0];
         let step = |&action: &Action| {
             let (decision, rule) = (self.decision(node), action.rule.into());
             node = self.search.force(self.engine, node, action);
             let label = (action.label != NO_LABEL).then_some((rule, action.label.into()));
-            Decision { correct: vec![rule], label, ..decision }
+            ActionExample { correct: vec![rule], label, ..decision }
         };
         gold.iter().map(step).collect()
     }
@@ -129,7 +129,7 @@ impl<'a> OracleRun<'a> {
 
     /// The dynamic oracle: in each state that the network reaches, the right moves are those that
     /// cost nothing. Where the solver reaches its limit, the rest of the sentence is left.
-    fn explore(mut self, oracle: &Oracle, gold: &[Action]) -> Result<Vec<Decision>> {
+    fn explore(mut self, oracle: &Oracle, gold: &[Action]) -> Result<Vec<ActionExample>> {
         let arena = Arena::default();
         let mut dynamic = oracle.dynamic(self.sentence, gold, &arena);
         let (mut node, mut decisions) = (self.search.beam[0], Vec::new());
@@ -180,7 +180,7 @@ impl<'a> OracleRun<'a> {
 
     /// The search-based oracle: in each state that the network reaches, the right moves are those
     /// from which it goes on to the best tree.
-    fn roll_out(mut self) -> Vec<Decision> {
+    fn roll_out(mut self) -> Vec<ActionExample> {
         let (mut node, mut decisions) = (self.search.beam[0], Vec::new());
         while decisions.len() < self.search.max_steps()
             && let Some(chosen) = self.choice(node)

@@ -55,8 +55,10 @@ impl BeamSpec<'_> {
             return Err(Error::Invalid(message));
         }
         self.grammar.check_for_training()?;
-        let usage =
-            |NetworkInputs { is_alone, is_consulted, .. }| NetworkUse { is_alone, is_consulted };
+        let usage = |NetworkInputs { is_alone, is_read_by_templates, .. }| NetworkUse {
+            is_alone,
+            is_read_by_templates,
+        };
         Ok(engine.network_inputs.map(usage))
     }
 
@@ -74,7 +76,7 @@ impl BeamSpec<'_> {
             PerceptronTraining { spec: self, context, oracle, examples, jackknifed: Vec::new() };
         let Some(inputs) = &engine.network_inputs else {
             if oracle.is_dynamic() && self.settings.width > 1 {
-                let warning = "the grammar's dynamic oracle is not used: it needs a beam of 1";
+                let warning = "the grammar's dynamic oracle is not used: it needs `--beam 1`";
                 context.observer.warn(warning);
             }
             return Ok((training.run(&untrained, &[])?, None));
