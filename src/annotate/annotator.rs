@@ -6,7 +6,7 @@ use super::findings::Findings;
 use super::options::thread_count;
 use super::pipeline::Pipeline;
 use super::record::Record;
-use super::schedule::Schedule;
+use super::schedule::Scheduler;
 use super::steps::refuse;
 use super::stream::Stream;
 use super::{ParseOptions, Summary};
@@ -80,7 +80,7 @@ impl Annotator {
             results.push(result);
             Ok(())
         };
-        let schedule = Schedule { threads: threads.min(texts.len()), backlog: usize::MAX };
+        let schedule = Scheduler { threads: threads.min(texts.len()), backlog: usize::MAX };
         schedule.run(texts.iter(), || (), parse, keep).expect("keeping a result cannot fail");
         results
     }

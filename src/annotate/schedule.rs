@@ -9,7 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
 
-pub(super) struct Schedule {
+pub(super) struct Scheduler {
     pub(super) threads: usize,
     /// How many results may wait for an earlier one before the threads pause. It bounds the memory.
     pub(super) backlog: usize,
@@ -24,7 +24,7 @@ struct Results<R, D> {
     failure: Option<Error>,
 }
 
-impl Schedule {
+impl Scheduler {
     /// Calls `work` on each job with its index, and `deliver` on the results in order, until `deliver`
     /// fails. Each thread gets its own `state`, which `work` can use for buffers.
     pub(super) fn run<J, S, R: Send>(
@@ -150,7 +150,7 @@ mod tests {
 
     use super::*;
 
-    const SCHEDULE: Schedule = Schedule { threads: 4, backlog: 1 };
+    const SCHEDULE: Scheduler = Scheduler { threads: 4, backlog: 1 };
 
     #[test]
     fn results_come_in_order_and_their_items_are_numbered_without_gaps() {

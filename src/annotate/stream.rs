@@ -10,7 +10,7 @@ use super::parse::inherit_comments;
 use super::passages::split;
 use super::pipeline::Pipeline;
 use super::record::Record;
-use super::schedule::{Numbering, Schedule};
+use super::schedule::{Numbering, Scheduler};
 use crate::corpus::{InputFormat, Sentence};
 use crate::error::{Error, Result};
 use crate::model::{LentWorker, Worker};
@@ -93,7 +93,7 @@ impl<T: Send> Stream<'_, T> {
             is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
             self.deliver(batch, summary, sink)
         };
-        let schedule = Schedule { threads, backlog: BACKLOG * threads };
+        let schedule = Scheduler { threads, backlog: BACKLOG * threads };
         schedule.run(batches, || pipeline.lend_worker(), annotate, deliver)
     }
 

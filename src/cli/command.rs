@@ -12,7 +12,7 @@ use super::{
     streams, train, tune,
 };
 use crate::corpus::files::NOT_UTF8;
-use crate::corpus::files::guard::Guard;
+use crate::corpus::files::guard::OverwriteGuard;
 use crate::corpus::roots::ALLOW_ROOTS;
 
 /// Train and run a pipeline from raw text to Universal Dependencies.
@@ -61,7 +61,7 @@ impl Command {
 /// Runs the `dyparse` command on its arguments, the program's name first, and returns its exit
 /// status: 1 for a failure, 2 for wrong usage.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let _guard = Guard::start();
+    let _guard = OverwriteGuard::start();
     match Command::try_parse_from(args).map(Command::run) {
         Ok(Ok(())) => 0,
         Ok(Err(error)) if is_closed_pipe(&error) => 0,

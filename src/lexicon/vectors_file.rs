@@ -24,7 +24,7 @@ struct RecordReader<'a, R> {
 }
 
 /// A word, whose numbers are left in the reader's `vector`, or the fault of its line.
-type Record = Result<Vec<u8>, String>;
+type VectorRow = Result<Vec<u8>, String>;
 
 /// Splits a line into its word, which may hold spaces, and the numbers after it.
 fn split_line<'a>(line: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8], String> {
@@ -76,11 +76,11 @@ impl<R: BufRead> RecordReader<'_, R> {
         }
     }
 
-    fn next_text(&mut self) -> Result<Option<Record>> {
+    fn next_text(&mut self) -> Result<Option<VectorRow>> {
         Ok(self.read_line()?.then(|| split_line(&self.bytes, &mut self.vector).map(Vec::from)))
     }
 
-    fn next_binary(&mut self) -> Result<Option<Record>> {
+    fn next_binary(&mut self) -> Result<Option<VectorRow>> {
         self.line += 1;
         self.read_until(b' ')?;
         let word = self.bytes.trim_ascii().to_vec();

@@ -23,21 +23,21 @@ const DENSE: u16 = u16::MAX;
 const ENTRY: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Slot {
+pub(super) struct TableSlot {
     pub(super) fingerprint: u32,
     /// Eight weights; or a length of two bytes and then two entries or an offset into `spill`.
     /// All zeros in an empty slot.
     pub(super) payload: [u8; 8],
 }
 
-const _: () = assert!(size_of::<Slot>() == 12);
+const _: () = assert!(size_of::<TableSlot>() == 12);
 
 #[derive(Clone, Debug)]
 pub(crate) struct WeightTable {
     pub(super) width: usize,
     pub(super) unit: f32,
     pub(super) hash: PerfectHash,
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Vec<TableSlot>,
     pub(super) spill: Vec<u8>,
     pub(super) level: Level,
 }
@@ -81,7 +81,7 @@ impl WeightTable {
     }
 
     pub(super) fn empty(width: usize, unit: f32, hash: PerfectHash) -> Self {
-        let slots = vec![Slot::default(); hash.slots];
+        let slots = vec![TableSlot::default(); hash.slots];
         Self { width, unit, hash, slots, spill: Vec::new(), level: simd::level() }
     }
 
@@ -113,7 +113,7 @@ impl WeightTable {
             }
             payload[..2].copy_from_slice(&length.to_le_bytes());
         }
-        self.slots[slot] = Slot { fingerprint, payload };
+        self.slots[slot] = TableSlot { fingerprint, payload };
     }
 
     /// The number of features that have weights.
@@ -132,7 +132,7 @@ impl WeightTable {
     }
 
     /// Gives the class and weight of each entry of `slot` that is not 0.
-    pub(super) fn weights(&self, slot: &Slot, each: impl FnMut((usize, i8))) {
+    pub(super) fn weights(&self, slot: &TableSlot, each: impl FnMut((usize, i8))) {
         let used = |&(_, weight): &(usize, i8)| weight != 0;
         match self.row(&slot.payload) {
             Dense(row) => row.iter().map(|&w| w as i8).enumerate().filter(used).for_each(each),

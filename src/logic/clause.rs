@@ -44,14 +44,14 @@ pub(crate) enum Goal {
 #[derive(Clone, Debug)]
 pub(crate) struct Aggregate {
     pub(super) body: usize,
-    pub(super) fold: Fold,
+    pub(super) accumulator: Accumulator,
     /// The variables whose values tell solutions apart.
     pub(crate) witness: Vec<Pattern>,
     pub(crate) result: Pattern,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Fold {
+pub(super) enum Accumulator {
     List(Pattern),
     Number(Operator, Expression),
 }

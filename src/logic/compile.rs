@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::arithmetic::Operator;
-use super::clause::{Aggregate, Clause, Expression, Fold, Goal, Instruction};
+use super::clause::{Accumulator, Aggregate, Clause, Expression, Goal, Instruction};
 use super::index::ClauseIndex;
 use super::library::Library;
 use super::program::{Dependency, LogicProgram, Predicate};
@@ -195,10 +195,12 @@ impl ClauseCompiler<'_> {
     /// `count(Goal, Result)`, or `name(Value, Goal, Result)` for the other aggregates.
     fn aggregate(&mut self, ast: &Ast, name: &str, parts: &[Ast], next: usize) -> Result<usize> {
         let (value, last) = (&parts[0], parts.len() - 1);
-        let fold = match name {
-            "count" => Fold::Number(Operator::Add, Expression::Value(Pattern::Integer(1))),
-            "findall" => Fold::List(self.pattern(value)),
-            _ => Fold::Number(name.parse().unwrap_or(Operator::Add), self.expression(value)?),
+        let accumulator = match name {
+            "count" => Accumulator::Number(Operator::Add, Expression::Value(Pattern::Integer(1))),
+            "findall" => Accumulator::List(self.pattern(value)),
+            _ => {
+                Accumulator::Number(name.parse().unwrap_or(Operator::Add), self.expression(value)?)
+            }
         };
         let variables =
             parts[..last].iter().flat_map(Ast::subterms).filter(|ast| ast.is_variable());
@@ -209,7 +211,7 @@ impl ClauseCompiler<'_> {
         let body = self.negative_goal(&parts[last - 1], end)?;
         let result = self.pattern(&parts[last]);
         self.program.instructions[index].goal =
-            Goal::Aggregate(Aggregate { body, fold, witness, result });
+            Goal::Aggregate(Aggregate { body, accumulator, witness, result });
         Ok(index)
     }
 

@@ -1,7 +1,7 @@
 //! The goals that compute a value: arithmetic and aggregates.
 
 use super::arithmetic::Operator;
-use super::clause::{Aggregate, Expression, Fold, Goal};
+use super::clause::{Accumulator, Aggregate, Expression, Goal};
 use super::fault::{Fault, Result};
 use super::solver::{Done, Frame, Solver};
 use super::term::{NIL, Term};
@@ -18,7 +18,7 @@ impl<'a> Solver<'a> {
         let outer = std::mem::take(&mut self.solutions);
         self.run(aggregate.body, Frame { world, producer: None, base })?;
         let values = std::mem::replace(&mut self.solutions, outer).values.into_iter();
-        let Fold::Number(operator, _) = aggregate.fold else {
+        let Accumulator::Number(operator, _) = aggregate.accumulator else {
             let items: Result<Vec<_>, _> =
                 values.map(|item| self.unifier.rename_apart(item)).collect();
             return Ok(Some(self.unifier.heap.list(items?.into_iter(), NIL)));
@@ -33,12 +33,12 @@ impl<'a> Solver<'a> {
     /// Records a solution for the aggregate at instruction `at`, unless it is a repeat.
     pub(super) fn collect(&mut self, at: usize, base: u32) -> Done {
         let goal = &self.program.instructions[at].goal;
-        if let Goal::Aggregate(Aggregate { witness, fold, .. }) = goal {
+        if let Goal::Aggregate(Aggregate { witness, accumulator, .. }) = goal {
             let witness = self.unifier.build_tuple(witness, base);
             if self.solutions.witnesses.insert(self.unifier.canonical(witness)?) {
-                let value = match fold {
-                    Fold::List(item) => self.unifier.build(item, base),
-                    Fold::Number(_, value) => Term::Integer(self.evaluate(value, base)?),
+                let value = match accumulator {
+                    Accumulator::List(item) => self.unifier.build(item, base),
+                    Accumulator::Number(_, value) => Term::Integer(self.evaluate(value, base)?),
                 };
                 self.solutions.values.push(self.unifier.canonical(value)?);
             }

@@ -14,7 +14,7 @@ use super::clause::Goal;
 use super::fault::{Limit, Result};
 use super::heap::{Arena, Heap};
 use super::program::LogicProgram;
-use super::table::{Consumer, Producer, TableId, Tables};
+use super::table::{Producer, SuspendedCall, TableId, Tables};
 use super::term::{NIL, Pattern, Term};
 use super::unify::Unifier;
 use super::world::{BuiltinCall, MAX_ARITY, World};
@@ -33,11 +33,11 @@ pub(super) struct Frame<'w> {
     pub(super) base: u32,
 }
 
-enum Task<'a> {
+enum SolverTask<'a> {
     /// Run the clauses for a new table.
     Generate(TableId),
     /// Resume a consumer with the answer at this position of the table that it waits for.
-    Resume(Consumer<'a>, usize),
+    Resume(SuspendedCall<'a>, usize),
 }
 
 /// True if backtracking can stop, because a negated goal or a ground subgoal has been proved.
@@ -49,7 +49,7 @@ pub(crate) struct Solver<'a> {
     pub(super) program: &'a LogicProgram,
     tables: Tables<'a>,
     /// The tasks of the stratum being completed.
-    agenda: VecDeque<Task<'a>>,
+    agenda: VecDeque<SolverTask<'a>>,
     /// The candidate answers of the built-ins being tried, innermost last.
     rows: Vec<Term<'a>>,
     pub(super) solutions: Solutions<'a>,
@@ -127,8 +127,10 @@ impl<'a> Solver<'a> {
             self.generate(world, table)?;
             while let Some(task) = self.agenda.pop_front() {
                 match task {
-                    Task::Generate(table) => self.generate(world, table)?,
-                    Task::Resume(consumer, position) => self.resume(world, consumer, position)?,
+                    SolverTask::Generate(table) => self.generate(world, table)?,
+                    SolverTask::Resume(consumer, position) => {
+                        self.resume(world, consumer, position)?
+                    }
                 }
             }
             self.agenda = outer;
@@ -156,7 +158,12 @@ impl<'a> Solver<'a> {
     }
 
     /// Restores the bindings of a suspended clause, and continues it with one answer.
-    fn resume(&mut self, world: &dyn World, consumer: Consumer<'a>, position: usize) -> Result<()> {
+    fn resume(
+        &mut self,
+        world: &dyn World,
+        consumer: SuspendedCall<'a>,
+        position: usize,
+    ) -> Result<()> {
         let mark = self.unifier.mark();
         let values = self.unifier.rename_apart(consumer.bindings)?.arguments();
         let base = self.unifier.fresh(values.len() as u32);
@@ -258,12 +265,12 @@ impl<'a> Solver<'a> {
             let variables = self.unifier.heap.tuple(&Vec::from_iter(variables.map(Term::Variable)));
             let bindings = self.unifier.canonical(variables)?;
             let (table, is_new) = self.tables.open(callee, predicates[callee].scope, subgoal);
-            let consumer = Consumer { producer, at, callee: table, bindings };
+            let consumer = SuspendedCall { producer, at, callee: table, bindings };
             self.tables.suspend(consumer);
             let known = self.tables[table].answers.len();
             self.unifier.spend(STORAGE_COST * (known + 1))?;
-            self.agenda.extend(is_new.then_some(Task::Generate(table)));
-            self.agenda.extend((0..known).map(|position| Task::Resume(consumer, position)));
+            self.agenda.extend(is_new.then_some(SolverTask::Generate(table)));
+            self.agenda.extend((0..known).map(|position| SolverTask::Resume(consumer, position)));
             return Ok(false);
         }
         let table = self.complete(frame.world, callee, subgoal)?;
@@ -326,7 +333,8 @@ impl<'a> Solver<'a> {
         if let Some(position) = changed {
             let consumers = &self.tables[table].consumers;
             self.unifier.spend(STORAGE_COST * (consumers.len() + 1))?;
-            self.agenda.extend(consumers.iter().map(|&consumer| Task::Resume(consumer, position)));
+            self.agenda
+                .extend(consumers.iter().map(|&consumer| SolverTask::Resume(consumer, position)));
         }
         // Early completion: a ground subgoal can have no second answer.
         Ok(self.tables[table].subgoal.variables() == 0)

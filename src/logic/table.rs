@@ -22,7 +22,7 @@ pub(super) struct Producer {
 
 /// A clause that is suspended at a recursive call, until the `callee` table has answers for it.
 #[derive(Clone, Copy)]
-pub(super) struct Consumer<'a> {
+pub(super) struct SuspendedCall<'a> {
     pub(super) producer: Producer,
     /// The instruction of the call.
     pub(super) at: usize,
@@ -36,7 +36,7 @@ pub(super) struct AnswerTable<'a> {
     /// The tuple of the call's arguments, in the form that all its variants share.
     pub(super) subgoal: Term<'a>,
     pub(super) answers: Vec<Term<'a>>,
-    pub(super) consumers: Vec<Consumer<'a>>,
+    pub(super) consumers: Vec<SuspendedCall<'a>>,
 }
 
 /// Tables that are dropped together.
@@ -66,7 +66,7 @@ impl<'a> Tables<'a> {
         (TableId { space, index }, index == next)
     }
 
-    pub(super) fn suspend(&mut self, consumer: Consumer<'a>) {
+    pub(super) fn suspend(&mut self, consumer: SuspendedCall<'a>) {
         let TableId { space, index } = consumer.callee;
         self.0[usize::from(space)].tables[index as usize].consumers.push(consumer);
     }

@@ -4,7 +4,7 @@
 use hashbrown::HashSet;
 
 use super::rules_ast::{ARGUMENT, Ast, AstKind, CLAUSE, infix};
-use super::rules_token::{Token, integer, tokens};
+use super::rules_token::{Lexeme, integer, tokens};
 use super::{Diagnostic, Sources, Span};
 
 /// How deeply a term may nest as written. Lists and conjunctions are flat, whatever their length.
@@ -36,7 +36,7 @@ pub(crate) fn read_clauses(sources: &mut Sources) -> Result<Vec<Ast>, Diagnostic
 
 fn parse(sources: &Sources, file: usize) -> Result<Vec<Ast>, Diagnostic> {
     let (mut parser, mut clauses) = (RulesParser::new(sources.text(file), file)?, Vec::new());
-    while *parser.peek() != Token::End {
+    while *parser.peek() != Lexeme::End {
         clauses.push(parser.term(CLAUSE)?);
         parser.expect(".", "an operator, or the `.` that ends the clause")?;
     }
@@ -49,13 +49,13 @@ pub(crate) fn read_goal(sources: &Sources, file: usize) -> Result<Ast, Diagnosti
     let goal = parser.term(CLAUSE)?;
     parser.accept(".");
     match parser.peek() {
-        Token::End => Ok(goal),
+        Lexeme::End => Ok(goal),
         _ => Err(parser.expected("the end of the goal")),
     }
 }
 
 struct RulesParser<'s> {
-    tokens: Vec<(Token<'s>, Span)>,
+    tokens: Vec<(Lexeme<'s>, Span)>,
     next: usize,
     nesting: usize,
 }
@@ -65,7 +65,7 @@ impl<'s> RulesParser<'s> {
         Ok(Self { tokens: tokens(text, file)?, next: 0, nesting: 0 })
     }
 
-    fn peek(&self) -> &Token<'s> {
+    fn peek(&self) -> &Lexeme<'s> {
         &self.tokens[self.next].0
     }
 
@@ -74,7 +74,7 @@ impl<'s> RulesParser<'s> {
     }
 
     fn accept(&mut self, sign: &'static str) -> bool {
-        let found = *self.peek() == Token::Sign(sign);
+        let found = *self.peek() == Lexeme::Sign(sign);
         self.next += usize::from(found);
         found
     }
@@ -101,12 +101,12 @@ impl<'s> RulesParser<'s> {
             return Err(too_deep(start));
         }
         let (mut left, mut left_priority) = (self.primary()?, 0);
-        while let Token::Sign(name) | Token::Name(name) = *self.peek() {
+        while let Lexeme::Sign(name) | Lexeme::Name(name) = *self.peek() {
             let fits = |&(priority, max, _): &_| priority <= highest && left_priority <= max;
             let Some((priority, _, right_max)) = infix(name).filter(fits) else { break };
             self.next += 1;
             let mut operands = vec![left, self.term(right_max)?];
-            while let Token::Sign(sign @ ("," | ";")) = *self.peek()
+            while let Lexeme::Sign(sign @ ("," | ";")) = *self.peek()
                 && sign == name
             {
                 self.next += 1;
@@ -124,40 +124,40 @@ impl<'s> RulesParser<'s> {
         self.next += 1;
         let operand_follows = matches!(
             self.tokens.get(self.next),
-            Some((Token::Name(_) | Token::Quoted(_), _)) if self.nesting <= 2
+            Some((Lexeme::Name(_) | Lexeme::Quoted(_), _)) if self.nesting <= 2
         );
         let kind = match token {
-            Token::Variable(name) => AstKind::Variable(name.to_owned()),
-            Token::Digits(digits) => AstKind::Integer(digits.parse().map_err(|_| {
+            Lexeme::Variable(name) => AstKind::Variable(name.to_owned()),
+            Lexeme::Digits(digits) => AstKind::Integer(digits.parse().map_err(|_| {
                 Diagnostic::new(start, format!("the largest integer is {}", i64::MAX))
             })?),
-            Token::Name(name @ ("include" | "table")) if operand_follows => {
+            Lexeme::Name(name @ ("include" | "table")) if operand_follows => {
                 self.prefix(name, 1000)?
             }
-            Token::Name(name) => self.compound(name.to_owned(), start)?,
-            Token::Quoted(text) => match integer(&text) {
+            Lexeme::Name(name) => self.compound(name.to_owned(), start)?,
+            Lexeme::Quoted(text) => match integer(&text) {
                 Some(value) => AstKind::Integer(value),
                 None => self.compound(text, start)?,
             },
-            Token::Sign(":-") => self.prefix(":-", 1199)?,
-            Token::Sign("\\+") => self.prefix("\\+", 900)?,
-            Token::Sign("-") => match self.term(0)? {
+            Lexeme::Sign(":-") => self.prefix(":-", 1199)?,
+            Lexeme::Sign("\\+") => self.prefix("\\+", 900)?,
+            Lexeme::Sign("-") => match self.term(0)? {
                 Ast { kind: AstKind::Integer(n), .. } => AstKind::Integer(n.saturating_neg()),
                 operand => AstKind::Compound("-".to_owned(), vec![operand]),
             },
-            Token::Sign("(") => {
+            Lexeme::Sign("(") => {
                 let inner = self.term(CLAUSE)?;
                 self.expect(")", "`)`")?;
                 return Ok(inner);
             }
-            Token::Sign("[") if self.accept("]") => AstKind::List(Vec::new(), None),
-            Token::Sign("[") => {
+            Lexeme::Sign("[") if self.accept("]") => AstKind::List(Vec::new(), None),
+            Lexeme::Sign("[") => {
                 let items = self.arguments()?;
                 let tail = self.accept("|").then(|| self.term(ARGUMENT)).transpose()?;
                 self.expect("]", if tail.is_some() { "`]`" } else { "`,`, `|` or `]`" })?;
                 AstKind::List(items, tail.map(Box::new))
             }
-            Token::Sign(_) | Token::End => return Err(Diagnostic::new(start, "expected a term")),
+            Lexeme::Sign(_) | Lexeme::End => return Err(Diagnostic::new(start, "expected a term")),
         };
         self.node(start, kind)
     }

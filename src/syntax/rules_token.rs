@@ -12,7 +12,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::{Diagnostic, Span};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Token<'s> {
+pub(super) enum Lexeme<'s> {
     Name(&'s str),
     Quoted(String),
     Variable(&'s str),
@@ -27,23 +27,23 @@ const SIGNS: [&str; 30] = [
     "!=", "=", "<", ">", "+", "-", "*", "/", ",", ";", "|", "(", ")", "[", "]", ".",
 ];
 
-/// The tokens of `text`, the last of which is [`Token::End`].
-pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Token<'_>, Span)>, Diagnostic> {
+/// The tokens of `text`, the last of which is [`Lexeme::End`].
+pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Lexeme<'_>, Span)>, Diagnostic> {
     let mut tokens = Vec::new();
     let (mut rest, mut end) = (text, 0);
     loop {
         rest = layout(rest).map_or(rest, |(rest, _)| rest);
         let start = text.len() - rest.len();
         let Some(first) = rest.chars().next() else {
-            tokens.push((Token::End, Span { file, start: end, end }));
+            tokens.push((Lexeme::End, Span { file, start: end, end }));
             return Ok(tokens);
         };
         let here = Span { file, start, end: start + first.len_utf8() };
         let mistake = |message: &str| Err(Diagnostic::new(here, message));
         let (after, token) = match token(rest) {
             _ if rest.starts_with("/*") => return mistake("this comment is never closed"),
-            Ok((_, Token::Sign("<="))) => return mistake("`<=` is written `=<`"),
-            Ok((_, Token::Sign("!="))) => return mistake("`!=` is written `\\=`"),
+            Ok((_, Lexeme::Sign("<="))) => return mistake("`<=` is written `=<`"),
+            Ok((_, Lexeme::Sign("!="))) => return mistake("`!=` is written `\\=`"),
             Ok(found) => found,
             Err(_) if matches!(first, '\'' | '"') => {
                 return mistake("this quote is not closed, or a `\\` escapes no quote or `\\`");
@@ -78,11 +78,11 @@ fn layout(input: &str) -> IResult<&str, usize> {
     many0_count(alt((take_while1(char::is_whitespace), line_comment, block_comment))).parse(input)
 }
 
-fn token(input: &str) -> IResult<&str, Token<'_>> {
+fn token(input: &str) -> IResult<&str, Lexeme<'_>> {
     alt((
-        digit1.map(Token::Digits),
-        name.map(Token::Name),
-        recognize((satisfy(|c| c == '_' || c.is_uppercase()), letters)).map(Token::Variable),
+        digit1.map(Lexeme::Digits),
+        name.map(Lexeme::Name),
+        recognize((satisfy(|c| c == '_' || c.is_uppercase()), letters)).map(Lexeme::Variable),
         |input| quoted(input, '\'', "'\\\n"),
         |input| quoted(input, '"', "\"\\\n"),
         sign,
@@ -100,14 +100,14 @@ fn name(input: &str) -> IResult<&str, &str> {
     recognize((part(), many0_count((char(':'), part())))).parse(input)
 }
 
-fn quoted<'s>(input: &'s str, quote: char, special: &str) -> IResult<&'s str, Token<'s>> {
+fn quoted<'s>(input: &'s str, quote: char, special: &str) -> IResult<&'s str, Lexeme<'s>> {
     let doubled = value(quote, (char(quote), char(quote)));
     let character = alt((none_of(special), preceded(char('\\'), one_of("'\"\\")), doubled));
     let text = many0(character).map(String::from_iter);
-    delimited(char(quote), text, char(quote)).map(Token::Quoted).parse(input)
+    delimited(char(quote), text, char(quote)).map(Lexeme::Quoted).parse(input)
 }
 
-fn sign(input: &str) -> IResult<&str, Token<'_>> {
+fn sign(input: &str) -> IResult<&str, Lexeme<'_>> {
     let sign = SIGNS.into_iter().find(|sign| input.starts_with(sign)).unwrap_or(".");
-    value(Token::Sign(sign), tag(sign)).parse(input)
+    value(Lexeme::Sign(sign), tag(sign)).parse(input)
 }

@@ -15,7 +15,7 @@ const CHARACTER_BYTES: usize = 4;
 const WORD_JOINER: char = '\u{2060}';
 
 /// A byte that is not UTF-8, and for which the text has a placeholder.
-struct Fault {
+struct InvalidBytes {
     /// The code points before the placeholder.
     position: usize,
     line: usize,
@@ -34,7 +34,7 @@ pub(super) struct Utf8Input<R> {
     /// Whether the text so far ends in a token, and not in a space.
     is_in_token: bool,
     /// `None` if a faulty byte is an error at once.
-    faults: Option<VecDeque<Fault>>,
+    faults: Option<VecDeque<InvalidBytes>>,
 }
 
 impl<R: BufRead> Utf8Input<R> {
@@ -82,7 +82,7 @@ impl<R: BufRead> Utf8Input<R> {
             let Some(faults) = &mut self.faults else {
                 return Err(not_utf8(&self.name, line, offset));
             };
-            faults.push_back(Fault { position, line, offset });
+            faults.push_back(InvalidBytes { position, line, offset });
             rest = &rest[1..];
             // A placeholder that is invisible leaves the sentence boundaries around it as they are.
             let touches_token = self.is_in_token || rest.first().is_some_and(u8::is_ascii_graphic);

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 
 use super::lexicon::{TokenInfo, TokenLexicon};
-use super::pretokenize::{Class, Span, ends_paragraph, line_breaks};
+use super::pretokenize::{Class, PreTokenSpan, ends_paragraph, line_breaks};
 use crate::corpus::{Sentence, normalize};
 use crate::hash;
 use crate::template::{ABSENT, Attribute, Columns};
@@ -46,7 +46,7 @@ pub(super) struct History {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PreToken {
-    pub(super) span: Span,
+    pub(super) span: PreTokenSpan,
     /// The hash of the normalized form in lower case.
     pub(super) form: u32,
     pub(super) class: Class,
@@ -122,7 +122,7 @@ impl<'a> Window<'a> {
     }
 
     /// Adds a pre-token. `lexicon` is the same in each call.
-    pub(super) fn push(&mut self, text: &str, span: Span, lexicon: &TokenLexicon) {
+    pub(super) fn push(&mut self, text: &str, span: PreTokenSpan, lexicon: &TokenLexicon) {
         let spelling = span.stand_in.unwrap_or(span.text(text));
         let cached = self.cache.get(spelling).copied();
         let Spelling { form, class, info, row } =

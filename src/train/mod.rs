@@ -20,7 +20,7 @@ mod unused_settings;
 mod vectors;
 
 pub(crate) use data::{keep_trees, supports};
-pub(crate) use plan::Plan;
+pub(crate) use plan::TrainingPlan;
 pub use trainer::Trainer;
 pub use treebank_report::Survey;
 pub(crate) use treebanks::Treebanks;

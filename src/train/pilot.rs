@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::joint::Joint;
 use super::steps::{Trained, Training};
-use super::{Plan, data};
+use super::{TrainingPlan, data};
 use crate::config::{BackendKind, Step};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
@@ -84,7 +84,7 @@ impl Training<'_> {
             &Filter::new(self.context.observer, |event| !matches!(event, Event::Warning(_)));
         let jackknifed = self.jackknifed.map(|sentences| fold.split(sentences).0);
         let pilot = Training {
-            plan: Plan { joint: self.plan.joint.for_pilot(), ..self.plan.clone() },
+            plan: TrainingPlan { joint: self.plan.joint.for_pilot(), ..self.plan.clone() },
             context: TrainContext { train, dev, observer, ..self.context },
             jackknifed: jackknifed.as_deref(),
             ..self.clone()
@@ -98,7 +98,11 @@ impl Training<'_> {
         let observer =
             &Filter::new(self.context.observer, |event| matches!(event, Event::Advance { .. }));
         let training = Training {
-            plan: Plan { steps: vec![Step::Parser], joint: Joint::Off, ..self.plan.clone() },
+            plan: TrainingPlan {
+                steps: vec![Step::Parser],
+                joint: Joint::Off,
+                ..self.plan.clone()
+            },
             context: TrainContext { train, dev, observer, ..self.context },
             ..self.clone()
         };

@@ -20,7 +20,7 @@ use crate::tokenizer::{Tokenizer, TokenizerSpec};
 use crate::transition::Grammar;
 
 #[derive(Clone)]
-pub(crate) struct Plan<'a> {
+pub(crate) struct TrainingPlan<'a> {
     /// The resolved settings.
     pub(crate) config: &'a Config,
     /// The model that training starts from.
@@ -38,7 +38,7 @@ pub(crate) struct Plan<'a> {
     pub(super) is_enriched: bool,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> TrainingPlan<'a> {
     pub(crate) fn new(
         config: &'a Config,
         treebanks: &Treebanks,

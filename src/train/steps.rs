@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 
-use super::Plan;
+use super::TrainingPlan;
 use crate::config::{Preset, Step};
 use crate::corpus::Sentence;
 use crate::error::Result;
@@ -18,7 +18,7 @@ use crate::tokenizer::Tokenizer;
 /// A plan with the data that it is carried out on.
 #[derive(Clone)]
 pub(super) struct Training<'a> {
-    pub(super) plan: Plan<'a>,
+    pub(super) plan: TrainingPlan<'a>,
     pub(super) context: TrainContext<'a>,
     /// What the model starts with: its record, its clusters, and the steps of an earlier model.
     pub(super) start: &'a Parts,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::steps::Training;
 use super::vectors::vectors;
-use super::{Plan, Treebanks, data};
+use super::{TrainingPlan, Treebanks, data};
 use crate::annotate::thread_count;
 use crate::config::{Config, Step};
 use crate::corpus::Sentence;
@@ -80,7 +80,7 @@ impl Trainer {
         let Self { config: given, mut treebanks, from, .. } = self;
         let (config, from) = (&given.resolved(), from.as_ref().map(|model| &*model.0));
         treebanks.select(config, observer)?;
-        let plan = Plan::new(config, &treebanks, from, observer)?;
+        let plan = TrainingPlan::new(config, &treebanks, from, observer)?;
         plan.warn_of_unused_settings(observer);
         let read_lexicon =
             || Lexicon::read_for(&config.lexicons, &treebanks.train, &treebanks.others, observer);
@@ -121,7 +121,10 @@ impl Trainer {
 
 /// The tokenizer for the raw text that word vectors are learned from, if there is such text. It is
 /// needed whether or not the model keeps a tokenizer.
-fn tokenizer_for_vectors(plan: &Plan, context: &TrainContext) -> Result<Option<Arc<Tokenizer>>> {
+fn tokenizer_for_vectors(
+    plan: &TrainingPlan,
+    context: &TrainContext,
+) -> Result<Option<Arc<Tokenizer>>> {
     match plan.from.and_then(|parts| parts.tokenizer.clone()) {
         _ if !plan.config.vectors.needs_tokenizer() => Ok(None),
         Some(kept) if !plan.trains(Step::Tokenizer) => Ok(Some(kept)),
@@ -130,7 +133,7 @@ fn tokenizer_for_vectors(plan: &Plan, context: &TrainContext) -> Result<Option<A
 }
 
 /// What a model records of its training.
-fn record(config: &Config, train: &[Sentence], plan: &Plan) -> Result<TrainingRecord> {
+fn record(config: &Config, train: &[Sentence], plan: &TrainingPlan) -> Result<TrainingRecord> {
     // A model can be the start for another language, but then none of its steps that know words stays.
     let keeps_words = |from: &&Parts| {
         from.tokenizer.is_some() && !plan.trains(Step::Tokenizer)

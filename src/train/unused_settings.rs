@@ -1,13 +1,13 @@
 //! Finds the settings that a training does not read, so that a user who gave one is told.
 
-use super::Plan;
+use super::TrainingPlan;
 use super::joint::Joint;
 use crate::config::{BackendKind, Preset, Step};
 use crate::parser::beam;
 use crate::progress::Observer;
 use crate::tokenizer::TokenizerKind;
 
-impl Plan<'_> {
+impl TrainingPlan<'_> {
     /// Warns of each given setting that this training does not read.
     pub(super) fn warn_of_unused_settings(&self, observer: &dyn Observer) {
         let mut reported = Vec::new();

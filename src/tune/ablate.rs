@@ -8,7 +8,7 @@ use super::tuner::{Measurement, Tuner, quiet};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::template;
-use crate::train::Plan;
+use crate::train::TrainingPlan;
 
 /// The parser with all its templates, and without each group in turn. It displays as a table.
 #[derive(Clone, Debug, Serialize)]
@@ -35,7 +35,7 @@ impl Tuner {
         let config = &self.trainer.config;
         let from = self.trainer.from.as_ref().map(|model| &*model.0);
         let mut groups =
-            template::groups(&mut Plan::parser_spec(config, from)?.templates().clone())?;
+            template::groups(&mut TrainingPlan::parser_spec(config, from)?.templates().clone())?;
         let mut rows = Vec::new();
         let mut train_without = |without: Option<String>| {
             let mut config = config.clone();

@@ -11,7 +11,7 @@ use crate::config::{Config, Program};
 use crate::parser::ParserSpec;
 use crate::progress::{Observer, Silent};
 use crate::syntax::Sources;
-use crate::train::{Plan, Trainer};
+use crate::train::{Trainer, TrainingPlan};
 
 pub(super) struct DistinctTrials<'t> {
     trainer: &'t Trainer,
@@ -30,7 +30,7 @@ impl<'t> DistinctTrials<'t> {
     pub(super) fn is_new(&mut self, config: &Config, changes: &[String]) -> bool {
         let (Trainer { treebanks, from, .. }, config) = (self.trainer, config.resolved());
         let from = from.as_ref().map(|model| &*model.0);
-        let Ok(plan) = Plan::new(&config, treebanks, from, &Silent) else { return true };
+        let Ok(plan) = TrainingPlan::new(&config, treebanks, from, &Silent) else { return true };
         for (key, _) in changes.iter().filter_map(|change| change.split_once('=')) {
             let reason = why_unused(&plan, key);
             let known = self.changed.entry(key.to_owned()).or_insert(reason);
@@ -48,14 +48,14 @@ impl<'t> DistinctTrials<'t> {
     }
 }
 
-fn why_unused(plan: &Plan, key: &str) -> Option<&'static str> {
+fn why_unused(plan: &TrainingPlan, key: &str) -> Option<&'static str> {
     let table = key.split_once('.').map_or(key, |(table, _)| table);
     let mut unused = plan.unused_settings();
     unused.find(|(keys, _)| keys.contains(&key) || keys.contains(&table)).map(|(_, reason)| reason)
 }
 
 /// The settings that `plan` reads, as TOML, with the defaults filled in.
-fn effective_settings(plan: &Plan) -> Option<String> {
+fn effective_settings(plan: &TrainingPlan) -> Option<String> {
     let named = |chosen: &mut Option<Program>, sources: &Sources| {
         if !matches!(chosen, Some(Program::Text { .. })) {
             *chosen = Some(Program::named(sources.name(0)));

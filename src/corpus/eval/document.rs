@@ -9,13 +9,13 @@ use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
 /// Bytes of a document's text.
-pub(super) type Span = Range<usize>;
+pub(super) type CharRange = Range<usize>;
 
 /// A word, with its location in the text of a document.
 pub(super) struct TextWord<'a> {
     pub(super) word: &'a Word,
     /// The span of its token.
-    pub(super) span: Span,
+    pub(super) span: CharRange,
     pub(super) in_multiword: bool,
     pub(super) sentence: usize,
     /// Its index in that sentence.
@@ -26,8 +26,8 @@ pub(super) struct Document<'a> {
     source: &'a [Sentence],
     /// The tokens without spaces, in NFD so that the normal form makes no difference.
     text: String,
-    pub(super) sentences: Vec<Span>,
-    pub(super) tokens: Vec<Span>,
+    pub(super) sentences: Vec<CharRange>,
+    pub(super) tokens: Vec<CharRange>,
     pub(super) words: Vec<TextWord<'a>>,
 }
 

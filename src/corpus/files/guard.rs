@@ -1,6 +1,6 @@
 //! Keeps a command from writing to a file that it reads.
 //!
-//! While a [`Guard`] exists, every regular file that is opened for reading or writing is recorded.
+//! While a [`OverwriteGuard`] exists, every regular file that is opened for reading or writing is recorded.
 //! Whichever of the two comes second is refused, so callers need not list their files or open them
 //! in any order. Files are compared by identity, so hard links, symbolic links and redirected
 //! standard streams are all recognised.
@@ -26,13 +26,13 @@ static OPENED: Mutex<OpenedFiles> = Mutex::new(OpenedFiles::EMPTY);
 
 /// A file or a standard stream.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stream {
+pub(crate) enum StandardStream {
     File(PathBuf),
     Stdin,
     Stdout,
 }
 
-impl Stream {
+impl StandardStream {
     /// The identity of the regular file behind the stream. A terminal, pipe or device has none, as
     /// it may be both read and written.
     fn identity(&self) -> Option<Handle> {
@@ -55,10 +55,10 @@ impl Stream {
 
 struct OpenedFiles {
     /// Inputs are kept by name, since a run may have more of them than it can keep open.
-    inputs: BTreeSet<Stream>,
-    outputs: Vec<(Stream, Handle)>,
+    inputs: BTreeSet<StandardStream>,
+    outputs: Vec<(StandardStream, Handle)>,
     /// The input that the command was asked to replace, and is now writing.
-    replaced: Option<Stream>,
+    replaced: Option<StandardStream>,
 }
 
 impl OpenedFiles {
@@ -70,19 +70,19 @@ fn record() -> Option<MutexGuard<'static, OpenedFiles>> {
 }
 
 /// Guards the files of one command, including its standard output, until it is dropped.
-pub(crate) struct Guard(());
+pub(crate) struct OverwriteGuard(());
 
-impl Guard {
+impl OverwriteGuard {
     pub(crate) fn start() -> Self {
         ACTIVE.store(true, Ordering::Release);
-        if let Some((mut record, stdout)) = record().zip(Stream::Stdout.identity()) {
-            record.outputs.push((Stream::Stdout, stdout));
+        if let Some((mut record, stdout)) = record().zip(StandardStream::Stdout.identity()) {
+            record.outputs.push((StandardStream::Stdout, stdout));
         }
         Self(())
     }
 }
 
-impl Drop for Guard {
+impl Drop for OverwriteGuard {
     fn drop(&mut self) {
         if let Some(mut record) = record() {
             *record = OpenedFiles::EMPTY;
@@ -92,7 +92,7 @@ impl Drop for Guard {
 }
 
 /// Records an input, and fails if it is an output.
-pub(crate) fn add_input(input: Stream) -> Result<()> {
+pub(crate) fn add_input(input: StandardStream) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
     let Some(identity) = input.identity() else { return Ok(()) };
     if let Some((output, _)) = record.outputs.iter().find(|(_, handle)| *handle == identity) {
@@ -105,9 +105,9 @@ pub(crate) fn add_input(input: Stream) -> Result<()> {
 /// Records an output, and fails if it is an input.
 pub(super) fn add_output(path: &Path) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
-    let output = Stream::File(path.to_owned());
+    let output = StandardStream::File(path.to_owned());
     let Some(identity) = output.identity() else { return Ok(()) };
-    let is_same_file = |input: &&Stream| input.identity().as_ref() == Some(&identity);
+    let is_same_file = |input: &&StandardStream| input.identity().as_ref() == Some(&identity);
     if let Some(input) = record.inputs.iter().find(is_same_file) {
         return Err(conflict(input, &output));
     }
@@ -118,7 +118,7 @@ pub(super) fn add_output(path: &Path) -> Result<()> {
 /// Records that the input at `path` will be replaced by the output that is now being written.
 pub(super) fn set_replaced(path: &Path) {
     if let Some(mut record) = record() {
-        record.replaced = Some(Stream::File(path.to_owned()));
+        record.replaced = Some(StandardStream::File(path.to_owned()));
     }
 }
 
@@ -127,11 +127,11 @@ pub(crate) fn is_being_replaced(path: &Path) -> bool {
     record().is_some_and(|record| record.replaced.as_ref().is_some_and(|file| file.is_file(path)))
 }
 
-fn conflict(input: &Stream, output: &Stream) -> Error {
-    let name = |stream: &Stream| match stream {
-        Stream::File(path) => path.display().to_string(),
-        Stream::Stdin => "standard input".to_owned(),
-        Stream::Stdout => "standard output".to_owned(),
+fn conflict(input: &StandardStream, output: &StandardStream) -> Error {
+    let name = |stream: &StandardStream| match stream {
+        StandardStream::File(path) => path.display().to_string(),
+        StandardStream::Stdin => "standard input".to_owned(),
+        StandardStream::Stdout => "standard output".to_owned(),
     };
     let (input, output) = (name(input), name(output));
     let what = match input == output {

@@ -7,14 +7,14 @@ use std::borrow::Cow;
 
 use super::format::{Format, Omission, RawEntry, most};
 use super::lines::NumberedLine;
-use super::tagset::{APERTIUM, Conversion, Tag, Tagset};
+use super::tagset::{APERTIUM, Conversion, Tag, TagMapping};
 
 /// The lemma that all personal pronouns share.
 const PRONOUN_LEMMA: &str = "prpers";
 /// Digits that tell the lemmas of homonyms apart.
 const HOMONYM_MARKS: [char; 9] = ['¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
-pub(super) struct Apertium(Tagset);
+pub(super) struct Apertium(TagMapping);
 
 /// The byte offsets of `mark` in `text` where no backslash escapes it.
 fn find_unescaped(text: &str, mark: char) -> impl Iterator<Item = usize> {
@@ -80,7 +80,7 @@ fn is_nominal_with_suffixes(tags: &str, rest: &str) -> bool {
 
 impl Apertium {
     pub(super) fn new() -> Self {
-        Self(Tagset::new(APERTIUM))
+        Self(TagMapping::new(APERTIUM))
     }
 
     pub(super) fn matches(sample: &[NumberedLine]) -> bool {

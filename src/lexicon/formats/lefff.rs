@@ -9,13 +9,13 @@ use std::iter::repeat;
 
 use super::format::{Format, NOT_WORDS, Omission, RawEntry, most};
 use super::lines::NumberedLine;
-use super::tagset::{Conversion, LEFFF, Tag, Tagset};
+use super::tagset::{Conversion, LEFFF, Tag, TagMapping};
 
 /// The letters of a code, by what they tell: tense and mood, person, gender, and number.
 const DIMENSIONS: [&str; 4] = ["PFIJCYSTKGW", "123", "mf", "sp"];
 
 pub(super) struct Lefff {
-    tagset: Tagset,
+    tagset: TagMapping,
     separator: char,
     /// The columns of the category, the lemma and the code.
     columns: [usize; 3],
@@ -37,7 +37,7 @@ fn is_placeholder(word: &str) -> bool {
 
 impl Lefff {
     pub(super) fn detect(rows: &[Vec<Cow<str>>], separator: char) -> Option<Self> {
-        let tagset = Tagset::new(LEFFF);
+        let tagset = TagMapping::new(LEFFF);
         let is_mlex = most(rows, |row| (3..=4).contains(&row.len()) && tagset.is_category(&row[1]));
         let is_lex = |row: &Vec<Cow<str>>| {
             row.len() > 4 && tagset.is_category(&row[2]) && row[3].starts_with('[')

@@ -42,7 +42,7 @@ struct TagRule {
 }
 
 #[derive(Default)]
-pub(super) struct Tagset {
+pub(super) struct TagMapping {
     rules: HashMap<&'static str, TagRule>,
     /// The rules for tags that occur together, the longest first.
     combinations: Vec<(Vec<&'static str>, TagRule)>,
@@ -59,7 +59,7 @@ pub(super) fn known_features() -> impl Iterator<Item = &'static str> {
     rules.flat_map(|(_, right)| right.split_whitespace()).filter(|word| word.contains('='))
 }
 
-impl Tagset {
+impl TagMapping {
     pub(super) fn new(text: &'static str) -> Self {
         let mut tagset = Self::default();
         for (left, right) in sides(text) {
@@ -157,7 +157,7 @@ fn mark_finite(features: &mut BTreeMap<String, BTreeSet<&str>>) {
 
 #[cfg(test)]
 mod tests {
-    use super::{APERTIUM, LEFFF, Tagset, UNIMORPH, sides};
+    use super::{APERTIUM, LEFFF, TagMapping, UNIMORPH, sides};
     use crate::lexicon::formats::spelling::UPOS;
 
     #[test]
@@ -165,7 +165,7 @@ mod tests {
         for text in [APERTIUM, LEFFF, UNIMORPH] {
             let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('%'));
             assert_eq!(sides(text).count(), lines.count());
-            let Tagset { rules, combinations } = Tagset::new(text);
+            let TagMapping { rules, combinations } = TagMapping::new(text);
             for rule in rules.values().chain(combinations.iter().map(|(_, rule)| rule)) {
                 assert!(rule.upos.iter().all(|upos| UPOS.contains(upos)), "{:?}", rule.upos);
                 let is_capital = |word: &str| word.starts_with(|c: char| !c.is_lowercase());

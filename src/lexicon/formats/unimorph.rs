@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::format::{Format, NOT_WORDS, Omission, RawEntry, most};
 use super::lines::NumberedLine;
 use super::table::Sample;
-use super::tagset::{Conversion, Tag, Tagset, UNIMORPH};
+use super::tagset::{Conversion, Tag, TagMapping, UNIMORPH};
 
 /// What a word can agree with: its name in versions 3 and 4, and its layer in UD.
 const ARGUMENTS: [(&str, &str, &str); 7] = [
@@ -34,7 +34,7 @@ const ABBREVIATIONS: [(&str, &str); 16] = [
 const SEPARATORS: [char; 5] = [';', '|', ',', '(', ')'];
 
 pub(super) struct UniMorph {
-    tagset: Tagset,
+    tagset: TagMapping,
     separator: char,
     /// The columns of the lemma, the form and the features.
     columns: [usize; 3],
@@ -55,7 +55,7 @@ fn flat_argument(name: &str) -> Option<Vec<Tag<'static>>> {
 }
 
 /// Whether a column of `rows` holds UniMorph's features.
-fn holds_features(tagset: &Tagset, rows: &[Vec<Cow<str>>], column: usize) -> bool {
+fn holds_features(tagset: &TagMapping, rows: &[Vec<Cow<str>>], column: usize) -> bool {
     let has_category =
         |cell: &Cow<str>| cell.to_uppercase().split(SEPARATORS).any(|tag| tagset.is_category(tag));
     // Lone tags such as `N` and `ADJ` may belong to any tag set.
@@ -67,11 +67,11 @@ fn holds_features(tagset: &Tagset, rows: &[Vec<Cow<str>>], column: usize) -> boo
 impl UniMorph {
     /// Whether `rows` start with the features, which leaves the order of lemma and form open.
     pub(super) fn has_features_first(rows: &[Vec<Cow<str>>]) -> bool {
-        holds_features(&Tagset::new(UNIMORPH), rows, 0)
+        holds_features(&TagMapping::new(UNIMORPH), rows, 0)
     }
 
     pub(super) fn detect(&Sample { rows, separator, header, .. }: &Sample) -> Option<Self> {
-        let tagset = Tagset::new(UNIMORPH);
+        let tagset = TagMapping::new(UNIMORPH);
         let has_features = |&[_, _, column]: &[usize; 3]| holds_features(&tagset, rows, column);
         let columns = match header {
             Some(header) => [header.lemma?, header.form, header.upos.or(header.feats)?],

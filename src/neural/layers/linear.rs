@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::neural::tensor::{
-    Graph, Matrix, Parameter, Tensor, View, WeightLayout, Weights, add_product,
+    Graph, Matrix, MatrixView, Parameter, Tensor, WeightLayout, Weights, add_product,
 };
 use crate::progress::Observer;
 
@@ -31,7 +31,7 @@ impl Linear {
     pub(crate) fn compute(self, weights: &Weights, input: &[f32]) -> Matrix {
         let matrix = &weights[self.matrix];
         let mut output = Matrix::repeat(&weights[self.bias].data, input.len() / matrix.rows);
-        add_product(&mut output.data, View::new(input, matrix.rows), matrix.view());
+        add_product(&mut output.data, MatrixView::new(input, matrix.rows), matrix.view());
         output
     }
 

@@ -35,11 +35,14 @@ impl Matrix {
         &mut self.data[rows.start * self.columns..rows.end * self.columns]
     }
 
-    pub(crate) fn block(&self, rows: Range<usize>) -> View<'_> {
-        View::new(&self.data[rows.start * self.columns..rows.end * self.columns], self.columns)
+    pub(crate) fn block(&self, rows: Range<usize>) -> MatrixView<'_> {
+        MatrixView::new(
+            &self.data[rows.start * self.columns..rows.end * self.columns],
+            self.columns,
+        )
     }
 
-    pub(crate) fn view(&self) -> View<'_> {
+    pub(crate) fn view(&self) -> MatrixView<'_> {
         self.block(0..self.rows)
     }
 
@@ -88,7 +91,7 @@ impl Matrix {
 /// A borrowed matrix, possibly transposed. `data` holds at least `rows * columns` values, and the
 /// strides reach no further.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct MatrixView<'a> {
     data: &'a [f32],
     rows: usize,
     columns: usize,
@@ -96,7 +99,7 @@ pub(crate) struct View<'a> {
     column_stride: isize,
 }
 
-impl<'a> View<'a> {
+impl<'a> MatrixView<'a> {
     pub(crate) fn new(data: &'a [f32], columns: usize) -> Self {
         let rows = data.len() / columns;
         Self { data, rows, columns, row_stride: columns as isize, column_stride: 1 }
@@ -107,7 +110,7 @@ impl<'a> View<'a> {
         Self { rows: self.columns, columns: self.rows, row_stride, column_stride, ..self }
     }
 
-    pub(crate) fn times(self, right: View<'_>) -> Matrix {
+    pub(crate) fn times(self, right: MatrixView<'_>) -> Matrix {
         let mut result = Matrix::zeros(self.rows, right.columns);
         add_product(&mut result.data, self, right);
         result
@@ -116,7 +119,7 @@ impl<'a> View<'a> {
 
 /// `sum += left * right`
 #[allow(unsafe_code, reason = "gemm, ten times as fast as plain loops, takes only pointers")]
-pub(crate) fn add_product(sum: &mut [f32], left: View, right: View<'_>) {
+pub(crate) fn add_product(sum: &mut [f32], left: MatrixView, right: MatrixView<'_>) {
     assert_eq!((left.columns, sum.len()), (right.rows, left.rows * right.columns));
     // SAFETY: the views stay inside their slices by construction, the shapes agree, and `sum` is
     // borrowed exclusively.

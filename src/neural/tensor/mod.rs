@@ -13,5 +13,5 @@ pub(super) use math::{
 };
 pub(crate) use math::{best, log_softmax};
 pub use matrix::prepare_for_fork;
-pub(super) use matrix::{Matrix, View, add_product};
+pub(super) use matrix::{Matrix, MatrixView, add_product};
 pub(super) use weights::{Gradient, Parameter, WeightLayout, Weights};

@@ -6,4 +6,4 @@ mod scan;
 mod urls;
 
 pub(crate) use chars::{CharKind, Class, char_kind, ends_paragraph, line_breaks};
-pub(crate) use scan::{Span, scan_all, scan_run, skip_gap};
+pub(crate) use scan::{PreTokenSpan, scan_all, scan_run, skip_gap};

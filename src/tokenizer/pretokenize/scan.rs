@@ -12,7 +12,7 @@ const JOINER: char = '\u{200d}';
 
 /// Where a pre-token and the gap after it lie, in bytes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
+pub(crate) struct PreTokenSpan {
     pub(crate) start: usize,
     pub(crate) end: usize,
     /// The start of the next pre-token, or the end of the text.
@@ -23,7 +23,7 @@ pub(crate) struct Span {
     pub(crate) stand_in: Option<&'static str>,
 }
 
-impl Span {
+impl PreTokenSpan {
     #[inline]
     pub(crate) fn text(self, text: &str) -> &str {
         &text[self.start..self.end]
@@ -85,7 +85,12 @@ fn pre_token_end(text: &str, start: usize, first: CharKind) -> usize {
 
 /// Fills `spans` with the pre-tokens from the one at `start` up to the next space. Returns `false`
 /// if text yet to be read could change the result, which cannot happen if `text` is `complete`.
-pub(crate) fn scan_run(text: &str, start: usize, complete: bool, spans: &mut Vec<Span>) -> bool {
+pub(crate) fn scan_run(
+    text: &str,
+    start: usize,
+    complete: bool,
+    spans: &mut Vec<PreTokenSpan>,
+) -> bool {
     spans.clear();
     let mut following = skip_gap(text, start);
     while let Some((start, first)) = following {
@@ -96,7 +101,13 @@ pub(crate) fn scan_run(text: &str, start: usize, complete: bool, spans: &mut Vec
         let has_space = gap == " " || gap.contains(char::is_whitespace);
         let wrapped = (first == CharKind::Unspaced || second == CharKind::Unspaced)
             && !gap.contains(|c: char| c.is_whitespace() && c != '\n' && c != '\r');
-        spans.push(Span { start, end, next, spaced: has_space && !wrapped, stand_in: None });
+        spans.push(PreTokenSpan {
+            start,
+            end,
+            next,
+            spaced: has_space && !wrapped,
+            stand_in: None,
+        });
         if has_space || spans.len() == MAX_RUN {
             break;
         }
@@ -106,7 +117,7 @@ pub(crate) fn scan_run(text: &str, start: usize, complete: bool, spans: &mut Vec
 }
 
 /// Calls `each` with every pre-token of a complete text.
-pub(crate) fn scan_all(text: &str, mut each: impl FnMut(Span)) {
+pub(crate) fn scan_all(text: &str, mut each: impl FnMut(PreTokenSpan)) {
     let (mut spans, mut start) = (Vec::new(), 0);
     while scan_run(text, start, true, &mut spans)
         && let Some(last) = spans.last()
@@ -117,7 +128,7 @@ pub(crate) fn scan_all(text: &str, mut each: impl FnMut(Span)) {
 }
 
 /// Makes one pre-token of each URL or the like in a run without spaces.
-fn merge_urls(text: &str, spans: &mut Vec<Span>) {
+fn merge_urls(text: &str, spans: &mut Vec<PreTokenSpan>) {
     let [first, .., last] = spans[..] else { return };
     let run = &text[first.start..last.end];
     // U+037E is a semicolon in NFC.
@@ -126,12 +137,12 @@ fn merge_urls(text: &str, spans: &mut Vec<Span>) {
     }
     let parts: Vec<_> = spans.iter().map(|span| normalize(span.text(text))).collect();
     let (mut merged, mut index) = (Vec::with_capacity(spans.len()), 0);
-    while let Some(&Span { start, .. }) = spans.get(index) {
+    while let Some(&PreTokenSpan { start, .. }) = spans.get(index) {
         let found = super::urls::find(&parts, index)
             .filter(|(length, _)| spans[index + length - 1].end - start <= MAX_URL_BYTES);
         let (length, stand_in) = found.unzip();
         index += length.unwrap_or(1);
-        merged.push(Span { start, stand_in, ..spans[index - 1] });
+        merged.push(PreTokenSpan { start, stand_in, ..spans[index - 1] });
     }
     *spans = merged;
 }

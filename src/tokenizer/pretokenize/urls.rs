@@ -8,11 +8,11 @@ use super::chars::{CharKind, char_kind};
 /// The most pre-tokens before the `@` of an e-mail address.
 const MAX_MAILBOX: usize = 32;
 
-type Parts<'a> = [Cow<'a, str>];
+type UrlParts<'a> = [Cow<'a, str>];
 
 /// The length in pre-tokens and the stand-in of the URL or the like that starts at `parts[index]`.
 /// `parts` are the normalized pre-tokens of a run without spaces.
-pub(super) fn find(parts: &Parts<'_>, index: usize) -> Option<(usize, &'static str)> {
+pub(super) fn find(parts: &UrlParts<'_>, index: usize) -> Option<(usize, &'static str)> {
     let rest = &parts[index..];
     let after_word = || index > 0 && parts[index - 1].ends_with(char::is_alphabetic);
     (url(rest).zip(Some("<url>")))
@@ -25,11 +25,11 @@ fn is_word(part: &str) -> bool {
     part.chars().next().is_some_and(|c| matches!(char_kind(c), CharKind::Letter | CharKind::Digit))
 }
 
-fn starts_with(parts: &Parts<'_>, start: &[&str]) -> bool {
+fn starts_with(parts: &UrlParts<'_>, start: &[&str]) -> bool {
     parts.len() > start.len() && parts.iter().zip(start).all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
-fn url(parts: &Parts<'_>) -> Option<usize> {
+fn url(parts: &UrlParts<'_>) -> Option<usize> {
     let head = if starts_with(parts, &["www", "."]) {
         2
     } else if is_word(&parts[0]) && starts_with(&parts[1..], &[":", "/", "/"]) {
@@ -55,7 +55,7 @@ fn url(parts: &Parts<'_>) -> Option<usize> {
 }
 
 /// The length of the words at the start of `parts` and the `links` between them.
-fn linked(parts: &Parts<'_>, links: &[&str]) -> Option<usize> {
+fn linked(parts: &UrlParts<'_>, links: &[&str]) -> Option<usize> {
     let inside = |part: &&Cow<'_, str>| is_word(part) || links.contains(&&***part);
     let length = parts.iter().take(MAX_MAILBOX).take_while(inside).count();
     let doubled = parts[..length].windows(2).position(|pair| pair[0] == "." && pair[1] == ".");
@@ -63,18 +63,18 @@ fn linked(parts: &Parts<'_>, links: &[&str]) -> Option<usize> {
     is_word(&parts[0]).then_some(last + 1)
 }
 
-fn email(parts: &Parts<'_>) -> Option<usize> {
+fn email(parts: &UrlParts<'_>) -> Option<usize> {
     let mailbox = linked(parts, &[".", "_", "-", "+", "%"])?;
     let host = parts.get(mailbox + 1..).filter(|_| parts[mailbox] == "@")?;
     Some(mailbox + 1 + linked(host, &[".", "-", "_"])?)
 }
 
-fn hashtag(parts: &Parts<'_>) -> Option<usize> {
+fn hashtag(parts: &UrlParts<'_>) -> Option<usize> {
     let named = matches!(&*parts[0], "#" | "@") && parts.get(1)?.starts_with(char::is_alphabetic);
     linked(&parts[1..], &["_"]).filter(|_| named).map(|length| length + 1)
 }
 
-fn emoticon(parts: &Parts<'_>, alone: bool, after_word: bool) -> Option<usize> {
+fn emoticon(parts: &UrlParts<'_>, alone: bool, after_word: bool) -> Option<usize> {
     let (mouth, nose) = match parts {
         [eyes, nose @ .., mouth] if matches!(&**eyes, ":" | ";") => (&**mouth, nose),
         _ => return None,

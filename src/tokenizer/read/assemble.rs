@@ -9,7 +9,7 @@ use super::tokenized::Tokenized;
 use crate::corpus::misc::escape_spaces;
 use crate::corpus::{Multiword, Word};
 use crate::tokenizer::multiword::SplitRule;
-use crate::tokenizer::pretokenize::{CharKind, Span, char_kind, line_breaks};
+use crate::tokenizer::pretokenize::{CharKind, PreTokenSpan, char_kind, line_breaks};
 use crate::tokenizer::window::PreToken;
 
 /// How raw text is read and what is recorded of it.
@@ -55,7 +55,7 @@ fn form(written: &str) -> Cow<'_, str> {
 pub(super) fn spelling<'a>(text: &'a str, pre_tokens: &[PreToken]) -> Cow<'a, str> {
     let (first, last) = (pre_tokens[0].span, pre_tokens[pre_tokens.len() - 1].span);
     let inner = pre_tokens[..pre_tokens.len() - 1].iter().map(|pre_token| pre_token.span);
-    let gap = |span: Span| if span.spaced { " " } else { "" };
+    let gap = |span: PreTokenSpan| if span.spaced { " " } else { "" };
     if inner.clone().all(|span| span.gap(text) == gap(span)) {
         return form(&text[first.start..last.end]);
     }

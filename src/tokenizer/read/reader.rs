@@ -14,7 +14,7 @@ use crate::progress::Observer;
 use crate::tokenizer::classifier::log_odds;
 use crate::tokenizer::features::{KeyExtractor, Question};
 use crate::tokenizer::pretokenize::{
-    CharKind, Span, char_kind, ends_paragraph, line_breaks, scan_run, skip_gap,
+    CharKind, PreTokenSpan, char_kind, ends_paragraph, line_breaks, scan_run, skip_gap,
 };
 use crate::tokenizer::trained::Tokenizer;
 use crate::tokenizer::utf8::Utf8Input;
@@ -43,7 +43,7 @@ pub(crate) struct TextReader<'a, R> {
     assembled: usize,
     /// The text that was read beyond a fault, from that fault on.
     beyond: String,
-    spans: Vec<Span>,
+    spans: Vec<PreTokenSpan>,
     window: Window<'a>,
     /// The number of pre-tokens in the window whose boundary is labelled.
     labelled: usize,
@@ -168,7 +168,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
 
     /// Whether a pre-token is too long to read on. With `skip_errors` the limit is higher, so that
     /// the end of its sentence can be found and only that sentence is left out.
-    fn is_refused(&self, span: Span) -> bool {
+    fn is_refused(&self, span: PreTokenSpan) -> bool {
         span.end - span.start > if self.skip_errors { MAX_BYTES } else { MAX_TOKEN_BYTES }
     }
 

@@ -1,7 +1,7 @@
 //! Runs a grammar on all short sentences, for `dyparse check` and before training.
 
 use super::costs::compare_costs;
-use super::graph::{Explorer, Graph};
+use super::graph::{ConfigurationGraph, Explorer};
 use super::report::{Finding, Problem, Report};
 use super::test_sentences::TestInputs;
 use crate::corpus::Sentence;
@@ -93,7 +93,7 @@ impl Grammar {
         let machine = Machine::compile(self, &labels)?;
         let (explorer, mut risks) = (Explorer::approximate(&machine), Vec::new());
         each_length(&machine, |words, budget| {
-            let Graph { problems, used_rules, .. } =
+            let ConfigurationGraph { problems, used_rules, .. } =
                 explorer.explore(&Sentence::from_forms(vec!["_"; words]), budget);
             for (problem, actions) in problems.iter().filter(|found| !found.0.allows_training()) {
                 let rule = actions.last().map(|action| machine.rule(*action).name.clone());

@@ -6,7 +6,7 @@
 
 use hashbrown::HashSet;
 
-use super::graph::{ActionEdge, Explorer, Graph};
+use super::graph::{ActionEdge, ConfigurationGraph, Explorer};
 use super::report::{Finding, Problem, show_arc};
 use super::test_sentences::TestInputs;
 use crate::corpus::{Labels, Sentence};
@@ -56,7 +56,7 @@ fn compare_exactly(oracle: &Oracle) -> Agreement {
             if graph.problems.iter().any(|(problem, _)| !problem.allows_training()) {
                 return Ok(0);
             } else if graph.is_complete {
-                let comparison = Comparison { oracle, inputs, sentence, graph };
+                let comparison = CostCheck { oracle, inputs, sentence, graph };
                 compared += comparison.run(MAX_COMPARED / sentences.len(), &mut random)?;
             }
         }
@@ -65,14 +65,14 @@ fn compare_exactly(oracle: &Oracle) -> Agreement {
 }
 
 /// The comparison for one sentence.
-struct Comparison<'c> {
+struct CostCheck<'c> {
     oracle: &'c Oracle<'c>,
     inputs: &'c TestInputs,
     sentence: &'c Sentence,
-    graph: &'c Graph,
+    graph: &'c ConfigurationGraph,
 }
 
-impl Comparison<'_> {
+impl CostCheck<'_> {
     /// Compares the costs in about `most` configurations that offer a choice, over all gold trees.
     fn run(&self, most: usize, random: &mut Random) -> Agreement {
         let (graph, trees) = (self.graph, self.gold_trees(random));
@@ -156,7 +156,7 @@ impl Comparison<'_> {
 
 /// Finds the most arcs of one gold tree that can still be built from each node.
 struct Exhaustive<'e> {
-    graph: &'e Graph,
+    graph: &'e ConfigurationGraph,
     inputs: &'e TestInputs,
     gold: &'e Configuration,
     /// Whether arcs between words count when they are built after a change of mode. Such a mode may

@@ -24,7 +24,7 @@ pub(super) struct ActionEdge {
 
 /// The nodes are the configurations, in order of their distance from the first.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct ConfigurationGraph {
     /// How each node was first reached.
     parents: Vec<Option<(usize, Action)>>,
     pub(super) edges: Vec<Vec<ActionEdge>>,
@@ -37,7 +37,7 @@ pub(super) struct Graph {
     pub(super) is_complete: bool,
 }
 
-impl Graph {
+impl ConfigurationGraph {
     /// The actions that lead to `node` by a shortest way.
     pub(super) fn path(&self, node: usize) -> Vec<Action> {
         let links = std::iter::successors(self.parents[node], |&(parent, _)| self.parents[parent]);
@@ -104,13 +104,13 @@ impl<'e> Explorer<'e> {
     }
 
     /// Explores `sentence` breadth first, and takes the transitions that it tries from `budget`.
-    pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> Graph {
+    pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> ConfigurationGraph {
         let (machine, columns) = (self.machine, self.machine.columns(sentence));
         let start = Configuration::start(machine, sentence.words.len());
         let mut key = Vec::new();
         self.write_key(&start, &mut key);
         let mut nodes: HashMap<_, _> = [(key.clone(), 0)].into_iter().collect();
-        let mut graph = Graph { parents: vec![None], ..Graph::default() };
+        let mut graph = ConfigurationGraph { parents: vec![None], ..ConfigurationGraph::default() };
         let mut queue = VecDeque::from([start]);
         while *budget > 0
             && let Some(current) = queue.pop_front()

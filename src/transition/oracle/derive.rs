@@ -3,7 +3,7 @@
 //! arcs are lifted until it can.
 
 use super::base::{Failure, Oracle, Target};
-use super::search::Search;
+use super::search::DerivationSearch;
 use crate::corpus::{NO_LABEL, Sentence};
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::Action;
@@ -36,7 +36,7 @@ impl Oracle<'_> {
         match self.attempt(&target, &mut 0) {
             result @ (Ok(_) | Err(Failure::Error(_))) => result,
             result if !self.may_derive(&target.tree) => result,
-            _ => Search::new(self, &Target { tree, ..target }).run(&mut 0),
+            _ => DerivationSearch::new(self, &Target { tree, ..target }).run(&mut 0),
         }
     }
 
@@ -86,7 +86,7 @@ impl Oracle<'_> {
         match self.declared {
             _ if !self.may_derive(&target.tree) => Err(Failure::NotDerivable),
             Some(predicate) => self.follow(predicate, target, work),
-            None => Search::new(self, target).run(work),
+            None => DerivationSearch::new(self, target).run(work),
         }
     }
 }

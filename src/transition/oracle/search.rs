@@ -39,7 +39,7 @@ struct Cell {
     free_arcs: u64,
     left: u32,
     right: u32,
-    /// Its newest entry in [`Search::dependents`].
+    /// Its newest entry in [`DerivationSearch::dependents`].
     newest: u32,
     below: u32,
     /// The number of cells from this one down, and their hash.
@@ -71,7 +71,7 @@ struct SearchState {
     arcs: u32,
     /// The crossing pairs of unbuilt arcs, less those at the start.
     crossings: i64,
-    /// Its entry in [`Search::history`].
+    /// Its entry in [`DerivationSearch::history`].
     history: u32,
 }
 
@@ -83,7 +83,7 @@ enum BeamEnd {
     OutOfWork,
 }
 
-pub(super) struct Search<'s> {
+pub(super) struct DerivationSearch<'s> {
     oracle: &'s Oracle<'s>,
     tree: &'s GoldTree,
     columns: &'s Columns,
@@ -97,7 +97,7 @@ pub(super) struct Search<'s> {
     work: usize,
 }
 
-impl<'s> Search<'s> {
+impl<'s> DerivationSearch<'s> {
     pub(super) fn new(oracle: &'s Oracle<'s>, Target { tree, columns, .. }: &'s Target) -> Self {
         let words = tree.words();
         let mut cells = vec![END; words as usize + 1];
@@ -349,7 +349,7 @@ fn stacked(cell: Cell, below: u32, cells: &[Cell]) -> Cell {
     Cell { below, len: under.len + 1, hash, ..cell }
 }
 
-struct StateView<'s>(&'s Search<'s>, &'s SearchState);
+struct StateView<'s>(&'s DerivationSearch<'s>, &'s SearchState);
 
 impl View for StateView<'_> {
     fn fact(&self, slot: Slot, fact: Fact) -> u32 {
