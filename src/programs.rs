@@ -1,4 +1,5 @@
-//! Grammars, template files and queries, loaded and examined without training.
+//! Loads and checks programs without training. A program is a text in one of dyparse's own languages: a
+//! grammar, which defines a transition system, a template file, or a query.
 
 use strum::{Display, EnumString, VariantNames};
 
@@ -15,7 +16,7 @@ impl Grammar {
     /// The name of the grammar that training uses unless it is given another.
     pub const DEFAULT: &str = "swap";
 
-    /// Reads a grammar with all that it includes.
+    /// Reads a grammar with all that it includes. This one is faulty, because it can swap for ever:
     ///
     /// ```
     /// use dyparse::{Grammar, Program};
@@ -37,7 +38,8 @@ impl Grammar {
 }
 
 impl Query {
-    /// Compiles a goal. It can call the predicates of `program`, which may be a grammar.
+    /// Compiles a goal. It can call the predicates of `program`, which may be a grammar. The built-in
+    /// `form` gives forms in lower case.
     ///
     /// ```
     /// use dyparse::{Binding, Program, Query};
@@ -56,7 +58,7 @@ impl Query {
     }
 }
 
-/// A step or back end that reads templates. Each has its own addresses.
+/// A step or back end that reads templates. Each has its own names for words, such as `s0` or `head`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = Error::unknown_name::<Self>)]
 #[non_exhaustive]
@@ -100,7 +102,8 @@ impl Templates {
         Language::Features.shipped().iter().map(|(name, _)| *name)
     }
 
-    /// The consumer that it is written for, as inferred from the marks and addresses that it uses.
+    /// The consumer that it is written for, as inferred from marks such as `move:` and names such as `s0`.
+    /// Without any, it is the beam.
     pub fn consumer(&self) -> Result<Consumer> {
         let names = template::leading_names(&mut self.0.clone())?;
         let uses = |marks: &[&str]| names.iter().any(|name| marks.contains(&name.as_str()));
@@ -117,7 +120,7 @@ impl Templates {
         })
     }
 
-    /// Compiles it, and counts its distinct templates. Only the beam parser's depend on `grammar`.
+    /// Compiles it, and counts its distinct templates. `grammar` is read only for [`Consumer::Beam`].
     pub fn check(&self, consumer: Consumer, grammar: &Grammar) -> Result<usize> {
         match consumer {
             Consumer::Beam => Ok(self.signature(grammar)?.templates()),
@@ -127,7 +130,7 @@ impl Templates {
         }
     }
 
-    /// The features, tags and labels that it names, to look for in a treebank.
+    /// The morphological features, tags and labels that it names. One that a treebank lacks may be misspelt.
     pub fn literals(&self) -> Result<Literals> {
         Literals::of_templates(self.0.clone())
     }

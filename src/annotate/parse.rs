@@ -21,7 +21,7 @@ pub(super) fn request<'a>(
 ) -> Request<'a> {
     Request {
         clusters: &step.clusters,
-        network: input.network.as_deref(),
+        network: input.network_output.as_deref(),
         keep_arcs: options.keep_arcs,
         width: options.beam,
         threshold: options.threshold,

@@ -1,5 +1,6 @@
-//! Runs the steps on a batch of sentences. Every entry point comes through [`Pipeline::annotate`], so
-//! all of them apply all options.
+//! Runs the steps on a batch of sentences. Every entry point that annotates comes through
+//! [`Pipeline::annotate`], so all of them apply all options. A [`Record`] holds a sentence and what the steps
+//! so far have computed for it, and a [`Worker`] holds one thread's buffers.
 
 use std::sync::Arc;
 
@@ -18,14 +19,14 @@ use crate::model::{LentWorker, Model, Worker};
 use crate::parser::beam::Scorer;
 use crate::progress::Observer;
 
-/// The records of a batch. A sentence at fault has its error in place of its record.
+/// The records of a batch. Where a step fails or is cancelled, its error takes the record's place.
 type Batch = [Result<Record>];
 
-/// The steps of some models, with the options under which they run.
+/// The steps of one model, or of a blend of several, with the options under which they run.
 pub(super) struct Pipeline {
     pub(super) steps: Steps,
     pub(super) options: ParseOptions,
-    /// The first model. All its annotators share its pool of workers.
+    /// The first model, which keeps the idle workers between calls.
     model: Model,
 }
 
@@ -43,7 +44,7 @@ impl Pipeline {
 
     /// Tags and parses a batch. Each step finishes the whole batch before the next one starts.
     ///
-    /// With a `scorer`, there must be one parser, and it must have the beam back end.
+    /// A `scorer` is a user's own scorer of transitions. It needs one parser, with the beam back end.
     pub(super) fn annotate(
         &self,
         batch: &mut Batch,
@@ -57,16 +58,17 @@ impl Pipeline {
             parse(record, parsers, options, scorer.as_deref_mut(), worker, observer)
         });
         each(batch, observer, |record| {
-            self.tag_with_network(record, worker);
+            self.apply_neural_tags(record, worker);
             Ok(())
         });
     }
 
-    /// Runs the steps that come before the parsers.
+    /// Runs the steps that come before the parsers. `trace` and `explain` call it too, to get a parser's input.
     pub(super) fn prepare(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
         each(batch, observer, |record| {
             self.check(&record.sentence)?;
             drop_outdated(record, &self.options, !self.steps.parsers.is_empty());
+            // A model that stands in for that of another language says so in each sentence.
             if let Some(note) = &self.steps.back_off {
                 record.sentence.put_comment("back_off", note);
             }
@@ -78,6 +80,7 @@ impl Pipeline {
         }
     }
 
+    /// Fails if the sentence is too long, or if arcs that are to be kept can be part of no tree.
     fn check(&self, sentence: &Sentence) -> Result<()> {
         if sentence.words.len() > MAX_SENTENCE_WORDS {
             let message = format!("a sentence may have {MAX_SENTENCE_WORDS} words");
@@ -101,8 +104,9 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Lets the neural tagger replace the linear tagger's tags and lemmas, in all trees.
-    fn tag_with_network(&self, record: &mut Record, worker: &mut Worker) {
+    /// Replaces the linear tagger's tags and lemmas, in each of the k best trees, by those that the neural
+    /// tagger chooses from the network output that [`Self::tag`] stored.
+    fn apply_neural_tags(&self, record: &mut Record, worker: &mut Worker) {
         let Record { sentence, given_words, tagger_output, further_trees, .. } = record;
         if let Some(TaggerStep { neural: Some((tagger, _)), clusters, .. }) = &self.steps.tagger
             && let Some(output) = tagger_output.take()
@@ -113,7 +117,7 @@ impl Pipeline {
         }
     }
 
-    /// What the words of `sentence` say about its language. It is empty without `check_language`.
+    /// What the words of `sentence` say about its language. It is empty unless the options ask for that check.
     pub(super) fn language_evidence(&self, sentence: &Sentence) -> LanguageEvidence {
         let step = self.steps.language_check.as_ref();
         step.map(|step| LanguageEvidence::of(sentence, &step.tagger, step.training_words))
@@ -131,7 +135,7 @@ impl Pipeline {
     }
 }
 
-/// Runs one step on each sentence that has words and is not at fault yet.
+/// Runs one step on each sentence that has words and has not failed yet.
 fn each(
     batch: &mut Batch,
     observer: &dyn Observer,
@@ -158,13 +162,13 @@ fn add_parser_input(
     let retagged =
         if are_tags_known { None } else { replace_unknown_tags(record, step, &mut worker.tagger) };
     let shared = record.tagger_output.clone().filter(|_| step.shares_network && retagged.is_none());
-    let network = match (&step.network, shared) {
+    let network_output = match (&step.network, shared) {
         (Some(network), None) => {
             let sentence = retagged.as_ref().unwrap_or(&record.sentence);
             Some(Arc::new(network.run(sentence, &step.clusters, observer)?))
         }
         (_, shared) => shared,
     };
-    record.parser_inputs.push(ParserInput { retagged, network });
+    record.parser_inputs.push(ParserInput { retagged, network_output });
     Ok(())
 }

@@ -29,7 +29,7 @@ pub(super) struct Record {
 pub(super) struct ParserInput {
     /// A copy of the sentence with other tags, if the parser does not know the sentence's own.
     pub(super) retagged: Option<Sentence>,
-    pub(super) network: Option<Arc<NetworkOutput>>,
+    pub(super) network_output: Option<Arc<NetworkOutput>>,
 }
 
 impl Record {

@@ -1,7 +1,8 @@
 //! A compact map from forms to their entries, which is searched in the bytes that a model stores.
 //!
-//! The forms are sorted and front-coded: each is stored as what it adds to the one before, and each
-//! lemma as what it adds to its form. Every sixteenth form is stored whole, so that a binary search
+//! The forms are sorted and front-coded: each is stored as the length of the prefix that it shares with
+//! the form before, and its rest. Each lemma is coded against its form in the same way.
+//! Every sixteenth form is stored whole, so that a binary search
 //! can start there. Unlike the automata of the `fst` crate, the bytes can be checked in one pass,
 //! so a forged model cannot cause a panic.
 
@@ -13,17 +14,17 @@ use crate::corpus::field::DELIMITERS;
 use crate::error::Result;
 use crate::stored::{LexiconEntry, LexiconForm, require};
 
-/// The most entries of a form that are kept.
+/// The most entries that a form may have. Whoever builds the map has to leave out the others.
 pub(super) const MAX_ENTRIES: usize = 100;
 /// The number of forms in a block, whose first form is stored whole. Part of the model format.
 const BLOCK: usize = 16;
 
-/// One analysis of a form, with the number of times that it was seen.
+/// One analysis of a form, decoded from a [`LexiconEntry`], with its count in the lexicon's files.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct FormEntry {
     /// Empty if the lexicon gives no lemma.
     pub(super) lemma: CompactString,
-    /// An index into the lexicon's categories.
+    /// An index into the lexicon's categories, each of which is a UPOS with its features.
     pub(super) category: u32,
     pub(super) count: u32,
 }
@@ -37,7 +38,7 @@ pub(super) struct Forms {
     len: usize,
 }
 
-/// The length of the longest common prefix that ends between two characters.
+/// The length in bytes of the longest common prefix that ends on a character boundary.
 pub(super) fn shared_length(left: &str, right: &str) -> usize {
     left.chars().zip(right.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
@@ -94,7 +95,7 @@ impl Forms {
         self.len == 0
     }
 
-    /// The entries of a form in exactly this spelling.
+    /// The entries of a form with no change of case.
     pub(super) fn get(&self, form: &str) -> Vec<FormEntry> {
         self.find(form).and_then(|bytes| entries(form, bytes)).unwrap_or_default()
     }
@@ -130,7 +131,8 @@ impl Forms {
         Arc::unwrap_or_clone(self.bytes)
     }
 
-    /// Checks and indexes the bytes of a model whose lexicon has this many `categories`.
+    /// Indexes the bytes of a model whose lexicon has this many `categories`, and checks that each entry can
+    /// be decoded. The order is not checked, because a wrong one only makes look-ups fail.
     pub(super) fn from_bytes(bytes: Vec<u8>, categories: usize) -> Result<Self> {
         let is_valid = |entry: &FormEntry| {
             (entry.category as usize) < categories && !entry.lemma.contains(DELIMITERS)

@@ -8,7 +8,7 @@ use super::WeightTable;
 use super::weights::{MAX_CLASSES, Weights, fingerprint, lanes};
 use crate::simd;
 
-/// The size of a plain update. It is above 1 so that resumed weights can keep their fractions.
+/// Weights are fixed-point numbers, in which this integer stands for 1, the size of one update.
 pub(crate) const UNIT: i32 = 16;
 
 /// Where a feature's weights are. A sparse row holds pairs of a class and its weight.
@@ -24,17 +24,19 @@ const DENSE: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Perceptron {
+    /// The number of classes.
     width: usize,
-    /// Open addressing with linear probing, at most half full.
+    /// A hash table with a header for each feature. It uses linear probing, and is at most half full.
     rows: Vec<RowHeader>,
     count: usize,
+    /// The contents of all rows, including the class numbers of the sparse ones.
     weights: Vec<i32>,
     /// For each weight, the sum of its updates times the clock at each (Daumé 2006).
     timed: Vec<i64>,
     clock: i64,
-    salt: u32,
-    dropped_below: u32,
-    level: Level,
+    dropout_seed: u32,
+    dropout_threshold: u32,
+    simd_level: Level,
 }
 
 impl Perceptron {
@@ -45,20 +47,31 @@ impl Perceptron {
 
     pub(crate) fn new(width: usize) -> Self {
         assert!(width <= MAX_CLASSES);
-        let (rows, level) = (vec![RowHeader::default(); 1 << 10], simd::level());
+        let (rows, simd_level) = (vec![RowHeader::default(); 1 << 10], simd::level());
         let (weights, timed) = (Vec::new(), Vec::new());
-        Self { width, rows, count: 0, weights, timed, clock: 1, salt: 0, dropped_below: 0, level }
+        Self {
+            width,
+            rows,
+            count: 0,
+            weights,
+            timed,
+            clock: 1,
+            dropout_seed: 0,
+            dropout_threshold: 0,
+            simd_level,
+        }
     }
 
     /// Starts from a frozen table. The classes keep their numbers, and `width` may add more.
     pub(crate) fn resume(table: &WeightTable, width: usize) -> Self {
+        // Weights that are set at time 0 count fully in the average.
         let mut perceptron = Self { clock: 0, ..Self::new(width) };
         let scale = UNIT as f32 / table.unit();
         for slot in &table.slots {
             table.weights(slot, |(class, weight)| {
                 if class < width {
                     let amount = (f32::from(weight) * scale).round() as i32;
-                    perceptron.change(slot.fingerprint, class, amount);
+                    perceptron.update_feature(slot.fingerprint, class, amount);
                 }
             });
         }
@@ -73,13 +86,13 @@ impl Perceptron {
     /// Feature dropout: until the next call, hides a share `rate` of features, chosen by `seed`,
     /// from scores and updates. Call it with a new seed for each sentence.
     pub(crate) fn drop_out(&mut self, rate: f32, seed: u64) {
-        self.salt = seed as u32;
-        self.dropped_below = (f64::from(rate) * f64::from(u32::MAX)) as u32;
+        self.dropout_seed = seed as u32;
+        self.dropout_threshold = (f64::from(rate) * f64::from(u32::MAX)) as u32;
     }
 
     #[inline(always)]
     fn is_kept(&self, fingerprint: u32) -> bool {
-        (fingerprint ^ self.salt).wrapping_mul(0x9e37_79b1) >= self.dropped_below
+        (fingerprint ^ self.dropout_seed).wrapping_mul(0x9e37_79b1) >= self.dropout_threshold
     }
 
     /// Adds `amount`, usually plus or minus [`UNIT`], to each key's weight for `class`.
@@ -87,7 +100,7 @@ impl Perceptron {
         assert!(class < self.width);
         for fingerprint in keys.iter().copied().map(fingerprint) {
             if self.is_kept(fingerprint) {
-                self.change(fingerprint, class, amount);
+                self.update_feature(fingerprint, class, amount);
             }
         }
     }
@@ -103,7 +116,7 @@ impl Perceptron {
         slot
     }
 
-    fn change(&mut self, fingerprint: u32, class: usize, amount: i32) {
+    fn update_feature(&mut self, fingerprint: u32, class: usize, amount: i32) {
         if 2 * self.count >= self.rows.len() {
             let larger = vec![RowHeader::default(); 2 * self.rows.len()];
             for row in std::mem::replace(&mut self.rows, larger) {
@@ -116,14 +129,14 @@ impl Perceptron {
         let slot = self.slot(fingerprint);
         let mut row = RowHeader { fingerprint, ..self.rows[slot] };
         self.count += usize::from(row.length == 0);
-        let place = self.place(&mut row, class);
+        let place = self.weight_index(&mut row, class);
         self.rows[slot] = row;
         self.weights[place] += amount;
         self.timed[place] += i64::from(amount) * self.clock;
     }
 
-    /// The index of the row's weight for `class`, made if need be.
-    fn place(&mut self, row: &mut RowHeader, class: usize) -> usize {
+    /// The index of the row's weight for `class`, which is added to the row if it is missing.
+    fn weight_index(&mut self, row: &mut RowHeader, class: usize) -> usize {
         if row.length == DENSE {
             return row.start as usize + class;
         }
@@ -158,27 +171,27 @@ impl Perceptron {
         pair + 1
     }
 
-    /// The classes of a row with their averaged weights, in updates.
+    /// The classes of a row with their averaged weights, on the scale where one update is 1.
     fn averages(&self, row: RowHeader) -> impl Iterator<Item = (usize, f32)> {
         let (start, dense) = (row.start as usize, row.length == DENSE);
         (0..if dense { self.width } else { row.length as usize }).map(move |index| {
             let place = if dense { start + index } else { start + 2 * index + 1 };
             let class = if dense { index } else { self.weights[place - 1] as usize };
-            let late = self.timed[place] as f64 / self.clock as f64;
-            (class, (f64::from(self.weights[place]) - late) as f32 / UNIT as f32)
+            let correction = self.timed[place] as f64 / self.clock as f64;
+            (class, (f64::from(self.weights[place]) - correction) as f32 / UNIT as f32)
         })
     }
 
-    /// The largest unit at which all averaged weights fit into a byte. Tables whose scores are
-    /// added up must be frozen with the same unit: take the smallest of theirs.
-    pub(crate) fn finest_unit(&self) -> f32 {
+    /// The largest factor by which the averaged weights can be multiplied and still fit into a byte. Tables
+    /// whose scores are added up must be frozen with the same factor: take the smallest of theirs.
+    pub(crate) fn largest_scale(&self) -> f32 {
         let weights = self.rows.iter().flat_map(|&row| self.averages(row));
         127.0 / weights.fold(1.0, |largest, (_, weight)| weight.abs().max(largest))
     }
 
-    /// The averaged weights, rounded to bytes of `unit` points for each update and clipped. Rows
-    /// in which no weight reaches `prune` updates are left out. `prune` is capped at half of the
-    /// largest weight, or data that is learned in a few updates would lose all its rows.
+    /// Quantizes each averaged weight to the byte `round(weight * unit)`, clipped at 127. A feature is left
+    /// out if all its averaged weights are smaller in magnitude than `prune`. That threshold is capped at
+    /// half of the largest weight, because data that is learned in a few updates would otherwise lose all.
     pub(crate) fn freeze(&self, unit: f32, prune: f32) -> WeightTable {
         self.freeze_thinned(unit, prune, 0.0)
     }
@@ -206,7 +219,7 @@ impl Perceptron {
     fn add_rows(&self, keys: &[u64], scores: &mut [i32]) {
         let mask = self.rows.len() - 1;
         for keys in keys.chunks(64) {
-            // Without branches, the first probes of all keys wait for memory together.
+            // This loop has no branches, so that the cache misses of the first probes overlap.
             let (mut found, mut count) = ([(0, RowHeader::default()); 64], 0);
             for fingerprint in keys.iter().copied().map(fingerprint) {
                 let row = self.rows[fingerprint as usize & mask];
@@ -217,6 +230,7 @@ impl Perceptron {
                 if row.fingerprint != *fingerprint {
                     *row = self.rows[self.slot(*fingerprint)];
                 }
+                // This load brings the row into the cache for the next loop.
                 std::hint::black_box(self.weights[row.start as usize]);
             }
             for (_, row) in &found[..count] {
@@ -245,7 +259,7 @@ impl Weights for Perceptron {
 
     fn add(&self, keys: &[u64], scores: &mut [i32]) {
         assert_eq!(scores.len(), lanes(self.width));
-        dispatch!(self.level, _simd => self.add_rows(keys, scores));
+        dispatch!(self.simd_level, _simd => self.add_rows(keys, scores));
     }
 
     #[inline]

@@ -23,7 +23,7 @@ impl LogicProgram {
         let mut program = Self { symbols: Symbols::reserved(), ..Self::default() };
         let (mut definitions, mut directives) = (Vec::new(), Vec::new());
         for clause in clauses {
-            match clause.parts() {
+            match clause.as_compound() {
                 Some((":-", [directive])) => directives.push(directive),
                 Some((":-", [head, body])) => {
                     definitions.push((program.declare(head, builtins)?, head, Some(body)));
@@ -32,7 +32,7 @@ impl LogicProgram {
             }
         }
         for directive in directives {
-            let Some(("table", [tables])) = directive.parts() else {
+            let Some(("table", [tables])) = directive.as_compound() else {
                 return Err(directive.error("the directives are `table` and `include`"));
             };
             tables.conjuncts().iter().try_for_each(|table| program.set_table_mode(table))?;
@@ -55,7 +55,8 @@ impl LogicProgram {
 
     /// The index of the predicate that `head` defines, which is added if it is new.
     fn declare(&mut self, head: &Ast, builtins: &[Builtin]) -> Result<usize> {
-        let (name, arguments) = head.parts().ok_or_else(|| head.error("expected a clause"))?;
+        let (name, arguments) =
+            head.as_compound().ok_or_else(|| head.error("expected a clause"))?;
         let arity = arguments.len();
         if !name.starts_with(|c: char| c == '$' || c.is_alphabetic()) {
             return Err(head.error(format!("a clause cannot define `{name}`")));
@@ -73,14 +74,14 @@ impl LogicProgram {
     /// Applies `:- table cost(_, min)`. The form `cost/2` changes nothing, as all calls are tabled.
     fn set_table_mode(&mut self, table: &Ast) -> Result<()> {
         let usage = || table.error("expected a form such as `cost(_, _, min)`");
-        let (name, arguments) = table.parts().ok_or_else(usage)?;
+        let (name, arguments) = table.as_compound().ok_or_else(usage)?;
         if name == "/" {
             return Ok(());
         }
         let unknown = || self.unknown(table.span, (name, arguments.len()), &[]);
         let index = self.find(name, arguments.len()).ok_or_else(unknown)?;
         for (position, argument) in arguments.iter().enumerate() {
-            let choice = match argument.parts() {
+            let choice = match argument.as_compound() {
                 None => continue,
                 Some(("min", [])) => Operator::Min,
                 Some(("max", [])) => Operator::Max,
@@ -110,7 +111,7 @@ impl ClauseCompiler<'_> {
     fn clause(mut self, head: &Ast, body: Option<&Ast>) -> Result<()> {
         let end = self.emit(head, Goal::Answer, 0)?;
         let body = body.map_or(Ok(end), |body| self.goal(body, end))?;
-        let head = self.patterns(head.parts().map_or(&[], |(_, arguments)| arguments));
+        let head = self.patterns(head.as_compound().map_or(&[], |(_, arguments)| arguments));
         let variables = self.variables.len() as u32;
         self.program.predicates[self.predicate].clauses.push(Clause { head, body, variables });
         Ok(())
@@ -126,7 +127,7 @@ impl ClauseCompiler<'_> {
 
     /// Compiles `ast` to continue at `next`, and returns its first instruction.
     fn goal(&mut self, ast: &Ast, next: usize) -> Result<usize> {
-        let (name, arguments) = ast.parts().ok_or_else(|| ast.error("expected a goal"))?;
+        let (name, arguments) = ast.as_compound().ok_or_else(|| ast.error("expected a goal"))?;
         if let Some(callee) = self.program.find(name, arguments.len()) {
             let call = Dependency { span: ast.span, is_negative: self.is_negative };
             self.program.calls.add_edge(self.predicate.into(), callee.into(), call);
@@ -168,7 +169,7 @@ impl ClauseCompiler<'_> {
     fn disjunction(&mut self, ast: &Ast, branches: &[Ast], next: usize) -> Result<usize> {
         let mut targets = Vec::new();
         for branch in branches.iter().rev() {
-            if let Some(("->", [test, _])) = branch.parts() {
+            if let Some(("->", [test, _])) = branch.as_compound() {
                 targets.reverse();
                 let later = self.emit(ast, Goal::Either(targets), next)?;
                 let otherwise = self.negation(test)?;
@@ -235,8 +236,8 @@ impl ClauseCompiler<'_> {
 
     fn expression(&mut self, ast: &Ast) -> Result<Expression> {
         let apply = |operator, left, right| Expression::Apply(operator, Box::new([left, right]));
-        let operator = ast.parts().and_then(|(name, _)| name.parse().ok());
-        Ok(match (ast.parts(), operator) {
+        let operator = ast.as_compound().and_then(|(name, _)| name.parse().ok());
+        Ok(match (ast.as_compound(), operator) {
             (None | Some(("root", [])), _) => Expression::Value(self.pattern(ast)),
             (Some(("abs", [value])), _) => Expression::Absolute(Box::new(self.expression(value)?)),
             (Some(("-", [value])), _) => {

@@ -1,9 +1,10 @@
 //! The model file: a zip archive with a checksum for each entry.
 //!
-//! `dyparse.json` gives the format, the record of the training and the names of the parts. Each
-//! part is one entry with a type of [`stored`]. `sources/` repeats the grammar and templates for
-//! people to read. Entries are not compressed, so that opening is quick and a file holds no more
-//! than its size.
+//! `dyparse.json` gives the format's version, facts about the training and the names of the parts. Each
+//! part is one entry, which holds a type of the module [`stored`]. `joint` is the sentence splitter,
+//! `network` the parser's network, and `reviser` the neural tagger, with its network unless it shares the
+//! parser's. `sources/` repeats the grammar and templates for people to read. Entries are not compressed,
+//! and `zip` is built without decompression, so that opening is quick and no file is a zip bomb.
 
 use std::io::{Cursor, Read, Seek, Write};
 use std::sync::Arc;
@@ -24,8 +25,10 @@ use crate::tagger::NeuralTagger;
 
 const MANIFEST: &str = "dyparse.json";
 const MAX_ENTRY_BYTES: u64 = 4 << 30;
+/// More copies of sources than a real model has.
+const MAX_SOURCES: usize = 256;
 
-/// The result of a call into `zip`, `serde` or a part. [`read`] and [`write()`] word its error.
+/// The result of a call into `zip`, `serde` or a part. [`read`] and [`write()`] add context to its error.
 type AnyResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
@@ -34,7 +37,7 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
         let names = entries.iter().map(|(name, _)| name.clone()).collect();
         let mut training = parts.record.clone();
         if parts.format == Some(1) {
-            // Format 1 recorded the folders of files too.
+            // The settings of format 1 have the whole paths of the user's files, which must not be passed on.
             training.settings = Config::from_toml(&training.settings)?.redacted().to_toml()?;
         }
         let manifest = Manifest { format: FORMAT, parts: names, training };
@@ -83,7 +86,8 @@ pub(super) fn read(input: impl Read + Seek, name: &str) -> Result<Parts> {
         Error::Model(format!("{name} is damaged, or is no dyparse model: {cause}"))
     };
     let mut zip = ZipArchive::new(input).map_err(|cause| damaged(cause.into()))?;
-    let manifest = entry(&mut zip, MANIFEST).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+    let manifest =
+        read_entry(&mut zip, MANIFEST).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
     let manifest: serde_json::Value = manifest.map_err(damaged)?;
     if let Some(format) = manifest["format"].as_u64().filter(|&format| format > FORMAT) {
         return Err(Error::Model(format!(
@@ -99,7 +103,7 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     // The neural tagger is restored last, because it is checked against the tagger and the networks.
     names.sort_by_key(|name| name == "reviser");
     for name in &names {
-        let mut bytes = entry(zip, name)?;
+        let mut bytes = read_entry(zip, name)?;
         if format == 1 {
             upgrade_templates(name, &mut bytes)
                 .map_err(|cause| format!("part {name:?}: {cause}"))?;
@@ -114,10 +118,10 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
         // Format 1 does not record the parser's tags, but they came from the tagger.
         parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger);
     }
-    // Reading an entry checks its checksum.
+    // Nothing uses the copies of the sources. They are read so that their checksums reveal any damage.
     let copies = zip.file_names().flatten().filter(|name| name.starts_with("sources/"));
-    for name in copies.map(|name| name.to_string()).take(256).collect::<Vec<_>>() {
-        entry(zip, &name)?;
+    for name in copies.map(|name| name.to_string()).take(MAX_SOURCES).collect::<Vec<_>>() {
+        read_entry(zip, &name)?;
     }
     Ok(parts)
 }
@@ -157,8 +161,8 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Rewrites the templates in a part of format 1, so that they mean what they did in that format.
-/// They are the first field of each part that has some, except that a beam's grammar comes before.
+/// Rewrites the templates in a part of format 1, where the `f` of `feats[f]` was never a variable, to
+/// `feats["f"]`. The templates are the first field of their part, except in `beam`, where the grammar is.
 fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> AnyResult<()> {
     let take = postcard::take_from_bytes::<stored::Sources>;
     let start = match part {
@@ -173,11 +177,12 @@ fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> AnyResult<()> {
     Ok(())
 }
 
-fn entry(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> AnyResult<Vec<u8>> {
+fn read_entry(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> AnyResult<Vec<u8>> {
     let mut file = zip.by_name(name).map_err(|cause| format!("{name}: {cause}"))?;
     if file.size() > MAX_ENTRY_BYTES {
         return Err(format!("{name}: larger than the limit of {MAX_ENTRY_BYTES} bytes").into());
     }
+    // The declared size may be forged, so not all of it is reserved.
     let mut bytes = Vec::with_capacity(file.size().min(64 << 20) as usize);
     file.read_to_end(&mut bytes).map_err(|cause| format!("{name}: {cause}"))?;
     Ok(bytes)

@@ -17,11 +17,11 @@ pub(crate) fn read_clauses(sources: &mut Sources) -> Result<Vec<Ast>, Diagnostic
     let mut pending = parse(sources, 0)?;
     pending.reverse();
     while let Some(clause) = pending.pop() {
-        let directive = match clause.parts() {
+        let directive = match clause.as_compound() {
             Some((":-", [directive])) => directive,
             _ => &clause,
         };
-        let Some(("include", [name])) = directive.parts() else {
+        let Some(("include", [name])) = directive.as_compound() else {
             clauses.push(clause);
             continue;
         };
@@ -73,8 +73,8 @@ impl<'s> RulesParser<'s> {
         self.tokens[self.next].1
     }
 
-    fn accept(&mut self, sign: &'static str) -> bool {
-        let found = *self.peek() == Lexeme::Sign(sign);
+    fn accept(&mut self, symbol: &'static str) -> bool {
+        let found = *self.peek() == Lexeme::Symbol(symbol);
         self.next += usize::from(found);
         found
     }
@@ -83,14 +83,14 @@ impl<'s> RulesParser<'s> {
         Diagnostic::new(self.span(), format!("expected {what}"))
     }
 
-    fn expect(&mut self, sign: &'static str, what: &str) -> Result<(), Diagnostic> {
-        if self.accept(sign) { Ok(()) } else { Err(self.expected(what)) }
+    fn expect(&mut self, symbol: &'static str, what: &str) -> Result<(), Diagnostic> {
+        if self.accept(symbol) { Ok(()) } else { Err(self.expected(what)) }
     }
 
     /// The term that reaches from `start` to the last token read.
     fn node(&self, start: Span, kind: AstKind) -> Result<Ast, Diagnostic> {
         let node = Ast::new(Span { end: self.tokens[self.next - 1].1.end, ..start }, kind);
-        if node.depth > MAX_NESTING { Err(too_deep(start)) } else { Ok(node) }
+        if node.height > MAX_NESTING { Err(too_deep(start)) } else { Ok(node) }
     }
 
     /// A term whose operators have a priority of at most `highest`.
@@ -101,13 +101,13 @@ impl<'s> RulesParser<'s> {
             return Err(too_deep(start));
         }
         let (mut left, mut left_priority) = (self.primary()?, 0);
-        while let Lexeme::Sign(name) | Lexeme::Name(name) = *self.peek() {
+        while let Lexeme::Symbol(name) | Lexeme::Name(name) = *self.peek() {
             let fits = |&(priority, max, _): &_| priority <= highest && left_priority <= max;
             let Some((priority, _, right_max)) = infix(name).filter(fits) else { break };
             self.next += 1;
             let mut operands = vec![left, self.term(right_max)?];
-            while let Lexeme::Sign(sign @ ("," | ";")) = *self.peek()
-                && sign == name
+            while let Lexeme::Symbol(symbol @ ("," | ";")) = *self.peek()
+                && symbol == name
             {
                 self.next += 1;
                 operands.push(self.term(right_max)?);
@@ -139,25 +139,27 @@ impl<'s> RulesParser<'s> {
                 Some(value) => AstKind::Integer(value),
                 None => self.compound(text, start)?,
             },
-            Lexeme::Sign(":-") => self.prefix(":-", 1199)?,
-            Lexeme::Sign("\\+") => self.prefix("\\+", 900)?,
-            Lexeme::Sign("-") => match self.term(0)? {
+            Lexeme::Symbol(":-") => self.prefix(":-", 1199)?,
+            Lexeme::Symbol("\\+") => self.prefix("\\+", 900)?,
+            Lexeme::Symbol("-") => match self.term(0)? {
                 Ast { kind: AstKind::Integer(n), .. } => AstKind::Integer(n.saturating_neg()),
                 operand => AstKind::Compound("-".to_owned(), vec![operand]),
             },
-            Lexeme::Sign("(") => {
+            Lexeme::Symbol("(") => {
                 let inner = self.term(CLAUSE)?;
                 self.expect(")", "`)`")?;
                 return Ok(inner);
             }
-            Lexeme::Sign("[") if self.accept("]") => AstKind::List(Vec::new(), None),
-            Lexeme::Sign("[") => {
+            Lexeme::Symbol("[") if self.accept("]") => AstKind::List(Vec::new(), None),
+            Lexeme::Symbol("[") => {
                 let items = self.arguments()?;
                 let tail = self.accept("|").then(|| self.term(ARGUMENT)).transpose()?;
                 self.expect("]", if tail.is_some() { "`]`" } else { "`,`, `|` or `]`" })?;
                 AstKind::List(items, tail.map(Box::new))
             }
-            Lexeme::Sign(_) | Lexeme::End => return Err(Diagnostic::new(start, "expected a term")),
+            Lexeme::Symbol(_) | Lexeme::End => {
+                return Err(Diagnostic::new(start, "expected a term"));
+            }
         };
         self.node(start, kind)
     }

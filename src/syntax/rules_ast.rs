@@ -5,7 +5,8 @@ use std::fmt;
 use super::rules_token::quote;
 use super::{Diagnostic, Span};
 
-/// Priorities are as in Prolog, where lower binds tighter. An argument binds tighter than a comma.
+/// The highest operator priority that an argument, and a whole clause, may have without parentheses. As in
+/// Prolog, a lower priority binds tighter.
 pub(super) const ARGUMENT: u32 = 999;
 pub(super) const CLAUSE: u32 = 1200;
 
@@ -14,7 +15,8 @@ pub(super) const CLAUSE: u32 = 1200;
 pub(crate) struct Ast {
     pub(crate) span: Span,
     pub(crate) kind: AstKind,
-    pub(super) depth: usize,
+    /// The height of this term's tree, for the limit on nesting.
+    pub(super) height: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -29,8 +31,8 @@ pub(crate) enum AstKind {
 
 impl Ast {
     pub(crate) fn new(span: Span, kind: AstKind) -> Self {
-        let mut node = Self { span, kind, depth: 0 };
-        node.depth = 1 + node.children().map(|child| child.depth).max().unwrap_or(0);
+        let mut node = Self { span, kind, height: 0 };
+        node.height = 1 + node.children().map(|child| child.height).max().unwrap_or(0);
         node
     }
 
@@ -39,7 +41,7 @@ impl Ast {
     }
 
     /// The name and arguments of an atom or compound term.
-    pub(crate) fn parts(&self) -> Option<(&str, &[Ast])> {
+    pub(crate) fn as_compound(&self) -> Option<(&str, &[Ast])> {
         match &self.kind {
             AstKind::Compound(name, arguments) => Some((name, arguments)),
             _ => None,
@@ -60,7 +62,7 @@ impl Ast {
     }
 
     /// The name of a variable other than `_`.
-    pub(crate) fn variable(&self) -> Option<&str> {
+    pub(crate) fn named_variable(&self) -> Option<&str> {
         match &self.kind {
             AstKind::Variable(name) if name != "_" => Some(name),
             _ => None,
@@ -69,7 +71,7 @@ impl Ast {
 
     /// The terms that commas join, or this term alone.
     pub(crate) fn conjuncts(&self) -> &[Ast] {
-        match self.parts() {
+        match self.as_compound() {
             Some((",", items)) => items,
             _ => std::slice::from_ref(self),
         }
@@ -94,7 +96,8 @@ impl Ast {
     }
 }
 
-/// The priority of an infix operator, and the highest that its left and right operands may have.
+/// The priority of an infix operator, and the highest priorities that its left and right operands may have.
+/// `::` and `-->` are not Prolog's: they write a transition as `name :: before --> after`.
 pub(super) fn infix(name: &str) -> Option<(u32, u32, u32)> {
     Some(match name {
         ":-" => (CLAUSE, 1199, 1199),
@@ -118,7 +121,7 @@ impl fmt::Display for Ast {
     }
 }
 
-/// The text of `node`, in brackets if its operator's priority is above `highest`.
+/// The text of `node`, in parentheses if its operator's priority is above `highest`.
 fn show(node: &Ast, highest: u32) -> String {
     let list = |nodes: &[Ast], highest, separator: &str| {
         nodes.iter().map(|node| show(node, highest)).collect::<Vec<_>>().join(separator)

@@ -1,4 +1,4 @@
-//! The tokens of `.rules` files.
+//! The lexer for `.rules` files, whose syntax is that of Prolog.
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
@@ -13,21 +13,23 @@ use super::{Diagnostic, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Lexeme<'s> {
+    /// An atom without quotes. It starts with a letter that is not upper case.
     Name(&'s str),
     Quoted(String),
     Variable(&'s str),
     Digits(&'s str),
-    Sign(&'static str),
+    Symbol(&'static str),
     End,
 }
 
-/// Longer signs come before their prefixes, so that the first match is the longest.
-const SIGNS: [&str; 30] = [
+/// Operators and punctuation. Longer ones come before their prefixes, so that the first match is the
+/// longest. `<=` and `!=` are here only so that they are refused with a hint.
+const SYMBOLS: [&str; 30] = [
     "-->", "=:=", "=\\=", "\\==", ":-", "::", "->", "\\+", "\\=", "==", "=<", ">=", "//", "<=",
     "!=", "=", "<", ">", "+", "-", "*", "/", ",", ";", "|", "(", ")", "[", "]", ".",
 ];
 
-/// The tokens of `text`, the last of which is [`Lexeme::End`].
+/// The tokens of `text`, the last of which is [`Lexeme::End`]. `file` is its index in the `Sources`.
 pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Lexeme<'_>, Span)>, Diagnostic> {
     let mut tokens = Vec::new();
     let (mut rest, mut end) = (text, 0);
@@ -42,8 +44,8 @@ pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Lexeme<'_>, Span)>,
         let mistake = |message: &str| Err(Diagnostic::new(here, message));
         let (after, token) = match token(rest) {
             _ if rest.starts_with("/*") => return mistake("this comment is never closed"),
-            Ok((_, Lexeme::Sign("<="))) => return mistake("`<=` is written `=<`"),
-            Ok((_, Lexeme::Sign("!="))) => return mistake("`!=` is written `\\=`"),
+            Ok((_, Lexeme::Symbol("<="))) => return mistake("`<=` is written `=<`"),
+            Ok((_, Lexeme::Symbol("!="))) => return mistake("`!=` is written `\\=`"),
             Ok(found) => found,
             Err(_) if matches!(first, '\'' | '"') => {
                 return mistake("this quote is not closed, or a `\\` escapes no quote or `\\`");
@@ -57,8 +59,8 @@ pub(super) fn tokens(text: &str, file: usize) -> Result<Vec<(Lexeme<'_>, Span)>,
     }
 }
 
-/// The integer whose usual spelling is `text`. Such a text counts as that integer everywhere, so
-/// that `3` and `'3'` both match `Person=3`.
+/// The integer that prints as `text`, which excludes `007` and `+3`. Such a text counts as that integer
+/// everywhere, so that `3` and `'3'` both match `Person=3`.
 pub(crate) fn integer(text: &str) -> Option<i64> {
     text.parse().ok().filter(|value: &i64| value.to_string() == text)
 }
@@ -82,32 +84,34 @@ fn token(input: &str) -> IResult<&str, Lexeme<'_>> {
     alt((
         digit1.map(Lexeme::Digits),
         name.map(Lexeme::Name),
-        recognize((satisfy(|c| c == '_' || c.is_uppercase()), letters)).map(Lexeme::Variable),
+        recognize((satisfy(|c| c == '_' || c.is_uppercase()), rest_of_identifier))
+            .map(Lexeme::Variable),
         |input| quoted(input, '\'', "'\\\n"),
         |input| quoted(input, '"', "\"\\\n"),
-        sign,
+        symbol,
     ))
     .parse(input)
 }
 
-fn letters(input: &str) -> IResult<&str, &str> {
+fn rest_of_identifier(input: &str) -> IResult<&str, &str> {
     take_while(|c: char| c == '_' || c.is_alphanumeric() || is_combining_mark(c)).parse(input)
 }
 
 /// Colons may join the parts of a name, so that `nsubj:pass` needs no quotes.
 fn name(input: &str) -> IResult<&str, &str> {
-    let part = || (satisfy(|c| c.is_alphabetic() && !c.is_uppercase()), letters);
+    let part = || (satisfy(|c| c.is_alphabetic() && !c.is_uppercase()), rest_of_identifier);
     recognize((part(), many0_count((char(':'), part())))).parse(input)
 }
 
-fn quoted<'s>(input: &'s str, quote: char, special: &str) -> IResult<&'s str, Lexeme<'s>> {
+fn quoted<'s>(input: &'s str, quote: char, must_escape: &str) -> IResult<&'s str, Lexeme<'s>> {
     let doubled = value(quote, (char(quote), char(quote)));
-    let character = alt((none_of(special), preceded(char('\\'), one_of("'\"\\")), doubled));
+    let character = alt((none_of(must_escape), preceded(char('\\'), one_of("'\"\\")), doubled));
     let text = many0(character).map(String::from_iter);
     delimited(char(quote), text, char(quote)).map(Lexeme::Quoted).parse(input)
 }
 
-fn sign(input: &str) -> IResult<&str, Lexeme<'_>> {
-    let sign = SIGNS.into_iter().find(|sign| input.starts_with(sign)).unwrap_or(".");
-    value(Lexeme::Sign(sign), tag(sign)).parse(input)
+fn symbol(input: &str) -> IResult<&str, Lexeme<'_>> {
+    // If no symbol matches, `tag` fails on the default too, and so gives the error.
+    let symbol = SYMBOLS.into_iter().find(|symbol| input.starts_with(symbol)).unwrap_or(".");
+    value(Lexeme::Symbol(symbol), tag(symbol)).parse(input)
 }

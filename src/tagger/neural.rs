@@ -13,24 +13,26 @@ use crate::learn::TrainContext;
 use crate::lexicon::Clusters;
 use crate::neural::{Network, NetworkOutput, TagTargets, Task, best};
 
-/// The network's tasks.
+/// The indices of the network's two classifiers: of whole tags, and of the edit rules that give lemmas.
 const TAGS: usize = 0;
 const LEMMAS: usize = 1;
 /// An edit rule is a class if at least this many forms have it. All other rules share class 0.
 const MIN_FORMS: usize = 3;
 const MAX_RULES: usize = 1000;
+/// The most morphological features of one tag that share weights with other tags.
 const MAX_PARTS: usize = 64;
 /// A class whose log-probability is this far below the best one is ignored.
 const MAX_GAP: f32 = 5.0;
 /// The factor on the probability of the linear tagger's tag.
 const LINEAR_TAG_FACTOR: f32 = 1.5;
-/// The probability that is added to that of the linear tagger's lemma.
+/// The probability that is added to that of the linear tagger's lemma, so that the network overrules
+/// it only when it is nearly certain.
 const LINEAR_LEMMA_BONUS: f32 = 0.9;
 
 /// Chooses tags and lemmas from a network's scores, together with the linear tagger that it extends.
 ///
-/// It runs after the parser, whose templates have learned from the linear tagger and do best with
-/// that one's tags.
+/// It runs after the parser, because the parser was trained on the linear tagger's output and does best with
+/// those tags.
 #[derive(Clone)]
 pub(crate) struct NeuralTagger {
     tagger: Tagger,
@@ -42,6 +44,7 @@ pub(crate) struct NeuralTagger {
 fn tag_task(tags: &Tags) -> Task {
     let names = |id: usize| {
         let tag = tags.get(id as TagId);
+        // The numbers keep a UPOS, an XPOS and a feature of the same spelling apart.
         let features = tag.feats.split('|').take(MAX_PARTS).map(|pair| (2, pair));
         [(0, &*tag.upos), (1, &*tag.xpos)].into_iter().chain(features)
     };
@@ -57,31 +60,35 @@ fn tag_task(tags: &Tags) -> Task {
 impl NeuralTagger {
     /// The neural tagger over `tagger`, and what its network has to learn from `train`. The linear
     /// tagger was trained on those sentences.
-    pub(crate) fn with_targets(tagger: &Tagger, train: &[Sentence]) -> Result<(Self, TagTargets)> {
+    pub(crate) fn prepare_training(
+        tagger: &Tagger,
+        train: &[Sentence],
+    ) -> Result<(Self, TagTargets)> {
         let inventory = tagger.inventory();
+        // `learn` is called on copies, only for the ID that it returns for each word's gold tag or rule.
         let tags = inventory.tags.clone().learn(train)?.into_iter().map(|golds| {
             let known =
                 |tag: TagId| (usize::from(tag) < inventory.tags.len()).then_some(tag.into());
             golds.into_iter().map(|gold| known(gold.filter(|gold| gold.complete)?.tag)).collect()
         });
-        let answers = inventory.rules.clone().learn(train);
+        let gold_rules = inventory.rules.clone().learn(train);
         let words = train.iter().flat_map(Sentence::words);
-        let pairs: HashSet<_> = words.map(Word::form).zip(&answers).collect();
-        let mut forms = vec![0; inventory.rules.len()];
+        let pairs: HashSet<_> = words.map(Word::form).zip(&gold_rules).collect();
+        let mut form_counts = vec![0; inventory.rules.len()];
         for rule in pairs.into_iter().filter_map(|(_, rule)| *rule) {
-            forms.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
+            form_counts.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
         }
         let is_class = |&rule: &RuleId| {
-            forms[rule as usize] >= MIN_FORMS
+            form_counts[rule as usize] >= MIN_FORMS
                 && matches!(inventory.rules.get(rule), EditRule::Edit { .. })
         };
-        let mut rules: Vec<_> = (0..forms.len() as RuleId).filter(is_class).collect();
-        rules.sort_by_key(|&rule| std::cmp::Reverse(forms[rule as usize]));
+        let mut rules: Vec<_> = (0..form_counts.len() as RuleId).filter(is_class).collect();
+        rules.sort_by_key(|&rule| std::cmp::Reverse(form_counts[rule as usize]));
         rules.truncate(MAX_RULES);
         let classes: HashMap<RuleId, u32> = rules.iter().copied().zip(1..).collect();
         let class = |rule: Option<RuleId>| Some(classes.get(&rule?).copied().unwrap_or(0));
-        let mut answers = answers.into_iter().map(class);
-        let lemmas = train.iter().map(|s| answers.by_ref().take(s.words.len()).collect());
+        let mut gold_rules = gold_rules.into_iter().map(class);
+        let lemmas = train.iter().map(|s| gold_rules.by_ref().take(s.words.len()).collect());
         let lemma_task = Task { parts: vec![Vec::new(); rules.len() + 1] };
         let targets = TagTargets {
             tasks: vec![tag_task(&inventory.tags), lemma_task],
@@ -121,8 +128,9 @@ impl NeuralTagger {
         Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
     }
 
-    /// Replaces the tags and lemmas that the linear tagger gave `sentence`, by the network's `output`
-    /// for it. `given` has the words as they were before tagging, if their values are to be kept.
+    /// Replaces the tags and lemmas that the linear tagger gave `sentence` with those that the network's
+    /// `output` favours. `given` has the words as they were before tagging, if their values are to be kept. A
+    /// word with a given UPOS is left as it is.
     pub(crate) fn annotate(
         &self,
         sentence: &mut Sentence,
@@ -153,7 +161,8 @@ impl NeuralTagger {
         }
     }
 
-    /// Of the tags that agree with `given`, the likeliest one that has the likeliest UPOS.
+    /// Among the tags that agree with `given`, picks the UPOS with the highest total probability, and then
+    /// the likeliest tag of that UPOS.
     fn choose_tag(&self, scores: &[f32], given: &Word, linear: &Word) -> Option<TagId> {
         let tags = &self.tagger.inventory().tags;
         let free = given.xpos == "_" && given.feats == "_";
@@ -171,8 +180,8 @@ impl NeuralTagger {
         totals.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
     }
 
-    /// The likeliest lemma. The `linear` lemma gets a bonus, as it draws on the dictionary and the
-    /// lexicon, and it also gets the probability of class 0.
+    /// The likeliest lemma. The `linear` lemma gets a bonus, as it draws on the training words and on any
+    /// external lexicon, and it also gets the probability of class 0.
     fn choose_lemma(&self, scores: &[f32], word: &Word, linear: &str) -> String {
         let (form, floor) = (Spelling::new(&word.form), scores[best(scores)] - MAX_GAP);
         let rules = &self.tagger.inventory().rules;

@@ -67,7 +67,7 @@ impl Training<'_> {
             // Other treebanks may have other tag sets, so their own tags are not used.
             self.retag(&tagger, &mut drawn);
             neural_tagger =
-                Some(NeuralTagger::with_targets(&tagger, &[context.train, &drawn].concat())?);
+                Some(NeuralTagger::prepare_training(&tagger, &[context.train, &drawn].concat())?);
             // The parser learns from, and is scored on, tags with the tagger's real errors.
             self.retag(&tagger, &mut dev);
             parts.tagger = Some(tagger);

@@ -107,9 +107,10 @@ impl Query {
         let (clauses, goal) = (read_clauses(sources)?, read_goal(sources, file)?);
         check_spelling(&goal)?;
         let (mut found, mut seen) = (bound_variables(&goal), hashbrown::HashSet::new());
-        found.retain(|node| node.variable().is_none_or(|name| seen.insert(name)));
-        let shown =
-            |node: &Ast| Some(node.variable()?.to_owned()).filter(|name| !name.starts_with('_'));
+        found.retain(|node| node.named_variable().is_none_or(|name| seen.insert(name)));
+        let shown = |node: &Ast| {
+            Some(node.named_variable()?.to_owned()).filter(|name| !name.starts_with('_'))
+        };
         found.sort_by_key(|node| shown(node).is_none());
         let (variables, arity) = (found.iter().copied().filter_map(shown).collect(), found.len());
         let head = Ast::compound(goal.span, "$goal", found.into_iter().cloned().collect());
@@ -119,7 +120,7 @@ impl Query {
         let predicate = program.find("$goal", arity).expect("it was just defined");
         let called = program.called_from(predicate);
         let is_called = |clause: &&Ast| {
-            let head = head_and_body(clause).0.parts();
+            let head = head_and_body(clause).0.as_compound();
             head.and_then(|(name, arguments)| program.find(name, arguments.len()))
                 .is_some_and(|predicate| called.contains(&predicate))
         };
@@ -130,7 +131,7 @@ impl Query {
 
 /// The variables that `goal` can bind. A negation binds none, and an aggregate its result.
 fn bound_variables(goal: &Ast) -> Vec<&Ast> {
-    match goal.parts() {
+    match goal.as_compound() {
         Some(("," | ";" | "->", goals)) => goals.iter().flat_map(bound_variables).collect(),
         Some(("\\+" | "not", [_]) | ("forall", [_, _])) => Vec::new(),
         Some(("count", [_, result]) | ("findall" | "sum" | "min" | "max", [_, _, result])) => {

@@ -33,7 +33,7 @@ pub(super) struct PerceptronTraining<'a> {
 }
 
 pub(super) fn freeze(weights: &Perceptron, prune: f32) -> WeightTable {
-    weights.freeze(weights.finest_unit(), prune)
+    weights.freeze(weights.largest_scale(), prune)
 }
 
 fn attached_words(sentences: &[Sentence]) -> usize {

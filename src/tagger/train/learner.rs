@@ -56,7 +56,7 @@ impl<'a> Learner<'a> {
     pub(super) fn freeze(&self) -> Passes<WeightTable> {
         let Passes { upos, parts, joint, doubt } = &self.passes;
         let freeze = |weights: &Perceptron, prune| {
-            weights.freeze_thinned(weights.finest_unit(), prune, prune / 2.0)
+            weights.freeze_thinned(weights.largest_scale(), prune, prune / 2.0)
         };
         // The rows of the first pass are short, so it can keep more of them.
         let prune = self.settings.prune;

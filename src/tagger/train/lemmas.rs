@@ -31,7 +31,8 @@ pub(super) fn train_lemmatizer(
         }
         observer.advance("lemmatizer", epoch, EPOCHS)
     };
-    let freeze = |weights: &Perceptron| weights.freeze(weights.finest_unit(), settings.prune / 2.0);
+    let freeze =
+        |weights: &Perceptron| weights.freeze(weights.largest_scale(), settings.prune / 2.0);
     Epochs::new("lemmatizer", EPOCHS, observer).run(&mut weights, learn, freeze, None)
 }
 

@@ -50,6 +50,6 @@ impl Learner {
     }
 
     pub(super) fn freeze(&self, prune: f32) -> Classifier {
-        self.weights.freeze(self.weights.finest_unit().max(1.0), prune)
+        self.weights.freeze(self.weights.largest_scale().max(1.0), prune)
     }
 }

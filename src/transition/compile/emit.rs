@@ -141,7 +141,7 @@ impl<'p> Printer<'p> {
             (rule.take > 0).then(|| format!("take {}", rule.take)),
             rule.arc.map(|(head, dependent)| format!("arc from {head} to {dependent}")),
             (!rule.push.is_empty()).then(|| format!("push {}", cells(&rule.push))),
-            (!rule.unread.is_empty()).then(|| format!("unread {}", cells(&rule.unread))),
+            (!rule.put_back.is_empty()).then(|| format!("unread {}", cells(&rule.put_back))),
             rule.mode.map(|mode| format!("mode {}", self.machine.modes[usize::from(mode)])),
             rule.padding.then(|| "padding".to_owned()),
         ];

@@ -7,7 +7,7 @@ use crate::syntax::{Ast, Diagnostic, quote};
 
 /// The head and the body of a clause.
 pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
-    match clause.parts() {
+    match clause.as_compound() {
         Some((":-", [head, body])) => (head, Some(body)),
         _ => (clause, None),
     }
@@ -39,7 +39,7 @@ impl<'n> SortedClauses<'n> {
                 (Some(_), _) => Err(head.error("this is declared twice")),
                 (_, Some(body)) => Err(body.error("this declaration takes no body")),
             };
-            match head.parts() {
+            match head.as_compound() {
                 Some(("::" | "-->", _)) => {
                     sorted.transitions.push(TransitionClause::new(head, body)?)
                 }
@@ -102,9 +102,9 @@ const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNC
 /// Refuses a goal such as `form(W, 'The')`, which no word can meet.
 pub(crate) fn check_spelling(clause: &Ast) -> Result<(), Diagnostic> {
     for node in clause.subterms().into_iter().rev() {
-        let Some((name, [_, value])) = node.parts() else { continue };
+        let Some((name, [_, value])) = node.as_compound() else { continue };
         if matches!(name, "upos" | "xpos")
-            && let Some(tag) = TAGS.split(' ').find(|&tag| value.variable() == Some(tag))
+            && let Some(tag) = TAGS.split(' ').find(|&tag| value.named_variable() == Some(tag))
         {
             let help = format!("write the tag in quotes: '{tag}'");
             return Err(value.error("this is a variable, which matches any tag").help(help));

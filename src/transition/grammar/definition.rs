@@ -49,7 +49,9 @@ impl Grammar {
         self.program.find("forbid", 1)?;
         let mut sources = self.sources.clone();
         let mut clauses = read_clauses(&mut sources).ok()?;
-        clauses.retain(|clause| !matches!(head_and_body(clause).0.parts(), Some(("forbid", [_]))));
+        clauses.retain(|clause| {
+            !matches!(head_and_body(clause).0.as_compound(), Some(("forbid", [_])))
+        });
         Self::define(&clauses, &sources).ok()
     }
 
@@ -85,7 +87,7 @@ impl Grammar {
             sorted.plain.push(guard_clause(head, state, Vec::from_iter(body.cloned())));
         }
         for node in clauses.iter().flat_map(Ast::subterms) {
-            if let Some(("last", [action])) = node.parts() {
+            if let Some(("last", [action])) = node.as_compound() {
                 sorted.actions.push(action);
             }
         }
@@ -139,7 +141,7 @@ fn slot(node: &Ast) -> Result<Slot, Diagnostic> {
 
 /// Refuses an action that no rule has, such as `lefft(_)`.
 fn check_action(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
-    let Some((functor, arguments)) = action.parts() else { return Ok(()) };
+    let Some((functor, arguments)) = action.as_compound() else { return Ok(()) };
     if names.iter().any(|name| name.fits(action)) {
         return Ok(());
     }
@@ -155,6 +157,7 @@ fn atoms(clauses: &[Ast], literals: &[Literal]) -> BTreeSet<String> {
     let in_columns = literals.iter().filter(|literal| !literal.may_be_a_label());
     let in_columns: hashbrown::HashSet<_> = in_columns.map(|literal| literal.span).collect();
     let nodes = clauses.iter().flat_map(Ast::subterms);
-    let nodes = nodes.filter(|node| node.parts().is_some() && !in_columns.contains(&node.span));
+    let nodes =
+        nodes.filter(|node| node.as_compound().is_some() && !in_columns.contains(&node.span));
     nodes.filter_map(Ast::constant).collect()
 }

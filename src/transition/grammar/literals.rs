@@ -74,7 +74,7 @@ impl<'n> Classes<'n> {
     fn put(&mut self, term: &'n Ast, class: usize) {
         match &term.kind {
             AstKind::Variable(_) => {
-                if let Some(name) = term.variable() {
+                if let Some(name) = term.named_variable() {
                     let variable = self.of(ValueHolder::Variable(self.clause, name));
                     self.sets.union(variable, class);
                 }
@@ -99,7 +99,7 @@ impl<'n> Classes<'n> {
     }
 
     fn goal(&mut self, goal: &'n Ast, program: &LogicProgram) {
-        let Some((name, arguments)) = goal.parts() else { return };
+        let Some((name, arguments)) = goal.as_compound() else { return };
         if let Some(predicate) = program.find(name, arguments.len()) {
             for (index, argument) in arguments.iter().enumerate() {
                 let class = self.of(ValueHolder::Argument(predicate, index));

@@ -23,21 +23,23 @@ pub(super) struct TransitionClause<'n> {
 impl<'n> TransitionClause<'n> {
     pub(super) fn new(head: &'n Ast, body: Option<&'n Ast>) -> Result<Self, Diagnostic> {
         let malformed = |node: &Ast| node.error("this does not fit a transition").help(FORM);
-        let Some(("::", [name, sides])) = head.parts() else { return Err(malformed(head)) };
-        let Some(("-->", [left, right])) = sides.parts() else { return Err(malformed(sides)) };
+        let Some(("::", [name, sides])) = head.as_compound() else { return Err(malformed(head)) };
+        let Some(("-->", [left, right])) = sides.as_compound() else {
+            return Err(malformed(sides));
+        };
         let before = left.conjuncts();
         let (after, arc) = match right.conjuncts() {
-            [after @ .., last] if matches!(last.parts(), Some(("arc", [_, _, _]))) => {
+            [after @ .., last] if matches!(last.as_compound(), Some(("arc", [_, _, _]))) => {
                 (after, Some(last))
             }
             after => (after, None),
         };
-        let kept_mode = before.get(2).and_then(Ast::variable);
+        let kept_mode = before.get(2).and_then(Ast::named_variable);
         let (stack, buffer, mode) = match after {
             _ if !matches!(before.len(), 2 | 3) => return Err(malformed(left)),
             [stack, buffer] => (stack, buffer, None),
             [stack, buffer, mode] if mode.constant().is_some() => (stack, buffer, Some(mode)),
-            [stack, buffer, mode] if kept_mode.is_some() && mode.variable() == kept_mode => {
+            [stack, buffer, mode] if kept_mode.is_some() && mode.named_variable() == kept_mode => {
                 (stack, buffer, None)
             }
             [_, _, mode] => {
@@ -49,16 +51,17 @@ impl<'n> TransitionClause<'n> {
     }
 
     fn arc(&self) -> Option<&'n [Ast; 3]> {
-        self.arc?.parts()?.1.try_into().ok()
+        self.arc?.as_compound()?.1.try_into().ok()
     }
 
     pub(super) fn name(&self) -> Result<RuleName, Diagnostic> {
         let label = self.arc().map(|[_, label, _]| label);
         let expected = || self.name.error("expected a name such as `shift` or `left(L)`");
-        let (functor, nodes) = self.name.parts().ok_or_else(expected)?;
-        let (mut arguments, label_variable) = (Vec::new(), label.and_then(Ast::variable));
+        let (functor, nodes) = self.name.as_compound().ok_or_else(expected)?;
+        let (mut arguments, label_variable) = (Vec::new(), label.and_then(Ast::named_variable));
         for node in nodes {
-            let is_label = node.variable().is_some() && node.variable() == label_variable;
+            let is_label =
+                node.named_variable().is_some() && node.named_variable() == label_variable;
             if !is_label && node.constant().is_none() {
                 return Err(node.error("a rule's name holds constants and the label of its arc"));
             }
@@ -119,8 +122,8 @@ impl<'n> TransitionClause<'n> {
         let mut placed = Vec::new();
         let mut rewrite = |(pattern, side): (&Ast, Slot), result: &Ast| {
             let ((old, old_rest), (new, new_rest)) = (cell_list(pattern)?, cell_list(result)?);
-            if old_rest.map(Ast::variable) != new_rest.map(Ast::variable)
-                || old_rest.is_some_and(|rest| rest.variable().is_none())
+            if old_rest.map(Ast::named_variable) != new_rest.map(Ast::named_variable)
+                || old_rest.is_some_and(|rest| rest.named_variable().is_none())
             {
                 let help = "both sides end in the same named variable, or both in `[]`";
                 return Err(result.error("a rule must keep the cells it does not name").help(help));
@@ -145,7 +148,7 @@ impl<'n> TransitionClause<'n> {
             Ok((removed, put))
         };
         let (mut pop, mut push) = rewrite(sides[0], self.stack)?;
-        let (take, unread) = rewrite(sides[1], self.buffer)?;
+        let (take, put_back) = rewrite(sides[1], self.buffer)?;
         if pop > 0 && push.is_empty() {
             push.push(Slot::Stack(pop));
             pop += 1;
@@ -155,7 +158,7 @@ impl<'n> TransitionClause<'n> {
         let mode = modes.iter().position(|mode| Some(mode) == new.as_ref()).map(|at| at as u8);
         let padding = pop == 0 && take == 0 && mode.is_none();
         let choices = Vec::new();
-        Ok(TransitionRule { name, pop, take, push, unread, arc, mode, padding, choices })
+        Ok(TransitionRule { name, pop, take, push, put_back, arc, mode, padding, choices })
     }
 }
 
@@ -184,8 +187,8 @@ pub(super) fn cell_list(pattern: &Ast) -> Result<(&[Ast], Option<&Ast>), Diagnos
 
 /// The variable or `root` that names a cell in a pattern, or `None` for `_`.
 fn cell_name(item: &Ast) -> Result<Option<&str>, Diagnostic> {
-    match (&item.kind, item.parts()) {
-        (AstKind::Variable(_), _) => Ok(item.variable()),
+    match (&item.kind, item.as_compound()) {
+        (AstKind::Variable(_), _) => Ok(item.named_variable()),
         (_, Some(("root", []))) => Ok(Some("root")),
         _ => Err(item.error("a cell is a variable or `root`")),
     }

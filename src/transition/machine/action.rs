@@ -41,7 +41,7 @@ impl RuleName {
         let agree = |(argument, written): (&Option<String>, &Ast)| {
             argument.as_ref().zip(written.constant()).is_none_or(|(one, other)| *one == other)
         };
-        node.parts().is_none_or(|(functor, arguments)| {
+        node.as_compound().is_none_or(|(functor, arguments)| {
             (functor, arguments.len()) == (self.functor.as_str(), self.arguments.len())
                 && self.arguments.iter().zip(arguments).all(agree)
         })

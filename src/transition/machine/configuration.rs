@@ -64,11 +64,11 @@ impl Configuration {
         for (word, slot) in moved.iter_mut().zip(rule.after()) {
             *word = self.word(slot);
         }
-        let (pushed, unread) = moved.split_at(rule.push.len());
+        let (pushed, put_back) = moved.split_at(rule.push.len());
         self.stack.truncate(self.stack.len().saturating_sub(rule.pop.into()));
         self.buffer.truncate(self.buffer.len().saturating_sub(rule.take.into()));
         self.stack.extend(pushed.iter().filter(|&&word| word != NO_WORD));
-        self.buffer.extend(unread[..rule.unread.len()].iter().rev());
+        self.buffer.extend(put_back[..rule.put_back.len()].iter().rev());
         self.mode = rule.mode.unwrap_or(self.mode);
         self.last = Some(action);
     }

@@ -7,7 +7,7 @@ use crate::corpus::{Label, Labels, Sentence};
 use crate::template::{Attribute, Columns};
 
 /// A rule pops `pop` cells and takes `take` from the buffer, then puts back those in `push` and
-/// `unread`. Cells are named by the slots they had before, and none is put back twice.
+/// `put_back`. Cells are named by the slots they had before, and none is put back twice.
 #[derive(Clone, Debug)]
 pub(crate) struct TransitionRule {
     pub(crate) name: String,
@@ -17,7 +17,7 @@ pub(crate) struct TransitionRule {
     /// cell, which may be missing, and pushes that back.
     pub(crate) push: Vec<Slot>,
     /// Front first.
-    pub(crate) unread: Vec<Slot>,
+    pub(crate) put_back: Vec<Slot>,
     /// The head and the dependent, both among the cells popped or taken.
     pub(crate) arc: Option<(Slot, Slot)>,
     /// The mode that the rule changes to.
@@ -37,7 +37,7 @@ impl TransitionRule {
 
     /// The cells that it puts back, in stack-then-buffer order.
     pub(crate) fn after(&self) -> impl Iterator<Item = Slot> {
-        self.push.iter().rev().chain(&self.unread).copied()
+        self.push.iter().rev().chain(&self.put_back).copied()
     }
 }
 

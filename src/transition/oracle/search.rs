@@ -276,7 +276,7 @@ impl<'s> DerivationSearch<'s> {
         for &slot in rule.push.iter().rev() {
             new.stack = self.put_back(state, action, slot, new.stack);
         }
-        for &slot in rule.unread.iter().rev() {
+        for &slot in rule.put_back.iter().rev() {
             new.buffer = self.put_back(state, action, slot, new.buffer);
         }
         new
@@ -327,10 +327,10 @@ impl<'s> DerivationSearch<'s> {
                 std::iter::successors(Some(top), |&cell| Some(self.cells[cell as usize].below));
             cells.take_while(|&cell| cell > words).map(|cell| self.cells[cell as usize])
         };
-        let unread = moved(state.buffer).last().map_or(state.buffer, |cell| cell.below);
+        let untouched = moved(state.buffer).last().map_or(state.buffer, |cell| cell.below);
         let lacks_head = |cell: Cell| (cell.word, cell.label == NO_LABEL);
         let (stack, buffer) = (moved(state.stack), moved(state.buffer));
-        self.crossings.arrange(stack.map(lacks_head), buffer.map(lacks_head), unread);
+        self.crossings.arrange(stack.map(lacks_head), buffer.map(lacks_head), untouched);
         let word = |slot| self.cell(state, slot).word;
         let mut window = [[NO_WORD; 2 * Slot::REACH as usize]; 2];
         window[0].iter_mut().zip(rule.before()).for_each(|(entry, slot)| *entry = word(slot));

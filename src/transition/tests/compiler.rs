@@ -130,8 +130,8 @@ fn rules_move_only_the_cells_they_change() {
     let [s0, s1, b0] = [Slot::Stack(0), Slot::Stack(1), Slot::Buffer(0)];
     let machine = shipped("arc-eager").machine;
     let shape = |index: usize| {
-        let TransitionRule { name, pop, take, push, unread, padding, .. } = &machine.rules[index];
-        (name.as_str(), *pop, *take, push.clone(), unread.clone(), *padding)
+        let TransitionRule { name, pop, take, push, put_back, padding, .. } = &machine.rules[index];
+        (name.as_str(), *pop, *take, push.clone(), put_back.clone(), *padding)
     };
     assert_eq!(shape(0), ("shift", 0, 1, vec![b0], vec![], false));
     assert_eq!(shape(1), ("left", 2, 1, vec![s1], vec![b0], false));

@@ -21,7 +21,7 @@ pub(crate) struct Move {
     pub(crate) pop: usize,
     pub(crate) take: usize,
     pub(crate) push: Vec<usize>,
-    pub(crate) unread: Vec<usize>,
+    pub(crate) put_back: Vec<usize>,
     /// The head and the dependent.
     pub(crate) arc: Option<[usize; 2]>,
     /// Whether the head and the dependent stay in some cell.
@@ -39,12 +39,12 @@ impl Move {
             push.push(pop);
             pop += 1;
         }
-        let stays = |slot| rule.push.contains(&slot) || rule.unread.contains(&slot);
+        let stays = |slot| rule.push.contains(&slot) || rule.put_back.contains(&slot);
         Self {
             pop,
             take: rule.take.into(),
             push,
-            unread: indices(&rule.unread),
+            put_back: indices(&rule.put_back),
             arc: rule.arc.map(|(head, dependent)| [window_index(head), window_index(dependent)]),
             keeps: rule.arc.map_or([false; 2], |(head, dependent)| [stays(head), stays(dependent)]),
             mode: rule.mode,

@@ -54,7 +54,7 @@ impl Signature {
         let rules = || engine.machine.rules.iter();
         let others = [
             (true, "the position in the buffer"),
-            (rules().any(|rule| !rule.unread.is_empty()), "the cells put back there, like s0"),
+            (rules().any(|rule| !rule.put_back.is_empty()), "the cells put back there, like s0"),
             (rules().any(|rule| rule.mode.is_some()), "the mode"),
             (engine.last_mask != 0, LAST_ACTION),
         ];

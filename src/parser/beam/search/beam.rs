@@ -216,11 +216,11 @@ impl Search {
             let item = Item::new(engine, &self.cells, &self.network, from, self.step);
             let scores = zeros(&mut self.scores, engine.moves.len());
             scorer.moves(&item, scores);
-            let buffer_is_full = self.cells.returned(&from.state) >= bounds.max_returned;
+            let buffer_is_full = self.cells.put_back_count(&from.state) >= bounds.max_returned;
             for (index, (rule, &score)) in engine.moves.iter().zip(&*scores).enumerate() {
                 let total = from.score + i64::from(score);
                 if total >= best - bounds.threshold
-                    && !(buffer_is_full && rule.unread.len() > rule.take)
+                    && !(buffer_is_full && rule.put_back.len() > rule.take)
                     && rule.choices.iter().any(|choice| engine.machine.allows(choice.guard, &item))
                 {
                     let action = Action { rule: index as u8, label: NO_LABEL };

@@ -1,7 +1,9 @@
-//! The cells of one sentence's search, and the item states that are made of them.
+//! The words on the stack and in the buffer while one sentence is parsed, and the state of an item, which
+//! is an entry of the beam.
 //!
-//! A cell is a word on the stack or in the buffer, with a record of its subtree. Cells never change, so
-//! items share them: an arc makes new cells for its ends.
+//! A cell is one such word, with a fixed row of fields: what templates and guards (the conditions of
+//! rules) can read of the word's subtree, such as the label of its leftmost dependent. Cells never change,
+//! so items share them, and an arc makes new cells for its two ends. Word 0 is the root.
 
 use crate::corpus::Sentence;
 use crate::hash;
@@ -10,7 +12,7 @@ use crate::parser::beam::compile::{Engine, PAD, WINDOW, WORD, action_code, hash_
 use crate::template::{ABSENT, Columns};
 use crate::transition::Action;
 
-/// The index of a cell's record.
+/// The index of a cell's row of fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct CellId(u32);
 
@@ -28,21 +30,24 @@ impl CellId {
 /// The part of a configuration that templates and guards can read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ItemState {
-    /// The top of the stack, then the front of the buffer. A merged item has the deeper cells of its
-    /// best derivation. Its other derivations agree with them in all that is read at that depth.
+    /// `WINDOW` cells of the stack, top first, and then `WINDOW` cells of the buffer, front first. A merged
+    /// item has the cells of its best derivation. Those of its other derivations may differ, but only in
+    /// fields that nothing reads while a cell is that deep in the stack.
     pub(crate) window: [CellId; 2 * WINDOW],
-    /// The first word that no rule has touched.
+    /// The buffer ends with the words from this one to the last of the sentence.
     pub(crate) next: u32,
-    /// The list of cells that were put back before `next`, as an index into `Cells::lists`. 0 is empty.
-    returned: u32,
+    /// The cells that rules such as swap have put back into the buffer, in front of `next`. It is the
+    /// start of a linked list in `Cells::lists`, or 0 if there are none.
+    put_back: u32,
+    /// The control state of a grammar that has modes.
     pub(crate) mode: u8,
-    /// [`PAD`] at the start.
+    /// The action that led here. It is [`PAD`] at the start.
     pub(crate) last: Action,
 }
 
 /// An element of a linked list of the cells that rules have put back in the buffer.
 #[derive(Clone, Copy, Default)]
-struct ReturnedCell {
+struct PutBackCell {
     cell: CellId,
     rest: u32,
     length: u32,
@@ -51,15 +56,17 @@ struct ReturnedCell {
 
 #[derive(Default)]
 pub(crate) struct Cells {
+    /// The attributes of each word, such as its UPOS.
     pub(super) columns: Columns,
     /// The length of the sentence.
     pub(crate) words: u32,
+    /// The rows of all cells, one after another. Each has `fields` values.
     records: Vec<u32>,
     fields: usize,
-    /// For each cell, a digest for each stack depth.
+    /// For each cell, a [`Cells::digest`] for each of the `depth` stack positions that can be read.
     digests: Vec<u64>,
     depth: usize,
-    lists: Vec<ReturnedCell>,
+    lists: Vec<PutBackCell>,
 }
 
 impl Cells {
@@ -81,10 +88,10 @@ impl Cells {
             self.records.chunks(self.fields).flat_map(|record| engine.layout.digests(record)),
         );
         self.lists.clear();
-        self.lists.push(ReturnedCell::default());
+        self.lists.push(PutBackCell::default());
         let mode = engine.machine.start_mode;
         let mut state =
-            ItemState { window: [CellId::NONE; _], next: 1, returned: 0, mode, last: PAD };
+            ItemState { window: [CellId::NONE; _], next: 1, put_back: 0, mode, last: PAD };
         self.fill_buffer_window(engine, &mut state);
         state
     }
@@ -94,7 +101,7 @@ impl Cells {
         self.reader()(cell, field)
     }
 
-    /// [`Cells::field`] for a loop, which then keeps the records' shape in registers.
+    /// [`Cells::field`] as a closure, so that a hot loop loads the slice and the row length only once.
     #[inline(always)]
     pub(super) fn reader(&self) -> impl Fn(CellId, usize) -> u32 + Copy {
         let (records, fields) = (&self.records[..], self.fields);
@@ -106,33 +113,33 @@ impl Cells {
         self.field(cell, WORD)
     }
 
-    /// A hash of all that can be read of `cell` from `depth` in the stack on.
+    /// A hash of the fields of `cell` that can be read while it is at `depth` in the stack, or deeper.
     #[inline(always)]
     pub(super) fn digest(&self, cell: CellId, depth: usize) -> u64 {
         self.digests[cell.0 as usize * self.depth + depth]
     }
 
-    /// The memory of the records, which grow with the search.
+    /// The size in bytes of the buffers, which grow with the search.
     pub(crate) fn bytes(&self) -> usize {
         self.records.capacity() * size_of::<u32>()
             + self.digests.capacity() * size_of::<u64>()
-            + self.lists.capacity() * size_of::<ReturnedCell>()
+            + self.lists.capacity() * size_of::<PutBackCell>()
     }
 
-    /// How many cells are waiting in front of the untouched words.
-    pub(super) fn returned(&self, state: &ItemState) -> u32 {
-        self.lists[state.returned as usize].length
+    /// How many cells that were put back are in the buffer.
+    pub(super) fn put_back_count(&self, state: &ItemState) -> u32 {
+        self.lists[state.put_back as usize].length
     }
 
     /// The words of the buffer, front first.
     pub(crate) fn buffer(&self, state: &ItemState) -> impl Iterator<Item = u32> {
-        let lists = std::iter::successors(Some(state.returned), |&list| {
+        let lists = std::iter::successors(Some(state.put_back), |&list| {
             Some(self.lists[list as usize].rest)
         });
-        let returned = lists
+        let put_back = lists
             .take_while(|&list| list != 0)
             .map(|list| self.word(self.lists[list as usize].cell));
-        returned.chain(state.next..=self.words)
+        put_back.chain(state.next..=self.words)
     }
 
     /// A hash that two states share exactly if no template or guard can ever tell them apart, barring a
@@ -141,13 +148,14 @@ impl Cells {
     pub(crate) fn signature(&self, engine: &Engine, state: &ItemState) -> u64 {
         let last = u64::from(action_code(state.last) & engine.last_mask);
         let rest = u64::from(state.next) << 32 | u64::from(state.mode) << 24 | last;
-        let buffer = hash::combine(self.lists[state.returned as usize].digest, rest);
+        let buffer = hash::combine(self.lists[state.put_back as usize].digest, rest);
         (0..self.depth)
             .fold(buffer, |sum, depth| hash::combine(sum, self.digest(state.window[depth], depth)))
     }
 
-    /// The state after an action. `from.window` must start with the cells that this derivation pops,
-    /// and `beneath` holds the stack that remains under them.
+    /// The state after an action. The stack is graph-structured, so it comes in two parts: `from.window`
+    /// must start with the cells that the action pops, and the stack of `beneath` is what remains after
+    /// popping them. The buffer and the mode are those of `from`.
     #[inline]
     pub(crate) fn apply(
         &mut self,
@@ -168,15 +176,15 @@ impl Cells {
         for &pushed in rule.push.iter().rev() {
             state.push(from.window[pushed]);
         }
-        if rule.take > 0 || !rule.unread.is_empty() {
+        if rule.take > 0 || !rule.put_back.is_empty() {
             for _ in 0..rule.take {
-                match state.returned {
+                match state.put_back {
                     0 => state.next += 1,
-                    list => state.returned = self.lists[list as usize].rest,
+                    list => state.put_back = self.lists[list as usize].rest,
                 }
             }
-            for &unread in rule.unread.iter().rev() {
-                self.unread(&mut state, from.window[unread]);
+            for &cell in rule.put_back.iter().rev() {
+                self.put_back(&mut state, from.window[cell]);
             }
             self.fill_buffer_window(engine, &mut state);
         }
@@ -195,28 +203,30 @@ impl Cells {
         CellId(start as u32 / fields as u32)
     }
 
-    fn unread(&mut self, state: &mut ItemState, cell: CellId) {
-        if state.returned == 0 && state.next > 1 && cell == CellId::of_word(state.next - 1) {
+    /// Puts `cell` at the front of the buffer. The unchanged word before `next` needs no list element, so
+    /// that equal buffers have equal states.
+    fn put_back(&mut self, state: &mut ItemState, cell: CellId) {
+        if state.put_back == 0 && state.next > 1 && cell == CellId::of_word(state.next - 1) {
             state.next -= 1;
             return;
         }
-        let rest = self.lists[state.returned as usize];
+        let rest = self.lists[state.put_back as usize];
         let digest = hash::combine(rest.digest ^ hash_factor(0), self.digest(cell, 0));
-        self.lists.push(ReturnedCell {
+        self.lists.push(PutBackCell {
             cell,
-            rest: state.returned,
+            rest: state.put_back,
             length: rest.length + 1,
             digest,
         });
-        state.returned = self.lists.len() as u32 - 1;
+        state.put_back = self.lists.len() as u32 - 1;
     }
 
     #[inline]
     fn fill_buffer_window(&self, engine: &Engine, state: &mut ItemState) {
-        let (mut list, mut next) = (state.returned, state.next);
+        let (mut list, mut next) = (state.put_back, state.next);
         for cell in &mut state.window[WINDOW..WINDOW + engine.buffer_depth] {
             if list != 0 {
-                ReturnedCell { cell: *cell, rest: list, .. } = self.lists[list as usize];
+                PutBackCell { cell: *cell, rest: list, .. } = self.lists[list as usize];
             } else {
                 *cell = if next <= self.words { CellId::of_word(next) } else { CellId::NONE };
                 next += 1;

@@ -215,7 +215,7 @@ impl Parser {
 
 /// Averages and quantises the weights. Moves and labels share one unit, as their scores are added.
 fn freeze(weights: &BeamWeights<Perceptron>, prune: f32) -> BeamWeights<WeightTable> {
-    let unit = weights.iter().map(Perceptron::finest_unit).fold(f32::INFINITY, f32::min);
+    let unit = weights.iter().map(Perceptron::largest_scale).fold(f32::INFINITY, f32::min);
     let (moves, labels) =
         rayon::join(|| weights[MOVES].freeze(unit, prune), || weights[LABELS].freeze(unit, prune));
     [moves, labels]

@@ -1,11 +1,12 @@
-//! The probability that a sentence ends at each place of a passage, summed over all the ways to
-//! cover the passage with projective trees.
+//! The probability that a sentence ends at each place, that is each gap between words, of a passage. It
+//! is summed over the ways to cover the passage with projective trees.
 //!
 //! All spans share one set of arc weights. Eisner's (1996) inside pass gives the weight of each
-//! word's left and right half-trees, and a forward and a backward pass chain whole trees. Both
-//! are linear in the passage, since arcs are few and half-trees are bounded.
+//! word's left and right half-trees, and a forward and a backward pass chain whole trees. Time is linear
+//! in the passage, because the arcs have been pruned to a few for each word and half-trees are bounded.
+//! All weights are unnormalized factors of at least 0, which multiply; they are not scores or logarithms.
 
-/// A half-tree has fewer words than this, besides its head.
+/// A half-tree has fewer words than this, besides its head. Larger ones get the weight 0.
 const MAX_HALF: usize = 48;
 
 /// An arc between the words at two indices.
@@ -16,12 +17,13 @@ pub(super) struct WeightedArc {
     pub(super) weight: f64,
 }
 
-/// For each word, the weight of all its half-trees on one side, by their number of other words.
+/// For each word, the weight of all its half-trees on one side, indexed by their size without the head.
 type HalfTrees = Vec<[f64; MAX_HALF]>;
 
 /// The probability of a boundary at each place, from before the first word to after the last.
 ///
-/// `roots` weighs each word as the root of a sentence, and `priors` each place as a boundary.
+/// `roots` has a factor for each word as the root of a sentence. `priors` has one for each place as a
+/// boundary, so it is one longer, and its first and last must be above 0.
 pub(super) fn boundaries(arcs: &[WeightedArc], roots: &[f64], priors: &[f64]) -> Vec<f64> {
     let words = roots.len();
     let [mut left, mut right] = half_trees(arcs, words);
@@ -45,7 +47,7 @@ fn half_trees(arcs: &[WeightedArc], words: usize) -> [HalfTrees; 2] {
     for width in 1..MAX_HALF {
         for arc in arcs.iter_mut().take_while(|arc| length(arc) <= width) {
             let WeightedArc { head, dep, .. } = *arc;
-            // From here on, the arc's weight includes that of the words between its ends.
+            // From here on, the arc's weight is that of Eisner's incomplete span between its ends.
             if length(arc) == width {
                 let (start, end) = (&right[head.min(dep)][..width], &left[head.max(dep)][..width]);
                 arc.weight *= start.iter().zip(end.iter().rev()).map(|(a, b)| a * b).sum::<f64>();
@@ -57,7 +59,8 @@ fn half_trees(arcs: &[WeightedArc], words: usize) -> [HalfTrees; 2] {
     [left, right]
 }
 
-/// For each place, the log-weight of all sequences of trees that end there, with its prior.
+/// For each place, the log-weight of all sequences of trees that end there, with its prior. `before` and
+/// `after` are the half-trees on the side that the pass comes from, and on the other side.
 fn forward_pass(before: &HalfTrees, roots: &[f64], after: &HalfTrees, priors: &[f64]) -> Vec<f64> {
     let (mut ends, mut at_root) = (vec![priors[0].ln()], Vec::new());
     for (word, root) in roots.iter().enumerate() {
@@ -67,7 +70,7 @@ fn forward_pass(before: &HalfTrees, roots: &[f64], after: &HalfTrees, priors: &[
     ends
 }
 
-/// The logarithm of the sum of `exp(log) * weight(distance from the end)` over the last `logs`.
+/// The logarithm of the sum of `exp(log) * weight(distance from the end)` over the end of `logs`.
 fn log_sum(logs: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
     let last = logs.iter().rev().take(MAX_HALF);
     let most = last.clone().fold(f64::MIN, |most, &log| most.max(log));
@@ -117,7 +120,7 @@ mod tests {
             let mut sums = [0.0; 6];
             for cuts in 0..16 {
                 let places: Vec<_> =
-                    (0..6).filter(|place| (33 | cuts << 1) >> place & 1 == 1).collect();
+                    (0..6).filter(|place| (0b100001 | cuts << 1) >> place & 1 == 1).collect();
                 let tree =
                     |span: &[usize]| priors[span[1]] * trees(span[0], span[1], &arcs, &roots);
                 let weight: f64 = places.windows(2).map(tree).product();
