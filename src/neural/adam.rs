@@ -8,10 +8,10 @@ use super::tensor::{Gradient, Matrix, WeightLayout, Weights, squared_norm, vecto
 /// The decay rates of the running means of the gradient and of its square.
 const BETA1: f32 = 0.9;
 const BETA2: f32 = 0.98;
-/// The greatest norm of the gradient of the mean loss.
+/// The gradient of the mean loss is clipped to this L2 norm.
 const CLIP: f32 = 1.0;
 
-/// The factors of one update: of the gradient, of the step, and of the weights, for their decay.
+/// The multipliers of the gradient (`scale`), the step (`rate`) and the old weights (`shrink`).
 #[derive(Clone, Copy)]
 struct AdamUpdate {
     scale: f32,
@@ -48,7 +48,7 @@ impl Adam {
         Self { moments: weights.0.iter().map(moments).collect(), sparse, updates: 0 }
     }
 
-    /// Updates the weights by the sum of `shards`, the gradient of `items` items, and clears them.
+    /// Applies and clears the gradients of `shards`, which are sums over `items` words or characters.
     pub(super) fn update(
         &mut self,
         weights: &mut Weights,

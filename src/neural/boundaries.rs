@@ -25,10 +25,10 @@ pub(crate) enum BoundaryClass {
     Sentence = 2,
 }
 
-/// Characters, each with what ends there if that is to be learnt.
+/// Characters, each with its gold class, or with `None` if it is left out of the loss.
 pub(crate) type Passage = Vec<(char, Option<BoundaryClass>)>;
 
-/// The key of a Unicode category, whose embedding is used for rare characters.
+/// The key of the embedding that stands in for a rare character. Bit 32 sets it apart from code points.
 fn category(c: char) -> u64 {
     use unicode_properties::GeneralCategoryGroup as Group;
     let group = match c.general_category_group() {
@@ -54,8 +54,8 @@ pub(crate) struct BoundaryNetwork {
     table: Embedding,
     gru: Recurrent,
     output: Linear,
-    /// The GRU's products with every embedding. Threads never wait for this cell, because a child
-    /// of `fork` would wait for ever on a thread that it does not have.
+    /// The GRU's input projection of every embedding. Threads race to fill it rather than block, because
+    /// a child of `fork` would wait for ever on a thread that it does not have.
     products: OnceBox<Vec<Matrix>>,
 }
 
@@ -136,8 +136,8 @@ impl BoundaryNetwork {
         Ok(())
     }
 
-    /// The log-probability of each [`BoundaryClass`] at the given `places` of `text`. The `windows`
-    /// cover the text, and each is read on its own.
+    /// The log-probability of each [`BoundaryClass`] at the character indices `places`. The `windows`
+    /// must partition `text`, and the GRU reads each window on its own.
     pub(crate) fn predict(
         &self,
         text: &[char],

@@ -15,9 +15,9 @@ use crate::learn::{Fold, TrainContext};
 /// A class for each word of each sentence, where it is known.
 pub(crate) type GoldClasses = Vec<Vec<Option<u32>>>;
 
-/// Gives the action classifier's examples each time a sentence comes up. Its arguments are the
-/// index of the sentence, the epoch counted from 0, and the current network with dropout, with
-/// which it can explore. For training to be repeatable, its result must depend on nothing else.
+/// Gives the action classifier's examples each time a sentence comes up. Its arguments are the index of
+/// the sentence, the epoch counted from 0, and the current network with dropout, with which it can
+/// explore. For training to be repeatable, the result must depend on these alone.
 pub(crate) type ExampleSource<'a> =
     &'a (dyn Fn(usize, usize, ActionScorer) -> Result<Vec<ActionExample>> + Sync);
 
@@ -25,13 +25,11 @@ pub(crate) type ExampleSource<'a> =
 pub(super) struct Dataset<'a> {
     /// The arc scorer learns the heads of the words in its training sentences.
     pub(super) context: TrainContext<'a>,
-    /// The sentences to leave out, if any.
+    /// The fold that jackknifing leaves out of training.
     pub(super) held_out: Option<&'a Fold>,
-    /// The gold classes of each task.
     pub(super) classes: &'a [GoldClasses],
-    /// The labels, if there is an arc scorer.
+    /// The gold dependency labels, if there is an arc scorer.
     pub(super) labels: Option<&'a GoldClasses>,
-    /// The source of examples, if there is an action classifier.
     pub(super) examples: Option<ExampleSource<'a>>,
     /// A network whose weights training starts from.
     pub(super) from: Option<&'a Network>,

@@ -6,7 +6,7 @@ pub(crate) const MAX_NETWORK_WEIGHT: f32 = 1000.0;
 /// No score is lower than this, so that the sum of a few stays far above the penalty for
 /// contradicting a given arc.
 pub(crate) const LOWEST_SCORE: f32 = -262_144.0;
-/// A choice that is even less likely than this counts as this likely.
+/// Log-probabilities are clamped to at least this many nats.
 const LOWEST_LOG_PROBABILITY: f32 = -50.0;
 
 /// A log-probability as an integer score, with `points_per_nat` points for each nat.

@@ -88,7 +88,7 @@ impl Network {
         Self { shape, inputs, weights: weights.into(), layout, encoder, classifiers, arcs, actions }
     }
 
-    /// After loading, callers compare this with the classes and states that they will use.
+    /// The shape, which callers check against their own classes and slots after loading a model.
     pub(crate) fn shape(&self) -> &NetworkShape {
         &self.shape
     }
@@ -111,12 +111,12 @@ impl Network {
         Ok(OutputTensors { encoded, classes, arcs, actions })
     }
 
-    /// Whether it reads the tags that words have.
+    /// Whether the encoder takes the words' tags as input.
     pub(crate) fn reads_tags(&self) -> bool {
         self.shape.encoder.given_tags
     }
 
-    /// The number of its weights.
+    /// The total number of scalar weights.
     pub(crate) fn size(&self) -> usize {
         self.weights.0.iter().map(|matrix| matrix.data.len()).sum()
     }

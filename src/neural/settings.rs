@@ -41,7 +41,7 @@ pub(crate) struct Settings {
     pub(crate) hidden: usize,
     /// The default is the dynamic oracle if the grammar has one, and the static one otherwise.
     pub(crate) oracle: Option<OracleKind>,
-    /// The number of networks that predict on the training data, for templates that read them.
+    /// The number of folds for jackknifing, which is needed if templates read the network's predictions.
     pub(crate) folds: usize,
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct NetworkUse {
 pub(crate) enum OutputLayer<'a> {
     /// Nothing: the network only predicts tags and lemmas.
     None,
-    /// The head of each word, and its label, of which there are `labels`.
+    /// The head and the label of each word. `labels` is the number of distinct labels.
     Arcs { labels: usize, gold: GoldClasses },
     /// The next action. A `plain` network computes it from embeddings alone, without LSTMs.
     Actions { shape: ActionShape, plain: bool, examples: ExampleSource<'a> },
@@ -40,7 +40,7 @@ pub(crate) struct TagTargets {
 #[derive(Clone, Copy)]
 pub(crate) struct NetworkSpec<'a> {
     pub(crate) settings: &'a Settings,
-    /// What they learn for the tagger, if a tagger is trained too.
+    /// The tags and lemmas to learn, if a tagger is trained too.
     pub(crate) tags: Option<&'a TagTargets>,
     /// A network whose weights training starts from.
     pub(crate) from: Option<&'a Network>,

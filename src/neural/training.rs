@@ -13,15 +13,14 @@ use crate::learn::{DevScore, Epochs, ScoredEpochs};
 use crate::progress::Observer;
 use crate::random::Random;
 
-/// How long and how fast to train.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schedule {
     pub(crate) epochs: usize,
-    /// The words, or characters, in a shard.
+    /// The approximate number of words, or of characters, in a shard.
     pub(crate) shard: usize,
-    /// The shards in a batch. Each can keep two threads busy.
+    /// The number of shards in a batch. Each can keep two threads busy, one for each direction.
     pub(crate) shards: usize,
-    /// The highest learning rate. It rises to this and then falls steadily to zero.
+    /// The peak learning rate, after a linear warm-up and before a linear decay to zero.
     pub(crate) rate: f32,
     pub(crate) weight_decay: f32,
     pub(crate) dropout: f32,
@@ -85,8 +84,8 @@ pub(super) trait Trainable: Clone + Sync {
 }
 
 impl<N> Training<'_, N> {
-    /// Trains on examples of the given lengths. `loss` adds to a graph the loss of some of them,
-    /// in an epoch that is counted from 0.
+    /// Trains on examples of the given `lengths`, and skips those of length 0. `loss` gets the indices
+    /// of one shard's examples and the epoch, counted from 0, and adds their loss to the graph.
     pub(super) fn run(
         self,
         network: &mut N,

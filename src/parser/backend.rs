@@ -29,7 +29,7 @@ impl Parser {
         if let Self::Mst(parser) = self { Some(parser) } else { None }
     }
 
-    /// Gives `sentence` one tree. If the request keeps arcs, the given heads must be part of some tree.
+    /// Gives `sentence` one tree. With `keep_arcs`, the given heads must be part of some tree.
     pub(crate) fn parse(
         &self,
         sentence: &mut Sentence,
@@ -48,7 +48,7 @@ impl Parser {
         }
     }
 
-    /// Takes over the weight of the network that `pilot` chose on held-out sentences.
+    /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
         match (self, pilot) {
             (Self::Beam(parser), Self::Beam(pilot)) => parser.adopt_network_weight(pilot),
@@ -70,7 +70,7 @@ impl Parser {
         }
     }
 
-    /// Whether its templates or guards read a `column` of tags or lemmas.
+    /// Whether the parser's templates or guards (the conditions of rules) read this CoNLL-U `column`.
     pub(crate) fn reads(&self, column: &Attribute) -> bool {
         let attributes = match self {
             Self::Beam(parser) => parser.attributes(),
@@ -105,7 +105,7 @@ impl Parser {
         }
     }
 
-    /// What `dyparse info` says of it.
+    /// The parser's line in `dyparse info`.
     pub(crate) fn describe(&self) -> String {
         let (name, labels, size) = match self {
             Self::Beam(parser) => ("beam", parser.labels(), parser.size()),

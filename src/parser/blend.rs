@@ -8,7 +8,7 @@ use crate::corpus::{Sentence, Word};
 
 /// The points of one vote. Tie-breaks stay far below it.
 const VOTE: i64 = 1 << 36;
-/// The first so many ballots each have a tie-break that outweighs those of the later ones.
+/// For this many ballots, the tie-break halves from each to the next, so the earlier ballot wins.
 const RANKED: usize = 16;
 /// The points for the root arc of a word whose kept label is `root`. They outweigh all votes.
 const KEPT_ROOT: i64 = 1 << 47;

@@ -14,8 +14,8 @@ pub(super) const DEV_LAS: &str = "dev LAS";
 /// The LAS of `parse` on the dev sentences, in percent. They may be partly annotated, and only their
 /// given heads and labels count.
 ///
-/// `network` has the network's output for each dev sentence, or is empty. `parse` is passed the index
-/// of a sentence, a copy of it, the request for it, and a worker of its thread.
+/// `network` has the network's output for each dev sentence, or is empty. `parse` is passed the index of
+/// a sentence, a copy of it, the request for it, and its thread's buffers.
 pub(super) fn dev_las<W: Default>(
     context: &TrainContext,
     network: &[NetworkOutput],

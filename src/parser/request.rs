@@ -4,7 +4,6 @@ use crate::lexicon::Clusters;
 use crate::neural::NetworkOutput;
 use crate::progress::Observer;
 
-/// The request to parse one sentence.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     /// The word clusters of the parser's model.
@@ -13,7 +12,7 @@ pub(crate) struct Request<'a> {
     pub(crate) network: Option<&'a NetworkOutput>,
     /// Whether to keep the heads and labels that the sentence has. Its heads must lie within it.
     pub(crate) keep_arcs: bool,
-    /// These three replace the settings that a beam parser was trained with.
+    /// `width`, `threshold` (in perceptron updates) and `merge` override a beam parser's own settings.
     pub(crate) width: Option<usize>,
     pub(crate) threshold: Option<f32>,
     pub(crate) merge: Option<bool>,

@@ -13,7 +13,7 @@ use crate::lexicon::{Clusters, Vectors};
 use crate::neural::layers::{Bags, KeyRows};
 use crate::neural::tensor::Graph;
 
-/// Of a longer word, only so many letters at its two ends are read.
+/// A form with more characters than this loses its middle.
 const MAX_LETTERS: usize = 32;
 const LONGEST_AFFIX: usize = 6;
 /// Follows the root and each word. No normalized form contains it.
@@ -44,7 +44,7 @@ impl KeyKind {
     }
 }
 
-/// The letters of a form. A Hangul syllable is taken apart, since an ending can be a part of one.
+/// The normalized characters of a form. Hangul is split into jamo, as a suffix can start mid-syllable.
 fn letters(form: &str) -> Vec<char> {
     let mut letters = Vec::with_capacity(form.len());
     for c in normalize(form).chars() {
@@ -85,6 +85,7 @@ fn keys(
         pattern.dedup();
         emit(KeyKind::Piece, hash(4, &pattern[..pattern.len().min(4)]));
     }
+    // The keys of a cluster are prefixes of its bit path, whose length is marked by a leading 1.
     let cluster = clusters.path(&word.form);
     if let Some(depth) = cluster.checked_ilog2() {
         for kept in [4, 7, 10] {
@@ -121,6 +122,7 @@ impl Inputs {
         vectors: Option<Arc<Vectors>>,
     ) -> Self {
         let mut counts = HashMap::new();
+        // A count of 2 makes the separator frequent enough to get an embedding.
         let mut characters = HashMap::from([(u64::from(SEPARATOR), 2)]);
         let mut forms = HashSet::new();
         for sentence in sentences {
@@ -172,12 +174,12 @@ impl Inputs {
     }
 }
 
-/// The rows of the embeddings that a batch uses.
+/// A batch's input, as row indices into the embedding tables of keys and of characters.
 #[derive(Default)]
 pub(crate) struct EmbeddingRows {
     pub(crate) bags: Bags,
     pub(crate) characters: Vec<usize>,
-    /// For each bag, the place in `characters` of the separator that follows it.
+    /// For each bag, the index in `characters` of the separator that follows it.
     pub(crate) separators: Vec<usize>,
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct Encoder {
     lower: Vec<Recurrent>,
     tagging: Option<Linear>,
     upper: Vec<Recurrent>,
-    /// The width of [`Encoded::parsing`].
+    /// The number of columns of [`Encoded::parsing`].
     pub(crate) width: usize,
 }
 
@@ -144,7 +144,7 @@ fn pretrained_vectors(graph: &mut Graph, vectors: &Vectors, batch: &[&Sentence])
         let dropped = graph.hides(0.5);
         if let Some(index) = word.filter(|_| !dropped).and_then(|word| vectors.find(&word.form)) {
             vectors.write(index, found.row_mut(row));
-            // Vectors have length 1, which would leave each coordinate too faint to learn from.
+            // Vectors have unit norm, which would leave each coordinate too small to learn from.
             let gain = (vectors.dimension() as f32).sqrt() / 2.0;
             found.row_mut(row).iter_mut().for_each(|value| *value *= gain);
         }

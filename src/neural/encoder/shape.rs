@@ -20,7 +20,7 @@ pub(crate) struct EncoderShape {
     pub(crate) characters: usize,
     /// The number of word BiLSTMs.
     pub(crate) layers: usize,
-    /// The size of each of their directions.
+    /// The hidden size of each direction of a word BiLSTM.
     pub(crate) size: usize,
     /// The size of the word classifiers' hidden layer.
     pub(crate) tagging: usize,

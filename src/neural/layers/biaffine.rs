@@ -1,4 +1,4 @@
-//! Scores for the arcs of a sentence, as products of a vector for each end.
+//! Biaffine arc scores and their loss. Position 0 is the root, and 1 the first word.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ pub(crate) const DISTANCES: usize = 24;
 /// So many dependents are scored at once, which keeps memory linear in the length of a sentence.
 pub(crate) const BLOCK: usize = 128;
 
-/// The class of an arc by its direction and length. Position 0 is the root.
+/// The bucket of an arc's direction and length, below [`DISTANCES`]. Root arcs have their own.
 #[inline]
 pub(crate) fn distance(head: usize, dependent: usize) -> usize {
     let class = match head.abs_diff(dependent) {
@@ -26,9 +26,9 @@ pub(crate) fn distance(head: usize, dependent: usize) -> usize {
     2 * class + usize::from(head > dependent)
 }
 
-/// The score of an arc is the product of its dependent's query and its head's key, plus the
-/// dependent's score for its [`distance`]. Queries come from an affine layer, so this is the
-/// biaffine function of Dozat and Manning (2017) with one more term.
+/// The score of an arc is the dot product of its dependent's query and its head's key, plus the
+/// dependent's score for its [`distance`]. Queries come from an affine layer, so this is the biaffine
+/// function of Dozat and Manning (2017) with one more term.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ArcFactors<T> {
     pub(crate) queries: T,
@@ -68,7 +68,7 @@ impl HeadWindow {
 }
 
 impl ArcFactors<&Matrix> {
-    /// `[dependents, heads]`, where `sentence` starts with its root and both ranges count rows.
+    /// `[dependents, heads]`. Both ranges are rows of the batch, and `sentence` starts at its root.
     pub(crate) fn scores(
         self,
         sentence: Range<usize>,

@@ -24,9 +24,9 @@ impl RnnCell {
         }
     }
 
-    /// `gates` holds the input's products with the weights, and is overwritten by the activations.
-    /// `recurrent` holds the previous output's products. `state` is updated. `saved` receives what
-    /// the backward pass needs, besides the state before this time step.
+    /// `gates` holds the projected input, and is overwritten by the activations. `recurrent` holds the
+    /// projected previous output. `state` is updated in place. `saved` receives, for the backward pass,
+    /// the LSTM's `tanh(state)` or the recurrent term of the GRU's candidate.
     #[inline(always)]
     pub(super) fn forward(
         self,
@@ -68,9 +68,10 @@ impl RnnCell {
         }
     }
 
-    /// Turns the activations in `gates` into the deltas of the input's products, and writes those
-    /// of the previous output's products to `recurrent`. `carry` comes in as the delta of the state
-    /// after the time step, and leaves as that of the state before it.
+    /// Turns the activations in `gates` into the delta (the loss's gradient) of the projected input, and
+    /// writes the delta of the projected previous output to `recurrent`. `delta` is the output's delta,
+    /// and `before` the previous state. `carry` goes from the new state's delta to the delta of
+    /// `before`.
     #[inline(always)]
     pub(super) fn backward(
         self,

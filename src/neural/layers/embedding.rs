@@ -13,7 +13,7 @@ pub(crate) struct Bags {
 }
 
 impl Bags {
-    /// A bag for each of `rows`.
+    /// One bag for each of `rows`, which holds only that row, with factor 1.
     pub(crate) fn singles(rows: impl IntoIterator<Item = usize>) -> Self {
         let mut bags = Self::default();
         rows.into_iter().for_each(|row| bags.push([(row, 1.0)]));
@@ -46,7 +46,7 @@ impl Embedding {
         Self(layout.sparse(rows, size, deviation))
     }
 
-    /// `[bags, size]`
+    /// The weighted sum of each bag's rows: `[bags, size]`.
     pub(crate) fn apply(self, graph: &mut Graph, bags: Bags) -> Tensor {
         let table = &graph.weights[self.0];
         graph.push(bags.sum(&table.data, table.columns), move |back, delta| {
@@ -71,7 +71,6 @@ impl Graph<'_> {
         })
     }
 
-    /// The given rows of `source`.
     pub(crate) fn select(
         &mut self,
         source: Tensor,

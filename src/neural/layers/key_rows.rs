@@ -26,7 +26,6 @@ impl KeyRows {
         keys
     }
 
-    /// The union of the keys of both.
     pub(crate) fn union(&self, other: &Self) -> Self {
         Self::from(self.0.keys().chain(other.0.keys()).copied().collect::<Vec<_>>())
     }

@@ -22,7 +22,7 @@ impl Linear {
         Self { matrix, bias: layout.dense(1, outputs, 0.0) }
     }
 
-    /// A layer that starts with no preference among its outputs.
+    /// A layer whose weights start at zero.
     pub(crate) fn zeroed(layout: &mut WeightLayout, inputs: usize, outputs: usize) -> Self {
         Self { matrix: layout.dense(inputs, outputs, 0.0), bias: layout.dense(1, outputs, 0.0) }
     }
@@ -65,7 +65,7 @@ impl Linear {
         })
     }
 
-    /// The layer, then the rectifier, then dropout at this `share` of the graph's rate.
+    /// The layer, then a leaky ReLU, then dropout at `share` times the graph's rate.
     pub(crate) fn hidden(self, graph: &mut Graph, input: Tensor, share: f32) -> Tensor {
         let sum = self.apply(graph, input);
         let active = graph.rectify(sum);

@@ -2,7 +2,7 @@
 
 use crate::neural::tensor::{Graph, Matrix, Tensor, softmax};
 
-/// The share of a word's target that is spread over all its classes (Szegedy et al. 2016).
+/// Label smoothing: the probability mass that is spread over all classes (Szegedy et al. 2016).
 pub(crate) const SMOOTHING: f32 = 0.1;
 
 /// Replaces `scores` by the derivative of their loss, and returns the loss. The target puts
@@ -41,8 +41,7 @@ impl Graph<'_> {
         self.deltas.send(scores, delta);
     }
 
-    /// For each target, adds the negative logarithm of the total probability of its correct
-    /// columns.
+    /// Adds, for each target, the negative log of the total probability of its correct columns.
     pub(crate) fn marginal_loss(&mut self, scores: Tensor, targets: &[MarginalTarget]) {
         let mut delta = Matrix::zeros(self[scores].rows, self[scores].columns);
         let mut probabilities = Vec::new();

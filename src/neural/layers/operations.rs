@@ -3,7 +3,7 @@
 use crate::neural::tensor::{Graph, LEAK, Matrix, Tensor, rectify};
 use crate::random::Random;
 
-/// Zeros at the given rate, and elsewhere the factor that keeps the mean at one.
+/// An inverted-dropout mask, whose mean is 1. `rate` is rounded down to a multiple of 1/256.
 pub(super) fn mask(random: &mut Random, rows: usize, columns: usize, rate: f32) -> Matrix {
     let dropped = (rate * 256.0) as u8;
     let factor = 256.0 / (256.0 - f32::from(dropped));
@@ -15,7 +15,7 @@ pub(super) fn mask(random: &mut Random, rows: usize, columns: usize, rate: f32) 
 }
 
 impl Graph<'_> {
-    /// Dropout at this `share` of the graph's rate. It does nothing outside training.
+    /// Dropout at `share` times the graph's rate. It does nothing outside training.
     pub(crate) fn dropout(&mut self, input: Tensor, share: f32) -> Tensor {
         let (&Matrix { rows, columns, .. }, rate) = (&self[input], self.dropout * share);
         let Some(random) = self.random.as_mut().filter(|_| rate > 0.0) else { return input };
@@ -47,7 +47,6 @@ impl Graph<'_> {
         })
     }
 
-    /// The product element by element.
     pub(crate) fn multiply(&mut self, left: Tensor, right: Tensor) -> Tensor {
         let mut product = self[left].clone();
         product.scale_by(&self[right]);

@@ -16,7 +16,7 @@ use crate::neural::tensor::{
 };
 use crate::progress::{Observer, Silent};
 
-/// A layer asks whether it is cancelled after this many time steps.
+/// A layer polls for cancellation once in this many time steps.
 const STEPS_PER_POLL: usize = 32;
 
 /// The order in which one direction visits the rows of a batch.
@@ -43,10 +43,11 @@ impl VisitOrder {
     }
 }
 
-/// What a forward pass computed. `gates` has the batch's order of rows, and the rest the visit's.
+/// What a forward pass computed. `gates` is indexed by batch row, `mask` by sequence (longest first),
+/// and the other matrices like `order.rows`.
 struct Activations {
     order: VisitOrder,
-    /// The dropout of each sequence's recurrent connection (Gal and Ghahramani 2016).
+    /// The variational dropout mask of the recurrent connection (Gal and Ghahramani 2016).
     mask: Option<Matrix>,
     gates: Matrix,
     outputs: Matrix,
@@ -117,8 +118,8 @@ impl Direction {
         Ok(Activations { order, mask, gates, outputs, fed, before, saved })
     }
 
-    /// Adds to the `gradient` of the recurrent weights, and returns the delta of the input's
-    /// products. The delta of this direction's output starts at column `first` of `delta`.
+    /// Adds to the `gradient` of the recurrent weights, and returns the delta of the projected input.
+    /// The delta of this direction's output starts at column `first` of `delta`.
     fn backward(
         self,
         weights: &Weights,
@@ -186,7 +187,8 @@ impl Recurrent {
         output
     }
 
-    /// `[rows, inputs]` to `[rows, directions * size]`. The sequences cover the rows.
+    /// `[rows, inputs]` to `[rows, directions * size]`. `sequences` must partition the rows. `dropout`
+    /// is the rate on the recurrent connection.
     pub(crate) fn apply(
         &self,
         graph: &mut Graph,
@@ -233,13 +235,13 @@ impl Recurrent {
         }))
     }
 
-    /// Each direction's products with every row of `table`, for [`Self::predict`].
+    /// Each direction's input projection of every row of `table`, for [`Self::predict`].
     pub(crate) fn precompute(&self, weights: &Weights, table: &Matrix) -> Vec<Matrix> {
         let products = |direction: &Direction| direction.input.compute(weights, &table.data);
         self.directions.iter().map(products).collect()
     }
 
-    /// The output for inputs that are rows of a precomputed table.
+    /// Like [`Self::apply`], where `inputs` are row indices into the precomputed `products`.
     pub(crate) fn predict(
         &self,
         weights: &Weights,

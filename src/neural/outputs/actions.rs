@@ -15,7 +15,7 @@ use crate::neural::tensor::{
     Graph, Matrix, Tensor, WeightLayout, Weights, add_scaled, rectify, vectorised,
 };
 
-/// The width to which a word is narrowed before its products with every slot.
+/// The dimension to which a word's vector is reduced before it is projected for each slot.
 const WORD_SIZE: usize = 96;
 /// The most words in a state.
 pub(crate) const MAX_SLOTS: usize = 32;
@@ -30,7 +30,6 @@ pub(crate) struct ActionShape {
     pub(crate) moves: usize,
     /// The number of labels. Each move scores them in its own way.
     pub(crate) labels: usize,
-    /// The size of the hidden layer.
     pub(in crate::neural) hidden: usize,
 }
 
@@ -60,7 +59,7 @@ pub(crate) fn check_hidden(size: usize) -> Result<()> {
 /// A training example: a state, and the right moves in it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ActionExample {
-    /// The position in each slot: 0 for the root, 1 for the first word.
+    /// The word in each slot: 0 for the root, 1 for the first word, and `None` for an empty slot.
     pub(crate) words: Vec<Option<u32>>,
     pub(crate) keys: Vec<u64>,
     pub(crate) legal: Vec<u32>,
@@ -99,12 +98,12 @@ impl ActionLayers {
         self.narrow.hidden(graph, words, 0.5)
     }
 
-    /// `[rows, WORD_SIZE]` to `[rows, slots * hidden]`
+    /// Projects each word for each slot: `[rows, WORD_SIZE]` to `[rows, slots * hidden]`.
     pub(crate) fn products(&self, graph: &mut Graph, narrow: Tensor) -> Tensor {
         self.slots.apply(graph, narrow)
     }
 
-    /// The indices of the products, each as wide as the hidden layer, of the words in their slots.
+    /// For each filled slot, the index of its word's product, in chunks of `hidden` values.
     fn filled_slots(&self, words: &[Option<u32>]) -> impl Iterator<Item = usize> {
         let slots = words.iter().enumerate();
         slots.filter_map(|(slot, word)| Some((*word)? as usize * self.shape.slots + slot))
@@ -171,7 +170,7 @@ impl ActionLayers {
     }
 }
 
-/// The words of one sentence as the classifier reads them, in a form that is small to keep.
+/// The reduced word vectors of one sentence, which take less memory than an [`ActionScorer`].
 #[derive(Clone)]
 pub(crate) struct ActionWords {
     pub(in crate::neural) layers: Arc<ActionLayers>,
@@ -187,8 +186,7 @@ impl ActionWords {
     }
 }
 
-/// Scores the states of one sentence. The scores are not normalised: apply
-/// `log_softmax` to those of the legal choices.
+/// Scores the states of one sentence. The scores are logits, to be normalised over the legal choices.
 pub(crate) struct ActionScorer {
     pub(in crate::neural) layers: Arc<ActionLayers>,
     pub(in crate::neural) weights: Arc<Weights>,
@@ -219,7 +217,7 @@ impl ActionScorer {
         self.layers.moves.compute(&self.weights, hidden).data
     }
 
-    /// The score of each label of one move.
+    /// The score of each label of the move with index `action`.
     pub(crate) fn labels(&self, hidden: &[f32], action: usize) -> Vec<f32> {
         self.layers.labels[action].compute(&self.weights, hidden).data
     }

@@ -32,7 +32,7 @@ pub(crate) struct ArcTensors {
     dependents: Tensor,
 }
 
-/// The class of an arc's direction and length, as an input of the label layer.
+/// The one-hot encoding of an arc's [`distance`] bucket, as an input of the label layer.
 fn one_hot(head: usize, dependent: usize) -> [f32; DISTANCES] {
     let class = distance(head, dependent);
     std::array::from_fn(|other| f32::from(other == class))
@@ -57,7 +57,8 @@ impl ArcLayers {
         ArcTensors { factors: ArcFactors { queries, keys, distances }, heads, dependents }
     }
 
-    /// Adds the loss of the heads and labels that are known. Both have an entry for each row.
+    /// Adds the loss of the heads and labels that are known. Both are indexed by batch row, while a head
+    /// is a position in its own sentence.
     pub(crate) fn loss(
         &self,
         graph: &mut Graph,
@@ -157,8 +158,8 @@ impl ArcScores {
         self.find(head, dependent).map_or(self.words[dependent - 1].1, |arc| self.heads[arc].1)
     }
 
-    /// The log-probability of a label, given the arc. An unlikely arc takes the labels of the
-    /// likeliest one, each made less likely still.
+    /// The log-probability of a label, given the arc. For a head that was not kept, it is the label's
+    /// log-probability under the likeliest head, less one nat.
     pub(crate) fn label(&self, head: usize, dependent: usize, label: usize) -> f32 {
         match self.find(head, dependent) {
             Some(arc) => self.labels.row(arc)[label],

@@ -8,8 +8,8 @@ const MAX_CLASSES: usize = 1 << 17;
 /// A choice of one class for each word.
 #[derive(Clone, Debug)]
 pub(crate) struct Task {
-    /// For each class, its parts, numbered from 0. Classes share the weights of their parts, so a
-    /// rare bundle of features learns from the frequent ones.
+    /// For each class, the indices of its parts, such as a tag's UPOS, XPOS and features. Classes share
+    /// the weights of their parts, so a rare class learns from the frequent ones.
     pub(crate) parts: Vec<Vec<u32>>,
 }
 

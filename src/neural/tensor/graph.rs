@@ -21,7 +21,7 @@ type BackwardFn<'a> = Box<dyn FnOnce(&mut Backward, Matrix) + 'a>;
 /// One forward pass over a batch.
 pub(crate) struct Graph<'a> {
     pub(crate) weights: &'a Weights,
-    /// The source of dropout. It is present only in training.
+    /// The generator of dropout masks. Its presence means training, and only then is the tape recorded.
     pub(crate) random: Option<Random>,
     /// The rate of dropout, which is 0 outside training. Some layers use a share of it.
     pub(crate) dropout: f32,
@@ -67,7 +67,7 @@ impl<'a> Graph<'a> {
         Self { weights, random: None, dropout: 0.0, observer, loss: 0.0, deltas, values, tape }
     }
 
-    /// Whether dropout hides one input, at this `share` of the rate.
+    /// Draws whether to drop one input, with a probability of `share` times the dropout rate.
     pub(crate) fn hides(&mut self, share: f32) -> bool {
         self.random.as_mut().is_some_and(|random| random.unit() < self.dropout * share)
     }

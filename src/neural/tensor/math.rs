@@ -15,7 +15,7 @@ const LANES: usize = 16;
 /// below e^-60, so that no subnormal number slows down what follows.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
-    // Adding this leaves the nearest integer, plus the bias of an exponent, in the lowest bits.
+    // Adding 1.5 * 2^23 rounds to an integer in the low mantissa bits; 127 is the exponent's bias.
     const ROUND: f32 = 12_582_912.0 + 127.0;
     let x = if x > -60.0 { x } else { -60.0 };
     let shifted = x * std::f32::consts::LOG2_E + ROUND;
@@ -39,7 +39,7 @@ pub(crate) fn sigmoid(x: f32) -> f32 {
     0.5 + 0.5 * tanh(0.5 * x)
 }
 
-/// The slope of [`rectify`] below zero.
+/// The slope of [`rectify`], a leaky ReLU, below zero.
 pub(crate) const LEAK: f32 = 0.1;
 
 #[inline(always)]
@@ -80,7 +80,7 @@ pub(crate) fn squared_norm(values: &[f32]) -> f32 {
     vectorised!(reduce(values, |x| x * x, 0.0, |a, b| a + b))
 }
 
-/// Turns scores into probabilities, and returns the logarithm of the normaliser.
+/// Turns scores into probabilities in place, and returns the log-sum-exp of the scores.
 pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
     vectorised!({
         let top = maximum(scores);
@@ -95,7 +95,6 @@ pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
     })
 }
 
-/// Turns scores into log-probabilities.
 pub(crate) fn log_softmax(scores: &mut [f32]) {
     vectorised!({
         let top = maximum(scores);

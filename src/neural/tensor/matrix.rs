@@ -16,7 +16,6 @@ impl Matrix {
         Self { rows, columns, data: vec![0.0; rows * columns] }
     }
 
-    /// `rows` copies of `row`.
     pub(crate) fn repeat(row: &[f32], rows: usize) -> Self {
         Self { rows, columns: row.len(), data: row.repeat(rows) }
     }
@@ -157,5 +156,6 @@ pub fn prepare_for_fork() {
     // Smaller products take a path that does not ask for the caches.
     const SIZE: usize = 20;
     let square = Matrix::zeros(SIZE, SIZE);
+    // Only the side effect is wanted, so `black_box` keeps the product from being optimised away.
     std::hint::black_box(square.view().times(square.view()));
 }

@@ -46,7 +46,6 @@ impl WeightLayout {
         Parameter(self.shapes.len() - 1)
     }
 
-    /// Fails if the weights would be too many to train.
     pub(crate) fn check_count(&self) -> Result<()> {
         let count = self.shapes.iter().map(|shape| shape.rows * shape.columns).sum();
         check_range("number of weights", count, 0..=MAX_WEIGHTS)
@@ -55,6 +54,7 @@ impl WeightLayout {
     pub(crate) fn draw(&self, seed: u64) -> Weights {
         let mut random = Random::new(seed);
         let draw = |&ParameterShape { rows, columns, deviation, .. }: &ParameterShape| {
+            // A uniform distribution of this width has the given standard deviation.
             let width = deviation * 12f32.sqrt();
             let data = (0..rows * columns).map(|_| (random.unit() - 0.5) * width).collect();
             Matrix { rows, columns, data }

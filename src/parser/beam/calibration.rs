@@ -4,7 +4,8 @@ use crate::random::Random;
 
 /// The temperatures at which the marginal probabilities of arcs are taken, in perceptron updates.
 pub(super) const TEMPERATURES: [f64; 2] = [16.0, 64.0];
-/// A bias, the arc's length, its best label's score, and the marginals of the arc and of its head's arc.
+/// The number of real-valued inputs: a bias, the arc's log length, its best label's score, and at each
+/// temperature the logits of the marginals of the arc and of its head's arc.
 pub(super) const MEASURES: usize = 3 + 2 * TEMPERATURES.len();
 
 /// The measures of one arc, and its label.
@@ -25,7 +26,7 @@ impl Calibration {
         if probability.is_nan() { 0.5 } else { probability }
     }
 
-    /// Stochastic gradient descent, with the labels' weights drawn toward 0.
+    /// Stochastic gradient descent, with L2 decay of the labels' weights. The flag marks a right head.
     pub(super) fn fit(mut examples: Vec<(ArcFeatures, bool)>, labels: usize) -> Self {
         let mut fitted = Self { labels: vec![0.0; labels], ..Self::default() };
         let mut random = Random::new(1);

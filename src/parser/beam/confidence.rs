@@ -18,7 +18,7 @@ use crate::parser::Request;
 use crate::progress::Observer;
 
 const WIDTH: usize = 32;
-/// A few dozen weights need no more words of dev than this.
+/// Calibration samples about this many words at most, which is enough for its few dozen weights.
 const CALIBRATION_WORDS: usize = 5000;
 
 /// What the forest says of one arc, whatever its label.
@@ -121,7 +121,7 @@ impl Parser {
         Ok(marginals)
     }
 
-    /// The features of each arc of `parsed`.
+    /// The inputs of the regression for each word's arc. The constants scale them to a similar range.
     fn arc_features(&self, parsed: &Sentence, marginals: &ArcMarginals) -> Vec<ArcFeatures> {
         let marginal = |dependent: usize| {
             let head = parsed.words[dependent - 1].head.unwrap_or(0);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::parser::Request;
 
 pub(crate) const MAX_TREES: usize = 1000;
-/// The width follows `k` within this range. The widest beam's forest holds far more than `MAX_TREES`.
+/// The beam width is `k` clamped to this range. The widest forest holds far more than `MAX_TREES`.
 const WIDTHS: std::ops::RangeInclusive<usize> = 16..=128;
 /// The further successors that a step may take, because rival labels add many that merge.
 const RIVAL_SUCCESSORS: usize = 192;

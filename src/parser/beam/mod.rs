@@ -1,8 +1,10 @@
 //! The tabulating beam: any compiled transition system, searched over a graph-structured stack.
 //!
 //! `compile` derives from the rules and templates what a cell must record and what makes two items
-//! equal. `search` grows a forest of such items, with scores from `score`. `train` learns the weights
-//! of a [`Parser`], and `inspect` shows its work to people.
+//! equal. `search` grows a forest of such items, with scores from `score`. A cell is a word on the stack
+//! or in the buffer, with a record of its subtree. An item is an entry of the beam, and its signature
+//! hashes all that can be read of it. `train` learns the weights of a [`Parser`], and `inspect` shows
+//! its work to people.
 
 mod calibration;
 mod compile;

@@ -36,7 +36,7 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// The memory of the buffers that grow with the sentence and the beam.
+    /// The size in bytes of the buffers that grow with the sentence and the beam.
     pub(crate) fn bytes(&self) -> usize {
         self.search.forest.bytes() + self.search.cells.bytes()
     }
@@ -60,7 +60,7 @@ impl Worker {
 }
 
 impl Parser {
-    /// Takes over the weight of the network that `pilot` chose on held-out sentences.
+    /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
         self.pruning.network_weight = pilot.pruning.network_weight;
     }
@@ -73,7 +73,6 @@ impl Parser {
         &self.engine.features
     }
 
-    /// The groups of templates that make a difference to this parser.
     pub(crate) fn groups_in_use(&self) -> Vec<String> {
         self.engine.plan.groups_in_use()
     }
@@ -82,7 +81,6 @@ impl Parser {
         &self.engine.labels
     }
 
-    /// The attributes of words that its templates and guards read.
     pub(crate) fn attributes(&self) -> &[Attribute] {
         &self.engine.attributes
     }
@@ -114,7 +112,7 @@ impl Parser {
         Ok(())
     }
 
-    /// The integer score of one perceptron update.
+    /// The fixed-point scale of scores: the number of integer points in one perceptron update.
     pub(super) fn unit(&self) -> f32 {
         self.weights[MOVES].unit()
     }

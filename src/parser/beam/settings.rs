@@ -34,15 +34,15 @@ pub(crate) struct Settings {
     pub(crate) margin: f32,
     /// The share of features hidden from each training sentence.
     pub(crate) dropout: f32,
-    /// Features whose weights all stay below this are left out of the model.
+    /// Features whose weights all stay below this magnitude are left out of the model.
     pub(crate) prune: f32,
     /// Items this far behind the best one leave the beam.
     pub(crate) threshold: f32,
     /// Labels this far behind the best one of their move stay out of the beam.
     pub(crate) label_threshold: f32,
-    /// How many times wider the threshold is in training.
+    /// The multiplier of `threshold` in training.
     pub(crate) slack: f32,
-    /// How many more steps max-violation searches after the gold item has left the beam. It then
+    /// How many more steps max-violation searches after the gold item has left the beam. Training then
     /// updates, and goes on from the gold item.
     pub(crate) patience: usize,
     pub(crate) merge: bool,

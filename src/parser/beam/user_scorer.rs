@@ -64,7 +64,7 @@ impl Transition<'_> {
         &self.item.engine.machine.rules[self.rule].name
     }
 
-    /// The head and the dependent that it joins.
+    /// The IDs of the head and the dependent that the rule joins, if it builds an arc.
     pub fn arc(&self) -> Option<(usize, usize)> {
         let [head, dependent] = self.item.arc(self.rule)?;
         (head.max(dependent) <= self.item.cells.words)
@@ -124,7 +124,7 @@ impl ItemScorer for WithUserScorer<'_> {
 }
 
 impl Parser {
-    /// Parses with `user` on top of the model's scores. It may read anything, so items do not merge.
+    /// Parses with `user` on top of the model's scores. As `user` may read anything, no items merge.
     pub(crate) fn parse_with(
         &self,
         sentence: &mut Sentence,

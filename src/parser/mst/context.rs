@@ -1,4 +1,4 @@
-//! The values of the templates' atoms in one sentence.
+//! The values of the templates' atoms in one sentence. Position 0 is the root, and 1 the first word.
 
 use super::vocabulary::{Address, Atom, ContextSpec, Counted, Hop, Region, Route};
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
@@ -19,13 +19,13 @@ pub(super) struct SentenceContext {
     /// Whether the words are a passage of several sentences. The root then has no position.
     pub(super) many_roots: bool,
     columns: Columns,
-    /// For each route, the word that it leads to from the root, from each word, and from no word.
+    /// A row of `words + 2` for each [`Route`]: where it leads from the root, each word, and no word.
     targets: Vec<u32>,
     hops: Vec<u32>,
     /// The distinct tags, and each position's index among them.
     tags: Vec<u32>,
     tag_of: Vec<usize>,
-    /// For each position, how many words before it have each tag, and how many are punctuation.
+    /// Prefix sums: for each position, the number of earlier words with each tag, then of punctuation.
     counts: Vec<u32>,
     /// The tree of the first pass, and the first and the last word of each of its subtrees.
     tree: IndexedTree,
@@ -111,7 +111,7 @@ impl SentenceContext {
         self.hops = hops;
     }
 
-    /// Where `hop` leads from each position.
+    /// Fills `targets` with the word that `hop` leads to from each position, or with `NO_WORD`.
     fn hop(&self, hop: &Hop, targets: &mut Vec<u32>) {
         let (tree, words) = (&self.tree, 0..=self.words);
         let mut nearest = NO_WORD;
@@ -147,7 +147,7 @@ impl SentenceContext {
         }
     }
 
-    /// An arc, for templates that do not read the first tree.
+    /// An arc without its siblings, for templates that do not read the first pass's tree.
     #[inline(always)]
     pub(super) fn arc<'a>(
         &'a self,
@@ -184,7 +184,6 @@ impl ArcValues<'_> {
         Self { starts: [head, dep, inner, outer], ..self }
     }
 
-    /// The head and the dependent.
     #[inline(always)]
     pub(super) fn ends(&self) -> (u32, u32) {
         (self.starts[0], self.starts[1])
@@ -228,6 +227,7 @@ impl ArcValues<'_> {
             Atom::Crossings => Some(tree.crossings(head, dep)),
             Atom::Cycle => Some(tree.dominates(dep, head).into()),
             Atom::NetworkBest => best_heads.get(d).map(|&best| (best == head).into()),
+            // The cost is in tenths of a nat.
             Atom::NetworkCost => network.map(|arcs| -weighted_score(arcs.head(h, d), 10.0) as u32),
             Atom::NetworkLabel => network.and_then(|arcs| {
                 let score = |&label: &u32| arcs.label(h, d, label as usize);
@@ -275,6 +275,7 @@ impl Valuation<Atom> for ArcValues<'_> {
                 let (start, end) = self.rows(region);
                 for ((tag, start), end) in tags.iter().zip(start).zip(end) {
                     if end != start {
+                        // The count is packed into the tag's symbol, and a count of 1 adds nothing.
                         each(tag.wrapping_add((end - start).min(limit) - 1));
                     }
                 }

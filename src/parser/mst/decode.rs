@@ -12,8 +12,8 @@ use hashbrown::HashMap;
 
 use crate::corpus::tree::HEAD_WINDOW;
 
-/// A longer list of arcs into a cycle becomes a heap. Heaps break ties in another way, so this is
-/// more than a sentence of ordinary length can have.
+/// A longer list of arcs into a cycle becomes a heap. Heaps break ties differently, so the limit is set
+/// above any list that a sentence of ordinary length can have.
 const LONGEST_LIST: usize = HEAD_WINDOW + 2;
 
 /// An arc between two original words. Its score is relative to the node whose list holds it.
@@ -107,8 +107,8 @@ impl Decoder {
         }
     }
 
-    /// The head of each word in the best tree with one root, if the arcs allow such a tree. This
-    /// uses up the graph.
+    /// The best tree with one root, if the arcs allow one. Entry `i` is the head of word `i + 1`.
+    /// Decoding consumes the graph, so call [`Decoder::reset`] before the next use.
     pub(crate) fn decode(&mut self) -> Option<&[usize]> {
         self.nodes.clear();
         self.heaps.clear();
@@ -168,7 +168,7 @@ impl Decoder {
         node
     }
 
-    /// Replaces the path from `first` on, which is a cycle, by a new node.
+    /// Contracts the path from `first` on, which is a cycle, and returns the new node.
     fn contract(&mut self, first: usize) -> usize {
         let cycle = self.nodes.len();
         self.add_node();

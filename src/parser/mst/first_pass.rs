@@ -19,7 +19,7 @@ impl IndexedTree {
         extents[0] = (NO_WORD, NO_WORD);
     }
 
-    /// The dependents of `head` that would stand next to `dep`: towards the head, and away from it.
+    /// The inner and the outer sibling that `dep` would have under `head`, each `NO_WORD` if absent.
     pub(super) fn siblings(&self, head: u32, dep: u32) -> [u32; 2] {
         let (left, right) = self.sides(head);
         let side = if dep < head { left } else { right };

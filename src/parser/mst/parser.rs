@@ -37,7 +37,7 @@ impl Parser {
         network.map(|network| network.shape().arc_labels) == needed
     }
 
-    /// Takes over the weight of the network that `pilot` chose on held-out sentences.
+    /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
         self.network_weight = pilot.network_weight;
     }
@@ -46,7 +46,6 @@ impl Parser {
         &self.passes.sources
     }
 
-    /// The groups of templates that make a difference to this parser.
     pub(crate) fn groups_in_use(&self) -> Vec<String> {
         self.passes.plan.groups_in_use()
     }
@@ -55,7 +54,6 @@ impl Parser {
         &self.labels
     }
 
-    /// The attributes of words that its templates read.
     pub(crate) fn attributes(&self) -> &[Attribute] {
         &self.passes.spec.attributes
     }

@@ -20,10 +20,11 @@ pub(super) struct EndTemplates {
 /// The templates of one pass.
 #[derive(Clone, Debug)]
 pub(super) struct Pass {
-    /// Their indices in the plan.
+    /// Indices into the `templates` of [`Passes::plan`].
     pub(super) templates: Vec<usize>,
     pub(super) head: EndTemplates,
     pub(super) dep: EndTemplates,
+    /// The templates that read both ends, and so are scored for each arc.
     pub(super) pair: Extractor<Atom>,
     /// For updates: the templates that score an arc whatever its label, and those of labels.
     pub(super) unlabelled: Extractor<Atom>,
@@ -32,7 +33,6 @@ pub(super) struct Pass {
     pub(super) reads_tree: bool,
 }
 
-/// A compiled template file.
 #[derive(Clone, Debug)]
 pub(super) struct Passes {
     pub(super) sources: Sources,

@@ -26,9 +26,9 @@ pub(super) struct PerceptronTraining<'a> {
     pub(super) context: &'a TrainContext<'a>,
     pub(super) settings: &'a Settings,
     pub(super) from: Option<&'a Parser>,
-    /// The jackknifed output of a network for each training sentence, or nothing.
+    /// The jackknifed output of the network for each training sentence. It is empty if none is used.
     pub(super) on_train: &'a [NetworkOutput],
-    /// The output of the network for each dev sentence, or nothing.
+    /// The output of the network for each dev sentence. It is empty if none is used.
     pub(super) on_dev: &'a [NetworkOutput],
 }
 
@@ -142,8 +142,8 @@ impl PerceptronTraining<'_> {
         Epochs::new(step, settings.epochs, observer).run(&mut weights, learn, frozen, dev_score)
     }
 
-    /// Learns from the training sentence at `index`, whose candidate arcs are in `worker`. The
-    /// scores of the second pass include those of the first, so its mistakes correct both passes.
+    /// Learns from the training sentence at `index`, whose candidate arcs are in `worker`. The scores of
+    /// the second pass include those of the first, so the second tree's mistakes update both.
     fn learn(
         &self,
         parser: &Parser,

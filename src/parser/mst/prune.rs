@@ -18,17 +18,16 @@ use crate::parser::Request;
 use crate::progress::Observer;
 use crate::random::Random;
 
-/// The score, in updates, that stands for one nat: the inverse of the learning rate.
+/// The score, in perceptron updates, that stands for one nat: the inverse of the learning rate.
 const TEMPERATURE: f32 = 12.0;
 
-/// The longest arc that is looked for in a passage of several sentences.
+/// The longest arc, in words, that is looked for in a passage of several sentences.
 const MAX_DISTANCE: u32 = 24;
 
-/// The arcs that may be chosen, as pairs of head and dependent, sorted by dependent. They always
-/// allow a tree.
+/// The arcs that may be chosen, as positions of head and dependent (0 is the root), sorted by dependent.
+/// They always allow a tree.
 pub(super) type Candidates = Vec<(u32, u32)>;
 
-/// The network's scores of the arcs, if there is a network.
 pub(super) fn arc_scores<'a>(request: &Request<'a>) -> Option<&'a ArcScores> {
     request.network?.arcs.as_ref()
 }
@@ -109,7 +108,8 @@ impl Pruner<'_> {
         let max_gap = (-threshold.ln() * TEMPERATURE * weights.unit()) as i32;
         // With neither templates nor a network all heads tie, so the nearest ones are kept.
         let all_tie = passes.prune.templates.is_empty() && self.network.is_none();
-        // The likeliest root word: one given as such, else by its label, score and position.
+        // The likeliest root word, by rank (3 if given as root, else its label's fit), score and
+        // position.
         let mut root_word = None;
         self.candidates.clear();
         for (dep, given) in (1..).zip(self.given) {
@@ -161,7 +161,7 @@ impl Pruner<'_> {
             let total: f32 = self.ranking.iter().map(|&(Reverse(score), _)| odds(score)).sum();
             for &(Reverse(score), head) in self.ranking.iter() {
                 let gradient = f32::from(u8::from(head == gold)) - odds(score) / total;
-                // Rounding at random keeps the many small steps unbiased, and skips most of them.
+                // Stochastic rounding keeps the many small steps unbiased, and skips most of them.
                 let amount = (gradient * UNIT as f32 + random.unit()).floor() as i32;
                 if amount != 0 {
                     let arc = self.context.arc(head, dep, self.network);

@@ -9,7 +9,7 @@ use crate::template::{Extractor, Keys};
 #[derive(Clone, Default)]
 pub(super) struct PassScorer {
     pub(super) keys: Keys,
-    /// The scores of the one-ended templates, for each word in each direction.
+    /// The one-ended templates' scores. Row `2 * word` is for rightward arcs, and the next for leftward.
     heads: Vec<i32>,
     deps: Vec<i32>,
 }

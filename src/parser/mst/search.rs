@@ -18,9 +18,10 @@ use crate::parser::Request;
 pub(super) const UNLABELLED: usize = 0;
 /// The second pass scores at most this many heads of a word, besides its head in the first tree.
 const RESCORED_HEADS: usize = 3;
-/// Those heads may trail it by this many updates. Training and passages have no such limit.
+/// A rescored head may trail the first tree's head by this many perceptron updates. Training and
+/// passages of several sentences have no such limit.
 const MAX_GAP: f32 = 160.0;
-/// Scoring asks whether it is cancelled after this many arcs.
+/// Scoring polls for cancellation once in this many arcs.
 const ARCS_PER_POLL: usize = 256;
 /// The penalty for the root's label on an arc between words, or the reverse. It is below any score.
 const MISFIT: i32 = -(1 << 29);
@@ -42,7 +43,6 @@ pub(super) struct ScoredArc {
     index: usize,
 }
 
-/// All that scores the arcs of one sentence.
 pub(super) struct Scoring<'a, W> {
     pub(super) parser: &'a Parser,
     pub(super) request: &'a Request<'a>,
@@ -72,7 +72,7 @@ pub(crate) struct Worker {
     /// The arc of each word in the tree that was decoded last.
     pub(super) tree: Vec<ScoredArc>,
     pub(super) ranking: Vec<(Reverse<i32>, u32)>,
-    /// The score of each class for each candidate.
+    /// A row of class scores for each candidate, padded to the length that `lanes` gives.
     scores: Vec<i32>,
     /// The arcs that the current pass chooses from, and the range of those of each word.
     arcs: Vec<ScoredArc>,
@@ -239,7 +239,7 @@ impl Worker {
         &self.arcs[self.ranges[index].clone()]
     }
 
-    /// The best arc that the word at `index` did not get: another head, or else another label.
+    /// The best arc that the word at `index` did not get, with either another head or another label.
     pub(super) fn rival(&self, index: usize, lanes: usize) -> Option<ScoredArc> {
         let chosen = self.tree[index];
         let others = self.last_arcs(index).iter().filter(|arc| arc.head != chosen.head);

@@ -14,7 +14,7 @@ pub(super) const MAX_CANDIDATES: usize = 256;
 pub(crate) struct Settings {
     /// Passes over the training data. The epoch that is best on dev is kept.
     pub(crate) epochs: usize,
-    /// By how many updates a right head has to beat a wrong one.
+    /// The margin, in perceptron updates, by which a right head has to beat a wrong one.
     pub(crate) margin: f32,
     /// The share of features that is hidden for each training sentence.
     pub(crate) dropout: f32,

@@ -13,7 +13,6 @@ use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::syntax::Sources;
 use crate::template::Constants;
 
-/// The graph-based parser that is to be trained.
 #[derive(Clone)]
 pub(crate) struct MstSpec<'a> {
     pub(crate) templates: Sources,

@@ -7,7 +7,7 @@ use crate::hash;
 use crate::syntax::Diagnostic;
 use crate::template::{Attribute, Constants, PathSegment, Resolved, Vocabulary};
 
-/// The marks of templates, as indices into [`Vocabulary::marks`].
+/// The marks, such as `arc:`, that say what a template scores, as indices into [`Vocabulary::marks`].
 pub(super) const ARC: usize = 0;
 pub(super) const LABEL: usize = 1;
 pub(super) const PRUNE: usize = 2;
@@ -44,7 +44,7 @@ pub(super) enum StartWord {
     Dep,
     /// The head's dependent in the first tree that comes just before `dep`, going outwards.
     Inner,
-    /// The dependent that comes just after `dep`.
+    /// The head's dependent in the first tree that comes just after `dep`, going outwards.
     Outer,
 }
 
@@ -55,6 +55,7 @@ pub(super) enum Hop {
     Prev(Vec<u32>),
     Next(Vec<u32>),
     Head,
+    /// To the nth dependent on that side in the first tree, where 1 is the outermost.
     Left(usize),
     Right(usize),
     /// To the first dependent with this label, whatever its subtype.
@@ -64,7 +65,8 @@ pub(super) enum Hop {
     Last,
 }
 
-/// An earlier route and one more hop. Route 0 stays in place, and is not listed.
+/// The route numbered `from`, and one more hop. Route 0 stays in place, and route `n` is
+/// `routes[n - 1]`.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Route {
     pub(super) from: usize,
@@ -136,7 +138,7 @@ pub(super) struct ContextSpec {
 }
 
 impl ContextSpec {
-    /// What the value of `atom` depends on.
+    /// What the value of `atom` depends on, as a mask of the bits in `reads`.
     pub(super) fn reads(&self, atom: &Atom) -> u8 {
         use reads::{DEP, DIRECTION, HEAD, TREE};
         let of = |address: &Address| {

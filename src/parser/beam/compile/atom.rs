@@ -4,7 +4,7 @@ use crate::transition::{Guard, Slot};
 
 /// The scope of the templates that score moves. It is also the index of their weights.
 pub(crate) const MOVES: usize = 0;
-/// The same for labels.
+/// The scope, and the index of the weights, of the templates that score labels.
 pub(crate) const LABELS: usize = 1;
 /// The scope of the templates that are the network's inputs.
 pub(super) const NETWORK: usize = 2;
@@ -46,7 +46,7 @@ pub(crate) enum Prediction {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Atom {
-    /// An attribute, by its column, of the word that a field holds.
+    /// An attribute of the word that a field holds. The number indexes the engine's `attributes`.
     Attribute(CellField, u16),
     Neighbour(WordAddress, u16),
     Deprel(CellField),

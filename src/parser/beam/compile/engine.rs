@@ -13,7 +13,8 @@ use crate::transition::{Action, Choice, Fact, Grammar, Machine, Oracle, Slot, Tr
 /// The action that a final item takes while others go on. It stands for any padding rule.
 pub(crate) const PAD: Action = Action { rule: u8::MAX, label: NO_LABEL };
 
-/// A rule without a label, with its cells given as indices into an item's window.
+/// A rule without a label. It removes `pop` stack cells and `take` buffer cells, then puts `push` (top
+/// first) on the stack and `unread` (front first) back in the buffer. Cells are window indices.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Move {
     /// A rule that would push nothing pops one more cell and pushes it back, so that every item has a
@@ -27,7 +28,7 @@ pub(crate) struct Move {
     /// Whether the head and the dependent stay in some cell.
     pub(crate) keeps: [bool; 2],
     pub(crate) mode: Option<u8>,
-    /// Empty for a padding rule.
+    /// The rule's guards (compiled conditions), each with the labels that it allows. Padding has none.
     pub(crate) choices: Vec<Choice>,
 }
 
@@ -64,18 +65,18 @@ pub(crate) struct Engine {
     padding: Move,
     pub(crate) plan: Plan<Atom>,
     pub(crate) network_inputs: Option<NetworkInputs>,
-    /// For each rule whose arc joins other cells than the focus, the templates of its labels, in
-    /// which `l0` and `r0` are those cells.
+    /// By rule, the label templates recompiled with `l0` and `r0` as the ends of the rule's arc. It is
+    /// `None` unless that arc joins other cells than the grammar's focus, the usual pair.
     pub(crate) label_plans: Vec<Option<Plan<Atom>>>,
     pub(crate) layout: CellLayout,
     pub(crate) attributes: Vec<Attribute>,
-    /// The column of each attribute that guards read.
+    /// For each attribute that guards read, its index in `attributes`.
     pub(crate) guard_columns: Vec<usize>,
     /// The field of each fact that guards read, other than a cell's word.
     pub(crate) guard_fields: Vec<(Fact, usize)>,
     /// How many buffer cells are read.
     pub(crate) buffer_depth: usize,
-    /// Which bits of the last action's code are read.
+    /// The bits of the last action's [`action_code`] that templates or guards read.
     pub(crate) last_mask: u32,
 }
 

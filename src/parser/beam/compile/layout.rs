@@ -1,8 +1,8 @@
 //! What a cell records of its subtree, derived from what templates and guards read.
 //!
-//! A cell is a flat record of fields. The set of fields is closed under adding an arc: if
-//! `left(2).upos` is read, the word of `left(1)` is recorded too, since it may become `left(2)`.
-//! Cells with equal records are therefore alike in all that can ever be read of them.
+//! A cell, a word on the stack or in the buffer, is a flat record of fields. The set of fields is closed
+//! under adding an arc: if `left(2).upos` is read, the word of `left(1)` is recorded too, since it may
+//! become `left(2)`. Cells with equal records are therefore alike in all that can ever be read of them.
 
 use crate::corpus::{Label, Labels};
 use crate::hash;
@@ -212,12 +212,12 @@ impl CellLayout {
     }
 }
 
-/// A random odd number for each index, so that a sum of products hashes a record.
+/// A pseudo-random odd multiplier for each index, for the multilinear hash of a record.
 pub(crate) fn hash_factor(index: usize) -> u64 {
     hash::mix(hash::mix(index as u64)) | 1
 }
 
-/// Labels are numbered by frequency. The first 31 have a bit each, and rarer ones a mix of three.
+/// Labels are numbered by frequency. The first 31 have a bit each, and rarer ones three hashed bits.
 #[inline]
 fn label_bits(label: Label) -> u32 {
     if label < 31 {

@@ -68,7 +68,7 @@ impl NetworkInputs {
         }
     }
 
-    /// The position of each of the words.
+    /// The position of each of `words` in the sentence, with 0 for the root and `None` if it is absent.
     pub(crate) fn positions(
         &self,
         item: &impl Valuation<Atom>,

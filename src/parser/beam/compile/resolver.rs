@@ -18,7 +18,6 @@ const TREE_ENDS: [&str; 5] =
 const WORD_ENDS: [&str; 5] = ["exists", "position", "is_root", "vector", "embedding"];
 const NOT_IN_TREE: &str = "needs a word of the tree, not an edge or a neighbour";
 
-/// Collects what the templates read while they are compiled.
 pub(super) struct AtomResolver<'a, 'c> {
     pub(super) grammar: &'a Grammar,
     pub(super) labels: &'a Labels,
@@ -37,6 +36,7 @@ struct Route {
     hops: Vec<Hop>,
     /// The property that holds the word's position.
     word: Property,
+    /// A further shift in words, from `next` (positive) and `previous` (negative).
     offset: i32,
 }
 

@@ -66,7 +66,7 @@ impl Parser {
         let rival =
             classes.into_iter().filter(|&class| class != winner).max_by_key(|&class| scores[class]);
         let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
-        // What the features leave of each score is the network's part.
+        // The network's part of each score is what remains after the features' weights are subtracted.
         let mut rest = [scores[winner], rival.map_or(0, |rival| scores[rival])];
         let mut tally = FeatureScores::default();
         for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {

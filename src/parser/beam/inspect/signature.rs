@@ -71,7 +71,7 @@ impl Signature {
     }
 }
 
-/// What `atom` reads that is not in the signature of the `bare` grammar.
+/// What `atom` reads that is not in the signature of `bare`, the engine of the grammar alone.
 fn additions(engine: &Engine, bare: &Engine, atom: &Atom) -> Vec<String> {
     let (fields, reads_last): (Vec<_>, _) = match *atom {
         Atom::Holds(guard) => {

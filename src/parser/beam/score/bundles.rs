@@ -14,9 +14,9 @@ const MIN_BUNDLE: usize = 6;
 #[derive(Clone)]
 pub(crate) struct Bundle {
     pub(crate) extractor: Extractor<Atom>,
-    /// The fields that decide the bundle's scores, each with its hash factor.
+    /// The fields that decide the bundle's scores, each with its multiplier in the cache key's hash.
     pub(crate) fields: Vec<(CellField, u64)>,
-    /// Whether the bundle also reads something else, so that its scores are cached by signature.
+    /// Whether the bundle also reads a non-field, such as the mode, and so is cached by signature.
     pub(super) reads_more: bool,
 }
 

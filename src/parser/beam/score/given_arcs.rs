@@ -6,14 +6,14 @@ use crate::corpus::{Label, Labels, Sentence};
 use crate::parser::beam::compile::WINDOW;
 use crate::parser::beam::search::{Bounds, Hyperedge, Item, ItemScorer};
 
-/// Far more than any model's score for a transition.
+/// The cost of losing a given arc, in integer points. It far exceeds any score of a transition.
 pub(crate) const PENALTY: i32 = 1 << 22;
 
-/// The heads and labels that a sentence comes with, by position.
+/// The heads and labels that a sentence comes with, indexed by position, where 0 is the root.
 pub(crate) struct GivenArcs {
     heads: Vec<Option<u32>>,
     labels: Vec<Option<Label>>,
-    /// The lowest and highest given dependent of each word.
+    /// The leftmost and rightmost given dependent of each position, or `[NO_WORD, 0]` if it has none.
     dependents: Vec<[u32; 2]>,
 }
 
@@ -75,7 +75,7 @@ pub(crate) struct Constrained<'a> {
 }
 
 impl Constrained<'_> {
-    /// The bounds to use with this scorer. It reads more than signatures hold, so items do not merge.
+    /// The bounds for this scorer, which reads more than signatures hold, so that items must not merge.
     /// A lost arc often shows only some steps later, so the beam is wider and only penalties narrow it.
     pub(crate) fn bounds(usual: Bounds) -> Bounds {
         let (threshold, width) = (i64::from(PENALTY) / 8, usual.width.max(32));

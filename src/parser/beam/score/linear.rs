@@ -10,10 +10,10 @@ use crate::parser::beam::compile::{CellField, LABELS, MOVES};
 use crate::parser::beam::search::{Item, ItemScorer};
 use crate::template::Keys;
 
-/// The rows of a score table. A row that is overwritten is computed again when it is next needed,
-/// so memory is flat in the length of the sentence.
+/// The number of rows of a score table, which is a direct-mapped cache. An evicted row is computed again
+/// when it is next needed, so memory does not grow with the sentence.
 const TABLE_ROWS: usize = 256;
-/// The key of the one weight of padding.
+/// The feature key of padding, the action that carries a finished derivation one step further.
 pub(crate) const PADDING_KEY: u64 = 1;
 
 /// The weights of the moves, with a class for each rule, and those of the labels.
@@ -31,7 +31,6 @@ struct ScoreTable {
     rows: Vec<i32>,
 }
 
-/// One thread's score tables and working space.
 #[derive(Default)]
 pub(crate) struct Tabulation {
     tables: [ScoreTable; 2],
@@ -94,6 +93,7 @@ impl<W: Weights> LinearScorer<'_, W> {
                 if scope == LABELS {
                     new_keys.iter_mut().for_each(|key| *key = key.wrapping_add(key_offset));
                 }
+                // This prefetches the rows, so the cache misses of all bundles overlap.
                 weights.locate(new_keys);
                 missed.push((tag, keys.all().len()));
             }
@@ -120,6 +120,7 @@ fn add_row(row: &[i32], scores: &mut [i32]) {
 
 impl<W: Weights> ItemScorer for LinearScorer<'_, W> {
     fn moves(&mut self, item: &Item, scores: &mut [i32]) {
+        // The arms differ only in that the first is compiled for a constant length.
         match <&mut [i32; 8]>::try_from(&mut *scores) {
             Ok(few) => self.add(MOVES, &self.bundles.moves, item, 0, few),
             Err(_) => self.add(MOVES, &self.bundles.moves, item, 0, scores),

@@ -7,7 +7,7 @@ use crate::neural::{ActionScorer, LOWEST_SCORE, log_softmax};
 use crate::parser::beam::compile::{Atom, NetworkInputs};
 use crate::template::{Keys, Valuation};
 
-/// How many items have their scores cached. Scores that are overwritten are computed again if needed.
+/// The number of slots of the cache, which is direct-mapped by signature.
 const CACHED_ITEMS: usize = 128;
 
 /// The network's scores for one item.
@@ -15,9 +15,9 @@ const CACHED_ITEMS: usize = 128;
 pub(crate) struct ItemScores {
     signature: Option<u64>,
     hidden: Vec<f32>,
-    /// The log-probability of each rule among those allowed.
+    /// The log-probability of each rule, normalised over the rules that the grammar allows.
     pub(crate) moves: Vec<f32>,
-    /// The log-probability of each label, for the rules that have been asked about.
+    /// By rule, the log-probability of each label. A rule's list is empty until it is first needed.
     labels: Vec<Vec<f32>>,
 }
 

@@ -43,9 +43,9 @@ pub(super) struct Agenda {
     /// How many of `listed` have been handed out.
     taken: usize,
     rivals: BinaryHeap<Rival>,
-    /// For each of `listed`, the next one of its candidate. It is empty until a rival needs it.
+    /// For each of `listed`, the index of its candidate's next successor. It is filled on demand.
     following: Vec<u32>,
-    /// For each candidate, the first of `listed`.
+    /// For each candidate, the index in `listed` of its best successor.
     first: Vec<u32>,
     /// The lowest total that can still be handed out.
     floor: i64,
@@ -66,8 +66,8 @@ impl Agenda {
         self.spare_paths = bounds.width.saturating_mul(PATHS_PER_PLACE);
     }
 
-    /// Lists the successors of a candidate that pops `pop` links from `node`, and that scores
-    /// `total` along the best ones.
+    /// Lists the successors of a candidate that pops `pop` links from `node`. `total` is the score of
+    /// the whole derivation, with the candidate's action, along the best links.
     #[inline]
     pub(super) fn add(
         &mut self,

@@ -3,7 +3,7 @@
 use super::forest::Hyperedge;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence, tree};
 
-/// The head and label of each word.
+/// The head and label of each word, from index 0. Head 0 is the root, and `usize::MAX` means no head.
 #[derive(Default)]
 pub(crate) struct Arcs {
     heads: Vec<usize>,

@@ -1,7 +1,7 @@
 //! Beam search, one transition at a time, in which items with equal signatures merge.
 //!
-//! The best label of a move costs nothing, and any other as much as it scores less. Moves can
-//! therefore be ranked first, and labels are scored only for those that reach the beam.
+//! A move is a rule without its label. Its best label costs nothing, and any other label costs its gap
+//! to the best. Moves can so be ranked first, and labels are scored only for moves that reach the beam.
 
 use super::action_scores::ActionScoreCache;
 use super::agenda::Agenda;
@@ -21,7 +21,7 @@ use crate::transition::Action;
 
 /// The most transitions for each word. Real derivations take two or three.
 const MAX_STEPS_PER_WORD: usize = 24;
-/// A search asks whether it is cancelled after building this many items.
+/// A search polls for cancellation once in this many items.
 const ITEMS_PER_POLL: usize = 64;
 
 /// An action from an item. `total` is its score along the item's best path, and `score` is that of the
@@ -63,7 +63,7 @@ impl Search {
         self.restart(top, 0);
     }
 
-    /// Goes on from `node` alone, which was reached in `step` transitions.
+    /// Resets the beam to `node` alone, which was reached in `step` transitions. The forest stays.
     pub(crate) fn restart(&mut self, node: NodeId, step: usize) {
         self.beam.clear();
         self.beam.push(node);
@@ -99,7 +99,7 @@ impl Search {
         self.beam.iter().all(|&node| self.forest[node].is_final)
     }
 
-    /// The length at which the derivations of this sentence are cut off.
+    /// The number of transitions at which the derivations of this sentence are cut off.
     #[inline]
     pub(crate) fn max_steps(&self) -> usize {
         MAX_STEPS_PER_WORD * (self.cells.words as usize + 2)
@@ -292,6 +292,7 @@ impl Search {
         let arc = rule.arc.map(|ends| ends.map(|end| self.cells.word(from.window[end])));
         let state = self.cells.apply(engine, candidate.action, from, &forest[beneath].state);
         let signature = self.cells.signature(engine, &state);
+        // The pushed cells below the top one. With `beneath`, they identify the new link.
         let lower = &state.window[1..rule.push.len()];
         let identity = (lower.iter())
             .fold(hash::combine(lower.len() as u64, beneath.index() as u64), |sum, &cell| {

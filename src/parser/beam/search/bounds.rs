@@ -8,9 +8,9 @@ const SUCCESSORS_PER_PLACE: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub(crate) width: usize,
-    /// Items this far behind the best are dropped, so the beam narrows when one is far ahead.
+    /// Items more than this many integer points behind the best item are dropped.
     pub(crate) threshold: i64,
-    /// Labels further behind the best label of their move are dropped.
+    /// Labels more than this many integer points behind the best label of their move are dropped.
     pub(crate) label_threshold: i64,
     pub(crate) merge: bool,
     /// Whether to keep the worse edges of a link too, for alternatives to the best tree.

@@ -1,8 +1,8 @@
 //! The derivations of a forest, best first, by the lazy algorithm of Huang and Chiang (2005).
 //!
-//! The forest is read as a hypergraph in which every alternative has two parts. A vertex finds its
-//! next derivation only when one above asks for it. Derivations with the same arcs count once,
-//! which is safe at any vertex because the arcs of the parts only add up.
+//! The forest is read as a hypergraph with binarised hyperedges: every alternative has two parts. A
+//! vertex finds its next derivation only when one above asks for it. Derivations with the same arcs
+//! count once, which is safe at any vertex because the arcs of the parts only add up.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,15 +15,13 @@ use crate::error::Result;
 use crate::hash;
 use crate::progress::Observer;
 
-/// The enumeration asks whether it is cancelled after this many steps.
+/// The enumeration polls for cancellation once in this many steps.
 const STEPS_PER_POLL: usize = 1 << 12;
 
 /// What a vertex of the hypergraph derives.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part<'a> {
-    /// A sequence of links.
     Links(&'a [LinkId]),
-    /// One link.
     Link(LinkId),
     /// The whole stack from a node down.
     Stack(NodeId),
@@ -45,7 +43,7 @@ struct Derivation<'a> {
 #[derive(Clone, Copy)]
 struct Ranked {
     score: i64,
-    /// The sum of a hash of each arc.
+    /// The sum of the arcs' hashes, which identifies the set of arcs whatever their order.
     tree: u64,
     /// Its index in `Derivations::derivations`.
     derivation: usize,
@@ -71,8 +69,7 @@ impl<'a> Derivations<'a> {
         Self { search, derivations: Vec::new(), vertices: HashMap::new(), trees: HashSet::new() }
     }
 
-    /// The score and the edges of the derivation with this rank, if there are so many. The best
-    /// has rank 0.
+    /// The score and the edges of the derivation with this rank, if it exists. The best has rank 0.
     pub(crate) fn get(
         &mut self,
         rank: u32,

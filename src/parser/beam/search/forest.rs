@@ -55,7 +55,7 @@ pub(super) const NO_EDGE: EdgeId = EdgeId(u32::MAX);
 pub(crate) struct Node {
     pub(crate) state: ItemState,
     pub(crate) signature: u64,
-    /// The score of its best derivation: that of its first link plus that of the node beneath.
+    /// The score of the node's best derivation: its first link's score plus the `score` of `beneath`.
     pub(crate) score: i64,
     /// The first link, which is the best.
     pub(super) link: LinkId,
@@ -69,7 +69,7 @@ pub(crate) struct Link {
     /// Tells the links of a node apart. It hashes the node where the popped path ended, and the cells
     /// that were pushed on it below the top one.
     pub(super) identity: u64,
-    /// The score of the best edge with its path.
+    /// The inside score: the best edge's score plus the scores of the links on that edge's path.
     pub(super) score: i64,
     /// The first edge, which is the best.
     pub(super) edge: EdgeId,
@@ -83,7 +83,7 @@ pub(crate) struct Hyperedge {
     pub(crate) score: i32,
     /// The score of the move's best label, which tells how well any label suits the arc.
     pub(crate) label_score: i32,
-    /// The head and dependent of its arc.
+    /// The positions of the head and the dependent, where 0 is the root.
     pub(crate) arc: Option<[u32; 2]>,
     /// Where its path, top link first, starts and ends in `Forest::paths`.
     pub(super) path: [u32; 2],
@@ -118,7 +118,6 @@ impl Forest {
         cells.fold(BOTTOM, |beneath, cell| self.push_cell(cell, link(beneath)))
     }
 
-    /// The memory of the arenas.
     pub(crate) fn bytes(&self) -> usize {
         self.nodes.capacity() * size_of::<Node>()
             + self.links.capacity() * size_of::<Link>()

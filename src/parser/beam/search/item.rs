@@ -11,8 +11,8 @@ use crate::parser::beam::compile::{
 use crate::template::{ABSENT, Valuation};
 use crate::transition::{Action, Fact, MISSING, Slot, View};
 
-/// Scores the transitions of items. A transition scores as its move, less what its label trails the
-/// best label by. Merging is exact only if both depend on nothing but the item's signature.
+/// Scores the transitions of items. A transition scores as its move, less what its label trails the best
+/// label by. Merging is exact only if move and label scores depend on nothing but the item's signature.
 pub(crate) trait ItemScorer {
     /// Adds the score of each rule of the grammar. The length of `scores` is rounded up by `lanes`.
     fn moves(&mut self, item: &Item, scores: &mut [i32]);
@@ -49,10 +49,11 @@ impl<'a> Item<'a> {
 
     #[inline(always)]
     fn read(&self, at: CellField) -> u32 {
+        // The index is always in range; the modulo only removes the bounds check.
         self.cells.field(self.state.window[usize::from(at.cell) % (2 * WINDOW)], at.field.into())
     }
 
-    /// The head and the dependent that `rule` would join.
+    /// The positions of the head and the dependent that `rule` would join, where 0 is the root.
     #[inline]
     pub(crate) fn arc(&self, rule: usize) -> Option<[u32; 2]> {
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))

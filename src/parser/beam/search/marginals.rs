@@ -17,7 +17,7 @@ pub(crate) struct Chart<'a> {
     links: Vec<LinkId>,
 }
 
-/// The logarithm of the sum of two numbers that are given as logarithms.
+/// `ln(exp(a) + exp(b))`. A term that is 30 nats below the other is negligible.
 fn log_add(a: f64, b: f64) -> f64 {
     let (low, high) = (a.min(b), a.max(b));
     if low > high - 30.0 { high + (low - high).exp().ln_1p() } else { high }
@@ -64,7 +64,7 @@ impl<'a> Chart<'a> {
             inside[link.index()] = edges.reduce(log_add).unwrap_or(0.0);
         }
 
-        // The inside score of the whole stack from each node down.
+        // The log inside score of the whole stack from each node down.
         let beneath = |link: LinkId| forest[link].beneath.index();
         let mut below = vec![f64::NEG_INFINITY; forest.nodes.len()];
         below[BOTTOM.index()] = 0.0;
@@ -75,7 +75,7 @@ impl<'a> Chart<'a> {
         let finals = || self.finals.iter().map(|&node| node.index());
         let total = finals().map(|node| below[node]).fold(f64::NEG_INFINITY, log_add);
 
-        // On the way back, each node and link divides its probability among its alternatives.
+        // The outside pass: each node and link divides its marginal probability among its alternatives.
         let (mut of_nodes, mut of_links) = (vec![0.0; below.len()], vec![0.0; inside.len()]);
         finals().for_each(|node| of_nodes[node] = (below[node] - total).exp());
         for &(link, node) in self.stack.iter().rev() {

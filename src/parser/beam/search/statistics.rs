@@ -12,7 +12,7 @@ pub struct Statistics {
     pub merges: u64,
     /// Times that a bundle of templates was asked for its scores.
     pub score_lookups: u64,
-    /// Times that the score table had them.
+    /// Lookups that found the scores in the cache.
     pub score_hits: u64,
     /// Sentences for which the grammar gave no tree, and which were completed into one.
     pub completed: u64,

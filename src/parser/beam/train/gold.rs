@@ -55,8 +55,8 @@ impl GoldDerivation {
     }
 }
 
-/// Adds a margin to each mistake, so that training goes on until the gold derivation wins by it.
-/// Labels are learned separately, so a right arc is simply given its gold label.
+/// Cost-augmented scoring: each wrong move gets a bonus of `margin` integer points, which the gold
+/// derivation must overcome. Labels are learned separately, so a right arc simply gets its gold label.
 pub(super) struct CostAugmented<'a> {
     pub(super) inner: &'a mut dyn ItemScorer,
     pub(super) gold: &'a GoldDerivation,

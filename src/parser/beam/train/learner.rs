@@ -176,7 +176,7 @@ impl Learner<'_> {
         Ok((from < reached && reached < gold.steps.len()).then_some(reached))
     }
 
-    /// Rewards the oracle's transitions up to `step`, and punishes those that led to `node`.
+    /// Rewards the gold moves in `from..step`, and penalises the moves that led to `node` instead.
     fn update(&mut self, gold: &GoldDerivation, from: usize, step: usize, node: NodeId) {
         let predicted = self.search.forest.actions(node, step - from);
         let agreed = (from..)

@@ -14,14 +14,13 @@ use crate::parser::beam::search::{NodeId, Search};
 use crate::template::Keys;
 use crate::transition::{Action, Failure, Oracle};
 
-/// The dynamic oracle takes one sentence in so many, and the static one the rest.
+/// The dynamic oracle labels one sentence in this many, and the static oracle the rest.
 const DYNAMIC_INTERVAL: usize = 2;
-/// The search-based oracle takes one sentence in so many, since it finishes a parse for each move.
+/// The search-based oracle labels one sentence in this many, since it needs a roll-out for each move.
 const SEARCH_INTERVAL: usize = 4;
 /// The search-based oracle takes quadratic time, so longer sentences keep the static one.
 const MAX_SEARCHED_WORDS: usize = 80;
 
-/// What the network of a beam parser learns from.
 pub(super) struct NetworkTraining<'a> {
     pub(super) engine: &'a Engine,
     pub(super) inputs: &'a NetworkInputs,
@@ -107,7 +106,7 @@ impl<'a> OracleRun<'a> {
         }
     }
 
-    /// The static oracle.
+    /// The static oracle: an example for each state of the `gold` derivation.
     fn follow(mut self, gold: &[Action]) -> Vec<ActionExample> {
         let mut node = self.search.beam[0];
         let step = |&action: &Action| {
@@ -127,8 +126,8 @@ impl<'a> OracleRun<'a> {
         (word.head == Some(head as usize)).then_some(label.into())
     }
 
-    /// The dynamic oracle: in each state that the network reaches, the right moves are those that
-    /// cost nothing. Where the solver reaches its limit, the rest of the sentence is left.
+    /// The dynamic oracle: in each state that the network reaches, the right moves are those that cost
+    /// nothing. Where the solver reaches its limit, the rest of the sentence is skipped.
     fn explore(mut self, oracle: &Oracle, gold: &[Action]) -> Result<Vec<ActionExample>> {
         let arena = Arena::default();
         let mut dynamic = oracle.dynamic(self.sentence, gold, &arena);
@@ -160,7 +159,7 @@ impl<'a> OracleRun<'a> {
         self.search.force(self.engine, node, action)
     }
 
-    /// The network's move, unless the parse is over.
+    /// The index of the rule that the network finds likeliest, unless the parse is over.
     fn choice(&self, node: NodeId) -> Option<usize> {
         let item = self.search.item(self.engine, node, 0);
         if self.search.forest[node].is_final { None } else { item.likeliest_rule() }

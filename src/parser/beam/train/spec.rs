@@ -22,10 +22,9 @@ use crate::transition::{Action, Failure, Grammar, Oracle};
 
 const STEP: &str = "parser";
 
-/// The index of a training sentence, and the oracle's derivation of its tree unless that is partial.
+/// The index of a training sentence, and the oracle's derivation of its tree unless the tree is partial.
 type Example = (usize, Option<Vec<Action>>);
 
-/// The beam parser that is to be trained.
 #[derive(Clone)]
 pub(crate) struct BeamSpec<'a> {
     pub(crate) grammar: Grammar,
@@ -122,7 +121,7 @@ impl BeamSpec<'_> {
         })
     }
 
-    /// Compiles the engine. If training starts from an earlier parser, the rules must be that one's.
+    /// Compiles the engine, and fails if `self.from` has other rule names or another order of rules.
     fn compile(&self, train: &[Sentence], constants: Constants) -> Result<Engine> {
         let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
         let engine =
@@ -140,7 +139,6 @@ impl BeamSpec<'_> {
     }
 }
 
-/// What the perceptron learns from.
 struct PerceptronTraining<'a> {
     spec: &'a BeamSpec<'a>,
     context: &'a TrainContext<'a>,
@@ -151,7 +149,7 @@ struct PerceptronTraining<'a> {
 }
 
 impl PerceptronTraining<'_> {
-    /// Gives `untrained` the weights of the best epoch. `on_dev` is the network's output for the dev sentences.
+    /// Gives `untrained` the best epoch's weights. `on_dev` is the network's output by dev sentence.
     fn run(&mut self, untrained: &Parser, on_dev: &[NetworkOutput]) -> Result<Parser> {
         let (BeamSpec { settings, from, .. }, context) = (self.spec, self.context);
         let Parser { engine, bundles, .. } = untrained;

@@ -15,23 +15,21 @@ use crate::syntax::Sources;
 
 /// Training joins sentences into passages of at least this many words.
 const PASSAGE_WORDS: usize = 100;
-/// The score, in updates, that stands for one nat.
+/// The score, in perceptron updates, that stands for one nat.
 const TEMPERATURE: f64 = 40.0;
 /// In nats, the cost of an arc that the parser has dropped, and the most that any other costs.
 const MAX_COST: f64 = 8.0;
-/// The weight of the tokenizer's log-odds.
+/// The multiplier of the tokenizer's log-odds.
 const TOKENIZER_WEIGHT: f64 = 1.5;
 /// Added to the log-odds of every boundary, since a sentence has one root but many other arcs.
 const BIAS: f64 = 5.0;
 /// A boundary is taken above this probability.
 const THRESHOLD: f64 = 0.5;
 
-/// The splitter that is to be trained.
 #[derive(Clone)]
 pub(crate) struct SplitterSpec<'a>(MstSpec<'a>);
 
 impl<'a> SplitterSpec<'a> {
-    /// Training starts from the weights of `from`, if it is given.
     pub(crate) fn new(
         templates: Sources,
         settings: &'a Settings,
@@ -70,7 +68,7 @@ impl Splitter {
         self.0.sources()
     }
 
-    /// The indices of the words that start a sentence, except for the first word.
+    /// The indices, from 0, of the words that start a sentence. Index 0 itself is left out.
     ///
     /// `end_odds` has the tokenizer's log-odds that a sentence ends after each word, or `None`
     /// where none can end.
@@ -104,6 +102,7 @@ impl Splitter {
             let odds = |margin: f32| TOKENIZER_WEIGHT * f64::from(margin.clamp(-20.0, 20.0)) + BIAS;
             end.map_or(0.0, |margin| odds(margin).exp())
         };
+        // `priors[i]` is the odds, not the log-odds, of a boundary before the word at index `i`.
         let mut priors: Vec<_> = [1.0].into_iter().chain(end_odds.iter().map(prior)).collect();
         priors[words] = 1.0;
         let probabilities = boundaries(&arcs, &roots, &priors);
