@@ -10,7 +10,7 @@ pub(super) struct PerfectHash {
     pub(super) slots: usize,
 }
 
-/// Maps `value` into `0..bound` without a division, keeping the order.
+/// Maps `value` into `0..bound` by multiply-shift. It is monotonic, so sorting groups values by bucket.
 #[inline(always)]
 fn scale(value: u32, bound: usize) -> usize {
     ((u64::from(value) * bound as u64) >> 32) as usize
@@ -26,12 +26,14 @@ impl PerfectHash {
     /// `fingerprints` must be distinct.
     pub(super) fn new(mut fingerprints: Vec<u32>) -> Self {
         fingerprints.sort_unstable();
+        // A bucket holds three fingerprints on average. The largest buckets are placed first.
         let count = fingerprints.len() / 3 + 1;
         let mut buckets: Vec<_> =
             fingerprints.chunk_by(|&a, &b| scale(a, count) == scale(b, count)).collect();
         buckets.sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
         let mut slots = fingerprints.len();
         loop {
+            // Each attempt adds about 4% of spare slots.
             slots += slots / 24 + 4;
             if let Some(pilots) = find_pilots(&buckets, count, slots) {
                 return Self { pilots, slots };

@@ -6,7 +6,7 @@ use super::weights::MAX_CLASSES;
 use crate::error::{Error, Result};
 use crate::stored::{self, Store};
 
-/// The bytes that a class, or a count of classes, takes.
+/// The size in bytes of a class index or a row header, in a table of `width` classes.
 fn number_size(width: usize) -> usize {
     if width < 256 { 1 } else { 2 }
 }
@@ -76,7 +76,7 @@ fn unpack(stored: &stored::Table) -> Option<WeightTable> {
     rows.is_empty().then_some(table)
 }
 
-/// Takes a number of `size` bytes, with the low byte first, off the start of `rows`.
+/// Takes a little-endian integer of `size` bytes off the start of `rows`.
 #[inline(always)]
 fn take_number(rows: &mut &[u8], size: usize) -> Option<u32> {
     let bytes = rows.split_off(..size)?;

@@ -1,7 +1,7 @@
 //! Frozen weights: pruned, one byte each, and laid out for look-up.
 //!
-//! A perfect hash gives each feature a slot. With up to eight classes, its row is in that slot. So
-//! is a wider row with at most two weights. Other rows are in `spill`, either dense or sparse.
+//! A perfect hash gives each feature a slot for its row, which has a weight for each class. The row is
+//! inline with up to eight classes or two non-zero weights. Other rows are in `spill`, dense or sparse.
 
 use std::hint::select_unpredictable;
 
@@ -15,9 +15,9 @@ use crate::simd;
 
 /// The most classes whose weights fit into a slot.
 pub(super) const NARROW: usize = 8;
-/// Keys are taken this many at a time, few enough for their bytes to add up within 16 bits.
+/// The keys in one batch. The sum of this many `i8` weights cannot overflow an `i16`.
 const BATCH: usize = 64;
-/// In place of a length, marks a dense row.
+/// The sentinel length of a dense row.
 const DENSE: u16 = u16::MAX;
 /// The size of a sparse entry: a class of two bytes and a weight.
 const ENTRY: usize = 3;
@@ -25,8 +25,8 @@ const ENTRY: usize = 3;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct TableSlot {
     pub(super) fingerprint: u32,
-    /// Eight weights; or a length of two bytes and then two entries or an offset into `spill`.
-    /// All zeros in an empty slot.
+    /// In a narrow table, eight weights. Otherwise a `u16` count of entries or [`DENSE`], then up to two
+    /// entries, or in the last four bytes an offset into `spill`. An empty slot is all zeros.
     pub(super) payload: [u8; 8],
 }
 
@@ -103,6 +103,7 @@ impl WeightTable {
                 payload[2..].iter_mut().zip(entries).for_each(|(target, byte)| *target = byte);
             } else {
                 payload[4..].copy_from_slice(&(start as u32).to_le_bytes());
+                // A row is dense if at least one class in 24 has a weight.
                 if 24 * weights.len() >= self.width {
                     self.spill.resize(start + lanes(self.width), 0);
                     scatter(&mut self.spill[start..]);
@@ -131,7 +132,6 @@ impl WeightTable {
         }
     }
 
-    /// Gives the class and weight of each entry of `slot` that is not 0.
     pub(super) fn weights(&self, slot: &TableSlot, each: impl FnMut((usize, i8))) {
         let used = |&(_, weight): &(usize, i8)| weight != 0;
         match self.row(&slot.payload) {
@@ -140,15 +140,15 @@ impl WeightTable {
         }
     }
 
-    /// The slot of `key` in the high half, and its fingerprint in the low one.
+    /// The index of the slot of `key` in the high 32 bits, and its fingerprint in the low 32.
     #[inline(always)]
     fn location(&self, key: u64) -> u64 {
         let fingerprint = fingerprint(key);
         (self.hash.slot(fingerprint) as u64) << 32 | u64::from(fingerprint)
     }
 
-    /// The payload of a feature, or zeros if it is unknown. With `LOCATED`, `key` is a location
-    /// already. A branch here would make look-ups wait for each other.
+    /// The payload of a feature, or zeros if it is unknown. With `LOCATED`, `key` is a location already.
+    /// It is branchless, because a mispredicted branch would keep cache misses from overlapping.
     #[inline(always)]
     fn find<const LOCATED: bool>(&self, key: u64) -> [u8; 8] {
         let location = if LOCATED { key } else { self.location(key) };
@@ -159,7 +159,7 @@ impl WeightTable {
 
     #[inline(always)]
     fn add_narrow<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
-        // Eight bytes are added as two words of four 16-bit lanes, biased to be unsigned.
+        // SWAR: weights are biased by 128 and summed in two `u64`s of four 16-bit lanes, 256 keys at most.
         const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
         for keys in keys.chunks(4 * BATCH) {
             let (mut even, mut odd) = (0, 0);
@@ -179,7 +179,7 @@ impl WeightTable {
     #[inline(always)]
     fn add_wide<const LOCATED: bool>(&self, keys: &[u64], scores: &mut [i32]) {
         for keys in keys.chunks(BATCH) {
-            // Sorting the rows by kind without a branch lets their loads overlap.
+            // A branchless partition into dense and sparse rows lets their cache misses overlap.
             let (mut dense, mut sparse) = ([0; BATCH], [[0; 8]; BATCH]);
             let (mut dense_count, mut sparse_count) = (0, 0);
             let mut payloads = [[0; 8]; BATCH];
@@ -190,6 +190,7 @@ impl WeightTable {
                 dense[dense_count % BATCH] = offset(&payload) as u32;
                 sparse[sparse_count % BATCH] = payload;
                 dense_count += usize::from(length(&payload) == DENSE);
+                // `DENSE` wraps to 0, so this counts the rows that are neither dense nor empty.
                 sparse_count += usize::from(length(&payload).wrapping_add(1) > 1);
             }
             for (block, scores) in scores.as_chunks_mut::<16>().0.iter_mut().enumerate() {

@@ -8,7 +8,7 @@ pub(crate) trait Weights {
     /// The number of classes.
     fn width(&self) -> usize;
 
-    /// How many points of score one perceptron update of [`UNIT`](super::UNIT) is worth.
+    /// The fixed-point scale: the integer score of one perceptron update of [`UNIT`](super::UNIT).
     fn unit(&self) -> f32;
 
     /// Adds the row of each key to `scores`, whose length is [`lanes`] of the width.
@@ -24,7 +24,7 @@ pub(crate) trait Weights {
     }
 }
 
-/// The length of a score vector for `width` classes. The lanes past the last class stay 0.
+/// `width` classes padded to whole SIMD blocks: the length of a score vector. The padding stays 0.
 pub(crate) const fn lanes(width: usize) -> usize {
     if width <= 8 { 8 } else { width.next_multiple_of(16) }
 }

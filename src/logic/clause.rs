@@ -45,7 +45,7 @@ pub(crate) enum Goal {
 pub(crate) struct Aggregate {
     pub(super) body: usize,
     pub(super) accumulator: Accumulator,
-    /// The variables whose values tell solutions apart.
+    /// The variables whose values tell solutions apart: all those of the goal and of the value.
     pub(crate) witness: Vec<Pattern>,
     pub(crate) result: Pattern,
 }

@@ -18,7 +18,6 @@ const MAX_INSTRUCTIONS: usize = 200_000;
 const META: [&str; 7] = ["count/2", "findall/3", "forall/2", "max/3", "min/3", "not/1", "sum/3"];
 
 impl LogicProgram {
-    /// Checks and compiles facts, clauses and `table` directives.
     pub(crate) fn new(clauses: &[Ast], builtins: &[Builtin]) -> Result<Self> {
         let mut program = Self { symbols: Symbols::reserved(), ..Self::default() };
         let (mut definitions, mut directives) = (Vec::new(), Vec::new());

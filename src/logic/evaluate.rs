@@ -30,7 +30,7 @@ impl<'a> Solver<'a> {
         Ok(total.map(Term::Integer))
     }
 
-    /// Records a solution for the aggregate at instruction `at`, unless it is a repeat.
+    /// Records a solution for the aggregate at instruction `at`, unless it is a repeat, and backtracks.
     pub(super) fn collect(&mut self, at: usize, base: u32) -> Done {
         let goal = &self.program.instructions[at].goal;
         if let Goal::Aggregate(Aggregate { witness, accumulator, .. }) = goal {

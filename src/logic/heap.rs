@@ -27,7 +27,7 @@ pub(crate) struct Heap<'a> {
     /// The program's symbols. The `added` ones, such as word forms, are numbered after them.
     symbols: &'a Symbols,
     added: Symbols,
-    /// Roughly the memory in use, in terms.
+    /// Roughly the memory in use, in units of one `Term`. A compound's header counts as three.
     pub(super) cells: usize,
 }
 
@@ -86,6 +86,7 @@ impl<'a> Heap<'a> {
         if let Some(compound) = self.compounds.find(hash, same) {
             return Term::Compound(compound);
         }
+        // The tail of a list adds no level of nesting.
         let depths = arguments.iter().enumerate().map(|(index, argument)| match argument {
             Term::Compound(rest) if functor == CONS && index == 1 && rest.functor == CONS => {
                 rest.depth
@@ -106,7 +107,6 @@ impl<'a> Heap<'a> {
         Term::Compound(compound)
     }
 
-    /// The term as it would be written.
     pub(crate) fn show(&self, term: Term) -> String {
         let mut text = String::new();
         if self.write(term, &mut text).is_err() {

@@ -12,7 +12,7 @@ const MIN_CLAUSES: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ClauseIndex {
     clauses: usize,
-    /// One for each argument, or none if there are few clauses.
+    /// One index for each argument, or none if there are fewer than [`MIN_CLAUSES`] clauses.
     arguments: Vec<ArgumentIndex>,
 }
 

@@ -27,11 +27,10 @@ pub(crate) struct Predicate {
     pub(crate) recursive: bool,
     /// Predicates that call each other share a stratum.
     pub(super) stratum: usize,
-    /// Answer subsumption: tables keep only the `min` or `max` of the argument at this position.
+    /// Answer subsumption: tables keep only the `min` or `max` of the argument with this index, from 0.
     pub(crate) best: Option<(usize, Operator)>,
 }
 
-/// An edge of the predicate dependency graph.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dependency {
     pub(super) span: Span,

@@ -29,7 +29,7 @@ pub(super) struct Frame<'w> {
     pub(super) world: &'w dyn World,
     /// `None` inside an aggregate, which adds to no table and calls only lower strata.
     pub(super) producer: Option<Producer>,
-    /// The number of the clause's first variable.
+    /// The offset of the clause's variables: its variable `i` is the unifier's variable `base + i`.
     pub(super) base: u32,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Solver<'a> {
     tables: Tables<'a>,
     /// The tasks of the stratum being completed.
     agenda: VecDeque<SolverTask<'a>>,
-    /// The candidate answers of the built-ins being tried, innermost last.
+    /// A stack of the candidate answers of open built-in calls, flattened to one term per argument.
     rows: Vec<Term<'a>>,
     pub(super) solutions: Solutions<'a>,
     open_goals: usize,
@@ -76,8 +76,8 @@ impl<'a> Solver<'a> {
         self.tables.forget_configuration();
     }
 
-    /// The distinct answers of a predicate, as tuples, in the order found. Variables in `arguments`
-    /// must be numbered from 0 as they first occur. A `min` or `max` argument must be a variable.
+    /// The distinct answers of a predicate, as tuples of all its arguments, in the order found. Variables
+    /// in `arguments` must be numbered from 0 as they first occur. A `min` or `max` argument must be free.
     pub(crate) fn solve(
         &mut self,
         world: &dyn World,

@@ -71,8 +71,8 @@ impl<'a> Tables<'a> {
         self.0[usize::from(space)].tables[index as usize].consumers.push(consumer);
     }
 
-    /// Adds `answer`, or lets it replace the answer with the same `key` if it `subsumes` that one.
-    /// Returns its position if the table has changed.
+    /// Adds `answer`. If an old answer has the same `key`, it is replaced only if `subsumes(old)` holds.
+    /// Returns the index of the answer if the table has changed.
     pub(super) fn insert(
         &mut self,
         TableId { space, index }: TableId,

@@ -70,6 +70,7 @@ pub(crate) struct Compound<'a> {
     pub(super) known: bool,
 }
 
+/// Compounds are hash-consed, so equal terms have the same address.
 impl PartialEq for Compound<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -78,7 +79,7 @@ impl PartialEq for Compound<'_> {
 
 impl Eq for Compound<'_> {}
 
-/// A term is hashed as one machine word, since hashing is most of the solver's work.
+/// A term is hashed as one tagged machine word, since hashing is most of the solver's work.
 impl Hash for Term<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -131,7 +132,6 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// The term's value in arithmetic.
     pub(crate) fn number(self) -> Option<i64> {
         match self {
             Self::Integer(value) => Some(value),

@@ -8,7 +8,7 @@ use super::term::{NIL, Pattern, Term};
 
 type Result<T> = std::result::Result<T, Limit>;
 
-/// A state to backtrack to.
+/// A choice point: the number of variables and the length of the trail, which `undo` goes back to.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     variables: usize,
@@ -85,7 +85,7 @@ impl<'a> Unifier<'a> {
         self.assumptions.clear();
     }
 
-    /// The value of a bound variable. Any other term is returned as it is.
+    /// Follows variable bindings to a free variable or a value. Arguments are not dereferenced.
     #[inline]
     fn dereference(&self, mut term: Term<'a>) -> Term<'a> {
         while let Term::Variable(index) = term
@@ -113,7 +113,6 @@ impl<'a> Unifier<'a> {
         }
     }
 
-    /// The tuple of the terms that `patterns` stand for.
     pub(crate) fn build_tuple(&mut self, patterns: &[Pattern], base: u32) -> Term<'a> {
         self.build_with(patterns, base, Heap::tuple)
     }
@@ -188,6 +187,7 @@ impl<'a> Unifier<'a> {
                             return Ok(false);
                         }
                     }
+                    // The last argument is unified by the loop, so a long list needs no recursion.
                     pair = (first.arguments[arity - 1], second.arguments[arity - 1]);
                     continue;
                 }

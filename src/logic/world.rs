@@ -4,7 +4,7 @@ use super::fault::Result;
 use super::heap::Heap;
 use super::term::Term;
 
-/// The most arguments that a built-in can have. It has at least one.
+/// The greatest arity of a built-in. The least is 1.
 pub(super) const MAX_ARITY: usize = 3;
 
 /// What a predicate's answers depend on, and so how long its tables stay valid.
@@ -35,5 +35,6 @@ pub(crate) struct BuiltinCall<'c, 'a> {
 
 /// The facts outside the program, such as the words of a sentence.
 pub(crate) trait World {
+    /// `builtin` is an index into the built-ins that the program was compiled with.
     fn call(&self, builtin: usize, call: BuiltinCall) -> Result<()>;
 }

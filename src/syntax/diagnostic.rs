@@ -2,7 +2,7 @@
 
 use strsim::osa_distance;
 
-/// The longest names that are compared for a suggestion, which takes quadratic time.
+/// The most bytes of a name that is compared for a suggestion, as edit distance takes quadratic time.
 const MAX_COMPARED: usize = 64;
 
 /// A range of bytes in one of a program's source files.

@@ -82,10 +82,10 @@ pub(crate) fn parse(text: &str, file: usize) -> Result<Vec<Statement>, Diagnosti
     Ok(statements)
 }
 
-/// A syntax error: what the parser expected, and how many bytes of input were left.
+/// A syntax error. `left` is the remaining input and `width` the offending character, both in bytes.
 struct Expected {
     left: usize,
-    /// A sign, a phrase, or [`TOO_DEEP`].
+    /// A punctuation token, a phrase (which has a space in it), or the sentinel [`TOO_DEEP`].
     what: &'static str,
     width: usize,
 }
@@ -127,7 +127,7 @@ fn end_of_line(input: &str) -> Parsed<'_, ()> {
     }
 }
 
-/// A sign after which the template may go on in the next line.
+/// A punctuation token, after which the statement may continue on the next line.
 fn sign<'a>(sign: &'static str) -> impl Fn(&'a str) -> Parsed<'a, ()> {
     move |input| match spaces(input).strip_prefix(sign) {
         Some(rest) => Ok((blank(rest), ())),
@@ -154,7 +154,7 @@ fn keyword<'a>(keyword: &'static str) -> impl Parser<&'a str, Output = &'a str, 
 
 struct FeatParser {
     file: usize,
-    /// The length of the file, which turns the rest of the input into an offset.
+    /// The length of the file in bytes. Subtracting the length of the remaining input gives an offset.
     length: usize,
 }
 

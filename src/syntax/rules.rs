@@ -93,7 +93,7 @@ impl<'s> RulesParser<'s> {
         if node.height > MAX_NESTING { Err(too_deep(start)) } else { Ok(node) }
     }
 
-    /// A term whose operators have a priority of at most `highest`.
+    /// A term whose operators have a priority of at most `highest`. As in Prolog, lower binds tighter.
     fn term(&mut self, highest: u32) -> Result<Ast, Diagnostic> {
         self.nesting += 1;
         let start = self.span();
@@ -122,6 +122,7 @@ impl<'s> RulesParser<'s> {
     fn primary(&mut self) -> Result<Ast, Diagnostic> {
         let (token, start) = self.tokens[self.next].clone();
         self.next += 1;
+        // `include` and `table` are prefix operators only at the top of a clause or just inside it.
         let operand_follows = matches!(
             self.tokens.get(self.next),
             Some((Lexeme::Name(_) | Lexeme::Quoted(_), _)) if self.nesting <= 2

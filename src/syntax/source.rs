@@ -122,7 +122,6 @@ impl Sources {
         Ok(Self { language, files: vec![File::new(name, text, FileOrigin::Memory)?] })
     }
 
-    /// Adds a line to the end of the main file.
     pub(crate) fn append(&mut self, line: &str) {
         self.files[0].text.extend(["\n", line]);
     }
@@ -176,13 +175,12 @@ impl Sources {
         self.files.get(file).map_or("", |file| &file.text)
     }
 
-    /// For each file, whether it has the text of one that is compiled into the binary.
+    /// For each file, whether its text equals that of a shipped file, one compiled into the binary.
     pub(crate) fn which_are_shipped(&self) -> Vec<bool> {
         let texts = || self.language.shipped().iter().map(|(_, text)| *text);
         self.files.iter().map(|file| texts().any(|text| text == file.text)).collect()
     }
 
-    /// The name and text of every file.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
     }

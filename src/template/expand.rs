@@ -16,7 +16,7 @@ const MAX_WORK: usize = 2_000_000;
 /// The most values and path segments in one template.
 const MAX_SIZE: usize = 128;
 
-/// A template as the values that it joins.
+/// A template as the values that it joins. Its mark is the prefix before a colon, as in `move: s0.upos`.
 pub(super) struct ExpandedTemplate {
     pub(super) mark: Option<Name>,
     pub(super) parts: Vec<ValueExpr>,
@@ -90,7 +90,6 @@ pub(super) fn expand(sources: &mut Sources) -> error::Result<Vec<ExpandedTemplat
     Ok(expander.templates)
 }
 
-/// The names of a program's groups of templates, in order.
 pub(crate) fn groups(sources: &mut Sources) -> error::Result<Vec<String>> {
     let mut groups = Vec::new();
     for template in expand(sources)? {
@@ -204,6 +203,7 @@ impl Expander {
                     && indices.is_empty()
                     && (position == 0 || value.iter().all(is_path))
                 {
+                    // The product with one empty alternative is a copy that counts against the limits.
                     return self.product(&value.clone(), &vec![Vec::new()], span);
                 }
                 let lists = self.join(arguments, span)?;
@@ -257,7 +257,7 @@ impl Expander {
         Ok(indices)
     }
 
-    /// Every alternative of `a` followed by every alternative of `b`.
+    /// The Cartesian product: each alternative of `a` concatenated with each alternative of `b`.
     fn product(&mut self, a: &Alternatives, b: &Alternatives, span: Span) -> Result<Alternatives> {
         check_count(a.len() * b.len(), span)?;
         let mut expanded = Vec::new();

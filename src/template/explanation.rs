@@ -35,7 +35,7 @@ impl Explanation {
     }
 }
 
-/// The points for the choice and for the rival, by the template and the values of each feature.
+/// The integer scores of the choice and of the rival, keyed by a feature's template index and values.
 #[derive(Default)]
 pub(crate) struct FeatureScores(BTreeMap<(usize, Vec<u32>), [i32; 2]>);
 
@@ -45,7 +45,7 @@ impl FeatureScores {
         self.0.entry((template, values)).or_default()[side] += points;
     }
 
-    /// `unit` is the points in one update. `spell` writes a value, given its atom if it has one.
+    /// `unit` is the integer score of one update. `spell` writes a value, given its atom if it has one.
     pub(crate) fn contributions<A: Clone>(
         self,
         plan: &Plan<A>,

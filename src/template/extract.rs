@@ -1,7 +1,7 @@
-//! Turns a consumer's values into feature keys.
+//! Computes feature keys from *atoms*, the values that a consumer (such as the tagger) can supply.
 //!
-//! Each value is hashed once into a register, with its own seed. A key is the sum of its parts'
-//! hashes, so a template of up to four parts costs four loads and three additions.
+//! Each value is hashed once, with its own seed, into a *register*: the array entry of its plan node. A
+//! key is the sum of its parts' hashes, so up to four parts cost four loads and three additions.
 
 use super::plan::{MAX_NODES, Operation, Plan};
 use super::word::ABSENT;
@@ -52,7 +52,7 @@ impl Keys {
 pub(crate) struct Extractor<A> {
     atoms: Vec<Load<A>>,
     derived: Vec<Load<Derived>>,
-    /// Each template's four registers, in one number, which unpacks without vector instructions.
+    /// Templates of up to four parts, as four 16-bit register indices that scalar shifts can unpack.
     short: Vec<u64>,
     long: Vec<LongTemplate<A>>,
 }
@@ -86,7 +86,6 @@ fn register(index: u16) -> usize {
 }
 
 impl<A: Clone> Plan<A> {
-    /// The extractor of the templates with the given indices.
     pub(crate) fn extractor(&self, templates: impl IntoIterator<Item = usize>) -> Extractor<A> {
         let (mut short, mut long) = (Vec::new(), Vec::new());
         let mut needed = vec![false; self.nodes.len()];
@@ -132,6 +131,7 @@ impl<A: Clone> Plan<A> {
     /// The features that one template yields in a state. This is the slow path, for explanations.
     pub(crate) fn features(&self, template: usize, state: &impl Valuation<A>) -> Vec<Feature> {
         let mut out = Keys::default();
+        // This call is only for the values that it leaves in the registers.
         self.extractor([template]).keys(state, &mut out);
         let mut features = vec![Feature { key: 0, values: Vec::new() }];
         for &part in &self.templates[template].parts {
@@ -160,7 +160,7 @@ impl<A> Extractor<A> {
         self.append(state, out)
     }
 
-    /// [`Extractor::keys`], but keeps the earlier keys in `out`.
+    /// [`Extractor::keys`], but keeps the earlier keys in `out`. It returns only the new keys.
     #[inline(always)]
     pub(crate) fn append<'k>(&self, state: &impl Valuation<A>, out: &'k mut Keys) -> &'k mut [u64] {
         let Keys { keys, values, hashes } = out;

@@ -168,7 +168,7 @@ impl Literals {
             let (length, any_occurs) = word_lists.entry(literal.list).or_default();
             (*length, *any_occurs) = (*length + 1, *any_occurs || occurs(literal));
         }
-        // Only lexicons are kept, whose missing words get no warning.
+        // What remains are the long lists with some word that occurs. Their missing words get no warning.
         word_lists.retain(|_, &mut (length, any_occurs)| length > MAX_LISTED_WORDS && any_occurs);
         let mut reported = HashSet::new();
         let mut missing = self.literals.iter().filter(|literal| {

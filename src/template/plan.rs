@@ -1,5 +1,5 @@
-//! Resolves expanded templates against a consumer's vocabulary. Equal values become one node, and
-//! templates that join the same nodes become one template.
+//! Resolves expanded templates against the [`Vocabulary`] of a consumer, such as the tagger. Equal values
+//! become one node, and templates that join the same nodes become one template.
 
 use super::expand::{ExpandedTemplate, expand};
 use super::value::{PathSegment, ValueExpr, joined};
@@ -18,7 +18,7 @@ const MAX_PARTS: usize = 12;
 pub(super) enum Operation<A> {
     One(A),
     Many(A),
-    /// How many of the bounds a node's magnitude reaches, with its sign.
+    /// A node's index and rising bounds. It gives the signed count of bounds that the magnitude reaches.
     Bin(usize, Vec<i32>),
     Equal(usize, usize),
 }
@@ -36,7 +36,7 @@ pub(super) struct ValueNode<A> {
 pub(crate) struct Template {
     /// Indices of nodes. A template without parts is a bias.
     pub(super) parts: Vec<usize>,
-    /// Bit `i` is set if the template serves mark `i` of the vocabulary.
+    /// Bit `i` is set if the template serves entry `i` of [`Vocabulary::marks`], such as `move:`.
     marks: u32,
     pub(crate) text: String,
     pub(crate) span: Span,
@@ -126,7 +126,6 @@ impl<A: Clone> Plan<A> {
     }
 }
 
-/// Adds templates to a plan.
 struct Planner<'v, V: Vocabulary> {
     nodes: Vec<ValueNode<V::Atom>>,
     templates: Vec<Template>,

@@ -3,12 +3,12 @@
 use super::value::PathSegment;
 use crate::syntax::Diagnostic;
 
-/// The addresses and attributes of one consumer of templates.
+/// What one consumer's paths may name: addresses of words, such as `s0`, and attributes, such as `upos`.
 pub(crate) trait Vocabulary {
     /// The consumer's own description of a value that it can supply, such as the UPOS of `s0`.
     type Atom: Clone;
 
-    /// The marks that may open a template, as in `move: s0.upos`.
+    /// The prefixes that say which of the consumer's classifiers a template serves, as in `move: s0.upos`.
     fn marks(&self) -> &[&'static str] {
         &[]
     }
@@ -18,7 +18,7 @@ pub(crate) trait Vocabulary {
         u32::MAX
     }
 
-    /// Says what a path of at least one segment reads. It is asked once for each distinct path.
+    /// Says what a non-empty path reads. It is asked once for each distinct path that is not constant.
     fn resolve(&mut self, path: &[PathSegment]) -> Result<Resolved<Self::Atom>, Diagnostic>;
 }
 

@@ -11,8 +11,8 @@ use crate::lexicon::Clusters;
 use crate::stored::{self, Store};
 use crate::syntax::Diagnostic;
 
-/// The value of what does not exist: a missing word, or a morphological feature that a word lacks.
-/// It is `i32::MIN`, which no count or distance reaches.
+/// The value of a missing word's attributes, and of a morphological feature that a word lacks. Its bits
+/// are those of `i32::MIN`, which no count or distance reaches.
 pub(crate) const ABSENT: u32 = 1 << 31;
 /// Every attribute of the root.
 const ROOT: u32 = ABSENT + 1;
@@ -21,7 +21,7 @@ const ROOT: u32 = ABSENT + 1;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Attribute {
-    /// In lower case, like the lemma and the affixes.
+    /// The form in lower case. So are the lemma and the affixes, whose lengths count characters.
     Form,
     /// The form in its own case.
     Cased,
@@ -37,7 +37,7 @@ pub(crate) enum Attribute {
     EachFeature,
     Prefix(u8),
     Suffix(u8),
-    /// The last code points of the decomposed form: parts of a syllable, in Korean.
+    /// The last code points of the form in NFD, which splits a Korean syllable into its jamo.
     Ending(u8),
     Shape,
     Length,
@@ -46,7 +46,7 @@ pub(crate) enum Attribute {
     HasDigit,
     HasHyphen,
     IsPunct,
-    /// The first bits of the path to the word's cluster.
+    /// At most this many leading bits of the word's path in the cluster hierarchy.
     Cluster(u8),
     Treebank,
 }
@@ -190,7 +190,6 @@ impl Attribute {
     }
 }
 
-/// What the attributes of one word are computed from.
 struct WordInput<'a> {
     word: &'a Word,
     /// The normalized form, with its capitals and in lower case.
@@ -239,9 +238,9 @@ fn shape(text: &str) -> String {
     shape
 }
 
-/// The attributes that never vary in a model's training data, such as the lemma in a treebank
-/// without lemmas. Templates leave them out, which saves time and makes the model ignore a column
-/// that it never saw filled.
+/// The attributes that are always empty in a model's training data, such as the lemma in a treebank
+/// without lemmas. Templates leave them out, which saves time and makes the model ignore a column that it
+/// never saw filled.
 pub(crate) struct Constants<'a> {
     training: Option<(&'a [Sentence], &'a Clusters)>,
     pub(crate) found: Vec<Attribute>,
@@ -290,7 +289,7 @@ pub(crate) struct Columns {
     values: Vec<u32>,
     width: usize,
     last_row: u32,
-    /// Each word's morphological features; those of row `r` end at `ends[r + 1]`.
+    /// The hashed morphological features of all words. Those of row `r` are `ends[r]..ends[r + 1]`.
     features: Vec<u32>,
     ends: Vec<usize>,
 }
@@ -340,7 +339,7 @@ impl Columns {
         self.reader()(word, column)
     }
 
-    /// [`Columns::get`] for a loop, which then keeps the table's shape in registers.
+    /// [`Columns::get`] as a closure, so that a hot loop can keep the table's dimensions in registers.
     #[inline(always)]
     pub(crate) fn reader(&self) -> impl Fn(u32, usize) -> u32 + Copy {
         let (values, width, last_row) = (&self.values[..], self.width, self.last_row);

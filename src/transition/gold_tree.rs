@@ -7,7 +7,7 @@ use crate::corpus::{Label, Labels, Sentence};
 /// The tree may be partial. The words that the root does not reach then have no projective order.
 pub(crate) struct GoldTree {
     indexed: IndexedTree,
-    /// The rank of each position in the projective order.
+    /// The rank in the projective order, indexed by position (0 is the root); `NO_WORD` if it has none.
     order: Vec<u32>,
 }
 
@@ -47,12 +47,10 @@ impl GoldTree {
         IndexedTree::new(heads.iter().copied().zip(labels.iter().copied()).skip(1)).into()
     }
 
-    /// The head of each position.
     fn heads(&self) -> Vec<u32> {
         (0..=self.words()).map(|word| self.head(word)).collect()
     }
 
-    /// The tree with the same labels and other heads.
     fn with_heads(&self, heads: &[u32]) -> Self {
         let arc = |word| (heads[word as usize], self.label(word));
         IndexedTree::new((1..=self.words()).map(arc)).into()
@@ -103,7 +101,7 @@ impl GoldTree {
         (head.min(dependent) + 1..head.max(dependent)).all(|word| self.dominates(head, word))
     }
 
-    /// The tree with its shortest non-projective arc moved up to the head's head, if it has one.
+    /// Reattaches the shortest non-projective arc to its grandparent. `None` if the tree is projective.
     pub(crate) fn lift_shortest(&self) -> Option<Self> {
         let mut dependents: Vec<_> = (1..=self.words()).collect();
         dependents.sort_by_key(|&word| word.abs_diff(self.head(word)));

@@ -14,7 +14,7 @@ use crate::logic::{Arena, LogicProgram, Solver, Term};
 use crate::syntax::{Ast, Diagnostic, Sources, read_clauses, read_goal};
 use crate::template::{Literal, Literals};
 
-/// The solver's steps for one sentence.
+/// The limit on the solver's steps for one sentence.
 const MAX_STEPS: usize = 50_000_000;
 
 /// A goal to ask of trees.
@@ -25,7 +25,7 @@ pub struct Query {
     program: LogicProgram,
     predicate: usize,
     variables: Vec<String>,
-    /// The number of variables with the hidden ones, which come last.
+    /// The number of all variables. The hidden ones, whose names start with `_`, follow `variables`.
     arity: usize,
     literals: Vec<Literal>,
 }

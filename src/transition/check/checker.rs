@@ -11,11 +11,11 @@ use crate::transition::machine::Machine;
 
 /// Sentences of up to this many words are always explored.
 const MIN_WORDS: usize = 6;
-/// Longer ones, up to this many words, are explored if some rule has not applied yet.
+/// Longer sentences, up to this many words, are explored if some rule has not applied yet.
 const MAX_WORDS: usize = 16;
-/// The transitions that are tried for the sentences of one length.
+/// The budget of transitions for each sentence length up to `MIN_WORDS`.
 const MAX_TRANSITIONS: usize = 500_000;
-/// The transitions that are tried for all longer sentences together.
+/// The budget of transitions that all greater lengths share.
 const MAX_FURTHER_TRANSITIONS: usize = 100_000;
 
 impl Grammar {
@@ -62,7 +62,7 @@ impl Grammar {
     /// Fails with the report of [`Grammar::check`] if that shows two heads, a cycle, an endless
     /// derivation or wrong costs. The parser repairs dead ends and missing heads, so those pass.
     pub(crate) fn check_for_training(&self) -> Result<()> {
-        // The tests check the shipped grammars.
+        // The test suite checks the shipped grammars, so training need not.
         let sources = self.sources();
         if !sources.which_are_shipped().contains(&false) {
             return Ok(());
@@ -85,9 +85,9 @@ impl Grammar {
         }
     }
 
-    /// `None` if the grammar is fit for training whatever its tests of words and labels give. That
-    /// takes one graph for each length, where the full check may take thousands. Otherwise the list
-    /// has each problem that seems possible, with the rule that would cause it.
+    /// `None` if the grammar is fit for training however its tests of words and labels turn out. This
+    /// takes one graph for each length, where the full check may take thousands. Otherwise it lists each
+    /// possible problem with its rule's name; the list is empty if only the costs are wrong.
     pub(crate) fn quick_check(&self) -> Result<Option<Vec<(Problem, String)>>> {
         let labels = self.stand_in_labels()?;
         let machine = Machine::compile(self, &labels)?;
@@ -106,8 +106,8 @@ impl Grammar {
     }
 }
 
-/// Calls `explore` with each length of sentence and a budget of transitions. `explore` returns the
-/// rules that applied, as bits, or `None` to stop. The result is the union of those bits.
+/// Calls `explore` with each sentence length and a budget of transitions. `explore` returns a bit mask of
+/// the rules that applied, or `None` to stop. The result is the union of those masks.
 ///
 /// A rule that matches many cells applies only in a long sentence. So the lengths go on, while the
 /// budget lasts, until one past that at which the last rule first applies.

@@ -1,8 +1,8 @@
 //! Compares a grammar's `cost` and `loss` clauses with exhaustive search.
 //!
-//! The graph of a sentence holds all its derivations, so the most gold arcs that can still be built
-//! from a configuration is the best path from its node. An action costs what that number falls by.
-//! The gold trees are those of random derivations, so the grammar can derive each of them.
+//! The graph of a sentence holds all its derivations, so the most gold arcs still reachable from a
+//! configuration is a longest path from its node. An action's cost is the drop in that number. The gold
+//! trees come from random derivations, so the grammar can derive each of them.
 
 use hashbrown::HashSet;
 
@@ -17,11 +17,11 @@ use crate::transition::machine::{Action, Configuration, Machine};
 use crate::transition::oracle::{ActionCost, Oracle};
 
 const MAX_WORDS: usize = 6;
-/// For each length: the sentences, the transitions of their graphs, and the gold trees of each.
+/// The limits on sentences and transitions for each length, and on gold trees for each sentence.
 const MAX_SENTENCES: usize = 3;
 const MAX_TRANSITIONS: usize = 200_000;
 const MAX_TREES: usize = 64;
-/// The random derivations from which those trees are taken.
+/// How many random derivations of a sentence are drawn to find its gold trees.
 const DRAWS: usize = 1000;
 /// About how many configurations are compared for each length. If there are more, they are sampled.
 const MAX_COMPARED: usize = 2500;
@@ -64,7 +64,6 @@ fn compare_exactly(oracle: &Oracle) -> Agreement {
     Ok(compared)
 }
 
-/// The comparison for one sentence.
 struct CostCheck<'c> {
     oracle: &'c Oracle<'c>,
     inputs: &'c TestInputs,
@@ -167,7 +166,7 @@ struct Exhaustive<'e> {
 }
 
 impl Exhaustive<'_> {
-    /// The true cost at `node` of the rule of each of `costs`.
+    /// The true cost at `node` of each action in `costs`, with the best label for its rule.
     fn costs(&mut self, node: usize, costs: &[ActionCost]) -> Vec<u64> {
         let (best, edges) = (self.best_from(node), &self.graph.edges[node]);
         let cost = |declared: &ActionCost| {

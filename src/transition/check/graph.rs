@@ -22,7 +22,7 @@ pub(super) struct ActionEdge {
     pub(super) arc: Option<(u32, u32)>,
 }
 
-/// The nodes are the configurations, in order of their distance from the first.
+/// The nodes are configurations, numbered breadth first from the start. The vectors are indexed by node.
 #[derive(Default)]
 pub(super) struct ConfigurationGraph {
     /// How each node was first reached.
@@ -38,7 +38,6 @@ pub(super) struct ConfigurationGraph {
 }
 
 impl ConfigurationGraph {
-    /// The actions that lead to `node` by a shortest way.
     pub(super) fn path(&self, node: usize) -> Vec<Action> {
         let links = std::iter::successors(self.parents[node], |&(parent, _)| self.parents[parent]);
         let mut path: Vec<_> = links.map(|(_, action)| action).collect();
@@ -46,14 +45,14 @@ impl ConfigurationGraph {
         path
     }
 
-    /// Keeps the first example of each problem, which shows at `node` or at an action from there.
+    /// Keeps the first example of each problem: the path to `node`, followed by `action` if given.
     fn record(&mut self, problem: Problem, node: usize, action: Option<Action>) {
         if self.problems.iter().all(|(known, _)| *known != problem) {
             self.problems.push((problem, self.path(node).into_iter().chain(action).collect()));
         }
     }
 
-    /// Actions that end in a configuration they have passed before, if there are any.
+    /// A derivation that runs into a cycle of the graph, if there is one.
     fn endless_derivation(&self) -> Option<Vec<Action>> {
         let mut sources = vec![Vec::new(); self.edges.len()];
         for (node, edges) in self.edges.iter().enumerate() {
@@ -78,7 +77,6 @@ impl ConfigurationGraph {
     }
 }
 
-/// Builds the graphs of one grammar.
 pub(super) struct Explorer<'e> {
     machine: &'e Machine,
     /// The labels to try. Without them, every test of a label or a column may go either way.
@@ -103,7 +101,7 @@ impl<'e> Explorer<'e> {
         Self { machine, inputs: None, facts }
     }
 
-    /// Explores `sentence` breadth first, and takes the transitions that it tries from `budget`.
+    /// Explores `sentence` breadth first, and subtracts the transitions that it tries from `budget`.
     pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> ConfigurationGraph {
         let (machine, columns) = (self.machine, self.machine.columns(sentence));
         let start = Configuration::start(machine, sentence.words.len());
@@ -170,7 +168,7 @@ impl<'e> Explorer<'e> {
         (actions.collect(), is_final)
     }
 
-    /// Writes the parts of a configuration that decide what can follow, and if that is a tree.
+    /// Writes a node's identity: all that decides which actions can follow and whether a tree results.
     fn write_key(&self, current: &Configuration, key: &mut Vec<u32>) {
         let (heads, is_exact) = (current.heads(), self.inputs.is_some());
         let last = current.last().filter(|_| self.machine.reads_last()).map_or(MISSING, |last| {

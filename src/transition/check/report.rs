@@ -76,7 +76,6 @@ pub(super) fn show_arc(head: u32, label: &str, dependent: u32) -> String {
     format!("arc({},{label},{})", show_word(&head), show_word(&dependent))
 }
 
-/// A derivation that shows a problem.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) problem: Problem,

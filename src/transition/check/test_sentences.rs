@@ -1,5 +1,5 @@
-//! The labels and sentences that a grammar is checked on. Values that no guard can tell apart
-//! behave alike, so one of them is tried for all.
+//! The labels and sentences that a grammar is checked on. Values that no guard (a rule's condition) can
+//! tell apart are equivalent, so one representative of each equivalence class is tried.
 
 use hashbrown::HashMap;
 
@@ -20,6 +20,7 @@ impl Grammar {
     /// that may be a label.
     pub(crate) fn stand_in_labels(&self) -> Result<Labels> {
         let atoms = self.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
+        // Labels are numbered by frequency, so the repeats put `dep` and `other` first.
         let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
         let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
         for (index, word) in sentence.words.iter_mut().enumerate() {
@@ -30,7 +31,7 @@ impl Grammar {
 }
 
 pub(super) struct TestInputs {
-    /// For each label, the one that is tried in its place, which no guard can tell from it.
+    /// The representative of each label's equivalence class, indexed by label.
     representatives: Vec<Label>,
     /// Each attribute that guards read, with the values to try. `None` leaves it out.
     values: Vec<(Attribute, Vec<Option<String>>)>,
@@ -89,7 +90,7 @@ impl TestInputs {
         self.representatives.get(usize::from(label)).copied().unwrap_or(label)
     }
 
-    /// One of the labels that `representative` is tried in place of.
+    /// A random label of the equivalence class of `representative`.
     pub(super) fn any_like(&self, representative: Label, random: &mut Random) -> Label {
         let mut like = (0..).zip(&self.representatives).filter(|pair| *pair.1 == representative);
         let drawn = random.below(like.clone().count().max(1));

@@ -1,5 +1,5 @@
-//! Simplifies a [`Condition`] and lowers it to instructions. Instructions are shared, so equal
-//! formulas get the same [`Guard`].
+//! Simplifies a [`Condition`] and lowers it to branch instructions. Instructions are hash-consed, so equal
+//! formulas get the same [`Guard`], which is an entry point into the code.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,6 @@ use crate::transition::machine::{
 /// Fewer alternatives than this are quicker to test one by one than to look up.
 const MIN_CASES: usize = 4;
 
-/// Adds to a machine's code.
 pub(super) struct Assembler<'c> {
     pub(super) code: &'c mut Code,
     values: HashMap<Value, ValueId>,
@@ -39,6 +38,7 @@ impl<'c> Assembler<'c> {
         self.lower(condition, Guard::ALWAYS, Guard::NEVER)
     }
 
+    /// The entry point of code that jumps to `yes` if `condition` holds, and to `no` otherwise.
     fn lower(&mut self, condition: &Condition, yes: Guard, no: Guard) -> Guard {
         match condition {
             _ if yes == no => yes,
@@ -169,7 +169,7 @@ fn range(condition: &Condition) -> Option<RangeTest> {
 /// The fewest range tests equivalent to those among `parts`, or `None` if they cannot all hold.
 fn ranges(parts: &[&Condition]) -> Option<Vec<RangeTest>> {
     let mut ranges: Vec<_> = parts.iter().copied().filter_map(range).collect();
-    // That the stack or buffer ends is the test most likely to fail.
+    // Tests for a missing cell go first, because they are the most likely to fail.
     ranges.sort_by_key(|&(slot, fact, low, _)| (low != MISSING, slot, fact));
     ranges.dedup_by(|later, kept| {
         let same = (later.0, later.1, later.2 == MISSING) == (kept.0, kept.1, kept.2 == MISSING);
@@ -180,7 +180,7 @@ fn ranges(parts: &[&Condition]) -> Option<Vec<RangeTest>> {
     });
     let is_existence =
         |range: &RangeTest| matches!(range, (_, Fact::Word, 0, high) if *high == MISSING - 1);
-    // Whether some other test finds this cell, or one beyond it.
+    // Whether another test implies that this cell exists, by reading it or a deeper cell.
     let is_found = |slot: Slot| {
         ranges.iter().any(|other| {
             let beyond = other.0.at(slot.depth()) == slot && other.0.depth() >= slot.depth();

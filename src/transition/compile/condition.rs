@@ -1,4 +1,4 @@
-//! The result of unfolding a guard: a Boolean formula over the tests that the parser can make.
+//! A guard (a rule's condition) after unfolding: a Boolean formula over the parser's run-time tests.
 
 use crate::transition::machine::{Fact, MISSING, Slot, Test};
 

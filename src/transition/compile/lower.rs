@@ -15,8 +15,8 @@ use crate::transition::machine::{
 };
 
 impl Machine {
-    /// A pattern such as `[S0,root]` need not test that the stack ends beneath the root, unless
-    /// some rule can raise the root. That test reads one more cell, so fewer items would merge.
+    /// A pattern such as `[S0,root]` need not test that the stack ends beneath the root, a test that would
+    /// let fewer beam items merge. If some rule can raise the root, the grammar is compiled again with it.
     pub(crate) fn compile(grammar: &Grammar, labels: &Labels) -> Result<Self> {
         let code = Code { root_is_lowest: true, ..Code::default() };
         let machine = Self::lower(grammar, labels, code)?;

@@ -1,5 +1,5 @@
-//! The rule compiler. `unfold` turns the clauses of a guard into a `condition`, and `assembler`
-//! turns that into instructions. `lower` does so for each rule, and `emit` prints each stage.
+//! The rule compiler. `unfold` turns a guard, the clauses that say when a rule applies, into a
+//! `condition`, and `assembler` turns that into code. `lower` does so for each rule; `emit` prints it.
 
 mod assembler;
 mod condition;

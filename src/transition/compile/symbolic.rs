@@ -1,5 +1,5 @@
-//! The built-ins, equality and arithmetic over values that only the running parser will know. Where
-//! the solver would answer yes or no, these give the [`Condition`] under which the answer is yes.
+//! Symbolic evaluation of built-ins, equality and arithmetic over [`Unknown`] values. Where the solver
+//! would answer yes or no, these functions give the [`Condition`] under which the answer is yes.
 
 use super::condition::Condition;
 use super::unfolder::{Unfolder, Unknown};
@@ -136,8 +136,8 @@ impl<'a> Unfolder<'a, '_> {
         vec![(premise, vec![arguments[0], self.unknown(value)])]
     }
 
-    /// Where `patterns` unify with `terms`. The unifier assumes that an unknown equals whatever it
-    /// meets, so this is the condition under which those assumptions are true.
+    /// The condition under which `patterns` unify with `terms`. The unifier assumes that an unknown equals
+    /// whatever it meets, so the result is the conjunction of those assumptions.
     pub(super) fn unify(
         &mut self,
         patterns: &[Pattern],
@@ -199,7 +199,7 @@ impl<'a> Unfolder<'a, '_> {
         })
     }
 
-    /// Where the cells from `slot` on are the list `other`.
+    /// The condition under which the stack or buffer, from `slot` on, is the list `other`.
     fn rest(&mut self, slot: Slot, other: Term<'a>) -> Unfolded {
         if slot.depth() == Slot::REACH {
             return Err(too_far("this reads too deep"));
@@ -236,7 +236,7 @@ impl<'a> Unfolder<'a, '_> {
         })
     }
 
-    /// The parts of an [`Unknown::Number`] for any term with a value in arithmetic.
+    /// A numeric term as a value, a bound on its magnitude, and the count of operations that compute it.
     fn number(&self, term: Term<'a>) -> Result<(Value, i64, u32), Fault> {
         match self.meaning(term) {
             Some(Unknown::Number(value, bound, operations)) => Ok((value, bound, operations)),

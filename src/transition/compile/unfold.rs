@@ -1,7 +1,6 @@
-//! Unfolds a guard, which is to run it before there is a configuration. What it would read there is
-//! a [`Term::Unknown`], and each test of an unknown is kept in a [`Condition`]. Everything else is
-//! decided now. So `stack([A|_]), member(T, [a, b]), upos(A, T)` becomes "s0 is a word, and its tag
-//! is a or b".
+//! Unfolds a guard (a rule's condition) by partial evaluation. What it would read of a configuration is a
+//! [`Term::Unknown`], each test of an unknown is kept in a [`Condition`], and the rest is decided now. So
+//! `stack([A|_]), member(T, [a, b]), upos(A, T)` becomes "s0 is a word, and its tag is a or b".
 
 use std::rc::Rc;
 use std::slice::from_ref;
@@ -19,7 +18,7 @@ const GOAL_STEPS: usize = 24;
 /// The solver steps charged for a fact each time that a guard uses its table.
 const FACT_STEPS: usize = 4;
 
-/// The goals that are left: those of one clause from `step` on, and then those of its caller.
+/// A continuation: the goals of one clause from the instruction `step` on, and then its caller's goals.
 #[derive(Clone, Copy)]
 struct Pending<'c> {
     step: usize,
@@ -29,7 +28,7 @@ struct Pending<'c> {
 }
 
 impl<'a> Unfolder<'a, '_> {
-    /// Where `predicate` holds of its first arguments, `given`, and of any others.
+    /// The condition under which `predicate` holds, with `given` as its first arguments and the rest free.
     pub(super) fn predicate(&mut self, predicate: usize, given: &[Term<'a>]) -> Unfolded {
         let span = self.grammar.program.predicates[predicate].span;
         self.clauses(predicate, given, None).map_err(|fault| fault.at(span))
@@ -58,7 +57,7 @@ impl<'a> Unfolder<'a, '_> {
         Ok(any)
     }
 
-    /// Where `premise` holds, `patterns` unify with `terms`, and the goals from `next` on hold.
+    /// The condition that `premise` holds, `patterns` unify with `terms`, and the goals of `next` hold.
     fn given(
         &mut self,
         premise: Condition,
@@ -172,7 +171,7 @@ impl<'a> Unfolder<'a, '_> {
             let row = |(any, row): &(Condition, Term<'a>)| (any.clone(), row.arguments().to_vec());
             self.any_row(table.groups.iter().map(row).collect(), arguments, next)
         } else if call.variables() == 0 {
-            // It binds nothing, so what follows need not be unfolded once for each clause.
+            // A ground call binds nothing, so the later goals need not be unfolded for each clause.
             let holds = self.clauses(callee, call.arguments(), None)?;
             self.given(holds, &[], &[], next)
         } else {
@@ -207,7 +206,7 @@ impl<'a> Unfolder<'a, '_> {
         Ok(self.fact_groups.entry(key).or_insert(Rc::new(table)).clone())
     }
 
-    /// Where some row of a goal fits its `arguments`, and the goals from `next` on hold.
+    /// The condition that some row unifies with `arguments`, and that the goals of `next` then hold.
     fn any_row(&mut self, rows: Rows<'a>, arguments: &[Pattern], next: Pending) -> Unfolded {
         rows.into_iter().try_fold(Condition::False, |any, (premise, row)| {
             Ok(any.or(self.given(premise, arguments, &row, next)?))

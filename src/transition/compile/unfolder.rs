@@ -16,21 +16,21 @@ const MAX_STEPS: usize = 20_000_000;
 /// A value that only the running parser will know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Unknown {
-    /// The word that a fact names: a cell's own, or its head.
+    /// The position of the word in a slot ([`Fact::Word`]), or of that word's head ([`Fact::Head`]).
     Word(Slot, Fact),
     Label(Value),
     /// An attribute, as in [`Value::Attribute`].
     Text(Slot, Fact, usize),
     /// A number, a bound on its absolute value, and how many operations compute it.
     Number(Value, i64, u32),
-    /// The list of the cells from this one on.
+    /// The list of the words on the stack or in the buffer, from this slot on.
     Rest(Slot),
 }
 
 /// The facts that match a call, grouped by the values that they give its variables.
 #[derive(Default)]
 pub(super) struct FactGroups<'a> {
-    /// Where some fact of the group matches, and the call with the group's values filled in.
+    /// The condition that some fact of the group matches, and the call with the group's values.
     pub(super) groups: Vec<(Condition, Term<'a>)>,
     pub(super) facts: usize,
 }

@@ -31,7 +31,7 @@ builtins! {
         HasDependent "has_dependent" 2;
 }
 
-/// The column that the built-in `name/2` reads, as compiled guards and as the solver read it.
+/// The CoNLL-U column that the built-in `name/2` reads, for compiled guards and for the solver.
 pub(crate) fn column(name: &str) -> Option<(Attribute, Domain)> {
     Some(match name {
         "form" => (Attribute::Form, Domain::Form),

@@ -5,7 +5,6 @@ use super::builtin::column;
 use super::transition_clause::TransitionClause;
 use crate::syntax::{Ast, Diagnostic, quote};
 
-/// The head and the body of a clause.
 pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
     match clause.as_compound() {
         Some((":-", [head, body])) => (head, Some(body)),
@@ -13,7 +12,6 @@ pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
     }
 }
 
-/// The clauses of a file, by kind.
 #[derive(Default)]
 pub(crate) struct SortedClauses<'n> {
     pub(super) start: Option<&'n [Ast]>,
@@ -65,7 +63,7 @@ impl<'n> SortedClauses<'n> {
         Ok(sorted)
     }
 
-    /// The initial mode and those that rules set. Patterns may match no other.
+    /// The modes (control states): the initial one and those that rules set. Patterns may match no other.
     pub(super) fn modes(&self, start: &[Ast]) -> Result<Vec<String>, Diagnostic> {
         let mut modes = Vec::new();
         let set_by_rules = self.transitions.iter().filter_map(|transition| transition.mode);

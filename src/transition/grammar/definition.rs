@@ -22,9 +22,9 @@ pub struct Grammar {
     /// The Horn clauses, among them those that the transitions became.
     pub(crate) clauses: Vec<Ast>,
     pub(crate) program: LogicProgram,
-    /// The machine before compilation: its rules move cells, but have no guards yet.
+    /// The machine before compilation: its rules have their effects, but no guards to say when they apply.
     pub(crate) unguarded: Machine,
-    /// For each rule, the predicate that holds where the rule applies.
+    /// For each rule, the index in `program` of the predicate that holds when the rule applies.
     pub(crate) predicates: Vec<usize>,
     /// The predicate that holds in a final configuration.
     pub(crate) final_predicate: usize,
@@ -39,7 +39,6 @@ impl Grammar {
         grammar.map_err(|diagnostic| diagnostic.render(&sources))
     }
 
-    /// The file with all that it includes.
     pub(crate) fn sources(&self) -> &Sources {
         &self.sources
     }
@@ -125,7 +124,7 @@ impl Grammar {
     }
 }
 
-/// The pair in stack-then-buffer order.
+/// The pair in left-to-right order: the stack from bottom to top, and then the buffer from its front.
 fn in_order(one: Slot, other: Slot) -> (Slot, Slot) {
     match (one.min(other), one.max(other)) {
         (upper, lower @ Slot::Stack(_)) => (lower, upper),

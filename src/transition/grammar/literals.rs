@@ -1,8 +1,8 @@
 //! Finds the constants of a program that stand for labels, tags, features or words.
 //!
-//! A constant may meet a built-in only through variables, lists and other predicates, as `nsubj`
-//! does in `core(nsubj). p(W) :- core(L), deprel(W, L).` So the places that can hold the same value
-//! are joined into classes, as in type inference, and the built-ins say what a class holds.
+//! A constant may reach a built-in indirectly, through variables, lists and predicates, as `nsubj` does in
+//! `core(nsubj). p(W) :- core(L), deprel(W, L).` So the places that can hold the same value are merged by
+//! union-find, as in type inference, and the built-ins give each class its type.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -48,13 +48,12 @@ pub(crate) fn find_literals<'n>(
 enum ValueHolder<'n> {
     /// A variable of the clause with this number.
     Variable(usize, &'n str),
-    /// An argument of the predicate with this number.
+    /// The index of a predicate, and the index of one of its arguments.
     Argument(usize, usize),
-    /// An argument of all compound terms with this name and arity.
+    /// A functor's name and arity, and the index of an argument. All terms with that functor share it.
     InTerm(&'n str, usize, usize),
 }
 
-/// The classes of places that can hold the same value.
 #[derive(Default)]
 struct Classes<'n> {
     sets: UnionFind<usize>,

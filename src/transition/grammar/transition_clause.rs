@@ -1,5 +1,5 @@
-//! Reads a transition such as `shift :: S, [B|Bs] --> [B|S], Bs`. The result is a rule, which says
-//! how cells move, and a Horn clause, which says when.
+//! Reads a transition such as `shift :: S, [B|Bs] --> [B|S], Bs`. The result is a rule, which says how
+//! cells (the words on the stack and in the buffer) move, and a Horn clause, which says when.
 
 use crate::syntax::{Ast, AstKind, Diagnostic};
 use crate::transition::machine::{RuleName, Slot, TransitionRule};
@@ -7,10 +7,9 @@ use crate::transition::machine::{RuleName, Slot, TransitionRule};
 const FORM: &str = "a transition is `name :: Stack, Buffer --> Stack, Buffer`. Each side may add a \
                     mode, and the right side may end with `arc(Head, Label, Dependent)`";
 
-/// A transition clause taken apart.
 pub(super) struct TransitionClause<'n> {
     pub(super) name: &'n Ast,
-    /// The stack, the buffer and perhaps the mode.
+    /// The patterns left of `-->`: stack, buffer and perhaps mode. The next four fields are right of it.
     pub(super) before: &'n [Ast],
     stack: &'n Ast,
     buffer: &'n Ast,
@@ -136,7 +135,7 @@ impl<'n> TransitionClause<'n> {
                 }
                 placed.extend(put.last());
             }
-            // Cells at the far end that stay as they are were only looked at.
+            // The deepest cells are neither popped nor pushed if they stay in place and get no arc.
             let mut removed = old.len() as u8;
             while let Some(last) = removed.checked_sub(1).map(|depth| side.at(depth))
                 && put.last() == Some(&last)
@@ -148,7 +147,8 @@ impl<'n> TransitionClause<'n> {
             Ok((removed, put))
         };
         let (mut pop, mut push) = rewrite(sides[0], self.stack)?;
-        let (take, put_back) = rewrite(sides[1], self.buffer)?;
+        let (take, unread) = rewrite(sides[1], self.buffer)?;
+        // Pop and push back one more cell, as `TransitionRule::push` requires.
         if pop > 0 && push.is_empty() {
             push.push(Slot::Stack(pop));
             pop += 1;

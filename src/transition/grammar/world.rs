@@ -11,7 +11,7 @@ use crate::template::Domain;
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{Configuration, Fact, Machine, Slot};
 
-/// The term for the word at a position.
+/// The term for a position: the atom `root` for 0, and an integer for a word.
 pub(crate) fn word_term<'a>(position: u32) -> Term<'a> {
     if position == 0 { ROOT } else { Term::Integer(position.into()) }
 }
@@ -22,7 +22,7 @@ pub(crate) struct SentenceWorld<'s> {
     pub(crate) sentence: &'s Sentence,
     pub(crate) tree: &'s GoldTree,
     pub(crate) configuration: &'s Configuration,
-    /// It names the modes and the actions. A query has no machine.
+    /// The machine, for the names of modes and actions. A query has none.
     pub(crate) machine: Option<&'s Machine>,
 }
 

@@ -1,5 +1,5 @@
-//! A whole configuration: the stack, the buffer, the arcs and the mode. Oracles and the checker use
-//! it. The beam does not, because its items share their cells.
+//! A whole configuration: the stack, the buffer, the arcs and the mode (the grammar's control state).
+//! Oracles and the checker use it. The beam does not, because its items share a graph-structured stack.
 
 use std::fmt;
 
@@ -16,13 +16,13 @@ pub(crate) const NO_INDEX: u32 = u32::MAX;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Configuration {
-    /// Top last.
+    /// Word positions, top last. Position 0 is the root, and words count from 1.
     stack: Vec<u32>,
     /// Front last.
     buffer: Vec<u32>,
     heads: Vec<u32>,
     labels: Vec<Label>,
-    /// For each word, its numbers of left and right dependents, and the index of its newest arc.
+    /// By position: the counts of left and right dependents, and the index in `arcs` of the newest one.
     records: Vec<(u32, u32, u32)>,
     /// The dependent, the label, and the index of the previous arc of the same head.
     arcs: Vec<(u32, Label, u32)>,
@@ -151,12 +151,12 @@ impl Configuration {
         self.last
     }
 
-    /// `columns` hold the machine's attributes.
+    /// The configuration as guards read it. `columns` must come from [`Machine::columns`].
     pub(crate) fn view<'a>(&'a self, columns: &'a Columns) -> impl View + 'a {
         ConfigurationView(self, columns)
     }
 
-    /// The actions that the configuration allows. A final one allows only padding.
+    /// The actions that the configuration allows. A final one allows only padding, which changes nothing.
     pub(crate) fn actions(&self, machine: &Machine, columns: &Columns) -> Vec<Action> {
         let (view, mut actions) = (self.view(columns), Vec::new());
         for (rule, index) in machine.rules_for(machine.is_final(&view)) {

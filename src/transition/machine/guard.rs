@@ -1,4 +1,4 @@
-//! Compiled guards: tests on integers, each with a jump for yes and a jump for no.
+//! Compiled guards, the conditions of rules: integer tests, each with a jump for yes and a jump for no.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use super::view::{Fact, MISSING, Slot, View};
 use crate::logic::{Operator, Relation};
 use crate::template::Attribute;
 
-/// The first instruction of a guard. Jumps only go to lower instructions, so every guard ends.
+/// The index of a guard's first instruction. Jumps only go to lower indices, so every guard terminates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Guard(pub(crate) u32);
 
@@ -24,7 +24,7 @@ pub(crate) type ValueId = u32;
 pub(crate) enum Value {
     Constant(i64),
     Fact(Slot, Fact),
-    /// An attribute of the word that a fact names: the cell's own, or its head.
+    /// An attribute, by its index in [`Code::attributes`], of the word in a slot or of that word's head.
     Attribute(Slot, Fact, usize),
     Mode,
     LastRule,
@@ -48,7 +48,7 @@ pub(crate) enum Test {
     Switch(ValueId, u32),
 }
 
-/// A table of jumps by value. One look-up takes the place of a comparison with each fact.
+/// A jump table. One look-up replaces a chain of comparisons of one value with constants.
 #[derive(Clone, Debug)]
 pub(crate) struct Switch {
     pub(crate) cases: HashMap<i64, Guard>,
@@ -144,8 +144,8 @@ impl Code {
         }
     }
 
-    /// Whether a guard can give the result `wanted` in a configuration like `view`, if its words
-    /// and labels may be any. A test of a word or label is taken both ways, so a yes may be wrong.
+    /// Whether a guard can give the result `wanted` in `view` for some choice of words and labels. Tests
+    /// of words and labels are followed both ways, so this over-approximates: only `false` is certain.
     pub(crate) fn may_give(&self, guard: Guard, wanted: bool, view: &impl View) -> bool {
         let (mut next, mut pending, mut forked) = (Some(guard), Vec::new(), HashSet::new());
         while let Some(at) = next {
@@ -192,11 +192,11 @@ impl Code {
         at == Guard::ALWAYS
     }
 
-    /// Where an instruction jumps to.
     #[inline(always)]
     fn execute(&self, instruction: &Instruction, view: &impl View) -> Guard {
         let holds = match instruction.test {
             Test::Within(slot, fact, low, high) => {
+                // This is `low <= fact && fact <= high` in one unsigned comparison.
                 view.fact(slot, fact).wrapping_sub(low) <= high - low
             }
             Test::Compare(relation, left, right) => {

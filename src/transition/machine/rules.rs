@@ -1,4 +1,4 @@
-//! A compiled transition system: what each rule does to the cells, and when it applies.
+//! A compiled transition system: how each rule moves cells (stack and buffer words), and when it applies.
 
 use super::action::{Action, RuleName};
 use super::guard::{Code, Guard, Reads};
@@ -6,8 +6,8 @@ use super::view::{Fact, Slot, View};
 use crate::corpus::{Label, Labels, Sentence};
 use crate::template::{Attribute, Columns};
 
-/// A rule pops `pop` cells and takes `take` from the buffer, then puts back those in `push` and
-/// `put_back`. Cells are named by the slots they had before, and none is put back twice.
+/// A rule pops `pop` stack cells and takes `take` buffer cells, then puts `push` on the stack and `unread`
+/// back into the buffer. Cells are named by their slots before the rule, and none is put back twice.
 #[derive(Clone, Debug)]
 pub(crate) struct TransitionRule {
     pub(crate) name: String,
@@ -20,17 +20,17 @@ pub(crate) struct TransitionRule {
     pub(crate) put_back: Vec<Slot>,
     /// The head and the dependent, both among the cells popped or taken.
     pub(crate) arc: Option<(Slot, Slot)>,
-    /// The mode that the rule changes to.
+    /// The index in [`Machine::modes`] of the new mode, or `None` to keep the mode.
     pub(crate) mode: Option<u8>,
-    /// Whether the rule changes nothing. Only such rules apply in a final configuration, but the
-    /// guards do not test that: the caller must.
+    /// Whether the rule changes nothing. Only such rules apply in a final configuration. Guards do not
+    /// test for that, so callers must: see [`Machine::rules_for`].
     pub(crate) padding: bool,
     /// No label is in two choices.
     pub(crate) choices: Vec<Choice>,
 }
 
 impl TransitionRule {
-    /// The cells that it pops and takes, in stack-then-buffer order.
+    /// The cells that it pops and takes, in stack-then-buffer order, as in `s1 s0 b0 b1`.
     pub(crate) fn before(&self) -> impl Iterator<Item = Slot> {
         (0..self.pop).rev().map(Slot::Stack).chain((0..self.take).map(Slot::Buffer))
     }
@@ -51,7 +51,7 @@ pub(crate) struct Choice {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Machine {
-    /// At most 32.
+    /// There are at most 32, so that a set of rules fits in a `u32` mask.
     pub(crate) rules: Vec<TransitionRule>,
     /// The initial stack, top first.
     pub(crate) start: Vec<u32>,
@@ -61,12 +61,11 @@ pub(crate) struct Machine {
     pub(crate) final_guard: Guard,
     pub(crate) code: Code,
     pub(crate) names: Vec<RuleName>,
-    /// The first is the initial mode. A grammar without modes has none.
+    /// The names of the control states, the initial one first. A grammar without modes has none.
     pub(crate) modes: Vec<String>,
 }
 
 impl Machine {
-    /// The attributes of words that guards read.
     pub(crate) fn attributes(&self) -> &[Attribute] {
         &self.code.attributes
     }
@@ -110,7 +109,7 @@ impl Machine {
         self.code.run(guard, view)
     }
 
-    /// The rules that may apply in a final configuration, or else in any other, with their indices.
+    /// The rules with their indices: only the padding rules if `is_final`, and otherwise all.
     pub(crate) fn rules_for(&self, is_final: bool) -> impl Iterator<Item = (&TransitionRule, u8)> {
         self.rules.iter().zip(0..).filter(move |(rule, _)| rule.padding || !is_final)
     }

@@ -1,4 +1,4 @@
-//! What a guard can read of a configuration: facts of a few cells, the mode and the last action.
+//! What a guard (a rule's condition) can read: a few stack and buffer cells, the mode and the last action.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use crate::corpus::indexed_tree::NO_WORD;
 /// The value of every fact of a missing cell, and of the head and label of a word without a head.
 pub(crate) const MISSING: u32 = NO_WORD;
 
-/// A cell, counted from the top of the stack or the front of the buffer.
+/// The place of a cell, counted from 0 at the top of the stack or the front of the buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Slot {
     Stack(u8),
@@ -83,7 +83,7 @@ impl Fact {
 pub(crate) trait View {
     /// [`MISSING`] if there is no such cell.
     fn fact(&self, slot: Slot, fact: Fact) -> u32;
-    /// `attribute` is an index into the attributes of the machine.
+    /// `word` is a position, and `attribute` is an index into the attributes of the machine.
     fn attribute(&self, word: u32, attribute: usize) -> u32;
     fn mode(&self) -> u8;
     fn last(&self) -> Option<Action>;

@@ -10,7 +10,7 @@ use crate::transition::machine::{
     Action, Configuration, Guard, Machine, Slot, TransitionRule, View,
 };
 
-/// The solver's steps for one sentence.
+/// The limit on the solver's steps for one sentence.
 pub(super) const MAX_STEPS: usize = 50_000_000;
 
 /// Why an oracle found no derivation.
@@ -57,9 +57,9 @@ pub(crate) struct Oracle<'a> {
     pub(crate) machine: &'a Machine,
     pub(crate) labels: &'a Labels,
     pub(super) effects: Vec<RuleEffect>,
-    /// For each rule, the guard of each label.
+    /// The guard that allows an action, indexed by rule and then by label.
     guards: Vec<Vec<Guard>>,
-    /// The predicates `oracle/1`, `cost/2` and `loss/1`.
+    /// The indices of the predicates `oracle/1`, `cost/2` and `loss/1`, if the grammar defines them.
     pub(super) declared: Option<usize>,
     pub(super) cost: Option<usize>,
     pub(super) loss: Option<usize>,
@@ -84,7 +84,6 @@ impl<'a> Oracle<'a> {
         SentenceWorld { labels: self.labels, sentence, tree, configuration: now, machine }
     }
 
-    /// The failure that a fault of the solver, in the configuration `at`, amounts to.
     pub(super) fn failure(&self, fault: Fault, sentence: &Sentence, at: &Configuration) -> Failure {
         if fault.is_limit() {
             return Failure::GaveUp;
@@ -102,6 +101,7 @@ impl<'a> Oracle<'a> {
             None => {
                 let choices = self.machine.rules[rule].choices.iter();
                 let choices = choices.filter(|choice| allows(choice.guard));
+                // Labels are numbered by falling frequency, so the least is the most frequent.
                 choices.map(|choice| choice.labels.first().copied().unwrap_or(NO_LABEL)).min()?
             }
         };

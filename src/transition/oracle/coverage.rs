@@ -19,7 +19,7 @@ pub struct Coverage {
     pub sentences: usize,
     /// How many of them are partial. The grammar may complete those in any way.
     pub partial: usize,
-    /// The words of the derived trees.
+    /// The number of words in the derived trees.
     pub words: usize,
     /// The name of each rule other than padding, and how often the derivations use it.
     pub transitions: Vec<(String, usize)>,
@@ -33,13 +33,13 @@ pub struct Coverage {
 pub struct Miss {
     /// The file that it was read from.
     pub file: String,
-    /// Its first line.
+    /// The number of its first line in that file.
     pub line: usize,
     /// Its `sent_id` comment.
     pub sent_id: Option<String>,
     /// Whether the oracle reached its limit, so that there may be a derivation after all.
     pub gave_up: bool,
-    /// Whether it gave up because the grammar's `oracle` clauses go round for ever.
+    /// Whether the oracle gave up because the grammar's `oracle` clauses loop for ever.
     pub endless: bool,
 }
 

@@ -10,7 +10,7 @@ use crate::transition::gold_tree::GoldTree;
 /// Where a word stands in stack-then-buffer order.
 #[derive(Clone, Copy, Default)]
 struct RankedWord {
-    /// The call of [`Crossings::arrange`] that last saw the word.
+    /// A generation stamp: the entry is valid only if this equals [`Crossings::round`].
     round: u32,
     rank: i32,
     /// Whether the arc from its head is still to be built.
@@ -35,8 +35,8 @@ impl<'t> Crossings<'t> {
         Self { tree, ranked, round: 0, untouched: 1, arcs: Vec::new(), work: 0 }
     }
 
-    /// Ranks the stack, given from the top, and the buffer, given from the front. Each word comes
-    /// with whether it lacks a head. The buffer stops before the word `untouched`, if not 0.
+    /// Ranks the stack, top first, and the buffer, front first, given as pairs of a position and whether
+    /// it lacks a head. `untouched` is the first word after those of `buffer`, or 0 if there is none.
     pub(super) fn arrange(
         &mut self,
         stack: impl Iterator<Item = (u32, bool)>,
@@ -54,8 +54,8 @@ impl<'t> Crossings<'t> {
         }
     }
 
-    /// The change when the words `before` become the words `after`, and `attached` gets its head.
-    /// Both lists may hold [`NO_WORD`].
+    /// The crossings gained when the window `before` becomes `after`, and `attached` gets its head. Both
+    /// lists may hold [`NO_WORD`]. It overwrites ranks, so [`Crossings::arrange`] must precede each call.
     pub(super) fn change(&mut self, before: &[u32], after: &[u32], attached: Option<u32>) -> i64 {
         let present = |word: &&u32| **word != NO_WORD;
         for &word in before.iter().filter(present) {

@@ -11,6 +11,8 @@ use crate::transition::machine::{Action, Configuration};
 const TRANSITION_STEPS: usize = 64;
 
 impl Oracle<'_> {
+    /// Derives `target` by asking `predicate`, which is `oracle/1`, for each action. It adds to `work` in
+    /// the search's units: 16 states for a transition, and the whole step limit for a fault.
     pub(super) fn follow(
         &self,
         predicate: usize,

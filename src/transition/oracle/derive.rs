@@ -1,6 +1,6 @@
-//! The static oracle, which finds the actions that build a gold tree. It follows the grammar's
-//! `oracle` clauses if there are any, and otherwise searches. If the grammar cannot build a tree,
-//! arcs are lifted until it can.
+//! The static oracle, which finds the actions that build a gold tree. It follows the grammar's `oracle`
+//! clauses if there are any, and otherwise searches. If the grammar cannot build a tree, non-projective
+//! arcs are lifted (reattached to an ancestor) until it can.
 
 use super::base::{Failure, Oracle, Target};
 use super::search::DerivationSearch;
@@ -8,7 +8,7 @@ use crate::corpus::{NO_LABEL, Sentence};
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::Action;
 
-/// The work, in the search's units, after which the arcs of one tree are lifted all at once.
+/// The work, in search states, after which the remaining arcs of a tree are lifted all at once.
 const MAX_LIFTING_WORK: usize = 2_000_000;
 
 /// A derivation of a tree in which some arcs may have been lifted.
@@ -62,6 +62,7 @@ impl Oracle<'_> {
                 Err(error @ Failure::Error(_)) => return Err(error),
                 Err(failure) => failure,
             };
+            // This charges for `lift_shortest`, which takes quadratic time at worst.
             work += words + words * words / 64;
             gave_up |= matches!(failure, Failure::GaveUp);
             target.tree = match target.tree.lift_shortest() {

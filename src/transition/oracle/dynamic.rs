@@ -13,7 +13,7 @@ use crate::transition::machine::{Action, Configuration};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ActionCost {
     pub(crate) action: Action,
-    /// How many more mistakes the best tree has after it than after the cheapest action.
+    /// How many more wrong arcs the best reachable tree has after this action than after the cheapest.
     pub(crate) cost: u64,
     /// Whether it builds a gold arc with the gold label, so that any other label costs one more.
     /// Otherwise all its labels cost the same.
@@ -57,14 +57,13 @@ impl<'a> DynamicOracle<'a> {
         self.solver.forget_configuration();
     }
 
-    /// Goes on from any configuration of the same sentence.
     pub(crate) fn move_to(&mut self, current: Configuration) {
         self.current = current;
         self.solver.forget_configuration();
     }
 
-    /// Each rule that applies now, in order. At least one costs nothing. There are none in a final
-    /// configuration or a dead end.
+    /// The cost of each rule that applies now, in the grammar's order. At least one cost is 0. The list is
+    /// empty in a final configuration or a dead end.
     pub(crate) fn costs(&mut self) -> Result<Vec<ActionCost>, Failure> {
         let costs = self.costs_or_fault();
         costs.map_err(|fault| self.oracle.failure(fault, self.target.sentence, &self.current))
@@ -102,7 +101,8 @@ impl<'a> DynamicOracle<'a> {
         (label != NO_LABEL && gold == head).then_some(label)
     }
 
-    /// The action's `cost` if that has an answer, or else the `loss` of the next configuration.
+    /// The answer of `cost/2`, plus 1 for a wrong label on a gold arc. If it has no answer, the `loss/1`
+    /// of the next configuration, plus 1 if the action builds a wrong arc.
     fn cost(&mut self, &ActionCost { action, is_gold, .. }: &ActionCost) -> Result<i64, Fault> {
         let &Oracle { grammar, machine, labels, cost, loss, .. } = self.oracle;
         let (rule, heap) = (usize::from(action.rule), &mut self.solver.unifier.heap);

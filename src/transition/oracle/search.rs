@@ -1,10 +1,10 @@
 //! The static oracle of a grammar that declares none. It searches for a derivation in which every
 //! arc is gold, and no word is removed before it has its head and all its dependents.
 //!
-//! The search is greedy at first: a rule that builds a gold arc or removes a word is taken at once.
-//! Other rules branch, in a beam that prefers states with less left to do. If the beam fails, it is
-//! widened and prefers short stacks. Greed is not safe for every grammar, so the last resort is the
-//! same search without it. In a partial tree, a word without a gold head may take any head.
+//! The search is greedy at first: a rule that builds a gold arc or removes a word is taken at once. Other
+//! rules branch, in a beam ranked by [`PENALTIES`]. If the beam fails, it is widened and prefers short
+//! stacks. Greedy choices can miss a derivation in some grammars, so a second search does without them. In
+//! a partial tree, a word without a gold head is *free*, and may take any head.
 
 use hashbrown::HashSet;
 
@@ -23,10 +23,10 @@ const FIRST_WIDTH: usize = 16;
 /// The penalties of a stack cell, a buffer cell and a pair of crossing arcs. The first set finds
 /// short derivations, but may shift words out of the rules' reach, which the second set avoids.
 const PENALTIES: [[i64; 3]; 2] = [[1, 2, 2], [3, 1, 1]];
-/// The states that each of the two searches may make: a fixed number, plus a number for each word.
+/// The greedy and the full search may each make `.0` states, plus `.1` for each word.
 const MAX_STATES: (usize, usize) = (60_000, 400);
 
-/// A cell of a stack or buffer. States share the cells beneath their own.
+/// A word on a stack or buffer. These are persistent linked lists, linked by index through `below`.
 #[derive(Clone, Copy)]
 struct Cell {
     word: u32,
@@ -69,7 +69,7 @@ struct SearchState {
     mode: u8,
     last: Option<Action>,
     arcs: u32,
-    /// The crossing pairs of unbuilt arcs, less those at the start.
+    /// The number of crossing pairs of unbuilt gold arcs, relative to the start, so it may be negative.
     crossings: i64,
     /// Its entry in [`DerivationSearch::history`].
     history: u32,
@@ -110,7 +110,7 @@ impl<'s> DerivationSearch<'s> {
         Self { oracle, tree, columns, cells, dependents, history, crossings, is_greedy, work }
     }
 
-    /// Adds the states that it makes to `work`.
+    /// Searches for a derivation, and adds the number of states that it makes to `work`.
     pub(super) fn run(mut self, work: &mut usize) -> Result<Vec<Action>, Failure> {
         let mut outcome = BeamEnd::Exhausted;
         for is_greedy in [true, false] {
@@ -202,7 +202,6 @@ impl<'s> DerivationSearch<'s> {
         actions
     }
 
-    /// The index of the cell in a slot.
     fn find(&self, state: &SearchState, slot: Slot) -> u32 {
         let top = if matches!(slot, Slot::Stack(_)) { state.stack } else { state.buffer };
         (0..slot.depth()).fold(top, |cell, _| self.cells[cell as usize].below)
@@ -321,7 +320,7 @@ impl<'s> DerivationSearch<'s> {
 
     fn change_in_crossings(&mut self, state: &SearchState, rule: &TransitionRule) -> i64 {
         let words = self.tree.words();
-        // The cells above those that no rule has touched yet.
+        // Cells up to index `words` are the initial buffer, so these are the cells that rules have moved.
         let moved = |top: u32| {
             let cells =
                 std::iter::successors(Some(top), |&cell| Some(self.cells[cell as usize].below));

@@ -18,8 +18,8 @@ const TASK: &str = "oracle";
 const NOTE_INTERVAL: Duration = Duration::from_secs(5);
 
 impl Oracle<'_> {
-    /// Calls `derive` for each sentence in parallel. No result is a [`Failure::Error`]: the
-    /// earliest of those is the error of the whole run.
+    /// Calls `derive` for each sentence in parallel. A [`Failure::Error`] fails the whole run, with the
+    /// error of the earliest such sentence. Other failures are returned for their sentences.
     pub(super) fn each_tree<T: Send>(
         &self,
         sentences: &[Sentence],
