@@ -16,7 +16,7 @@ use crate::model::Model;
 use crate::parser::beam::Scorer;
 use crate::progress::{Observer, Silent};
 
-/// A thread is started for each so many bytes of separate texts.
+/// `parse_batch` uses one more thread for every this many bytes of text.
 const BYTES_PER_THREAD: usize = 2048;
 /// The language of a collection of texts is checked on this many words.
 const OPENING_WORDS: usize = 600;
@@ -59,10 +59,10 @@ impl Annotator {
         self.parse_string(text, format, 1, &Silent)
     }
 
-    /// Annotates each string in its format, on the threads of the options.
+    /// Annotates each string in its format, on as many threads as the option `threads` allows.
     ///
-    /// Each has its own offsets and sentence numbers, and its own result: a fault in one does not
-    /// stop the others.
+    /// Each string has its own offsets, sentence numbers and result: a fault in one does not stop the
+    /// others.
     pub fn parse_batch(
         &self,
         texts: &[(&str, InputFormat)],
@@ -85,7 +85,7 @@ impl Annotator {
         results
     }
 
-    /// Annotates a stream on all the threads of the options, in memory that does not grow with it.
+    /// Annotates a stream in bounded memory, on as many threads as the option `threads` allows.
     ///
     /// Each sentence goes through `finish` on the thread that annotated it, which is the place to
     /// render it, and then to `sink`, in the order of the input. `name` appears in errors and in

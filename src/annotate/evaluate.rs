@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::model::Model;
 
 impl Annotator {
-    /// Annotates the words of `gold` anew, and scores the result. Their tags are used, unless the
-    /// options say `retag`.
+    /// Annotates the words of `gold` anew, and scores the result. The gold tags are used, unless the
+    /// option `retag` is set.
     pub fn evaluate(&self, gold: &[Sentence]) -> Result<Evaluation> {
         let records = self.annotate_all(gold, None)?;
         evaluate(gold, &Vec::from_iter(records.into_iter().map(|record| record.sentence)))
@@ -39,7 +39,7 @@ pub(crate) struct StepScores {
 }
 
 impl Model {
-    /// Scores each of its steps. The parser reads the gold tags or, with `retag`, the tagger's.
+    /// Scores each step of the model. The parser reads the gold tags or, with `retag`, the tagger's.
     #[cfg(feature = "cli")]
     pub(crate) fn score_steps(
         &self,

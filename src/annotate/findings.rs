@@ -20,7 +20,7 @@ pub(super) struct Findings {
     /// The file of the first sentence.
     file: Arc<str>,
     pub(super) words: usize,
-    /// The words with a missing or unknown tag, for which no tagger could give another.
+    /// The number of words with a missing or unknown tag, for which no tagger could give another.
     untagged: usize,
     /// The first of those words.
     first_untagged: Option<Untagged>,

@@ -19,8 +19,8 @@ impl Annotator {
         parser.trace(&sentence, &request(&steps.parsers[0], &input, options, &Silent))
     }
 
-    /// Which templates and values decide the arc to the word with the ID `word`, as
-    /// `dyparse explain` prints it. The `features` that weigh most are listed.
+    /// Which templates and values decide the arc to the word with the ID `word` (from 1), as `dyparse
+    /// explain` prints it. `features` is how many of the heaviest features are listed.
     pub fn explain(&self, sentence: &Sentence, word: usize, features: usize) -> Result<String> {
         let length = sentence.words.len();
         let Some(index) = word.checked_sub(1).filter(|&index| index < length) else {

@@ -1,5 +1,4 @@
-//! Tells whether a text is plainly in another language than a model's, by the words that the model
-//! knows.
+//! Tells whether a text is plainly not in a model's language, by the words that the model knows.
 
 use crate::corpus::Sentence;
 use crate::tagger::Tagger;
@@ -23,7 +22,7 @@ pub(super) struct LanguageEvidence {
 }
 
 impl LanguageEvidence {
-    /// `training_words` is the size of the data that `tagger` was trained on.
+    /// `training_words` is the number of words that `tagger` was trained on.
     pub(super) fn of(sentence: &Sentence, tagger: &Tagger, training_words: usize) -> Self {
         let mut counts = Self::default();
         for form in sentence.words.iter().map(|word| word.form()) {

@@ -1,9 +1,9 @@
 //! Annotates text and sentences with a model.
 //!
-//! The [`Annotator`] has the public entry points. All of them put their sentences into `record`s and
-//! pass these, in batches, to `Pipeline::annotate`, which runs the `steps` in order. For a stream,
-//! `batching` cuts the input into batches, `schedule` spreads them over threads, and `stream` passes
-//! the results on in the order of the input.
+//! The [`Annotator`] has the public entry points. They wrap each sentence in a `record`, which collects
+//! what the steps find out, and pass batches of records to `Pipeline::annotate`, which runs the `steps`.
+//! For a stream, `batching` cuts the input into batches, `schedule` spreads them over threads, and
+//! `stream` passes the results on in the order of the input.
 
 mod annotator;
 mod batching;

@@ -22,9 +22,9 @@ pub struct ParseOptions {
     pub confidence: bool,
     /// The width of the beam, instead of the model's own.
     pub beam: Option<usize>,
-    /// How far behind the best one an item may stay in the beam, instead of the model's own.
+    /// How far, in updates, a beam entry may score below the best and stay, instead of the model's own.
     pub threshold: Option<f32>,
-    /// Turn the merging of equal items off, to measure what it gains.
+    /// Do not merge beam entries that the templates cannot tell apart, to measure what merging gains.
     pub no_merge: bool,
     /// Keep the tokenizer's sentences, although the model segments jointly with parsing.
     pub no_joint: bool,
@@ -70,7 +70,7 @@ impl ParseOptions {
     }
 }
 
-/// The number of threads that was asked for, or else that of the cores.
+/// The number of threads that was asked for, or else the number of cores.
 pub(crate) fn thread_count(asked: Option<usize>) -> Result<usize> {
     check_count("threads", asked, MAX_THREADS)?;
     Ok(asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))

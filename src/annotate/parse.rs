@@ -12,7 +12,6 @@ use crate::parser::beam::{self, Scorer};
 use crate::parser::{Ballot, Request, keep_given_arcs, vote};
 use crate::progress::Observer;
 
-/// The request of `options` to the parser of `step`.
 pub(super) fn request<'a>(
     step: &'a ParserStep,
     input: &'a ParserInput,
@@ -30,7 +29,7 @@ pub(super) fn request<'a>(
     }
 }
 
-/// Gives the record's sentence its tree. The record has an input for each of `parsers`.
+/// Parses `record.sentence`, consuming `record.parser_inputs`, which has an input for each of `parsers`.
 pub(super) fn parse(
     record: &mut Record,
     parsers: &[ParserStep],
@@ -71,7 +70,6 @@ pub(super) fn parse(
     Ok(())
 }
 
-/// Parses with a user's scorer.
 fn parse_with(
     parser: &beam::Parser,
     sentence: &mut Sentence,

@@ -17,7 +17,7 @@ const MAX_SPAN: usize = 64 << 10;
 /// neither the threads nor the blocks of the input affect the result.
 pub(super) struct Passages<I> {
     sentences: I,
-    /// Sentences of one paragraph that are not yet given out.
+    /// Sentences of one paragraph that are not yet part of a passage.
     pending: Vec<Tokenized>,
     /// What was read after `pending`: the start of another paragraph, or an error.
     following: Option<Result<Tokenized>>,
@@ -35,7 +35,7 @@ impl<I> Passages<I> {
         words().count() >= MAX_WORDS || end.saturating_sub(start) >= MAX_SPAN
     }
 
-    /// How many sentences to give out: up to the surest boundary in the second half.
+    /// How many pending sentences make the next passage: up to the likeliest end in their second half.
     fn surest(&self) -> usize {
         let odds = |count: &usize| {
             self.pending[count - 1].end_odds.last().copied().flatten().unwrap_or(f32::MIN)

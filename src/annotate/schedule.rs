@@ -91,7 +91,7 @@ impl<R, D: FnMut(R) -> Result<()>> Results<R, D> {
     }
 }
 
-/// Numbers the items of all jobs in order, where a job finds out only while it runs how many it has.
+/// Numbers the items (sentences) of all jobs in order, where a job learns its count only as it runs.
 pub(super) struct Numbering {
     /// How many jobs have been counted, and how many items came before the next job.
     counted: Mutex<(usize, usize)>,
@@ -111,6 +111,7 @@ impl Numbering {
         index: usize,
         produce: impl FnOnce() -> Vec<T>,
     ) -> (usize, Vec<T>) {
+        // A job that panics counts as empty, so that later jobs do not wait for it forever.
         let guard = OnPanic(|| _ = self.count(index, 0));
         let items = produce();
         drop(guard);

@@ -46,7 +46,7 @@ pub(super) struct ParserStep {
     pub(super) clusters: Arc<Clusters>,
     pub(super) network: Option<Arc<Network>>,
     pub(super) tagset: Option<Tagset>,
-    /// The tagger that replaces tags which the parser does not know: that of its model, or else any.
+    /// The tagger that replaces tags which the parser does not know: its own model's, or else the first.
     pub(super) fallback_tagger: Option<TaggerStep>,
     /// Whether the tagger that runs is from the parser's model, so that the parser knows its tags.
     pub(super) knows_tagger: bool,
@@ -57,13 +57,13 @@ pub(super) struct ParserStep {
 /// The steps that run. With several models, the first tokenizer and the first tagger serve all parsers.
 pub(super) struct Steps {
     pub(super) tokenizer: Option<Arc<Tokenizer>>,
-    /// What finds sentences jointly with parsing, with the word clusters of its model.
+    /// The parser that finds sentence boundaries in joint segmentation, with its model's word clusters.
     pub(super) splitter: Option<(Arc<Splitter>, Arc<Clusters>)>,
     pub(super) tagger: Option<TaggerStep>,
     pub(super) parsers: Vec<ParserStep>,
     /// The tagger whose dictionary tells if a text is in another language, if that is to be checked.
     pub(super) language_check: Option<TaggerStep>,
-    /// The note of a model that stands in for that of another language.
+    /// The `back_off` comment, if a model stands in for a language that has no model.
     pub(super) back_off: Option<String>,
 }
 
@@ -125,7 +125,7 @@ impl Steps {
         }
     }
 
-    /// The only parser. The error completes a sentence that starts with what the parser is needed for.
+    /// The only parser. The error is a predicate such as "needs one model", for [`refuse`] to complete.
     pub(super) fn only_parser(&self) -> Result<&ParserStep, &'static str> {
         match &self.parsers[..] {
             [step] => Ok(step),
@@ -141,7 +141,7 @@ impl Steps {
     }
 }
 
-/// Makes an error of what [`Steps::only_parser`] or [`Steps::only_beam`] found `purpose` to lack.
+/// Turns an error of [`Steps::only_parser`] or [`Steps::only_beam`] into a message about `purpose`.
 pub(super) fn refuse(purpose: &str) -> impl Fn(&str) -> Error {
     move |problem| Error::Invalid(format!("{purpose} {problem}"))
 }

@@ -1,4 +1,4 @@
-//! Annotates a stream on several threads, in order and in memory that does not grow with it.
+//! Annotates a stream on several threads, in order and in bounded memory.
 
 use std::collections::BTreeSet;
 use std::io::BufRead;
@@ -17,10 +17,10 @@ use crate::model::{LentWorker, Worker};
 use crate::parser::beam::Statistics;
 use crate::progress::Observer;
 
-/// How many finished batches for each thread may wait for an earlier one.
+/// How many finished batches, per thread, may wait for an earlier batch.
 const BACKLOG: usize = 4;
-/// The language is checked until this many words have been seen. A batch of this many words is also
-/// refused for its own tags, however good those of earlier batches were.
+/// The language is checked until this many words have been seen. A batch of at least this many words also
+/// has its tags checked on its own, however good the tags of earlier batches were.
 const MIN_WORDS_TO_CHECK: usize = 300;
 
 /// Counts of a run over one or several streams.
@@ -29,11 +29,11 @@ const MIN_WORDS_TO_CHECK: usize = 300;
 pub struct Summary {
     /// Sentences annotated.
     pub sentences: usize,
-    /// Their words.
+    /// Words in the annotated sentences.
     pub words: usize,
     /// Faulty sentences that were passed over.
     pub skipped: usize,
-    /// The work of the beam engine.
+    /// Counts of the beam search's work.
     pub search: Statistics,
     /// The warnings that have been given. None is given twice in a run.
     warned: BTreeSet<Warning>,
@@ -50,10 +50,9 @@ impl Summary {
     }
 }
 
-/// The finished trees of one sentence, with what was noticed about it.
+/// The results of `finish` for the trees of one sentence, with the sentence's findings.
 type Finished<T> = Result<(Vec<T>, Findings)>;
 
-/// The annotation of one stream.
 pub(super) struct Stream<'a, T> {
     pub(super) pipeline: &'a Pipeline,
     pub(super) threads: usize,

@@ -59,12 +59,12 @@ pub struct Config {
     /// Whether sentences are found jointly with parsing. With `None`, the scores on dev decide.
     pub(crate) joint_segmentation: Option<bool>,
     pub(crate) lexicons: Vec<PathBuf>,
-    /// The words drawn from other treebanks for each word of the main one.
+    /// How many words are drawn from other treebanks per word of the main treebank.
     pub(crate) ratio: f64,
     /// The most sentences that are taken from each training file.
     pub(crate) sample: Option<usize>,
     pub(crate) seed: u64,
-    /// The epochs of all steps. A step's own `epochs` win only if they are set afterwards.
+    /// The epochs of all steps. A step's own `epochs` win only if they are set after this key.
     pub(crate) epochs: Option<usize>,
     /// Whether sentences that are no trees are left out, instead of being refused.
     pub(crate) skip_invalid: bool,
@@ -187,7 +187,7 @@ impl Config {
         self.vectors.check()
     }
 
-    /// The settings as a model keeps them: with the names of files, and not their folders.
+    /// The settings as a model stores them: without folders in paths, or contact details in comments.
     pub(crate) fn redacted(&self) -> Self {
         let mut config = self.clone();
         for (_, program) in config.programs() {

@@ -76,7 +76,7 @@ impl Config {
         OutputFile::create(path, Content::Config)?.commit_bytes(config.to_toml()?.as_bytes())
     }
 
-    /// Lets `epochs` override the epochs that single steps were given before it or in the same file.
+    /// Lets `epochs` override any step's own `epochs` that were set earlier or in the same file.
     fn override_step_epochs(&mut self) {
         if self.epochs.is_some() {
             self.given.retain(|key| !STEP_EPOCHS.contains(&key.as_str()));
@@ -118,7 +118,7 @@ impl Config {
         self.set(key.trim(), value.parse::<toml::Value>().unwrap_or_else(|_| value.into()))
     }
 
-    /// Makes the paths of files relative to `folder`. The names of shipped programs stay.
+    /// Joins `folder` to the front of each relative path. The names of shipped programs stay.
     fn anchor(&mut self, folder: &Path) {
         for (language, program) in self.programs() {
             if let Some(Program::Named(name)) = program

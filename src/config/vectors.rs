@@ -14,9 +14,9 @@ use crate::lexicon::MAX_DIMENSION;
 pub(crate) struct VectorSettings {
     pub(crate) embeddings: Option<PathBuf>,
     pub(crate) raw_text: Vec<PathBuf>,
-    /// The length of the vectors that raw text gives.
+    /// The dimension of the vectors that are learned from `raw_text`.
     pub(crate) dimension: usize,
-    /// How many words are kept. Of a file of vectors, the treebank's words are kept as well.
+    /// How many words are kept. From a file of embeddings, the treebank's words are kept as well.
     pub(crate) max_words: usize,
     /// Whether a word that a lexicon lacks takes the tags of its nearest neighbour.
     pub(crate) extend_lexicon: bool,

@@ -1,4 +1,4 @@
-//! A dependency tree with indices that find the dependents and the subtree of a word at once.
+//! A dependency tree with indices that give the dependents and the subtree of a word in constant time.
 
 use super::{Label, Labels, NO_LABEL, Sentence};
 
@@ -17,7 +17,7 @@ pub(crate) struct IndexedTree {
     starts: Vec<u32>,
     /// The root and the words that it reaches, each followed by its descendants.
     preorder: Vec<u32>,
-    /// Where each word stands in `preorder`, and the size of its subtree.
+    /// Indexed by position: the word's index in `preorder`, and the size of its subtree.
     subtrees: Vec<(u32, u32)>,
 }
 
@@ -85,17 +85,16 @@ impl IndexedTree {
         self.heads.len() as u32 - 1
     }
 
-    /// It is [`NO_WORD`] if `word` has no head or does not exist.
+    /// The head's position, or [`NO_WORD`] if `word` has no head or does not exist.
     pub(crate) fn head(&self, word: u32) -> u32 {
         self.heads.get(word as usize).copied().unwrap_or(NO_WORD)
     }
 
-    /// It is [`NO_LABEL`] if `word` has no label or does not exist.
+    /// The label of the arc to `word`, or [`NO_LABEL`] if `word` has no label or does not exist.
     pub(crate) fn label(&self, word: u32) -> Label {
         self.labels.get(word as usize).copied().unwrap_or(NO_LABEL)
     }
 
-    /// The head and the label of `word`.
     pub(crate) fn arc(&self, word: u32) -> (u32, Label) {
         (self.head(word), self.label(word))
     }

@@ -11,7 +11,7 @@ use crate::stored::{self, Store, require};
 
 pub(crate) type Label = u16;
 
-/// The label of a word without a head, and of an action without an arc.
+/// The label of a word without a head, and of a parser action that builds no arc.
 pub(crate) const NO_LABEL: Label = Label::MAX;
 
 const MAX_LABELS: usize = 1024;

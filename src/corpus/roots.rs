@@ -3,7 +3,7 @@
 use super::Sentence;
 use crate::error::{Error, Result};
 
-/// How the error ends for a sentence whose only fault is that it has several roots.
+/// The hint that ends the error for a sentence whose only fault is that it has several roots.
 pub(crate) const ALLOW_ROOTS: &str = "to take such sentences, allow multiple roots";
 
 impl Sentence {

@@ -25,7 +25,7 @@ pub struct Word {
     pub(crate) misc: CompactString,
     /// The values of the sentence's extra columns, with tabs between them.
     pub(crate) extra: Option<Box<str>>,
-    /// The code points of this word's token in the raw text that it came from.
+    /// The range, in code points, of this word's token in the raw text that it came from.
     pub(crate) span: Option<Range<usize>>,
     /// The same stretch of the raw text, in bytes of UTF-8.
     pub(crate) byte_span: Option<Range<usize>>,
@@ -170,13 +170,13 @@ pub struct Sentence {
     pub(crate) empty_nodes: Vec<EmptyNode>,
     /// The names of the columns that CoNLL-U Plus adds to the ten, with spaces between them.
     pub(crate) extra_columns: Option<Arc<str>>,
-    /// Whether the options of its reader allowed it to have several roots.
+    /// Whether the sentence was read with the option that allows several roots.
     pub(crate) multiple_roots_okay: bool,
     /// The file that it was read from.
     pub(crate) file: Arc<str>,
     /// Its first line in that file, counted from 1.
     pub(crate) line: usize,
-    /// Which of a training's treebanks it belongs to; 0 is the main one.
+    /// Which of a training's treebanks the sentence belongs to; 0 is the main one.
     pub(crate) treebank: u32,
 }
 
@@ -241,7 +241,7 @@ impl Sentence {
         word.map_or("root".to_owned(), |word| format!("{}/{id}", word.form))
     }
 
-    /// An error about the word at `index`, with its file, line and `sent_id`.
+    /// An error about the word at `index` (from 0), with its file, line and `sent_id`.
     pub(crate) fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
         let ranges = self.multiwords.iter().filter(|token| token.words.start <= index).count();
         let empty = self.empty_nodes.iter().filter(|node| node.after <= index).count();

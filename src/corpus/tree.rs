@@ -10,8 +10,8 @@ use crate::error::Result;
 /// so that their time stays linear in the length of a sentence.
 pub(crate) const HEAD_WINDOW: usize = 600;
 
-/// The IDs of the words among which the head of `dependent` is looked for, itself included. The
-/// root is always a candidate too.
+/// The IDs of the candidate heads of the word with the ID `dependent`, itself included, in a sentence of
+/// `words` words. The root is always a candidate too.
 pub(crate) fn head_window(dependent: usize, words: usize) -> Range<usize> {
     let first = dependent.saturating_sub(HEAD_WINDOW / 2).min(words.saturating_sub(HEAD_WINDOW));
     let first = first.max(1);
@@ -20,7 +20,7 @@ pub(crate) fn head_window(dependent: usize, words: usize) -> Range<usize> {
 
 /// The IDs on a cycle among words `1..=len`, from the lowest on, each followed by its head.
 ///
-/// `head` takes an index, not an ID. A missing or out-of-range head ends a path.
+/// `head` maps a word's index (from 0) to its head's ID. A missing or out-of-range head ends a path.
 pub(crate) fn find_cycle(len: usize, head: impl Fn(usize) -> Option<usize>) -> Option<Vec<usize>> {
     let up = |id: usize| head(id - 1).filter(|head| (1..=len).contains(head));
     let mut reached_from = vec![0; len + 1];

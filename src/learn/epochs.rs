@@ -16,7 +16,7 @@ pub(crate) enum ScoredEpochs {
     All,
     /// For weights whose early epochs vary so much that one could be the best by luck.
     SecondHalf,
-    /// About this many epochs at equal distances, for weights that take long to score.
+    /// About this many evenly spaced epochs, for weights that take long to score.
     Spread(usize),
 }
 
@@ -34,8 +34,7 @@ impl<'a> Epochs<'a> {
         Self { step, count, scored: ScoredEpochs::All, observer }
     }
 
-    /// Calls `learn` for each epoch, counted from 1. `freeze` takes the weights that the learner has
-    /// at that time.
+    /// Calls `learn` for each epoch, counted from 1. `freeze` makes a snapshot of the learner's weights.
     ///
     /// It returns the weights that score best on `dev`, or the later ones in a tie. Without `dev` it
     /// returns those of the last epoch.

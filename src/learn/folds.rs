@@ -7,7 +7,7 @@ use crate::random::Random;
 
 /// In place of a dev file, folds are held out until they have this many words together.
 const WANTED_WORDS: usize = 2000;
-/// A small treebank is cut into few folds, as each of them costs a training.
+/// The range of the number of folds. A small treebank gets few, as each fold costs a training.
 const FOLDS: std::ops::RangeInclusive<usize> = 4..=10;
 /// The most sentences in a fold.
 const MAX_SENTENCES: usize = 1000;

@@ -28,8 +28,7 @@ impl PackedEntry {
 #[derive(Default)]
 pub(super) struct LexiconBuilder {
     categories: HashMap<[String; 2], u32>,
-    /// One string holds all words, because millions of small ones would take several times the
-    /// room.
+    /// One string holds all words, since millions of small strings would take several times the memory.
     text: String,
     rows: Vec<PackedEntry>,
     pub(super) sentences: Vec<u64>,

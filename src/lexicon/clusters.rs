@@ -1,4 +1,4 @@
-//! Hierarchical word clusters, like Brown's, made by splitting word vectors in two again and again.
+//! Hierarchical word clusters, like Brown's, made by bisecting k-means over word vectors.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,7 @@ use crate::stored::{self, Store};
 const DEPTH: u32 = 10;
 /// A cluster of fewer words is not split.
 const SMALLEST_SPLIT: usize = 8;
-/// The most words that decide where a cluster is split. The first are the most frequent, and have
-/// the best vectors.
+/// A split is fitted on at most this many words: the most frequent, which have the best vectors.
 const SAMPLE: usize = 4096;
 /// The iterations of 2-means for each split.
 const ROUNDS: usize = 12;
@@ -25,7 +24,7 @@ pub(crate) struct Clusters {
     paths: BTreeMap<u64, u32>,
 }
 
-/// The plane with which 2-means splits `points`, as the normal and offset of `normal · x = offset`.
+/// The hyperplane `normal · x = offset` with which 2-means splits `points`, as `(normal, offset)`.
 fn bisect(points: &[Vec<f32>]) -> (Vec<f32>, f32) {
     let mean = |keep: &dyn Fn(&[f32]) -> bool| {
         let (mut sum, mut count) = (vec![0.0; points[0].len()], 0.0_f32);
@@ -91,7 +90,7 @@ impl Clusters {
         &NONE
     }
 
-    /// The path of a form, or else that of its lower case. It is 0 for a form without a cluster.
+    /// The path of a form, or else of its lower-cased spelling. It is 0 for a form without a cluster.
     pub(crate) fn path(&self, form: &str) -> u32 {
         if self.is_empty() {
             return 0;

@@ -31,8 +31,8 @@ pub(crate) struct Jackknifed<'a> {
     counts: HashMap<String, u32>,
     /// The number of training sentences that are known to have gone into the lexicon.
     shared: usize,
-    /// Set if the lexicon records few training sentences, but was evidently built from them. It is
-    /// the share that the lexicon has of the development words that training lacks.
+    /// Set if the lexicon records few training sentences, but was evidently built from them. It is the
+    /// lexicon's coverage, from 0 to 1, of the dev words that training lacks.
     coverage: Option<f32>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Jackknifed<'a> {
         jackknifed
     }
 
-    /// The share that the lexicon has of the words that occur `count` times in training.
+    /// The lexicon's coverage of those words of `sentences` that occur `count` times in training.
     fn covered(&self, sentences: &[Sentence], count: u32) -> f32 {
         let (mut listed, mut total) = (0, 0);
         for word in sentences.iter().flat_map(|sentence| &sentence.words) {

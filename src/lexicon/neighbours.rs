@@ -15,10 +15,10 @@ use crate::simd;
 
 /// Neighbours are chosen among this many of the most frequent words, which have the best vectors.
 const MAX_NEIGHBOURS: usize = 20_000;
-/// The number of words that are compared with a candidate while its vector is in the cache.
+/// The number of query words that are compared with a candidate while its vector is in the CPU cache.
 const BLOCK: usize = 32;
 
-/// The unit vectors of `words` as integers, whose products do not depend on the SIMD instructions.
+/// The unit vectors of `words` in Q14 fixed point, so that dot products do not depend on SIMD order.
 fn quantise(vectors: &Vectors, words: &[usize]) -> Vec<Vec<i16>> {
     let mut vector = vec![0.0; vectors.dimension().next_multiple_of(32)];
     let row = |&word: &usize| {
@@ -28,7 +28,7 @@ fn quantise(vectors: &Vectors, words: &[usize]) -> Vec<Vec<i16>> {
     words.iter().map(row).collect()
 }
 
-/// For each of `words`, the nearest of `others` that is not the same word in any case.
+/// For each of `words`, the nearest of `others` by cosine, except itself in any case. All are indices.
 pub(super) fn nearest(
     vectors: &Vectors,
     words: &[usize],

@@ -22,7 +22,7 @@ const MIN_COUNT: usize = 2;
 /// A short text is read again until about this many words have been seen.
 const WORDS_TO_SEE: usize = 5_000_000;
 
-/// Tokenized text, gathered at four bytes a word, from which to learn vectors.
+/// Tokenized text, held as a `u32` ID for each word, from which to learn vectors.
 #[derive(Default)]
 pub(crate) struct SkipGram {
     ids: HashMap<CompactString, u32>,
@@ -44,8 +44,7 @@ impl SkipGram {
         self.sentence_ends.push(self.text.len());
     }
 
-    /// Learns vectors for the `limit` most frequent words that occur more than once.
-    /// `dimension` is above 0.
+    /// Learns vectors for the `limit` most frequent words that occur twice or more. `dimension` is not 0.
     pub(crate) fn train(
         &self,
         dimension: usize,
@@ -60,7 +59,7 @@ impl SkipGram {
         if words.is_empty() {
             return Err(Error::Invalid("the raw text is too short: no word occurs twice".into()));
         }
-        // For each word of the text: its rank, and the chance that an occurrence is kept.
+        // Indexed by word ID: the word's frequency rank, and the probability that subsampling keeps it.
         let mut ranks = vec![(0, 0.0); self.counts.len()];
         let mut noise = Vec::new();
         for (rank, &(id, _)) in words.iter().enumerate() {
@@ -103,7 +102,7 @@ struct Embeddings {
     centres: Vec<f32>,
     contexts: Vec<f32>,
     update: Vec<f32>,
-    /// The table from which negatives are drawn. It has each word as often as its count to the 3/4.
+    /// The unigram table that negatives are drawn from. It holds each word's rank `count^0.75` times.
     noise: Vec<u32>,
     random: Random,
 }

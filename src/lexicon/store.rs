@@ -6,8 +6,7 @@ use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, format1};
 
-/// The bytes of some forms. A lexicon from a model of format 1 may hold contact details, which are
-/// left out.
+/// Serialises `forms` without e-mail addresses and phone numbers, which a model of format 1 may hold.
 fn encode(forms: &Forms) -> Vec<u8> {
     let lists = forms.iter().filter(|(form, _)| !is_contact(form)).map(|(form, mut entries)| {
         entries.retain(|entry| !is_contact(&entry.lemma));

@@ -1,4 +1,4 @@
-//! Word vectors, scaled to length 1 and kept in a byte for each coordinate.
+//! Word vectors, quantised to a signed byte for each coordinate, and read back as unit vectors.
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
@@ -31,7 +31,7 @@ pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
 pub(crate) struct Vectors {
     dimension: usize,
     words: Vec<String>,
-    /// Signed bytes, word by word.
+    /// The coordinates as `i8` bits, in a row of `dimension` for each word.
     values: Vec<u8>,
     indices: HashMap<CompactString, usize>,
 }

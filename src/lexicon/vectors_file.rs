@@ -13,7 +13,7 @@ use crate::progress::Observer;
 
 const FASTTEXT_MODEL: [u8; 4] = 793_712_314_u32.to_le_bytes();
 
-/// Reads records, each a word and its vector.
+/// Reads the records of a vector file, each a word and its vector.
 struct RecordReader<'a, R> {
     input: R,
     file: &'a str,
@@ -110,15 +110,13 @@ fn lines(sample: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn is_binary(sample: &[u8], vector: &mut [f32]) -> bool {
     let numbers = sample.iter().skip_while(|byte| !matches!(byte, b' ' | b'\t'));
     let textual = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    // By chance, a few bytes of a binary file can look like a line of text, but not a third of
-    // them.
+    // A few bytes of a binary file can look like a line of text by chance, but not a third of them.
     let text = lines(sample).filter(|line| split_line(line, vector).is_ok());
     3 * text.map(<[u8]>::len).sum::<usize>() < sample.len()
         && !numbers.take(4 * vector.len()).all(textual)
 }
 
-/// The commonest number of fields after the first, among the first lines of a file without a
-/// header.
+/// The commonest number of fields after the first, in the first lines of a file without a header.
 fn usual_dimension(sample: &[u8]) -> usize {
     let fields =
         |line: &[u8]| line.split(u8::is_ascii_whitespace).filter(|f| !f.is_empty()).count();

@@ -59,7 +59,7 @@ impl Model {
         Err(Error::Invalid(format!("{folder} has no model for {wanted}; it has {present}")))
     }
 
-    /// What it stands in for, if [`select`](Self::select) backed off to it. No model file holds this.
+    /// A note such as `fr for oc`, if [`select`](Self::select) backed off to this model. It is not saved.
     pub fn back_off(&self) -> Option<&str> {
         self.0.back_off.as_deref()
     }

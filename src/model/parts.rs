@@ -1,4 +1,4 @@
-//! The trained parts of a model. They are shared, so a copy of the whole is cheap.
+//! The trained parts of a model. They are reference-counted, so a copy of the whole is cheap.
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ pub(crate) struct Parts {
     pub(crate) tagset: Option<Tagset>,
     /// A note for the output, if the model was chosen for a language that has none. It is not stored.
     pub(crate) back_off: Option<String>,
-    /// The buffers of its annotators.
+    /// The idle per-thread buffers, which all annotators of this model share.
     pub(crate) workers: Pool,
 }
 

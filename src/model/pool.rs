@@ -1,4 +1,4 @@
-//! The buffers that a thread annotates with, and the pool in which a model keeps them between calls.
+//! Workers, the buffers that a thread annotates with, and the pool that keeps them between calls.
 
 use std::sync::Mutex;
 
@@ -46,6 +46,7 @@ impl Pool {
     pub(crate) fn lend(&self) -> LentWorker<'_> {
         let idle = self.0.iter().find_map(|slot| slot.try_lock().ok()?.take());
         let mut worker = idle.unwrap_or_default();
+        // This resets the counts that the worker's last user left.
         worker.take_statistics();
         LentWorker { pool: self, worker }
     }

@@ -11,7 +11,7 @@ use crate::template::Attribute;
 /// The tags in a parser's training data.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tagset {
-    /// Each UPOS, and whether nearly all of its words had features.
+    /// Each UPOS, and whether over 90% of its words had features.
     upos: BTreeMap<String, bool>,
     xpos: BTreeSet<String>,
     /// Each feature with its value, as in `Case=Nom`.
@@ -92,8 +92,8 @@ impl Tagset {
         self.has_lemmas && words.iter().all(|word| word.lemma == "_")
     }
 
-    /// Whether most of the features that `words` have are unknown, or they have none although two or
-    /// more of them should.
+    /// Whether most of the words with features have only unknown ones, or no word has a known feature
+    /// although two or more have a UPOS that nearly always had features.
     pub(crate) fn lacks_features(&self, words: &[Word]) -> bool {
         let (mut known, mut unknown) = (0, 0);
         for word in words.iter().filter(|word| word.feats != "_") {

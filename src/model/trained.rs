@@ -57,7 +57,7 @@ impl Model {
         archive::write(&self.0)
     }
 
-    /// The steps that it has, in order.
+    /// The steps that the model has, in pipeline order.
     pub fn steps(&self) -> Vec<Step> {
         let Parts { tokenizer, tagger, parser, .. } = &*self.0;
         let has = [tokenizer.is_some(), tagger.is_some(), parser.is_some()];

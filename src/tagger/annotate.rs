@@ -34,7 +34,7 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Finds the cached form of each word, and caches those that are new.
+    /// Fills `self.sentence` with each word's index in `forms`, and caches the forms that are new.
     pub(super) fn look_up(
         &mut self,
         tagger: &Arc<TaggerData>,
@@ -64,8 +64,8 @@ impl Worker {
         }
     }
 
-    /// The lemma with `tag` of `word`, which is at `index` in the sentence that was looked up last.
-    /// It is `None` if training gave no word of that UPOS a lemma.
+    /// The lemma of `word` given `tag`, or `None` if training gave no word of that UPOS a lemma. `index`
+    /// is the word's index in the sentence that was last passed to [`Self::look_up`].
     pub(super) fn lemma(
         &mut self,
         tagger: &TaggerData,
@@ -95,8 +95,8 @@ impl Worker {
 }
 
 impl TaggerData {
-    /// A mask of the candidates that agree with the tags that `word` already has. If none does, it
-    /// masks those with the word's UPOS, and failing that all candidates.
+    /// A bit mask of the candidate tags that agree with the columns that `word` already has. If none
+    /// does, it selects those with the word's UPOS, and failing that all candidates.
     fn allowed(&self, form: &CachedForm, word: &Word) -> u64 {
         if word.upos == "_" && word.xpos == "_" && word.feats == "_" {
             return u64::MAX;

@@ -1,5 +1,5 @@
-//! The candidate tags of a form: those seen with it in training, guessed from its suffix, or listed
-//! in the lexicon. The two passes score only these few tags.
+//! The candidate tags of a form: those seen with it in training, guessed from its suffix, or listed in
+//! the lexicon. The two passes of `decode` score only these few tags.
 
 use super::dictionary::{DictionaryEntry, Lookup, Style, odds};
 use super::inventory::{Inventory, RuleId, Spelling, TagId};
@@ -7,14 +7,14 @@ use crate::lexicon::Reading;
 
 /// A form seen this often gets no guessed tags.
 pub(super) const FREQUENT: u32 = 20;
-/// A tag that a form has less than once in so many times is no candidate. Most of the commonest
-/// words are then left with one, and need no scoring.
+/// A tag that makes up at most one in this many occurrences of a form is no candidate by its count. Most
+/// of the commonest words are then left with one candidate, and need no scoring.
 const MAX_RARITY: u32 = 500;
 /// The most candidates of a word, so that a `u64` can mask them.
 pub(super) const MAX_CANDIDATES: usize = 64;
-/// Of the guessed tags, this many are candidates, and the best one of each further UPOS.
+/// Guessed tags are candidates if they rank among this many, or among the best two of their UPOS.
 const GUESSES: usize = 20;
-/// Guesses less likely than this are ignored.
+/// A guessed tag with a lower probability is ignored, unless it leads to a known lemma.
 const UNLIKELY: f32 = 0.0003;
 
 /// The attributes of `tag` that describe the evidence for it, as `docs/tagger.md` defines them.
@@ -35,11 +35,11 @@ pub(crate) struct Candidate {
 struct Evidence {
     tag: TagId,
     count: u32,
-    /// The count among the training forms that have a capital just if this form has one.
+    /// The count among the training forms that agree with this form in having a capital.
     same_case: u32,
     probability: f32,
     listed: bool,
-    /// If a guessed rule leads to a known lemma: the features that are new to that lemma.
+    /// If a guessed rule leads to a known lemma: the bit set of the features that are new to that lemma.
     novel: Option<u128>,
 }
 
@@ -49,7 +49,7 @@ pub(super) struct EvidenceTable {
     evidence: Vec<Evidence>,
     /// For each tag, its index in `evidence` plus 1, or 0 if it has none.
     slots: Vec<u16>,
-    /// Sort keys, likeliest tag first. The low 16 bits complement an index in `evidence`.
+    /// Sort keys, likeliest tag first. The low 16 bits are the bitwise NOT of an index in `evidence`.
     order: Vec<u128>,
     by_upos: Vec<f32>,
     text: String,
@@ -99,6 +99,7 @@ impl EvidenceTable {
             }
         }
         self.evidence.iter().for_each(|evidence| self.slots[usize::from(evidence.tag)] = 0);
+        // Tags rank by `same_case`, `count`, `listed`, then probability (times 8 for a known lemma).
         let keys = self.evidence.iter().zip(0u16..).map(|(e, slot)| {
             let weight = e.probability * if e.novel.is_some() { 8.0 } else { 1.0 };
             let counts = u64::from(e.same_case) << 32 | u64::from(e.count);
@@ -126,7 +127,7 @@ impl EvidenceTable {
     }
 
     fn add_guesses(&mut self, &Lookup { inventory, dictionary, .. }: &Lookup, form: &Spelling) {
-        // Many guesses share a rule, so the paradigm of each rule's lemma is cached.
+        // Many guesses share a rule, so a direct-mapped cache holds the tags of each rule's lemma.
         let mut paradigms = [(RuleId::MAX, &[][..]); 64];
         dictionary.guesser.guess(form, UNLIKELY / 3.0, |guess| {
             let tag = guess.analysis.tag;
@@ -189,7 +190,7 @@ impl EvidenceTable {
         candidates
     }
 
-    /// The guesser's best UPOS, and its second best if that comes close, as one value.
+    /// The guesser's best UPOS class plus 1, and from bit 16 the runner-up's if over a fifth as likely.
     pub(super) fn guessed_upos(&mut self, inventory: &Inventory) -> u32 {
         let Self { by_upos, evidence, .. } = self;
         by_upos.clear();

@@ -17,11 +17,11 @@ pub(super) struct Passes<W> {
     pub(super) upos: W,
     pub(super) parts: W,
     pub(super) joint: W,
-    /// The second pass reconsiders a UPOS that won the first by fewer updates than this.
+    /// The second pass reconsiders a UPOS whose lead in the first pass, in updates, is below this.
     pub(super) doubt: f32,
 }
 
-/// The best two UPOS of a word after the first pass, each as one of its tags with its score.
+/// The best two UPOS of a word after the first pass, each as a tag with that UPOS and its score.
 #[derive(Clone, Copy)]
 pub(super) struct DraftUpos {
     pub(super) best: (TagId, i32),
@@ -46,7 +46,7 @@ impl DraftUpos {
     }
 }
 
-/// The scores that the local templates give one candidate, each computed when it is first needed.
+/// A candidate's scores from the templates that read only the word itself, each computed lazily.
 #[derive(Clone, Default)]
 struct LocalScores {
     upos: Cell<Option<i32>>,
@@ -54,7 +54,6 @@ struct LocalScores {
     joint: Cell<Option<i32>>,
 }
 
-/// A form with all that is cached about it.
 pub(super) struct CachedForm {
     pub(super) info: FormInfo,
     scores: Vec<LocalScores>,
@@ -94,7 +93,7 @@ pub(super) struct Decoder {
     scores: Vec<i32>,
     drafts: Vec<DraftUpos>,
     draft_tags: Vec<TagId>,
-    /// The tags that were returned last.
+    /// The tag of each word, from the last call of [`Self::decode`].
     pub(super) chosen: Vec<TagId>,
 }
 

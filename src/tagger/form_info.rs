@@ -9,7 +9,7 @@ use crate::hash;
 use crate::lexicon::{Clusters, Reading};
 use crate::template::{Attribute, Columns};
 
-/// The prior score, in updates, that a form gains with each doubling of its count in a lexicon.
+/// The prior, in updates, that an unknown form gains with each doubling of its count in a lexicon.
 const PRIOR_WEIGHT: f32 = 16.0;
 /// Known words inside a form are sought among this many characters at each end.
 const MAX_INNER: usize = 24;
@@ -42,7 +42,7 @@ pub(super) const FORM_COLUMNS: usize = FormColumn::LexiconBest as usize + 1;
 pub(crate) struct FormInfo {
     /// The value of each [`FormColumn`], and then of each of [`Analyzer::attributes`].
     pub(super) values: Vec<u32>,
-    /// The members of the attributes that are sets, each after its column.
+    /// The members of the set-valued attributes, as pairs of a [`FormColumn`] and a member.
     pub(super) members: Vec<(u8, u32)>,
     /// At least one; the likeliest first.
     pub(super) candidates: Vec<Candidate>,
@@ -84,7 +84,6 @@ pub(super) struct Scratch {
     evidence: EvidenceTable,
 }
 
-/// Computes the [`FormInfo`] of a form.
 pub(super) struct Analyzer<'a> {
     pub(super) lookup: Lookup<'a>,
     /// The attributes of spelling that the templates read.

@@ -14,8 +14,8 @@ pub(crate) struct Settings {
     pub(crate) dropout: f32,
     /// The lead that the right answer must have to escape an update.
     pub(crate) margin: f32,
-    /// Features whose weights all stay below this are left out of the model. The first pass and
-    /// the lemmatizer use half of it.
+    /// Features whose weights all stay below this are left out of the model. The first pass and the
+    /// lemmatizer use half this threshold.
     pub(crate) prune: f32,
     /// The second pass reconsiders a UPOS that won the first by less than this.
     pub(crate) doubt: f32,

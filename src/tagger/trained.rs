@@ -18,7 +18,7 @@ pub(super) struct TaggerData {
     pub(super) passes: Passes<WeightTable>,
     /// The weights that rank candidate lemmas.
     pub(super) lemmas: WeightTable,
-    /// For each UPOS, whether training gave any of its words a lemma.
+    /// Indexed by UPOS class: whether training gave any word of that UPOS a lemma.
     pub(super) has_lemmas: Vec<bool>,
 }
 
@@ -62,13 +62,12 @@ impl Tagger {
         self.0.has_lemmas.contains(&true)
     }
 
-    /// How often the training data has a form, in any case.
+    /// How often the training data has a form, ignoring case.
     pub(crate) fn frequency(&self, form: &str) -> u64 {
         let entries = self.0.dictionary.entries(&Spelling::new(form).lower);
         entries.iter().map(|entry| u64::from(entry.count)).sum()
     }
 
-    /// The template files that it was trained with.
     pub(crate) fn sources(&self) -> &Sources {
         &self.0.space.templates.sources
     }

@@ -1,4 +1,4 @@
-//! Labels each boundary between pre-tokens: inside a token, between tokens, or between sentences.
+//! Labels each boundary between pre-tokens (see `pretokenize`) as a join, a token end or a sentence end.
 
 use std::ops::Range;
 
@@ -12,15 +12,15 @@ use crate::neural::BoundaryNetwork;
 
 /// The log-odds of a sentence end at a boundary where that question is not asked.
 const NEVER: f32 = -20.0;
+/// The number of values of [`context`].
 const CONTEXTS: usize = 2 * Class::COUNT * Class::COUNT;
 
-/// Answers [`Question::Join`] and [`Question::End`], which index its arrays. If both a classifier
-/// and the GRU answer a question, the mean of their log-odds counts.
+/// Answers [`Question::Join`] and [`Question::End`]; its arrays are indexed by those two questions. If
+/// both a classifier and the GRU answer a question, their log-odds are averaged.
 #[derive(Clone, Debug)]
 pub(super) struct Segmenter {
     pub(super) filter: QuestionFilter,
     pub(super) classifiers: [Option<Classifier>; 2],
-    /// The network, and which questions it answers.
     pub(super) gru: Option<(BoundaryNetwork, [bool; 2])>,
     /// The log-odds above which a sentence ends.
     pub(super) threshold: f32,
@@ -72,20 +72,19 @@ impl Segmenter {
     }
 }
 
-/// Skips questions whose answer was nearly always no in training. It holds, for each [`context`],
-/// whether to ask about joining and about ending. Most boundaries lie between two plain words,
-/// where most languages need neither question.
+/// Skips questions whose answer was yes at most once in 1000 in training. For each [`context`], it holds
+/// whether to ask `Join` and `End`. Most boundaries lie between two plain words and need neither.
 #[derive(Clone, Debug)]
 pub(super) struct QuestionFilter(pub(super) Vec<[bool; 2]>);
 
-/// Numbers a boundary by the classes on its two sides, and by whether it has a space.
+/// Indexes a boundary by the classes on its two sides. The lowest bit is set if it has a space.
 fn context(window: &Window, index: usize) -> usize {
     let (left, right) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
     2 * (left.class as usize * Class::COUNT + right.class as usize) + usize::from(left.span.spaced)
 }
 
 impl QuestionFilter {
-    /// Asks the questions that the gold labels of `window` call for, and those that `old` asks.
+    /// Asks what `old` asks, what the gold labels of `window` call for, and `Join` wherever no space is.
     pub(super) fn learn(window: &Window, old: Option<&Self>) -> Self {
         let mut counts = vec![[0usize; 3]; CONTEXTS];
         for (index, left) in window.pre_tokens.iter().enumerate().filter(|(_, p)| !p.is_last) {
@@ -99,7 +98,7 @@ impl QuestionFilter {
         Self(filter.collect())
     }
 
-    /// The rules' guess at the answer, or `None` if the question is skipped and the answer is no.
+    /// The rules' guess for the boundary after `index`, or `None` if the question is skipped as a no.
     #[inline]
     pub(super) fn ask(&self, question: Question, window: &Window, index: usize) -> Option<bool> {
         if window.pre_tokens[index].is_last {

@@ -5,9 +5,9 @@
 
 use crate::linear::{WeightTable, Weights, lanes};
 
-/// The log-odds that one update of `UNIT` is worth: the learning rate.
+/// The learning rate: the log-odds that one full update (`UNIT`) adds to a weight.
 const RATE: f32 = 0.125;
-/// The log-odds that a guess starts with: just high enough that a right guess causes no update.
+/// The prior log-odds in favour of the guess: just high enough that a right guess causes no update.
 const GUESS: f32 = 3.5;
 
 /// Weights with a single class, whose score is the log-odds of yes.

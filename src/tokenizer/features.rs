@@ -1,4 +1,5 @@
-//! What the tokenizer's templates can read. `docs/tokenizer.md` describes each name.
+//! What the tokenizer's templates can read, as `docs/tokenizer.md` describes each name. In `w(-1).class`,
+//! `w(-1)` is the address and `class` the attribute; an atom is such a path once it is resolved.
 
 use super::lexicon::TokenLexicon;
 use super::window::{Boundary, PreToken, REACH, Window};
@@ -61,7 +62,7 @@ const PROPERTIES: [(&str, Property); 7] = [
     ("known", Property::Known),
 ];
 
-/// Each address and name, with its atom and whether that is a number.
+/// Each address and attribute name, with its atom and whether the atom is a number.
 const NAMED: [(&str, &str, Atom, bool); 13] = [
     ("token", "form", Atom::TokenForm, false),
     ("token", "pieces", Atom::TokenPieces, true),
@@ -141,14 +142,13 @@ impl TokenizerVocabulary {
     }
 }
 
-/// A compiled template file.
 #[derive(Clone, Debug)]
 pub(super) struct TokenizerTemplates {
     pub(super) sources: Sources,
-    /// The first is always the form.
+    /// The attributes of spelling that the templates read. The first is always the form.
     pub(super) attributes: Vec<Attribute>,
     pub(super) count: usize,
-    /// The templates of each question, and whether any of them reads the [`Matches`].
+    /// Indexed by [`Question`]: its templates, and whether any of them reads the [`Matches`].
     extractors: [(Extractor<Atom>, bool); 3],
 }
 
@@ -179,7 +179,7 @@ impl<'a> KeyExtractor<'a> {
         Self { templates, lexicon, buffer: Keys::default() }
     }
 
-    /// The features of `question` about the pre-token at `index`, where rules answer `guess`.
+    /// The feature keys of `question` at the pre-token `index`, where the rules answer `guess`.
     pub(super) fn keys(
         &mut self,
         question: Question,
@@ -205,7 +205,6 @@ struct Matches {
 }
 
 impl Matches {
-    /// The known tokens around the boundary after the pre-token at `index`.
     fn find(lexicon: &TokenLexicon, window: &Window, index: usize) -> Self {
         let mut found = Self::default();
         for start in 1 - REACH as isize..=1 {

@@ -6,17 +6,17 @@ use super::window::{PreToken, REACH, Window};
 use crate::corpus::normalize;
 use crate::neural::BoundaryNetwork;
 
-/// The network reads this many characters at each end of a long pre-token.
+/// Of a long pre-token, the network reads only this many characters at each end.
 const EDGE: usize = 12;
-/// About how many characters are read together.
+/// About how many characters go into one call of the network.
 const BATCH: usize = 4096;
 /// Log-odds are clipped to this, so that a classifier can outweigh even a confident network.
 const MAX_ODDS: f32 = 16.0;
 
-/// The log-odds that a token goes on, and that a sentence ends if the token does.
+/// The log-odds of a join, and those of a sentence end given that the token ends.
 pub(super) type Odds = [f32; 2];
 
-/// Appends a pre-token and any space after it, and returns the index of its last character.
+/// Appends a pre-token and any space after it. Returns the index of the pre-token's last character.
 pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>) -> usize {
     let (start, span) = (characters.len(), pre_token.span);
     characters.extend(normalize(span.stand_in.unwrap_or(span.text(text))).chars());
@@ -28,7 +28,7 @@ pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>
     last
 }
 
-/// The odds at each pre-token in `range`. Each chunk is read with its neighbours within reach.
+/// The log-odds after each pre-token in `range`. Each chunk is read with `REACH` pre-tokens of context.
 pub(super) fn odds(
     network: &BoundaryNetwork,
     text: &str,

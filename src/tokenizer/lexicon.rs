@@ -14,7 +14,7 @@ const TOKEN: u8 = 1;
 const FINITE: u8 = 2;
 const SEEN_LOWER: u8 = 4;
 const SEEN_UPPER: u8 = 8;
-/// The flags from this bit up hold the most pre-tokens that follow the sequence in a token.
+/// A shift, not a mask: the bits of `flags` from this one up hold [`TokenInfo::longer`].
 const LONGER: u8 = 4;
 
 /// What training showed of a sequence of pre-tokens. It is all zeros for an unknown sequence.
@@ -22,7 +22,7 @@ const LONGER: u8 = 4;
 pub(super) struct TokenInfo {
     pub(super) flags: u8,
     pub(super) tag: u8,
-    /// A hash of the tag with the case, mood and the like.
+    /// A hash of the UPOS with the case, mood and the like.
     pub(super) inflection: u8,
 }
 
@@ -43,7 +43,7 @@ impl TokenInfo {
         }
     }
 
-    /// Whether it is a token (1), the start of a longer one (2), or both.
+    /// Bit 0 is set if the sequence is a known token, and bit 1 if it starts a longer token.
     pub(super) fn status(self) -> u8 {
         self.flags & TOKEN | u8::from(self.longer() > 0) << 1
     }
@@ -53,7 +53,7 @@ impl TokenInfo {
         self.flags >> LONGER
     }
 
-    /// Whether it was seen in lower case, and whether capitalised inside a sentence.
+    /// The flags for a token that was seen in lower case, and seen capitalised inside a sentence.
     pub(super) fn casing(self) -> u8 {
         self.flags & (SEEN_LOWER | SEEN_UPPER)
     }

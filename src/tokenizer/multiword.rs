@@ -24,7 +24,7 @@ const MIN_TYPES: usize = 3;
 /// What a token or an ending becomes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Expansion {
-    /// In lower case. In a rule on an ending, the first follows the stem and may be empty.
+    /// In lower case. In a rule on an ending, the first word is appended to the stem and may be empty.
     pub(super) words: Vec<String>,
     /// Whether the words are tokens of their own. They then spell the token exactly.
     pub(super) as_tokens: bool,
@@ -36,7 +36,7 @@ pub(super) struct SplitRule {
     pub(super) text: String,
     pub(super) is_ending: bool,
     pub(super) expansion: Expansion,
-    /// Whether it was right more often than not.
+    /// Whether training split the token at least as often as not. It is the classifier's guess.
     pub(super) is_usual: bool,
 }
 
@@ -71,7 +71,7 @@ impl SplitRules {
         rules
     }
 
-    /// These rules, and the new ones that `counts` support.
+    /// A copy of these rules, with the new rules that `counts` support.
     pub(super) fn with(&self, counts: &ExpansionCounts) -> Self {
         let mut rules = self.clone();
         let mut endings: BTreeMap<(usize, &str), BTreeMap<Expansion, usize>> = BTreeMap::new();
@@ -197,7 +197,7 @@ impl SplitRule {
     }
 }
 
-/// Where the end of `token` that reads as `suffix` starts, if something visible comes before it.
+/// The byte offset of the suffix of `token` that lower-cases to `suffix`, if visible text precedes it.
 fn suffix_start(token: &str, suffix: &str) -> Option<usize> {
     let is_base =
         |c| !matches!(char_kind(c), CharKind::Mark | CharKind::Format | CharKind::Control);

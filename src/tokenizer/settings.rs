@@ -15,25 +15,24 @@ pub(crate) enum TokenizerKind {
     Linear,
     /// A bidirectional GRU over characters.
     Gru,
-    /// For tokens and for sentences, whichever is best on dev: either of those, or their mean.
+    /// For token ends and for sentence ends, whichever is best on dev: classifier, GRU or their mean.
     Best,
     /// The mean of the classifiers and the GRU. No config names it.
     #[serde(skip)]
     Both,
 }
 
-/// How a tokenizer is trained.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) kind: TokenizerKind,
-    /// Without it, 12 for the classifiers, and for the network as many as suit the text's size.
+    /// `None` means 12 for the classifiers, and for the GRU as many as suit the text's size.
     pub(crate) epochs: Option<usize>,
     /// The share of features hidden from each training example.
     pub(crate) dropout: f32,
-    /// Features whose weight is below this many updates are left out of the model.
+    /// Features whose weight is below this threshold, in updates, are left out of the model.
     pub(crate) prune: f32,
-    /// The units of the network in each direction.
+    /// The hidden units of the GRU in each direction.
     pub(crate) gru_size: usize,
     /// A plain text to learn spacing from, for sentences that do not record it.
     pub(crate) detokenize: Option<PathBuf>,

@@ -9,14 +9,14 @@ use crate::corpus::files::not_utf8;
 use crate::error::{Error, Result};
 
 const BLOCK_BYTES: usize = 16 << 10;
-/// The most bytes in a character. Fewer invalid bytes may be a character that a block cut short.
+/// The longest UTF-8 sequence. A shorter invalid tail may be a character that the block cut short.
 const CHARACTER_BYTES: usize = 4;
 /// An invisible character, which becomes part of the token that it touches.
 const WORD_JOINER: char = '\u{2060}';
 
 /// A byte that is not UTF-8, and for which the text has a placeholder.
 struct InvalidBytes {
-    /// The code points before the placeholder.
+    /// The placeholder's offset in code points. `offset` is the invalid byte's offset in bytes.
     position: usize,
     line: usize,
     offset: u64,

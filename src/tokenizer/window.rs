@@ -9,15 +9,15 @@ use crate::corpus::{Sentence, normalize};
 use crate::hash;
 use crate::template::{ABSENT, Attribute, Columns};
 
-/// How many pre-tokens a decision may read on either side of its boundary.
+/// How many pre-tokens of context a template or the GRU may read on either side of a boundary.
 pub(super) const REACH: usize = 8;
 /// A paragraph is labelled in chunks of this many pre-tokens. The GRU reads a chunk at a time, so
 /// its results do not depend on how the input is divided into blocks.
 const CHUNK: usize = 64;
-/// Joining stops before a token would exceed either of these limits.
+/// Joining stops before a token would exceed this many pre-tokens, or this many bytes.
 const MAX_JOINED: usize = 256;
 const MAX_JOINED_BYTES: usize = 4096;
-/// The cache of spellings is emptied at this size, and holds none that is longer than 24 bytes.
+/// The cache of spellings is emptied at this many entries. It holds none longer than 24 bytes.
 const MAX_CACHED: usize = 1 << 16;
 
 /// What follows a pre-token.
@@ -33,9 +33,9 @@ pub(super) enum Boundary {
 pub(super) struct History {
     /// The token's key in the lexicon.
     pub(super) token: u32,
-    /// The pre-tokens in the token.
+    /// The number of pre-tokens in the token so far.
     pub(super) pieces: u16,
-    /// The tokens in the sentence.
+    /// The number of tokens in the sentence so far.
     pub(super) length: u16,
     pub(super) verbs: u8,
     pub(super) brackets: u8,
@@ -57,7 +57,7 @@ pub(super) struct PreToken {
     /// Whether it ends its paragraph.
     pub(super) is_last: bool,
     pub(super) boundary: Boundary,
-    /// The log-odds that a sentence ends here.
+    /// The log-odds that a sentence ends here, less the segmenter's threshold.
     pub(super) end_odds: f32,
     pub(super) history: History,
 }
@@ -152,7 +152,7 @@ impl<'a> Window<'a> {
         self.position = if is_last { 0 } else { (self.position + 1) % CHUNK };
     }
 
-    /// The end of the last chunk that can be labelled, as all pre-tokens within its reach are here.
+    /// The end index of the last chunk that can be labelled, as its right context is in the window.
     pub(super) fn ready_end(&self) -> usize {
         let open = self.pre_tokens.iter().rev().take(REACH).take_while(|p| !p.is_last).count();
         let starts = |&end: &usize| self.pre_tokens.get(end).is_none_or(|p| p.starts_chunk);
@@ -169,8 +169,8 @@ impl<'a> Window<'a> {
         sentence.words[0].set_form(&normalized);
         columns.fill(self.attributes, sentence);
         let row = self.rows.len() as u32;
+        // Row 1 of `columns` is the scratch sentence's only word, and column 0 is always the form.
         self.rows.extend((0..self.attributes.len()).map(|column| columns.get(1, column)));
-        // Column 0 is always the form.
         let form = columns.get(1, 0);
         let shared = Spelling { form, class: Class::of(&normalized), info: lexicon.get(form), row };
         if spelling.len() <= 24 {
@@ -203,7 +203,7 @@ impl<'a> Window<'a> {
             .map_or(ABSENT, |_| self.values[row * self.attributes.len() + column])
     }
 
-    /// The index of the first pre-token of the token that reaches up to `index`.
+    /// The index of the first pre-token of the token that contains the pre-token `index`.
     pub(super) fn token_start(&self, index: usize) -> usize {
         index + 1 - usize::from(self.pre_tokens[index].history.pieces)
     }

@@ -10,8 +10,8 @@ use crate::learn::TrainContext;
 use crate::model::{Model, Parts};
 use crate::parser::mst::SplitterSpec;
 
-/// A splitter is tried only if the tokenizer misses at least this many sentences for each word of dev.
-/// A missed sentence costs about one arc, so a smaller gain is not worth a second parser.
+/// A splitter (the parser that finds sentences) is tried only if the tokenizer misses this many sentences
+/// per dev word. A miss costs about one arc, so a smaller gain is not worth a second parser.
 const MIN_MISSED: f64 = 0.03;
 
 /// What the plan says about joint segmentation.

@@ -1,7 +1,7 @@
 //! Takes e-mail addresses and phone numbers out of training data, before any step sees them.
 //!
-//! A model file never holds such a form as text. But its features are hashes, and a phone number is short
-//! enough to be found from its hashes by trial. So the steps learn from random forms of the same shape.
+//! A model file never holds such a form as text. But its features are hashes, from which brute force can
+//! recover a phone number. So the steps learn from random forms of the same shape.
 
 use crate::corpus::{Multiword, Sentence, Word};
 use crate::privacy::{is_contact, is_email_address};

@@ -58,7 +58,7 @@ impl Training<'_> {
         self.calibrate(parts, &held_out)
     }
 
-    /// Fits the confidence of a newly trained beam parser to how some parsers do on their dev sentences.
+    /// Calibrates the confidence of a newly trained beam parser on the parsers and dev sets of `trained`.
     fn calibrate(&self, mut parts: Parts, trained: &[Trained]) -> Result<Parts> {
         let is_new_beam = matches!(self.plan.parser, Some(ParserSpec::Beam(_)));
         let parser = parts.parser.as_mut().filter(|_| is_new_beam);
@@ -110,8 +110,8 @@ impl Training<'_> {
     }
 }
 
-/// A part of a tiny or partly annotated treebank can lack what a step needs, although the whole has
-/// it. Any other fault of this kind shows again when the final model is trained.
+/// Turns `Error::Invalid` into `None`, since a fold of a tiny or partly annotated treebank can lack what
+/// a step needs. Any other cause of that error shows again when the final model is trained.
 fn unless_too_little_data<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(Error::Invalid(_)) => Ok(None),

@@ -177,8 +177,8 @@ fn literals(config: &Config) -> Vec<Literals> {
     config.clone().programs().into_iter().filter_map(of_program).collect()
 }
 
-/// Fails if only one of the tagger and the parser is trained, and on another tag set than the other,
-/// which stays as it is. The parser would then not know the tagger's tags.
+/// Fails if only one of the tagger and the parser is trained, and `train` has another tag set than the
+/// step that is kept. The parser would then not know the tagger's tags.
 fn check_kept_tags(from: &Parts, steps: &[Step], train: &[Sentence]) -> Result<()> {
     let (kept, tagset) = match [Step::Tagger, Step::Parser].map(|step| steps.contains(&step)) {
         [true, false] => (Step::Parser, from.tagset.clone()),
@@ -198,7 +198,7 @@ fn check_kept_tags(from: &Parts, steps: &[Step], train: &[Sentence]) -> Result<(
     Ok(())
 }
 
-/// The steps that were asked for, all of which the data must support, or else all that it does.
+/// The steps in `config.only`, all of which the data must support, or else all that the data supports.
 fn steps(
     config: &Config,
     train: &[Sentence],

@@ -20,7 +20,7 @@ use crate::tokenizer::Tokenizer;
 pub(super) struct Training<'a> {
     pub(super) plan: TrainingPlan<'a>,
     pub(super) context: TrainContext<'a>,
-    /// What the model starts with: its record, its clusters, and the steps of an earlier model.
+    /// What the model starts with: its `TrainingRecord`, its clusters, and an earlier model's steps.
     pub(super) start: &'a Parts,
     /// The sentences of other treebanks that the parser learns from too.
     pub(super) drawn: &'a [Sentence],
@@ -45,7 +45,6 @@ impl Trained {
 }
 
 impl Training<'_> {
-    /// Trains each step once.
     pub(super) fn run(&self) -> Result<Trained> {
         let (plan, context) = (&self.plan, &self.context);
         let (tokenizer, (tagger, jackknifed)) = rayon::join(
@@ -86,7 +85,7 @@ impl Training<'_> {
         self.tokenizer.clone().map_or_else(train, Ok)
     }
 
-    /// The training sentences as taggers that have not seen them tag them, if the plan needs that.
+    /// The training sentences with jackknifed tags, if the plan needs them.
     pub(super) fn jackknife(&self) -> Result<Option<Vec<Sentence>>> {
         match self.jackknifed {
             Some(sentences) => Ok(Some(sentences.to_vec())),

@@ -132,9 +132,9 @@ fn tokenizer_for_vectors(
     }
 }
 
-/// What a model records of its training.
+/// The `TrainingRecord` that a model keeps: its language, seed, data size and settings.
 fn record(config: &Config, train: &[Sentence], plan: &TrainingPlan) -> Result<TrainingRecord> {
-    // A model can be the start for another language, but then none of its steps that know words stays.
+    // The earlier model's language is inherited only if its tokenizer or tagger is kept untrained.
     let keeps_words = |from: &&Parts| {
         from.tokenizer.is_some() && !plan.trains(Step::Tokenizer)
             || from.tagger.is_some() && !plan.trains(Step::Tagger)

@@ -29,8 +29,8 @@ impl Treebanks {
         Ok(())
     }
 
-    /// Draws the sentences of the other treebanks that the parser learns from, and returns them. It
-    /// masks the contact details in those and in the training sentences.
+    /// Returns the sentences drawn from the other treebanks for the parser. It masks e-mail addresses and
+    /// phone numbers in the drawn sentences and in the training sentences.
     pub(super) fn prepare(&mut self, config: &Config, observer: &dyn Observer) -> Vec<Sentence> {
         let others = std::mem::take(&mut self.others);
         let mut drawn = sampling::draw(&self.train, others, config.ratio, config.seed, observer);

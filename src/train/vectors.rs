@@ -13,7 +13,7 @@ use crate::lexicon::{SkipGram, Vectors};
 use crate::progress::Observer;
 use crate::tokenizer::{self, Tokenizer};
 
-/// The vectors, if `settings` ask for any. There is a `tokenizer` if they need one.
+/// The vectors, if `settings` ask for any. `tokenizer` must be given if `settings.needs_tokenizer()`.
 pub(super) fn vectors(
     settings: &VectorSettings,
     tokenizer: Option<&Tokenizer>,

@@ -16,7 +16,7 @@ use crate::train::{Trainer, TrainingPlan};
 pub(super) struct DistinctTrials<'t> {
     trainer: &'t Trainer,
     seen: HashSet<String>,
-    /// Each key that was changed, with the reason why it is not read, unless some trial reads it.
+    /// Each changed key with the reason why no trial reads it, or `None` if some trial does.
     changed: BTreeMap<String, Option<&'static str>>,
 }
 

@@ -1,4 +1,4 @@
-//! Hashes all that decides the result of a trial, so that a journal gives no stale result.
+//! Hashes all that decides a trial's result, so that the journal of saved trials gives no stale result.
 
 use std::io::Read;
 
@@ -29,7 +29,7 @@ pub(super) fn of_data(trainer: &Trainer, folds: usize) -> Result<u64> {
     Ok(with_bytes(state, from.as_ref().map(Model::to_bytes).transpose()?.unwrap_or_default()))
 }
 
-/// The hash of `data`, of `config` and of the files that it names.
+/// The hash of `data` (from [`of_data`]), of `config` and of the files that `config` names.
 pub(super) fn of_trial(data: u64, config: &Config) -> Result<String> {
     let mut state = hash::combine(data, hash::text(&config.to_toml()?));
     let mut config = config.clone();

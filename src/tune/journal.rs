@@ -37,7 +37,6 @@ impl Journal {
         Some(self.path(number, ending)).filter(|path| path.exists())
     }
 
-    /// The result of a trial, if it has been run.
     pub(super) fn find(&self, number: usize, fingerprint: &str) -> Result<Option<Trial>> {
         let Some(path) = self.existing(number, "json") else { return Ok(None) };
         let name = path.display().to_string();
@@ -59,7 +58,7 @@ impl Journal {
         OutputFile::replace(self.path(trial.number, "json"), &json)
     }
 
-    /// Keeps the model of a new best trial, in place of that of the trial it has `beaten`.
+    /// Saves the model of the new best trial `number`, and deletes the model of the trial `beaten`.
     pub(super) fn keep(&self, number: usize, model: &Model, beaten: Option<usize>) -> Result<()> {
         model.save(self.path(number, "dyp"))?;
         let Some(path) = beaten.and_then(|number| self.existing(number, "dyp")) else {

@@ -15,11 +15,11 @@ pub struct Trial {
     pub number: usize,
     /// Each as `key=value`.
     pub changes: Vec<String>,
-    /// LAS of all trained steps together.
+    /// LAS, in percent, of all trained steps together.
     pub las: f64,
     /// The words annotated in a second of CPU time, on one thread.
     pub words_per_second: f64,
-    /// The time that it took.
+    /// The wall-clock time of training and scoring.
     pub seconds: f64,
 }
 
@@ -29,9 +29,9 @@ pub struct Trial {
 pub struct Tuning {
     /// The trials, best first.
     pub trials: Vec<Trial>,
-    /// The settings of the best, with which a training on the same data gives `model` again.
+    /// The best trial's settings, with which a training on the same data gives `model` again.
     pub config: Config,
-    /// The model of the best.
+    /// The best trial's model.
     pub model: Model,
 }
 

@@ -79,6 +79,7 @@ pub(super) fn trials(dimensions: &[Dimension]) -> impl Iterator<Item = Vec<Strin
     let mixtures = (0..100_000).map(|draw| {
         let mut random = Random::new(hash::mix(draw));
         let pick = |dimension: &Dimension| {
+            // Half of the draws are out of range, which leaves the setting unchanged.
             dimension.assignments().nth(random.below(2 * dimension.values.len().max(1)))
         };
         dimensions.iter().filter_map(pick).collect::<Vec<_>>()

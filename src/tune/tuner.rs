@@ -18,7 +18,7 @@ use crate::model::Model;
 use crate::progress::{Event, Filter, Observer};
 use crate::train::{Trainer, Treebanks, keep_trees, supports};
 
-/// Speed is that of the quickest of several runs over dev: at least so many, for at least so long.
+/// Speed comes from the quickest run over dev. Runs repeat until both of these minimums are reached.
 const MIN_TIMED_RUNS: usize = 3;
 const MIN_TIMING: Duration = Duration::from_millis(100);
 
@@ -210,7 +210,7 @@ impl Tuner {
 
 /// The LAS of `model` on `gold`, and the seconds that the quickest of several runs took.
 fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(f64, f64)> {
-    // Evaluation runs on this thread, so other work on the machine is not counted.
+    // The clock is this thread's CPU time, so other work on the machine is not counted.
     let (mut las, mut quickest, mut runs, clock) = (0.0, f64::INFINITY, 0, ThreadTime::now());
     while runs < MIN_TIMED_RUNS || clock.elapsed() < MIN_TIMING {
         let start = ThreadTime::now();

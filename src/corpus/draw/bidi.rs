@@ -19,7 +19,7 @@ impl VisualOrder {
         let (text, pieces) = pieces(sentence);
         let base = if runs_right_to_left(sentence) { Level::rtl() } else { Level::ltr() };
         let resolved = ParagraphBidiInfo::new(&text, Some(base));
-        // A word takes the outermost level of its visible characters.
+        // A word takes the lowest embedding level among its visible characters.
         let level = |bytes: &Range<usize>| {
             let visible = bytes.clone().filter(|&at| !is_invisible(resolved.original_classes[at]));
             let first = || resolved.levels.get(bytes.start).copied().unwrap_or(base);

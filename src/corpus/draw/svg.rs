@@ -64,7 +64,7 @@ impl Sentence {
 struct StackedArc {
     head: usize,
     dependent: usize,
-    /// The columns of its left and right end.
+    /// The positions, counted in words from the left, of the arc's two ends.
     span: Range<usize>,
     level: usize,
 }
@@ -197,12 +197,12 @@ fn direction(right_to_left: bool) -> &'static str {
 struct Canvas<'a> {
     words: &'a [Word],
     shapes: String,
-    /// The height at which arcs end and words begin.
+    /// The y coordinate at which arcs end and words begin.
     base: f32,
 }
 
 impl Canvas<'_> {
-    /// Draws the arc to a word, and returns the x coordinate of its middle.
+    /// Draws the arc to word `index` from x = `head` to x = `to`, and returns the x of its middle.
     fn arc(&mut self, index: usize, head: f32, to: f32, top: f32) -> f32 {
         let (base, towards) = (self.base, (to - head).signum());
         let from = head + towards * ARC_OFFSET;

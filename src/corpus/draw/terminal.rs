@@ -10,9 +10,9 @@ use unicode_width::UnicodeWidthStr;
 use super::text::{arc_label, printable};
 use crate::corpus::{Sentence, Word};
 
-/// Beyond this many lines side by side, no terminal is wide enough.
+/// The most vertical lines side by side. No terminal is wide enough for more.
 const MAX_COLUMNS: usize = 100;
-/// A wider cell does not widen its whole column.
+/// A table column is padded to at most this many terminal cells, however wide its widest value.
 const MAX_PADDING: usize = 40;
 
 pub(crate) fn draw(sentence: &Sentence) -> String {

@@ -54,8 +54,8 @@ impl<'a> Alignment<'a> {
     }
 }
 
-/// The words on each side of the shortest span that starts with the multiword token at `g` or `s`
-/// and does not end inside another multiword token.
+/// The gold and system words of the shortest span that starts with the multiword token at `gold[g]` or
+/// `system[s]`, and does not end inside another multiword token.
 fn multiword_span(gold: &[TextWord], system: &[TextWord], g: usize, s: usize) -> [Range<usize>; 2] {
     let first = if gold[g].in_multiword { &gold[g] } else { &system[s] };
     let from = |words: &[TextWord], at: usize| {

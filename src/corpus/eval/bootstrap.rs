@@ -85,6 +85,7 @@ impl Evaluation {
 
 fn summarise(a: f64, b: f64, mut sampled: Vec<f64>) -> Difference {
     sampled.sort_by(f64::total_cmp);
+    // Each tail of the 95% interval holds 1/40 of the samples.
     let (count, tail) = (sampled.len(), sampled.len() / 40);
     let not_above = sampled.partition_point(|&difference| difference <= 0.0);
     let not_below = count - sampled.partition_point(|&difference| difference < 0.0);

@@ -8,7 +8,7 @@ use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
-/// Bytes of a document's text.
+/// A range of bytes, not of characters, in a document's text.
 pub(super) type CharRange = Range<usize>;
 
 /// A word, with its location in the text of a document.
@@ -18,7 +18,7 @@ pub(super) struct TextWord<'a> {
     pub(super) span: CharRange,
     pub(super) in_multiword: bool,
     pub(super) sentence: usize,
-    /// Its index in that sentence.
+    /// The word's index in its sentence, from 0.
     pub(super) index: usize,
 }
 

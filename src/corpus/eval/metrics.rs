@@ -82,7 +82,7 @@ pub(super) fn total<'a>(parts: impl Iterator<Item = &'a Scores>) -> Scores {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Evaluation {
     pub(super) total: Scores,
-    /// For each gold sentence, the items that start in it.
+    /// Indexed by gold sentence: the counts of the tokens, words and sentences that start in it.
     pub(super) by_sentence: Vec<Scores>,
 }
 

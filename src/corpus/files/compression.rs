@@ -15,7 +15,7 @@ pub(super) const BUFFER_BYTES: usize = 64 << 10;
 const SIGNATURE_BYTES: usize = 10;
 /// The `xz` program's own default.
 const XZ_PRESET: u32 = 6;
-/// Several times what `xz -9` needs, so that a damaged header cannot ask for gigabytes.
+/// The decoder's memory limit, well above what `xz -9` needs. It stops headers that ask for gigabytes.
 const XZ_MEMORY_KIB: u32 = 512 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Compression {
         match start {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            // Text could start with `BZh1`, so the mark of a block or of the end must follow.
+            // Text could start with `BZh1`, so a block or end-of-stream magic number must follow.
             [b'B', b'Z', b'h', b'1'..=b'9', rest @ ..]
                 if rest.starts_with(b"1AY&SY") || rest.starts_with(b"\x17rE8P\x90") =>
             {
@@ -149,7 +149,7 @@ impl<W: Write> Write for Compressor<W> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        // Flushing an encoder would make its bytes depend on when that happens.
+        // Flushing an encoder would make the compressed bytes depend on when flushes happen.
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! Keeps a command from writing to a file that it reads.
 //!
-//! While a [`OverwriteGuard`] exists, every regular file that is opened for reading or writing is recorded.
-//! Whichever of the two comes second is refused, so callers need not list their files or open them
-//! in any order. Files are compared by identity, so hard links, symbolic links and redirected
-//! standard streams are all recognised.
+//! While an [`OverwriteGuard`] exists, every regular file that is opened is recorded. Of reading and
+//! writing one file, whichever comes second is refused, so callers need not list their files or open them
+//! in any order. Files are compared by identity (device and inode), so hard links, symbolic links and
+//! redirected standard streams are all recognised.
 //!
 //! The record is global, because files are opened deep inside training and on any thread. Only the
 //! command line starts a guard: a program that embeds the library may well load a model and later

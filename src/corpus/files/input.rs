@@ -110,8 +110,8 @@ pub fn decode_text<'a>(
     })
 }
 
-/// Turns the U+FFFD that a decoder writes for faulty bytes into faulty UTF-8, so that naming the
-/// wrong encoding does not replace characters in silence. The decoder writes whole characters.
+/// Turns the U+FFFD that a decoder writes for faulty bytes into invalid UTF-8, so that a wrong encoding
+/// gives an error and not silent replacements. The decoder never splits a character between reads.
 struct StrictDecoder<R>(R);
 
 impl<R: Read> Read for StrictDecoder<R> {
@@ -154,7 +154,6 @@ pub(crate) fn not_utf8(name: &str, line: usize, offset: u64) -> Error {
     Error::input(name, line, format!("{NOT_UTF8} at byte offset {offset}; {hint}"))
 }
 
-/// What the reader of a zip archive needs.
 pub(crate) trait Seekable: Read + Seek {}
 
 impl<T: Read + Seek> Seekable for T {}

@@ -1,6 +1,6 @@
 //! Recognises models and other binary files by their first bytes.
 
-/// Enough of a file's start for [`is_model`] and [`describe_binary`].
+/// Enough of a file's start for [`is_model`] and [`describe_binary`]: tar's magic number ends here.
 pub(super) const SIGNATURE_BYTES: usize = 262;
 
 /// Whether these are the first bytes of a model: a zip archive whose first entry is the manifest.

@@ -1,4 +1,4 @@
-//! Writes a file so that a run that fails, or is killed, leaves the earlier file whole.
+//! Writes a file atomically, so that a run that fails or is killed leaves the earlier file whole.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -90,7 +90,7 @@ impl OutputFile {
     }
 }
 
-/// The file to write to, and the means to put it at `path` if it is a new one.
+/// The file to write to, and the handle that renames it to `path` unless it is written directly.
 fn open_destination(path: &Path) -> io::Result<(File, Option<AtomicWriteFile>)> {
     let append = || File::options().append(true).open(path);
     let Some(target) = follow_links(path)? else { return Ok((append()?, None)) };

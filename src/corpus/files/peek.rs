@@ -7,7 +7,7 @@ const FIRST_STEP_BYTES: usize = 512;
 /// A whole stream, whose start has been read ahead.
 pub(crate) type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
 
-/// Reads ahead until `decide` has an answer. It is given the bytes so far and whether the stream
+/// Reads ahead until `decide` has an answer. `decide` is given the bytes so far and whether the stream
 /// has ended, in which case it must answer.
 pub(crate) fn peek<R: BufRead, T>(
     mut input: R,

@@ -1,7 +1,7 @@
 //! Streams the formats that are already split into tokens.
 //!
-//! Reading has two stages. A [`Reader`] only finds where sentences end, and a [`Block`] does the
-//! rest, so that one reading thread can feed many workers.
+//! Reading has two stages. A [`Reader`] only finds where sentences end, and [`Block::parse`] splits the
+//! lines into words, so that one reading thread can feed many others.
 
 use std::io::{BufRead, Read};
 use std::path::Path;
@@ -39,7 +39,7 @@ pub struct Reader<'a, R> {
     input: R,
     file: Arc<FileInfo>,
     observer: &'a dyn Observer,
-    /// Lines and bytes consumed.
+    /// How many lines, and in `offset` how many bytes, have been consumed.
     line: usize,
     offset: u64,
     /// Whether the last line was too long, and so was read only in part.

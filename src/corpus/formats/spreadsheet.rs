@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-/// A row that is padded to six columns, the fewest, has this many tabs. Fewer tabs are stray ones.
+/// A row padded to six columns, the narrowest layout, has this many tabs. Fewer tabs are stray ones.
 const PADDING_TABS: usize = 5;
 
 /// Whether this is the row of empty cells that a spreadsheet writes for a blank line.

@@ -42,7 +42,7 @@ fn unescape(text: &str) -> Cow<'_, str> {
     plain.into()
 }
 
-/// The length of the tags that `text` starts with.
+/// The length in bytes of the tags that `text` starts with.
 fn tags_length(text: &str) -> usize {
     let mut rest = text;
     while let Some((tag, after)) = rest.strip_prefix('<').and_then(|rest| rest.split_once('>')) {

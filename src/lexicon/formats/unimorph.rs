@@ -10,7 +10,7 @@ use super::lines::NumberedLine;
 use super::table::Sample;
 use super::tagset::{Conversion, Tag, TagMapping, UNIMORPH};
 
-/// What a word can agree with: its name in versions 3 and 4, and its layer in UD.
+/// The arguments that a word can agree with, each as its names in versions 3 and 4 and its UD layer.
 const ARGUMENTS: [(&str, &str, &str); 7] = [
     ("PSS", "PSS", "[psor]"),
     ("NO", "NOM", ""),

@@ -13,8 +13,8 @@ const MAX_ENTRIES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dictionary {
-    /// The form of each list of `entries`, one to a line, so that training can be resumed. A model
-    /// file has an empty line in place of an e-mail address or a phone number.
+    /// The form of each list of `entries`, one to a line, so that training can be resumed. A model file
+    /// has an empty line in place of an e-mail address or a phone number.
     pub(crate) forms: String,
     pub(crate) entries: ListMap<DictionaryEntry>,
     /// The tags that each lemma had in training.

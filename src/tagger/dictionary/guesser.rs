@@ -18,14 +18,14 @@ pub(crate) struct Guesser(pub(crate) ListMap<(TagAndRule, u16)>);
 
 pub(crate) struct Guess {
     pub(crate) analysis: TagAndRule,
-    /// The probability that one suffix contributes. An analysis is guessed once for each suffix.
+    /// The probability that this suffix contributes. An analysis is guessed once for each suffix.
     pub(crate) share: f32,
-    /// The length of that suffix.
+    /// The length of the suffix, in characters.
     pub(crate) depth: usize,
 }
 
-/// The keys of a form's suffixes, from the empty one up. Numbers, symbols and capitalised words
-/// each have their own.
+/// The keys of a form's suffixes, from the empty suffix up. Numbers, symbols and capitalised words each
+/// have separate keys.
 fn keys(lower: &str, capital: bool) -> impl Iterator<Item = u32> {
     let kind = [capital, lower.contains(char::is_numeric), lower.contains(char::is_alphabetic)];
     let start = hash::mix(kind.into_iter().fold(0, |bits, bit| bits << 1 | u64::from(bit)));
@@ -54,9 +54,9 @@ impl Guesser {
         Self(index)
     }
 
-    /// Interpolates from the longest known suffix down, after Witten and Bell. A capital may only
-    /// mark the start of a sentence, so such a word is also guessed in lower case. Shares below
-    /// `floor` are left out.
+    /// Calls `each` with every guess whose share is at least `floor`, by Witten-Bell interpolation from
+    /// the longest known suffix down. A capitalised word may just start a sentence, so it is also guessed
+    /// in lower case.
     #[inline]
     pub(crate) fn guess(&self, form: &Spelling, floor: f32, mut each: impl FnMut(Guess)) {
         let capital = form.has_capital();
@@ -86,7 +86,7 @@ impl Guesser {
     }
 }
 
-/// How many times `probability` must be doubled to pass a half, up to 15.
+/// `-log2(probability)` as a bucket, from the float's exponent: 0 from 1/2 up, 1 from 1/4, up to 15.
 pub(crate) fn odds(probability: f32) -> u8 {
     126u32.saturating_sub(probability.to_bits() >> 23).min(15) as u8
 }

@@ -8,7 +8,7 @@ use crate::tagger::form_info::FormInfo;
 use crate::tagger::inventory::TagId;
 use crate::template::{ABSENT, Valuation};
 
-/// How far `previous` and `next` look.
+/// How many words the addresses `previous` and `next` search.
 const HORIZON: isize = 8;
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
         Self { candidate: Some(candidate), ..self }
     }
 
-    /// The index of a word, which is past the end if there is none.
+    /// The index of the word at `address`, which is out of bounds if there is no such word.
     #[inline(always)]
     fn find(&self, address: &Address) -> usize {
         match address {
@@ -56,7 +56,7 @@ impl<'a> Context<'a> {
             .unwrap_or(usize::MAX)
     }
 
-    /// The row of a tag in the templates' table of tag attributes.
+    /// The row of a tag in the templates' table of tag attributes: its ID plus 1, or `u32::MAX` for none.
     #[inline(always)]
     fn row(&self, source: &TagSource) -> u32 {
         let tag = match source {

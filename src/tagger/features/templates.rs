@@ -131,8 +131,8 @@ impl TaggerTemplates {
     }
 }
 
-/// The indices of the templates for each set of weights. A template without a mark serves every
-/// stage that can read it.
+/// The indices of the `upos`, `parts`, `joint` and `lemma` templates. A template without a mark, such as
+/// `upos:`, serves every stage that can read it.
 fn sort(plan: &Plan<Atom>) -> Result<[Vec<usize>; 4], Diagnostic> {
     let [mut upos, mut parts, mut joint, mut lemma]: [Vec<usize>; 4] = Default::default();
     for (index, template) in plan.templates.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The addresses and attributes that the templates of the tagger and the lemmatizer can read.
+//! The addresses (such as `w(-1)`) and attributes that the tagger's and lemmatizer's templates can read.
 
 use crate::error::Result;
 use crate::hash;
@@ -7,7 +7,7 @@ use crate::tagger::candidates::TAG_ATTRIBUTES;
 use crate::tagger::form_info::{FORM_COLUMNS, FormColumn};
 use crate::template::{Attribute, Constants, PathSegment, Resolved, ValueExpr, Vocabulary};
 
-/// The marks of the three stages, in the order in which they run.
+/// The marks, as in `upos:`, that restrict a template to a stage, in the order in which stages run.
 pub(super) const STAGES: [&str; 3] = ["upos", "feats", "lemma"];
 
 /// The attributes of `lemma`, in the order in which a candidate lemma holds their values.
@@ -18,7 +18,7 @@ pub(crate) const LEMMA_ATTRIBUTES: [&str; 9] =
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Address {
     Offset(isize),
-    /// The nearest word in a direction with one of some UPOS, given as hashes.
+    /// The nearest word to the left (-1) or right (1) whose UPOS has one of these hashes.
     Nearest(isize, Vec<u32>),
 }
 
@@ -34,7 +34,7 @@ pub(crate) enum TagSource {
 /// One value that a template reads.
 #[derive(Clone, Debug)]
 pub(crate) enum Atom {
-    /// A column of what is known of a word's form.
+    /// An index into the word's `FormInfo::values`.
     Word(Address, usize),
     /// The members of the set in such a column.
     Members(Address, usize),

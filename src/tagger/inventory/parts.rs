@@ -11,7 +11,7 @@ use super::rules::EditRules;
 use super::tags::{Tag, TagId, Tags};
 use crate::hash;
 
-/// How many of each kind of part one training may add, commonest first.
+/// How many parts one training may add, commonest first, indexed by the kinds of [`named_parts`].
 const QUOTAS: [usize; 4] = [128, 64, 56, 32];
 
 /// The kind and the hashed name of each part of `tag`. The kinds are 0 for a feature, 1 for the
@@ -44,9 +44,9 @@ pub(crate) fn extend_part_names(names: &mut Vec<u64>, tags: &Tags) {
 
 /// The classes that score one tag.
 pub(crate) struct TagParts {
-    /// Its class in the first pass.
+    /// The tag's class in the first pass, which numbers its UPOS.
     pub(crate) upos: u16,
-    /// Its classes in the second pass.
+    /// The tag's classes in the second pass: indices into [`Inventory::part_names`].
     pub(crate) classes: Vec<u16>,
     /// A bit for each of its features whose class is below 128.
     pub(crate) features: u128,

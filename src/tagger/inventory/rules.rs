@@ -64,7 +64,7 @@ pub(crate) enum Casing {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum EditRule {
-    /// Changes the case, then replaces the first string of each pair by the second.
+    /// Applies `casing`, then replaces the prefix and the suffix. Each pair is `[old, new]`.
     Edit { casing: Casing, prefix: [String; 2], suffix: [String; 2] },
     /// A lemma that has nothing in common with its form.
     Absolute(String),
@@ -115,7 +115,7 @@ impl EditRule {
         }
     }
 
-    /// The new prefix, the stem and the new suffix that an edit makes of `form`, whatever its case.
+    /// The new prefix, the stem and the new suffix that an `Edit` makes of `form`, without recasing it.
     #[inline]
     pub(crate) fn edit<'a>(&'a self, form: &'a str) -> Option<[&'a str; 3]> {
         let Self::Edit { prefix, suffix, .. } = self else { return None };
@@ -140,7 +140,7 @@ impl EditRule {
     }
 }
 
-/// The byte offsets and length of the longest common substring; the leftmost of equals.
+/// The longest common substring, leftmost on ties, as its byte offset in each string and its byte length.
 fn common_substring(first: &str, other: &str) -> (usize, usize, usize) {
     let mut best = (0, 0, 0);
     for (start, _) in first.char_indices().take(MAX_SEARCHED) {
@@ -163,7 +163,7 @@ fn common_substring(first: &str, other: &str) -> (usize, usize, usize) {
 pub(crate) struct EditRules(pub(crate) Vec<EditRule>);
 
 impl EditRules {
-    /// Adds the rules of `train`, and returns that of each word which has a lemma.
+    /// Adds the rules of `train`. Returns each word's rule, or `None` for a word without a lemma.
     pub(crate) fn learn<'a>(&mut self, train: &'a [Sentence]) -> Vec<Option<RuleId>> {
         let mut ids: HashMap<EditRule, RuleId> = self.0.iter().cloned().zip(0..).collect();
         let mut pairs = HashMap::new();

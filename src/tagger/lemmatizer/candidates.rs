@@ -17,11 +17,10 @@ pub(crate) struct LemmaCandidate {
     pub(crate) values: [u32; LEMMA_ATTRIBUTES.len()],
 }
 
-/// A rule that the guesser proposes.
 struct GuessedRule {
     rule: RuleId,
     probability: f32,
-    /// 1 plus the length of the longest suffix that had this rule with this very tag, or else 0.
+    /// 1 plus the characters of the longest suffix that had this rule with this very tag, or else 0.
     depth: usize,
 }
 
@@ -101,6 +100,7 @@ impl Lookup<'_> {
                 guessed.len() - 1
             });
             let same = guess.analysis.tag == tag;
+            // A rule that was seen only with another tag of this UPOS counts for a fiftieth.
             guessed[index].probability += guess.share * if same { 1.0 } else { 0.02 };
             guessed[index].depth = guessed[index].depth.max(usize::from(same) * (guess.depth + 1));
         });

@@ -13,7 +13,7 @@ use crate::tagger::form_info::{Analyzer, Scratch};
 /// The dev sentences, whose forms are analyzed only once.
 pub(super) struct DevSet {
     forms: Vec<CachedForm>,
-    /// Each word as the index of its form, with its columns.
+    /// Each word with the index of its form in `forms`.
     pub(super) sentences: Vec<Vec<(usize, Word)>>,
 }
 

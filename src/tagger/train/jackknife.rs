@@ -24,7 +24,7 @@ impl TaggerSpec<'_> {
         spec.settings.epochs = self.settings.jackknife_epochs.min(self.settings.epochs);
         let folds = Fold::contiguous(train.len(), self.settings.jackknife_folds);
         let (done, total) = (AtomicUsize::new(0), folds.len());
-        // Progress is counted in folds, so that of each fold's tagger is not shown.
+        // Progress is counted in folds, so the progress of each fold's tagger is not shown.
         let quiet = Filter::new(observer, |_| false);
         observer.advance(STEP, 0, total)?;
         let tagged = folds.into_par_iter().enumerate().map(|(number, fold)| {

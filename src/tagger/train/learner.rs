@@ -58,7 +58,7 @@ impl<'a> Learner<'a> {
         let freeze = |weights: &Perceptron, prune| {
             weights.freeze_thinned(weights.largest_scale(), prune, prune / 2.0)
         };
-        // The rows of the first pass are short, so it can keep more of them.
+        // The first pass has few weights for each feature, so it can afford to keep more features.
         let prune = self.settings.prune;
         let (upos, parts, joint) =
             (freeze(upos, prune / 2.0), freeze(parts, prune), freeze(joint, prune));

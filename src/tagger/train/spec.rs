@@ -19,7 +19,6 @@ use crate::tagger::settings::Settings;
 use crate::tagger::trained::{Tagger, TaggerData};
 use crate::template::Constants;
 
-/// The tagger that is to be trained.
 #[derive(Clone)]
 pub(crate) struct TaggerSpec<'a> {
     pub(crate) templates: Sources,
@@ -85,7 +84,7 @@ impl<'a> TaggerSpec<'a> {
         Ok((space, answers.collect()))
     }
 
-    /// Trains with the `jackknifed` lexicon, for a tagger that will then tag with `lexicon`.
+    /// Looks training words up in `jackknifed`, fold by fold. The trained tagger keeps `lexicon`.
     pub(super) fn train_with(
         &self,
         context: &TrainContext,

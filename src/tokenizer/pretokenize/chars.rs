@@ -17,7 +17,7 @@ pub(crate) enum CharKind {
     /// A letter of a script that is written without spaces.
     Unspaced,
     Emoji,
-    /// Half of a flag.
+    /// A regional indicator, two of which make a flag.
     Regional,
     Other,
 }

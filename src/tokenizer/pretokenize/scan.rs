@@ -4,7 +4,7 @@
 use super::chars::{CharKind, char_kind};
 use crate::corpus::normalize;
 
-/// A text without spaces is handed on in runs of this many pre-tokens.
+/// Text without spaces is cut into runs of at most this many pre-tokens.
 const MAX_RUN: usize = 1024;
 /// A longer URL is not merged, so that it stays within the limit on tokens.
 const MAX_URL_BYTES: usize = 4096;
@@ -17,7 +17,7 @@ pub(crate) struct PreTokenSpan {
     pub(crate) end: usize,
     /// The start of the next pre-token, or the end of the text.
     pub(crate) next: usize,
-    /// Whether the gap parts words. A line that is wrapped in an unspaced script does not.
+    /// Whether the gap separates words. A line break next to a script without spaces does not.
     pub(crate) spaced: bool,
     /// What templates and the GRU see in place of a URL or the like, which is a token by rule.
     pub(crate) stand_in: Option<&'static str>,
@@ -35,7 +35,7 @@ impl PreTokenSpan {
     }
 }
 
-/// The start of the first pre-token at or after `from`, and the kind of its first character.
+/// The byte offset of the first pre-token from byte `from` on, and the kind of its first character.
 #[inline]
 pub(crate) fn skip_gap(text: &str, from: usize) -> Option<(usize, CharKind)> {
     let mut start = from;

@@ -54,7 +54,7 @@ fn url(parts: &UrlParts<'_>) -> Option<usize> {
     length
 }
 
-/// The length of the words at the start of `parts` and the `links` between them.
+/// The length, in pre-tokens, of the words at the start of `parts` and the `links` between them.
 fn linked(parts: &UrlParts<'_>, links: &[&str]) -> Option<usize> {
     let inside = |part: &&Cow<'_, str>| is_word(part) || links.contains(&&***part);
     let length = parts.iter().take(MAX_MAILBOX).take_while(inside).count();

@@ -23,18 +23,18 @@ pub(crate) struct Options {
     pub(crate) normalized_spaces: bool,
     /// The `id` of `# newdoc`.
     pub(crate) document: Option<String>,
-    /// Gives an error in place of each faulty sentence, and goes on.
+    /// Yields an error in place of each faulty sentence, and goes on.
     pub(crate) skip_errors: bool,
 }
 
-/// Counts its way through the text, token by token, to give each token its offsets.
+/// Appends tokens to a sentence, and tracks the position in the text to give each token its offsets.
 pub(super) struct Assembler {
     options: Options,
-    /// Where the next token starts, in code points, in bytes and in lines.
+    /// Where the next token starts: its offset in code points and in bytes, and its line from 1.
     pub(super) offset: usize,
     bytes: usize,
     pub(super) line: usize,
-    /// What stands before the first token.
+    /// The gap before the first token, until it is written as `SpacesBefore`.
     leading: String,
 }
 

@@ -39,18 +39,17 @@ pub(crate) struct TextReader<'a, R> {
     /// The text of the window, followed from byte `scanned` on by text that is not scanned yet.
     text: String,
     scanned: usize,
-    /// The bytes of `text` that the assembler has consumed.
+    /// How many bytes of `text` the assembler has consumed.
     assembled: usize,
-    /// The text that was read beyond a fault, from that fault on.
+    /// The text from a fault on, set aside until the sentences before the fault are finished.
     beyond: String,
     spans: Vec<PreTokenSpan>,
     window: Window<'a>,
     /// The number of pre-tokens in the window whose boundary is labelled.
     labelled: usize,
-    /// The sentence that is being assembled.
     current: Tokenized,
     sentence_bytes: usize,
-    /// The starts of a document or paragraph whose first sentence was skipped.
+    /// The `# newdoc` and `# newpar` of skipped sentences, which the next sentence inherits.
     starts: PendingStarts,
     ready: VecDeque<Result<Tokenized>>,
     /// How many sentences were cut for their length.
@@ -106,12 +105,10 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         }
     }
 
-    /// The sentences alone, for a caller that keeps their boundaries.
     pub(crate) fn sentences(self) -> impl Iterator<Item = Result<Sentence>> {
         self.map(|read| read.map(|tokenized| tokenized.sentence))
     }
 
-    /// Reads a block, and queues the sentences that it completes.
     fn advance(&mut self) -> Result<()> {
         self.observer.poll()?;
         // Unfinished text is scanned again, so it must grow geometrically to keep the time linear.
@@ -166,8 +163,8 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         self.check_waiting()
     }
 
-    /// Whether a pre-token is too long to read on. With `skip_errors` the limit is higher, so that
-    /// the end of its sentence can be found and only that sentence is left out.
+    /// Whether a pre-token is too long for reading to continue. With `skip_errors` the limit is higher,
+    /// so that the end of its sentence can be found and only that sentence is left out.
     fn is_refused(&self, span: PreTokenSpan) -> bool {
         span.end - span.start > if self.skip_errors { MAX_BYTES } else { MAX_TOKEN_BYTES }
     }
@@ -197,6 +194,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         Error::input(&self.input.name, line, message)
     }
 
+    /// Adds the token that ends at the pre-token `last`, and queues the sentence if the token ends it.
     fn add_token(&mut self, last: usize) -> Result<()> {
         let (Tokenizer { rules, split, .. }, window) = (self.tokenizer, &self.window);
         let pre_tokens = &window.pre_tokens[window.token_start(last)..=last];
@@ -293,6 +291,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         self.current.sentence.multiwords.clear();
         self.current.end_odds.clear();
         self.sentence_bytes = 0;
+        // This forgets the invalid bytes in the discarded words.
         self.input.take_fault(self.assembler.offset);
     }
 
@@ -309,7 +308,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         self.ready.push_back(Err(error));
     }
 
-    /// Scans anew all that is not assembled.
+    /// Scans again, with an empty window, all the text that is not assembled yet.
     fn restart(&mut self) -> Result<()> {
         self.text.drain(..self.assembled);
         self.window = Window::new(&self.tokenizer.templates.attributes, self.presegmented);

@@ -1,4 +1,4 @@
-//! A tokenized sentence with the log-odds of its possible ends, by which a parser can move them.
+//! A tokenized sentence with the log-odds of each possible end, so that a parser can segment it anew.
 //!
 //! Spacing and offsets belong to tokens, so moving a boundary changes only comments and word
 //! numbers. Heads are not renumbered, because these sentences have none yet.
@@ -22,7 +22,6 @@ impl From<Sentence> for Tokenized {
 }
 
 impl Tokenized {
-    /// Writes the comment `# text` anew.
     pub(super) fn write_text(&mut self) {
         let text = ["# text = ", &self.sentence.text()].concat();
         self.sentence.comments.retain(|line| !line.starts_with("# text ="));
@@ -58,7 +57,7 @@ impl Tokenized {
         joined.unwrap_or_default()
     }
 
-    /// Splits the sentence before each of the rising word indices `starts`, except inside a token.
+    /// Splits the sentence before each of the ascending word indices `starts`, except inside a token.
     pub(crate) fn split(mut self, starts: &[usize]) -> Vec<Sentence> {
         let (mut parts, mut done) = (Vec::new(), 0);
         for &start in starts {

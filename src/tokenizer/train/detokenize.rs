@@ -24,7 +24,7 @@ struct Side {
     closes: Option<bool>,
 }
 
-/// For contexts of several widths, how often they stood without and with a space.
+/// For the hash of each of the [`contexts`], how often it occurred without and with a space.
 #[derive(Default)]
 pub(crate) struct Detokenizer {
     counts: HashMap<u64, [u32; 2]>,

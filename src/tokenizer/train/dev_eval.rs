@@ -18,7 +18,7 @@ impl DevSet<'_> {
         segmenter.gru_odds(&self.gold.text, &self.gold.window, 0..self.gold.boundaries.len())
     }
 
-    /// The F1 of tokens and of sentences.
+    /// The F1, in percent, of tokens and of sentences.
     pub(super) fn scores(&mut self, segmenter: &Segmenter) -> [f64; 2] {
         self.scores_with(segmenter, &self.gru_odds(segmenter))
     }
@@ -29,7 +29,7 @@ impl DevSet<'_> {
         [Boundary::Token, Boundary::Sentence].map(|level| gold.f1(level))
     }
 
-    /// The number of right answers about the gold tokens that have a rule.
+    /// How many gold tokens with a split rule get the right decision from `split`.
     pub(super) fn splits(&mut self, rules: &SplitRules, split: &Classifier) -> f64 {
         let Self { gold, extractor } = self;
         gold.restore();
@@ -42,8 +42,8 @@ impl DevSet<'_> {
         right.count() as f64
     }
 
-    /// Chooses the threshold of a sentence end. Each score is smoothed with its neighbours', since
-    /// one sentence more or less should not move the choice.
+    /// Chooses the log-odds threshold of a sentence end. F1 is averaged over five adjacent thresholds, so
+    /// that one sentence does not move the choice, and loses 0.2 points for each unit of distance from 0.
     pub(super) fn tune(&mut self, segmenter: &mut Segmenter) {
         let gru_odds = self.gru_odds(segmenter);
         let scored = (-12..=6).map(|step| {

@@ -127,13 +127,13 @@ impl<'a> GoldText<'a> {
         }
     }
 
-    /// The text of the token that ends at a pre-token.
+    /// The text of the token that ends at the pre-token `last`.
     pub(super) fn token(&self, last: usize) -> &str {
         let pre_tokens = &self.window.pre_tokens;
         &self.text[pre_tokens[self.window.token_start(last)].span.start..pre_tokens[last].span.end]
     }
 
-    /// `known` with the tokens of this text, apart from those that end in `left_out`.
+    /// A copy of `known` with this text's tokens, except those whose last pre-token is in `left_out`.
     pub(super) fn lexicon(&self, known: &TokenLexicon, left_out: &Range<usize>) -> TokenLexicon {
         let (mut lexicon, mut counts) = (known.clone(), HashMap::new());
         let kept = self.tokens.iter().filter(|token| !left_out.contains(&token.last));
@@ -149,7 +149,7 @@ impl<'a> GoldText<'a> {
             lexicon.add_casing(key, pre_tokens[0].class, pre_tokens[0].history.length <= 1);
             *counts.entry((key, info)).or_insert(0u32) += 1;
         }
-        // The commonest tags of a token are set last, and so remain.
+        // The commonest tags of a token are set last, and so overwrite the others.
         let mut counts: Vec<_> = counts.into_iter().map(|((key, e), n)| (key, n, e)).collect();
         counts.sort_unstable();
         counts.into_iter().for_each(|(key, _, info)| lexicon.set_tags(key, info));

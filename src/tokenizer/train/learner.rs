@@ -6,7 +6,7 @@ use crate::linear::{Perceptron, UNIT};
 use crate::random::Random;
 use crate::tokenizer::classifier::{Classifier, log_odds};
 
-/// The logistic function, from operations that round alike on every machine.
+/// The logistic function. `exp(x)` is taken as `(1 + x/256)^256`, which rounds alike on every machine.
 fn probability(log_odds: f32) -> f32 {
     let odds = (0..8).fold(1.0 + log_odds.abs().min(16.0) / 256.0, |power, _| power * power);
     if log_odds < 0.0 { 1.0 / (1.0 + odds) } else { odds / (1.0 + odds) }

@@ -26,13 +26,12 @@ const NO_SPACING: &str = "the treebank has a space around every token, so the to
     the usual spacing of punctuation; `--detokenize` takes a plain text to learn the \
     language's own";
 const EPOCHS: usize = 12;
-/// Each part of the training text is read with the lexicon of the others, so that its share of
-/// unknown tokens is that of new text.
+/// The training text is jackknifed in this many folds: each is read with the lexicon of the others, so
+/// that its share of unknown tokens is that of new text.
 const FOLDS: usize = 10;
 /// A dev set with fewer sentences is too noisy to choose anything by.
 const MIN_DEV: usize = 20;
 
-/// The tokenizer that is to be trained.
 #[derive(Clone)]
 pub(crate) struct TokenizerSpec<'a> {
     pub(crate) templates: Sources,
@@ -147,12 +146,12 @@ impl EpochRunner<'_> {
     }
 
     fn split(&mut self, learner: Learner, rules: &SplitRules) -> Result<Classifier> {
-        // Its score is a count of tokens, which would mean nothing to a user.
+        // The score is a count of tokens, which would mean nothing to a user, so it is not reported.
         let quiet = Filter::new(self.observer, |_| false);
         self.classifier(learner, "splits", &quiet, |dev, split| dev.splits(rules, split))
     }
 
-    /// Trains the classifier of token ends, and then that of sentence ends, scored on its tokens.
+    /// Trains the `Join` classifier, and then the `End` classifier, which is scored on `Join`'s tokens.
     fn classifiers(
         &mut self,
         learners: [Learner; 2],
