@@ -38,7 +38,7 @@ impl<I> Passages<I> {
     /// How many pending sentences make the next passage: up to the likeliest end in their second half.
     fn surest(&self) -> usize {
         let odds = |count: &usize| {
-            self.pending[count - 1].end_odds.last().copied().flatten().unwrap_or(f32::MIN)
+            self.pending[count - 1].end_log_odds.last().copied().flatten().unwrap_or(f32::MIN)
         };
         let counts = self.pending.len() / 2 + 1..=self.pending.len();
         counts.max_by(|a, b| odds(a).total_cmp(&odds(b))).unwrap_or(0)
@@ -81,6 +81,6 @@ pub(super) fn split(
         step.tag(&mut tagged, true, &mut worker.tagger);
     }
     let request = Request::new(clusters, observer);
-    let starts = splitter.starts(&tagged, &passage.end_odds, &request, &mut worker.splitter)?;
+    let starts = splitter.starts(&tagged, &passage.end_log_odds, &request, &mut worker.splitter)?;
     Ok(passage.split(&starts))
 }

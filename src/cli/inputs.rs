@@ -11,7 +11,7 @@ use dyparse::{Annotator, Error, InputFormat, Reader, Sentence};
 
 use super::progress::Progress;
 use super::streams::is_standard;
-use crate::corpus::files::guard::{self, StandardStream};
+use crate::corpus::files::guard::{self, FileOrStream};
 use crate::corpus::{check_any_read, check_input, detect_conllu};
 
 /// What to do with a sentence that cannot be read.
@@ -47,11 +47,7 @@ pub struct Input {
 /// Fails if one of the files cannot be read, or is also an output.
 pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     for path in paths {
-        if is_standard(path) {
-            guard::add_input(StandardStream::Stdin)
-        } else {
-            check_input(path)
-        }?;
+        if is_standard(path) { guard::add_input(FileOrStream::Stdin) } else { check_input(path) }?;
     }
     Ok(())
 }
@@ -65,7 +61,7 @@ impl InputArgs {
         if !is_standard(path) {
             return Ok(Input { text: open_text(path, self.encoding)?, name });
         }
-        guard::add_input(StandardStream::Stdin)?;
+        guard::add_input(FileOrStream::Stdin)?;
         Ok(Input { text: decode_text(io::stdin(), &name, self.encoding)?, name })
     }
 

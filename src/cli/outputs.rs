@@ -11,7 +11,7 @@ use super::inputs;
 use super::options::one_of;
 use super::streams::{STDOUT, is_standard};
 use crate::corpus::files::extension;
-use crate::corpus::files::guard::StandardStream;
+use crate::corpus::files::guard::FileOrStream;
 
 /// The extensions of formats that no command writes. A text output with such a name is refused.
 const FOREIGN_EXTENSIONS: &[&str] = &[
@@ -132,8 +132,8 @@ impl Output {
         in_place: bool,
     ) -> Result<Self> {
         let is_output = |input: &PathBuf| match is_standard(input) {
-            true => StandardStream::Stdin.is_file(path),
-            false => StandardStream::File(input.clone()).is_file(path),
+            true => FileOrStream::Stdin.is_file(path),
+            false => FileOrStream::File(input.clone()).is_file(path),
         };
         if is_standard(path) || !inputs.iter().any(is_output) {
             return Self::create(path, content);

@@ -23,7 +23,7 @@ impl Config {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let mut config = Self::parse(&read_text(path, MAX_BYTES)?, &name)?;
-        config.anchor(path.parent().unwrap_or(Path::new("")));
+        config.resolve_paths(path.parent().unwrap_or(Path::new("")));
         Ok(config)
     }
 
@@ -72,7 +72,7 @@ impl Config {
     /// An earlier file of that name is replaced only if it is TOML.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut config = self.clone();
-        config.anchor(&std::env::current_dir().map_err(|cause| Error::io(".", cause))?);
+        config.resolve_paths(&std::env::current_dir().map_err(|cause| Error::io(".", cause))?);
         OutputFile::create(path, Content::Config)?.commit_bytes(config.to_toml()?.as_bytes())
     }
 
@@ -119,7 +119,7 @@ impl Config {
     }
 
     /// Joins `folder` to the front of each relative path. The names of shipped programs stay.
-    fn anchor(&mut self, folder: &Path) {
+    fn resolve_paths(&mut self, folder: &Path) {
         for (language, program) in self.programs() {
             if let Some(Program::Named(name)) = program
                 && language.shipped().iter().all(|(shipped, _)| shipped != name)

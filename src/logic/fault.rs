@@ -4,7 +4,7 @@ use crate::syntax::{Diagnostic, Span};
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
-pub(super) const MAX_CELLS: usize = 8_000_000;
+pub(super) const MAX_TERMS: usize = 8_000_000;
 pub(super) const MAX_DEPTH: u16 = 200;
 
 /// The limit that a computation ran into.
@@ -12,7 +12,7 @@ pub(super) const MAX_DEPTH: u16 = 200;
 pub(crate) enum Limit {
     #[error("too much work: the limit is {0} steps")]
     Work(usize),
-    #[error("too many terms: the limit is {MAX_CELLS} cells")]
+    #[error("too many terms: the limit is {MAX_TERMS} cells")]
     Memory,
     #[error("a term contains itself or is nested too deeply: the limit is {MAX_DEPTH} levels")]
     Depth,

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::fault::{Limit, MAX_CELLS, MAX_DEPTH};
+use super::fault::{Limit, MAX_DEPTH, MAX_TERMS};
 use super::heap::Heap;
 use super::term::{NIL, Pattern, Term};
 
@@ -50,7 +50,7 @@ impl<'a> Unifier<'a> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > self.max_steps {
             Err(Limit::Work(self.max_steps))
-        } else if self.heap.cells + self.bindings.len() > MAX_CELLS {
+        } else if self.heap.cells + self.bindings.len() > MAX_TERMS {
             Err(Limit::Memory)
         } else {
             Ok(())
@@ -250,7 +250,7 @@ impl<'a> Unifier<'a> {
                 let start = self.scratch.len();
                 while let Some((first, rest)) = term.split().filter(|_| term.variables() > 0) {
                     self.spend(1)?;
-                    if self.scratch.len() > MAX_CELLS / 8 {
+                    if self.scratch.len() > MAX_TERMS / 8 {
                         return Err(Limit::Memory);
                     }
                     let first = self.copy(first, how, depth + 1)?;

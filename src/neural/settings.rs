@@ -96,8 +96,8 @@ impl Settings {
         let dropout = (0.35 * (20_000.0 / size).powf(0.15)).clamp(0.2, 0.35);
         Schedule {
             epochs: self.epochs(words),
-            shard: (words / 40).clamp(16, 200),
-            shards: (words / 50_000).clamp(2, 8),
+            shard_size: (words / 40).clamp(16, 200),
+            shards_per_batch: (words / 50_000).clamp(2, 8),
             rate: self.rate,
             weight_decay,
             dropout: self.dropout.unwrap_or(dropout),

@@ -73,7 +73,7 @@ fn recurrent() -> NetworkShape {
 
 fn training<N>(observer: &dyn Observer, epochs: usize) -> Training<'_, N> {
     let usual = Settings::default().schedule(0, 1);
-    let schedule = Schedule { epochs, rate: 0.02, shard: 20, dropout: 0.1, ..usual };
+    let schedule = Schedule { epochs, rate: 0.02, shard_size: 20, dropout: 0.1, ..usual };
     Training { schedule, step: "test", observer, dev: None }
 }
 

@@ -17,9 +17,9 @@ use crate::random::Random;
 pub(crate) struct Schedule {
     pub(crate) epochs: usize,
     /// The approximate number of words, or of characters, in a shard.
-    pub(crate) shard: usize,
+    pub(crate) shard_size: usize,
     /// The number of shards in a batch. Each can keep two threads busy, one for each direction.
-    pub(crate) shards: usize,
+    pub(crate) shards_per_batch: usize,
     /// The peak learning rate, after a linear warm-up and before a linear decay to zero.
     pub(crate) rate: f32,
     pub(crate) weight_decay: f32,
@@ -32,8 +32,8 @@ impl Schedule {
     pub(crate) fn for_characters(characters: usize) -> Self {
         Self {
             epochs: (4_000_000 / characters.max(1)).clamp(4, 40),
-            shard: (characters / 100).clamp(100, 800),
-            shards: (characters / 500_000).clamp(2, 8),
+            shard_size: (characters / 100).clamp(100, 800),
+            shards_per_batch: (characters / 500_000).clamp(2, 8),
             rate: 0.01,
             weight_decay: 0.02,
             dropout: 0.1,
@@ -56,7 +56,9 @@ impl Schedule {
         let mut filled = 0;
         for (_, example) in order.into_iter().filter(|&(_, example)| lengths[example] > 0) {
             match shards.last_mut() {
-                Some(shard) if filled + lengths[example] / 2 < self.shard => shard.push(example),
+                Some(shard) if filled + lengths[example] / 2 < self.shard_size => {
+                    shard.push(example)
+                }
                 _ => {
                     shards.push(vec![example]);
                     filled = 0;
@@ -102,12 +104,15 @@ impl<N> Training<'_, N> {
         }
         let (layout, weights) = network.parameters();
         let mut adam = Adam::new(layout, weights);
-        let mut gradients: Vec<_> = (0..schedule.shards).map(|_| Gradient::new(layout)).collect();
+        let mut gradients: Vec<_> =
+            (0..schedule.shards_per_batch).map(|_| Gradient::new(layout)).collect();
         let mut random = Random::new(hash::mix(schedule.seed));
         let epochs = schedule.epochs;
         let learn = |network: &mut N, number: usize| {
             let (epoch, mut done) = (number - 1, 0);
-            for batch in schedule.make_shards(lengths, &mut random).chunks(schedule.shards) {
+            for batch in
+                schedule.make_shards(lengths, &mut random).chunks(schedule.shards_per_batch)
+            {
                 let (seed, current) = (random.next(), &*network);
                 let jobs = (batch, &mut gradients).into_par_iter().enumerate();
                 let results = jobs.map(|(index, (shard, gradient))| {

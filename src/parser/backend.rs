@@ -109,7 +109,7 @@ impl Parser {
     pub(crate) fn describe(&self) -> String {
         let (name, labels, size) = match self {
             Self::Beam(parser) => ("beam", parser.labels(), parser.size()),
-            Self::Mst(parser) => ("mst", parser.labels(), parser.features()),
+            Self::Mst(parser) => ("mst", parser.labels(), parser.feature_count()),
         };
         format!("{name} back end, {} labels, {size} features", labels.len())
     }

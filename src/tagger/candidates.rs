@@ -1,7 +1,7 @@
 //! The candidate tags of a form: those seen with it in training, guessed from its suffix, or listed in
 //! the lexicon. The two passes of `decode` score only these few tags.
 
-use super::dictionary::{DictionaryEntry, Lookup, Style, odds};
+use super::dictionary::{DictionaryEntry, Lookup, Style, surprisal_bucket};
 use super::inventory::{Inventory, RuleId, Spelling, TagId};
 use crate::lexicon::Reading;
 
@@ -171,7 +171,7 @@ impl EvidenceTable {
             if !is_kept || candidates.len() == MAX_CANDIDATES {
                 continue;
             }
-            let seen = || 1 + odds(evidence.count as f32 / frequency as f32);
+            let seen = || 1 + surprisal_bucket(evidence.count as f32 / frequency as f32);
             let matches = readings.iter().map(|reading| match is_listed(reading) {
                 true => 2 + u8::from(reading.feats == parts.hashes.1),
                 false => 1,
@@ -179,7 +179,7 @@ impl EvidenceTable {
             let borrowed = readings.first().is_some_and(|reading| reading.borrowed);
             let values = [
                 if evidence.count > 0 { seen() } else { 0 },
-                odds(evidence.probability),
+                surprisal_bucket(evidence.probability),
                 rank as u8,
                 evidence.novel.is_some().into(),
                 matches.max().unwrap_or(0) + 3 * u8::from(borrowed),

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use compact_str::CompactString;
 
 use super::candidates::Candidate;
-use super::features::{Atom, Context, FeatureSpace, rescore, single_score};
+use super::features::{Atom, Context, FeatureSpace, score_into, single_score};
 use super::form_info::FormInfo;
 use super::inventory::TagId;
 use crate::linear::{WeightTable, Weights};
@@ -131,13 +131,13 @@ impl Decoder {
         let context = Context::new(space, words, &[], draft_tags);
         let templates = &space.templates.upos;
         if form.scores[0].upos.get().is_none() {
-            rescore(&passes.upos, templates.local.keys(&context, keys), scores);
+            score_into(&passes.upos, templates.local.keys(&context, keys), scores);
             form.info.add_prior(passes.upos.unit(), scores);
             for (candidate, cached) in form.allowed(u64::MAX) {
                 cached.upos.set(Some(scores[usize::from(candidate.upos)]));
             }
         }
-        rescore(&passes.upos, templates.nonlocal.keys(&context, keys), scores);
+        score_into(&passes.upos, templates.nonlocal.keys(&context, keys), scores);
         DraftUpos::choose(form.allowed(allowed).map(|(candidate, cached)| {
             (candidate, scores[usize::from(candidate.upos)] + cached.upos.get().unwrap_or(0))
         }))
@@ -159,12 +159,12 @@ impl Decoder {
         }
         let context = Context::new(space, words, draft_tags, chosen);
         if form.scores[0].parts.get().is_none() {
-            rescore(&passes.parts, templates.parts.local.keys(&context, keys), scores);
+            score_into(&passes.parts, templates.parts.local.keys(&context, keys), scores);
             for (candidate, cached) in form.allowed(u64::MAX) {
                 cached.parts.set(Some(inventory.score(candidate.tag, scores)));
             }
         }
-        rescore(&passes.parts, templates.parts.nonlocal.keys(&context, keys), scores);
+        score_into(&passes.parts, templates.parts.nonlocal.keys(&context, keys), scores);
         let mut winner = (f32::MIN, draft.best.0);
         for (candidate, cached) in eligible {
             let context = context.with_candidate(candidate);

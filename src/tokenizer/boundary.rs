@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::classifier::{Classifier, log_odds};
 use super::features::{KeyExtractor, Question};
-use super::gru::Odds;
+use super::gru::LogOdds;
 use super::pretokenize::Class;
 use super::window::{Boundary, PreToken, Window};
 use crate::linear::Weights;
@@ -28,7 +28,12 @@ pub(super) struct Segmenter {
 
 impl Segmenter {
     /// The GRU's log-odds for `range`, which consists of whole chunks. Empty without a GRU.
-    pub(super) fn gru_odds(&self, text: &str, window: &Window, range: Range<usize>) -> Vec<Odds> {
+    pub(super) fn gru_odds(
+        &self,
+        text: &str,
+        window: &Window,
+        range: Range<usize>,
+    ) -> Vec<LogOdds> {
         self.gru.as_ref().map_or(Vec::new(), |(gru, _)| super::gru::odds(gru, text, window, range))
     }
 
@@ -38,7 +43,7 @@ impl Segmenter {
         &self,
         window: &mut Window,
         range: Range<usize>,
-        gru_odds: &[Odds],
+        gru_odds: &[LogOdds],
         extractor: &mut KeyExtractor,
     ) {
         let uses_gru = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
@@ -55,13 +60,16 @@ impl Segmenter {
                 let neural = uses_gru[at].then(|| gru_odds[offset][at]);
                 linear.into_iter().chain(neural).reduce(f32::midpoint)
             };
-            let (boundary, end_odds) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
+            let (boundary, end_log_odds) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
                 (Boundary::Join, NEVER)
             } else {
-                let end_odds = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
-                (if end_odds > 0.0 { Boundary::Sentence } else { Boundary::Token }, end_odds)
+                let end_log_odds = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
+                (
+                    if end_log_odds > 0.0 { Boundary::Sentence } else { Boundary::Token },
+                    end_log_odds,
+                )
             };
-            window.label(index, boundary, end_odds);
+            window.label(index, boundary, end_log_odds);
         }
     }
 

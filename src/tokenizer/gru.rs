@@ -14,7 +14,7 @@ const BATCH: usize = 4096;
 const MAX_ODDS: f32 = 16.0;
 
 /// The log-odds of a join, and those of a sentence end given that the token ends.
-pub(super) type Odds = [f32; 2];
+pub(super) type LogOdds = [f32; 2];
 
 /// Appends a pre-token and any space after it. Returns the index of the pre-token's last character.
 pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>) -> usize {
@@ -34,7 +34,7 @@ pub(super) fn odds(
     text: &str,
     window: &Window,
     range: Range<usize>,
-) -> Vec<Odds> {
+) -> Vec<LogOdds> {
     let (mut odds, mut start) = (Vec::with_capacity(range.len()), range.start);
     while start < range.end {
         let (mut characters, mut windows, mut ends) = (Vec::new(), Vec::new(), Vec::new());

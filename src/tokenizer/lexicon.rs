@@ -15,7 +15,7 @@ const FINITE: u8 = 2;
 const SEEN_LOWER: u8 = 4;
 const SEEN_UPPER: u8 = 8;
 /// A shift, not a mask: the bits of `flags` from this one up hold [`TokenInfo::longer`].
-const LONGER: u8 = 4;
+const LONGER_SHIFT: u8 = 4;
 
 /// What training showed of a sequence of pre-tokens. It is all zeros for an unknown sequence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,7 +50,7 @@ impl TokenInfo {
 
     /// The most pre-tokens that follow this sequence in a known token.
     pub(super) fn longer(self) -> u8 {
-        self.flags >> LONGER
+        self.flags >> LONGER_SHIFT
     }
 
     /// The flags for a token that was seen in lower case, and seen capitalised inside a sentence.
@@ -77,7 +77,7 @@ impl TokenLexicon {
     /// Records that a token has `more` pre-tokens after the sequence `key`.
     pub(super) fn add_prefix(&mut self, key: u32, more: u8) {
         let info = self.0.entry(key).or_default();
-        info.flags += more.saturating_sub(info.longer()) << LONGER;
+        info.flags += more.saturating_sub(info.longer()) << LONGER_SHIFT;
     }
 
     /// Records the class of the first pre-token of an occurrence of the token `key`.

@@ -58,7 +58,7 @@ pub(super) struct PreToken {
     pub(super) is_last: bool,
     pub(super) boundary: Boundary,
     /// The log-odds that a sentence ends here, less the segmenter's threshold.
-    pub(super) end_odds: f32,
+    pub(super) end_log_odds: f32,
     pub(super) history: History,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Window<'a> {
             starts_chunk: self.position == 0,
             is_last,
             boundary: Boundary::Token,
-            end_odds: 0.0,
+            end_log_odds: 0.0,
             history: History::default(),
         };
         // Inside a paragraph, the history is filled in when the pre-token before is labelled.
@@ -223,15 +223,15 @@ impl<'a> Window<'a> {
     /// Labels the boundary after `index`; boundaries are labelled in order. The end of a paragraph
     /// always ends a sentence, and a join that is not allowed becomes the end of a token.
     #[inline]
-    pub(super) fn label(&mut self, index: usize, boundary: Boundary, end_odds: f32) {
-        let (boundary, end_odds) = match boundary {
+    pub(super) fn label(&mut self, index: usize, boundary: Boundary, end_log_odds: f32) {
+        let (boundary, end_log_odds) = match boundary {
             _ if self.pre_tokens[index].is_last => (Boundary::Sentence, f32::INFINITY),
-            Boundary::Join if !self.may_join(index) => (Boundary::Token, end_odds),
-            _ => (boundary, end_odds),
+            Boundary::Join if !self.may_join(index) => (Boundary::Token, end_log_odds),
+            _ => (boundary, end_log_odds),
         };
         let (labelled, rest) = self.pre_tokens.split_at_mut(index + 1);
         let pre_token = &mut labelled[index];
-        (pre_token.boundary, pre_token.end_odds) = (boundary, end_odds);
+        (pre_token.boundary, pre_token.end_log_odds) = (boundary, end_log_odds);
         if let Some(next) = rest.first_mut() {
             next.set_history(Some(pre_token));
         }

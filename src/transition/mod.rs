@@ -24,7 +24,7 @@ pub use check::Report;
 pub use compile::Stage;
 pub use grammar::Grammar;
 pub(crate) use machine::{
-    Action, Choice, Fact, Guard, MISSING, Machine, Slot, TransitionRule, View,
+    Action, CellFact, Choice, Guard, MISSING, Machine, Slot, TransitionRule, View,
 };
 pub(crate) use oracle::{ActionCost, Failure, Oracle};
 pub use oracle::{Coverage, Miss};

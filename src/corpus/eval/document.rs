@@ -9,13 +9,13 @@ use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
 /// A range of bytes, not of characters, in a document's text.
-pub(super) type CharRange = Range<usize>;
+pub(super) type ByteRange = Range<usize>;
 
 /// A word, with its location in the text of a document.
 pub(super) struct TextWord<'a> {
     pub(super) word: &'a Word,
     /// The span of its token.
-    pub(super) span: CharRange,
+    pub(super) span: ByteRange,
     pub(super) in_multiword: bool,
     pub(super) sentence: usize,
     /// The word's index in its sentence, from 0.
@@ -26,8 +26,8 @@ pub(super) struct Document<'a> {
     source: &'a [Sentence],
     /// The tokens without spaces, in NFD so that the normal form makes no difference.
     text: String,
-    pub(super) sentences: Vec<CharRange>,
-    pub(super) tokens: Vec<CharRange>,
+    pub(super) sentences: Vec<ByteRange>,
+    pub(super) tokens: Vec<ByteRange>,
     pub(super) words: Vec<TextWord<'a>>,
 }
 

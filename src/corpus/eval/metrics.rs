@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use super::Score;
 use super::align::Alignment;
-use super::document::{CharRange, Document};
+use super::document::{ByteRange, Document};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
@@ -105,7 +105,7 @@ pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
         (Metric::Tokens, &gold.tokens, &system.tokens),
         (Metric::Sentences, &gold.sentences, &system.sentences),
     ] {
-        let row = |span: &CharRange| gold.sentence_at(span.start);
+        let row = |span: &ByteRange| gold.sentence_at(span.start);
         golds.iter().for_each(|span| by_sentence[row(span)][metric as usize].gold += 1);
         for span in systems {
             let found = golds.binary_search_by_key(&span.start, |gold| gold.start);

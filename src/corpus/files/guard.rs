@@ -26,13 +26,13 @@ static OPENED: Mutex<OpenedFiles> = Mutex::new(OpenedFiles::EMPTY);
 
 /// A file or a standard stream.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum StandardStream {
+pub(crate) enum FileOrStream {
     File(PathBuf),
     Stdin,
     Stdout,
 }
 
-impl StandardStream {
+impl FileOrStream {
     /// The identity of the regular file behind the stream. A terminal, pipe or device has none, as
     /// it may be both read and written.
     fn identity(&self) -> Option<Handle> {
@@ -55,10 +55,10 @@ impl StandardStream {
 
 struct OpenedFiles {
     /// Inputs are kept by name, since a run may have more of them than it can keep open.
-    inputs: BTreeSet<StandardStream>,
-    outputs: Vec<(StandardStream, Handle)>,
+    inputs: BTreeSet<FileOrStream>,
+    outputs: Vec<(FileOrStream, Handle)>,
     /// The input that the command was asked to replace, and is now writing.
-    replaced: Option<StandardStream>,
+    replaced: Option<FileOrStream>,
 }
 
 impl OpenedFiles {
@@ -75,8 +75,8 @@ pub(crate) struct OverwriteGuard(());
 impl OverwriteGuard {
     pub(crate) fn start() -> Self {
         ACTIVE.store(true, Ordering::Release);
-        if let Some((mut record, stdout)) = record().zip(StandardStream::Stdout.identity()) {
-            record.outputs.push((StandardStream::Stdout, stdout));
+        if let Some((mut record, stdout)) = record().zip(FileOrStream::Stdout.identity()) {
+            record.outputs.push((FileOrStream::Stdout, stdout));
         }
         Self(())
     }
@@ -92,7 +92,7 @@ impl Drop for OverwriteGuard {
 }
 
 /// Records an input, and fails if it is an output.
-pub(crate) fn add_input(input: StandardStream) -> Result<()> {
+pub(crate) fn add_input(input: FileOrStream) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
     let Some(identity) = input.identity() else { return Ok(()) };
     if let Some((output, _)) = record.outputs.iter().find(|(_, handle)| *handle == identity) {
@@ -105,9 +105,9 @@ pub(crate) fn add_input(input: StandardStream) -> Result<()> {
 /// Records an output, and fails if it is an input.
 pub(super) fn add_output(path: &Path) -> Result<()> {
     let Some(mut record) = record() else { return Ok(()) };
-    let output = StandardStream::File(path.to_owned());
+    let output = FileOrStream::File(path.to_owned());
     let Some(identity) = output.identity() else { return Ok(()) };
-    let is_same_file = |input: &&StandardStream| input.identity().as_ref() == Some(&identity);
+    let is_same_file = |input: &&FileOrStream| input.identity().as_ref() == Some(&identity);
     if let Some(input) = record.inputs.iter().find(is_same_file) {
         return Err(conflict(input, &output));
     }
@@ -118,7 +118,7 @@ pub(super) fn add_output(path: &Path) -> Result<()> {
 /// Records that the input at `path` will be replaced by the output that is now being written.
 pub(super) fn set_replaced(path: &Path) {
     if let Some(mut record) = record() {
-        record.replaced = Some(StandardStream::File(path.to_owned()));
+        record.replaced = Some(FileOrStream::File(path.to_owned()));
     }
 }
 
@@ -127,11 +127,11 @@ pub(crate) fn is_being_replaced(path: &Path) -> bool {
     record().is_some_and(|record| record.replaced.as_ref().is_some_and(|file| file.is_file(path)))
 }
 
-fn conflict(input: &StandardStream, output: &StandardStream) -> Error {
-    let name = |stream: &StandardStream| match stream {
-        StandardStream::File(path) => path.display().to_string(),
-        StandardStream::Stdin => "standard input".to_owned(),
-        StandardStream::Stdout => "standard output".to_owned(),
+fn conflict(input: &FileOrStream, output: &FileOrStream) -> Error {
+    let name = |stream: &FileOrStream| match stream {
+        FileOrStream::File(path) => path.display().to_string(),
+        FileOrStream::Stdin => "standard input".to_owned(),
+        FileOrStream::Stdout => "standard output".to_owned(),
     };
     let (input, output) = (name(input), name(output));
     let what = match input == output {

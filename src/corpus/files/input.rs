@@ -10,7 +10,7 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::compression::{BUFFER_BYTES, decompress};
-use super::guard::{self, StandardStream};
+use super::guard::{self, FileOrStream};
 use super::magic::{SIGNATURE_BYTES, describe_binary, is_zip};
 use super::peek::{peek, peek_bytes};
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ impl fmt::Display for Encoding {
 
 /// Opens a file, unless the running command writes to it.
 fn open(path: &Path) -> Result<File> {
-    guard::add_input(StandardStream::File(path.to_owned()))?;
+    guard::add_input(FileOrStream::File(path.to_owned()))?;
     File::open(path).map_err(|cause| Error::io(path.display(), cause))
 }
 

@@ -6,14 +6,14 @@ use super::loss::{SMOOTHING, cross_entropy};
 use crate::corpus::tree::head_window;
 use crate::neural::tensor::{Graph, Matrix, Tensor, add_product};
 
-/// The number of values of [`distance`].
+/// The number of values of [`distance_bucket`].
 pub(crate) const DISTANCES: usize = 24;
 /// So many dependents are scored at once, which keeps memory linear in the length of a sentence.
 pub(crate) const BLOCK: usize = 128;
 
 /// The bucket of an arc's direction and length, below [`DISTANCES`]. Root arcs have their own.
 #[inline]
-pub(crate) fn distance(head: usize, dependent: usize) -> usize {
+pub(crate) fn distance_bucket(head: usize, dependent: usize) -> usize {
     let class = match head.abs_diff(dependent) {
         _ if head == 0 => return 1,
         length @ 0..=6 => length,
@@ -27,7 +27,7 @@ pub(crate) fn distance(head: usize, dependent: usize) -> usize {
 }
 
 /// The score of an arc is the dot product of its dependent's query and its head's key, plus the
-/// dependent's score for its [`distance`]. Queries come from an affine layer, so this is the biaffine
+/// dependent's score for its [`distance_bucket`]. Queries come from an affine layer, so this is the biaffine
 /// function of Dozat and Manning (2017) with one more term.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ArcFactors<T> {
@@ -82,7 +82,7 @@ impl ArcFactors<&Matrix> {
         for (index, row) in dependents.enumerate() {
             let (dependent, by_distance) = (row - root, self.distances.row(row));
             for (column, score) in scores.row_mut(index).iter_mut().enumerate() {
-                *score += by_distance[distance(heads.position(column), dependent)];
+                *score += by_distance[distance_bucket(heads.position(column), dependent)];
             }
             scores.row_mut(index)[dependent - heads.skipped] = f32::NEG_INFINITY;
         }
@@ -118,7 +118,7 @@ impl Graph<'_> {
                     }
                     scores[row - root - window.skipped] = 0.0;
                     for (column, delta) in scores.iter().enumerate() {
-                        let class = distance(window.position(column), row - root);
+                        let class = distance_bucket(window.position(column), row - root);
                         distance_deltas.row_mut(row)[class] += delta;
                     }
                 }

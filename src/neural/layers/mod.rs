@@ -11,7 +11,7 @@ mod recurrent;
 #[cfg(test)]
 mod tests;
 
-pub(super) use biaffine::{ArcFactors, BLOCK, DISTANCES, distance};
+pub(super) use biaffine::{ArcFactors, BLOCK, DISTANCES, distance_bucket};
 pub(super) use cells::RnnCell;
 pub(super) use embedding::{Bags, Embedding};
 pub(super) use key_rows::KeyRows;

@@ -3,7 +3,7 @@
 use super::loss::cross_entropy;
 use super::{
     ArcFactors, Bags, DISTANCES, Embedding, Linear, MarginalTarget, Recurrent, RnnCell, SMOOTHING,
-    distance,
+    distance_bucket,
 };
 use crate::neural::tensor::{Graph, Tensor, WeightLayout, check_gradient};
 use crate::progress::Silent;
@@ -109,7 +109,7 @@ fn biaffine_arcs_of_a_very_long_sentence_stay_within_the_window() {
     let (mut scores, heads) = factors.scores(sentence.clone(), WORDS..WORDS + 1);
     assert_eq!([0, 1, heads.columns - 1].map(|column| heads.position(column)), [0, 300, WORDS]);
     let product: f32 = queries.row(WORDS).iter().zip(keys.row(304)).map(|(a, b)| a * b).sum();
-    let expected = product + distances.row(WORDS)[distance(304, WORDS)];
+    let expected = product + distances.row(WORDS)[distance_bucket(304, WORDS)];
     assert!((scores.row(0)[5] - expected).abs() < 1e-5);
 
     // The first word's head is outside its window, so only the last word has a loss.

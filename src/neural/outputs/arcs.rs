@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::neural::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance};
+use crate::neural::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance_bucket};
 use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout, best, log_softmax};
 
 /// The size of the vectors of heads and of dependents.
@@ -32,9 +32,9 @@ pub(crate) struct ArcTensors {
     dependents: Tensor,
 }
 
-/// The one-hot encoding of an arc's [`distance`] bucket, as an input of the label layer.
+/// The one-hot encoding of an arc's [`distance_bucket`], as an input of the label layer.
 fn one_hot(head: usize, dependent: usize) -> [f32; DISTANCES] {
-    let class = distance(head, dependent);
+    let class = distance_bucket(head, dependent);
     std::array::from_fn(|other| f32::from(other == class))
 }
 

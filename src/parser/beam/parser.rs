@@ -6,7 +6,7 @@ use super::score::{
     BeamWeights, Bundles, Constrained, GivenArcs, LinearScorer, Tabulation, WithNetwork,
 };
 use super::search::{Arcs, Bounds, ItemScorer, NodeId, Search, Statistics};
-use super::settings::Pruning;
+use super::settings::SearchSettings;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::linear::{WeightTable, Weights};
@@ -20,7 +20,7 @@ pub(crate) struct Parser {
     pub(super) engine: Engine,
     pub(super) bundles: Bundles,
     pub(super) weights: BeamWeights<WeightTable>,
-    pub(super) pruning: Pruning,
+    pub(super) search_settings: SearchSettings,
     pub(super) calibration: Calibration,
 }
 
@@ -62,7 +62,7 @@ impl Worker {
 impl Parser {
     /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
     pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
-        self.pruning.network_weight = pilot.pruning.network_weight;
+        self.search_settings.network_weight = pilot.search_settings.network_weight;
     }
 
     pub(crate) fn grammar(&self) -> &Sources {
@@ -118,7 +118,7 @@ impl Parser {
     }
 
     pub(super) fn bounds(&self, request: &Request) -> Bounds {
-        self.pruning.for_request(request).bounds(self.unit())
+        self.search_settings.for_request(request).bounds(self.unit())
     }
 
     /// Starts the worker's search on `sentence`, and calls `drive` with it and the parser's scorer.
@@ -135,7 +135,7 @@ impl Parser {
         tabulation.clear();
         search.start(&self.engine, sentence, request.clusters);
         let inner = LinearScorer { bundles: &self.bundles, weights: &self.weights, tabulation };
-        let points_per_nat = self.pruning.network_weight * self.unit();
+        let points_per_nat = self.search_settings.network_weight * self.unit();
         drive(search, &mut WithNetwork { inner, points_per_nat })
     }
 

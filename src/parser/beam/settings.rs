@@ -82,15 +82,15 @@ impl Settings {
         check_range("beam.trust", self.trust, 1.0..=MAX_NETWORK_WEIGHT)
     }
 
-    pub(super) fn pruning(&self) -> Pruning {
+    pub(super) fn search_settings(&self) -> SearchSettings {
         let Self { width, threshold, label_threshold, merge, .. } = *self;
-        Pruning { width, threshold, label_threshold, merge, network_weight: 0.0 }
+        SearchSettings { width, threshold, label_threshold, merge, network_weight: 0.0 }
     }
 }
 
 /// The settings that a trained parser keeps.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pruning {
+pub(super) struct SearchSettings {
     pub(super) width: usize,
     pub(super) threshold: f32,
     pub(super) label_threshold: f32,
@@ -99,7 +99,7 @@ pub(super) struct Pruning {
     pub(super) network_weight: f32,
 }
 
-impl Pruning {
+impl SearchSettings {
     /// Applies the overrides of `request`. A beam that is wider than the model's own also gets a higher
     /// threshold, or its added places would stay empty.
     pub(super) fn for_request(self, request: &Request) -> Self {

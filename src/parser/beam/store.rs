@@ -4,7 +4,7 @@ use super::calibration::Calibration;
 use super::compile::{Engine, LABELS, MOVES};
 use super::parser::Parser;
 use super::score::Bundles;
-use super::settings::{MAX_WIDTH, Pruning};
+use super::settings::{MAX_WIDTH, SearchSettings};
 use crate::error::Result;
 use crate::linear::{WeightTable, Weights};
 use crate::neural::MAX_NETWORK_WEIGHT;
@@ -16,8 +16,8 @@ impl Store for Parser {
     type Stored = stored::BeamParser;
 
     fn store(&self) -> Self::Stored {
-        let Pruning { width, threshold, label_threshold, merge, network_weight: trust } =
-            self.pruning;
+        let SearchSettings { width, threshold, label_threshold, merge, network_weight: trust } =
+            self.search_settings;
         let Calibration { measures, labels } = self.calibration.clone();
         stored::BeamParser {
             grammar: self.grammar().store(),
@@ -51,7 +51,13 @@ impl Store for Parser {
             bundles: Bundles::new(&engine),
             engine,
             weights,
-            pruning: Pruning { width, threshold, label_threshold, merge, network_weight: trust },
+            search_settings: SearchSettings {
+                width,
+                threshold,
+                label_threshold,
+                merge,
+                network_weight: trust,
+            },
             calibration: Calibration { measures, labels },
         })
     }

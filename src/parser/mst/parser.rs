@@ -59,7 +59,7 @@ impl Parser {
     }
 
     /// The number of features that have weights.
-    pub(crate) fn features(&self) -> usize {
+    pub(crate) fn feature_count(&self) -> usize {
         self.pruner.len() + self.weights.len()
     }
 }

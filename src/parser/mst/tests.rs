@@ -186,13 +186,13 @@ fn the_splitter_finds_sentences_and_cuts_only_between_tokens() {
     let stored = spec.train(&TrainContext::of(&sentences)).unwrap().to_bytes().unwrap();
     let (splitter, passage) =
         (Splitter::from_bytes(&stored).unwrap(), run_together(&sentences[..12]));
-    let found = |end_odds: &[_]| {
-        splitter.starts(&passage, end_odds, &Request::plain(), &mut Worker::default()).unwrap()
+    let found = |end_log_odds: &[_]| {
+        splitter.starts(&passage, end_log_odds, &Request::plain(), &mut Worker::default()).unwrap()
     };
     let starts: Vec<_> =
         (1..12).map(|count| run_together(&sentences[..count]).words.len()).collect();
-    let mut end_odds = vec![Some(0.0); passage.words.len()];
-    assert_eq!(found(&end_odds), starts);
-    end_odds[starts[3] - 1] = None;
-    assert!(!found(&end_odds).contains(&starts[3]));
+    let mut end_log_odds = vec![Some(0.0); passage.words.len()];
+    assert_eq!(found(&end_log_odds), starts);
+    end_log_odds[starts[3] - 1] = None;
+    assert!(!found(&end_log_odds).contains(&starts[3]));
 }

@@ -87,6 +87,6 @@ impl Guesser {
 }
 
 /// `-log2(probability)` as a bucket, from the float's exponent: 0 from 1/2 up, 1 from 1/4, up to 15.
-pub(crate) fn odds(probability: f32) -> u8 {
+pub(crate) fn surprisal_bucket(probability: f32) -> u8 {
     126u32.saturating_sub(probability.to_bits() >> 23).min(15) as u8
 }

@@ -8,6 +8,6 @@ mod lookup;
 
 pub(crate) use entry::{DictionaryEntry, Style, TagAndRule};
 pub(crate) use forms::Dictionary;
-pub(crate) use guesser::{Guesser, odds};
+pub(crate) use guesser::{Guesser, surprisal_bucket};
 pub(crate) use list_map::ListMap;
 pub(crate) use lookup::Lookup;

@@ -115,7 +115,7 @@ impl Valuation<Atom> for Context<'_> {
 
 /// Overwrites `scores` with the score of `keys` for each class.
 #[inline]
-pub(crate) fn rescore(weights: &impl Weights, keys: &[u64], scores: &mut Vec<i32>) {
+pub(crate) fn score_into(weights: &impl Weights, keys: &[u64], scores: &mut Vec<i32>) {
     scores.clear();
     scores.resize(lanes(weights.width()), 0);
     weights.add(keys, scores);

@@ -1,6 +1,6 @@
 //! Lists the lemmas that a form may have with a given tag, each with the evidence for it.
 
-use crate::tagger::dictionary::{Lookup, Style, odds};
+use crate::tagger::dictionary::{Lookup, Style, surprisal_bucket};
 use crate::tagger::features::LEMMA_ATTRIBUTES;
 use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
 
@@ -63,8 +63,11 @@ impl Lookup<'_> {
             }
         };
         for (rank, guessed) in self.guessed_rules(form, tag).into_iter().enumerate() {
-            let evidence =
-                [1 + u32::from(odds(guessed.probability)), 1 + rank as u32, guessed.depth as u32];
+            let evidence = [
+                1 + u32::from(surprisal_bucket(guessed.probability)),
+                1 + rank as u32,
+                guessed.depth as u32,
+            ];
             propose(rules.get(guessed.rule), ODDS, &evidence, rank >= GUESSES);
         }
         for casing in [Casing::Lower, Casing::Kept] {

@@ -5,7 +5,7 @@ use super::examples::ExampleWord;
 use crate::linear::{Perceptron, UNIT, WeightTable, Weights};
 use crate::tagger::candidates::Candidate;
 use crate::tagger::decode::{DraftUpos, Passes};
-use crate::tagger::features::{Context, FeatureSpace, TemplateGroups, rescore, single_score};
+use crate::tagger::features::{Context, FeatureSpace, TemplateGroups, score_into, single_score};
 use crate::tagger::form_info::FormInfo;
 use crate::tagger::inventory::{GoldTag, Inventory, TagId};
 use crate::tagger::settings::Settings;
@@ -92,7 +92,7 @@ impl<'a> Learner<'a> {
             return DraftUpos { best: (word.candidates[0].tag, 0), second: None };
         }
         let keys = features.of(&space.templates.upos, &context);
-        rescore(&passes.upos, keys, scores);
+        score_into(&passes.upos, keys, scores);
         word.add_prior(passes.upos.unit(), scores);
         let scored = word.candidates.iter().map(|tag| (tag, scores[usize::from(tag.upos)]));
         let draft = DraftUpos::choose(scored);
@@ -120,7 +120,7 @@ impl<'a> Learner<'a> {
         if eligible.clone().nth(1).is_none() {
             return draft.best.0;
         }
-        rescore(&passes.parts, features.of(&templates.parts, &context), scores);
+        score_into(&passes.parts, features.of(&templates.parts, &context), scores);
         let part_keys = std::mem::take(&mut features.keys);
         let (mut right, mut wrong) = (None, None::<(&Candidate, i32)>);
         for candidate in eligible {

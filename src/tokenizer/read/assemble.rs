@@ -84,7 +84,7 @@ impl Assembler {
     /// Adds the token that `pre_tokens` make, whose form is `spelling`, split by `rule` if given.
     pub(super) fn add(
         &mut self,
-        Tokenized { sentence, end_odds }: &mut Tokenized,
+        Tokenized { sentence, end_log_odds }: &mut Tokenized,
         text: &str,
         pre_tokens: &[PreToken],
         spelling: &str,
@@ -102,7 +102,7 @@ impl Assembler {
                 let (part, is_last) = (&written[pair[0]..pair[1]], pair[1] == written.len());
                 let gap = if is_last { gap } else { "" };
                 let word = self.token(part, &form(part), gap, is_last && last.is_last);
-                end_odds.push(is_last.then_some(last.end_odds));
+                end_log_odds.push(is_last.then_some(last.end_log_odds));
                 sentence.words.push(word);
             }
             return;
@@ -120,8 +120,8 @@ impl Assembler {
         } else {
             sentence.words.push(token);
         }
-        end_odds.resize(sentence.words.len() - 1, None);
-        end_odds.push(Some(last.end_odds));
+        end_log_odds.resize(sentence.words.len() - 1, None);
+        end_log_odds.push(Some(last.end_log_odds));
     }
 
     fn token(&mut self, written: &str, form: &str, gap: &str, ends_paragraph: bool) -> Word {

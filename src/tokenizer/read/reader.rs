@@ -244,7 +244,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
             return Err(Error::input(file, *line, format!("the line is longer than {limit}")));
         }
         let ends = (words.len() / 2..words.len().min(MAX_WORDS + 1)).filter(|&end| end > 0);
-        let ends = ends.filter_map(|end| Some((self.current.end_odds[end - 1]?, end)));
+        let ends = ends.filter_map(|end| Some((self.current.end_log_odds[end - 1]?, end)));
         let Some((_, end)) = ends.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
         self.forced += 1;
         if self.forced <= MAX_WARNINGS {
@@ -289,7 +289,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
     fn discard(&mut self) {
         self.current.sentence.words.clear();
         self.current.sentence.multiwords.clear();
-        self.current.end_odds.clear();
+        self.current.end_log_odds.clear();
         self.sentence_bytes = 0;
         // This forgets the invalid bytes in the discarded words.
         self.input.take_fault(self.assembler.offset);

@@ -11,13 +11,13 @@ pub(crate) struct Tokenized {
     pub(crate) sentence: Sentence,
     /// For each word, the tokenizer's log-odds that a sentence ends after it. They are `None` where no
     /// sentence can end, which is inside a token.
-    pub(crate) end_odds: Vec<Option<f32>>,
+    pub(crate) end_log_odds: Vec<Option<f32>>,
 }
 
 impl From<Sentence> for Tokenized {
     /// `sentence` has no words yet.
     fn from(sentence: Sentence) -> Self {
-        Self { end_odds: Vec::with_capacity(sentence.words.capacity()), sentence }
+        Self { end_log_odds: Vec::with_capacity(sentence.words.capacity()), sentence }
     }
 }
 
@@ -39,19 +39,19 @@ impl Tokenized {
         let lines: usize = sentence.tokens().map(|token| line_breaks(&token.spaces_after())).sum();
         let (file, line) = (sentence.file.clone(), sentence.line + lines);
         let sentence = Sentence { words, multiwords, file, line, ..Sentence::default() };
-        Self { sentence, end_odds: self.end_odds.split_off(index) }
+        Self { sentence, end_log_odds: self.end_log_odds.split_off(index) }
     }
 
     /// Joins adjacent sentences of a paragraph into one, which has the comments of the first.
     pub(crate) fn join(sentences: impl IntoIterator<Item = Self>) -> Self {
-        let joined = sentences.into_iter().reduce(|mut joined, Self { sentence, end_odds }| {
+        let joined = sentences.into_iter().reduce(|mut joined, Self { sentence, end_log_odds }| {
             let shift = joined.sentence.words.len();
             let shifted = sentence.multiwords.into_iter().map(|Multiword { words, token }| {
                 Multiword { words: words.start + shift..words.end + shift, token }
             });
             joined.sentence.multiwords.extend(shifted);
             joined.sentence.words.extend(sentence.words);
-            joined.end_odds.extend(end_odds);
+            joined.end_log_odds.extend(end_log_odds);
             joined
         });
         joined.unwrap_or_default()
@@ -62,7 +62,9 @@ impl Tokenized {
         let (mut parts, mut done) = (Vec::new(), 0);
         for &start in starts {
             let index = start.saturating_sub(done);
-            if (1..self.end_odds.len()).contains(&index) && self.end_odds[index - 1].is_some() {
+            if (1..self.end_log_odds.len()).contains(&index)
+                && self.end_log_odds[index - 1].is_some()
+            {
                 let rest = self.split_off(index);
                 self.sentence.words.shrink_to_fit();
                 parts.push(std::mem::replace(&mut self, rest));

@@ -4,7 +4,7 @@ use super::gold::GoldText;
 use crate::tokenizer::boundary::Segmenter;
 use crate::tokenizer::classifier::{Classifier, log_odds};
 use crate::tokenizer::features::{KeyExtractor, Question};
-use crate::tokenizer::gru::Odds;
+use crate::tokenizer::gru::LogOdds;
 use crate::tokenizer::multiword::SplitRules;
 use crate::tokenizer::window::Boundary;
 
@@ -14,7 +14,7 @@ pub(super) struct DevSet<'a> {
 }
 
 impl DevSet<'_> {
-    fn gru_odds(&self, segmenter: &Segmenter) -> Vec<Odds> {
+    fn gru_odds(&self, segmenter: &Segmenter) -> Vec<LogOdds> {
         segmenter.gru_odds(&self.gold.text, &self.gold.window, 0..self.gold.boundaries.len())
     }
 
@@ -23,7 +23,7 @@ impl DevSet<'_> {
         self.scores_with(segmenter, &self.gru_odds(segmenter))
     }
 
-    fn scores_with(&mut self, segmenter: &Segmenter, gru_odds: &[Odds]) -> [f64; 2] {
+    fn scores_with(&mut self, segmenter: &Segmenter, gru_odds: &[LogOdds]) -> [f64; 2] {
         let gold = &mut self.gold;
         segmenter.label(&mut gold.window, 0..gold.boundaries.len(), gru_odds, &mut self.extractor);
         [Boundary::Token, Boundary::Sentence].map(|level| gold.f1(level))

@@ -12,7 +12,7 @@ use super::test_sentences::TestInputs;
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{NO_LABEL, Sentence};
 use crate::template::Columns;
-use crate::transition::machine::{Action, Configuration, Fact, MISSING, Machine};
+use crate::transition::machine::{Action, CellFact, Configuration, MISSING, Machine};
 
 #[derive(Clone, Copy)]
 pub(super) struct ActionEdge {
@@ -82,7 +82,7 @@ pub(super) struct Explorer<'e> {
     /// The labels to try. Without them, every test of a label or a column may go either way.
     inputs: Option<&'e TestInputs>,
     /// What guards read of any cell.
-    facts: BTreeSet<Fact>,
+    facts: BTreeSet<CellFact>,
 }
 
 impl<'e> Explorer<'e> {
@@ -184,7 +184,7 @@ impl<'e> Explorer<'e> {
         }
         if is_exact {
             let may_be_a_tree = heads[0] == NO_WORD && current.headless() == waiting;
-            key.push(if may_be_a_tree { current.fact(0, Fact::RightCount) } else { MISSING });
+            key.push(if may_be_a_tree { current.fact(0, CellFact::RightCount) } else { MISSING });
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::logic::Relation;
 use crate::random::Random;
 use crate::template::Attribute;
 use crate::transition::grammar::Grammar;
-use crate::transition::machine::{Fact, Machine, Test, Value};
+use crate::transition::machine::{CellFact, Machine, Test, Value};
 
 /// If there are more sentences of one length, this many are drawn.
 const MAX_SENTENCES: usize = 4096;
@@ -59,7 +59,7 @@ impl TestInputs {
         let representatives = labels.all().map(|label| {
             let constant = Value::Constant(label.into());
             let named = compared.iter().any(|&(one, other)| one.is_label() && other == constant)
-                || machine.reads().iter().any(|&(_, fact)| fact == Fact::HasDependent(label));
+                || machine.reads().iter().any(|&(_, fact)| fact == CellFact::HasDependent(label));
             let choices = machine.rules.iter().flat_map(|rule| &rule.choices);
             let kind: Vec<_> = choices.map(|choice| choice.labels.contains(&label)).collect();
             // Guards that compare two labels need two of each kind.

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::condition::Condition;
 use crate::logic::Relation;
 use crate::transition::machine::{
-    Code, Fact, Guard, Instruction, MISSING, Slot, Switch, Test, Value, ValueId,
+    CellFact, Code, Guard, Instruction, MISSING, Slot, Switch, Test, Value, ValueId,
 };
 
 /// Fewer alternatives than this are quicker to test one by one than to look up.
@@ -54,11 +54,13 @@ impl<'c> Assembler<'c> {
     fn lower_all(&mut self, parts: &[&Condition], yes: Guard, no: Guard) -> Guard {
         let Some(mut ranges) = ranges(parts) else { return no };
         let is_stacked_root =
-            |range: &&RangeTest| matches!(range, (Slot::Stack(_), Fact::Word, 0, 0));
+            |range: &&RangeTest| matches!(range, (Slot::Stack(_), CellFact::Word, 0, 0));
         if self.code.root_is_lowest
             && let Some(&(Slot::Stack(root), ..)) = ranges.iter().find(is_stacked_root)
         {
-            ranges.retain(|&range| range != (Slot::Stack(root + 1), Fact::Word, MISSING, MISSING));
+            ranges.retain(|&range| {
+                range != (Slot::Stack(root + 1), CellFact::Word, MISSING, MISSING)
+            });
         }
         // The ranges go first: they are cheap, and they say that the cells exist.
         let rest = parts.iter().filter(|part| range(part).is_none());
@@ -157,7 +159,7 @@ fn alternatives(condition: &Condition) -> Vec<Conjunction<'_>> {
 }
 
 /// The arguments of a [`Test::Within`].
-type RangeTest = (Slot, Fact, u32, u32);
+type RangeTest = (Slot, CellFact, u32, u32);
 
 fn range(condition: &Condition) -> Option<RangeTest> {
     match *condition {
@@ -179,7 +181,7 @@ fn ranges(parts: &[&Condition]) -> Option<Vec<RangeTest>> {
         same
     });
     let is_existence =
-        |range: &RangeTest| matches!(range, (_, Fact::Word, 0, high) if *high == MISSING - 1);
+        |range: &RangeTest| matches!(range, (_, CellFact::Word, 0, high) if *high == MISSING - 1);
     // Whether another test implies that this cell exists, by reading it or a deeper cell.
     let is_found = |slot: Slot| {
         ranges.iter().any(|other| {
@@ -187,7 +189,7 @@ fn ranges(parts: &[&Condition]) -> Option<Vec<RangeTest>> {
             beyond && other.2 != MISSING && !(other.0 == slot && is_existence(other))
         })
     };
-    let exists = |slot| is_found(slot) || ranges.contains(&(slot, Fact::Word, 0, MISSING - 1));
+    let exists = |slot| is_found(slot) || ranges.contains(&(slot, CellFact::Word, 0, MISSING - 1));
     if ranges.iter().any(|&(slot, _, low, high)| low > high || (low == MISSING && exists(slot))) {
         return None;
     }

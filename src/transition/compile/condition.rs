@@ -1,6 +1,6 @@
 //! A guard (a rule's condition) after unfolding: a Boolean formula over the parser's run-time tests.
 
-use crate::transition::machine::{Fact, MISSING, Slot, Test};
+use crate::transition::machine::{CellFact, MISSING, Slot, Test};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Condition {
@@ -20,11 +20,11 @@ impl From<bool> for Condition {
 
 impl Condition {
     /// The fact exists and is at least `low`.
-    pub(super) fn at_least(slot: Slot, fact: Fact, low: u32) -> Self {
+    pub(super) fn at_least(slot: Slot, fact: CellFact, low: u32) -> Self {
         Self::Test(Test::Within(slot, fact, low, MISSING - 1))
     }
 
-    pub(super) fn equals(slot: Slot, fact: Fact, value: u32) -> Self {
+    pub(super) fn equals(slot: Slot, fact: CellFact, value: u32) -> Self {
         Self::Test(Test::Within(slot, fact, value, value))
     }
 

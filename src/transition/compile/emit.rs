@@ -12,8 +12,8 @@ use crate::syntax::quote;
 use crate::template::{ABSENT, Attribute};
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{
-    Choice, Code, Fact, Guard, Instruction, MISSING, Machine, Slot, Test, TransitionRule, Value,
-    ValueId,
+    CellFact, Choice, Code, Guard, Instruction, MISSING, Machine, Slot, Test, TransitionRule,
+    Value, ValueId,
 };
 
 /// A stage of the rule compiler.
@@ -80,7 +80,7 @@ impl Grammar {
     }
 }
 
-impl Fact {
+impl CellFact {
     /// The fact of a cell, as in `s0.head`.
     fn describe(self, slot: Slot, labels: &Labels) -> String {
         match self {
@@ -206,7 +206,7 @@ impl<'p> Printer<'p> {
     fn value(&self, value: ValueId) -> String {
         match self.code.values[value as usize] {
             Value::Constant(number) => number.to_string(),
-            Value::Fact(slot, fact) => fact.describe(slot, self.labels),
+            Value::CellFact(slot, fact) => fact.describe(slot, self.labels),
             Value::Attribute(slot, fact, index) => {
                 let attribute = match &self.code.attributes[index] {
                     Attribute::Feature(name) => format!("feats[{name}]"),

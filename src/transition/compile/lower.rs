@@ -11,7 +11,7 @@ use crate::logic::{Arena, Fault};
 use crate::syntax::Span;
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{
-    Choice, Code, Fact, Guard, MISSING, Machine, Slot, Test, TransitionRule,
+    CellFact, Choice, Code, Guard, MISSING, Machine, Slot, Test, TransitionRule,
 };
 
 impl Machine {
@@ -34,7 +34,7 @@ impl Machine {
                 Test::Within(Slot::Stack(depth), _, _, high) if depth > root => {
                     Some(high == MISSING)
                 }
-                Test::Within(Slot::Stack(depth), Fact::Word, low, _) if depth == root => {
+                Test::Within(Slot::Stack(depth), CellFact::Word, low, _) if depth == root => {
                     Some(low == 0)
                 }
                 _ => None,
@@ -78,12 +78,12 @@ impl Machine {
         }
         let (arena, spent) = (Arena::default(), self.code.solver_steps);
         let mut unfolder = Unfolder::new(grammar, labels, &arena, &mut self.code);
-        let word = |&cell: &Slot| unfolder.unknown(Unknown::Word(cell, Fact::Word));
+        let word = |&cell: &Slot| unfolder.unknown(Unknown::Word(cell, CellFact::Word));
         let words: Vec<_> = cells.iter().map(word).collect();
         let holds = (unfolder.solver.unifier.spend(spent).map_err(Fault::from))
             .and_then(|()| unfolder.predicate(predicate, &words))
             .map_err(|fault| fault.diagnostic().render(grammar.sources()).to_string())?;
-        let exist = cells.iter().map(|&cell| Condition::at_least(cell, Fact::Word, 0));
+        let exist = cells.iter().map(|&cell| Condition::at_least(cell, CellFact::Word, 0));
         let condition = exist.fold(Condition::True, Condition::and).and(holds);
         unfolder.assembler.code.solver_steps = unfolder.solver.unifier.steps();
         Ok(unfolder.assembler.guard(&condition))

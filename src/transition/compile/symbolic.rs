@@ -10,7 +10,7 @@ use crate::logic::{
 };
 use crate::template::{ABSENT, Attribute};
 use crate::transition::grammar::{BUILTINS, BuiltinId, column, possible_labels};
-use crate::transition::machine::{Fact, MISSING, Slot, Test, Value};
+use crate::transition::machine::{CellFact, MISSING, Slot, Test, Value};
 
 /// The most operations in one computed value.
 const MAX_OPERATIONS: u32 = 64;
@@ -46,8 +46,8 @@ impl<'a> Unfolder<'a, '_> {
                 let name = self.solver.unifier.heap.text(first);
                 let unnamed = || too_far("a guard must name the cell that it reads");
                 let slot = name.and_then(|name| Slot::named(&name)).ok_or_else(unnamed)?;
-                let word = self.unknown(Unknown::Word(slot, Fact::Word));
-                rows.push((Condition::at_least(slot, Fact::Word, 0), vec![first, word]));
+                let word = self.unknown(Unknown::Word(slot, CellFact::Word));
+                rows.push((Condition::at_least(slot, CellFact::Word, 0), vec![first, word]));
             }
             BuiltinId::Mode => {
                 for (mode, number) in self.grammar.unguarded.modes.iter().zip(0..) {
@@ -75,7 +75,7 @@ impl<'a> Unfolder<'a, '_> {
                     Some(Unknown::Word(slot, fact)) if builtin.scope == Scope::Sentence => {
                         rows.push(self.about_word(builtin.name, arguments, slot, fact)?);
                     }
-                    Some(Unknown::Word(slot, Fact::Word)) => {
+                    Some(Unknown::Word(slot, CellFact::Word)) => {
                         rows = self.about_cell(asked, arguments, slot);
                     }
                     None if first == ROOT && !counts.contains(&asked) => {}
@@ -91,7 +91,7 @@ impl<'a> Unfolder<'a, '_> {
         name: &str,
         arguments: &[Term<'a>],
         slot: Slot,
-        fact: Fact,
+        fact: CellFact,
     ) -> Result<(Condition, Vec<Term<'a>>), Fault> {
         let (mut exists, mut row) = (Condition::at_least(slot, fact, 1), arguments.to_vec());
         let attribute = match *arguments {
@@ -115,23 +115,25 @@ impl<'a> Unfolder<'a, '_> {
 
     fn about_cell(&mut self, asked: BuiltinId, arguments: &[Term<'a>], slot: Slot) -> Rows<'a> {
         let count =
-            |fact| (Condition::True, Unknown::Number(Value::Fact(slot, fact), MAX_POSITION, 0));
+            |fact| (Condition::True, Unknown::Number(Value::CellFact(slot, fact), MAX_POSITION, 0));
         let (premise, value) = match asked {
-            BuiltinId::LeftCount => count(Fact::LeftCount),
-            BuiltinId::RightCount => count(Fact::RightCount),
+            BuiltinId::LeftCount => count(CellFact::LeftCount),
+            BuiltinId::RightCount => count(CellFact::RightCount),
             BuiltinId::Deprel => {
-                let labelled = Test::Within(slot, Fact::Label, 0, u32::from(NO_LABEL) - 1);
-                (Condition::Test(labelled), Unknown::Label(Value::Fact(slot, Fact::Label)))
+                let labelled = Test::Within(slot, CellFact::Label, 0, u32::from(NO_LABEL) - 1);
+                (Condition::Test(labelled), Unknown::Label(Value::CellFact(slot, CellFact::Label)))
             }
             BuiltinId::HasDependent => {
                 let heap = &mut self.solver.unifier.heap;
                 let rows = possible_labels(self.labels, arguments[1], heap).map(|label| {
                     let row = vec![arguments[0], heap.constant(self.labels.name(label))];
-                    (Condition::at_least(slot, Fact::HasDependent(label), 1), row)
+                    (Condition::at_least(slot, CellFact::HasDependent(label), 1), row)
                 });
                 return rows.collect();
             }
-            _ => (Condition::at_least(slot, Fact::Head, 0), Unknown::Word(slot, Fact::Head)),
+            _ => {
+                (Condition::at_least(slot, CellFact::Head, 0), Unknown::Word(slot, CellFact::Head))
+            }
         };
         vec![(premise, vec![arguments[0], self.unknown(value)])]
     }
@@ -205,14 +207,14 @@ impl<'a> Unfolder<'a, '_> {
             return Err(too_far("this reads too deep"));
         }
         let Some((first, rest)) = other.split() else {
-            let ends = Condition::equals(slot, Fact::Word, MISSING);
+            let ends = Condition::equals(slot, CellFact::Word, MISSING);
             return Ok(Condition::from(other == NIL).and(ends));
         };
-        let word = self.unknown(Unknown::Word(slot, Fact::Word));
+        let word = self.unknown(Unknown::Word(slot, CellFact::Word));
         let others = self.unknown(Unknown::Rest(slot.at(slot.depth() + 1)));
         let unifier = &mut self.solver.unifier;
         let unifies = unifier.unify(word, first)? && unifier.unify(others, rest)?;
-        Ok(Condition::from(unifies).and(Condition::at_least(slot, Fact::Word, 0)))
+        Ok(Condition::from(unifies).and(Condition::at_least(slot, CellFact::Word, 0)))
     }
 
     fn is(&mut self, value: Value, constant: i64) -> Condition {
@@ -240,7 +242,7 @@ impl<'a> Unfolder<'a, '_> {
     fn number(&self, term: Term<'a>) -> Result<(Value, i64, u32), Fault> {
         match self.meaning(term) {
             Some(Unknown::Number(value, bound, operations)) => Ok((value, bound, operations)),
-            Some(Unknown::Word(slot, fact)) => Ok((Value::Fact(slot, fact), MAX_POSITION, 0)),
+            Some(Unknown::Word(slot, fact)) => Ok((Value::CellFact(slot, fact), MAX_POSITION, 0)),
             Some(_) => Err(Fault::mistake("a guard can compute only with positions and counts")),
             None => self.solver.number(term).map(|n| (Value::Constant(n), n.saturating_abs(), 0)),
         }

@@ -9,18 +9,18 @@ use super::condition::Condition;
 use crate::corpus::Labels;
 use crate::logic::{Arena, Solver, Term};
 use crate::transition::grammar::Grammar;
-use crate::transition::machine::{Code, Fact, Slot, Value};
+use crate::transition::machine::{CellFact, Code, Slot, Value};
 
 const MAX_STEPS: usize = 20_000_000;
 
 /// A value that only the running parser will know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Unknown {
-    /// The position of the word in a slot ([`Fact::Word`]), or of that word's head ([`Fact::Head`]).
-    Word(Slot, Fact),
+    /// The position of the word in a slot ([`CellFact::Word`]), or of that word's head ([`CellFact::Head`]).
+    Word(Slot, CellFact),
     Label(Value),
     /// An attribute, as in [`Value::Attribute`].
-    Text(Slot, Fact, usize),
+    Text(Slot, CellFact, usize),
     /// A number, a bound on its absolute value, and how many operations compute it.
     Number(Value, i64, u32),
     /// The list of the words on the stack or in the buffer, from this slot on.

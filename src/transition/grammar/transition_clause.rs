@@ -147,7 +147,7 @@ impl<'n> TransitionClause<'n> {
             Ok((removed, put))
         };
         let (mut pop, mut push) = rewrite(sides[0], self.stack)?;
-        let (take, unread) = rewrite(sides[1], self.buffer)?;
+        let (take, put_back) = rewrite(sides[1], self.buffer)?;
         // Pop and push back one more cell, as `TransitionRule::push` requires.
         if pop > 0 && push.is_empty() {
             push.push(Slot::Stack(pop));

@@ -9,7 +9,7 @@ use crate::corpus::{Labels, NO_LABEL, Sentence};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
 use crate::template::Domain;
 use crate::transition::gold_tree::GoldTree;
-use crate::transition::machine::{Configuration, Fact, Machine, Slot};
+use crate::transition::machine::{CellFact, Configuration, Machine, Slot};
 
 /// The term for a position: the atom `root` for 0, and an integer for a word.
 pub(crate) fn word_term<'a>(position: u32) -> Term<'a> {
@@ -165,7 +165,7 @@ impl SentenceWorld<'_> {
             }
             _ => {
                 let is_left = asked == BuiltinId::LeftCount;
-                let side = if is_left { Fact::LeftCount } else { Fact::RightCount };
+                let side = if is_left { CellFact::LeftCount } else { CellFact::RightCount };
                 let count = |at| Term::Integer(current.fact(at, side).into());
                 rows.extend(first.flat_map(|at| [word_term(at), count(at)]));
             }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::action::Action;
 use super::rules::{Machine, TransitionRule};
-use super::view::{Fact, MISSING, Slot, View};
+use super::view::{CellFact, MISSING, Slot, View};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::tree::is_tree;
 use crate::corpus::{Label, NO_LABEL};
@@ -130,16 +130,16 @@ impl Configuration {
             .map(|&(dependent, label, _)| (dependent, label))
     }
 
-    pub(crate) fn fact(&self, word: u32, fact: Fact) -> u32 {
+    pub(crate) fn fact(&self, word: u32, fact: CellFact) -> u32 {
         let Some(&(left, right, _)) = self.records.get(word as usize) else { return MISSING };
         match fact {
-            Fact::Word => word,
-            Fact::Head => self.heads[word as usize],
-            Fact::Label if self.heads[word as usize] == NO_WORD => MISSING,
-            Fact::Label => self.labels[word as usize].into(),
-            Fact::LeftCount => left,
-            Fact::RightCount => right,
-            Fact::HasDependent(label) => self.dependents(word).any(|arc| arc.1 == label).into(),
+            CellFact::Word => word,
+            CellFact::Head => self.heads[word as usize],
+            CellFact::Label if self.heads[word as usize] == NO_WORD => MISSING,
+            CellFact::Label => self.labels[word as usize].into(),
+            CellFact::LeftCount => left,
+            CellFact::RightCount => right,
+            CellFact::HasDependent(label) => self.dependents(word).any(|arc| arc.1 == label).into(),
         }
     }
 
@@ -189,7 +189,7 @@ pub(crate) fn show_word(position: &u32) -> String {
 struct ConfigurationView<'a>(&'a Configuration, &'a Columns);
 
 impl View for ConfigurationView<'_> {
-    fn fact(&self, slot: Slot, fact: Fact) -> u32 {
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
         self.0.fact(self.0.word(slot), fact)
     }
 

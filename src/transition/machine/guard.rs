@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::view::{Fact, MISSING, Slot, View};
+use super::view::{CellFact, MISSING, Slot, View};
 use crate::logic::{Operator, Relation};
 use crate::template::Attribute;
 
@@ -23,9 +23,9 @@ pub(crate) type ValueId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Value {
     Constant(i64),
-    Fact(Slot, Fact),
+    CellFact(Slot, CellFact),
     /// An attribute, by its index in [`Code::attributes`], of the word in a slot or of that word's head.
-    Attribute(Slot, Fact, usize),
+    Attribute(Slot, CellFact, usize),
     Mode,
     LastRule,
     LastLabel,
@@ -34,14 +34,14 @@ pub(crate) enum Value {
 
 impl Value {
     pub(crate) fn is_label(self) -> bool {
-        matches!(self, Self::LastLabel | Self::Fact(_, Fact::Label))
+        matches!(self, Self::LastLabel | Self::CellFact(_, CellFact::Label))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Test {
     /// The fact lies between these bounds, inclusive. A rule's pattern needs only such tests.
-    Within(Slot, Fact, u32, u32),
+    Within(Slot, CellFact, u32, u32),
     Compare(Relation, ValueId, ValueId),
     /// Looks the value up in one of [`Code::switches`], and takes the jump found there in place of
     /// `yes`. The test fails if the value is not there.
@@ -67,7 +67,7 @@ pub(crate) struct Instruction {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reads {
     /// Sorted, and without repeats.
-    pub(crate) facts: Vec<(Slot, Fact)>,
+    pub(crate) facts: Vec<(Slot, CellFact)>,
     /// Whether they read the last action.
     pub(crate) last: bool,
 }
@@ -75,7 +75,7 @@ pub(crate) struct Reads {
 impl Reads {
     pub(crate) fn add_test(&mut self, test: Test, values: &[Value]) {
         match test {
-            Test::Within(slot, fact, ..) => self.add(Value::Fact(slot, fact), values),
+            Test::Within(slot, fact, ..) => self.add(Value::CellFact(slot, fact), values),
             Test::Compare(_, left, right) => self.add_each(&[left, right], values),
             Test::Switch(value, _) => self.add_each(&[value], values),
         }
@@ -90,7 +90,7 @@ impl Reads {
             Value::Constant(_) | Value::Mode => {}
             Value::LastRule | Value::LastLabel => self.last = true,
             Value::Apply(_, left, right) => self.add_each(&[left, right], values),
-            Value::Fact(slot, fact) | Value::Attribute(slot, fact, _) => {
+            Value::CellFact(slot, fact) | Value::Attribute(slot, fact, _) => {
                 if let Err(index) = self.facts.binary_search(&(slot, fact)) {
                     self.facts.insert(index, (slot, fact));
                 }
@@ -174,7 +174,7 @@ impl Code {
     fn reads_annotation(&self, test: Test) -> bool {
         let reads = |value: ValueId| match self.values[value as usize] {
             Value::Attribute(..) | Value::LastLabel => true,
-            Value::Fact(_, fact) => fact.is_about_labels(),
+            Value::CellFact(_, fact) => fact.is_about_labels(),
             _ => false,
         };
         match test {
@@ -218,7 +218,7 @@ impl Code {
     fn value(&self, value: ValueId, view: &impl View) -> i64 {
         i64::from(match self.values[value as usize] {
             Value::Constant(constant) => return constant,
-            Value::Fact(slot, fact) => view.fact(slot, fact),
+            Value::CellFact(slot, fact) => view.fact(slot, fact),
             Value::Attribute(slot, fact, index) => view.attribute(view.fact(slot, fact), index),
             Value::Mode => view.mode().into(),
             Value::LastRule => view.last().map_or(MISSING, |action| action.rule.into()),

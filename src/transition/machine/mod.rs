@@ -10,4 +10,4 @@ pub(crate) use action::{Action, RuleName};
 pub(crate) use configuration::{Configuration, NO_INDEX, show_word};
 pub(crate) use guard::{Code, Guard, Instruction, Switch, Test, Value, ValueId};
 pub(crate) use rules::{Choice, Machine, TransitionRule};
-pub(crate) use view::{Fact, MISSING, Slot, View};
+pub(crate) use view::{CellFact, MISSING, Slot, View};

@@ -2,11 +2,11 @@
 
 use super::action::{Action, RuleName};
 use super::guard::{Code, Guard, Reads};
-use super::view::{Fact, Slot, View};
+use super::view::{CellFact, Slot, View};
 use crate::corpus::{Label, Labels, Sentence};
 use crate::template::{Attribute, Columns};
 
-/// A rule pops `pop` stack cells and takes `take` buffer cells, then puts `push` on the stack and `unread`
+/// A rule pops `pop` stack cells and takes `take` buffer cells, then puts `push` on the stack and `put_back`
 /// back into the buffer. Cells are named by their slots before the rule, and none is put back twice.
 #[derive(Clone, Debug)]
 pub(crate) struct TransitionRule {
@@ -70,8 +70,8 @@ impl Machine {
         &self.code.attributes
     }
 
-    /// All that guards read of cells. To test that a cell exists is to read its [`Fact::Word`].
-    pub(crate) fn reads(&self) -> &[(Slot, Fact)] {
+    /// All that guards read of cells. To test that a cell exists is to read its [`CellFact::Word`].
+    pub(crate) fn reads(&self) -> &[(Slot, CellFact)] {
         &self.code.reads.facts
     }
 
@@ -80,7 +80,7 @@ impl Machine {
     }
 
     /// What one guard reads of cells, and whether it reads the last action.
-    pub(crate) fn reads_of(&self, guard: Guard) -> (Vec<(Slot, Fact)>, bool) {
+    pub(crate) fn reads_of(&self, guard: Guard) -> (Vec<(Slot, CellFact)>, bool) {
         let (mut reads, (instructions, _)) = (Reads::default(), self.code.reach(guard, |_| None));
         instructions.iter().for_each(|reached| reads.add_test(reached.test, &self.code.values));
         (reads.facts, reads.last)

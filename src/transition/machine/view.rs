@@ -59,7 +59,7 @@ impl fmt::Display for Slot {
 
 /// What a cell, which is a word on the stack or in the buffer, records about its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Fact {
+pub(crate) enum CellFact {
     /// The word's position; the root's is 0.
     Word,
     /// The position of its head; [`MISSING`] while it has none.
@@ -72,7 +72,7 @@ pub(crate) enum Fact {
     HasDependent(Label),
 }
 
-impl Fact {
+impl CellFact {
     /// Whether it depends on the labels of arcs, and not only on which words they join.
     pub(crate) fn is_about_labels(self) -> bool {
         matches!(self, Self::Label | Self::HasDependent(_))
@@ -82,7 +82,7 @@ impl Fact {
 /// A configuration, as guards see it.
 pub(crate) trait View {
     /// [`MISSING`] if there is no such cell.
-    fn fact(&self, slot: Slot, fact: Fact) -> u32;
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32;
     /// `word` is a position, and `attribute` is an index into the attributes of the machine.
     fn attribute(&self, word: u32, attribute: usize) -> u32;
     fn mode(&self) -> u8;

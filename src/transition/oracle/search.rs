@@ -16,7 +16,7 @@ use crate::hash;
 use crate::template::Columns;
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{
-    Action, Configuration, Fact, MISSING, NO_INDEX, Slot, TransitionRule, View,
+    Action, CellFact, Configuration, MISSING, NO_INDEX, Slot, TransitionRule, View,
 };
 
 const FIRST_WIDTH: usize = 16;
@@ -309,7 +309,7 @@ impl<'s> DerivationSearch<'s> {
     }
 
     fn free_arc(&self, head: u32, dependent: u32) -> u64 {
-        let is_read = self.oracle.machine.reads().iter().any(|&(_, fact)| fact != Fact::Word);
+        let is_read = self.oracle.machine.reads().iter().any(|&(_, fact)| fact != CellFact::Word);
         if is_read { hash::combine(hash::mix(head.into()), dependent.into()) } else { 0 }
     }
 
@@ -351,17 +351,17 @@ fn stacked(cell: Cell, below: u32, cells: &[Cell]) -> Cell {
 struct StateView<'s>(&'s DerivationSearch<'s>, &'s SearchState);
 
 impl View for StateView<'_> {
-    fn fact(&self, slot: Slot, fact: Fact) -> u32 {
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
         let cell = self.0.cell(self.1, slot);
         match fact {
             _ if cell.word == NO_WORD => MISSING,
-            Fact::Word => cell.word,
-            Fact::Head | Fact::Label if cell.label == NO_LABEL => MISSING,
-            Fact::Head => cell.head,
-            Fact::Label => cell.label.into(),
-            Fact::LeftCount => cell.left,
-            Fact::RightCount => cell.right,
-            Fact::HasDependent(label) => {
+            CellFact::Word => cell.word,
+            CellFact::Head | CellFact::Label if cell.label == NO_LABEL => MISSING,
+            CellFact::Head => cell.head,
+            CellFact::Label => cell.label.into(),
+            CellFact::LeftCount => cell.left,
+            CellFact::RightCount => cell.right,
+            CellFact::HasDependent(label) => {
                 let arc = |index: u32| self.0.dependents.get(index as usize);
                 let mut arcs = std::iter::successors(arc(cell.newest), |newer| arc(newer.1));
                 arcs.any(|arc| arc.0 == label).into()

@@ -9,7 +9,7 @@ use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{NO_LABEL, Sentence};
 use crate::logic::{Arena, Solver, Term};
 use crate::random::Random;
-use crate::transition::machine::{Action, Fact, Slot, TransitionRule, View};
+use crate::transition::machine::{Action, CellFact, Slot, TransitionRule, View};
 use crate::transition::{Configuration, solver_actions};
 
 /// Bodies for `forbid`, which between them use all that a guard can.
@@ -109,7 +109,8 @@ fn invariant_2_holds_for_every_kind_of_guard() {
 
 #[test]
 fn guards_look_beneath_the_root_only_if_it_can_rise() {
-    let looks = |system: &System| system.machine.reads().contains(&(Slot::Stack(2), Fact::Word));
+    let looks =
+        |system: &System| system.machine.reads().contains(&(Slot::Stack(2), CellFact::Word));
     assert!(!["arc-standard", "arc-hybrid", "swap"].map(shipped).iter().any(looks));
     for rule in [
         "[A,B|S], Bs --> [B,A|S], Bs",
@@ -138,7 +139,7 @@ fn rules_move_only_the_cells_they_change() {
     assert_eq!(shape(4), ("unshift", 2, 0, vec![s1], vec![s0], false));
     assert_eq!(shape(6), ("noop", 0, 0, vec![], vec![], true));
     assert_eq!((machine.focus, machine.reads_last()), ((s0, b0), false));
-    assert!(machine.reads().contains(&(s0, Fact::Head)));
+    assert!(machine.reads().contains(&(s0, CellFact::Head)));
 }
 
 #[test]
@@ -205,7 +206,7 @@ fn mistakes_are_shown_on_their_line() {
 fn the_work_of_a_guard_does_not_grow_with_its_facts() {
     struct Counting<'c, V>(V, &'c Cell<usize>);
     impl<V: View> View for Counting<'_, V> {
-        fn fact(&self, slot: Slot, fact: Fact) -> u32 {
+        fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
             self.0.fact(slot, fact)
         }
         fn attribute(&self, word: u32, attribute: usize) -> u32 {

@@ -8,13 +8,13 @@ use crate::corpus::{Label, Labels, NO_LABEL};
 use crate::error::{Error, Result};
 use crate::syntax::Sources;
 use crate::template::{Attribute, Constants, Plan};
-use crate::transition::{Action, Choice, Fact, Grammar, Machine, Oracle, Slot, TransitionRule};
+use crate::transition::{Action, CellFact, Choice, Grammar, Machine, Oracle, Slot, TransitionRule};
 
 /// The action that a final item takes while others go on. It stands for any padding rule.
 pub(crate) const PAD: Action = Action { rule: u8::MAX, label: NO_LABEL };
 
 /// A rule without a label. It removes `pop` stack cells and `take` buffer cells, then puts `push` (top
-/// first) on the stack and `unread` (front first) back in the buffer. Cells are window indices.
+/// first) on the stack and `put_back` (front first) back in the buffer. Cells are window indices.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Move {
     /// A rule that would push nothing pops one more cell and pushes it back, so that every item has a
@@ -73,7 +73,7 @@ pub(crate) struct Engine {
     /// For each attribute that guards read, its index in `attributes`.
     pub(crate) guard_columns: Vec<usize>,
     /// The field of each fact that guards read, other than a cell's word.
-    pub(crate) guard_fields: Vec<(Fact, usize)>,
+    pub(crate) guard_fields: Vec<(CellFact, usize)>,
     /// How many buffer cells are read.
     pub(crate) buffer_depth: usize,
     /// The bits of the last action's [`action_code`] that templates or guards read.
@@ -87,14 +87,14 @@ pub(crate) fn action_code(action: Action) -> u32 {
 }
 
 /// The field of a cell's record that holds what guards call `fact`.
-pub(crate) fn field_of_fact(fact: Fact) -> (&'static [Hop], Property) {
+pub(crate) fn field_of_fact(fact: CellFact) -> (&'static [Hop], Property) {
     match fact {
-        Fact::Word => (&[], Property::Word),
-        Fact::Head => (&[Hop::Head], Property::Word),
-        Fact::Label => (&[], Property::Label),
-        Fact::LeftCount => (&[], Property::Count(Side::Left)),
-        Fact::RightCount => (&[], Property::Count(Side::Right)),
-        Fact::HasDependent(label) => (&[], Property::Has(label)),
+        CellFact::Word => (&[], Property::Word),
+        CellFact::Head => (&[Hop::Head], Property::Word),
+        CellFact::Label => (&[], Property::Label),
+        CellFact::LeftCount => (&[], Property::Count(Side::Left)),
+        CellFact::RightCount => (&[], Property::Count(Side::Right)),
+        CellFact::HasDependent(label) => (&[], Property::Has(label)),
     }
 }
 
@@ -125,9 +125,9 @@ impl Engine {
         for rule in &resolver.machine.rules {
             let taken = (0..rule.take).map(Slot::Buffer);
             let joined = rule.arc.into_iter().flat_map(|(head, dependent)| [head, dependent]);
-            reads.extend(taken.chain(joined).map(|slot| (slot, Fact::Word)));
+            reads.extend(taken.chain(joined).map(|slot| (slot, CellFact::Word)));
         }
-        let is_too_deep = |(slot, _): &(Slot, Fact)| usize::from(slot.depth()) >= WINDOW;
+        let is_too_deep = |(slot, _): &(Slot, CellFact)| usize::from(slot.depth()) >= WINDOW;
         if reads.iter().any(is_too_deep) || moves.iter().any(|rule| rule.pop > WINDOW) {
             let name = grammar.sources().name(0);
             return Err(Error::program(format!("{name}: a rule reaches past {WINDOW} cells")));

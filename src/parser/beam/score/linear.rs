@@ -27,7 +27,7 @@ pub(crate) fn rule_key(rule: u8) -> u64 {
 
 #[derive(Default)]
 struct ScoreTable {
-    tags: Vec<u64>,
+    cache_keys: Vec<u64>,
     rows: Vec<i32>,
 }
 
@@ -69,7 +69,8 @@ impl<W: Weights> LinearScorer<'_, W> {
         let Tabulation { tables, keys, missed, generation, lookups, hits } = &mut *self.tabulation;
         let (table, lanes) = (&mut tables[scope], scores.len());
         if table.rows.len() != TABLE_ROWS * lanes {
-            *table = ScoreTable { tags: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
+            *table =
+                ScoreTable { cache_keys: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
         }
         let (source, weights) = (item.atom_reader(), &self.weights[scope]);
         keys.clear();
@@ -86,7 +87,7 @@ impl<W: Weights> LinearScorer<'_, W> {
             let tag =
                 hash::combine(identity, (*generation ^ key_offset).wrapping_add(index as u64));
             let slot = tag as usize % TABLE_ROWS;
-            if table.tags[slot] == tag {
+            if table.cache_keys[slot] == tag {
                 add_row(&table.rows[slot * lanes..][..lanes], scores);
             } else {
                 let new_keys = bundle.extractor.append(&source, keys);
@@ -104,7 +105,7 @@ impl<W: Weights> LinearScorer<'_, W> {
         for &(tag, end) in &*missed {
             let slot = tag as usize % TABLE_ROWS;
             let row = &mut table.rows[slot * lanes..][..lanes];
-            table.tags[slot] = tag;
+            table.cache_keys[slot] = tag;
             row.fill(0);
             weights.add_located(&keys.all()[start..end], row);
             add_row(row, scores);

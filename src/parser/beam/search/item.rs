@@ -9,7 +9,7 @@ use crate::parser::beam::compile::{
     Atom, CellField, Engine, PAD, Prediction, WINDOW, WordAddress, action_code, window_index,
 };
 use crate::template::{ABSENT, Valuation};
-use crate::transition::{Action, Fact, MISSING, Slot, View};
+use crate::transition::{Action, CellFact, MISSING, Slot, View};
 
 /// Scores the transitions of items. A transition scores as its move, less what its label trails the best
 /// label by. Merging is exact only if move and label scores depend on nothing but the item's signature.
@@ -125,9 +125,9 @@ impl<'a> Item<'a> {
 
 impl View for Item<'_> {
     #[inline(always)]
-    fn fact(&self, slot: Slot, fact: Fact) -> u32 {
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
         let cell = self.state.window[window_index(slot) % (2 * WINDOW)];
-        let value = if fact == Fact::Word {
+        let value = if fact == CellFact::Word {
             self.cells.word(cell)
         } else {
             let field = self.engine.guard_fields.iter().find(|(other, _)| *other == fact);

@@ -202,8 +202,9 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
         trained.perceptrons.iter_mut().for_each(Perceptron::tick);
     }
     let weights = trained.perceptrons.map(|part| part.freeze(2.0, 0.0));
-    let (pruning, calibration) = (Settings::default().pruning(), Default::default());
-    Parser { engine, bundles, weights, pruning, calibration }
+    let (search_settings, calibration) =
+        (Settings::default().search_settings(), Default::default());
+    Parser { engine, bundles, weights, search_settings, calibration }
 }
 
 /// Parses random words into a tree, and says whether the search's arcs had to be repaired for that.

@@ -13,7 +13,7 @@ use crate::neural::ActionWords;
 use crate::parser::beam::compile::{Engine, PAD};
 use crate::parser::beam::score::{Constrained, GivenArcs};
 use crate::parser::beam::search::{Bounds, ItemScorer, NodeId, Search};
-use crate::parser::beam::settings::{Pruning, Settings, Update};
+use crate::parser::beam::settings::{SearchSettings, Settings, Update};
 use crate::progress::Observer;
 use crate::transition::Action;
 
@@ -37,8 +37,12 @@ impl Learner<'_> {
 
     fn bounds(&self) -> Bounds {
         let network_weight = self.weights.network_weight;
-        let pruning = Pruning { network_weight, label_threshold: 0.0, ..self.settings.pruning() };
-        pruning.bounds(UNIT as f32 * self.settings.slack)
+        let search_settings = SearchSettings {
+            network_weight,
+            label_threshold: 0.0,
+            ..self.settings.search_settings()
+        };
+        search_settings.bounds(UNIT as f32 * self.settings.slack)
     }
 
     pub(super) fn margin(&self) -> i32 {

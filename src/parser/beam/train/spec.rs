@@ -13,7 +13,7 @@ use crate::parser::beam::compile::{Engine, LABELS, MOVES, NetworkInputs};
 use crate::parser::beam::parser::Parser;
 use crate::parser::beam::score::{BeamWeights, Bundles};
 use crate::parser::beam::search::Search;
-use crate::parser::beam::settings::{Pruning, Settings};
+use crate::parser::beam::settings::{SearchSettings, Settings};
 use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::random::Random;
 use crate::syntax::Sources;
@@ -99,10 +99,11 @@ impl BeamSpec<'_> {
         let on_dev = network.parser_outputs(context.dev, context)?;
         let mut parser = training.run(&untrained, &on_dev)?;
         if !context.dev.is_empty() {
-            parser.pruning.network_weight = choose_network_weight(context.observer, |weight| {
-                parser.pruning.network_weight = weight;
-                parser.dev_las(context, &on_dev)
-            })?;
+            parser.search_settings.network_weight =
+                choose_network_weight(context.observer, |weight| {
+                    parser.search_settings.network_weight = weight;
+                    parser.dev_las(context, &on_dev)
+                })?;
         }
         Ok((parser, Some(network)))
     }
@@ -115,7 +116,7 @@ impl BeamSpec<'_> {
         Ok(Parser {
             bundles: Bundles::new(&engine),
             weights: freeze(&engine.class_counts().map(Perceptron::new), 0.0),
-            pruning: Pruning { network_weight, ..self.settings.pruning() },
+            search_settings: SearchSettings { network_weight, ..self.settings.search_settings() },
             calibration: Default::default(),
             engine,
         })

@@ -70,12 +70,12 @@ impl Splitter {
 
     /// The indices, from 0, of the words that start a sentence. Index 0 itself is left out.
     ///
-    /// `end_odds` has the tokenizer's log-odds that a sentence ends after each word, or `None`
+    /// `end_log_odds` has the tokenizer's log-odds that a sentence ends after each word, or `None`
     /// where none can end.
     pub(crate) fn starts(
         &self,
         passage: &Sentence,
-        end_odds: &[Option<f32>],
+        end_log_odds: &[Option<f32>],
         request: &Request,
         worker: &mut Worker,
     ) -> Result<Vec<usize>> {
@@ -103,7 +103,7 @@ impl Splitter {
             end.map_or(0.0, |margin| odds(margin).exp())
         };
         // `priors[i]` is the odds, not the log-odds, of a boundary before the word at index `i`.
-        let mut priors: Vec<_> = [1.0].into_iter().chain(end_odds.iter().map(prior)).collect();
+        let mut priors: Vec<_> = [1.0].into_iter().chain(end_log_odds.iter().map(prior)).collect();
         priors[words] = 1.0;
         let probabilities = boundaries(&arcs, &roots, &priors);
         Ok((1..words).filter(|&place| probabilities[place] > THRESHOLD).collect())
