@@ -19,7 +19,7 @@ pub(crate) struct NetworkInputs {
     pub(crate) no_lstm: bool,
     /// Whether no template is left for the perceptron.
     pub(crate) is_alone: bool,
-    /// Whether templates read a [`Prediction`].
+    /// Whether templates read a prediction of the network, such as `paction`.
     pub(crate) is_read_by_templates: bool,
 }
 
