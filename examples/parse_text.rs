@@ -16,7 +16,7 @@ fn main() -> dyparse::Result<()> {
             let bytes = word.byte_span().expect("words of raw text have spans");
             let head = match word.head() {
                 Some(id @ 1..) => sentence.words()[id - 1].form(),
-                _ => "the root",
+                _ => "the sentence",
             };
             let confidence = word.confidence().unwrap_or_default();
             println!(

@@ -22,6 +22,6 @@ fn main() -> dyparse::Result<()> {
         |rendered| writer.write_rendered(&rendered),
     )?;
     writer.finish()?;
-    eprintln!("{} sentences, {} words", summary.sentences, summary.words);
+    eprintln!("sentences: {}, words: {}", summary.sentences, summary.words);
     Ok(())
 }

@@ -91,7 +91,7 @@ fn open_raw<'a>(
     let (is_conllu, input) = detect_conllu(input, name)?;
     if is_conllu {
         return Err(Error::Format(format!(
-            "{name} looks like CoNLL-U, not raw text, so its format must be `conllu`"
+            "{name} looks like CoNLL-U, not raw text, and needs the format `conllu`"
         )));
     }
     let Some(tokenizer) = &steps.tokenizer else {

@@ -94,7 +94,7 @@ fn message(error: &anyhow::Error) -> String {
              model from a treebank."
         ),
         Some(Error::Option { name, problem }) => format!("--{} {problem}", name.replace('_', "-")),
-        Some(Error::Format(_)) => format!("{error:#}; name the format with `--input`"),
+        Some(Error::Format(_)) => format!("{error:#}; choose it with `--input`"),
         Some(Error::Input { message, .. }) if message.ends_with(ALLOW_ROOTS) => {
             format!("{error:#} with --multiple-roots-okay")
         }

@@ -109,7 +109,9 @@ impl<'a> TrainingPlan<'a> {
             }
             _ => {
                 let needed = if from_mst.is_some() { "mst" } else { "beam" };
-                Err(Error::Invalid(format!("the model to start from needs the `backend` {needed}")))
+                Err(Error::Invalid(format!(
+                    "the model to start from has the {needed} back end, so `backend` must be `{needed}`"
+                )))
             }
         }
     }
