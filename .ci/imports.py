@@ -15,8 +15,10 @@ from pathlib import Path
 Module = tuple[str, ...]
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-COMMENT_OR_STRING = re.compile(r"""'(?:\\.|[^'\\])'|//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*\"""", re.S)
-TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub\S* )?mod \w+ \{.*", re.S)
+COMMENT_OR_STRING = re.compile(
+    r"""'(?:\\.|[^'\\])'|//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*\"""", re.DOTALL
+)
+TESTS = re.compile(r"#\[cfg\(test\)\]\s*(?:pub\S* )?mod \w+ \{.*", re.DOTALL)
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 PATH = re.compile(r"(?<![\w:])[a-z_]\w*(?:::\w+)+")
 
@@ -89,7 +91,9 @@ class Crate:
                     depth = next(i for i, (a, b) in enumerate(zip(*ends, strict=False)) if a != b)
                     graphs[module[:depth]][ends[0][depth]].add(ends[1][depth])
         for folder, graph in graphs.items():
-            yield from ((folder, "import circle: " + " -> ".join(names)) for names in circles(graph))
+            yield from (
+                (folder, "import circle: " + " -> ".join(names)) for names in circles(graph)
+            )
 
 
 def circles(graph: dict[str, set[str]]) -> Iterator[list[str]]:
