@@ -132,7 +132,7 @@ def test_pipe_yields_all_before_a_fault(nlp, fault):
         ({"beam": "2"}, TypeError, "`beam`"),
         ({"only": "parser"}, TypeError, "`only`"),
         ({"beam": -1}, dyparse.Error, "`beam`"),
-        ({"beam": 0}, dyparse.Error, "beam must be"),
+        ({"beam": 0}, dyparse.Error, "`beam` must be"),
         ({"only": ["ner"]}, dyparse.Error, "`ner`"),
         ({"threads": 0}, dyparse.Error, "threads"),
     ],
