@@ -80,7 +80,7 @@ pub(super) fn split(
     if let Some(step) = &pipeline.steps.tagger {
         step.tag(&mut tagged, true, &mut worker.tagger);
     }
-    let request = Request::new(clusters, observer);
+    let request = Request::new(clusters, None, observer);
     let starts = splitter.starts(&tagged, &passage.end_log_odds, &request, &mut worker.splitter)?;
     Ok(passage.split(&starts))
 }

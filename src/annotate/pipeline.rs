@@ -131,7 +131,7 @@ impl Pipeline {
 
     /// Fails if the parser had no usable tag for most of the words that `findings` are about.
     pub(super) fn check_tags(&self, findings: &Findings) -> Result<()> {
-        findings.check_tags(self.steps.parsers.iter().find_map(|step| step.tagset.as_ref()))
+        findings.check_tags(self.steps.parsers.iter().find_map(|step| step.tagset.as_deref()))
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) struct ParserStep {
     pub(super) parser: Arc<Parser>,
     pub(super) clusters: Arc<Clusters>,
     pub(super) network: Option<Arc<Network>>,
-    pub(super) tagset: Option<Tagset>,
+    pub(super) tagset: Option<Arc<Tagset>>,
     /// The tagger that replaces tags which the parser does not know: its own model's, or else the first.
     pub(super) fallback_tagger: Option<TaggerStep>,
     /// Whether the tagger that runs is from the parser's model, so that the parser knows its tags.
@@ -82,7 +82,7 @@ impl Steps {
                 clusters: parts.clusters.clone(),
                 network: parts.parser_network.clone(),
                 tagset: parts.tagset.clone(),
-                fallback_tagger: TaggerStep::of(parts).or(first_tagger.clone()),
+                fallback_tagger: TaggerStep::of(parts).or_else(|| first_tagger.clone()),
                 knows_tagger,
                 shares_network: knows_tagger && parts.tagger_network.is_none(),
             })

@@ -35,4 +35,5 @@ pub(crate) use formats::{detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;
+pub(crate) use sentence::count_words;
 pub use sentence::{Multiword, Sentence, Word};

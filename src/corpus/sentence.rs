@@ -180,6 +180,11 @@ pub struct Sentence {
     pub(crate) treebank: u32,
 }
 
+/// The number of words in all of `sentences`.
+pub(crate) fn count_words(sentences: &[Sentence]) -> usize {
+    sentences.iter().map(|sentence| sentence.words.len()).sum()
+}
+
 impl Sentence {
     /// A sentence of words that have forms and nothing else.
     pub fn from_forms<S: AsRef<str>>(forms: impl IntoIterator<Item = S>) -> Self {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::corpus::Sentence;
+use crate::corpus::{Sentence, count_words};
 use crate::random::Random;
 
 /// In place of a dev file, folds are held out until they have this many words together.
@@ -36,8 +36,7 @@ impl Fold {
     /// Random folds that stand in for a dev file: as many as it takes to hold out enough words. A
     /// treebank of one sentence has none.
     pub(crate) fn for_dev(treebank: &[Sentence], seed: u64) -> Vec<Self> {
-        let (sentences, words) =
-            (treebank.len(), treebank.iter().flat_map(Sentence::words).count());
+        let (sentences, words) = (treebank.len(), count_words(treebank));
         let folds = (words / WANTED_WORDS).clamp(*FOLDS.start(), *FOLDS.end());
         let folds = folds.max(sentences.div_ceil(MAX_SENTENCES)).min(sentences);
         let run = if sentences >= 2 * RUN * folds { RUN } else { 1 };

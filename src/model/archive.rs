@@ -72,7 +72,7 @@ fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
         ("joint", parts.splitter.as_deref().map(Store::to_bytes)),
         ("beam", parser.and_then(Parser::as_beam).map(Store::to_bytes)),
         ("mst", parser.and_then(Parser::as_mst).map(Store::to_bytes)),
-        ("tagset", parts.tagset.as_ref().map(Store::to_bytes)),
+        ("tagset", parts.tagset.as_deref().map(Store::to_bytes)),
         ("network", parts.parser_network.as_deref().map(Store::to_bytes)),
         ("reviser", parts.neural_tagger.as_ref().map(neural_tagger)),
     ];
@@ -116,7 +116,7 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     }
     if parts.tagset.is_none() && parts.parser.is_some() {
         // Format 1 does not record the parser's tags, but they came from the tagger.
-        parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger);
+        parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger).map(Arc::new);
     }
     // Nothing uses the copies of the sources. They are read so that their checksums reveal any damage.
     let copies = zip.file_names().flatten().filter(|name| name.starts_with("sources/"));
@@ -145,7 +145,7 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
         "mst" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Mst(Box::new(Store::from_bytes(bytes)?)).into());
         }
-        "tagset" if parts.tagset.is_none() => parts.tagset = Some(Store::from_bytes(bytes)?),
+        "tagset" if parts.tagset.is_none() => parts.tagset = Some(shared(bytes)?),
         "network" if parts.parser_network.is_none() => parts.parser_network = Some(shared(bytes)?),
         "reviser" if parts.neural_tagger.is_none() => {
             let stored::NeuralTagger { rules, network } = stored::decode(bytes)?;

@@ -32,7 +32,7 @@ pub(crate) struct Parts {
     pub(crate) parser_network: Option<Arc<Network>>,
     /// The tags that the parser was trained on. They are unknown for a parser of format 1 that has
     /// no tagger.
-    pub(crate) tagset: Option<Tagset>,
+    pub(crate) tagset: Option<Arc<Tagset>>,
     /// A note for the output, if the model was chosen for a language that has none. It is not stored.
     pub(crate) back_off: Option<String>,
     /// The idle per-thread buffers, which all annotators of this model share.

@@ -7,7 +7,7 @@ use super::encoder::EncoderShape;
 use super::network::NetworkShape;
 use super::training::Training;
 use super::{ActionShape, Network, NetworkOutput, Settings, Task};
-use crate::corpus::Sentence;
+use crate::corpus::{Sentence, count_words};
 use crate::error::Result;
 use crate::learn::{DevScore, Fold, TrainContext};
 
@@ -48,7 +48,7 @@ pub(crate) struct NetworkSpec<'a> {
 
 impl NetworkSpec<'_> {
     pub(crate) fn epochs(&self, context: &TrainContext) -> usize {
-        self.settings.epochs(words(context))
+        self.settings.epochs(count_words(context.train))
     }
 
     /// Trains on all the training sentences. If there are dev sentences, `dev` chooses the epoch.
@@ -84,7 +84,7 @@ impl NetworkSpec<'_> {
     }
 
     fn training<'a>(&self, step: &'a str, context: &TrainContext<'a>) -> Training<'a, Network> {
-        let schedule = self.settings.schedule(words(context), context.seed);
+        let schedule = self.settings.schedule(count_words(context.train), context.seed);
         Training { schedule, step, observer: context.observer, dev: None }
     }
 
@@ -131,8 +131,4 @@ impl Network {
         };
         sentences.par_iter().map(output).collect()
     }
-}
-
-fn words(context: &TrainContext) -> usize {
-    context.train.iter().map(|sentence| sentence.words.len()).sum()
 }

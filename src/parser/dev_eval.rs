@@ -25,10 +25,7 @@ pub(super) fn dev_las<W: Default>(
         gold.head == parsed.head && (gold.deprel == "_" || same_relation(gold, parsed))
     };
     let count = |worker: &mut W, (index, gold): (usize, &Sentence)| -> Result<(usize, usize)> {
-        let request = Request {
-            network: network.get(index),
-            ..Request::new(context.clusters, context.observer)
-        };
+        let request = Request::new(context.clusters, network.get(index), context.observer);
         let mut parsed = gold.clone();
         parse(index, &mut parsed, &request, worker)?;
         let pairs = gold.words.iter().zip(&parsed.words).filter(|(gold, _)| gold.head.is_some());

@@ -20,14 +20,18 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// A request for a new tree, with the parser's settings and without a network.
-    pub(crate) fn new(clusters: &'a Clusters, observer: &'a dyn Observer) -> Self {
+    /// A request for a new tree, with the settings that the parser was trained with.
+    pub(crate) fn new(
+        clusters: &'a Clusters,
+        network: Option<&'a NetworkOutput>,
+        observer: &'a dyn Observer,
+    ) -> Self {
         let (width, threshold, merge) = (None, None, None);
-        Self { clusters, network: None, keep_arcs: false, width, threshold, merge, observer }
+        Self { clusters, network, keep_arcs: false, width, threshold, merge, observer }
     }
 
     #[cfg(test)]
     pub(crate) fn plain() -> Self {
-        Self::new(Clusters::none(), &crate::progress::Silent)
+        Self::new(Clusters::none(), None, &crate::progress::Silent)
     }
 }

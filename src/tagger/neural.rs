@@ -7,7 +7,7 @@ use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelI
 use super::annotate::Worker;
 use super::inventory::{EditRule, RuleId, Spelling, TagId, Tags};
 use super::trained::Tagger;
-use crate::corpus::{Sentence, Word};
+use crate::corpus::{Sentence, Word, count_words};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::Clusters;
@@ -124,7 +124,7 @@ impl NeuralTagger {
             let words = gold.words.iter().enumerate();
             Ok(words.filter(|&(index, word)| found(index).agrees_with(word)).count())
         });
-        let words: usize = gold.iter().map(|sentence| sentence.words.len()).sum();
+        let words = count_words(gold);
         Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
     }
 

@@ -186,7 +186,7 @@ fn check_kept_tags(from: &Parts, steps: &[Step], train: &[Sentence]) -> Result<(
         [true, false] => (Step::Parser, from.tagset.clone()),
         // A parser that goes on from an earlier one still knows the tags of the kept tagger.
         [false, true] if from.parser.is_none() => {
-            (Step::Tagger, from.tagger.as_ref().map(Tagset::of_tagger))
+            (Step::Tagger, from.tagger.as_ref().map(Tagset::of_tagger).map(Into::into))
         }
         _ => return Ok(()),
     };

@@ -121,7 +121,8 @@ impl Training<'_> {
             // A neural tagger that stays keeps the network that it shared with the earlier parser.
             parts.tagger_network = parts.network(Step::Tagger).cloned();
             (parts.parser, parts.parser_network) = (Some(parser.into()), network.map(Arc::new));
-            parts.tagset = Some(Tagset::of(tagged.train).with(parts.tagset.take()));
+            let earlier = parts.tagset.take().map(Arc::unwrap_or_clone);
+            parts.tagset = Some(Tagset::of(tagged.train).with(earlier).into());
         }
         if let Some(tagger) = neural_tagger {
             parts.tagger_network = None;

@@ -7,7 +7,7 @@ use super::vectors::vectors;
 use super::{TrainingPlan, Treebanks, data};
 use crate::annotate::thread_count;
 use crate::config::{Config, Step};
-use crate::corpus::Sentence;
+use crate::corpus::{Sentence, count_words};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::{Clusters, Lexicon};
@@ -146,7 +146,7 @@ fn record(config: &Config, train: &[Sentence], plan: &TrainingPlan) -> Result<Tr
         language: language.map(str::to_owned),
         seed: config.seed,
         sentences: train.len(),
-        words: data::words(train).count(),
+        words: count_words(train),
         settings: config.redacted().to_toml()?,
     })
 }

@@ -11,7 +11,7 @@ use super::journal::Journal;
 use super::space::{self, Dimension};
 use super::{Trial, Tuning, fingerprint};
 use crate::config::{Config, Step};
-use crate::corpus::{Metric, Sentence};
+use crate::corpus::{Metric, Sentence, count_words};
 use crate::error::{Error, Result};
 use crate::learn::Fold;
 use crate::model::Model;
@@ -192,7 +192,7 @@ impl Tuner {
                 .train(observer)?;
             groups_in_use.extend(model.0.parser.iter().flat_map(|parser| parser.groups_in_use()));
             let (score, quickest) = score_and_time(&model, &held)?;
-            let count = held.iter().flat_map(Sentence::words).count() as f64;
+            let count = count_words(&held) as f64;
             (las, words, seconds) = (las + score * count, words + count, seconds + quickest);
             Ok::<_, Error>(model)
         };

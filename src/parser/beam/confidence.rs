@@ -76,7 +76,7 @@ impl Parser {
         let examples = sample.par_iter().map_init(Worker::default, |worker, &(part, gold)| {
             let output =
                 part.network.map(|network| network.run(gold, clusters, observer)).transpose()?;
-            let request = Request { network: output.as_ref(), ..Request::new(clusters, observer) };
+            let request = Request::new(clusters, output.as_ref(), observer);
             let (parser, mut parsed) = (part.parser, gold.clone());
             parser.parse(&mut parsed, &request, worker)?;
             let marginals = parser.arc_marginals(&parsed, &request, worker)?;
@@ -102,10 +102,7 @@ impl Parser {
         worker: &mut Worker,
     ) -> Result<ArcMarginals> {
         // The probabilities were fitted with the parser's own settings, and with no arc given.
-        let request = &Request {
-            network: request.network,
-            ..Request::new(request.clusters, request.observer)
-        };
+        let request = &Request::new(request.clusters, request.network, request.observer);
         self.search(sentence, request, self.bounds(request).with_forest(WIDTH), worker)?;
         let (chart, mut marginals) = (Chart::new(&worker.search), ArcMarginals::new());
         for (index, temperature) in TEMPERATURES.into_iter().enumerate() {

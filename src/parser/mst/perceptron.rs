@@ -52,7 +52,7 @@ impl PerceptronTraining<'_> {
     }
 
     fn request<'a>(&'a self, network: Option<&'a NetworkOutput>) -> Request<'a> {
-        Request { network, ..Request::new(self.context.clusters, self.context.observer) }
+        Request::new(self.context.clusters, network, self.context.observer)
     }
 
     fn train_pruner(
