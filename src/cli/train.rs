@@ -64,6 +64,9 @@ pub struct TrainingArgs {
     /// A morphological lexicon for the tagger: a table or a CoNLL-U file; repeatable
     #[arg(long = "lexicon", value_name = "FILE")]
     lexicons: Option<Vec<PathBuf>>,
+    /// Plain text, from which abbreviations and real words are learned; repeatable
+    #[arg(long, value_name = "FILE")]
+    text: Option<Vec<PathBuf>>,
     /// Word vectors in the format of word2vec, fastText (.vec) or GloVe
     #[arg(long, value_name = "FILE")]
     embeddings: Option<PathBuf>,
@@ -132,6 +135,7 @@ impl TrainingArgs {
         set(&mut config, "grammar", &self.grammar)?;
         set(&mut config, "features", &self.features)?;
         set(&mut config, "lexicons", &self.lexicons)?;
+        set(&mut config, "text", &self.text)?;
         set(&mut config, "vectors.embeddings", &self.embeddings)?;
         set(&mut config, "vectors.raw_text", &self.raw_text)?;
         set(&mut config, "tokenizer.detokenize", &self.detokenize)?;

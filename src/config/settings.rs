@@ -59,6 +59,8 @@ pub struct Config {
     /// Whether sentences are found jointly with parsing. With `None`, the scores on dev decide.
     pub(crate) joint_segmentation: Option<bool>,
     pub(crate) lexicons: Vec<PathBuf>,
+    /// Files of plain text, which show the tokenizer and the lemmatizer what words exist.
+    pub(crate) text: Vec<PathBuf>,
     /// How many words are drawn from other treebanks per word of the main treebank.
     pub(crate) ratio: f64,
     /// The most sentences that are taken from each training file.
@@ -93,6 +95,7 @@ impl Default for Config {
             joint_features: None,
             joint_segmentation: None,
             lexicons: Vec::new(),
+            text: Vec::new(),
             without: Vec::new(),
             ratio: 1.0,
             sample: None,
@@ -137,7 +140,8 @@ impl Config {
     /// The lexicons, vectors and raw texts.
     pub(crate) fn data_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
-        self.lexicons.iter_mut().chain(&mut self.tokenizer.detokenize).chain(vectors)
+        let texts = self.text.iter_mut().chain(&mut self.tokenizer.detokenize);
+        self.lexicons.iter_mut().chain(texts).chain(vectors)
     }
 
     /// The default is the beam, but the `accurate` preset takes MST unless a grammar, templates or a
@@ -178,6 +182,9 @@ impl Config {
         if let Some(code) = self.language.as_ref().filter(|code| !is_language_code(code)) {
             let message = format!("`language` must be an ISO 639 code such as `fr`, not `{code}`");
             return Err(Error::Invalid(message));
+        }
+        for path in &self.text {
+            path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
         }
         self.tokenizer.check()?;
         self.tagger.check()?;

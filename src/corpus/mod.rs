@@ -6,6 +6,7 @@ mod edit;
 mod eval;
 pub(crate) mod field;
 pub(crate) mod files;
+mod folding;
 mod formats;
 pub(crate) mod indexed_tree;
 mod labels;
@@ -25,6 +26,7 @@ pub use eval::{
 };
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
 pub(crate) use files::{check_input, open_input, open_model, read_text};
+pub(crate) use folding::Folding;
 #[cfg(feature = "cli")]
 pub(crate) use formats::check_any_read;
 pub use formats::{

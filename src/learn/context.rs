@@ -13,6 +13,8 @@ pub(crate) struct TrainContext<'a> {
     /// The sentences on which epochs and thresholds are chosen. If there are none, a step keeps its
     /// last epoch.
     pub(crate) dev: &'a [Sentence],
+    /// Plain text in the treebank's language, with a blank line after each file. It may be empty.
+    pub(crate) text: &'a str,
     pub(crate) clusters: &'a Clusters,
     pub(crate) lexicon: Option<&'a Lexicon>,
     pub(crate) vectors: Option<&'a Arc<Vectors>>,
@@ -25,6 +27,15 @@ impl<'a> TrainContext<'a> {
     /// A silent training on `train` alone.
     pub(crate) fn of(train: &'a [Sentence]) -> Self {
         let (clusters, observer) = (Clusters::none(), &crate::progress::Silent);
-        Self { train, dev: &[], clusters, lexicon: None, vectors: None, seed: 1, observer }
+        Self {
+            train,
+            dev: &[],
+            text: "",
+            clusters,
+            lexicon: None,
+            vectors: None,
+            seed: 1,
+            observer,
+        }
     }
 }

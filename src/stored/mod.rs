@@ -15,6 +15,7 @@ mod manifest;
 mod network;
 mod parser;
 mod redact;
+mod spelling;
 mod tagger;
 mod tokenizer;
 
@@ -24,6 +25,7 @@ pub(crate) use manifest::{Manifest, TrainingRecord};
 pub(crate) use network::{ActionShape, BoundaryNetwork, EncoderShape, Matrix, Network};
 pub(crate) use parser::{BeamParser, Calibration, MstParser, Pruning, Tagset};
 pub(crate) use redact::{redact, redact_comments};
+pub(crate) use spelling::Folding;
 pub(crate) use tagger::{
     Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule, NeuralTagger, Style, Tag,
     Tagger,

@@ -13,6 +13,7 @@ mod sampling;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod text;
 mod trainer;
 mod treebank_report;
 mod treebanks;

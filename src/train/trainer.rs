@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::steps::Training;
+use super::text::plain_text;
 use super::vectors::vectors;
 use super::{TrainingPlan, Treebanks, data};
 use crate::annotate::thread_count;
@@ -94,8 +95,17 @@ impl Trainer {
         let mut start =
             Parts { record, format: None, back_off: None, ..from.cloned().unwrap_or_default() };
         let (clusters, seed) = (Clusters::none(), config.seed);
-        let context =
-            TrainContext { train, dev, clusters, lexicon: None, vectors: None, seed, observer };
+        let text = &plain_text(config, observer)?;
+        let context = TrainContext {
+            train,
+            dev,
+            text,
+            clusters,
+            lexicon: None,
+            vectors: None,
+            seed,
+            observer,
+        };
         let tokenizer = tokenizer_for_vectors(&plan, &context)?;
         let vectors = vectors(&config.vectors, tokenizer.as_deref(), &context)?.map(Arc::new);
         if let Some(vectors) = &vectors {

@@ -49,6 +49,7 @@ impl TrainingPlan<'_> {
             (!tokenizer && !config.vectors.needs_tokenizer(), TOKENIZER, "no tokenizer is trained"),
             (!has_gru, &["tokenizer.gru_size"], "the tokenizer is linear"),
             (!tagger, &["tagger", "tagger_features", "lexicons"], "no tagger is trained"),
+            (!tokenizer && !tagger, &["text"], "no tokenizer or tagger is trained"),
             (!self.jackknifes(), JACKKNIFE, "no parser or network is trained"),
             (!parser, FOR_PARSER, "no parser is trained"),
             (!parser && !is_joint, &["mst"], "no parser is trained"),
