@@ -111,7 +111,7 @@ impl Templates {
             Consumer::Beam
         } else if uses(&["head", "dep", "between"]) {
             Consumer::Mst
-        } else if uses(&["join", "end", "split", "token", "sentence"]) {
+        } else if uses(&["join", "end", "split", "line", "token", "sentence"]) {
             Consumer::Tokenizer
         } else if uses(&["w", "tag", "lemma"]) {
             Consumer::Tagger

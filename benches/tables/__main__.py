@@ -15,6 +15,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "fast": accuracy.fast,
     "accurate": accuracy.accurate,
     "english": accuracy.english,
+    "hebrew": accuracy.hebrew,
     "blend": accuracy.blend,
     "networks": accuracy.networks,
     "systems": engine.systems,

@@ -62,6 +62,12 @@ def english(bench: Bench) -> None:
     table("The built-in English model", METRICS, [[f"{scores[name]:.2f}" for name in METRICS]])
 
 
+def hebrew(bench: Bench) -> None:
+    model = bench.train("he-tokenizer", bench.data("he", "dev"), "--only", "tokenizer")
+    scores, names = bench.from_text(model, "he"), ("Tokens", "Words", "Sentences")
+    table("Hebrew, trained on its dev file", names, [[f"{scores[name]:.2f}" for name in names]])
+
+
 def costs(title: str, models: list[Path]) -> None:
     runs = [training(model) for model in models]
     rows = [

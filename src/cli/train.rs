@@ -76,6 +76,9 @@ pub struct TrainingArgs {
     /// Learn from this raw text where spaces go, for a treebank without SpaceAfter
     #[arg(long, value_name = "FILE")]
     detokenize: Option<PathBuf>,
+    /// A list of abbreviations, after which the tokenizer does not end a sentence
+    #[arg(long, value_name = "FILE")]
+    abbreviations: Option<PathBuf>,
     /// Go on from this model, or from `english`; its steps that --only leaves out stay as they are
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
@@ -139,6 +142,7 @@ impl TrainingArgs {
         set(&mut config, "vectors.embeddings", &self.embeddings)?;
         set(&mut config, "vectors.raw_text", &self.raw_text)?;
         set(&mut config, "tokenizer.detokenize", &self.detokenize)?;
+        set(&mut config, "tokenizer.abbreviations", &self.abbreviations)?;
         set(&mut config, "beam.width", &self.beam)?;
         set(&mut config, "epochs", &self.epochs)?;
         set(&mut config, "seed", &self.seed)?;

@@ -140,7 +140,11 @@ impl Config {
     /// The lexicons, vectors and raw texts.
     pub(crate) fn data_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
-        let texts = self.text.iter_mut().chain(&mut self.tokenizer.detokenize);
+        let texts = self.text.iter_mut().chain(
+            [&mut self.tokenizer.detokenize, &mut self.tokenizer.abbreviations]
+                .into_iter()
+                .flatten(),
+        );
         self.lexicons.iter_mut().chain(texts).chain(vectors)
     }
 

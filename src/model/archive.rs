@@ -132,6 +132,14 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
         T::from_bytes(bytes).map(Arc::new)
     }
     match name {
+        "tokenizer"
+            if parts.tokenizer.is_none()
+                && (parts.format == Some(1)
+                    || stored::decode::<stored::Tokenizer>(bytes).is_err()) =>
+        {
+            let upgraded = format1::upgrade_tokenizer(stored::decode(bytes)?);
+            parts.tokenizer = Some(Arc::new(Store::restore(upgraded)?));
+        }
         "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(shared(bytes)?),
         "joint" if parts.splitter.is_none() => parts.splitter = Some(shared(bytes)?),
         "clusters" if parts.clusters.is_empty() => parts.clusters = shared(bytes)?,

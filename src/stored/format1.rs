@@ -37,3 +37,63 @@ pub(crate) fn upgrade_tagger(old: Tagger) -> super::Tagger {
         lemma_weights: old.lemma_weights,
     }
 }
+
+#[derive(Deserialize)]
+pub(crate) struct Tokenizer {
+    features: super::Sources,
+    gates: Vec<[bool; 2]>,
+    classifiers: [Option<super::Table>; 2],
+    network: Option<(super::BoundaryNetwork, [bool; 2])>,
+    threshold: f32,
+    split: super::Table,
+    rules: Vec<SplitRule>,
+    /// The step to each key, its flags, its tag and its inflection.
+    tokens: Vec<(u32, u8, u8, u8)>,
+}
+
+#[derive(Deserialize)]
+struct SplitRule {
+    text: String,
+    is_ending: bool,
+    words: Vec<String>,
+    as_tokens: bool,
+    is_usual: bool,
+}
+
+/// Converts a tokenizer to the current format. It folds no variants and follows no conventions.
+pub(crate) fn upgrade_tokenizer(old: Tokenizer) -> super::Tokenizer {
+    let rule = |SplitRule { text, is_ending, words, as_tokens, is_usual }| super::SplitRule {
+        text,
+        place: if is_ending { super::Place::Ending } else { super::Place::Token },
+        words,
+        as_tokens,
+        is_usual,
+        is_usual_if_known: is_usual,
+        is_composed: false,
+        splits_names: true,
+        neighbours: Vec::new(),
+        shortest_stem: 0,
+        support: 0,
+    };
+    let token = |(key_step, flags, tag, inflection)| super::KnownToken {
+        key_step,
+        flags,
+        tag,
+        inflection,
+        usage: 0,
+    };
+    super::Tokenizer {
+        features: old.features,
+        folding: super::Folding(Vec::new()),
+        conventions: 0,
+        gates: old.gates,
+        classifiers: old.classifiers,
+        network: old.network,
+        line: None,
+        threshold: old.threshold,
+        split: old.split,
+        rules: old.rules.into_iter().map(rule).collect(),
+        stem_accents: String::new(),
+        tokens: old.tokens.into_iter().map(token).collect(),
+    }
+}

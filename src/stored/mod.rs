@@ -30,7 +30,7 @@ pub(crate) use tagger::{
     Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule, NeuralTagger, Style, Tag,
     Tagger,
 };
-pub(crate) use tokenizer::{KnownToken, SplitRule, Tokenizer};
+pub(crate) use tokenizer::{KnownToken, Place, SplitRule, Tokenizer};
 
 use crate::error::{Error, Result};
 

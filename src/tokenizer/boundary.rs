@@ -3,15 +3,20 @@
 use std::ops::Range;
 
 use super::classifier::{Classifier, log_odds};
+use super::conventions::{
+    Conventions, LineBreak, guess_line_end, label, line_break, on_sentences, on_tokens,
+};
 use super::features::{KeyExtractor, Question};
 use super::gru::LogOdds;
+use super::pre_token::{Boundary, PreToken};
 use super::pretokenize::Class;
-use super::window::{Boundary, PreToken, Window};
+use super::window::Window;
 use crate::linear::Weights;
 use crate::neural::BoundaryNetwork;
 
-/// The log-odds of a sentence end at a boundary where that question is not asked.
-const NEVER: f32 = -20.0;
+/// The log-odds of a sentence end at a boundary where there certainly is one, and where there is none.
+const ALWAYS: f32 = 20.0;
+const NEVER: f32 = -ALWAYS;
 /// The number of values of [`context`].
 const CONTEXTS: usize = 2 * Class::COUNT * Class::COUNT;
 
@@ -19,9 +24,13 @@ const CONTEXTS: usize = 2 * Class::COUNT * Class::COUNT;
 /// both a classifier and the GRU answer a question, their log-odds are averaged.
 #[derive(Clone, Debug)]
 pub(super) struct Segmenter {
+    /// These decide before any classifier is asked.
+    pub(super) conventions: Conventions,
     pub(super) filter: QuestionFilter,
     pub(super) classifiers: [Option<Classifier>; 2],
     pub(super) gru: Option<(BoundaryNetwork, [bool; 2])>,
+    /// Answers [`Question::Line`]. Without it, every line break counts as a space.
+    pub(super) line: Option<Classifier>,
     /// The log-odds above which a sentence ends.
     pub(super) threshold: f32,
 }
@@ -46,35 +55,77 @@ impl Segmenter {
         gru_odds: &[LogOdds],
         extractor: &mut KeyExtractor,
     ) {
-        let uses_gru = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
         for (offset, index) in range.enumerate() {
-            let mut ask = |question: Question| {
-                let (guess, at) = (self.filter.ask(question, window, index)?, question as usize);
-                let linear = self.classifiers[at].as_ref().map(|classifier| {
-                    log_odds(
-                        classifier,
-                        extractor.keys(question, window, index, guess.into()),
-                        guess,
-                    )
-                });
-                let neural = uses_gru[at].then(|| gru_odds[offset][at]);
-                linear.into_iter().chain(neural).reduce(f32::midpoint)
-            };
-            let (boundary, end_log_odds) = if ask(Question::Join).is_some_and(|odds| odds > 0.0) {
-                (Boundary::Join, NEVER)
+            let neural = gru_odds.get(offset).copied().unwrap_or_default();
+            let end_log_odds = if self.ends_with_line(window, index, extractor) {
+                Some(ALWAYS)
             } else {
-                let end_log_odds = ask(Question::End).map_or(NEVER, |odds| odds - self.threshold);
-                (
-                    if end_log_odds > 0.0 { Boundary::Sentence } else { Boundary::Token },
-                    end_log_odds,
-                )
+                self.end_log_odds(window, index, neural, extractor)
             };
-            window.label(index, boundary, end_log_odds);
+            let boundary = match end_log_odds {
+                None => Boundary::Join,
+                Some(odds) if odds > 0.0 => Boundary::Sentence,
+                Some(_) => Boundary::Token,
+            };
+            label(window, index, boundary, end_log_odds.unwrap_or(NEVER));
         }
     }
 
+    /// Whether a line break after `index` ends the sentence, as it does after a heading.
+    #[inline]
+    fn ends_with_line(&self, window: &Window, index: usize, extractor: &mut KeyExtractor) -> bool {
+        let pre_token = &window.pre_tokens[index];
+        let is_break = pre_token.line.is_last && !pre_token.is_last;
+        self.line.as_ref().filter(|_| is_break).is_some_and(|classifier| {
+            match line_break(window, index) {
+                LineBreak::Wrapping => false,
+                LineBreak::BeforeItem => true,
+                LineBreak::Deliberate => {
+                    let guess = guess_line_end(window, index);
+                    log_odds(
+                        classifier,
+                        extractor.keys(Question::Line, window, index, guess),
+                        guess,
+                    ) > 0.0
+                }
+            }
+        })
+    }
+
+    /// The log-odds of a sentence end after `index`, less the threshold. `None` if the token goes on.
+    #[inline]
+    fn end_log_odds(
+        &self,
+        window: &Window,
+        index: usize,
+        neural: LogOdds,
+        extractor: &mut KeyExtractor,
+    ) -> Option<f32> {
+        let uses_gru = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
+        let mut ask = |question: Question| {
+            let (guess, at) = (self.filter.ask(question, window, index)?, question as usize);
+            let linear = self.classifiers[at].as_ref().map(|classifier| {
+                log_odds(classifier, extractor.keys(question, window, index, guess), guess)
+            });
+            linear.into_iter().chain(uses_gru[at].then_some(neural[at])).reduce(f32::midpoint)
+        };
+        let joins = self.conventions.answer(on_tokens(window, index), window, index);
+        if joins.unwrap_or_else(|| ask(Question::Join).is_some_and(|odds| odds > 0.0)) {
+            return None;
+        }
+        Some(match self.conventions.answer(on_sentences(window, index), window, index) {
+            Some(true) => ALWAYS,
+            Some(false) => NEVER,
+            None => ask(Question::End).map_or(NEVER, |odds| odds - self.threshold),
+        })
+    }
+
     pub(super) fn is_sound(&self) -> bool {
-        self.classifiers.iter().flatten().all(|classifier| classifier.width() == 1)
+        self.classifiers
+            .iter()
+            .chain([&self.line])
+            .flatten()
+            .all(|classifier| classifier.width() == 1)
             && self.filter.0.len() == CONTEXTS
             && self.threshold.is_finite()
     }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::window::{PreToken, REACH, Window};
-use crate::corpus::normalize;
+use super::pre_token::PreToken;
+use super::window::{REACH, Window};
+use crate::corpus::Folding;
 use crate::neural::BoundaryNetwork;
 
 /// Of a long pre-token, the network reads only this many characters at each end.
@@ -17,9 +18,14 @@ const MAX_ODDS: f32 = 16.0;
 pub(super) type LogOdds = [f32; 2];
 
 /// Appends a pre-token and any space after it. Returns the index of the pre-token's last character.
-pub(super) fn spell(text: &str, pre_token: &PreToken, characters: &mut Vec<char>) -> usize {
+pub(super) fn spell(
+    text: &str,
+    folding: &Folding,
+    pre_token: &PreToken,
+    characters: &mut Vec<char>,
+) -> usize {
     let (start, span) = (characters.len(), pre_token.span);
-    characters.extend(normalize(span.stand_in.unwrap_or(span.text(text))).chars());
+    characters.extend(folding.apply(span.stand_in.unwrap_or(span.text(text))).chars());
     if characters.len() - start > 2 * EDGE {
         characters.drain(start + EDGE..characters.len() - EDGE);
     }
@@ -43,7 +49,9 @@ pub(super) fn odds(
             let length = 1 + rest.take_while(|pre_token| !pre_token.starts_chunk).count() as isize;
             let first = characters.len();
             for offset in -(REACH as isize)..length + REACH as isize {
-                let last = window.near(start, offset).map(|p| spell(text, p, &mut characters));
+                let last = window
+                    .near(start, offset)
+                    .map(|p| spell(text, window.folding, p, &mut characters));
                 ends.extend(last.filter(|_| (0..length).contains(&offset)));
             }
             windows.push(first..characters.len());

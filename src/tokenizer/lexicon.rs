@@ -1,8 +1,10 @@
-//! The tokens of the training data, as sequences of pre-tokens, with their usual tags.
+//! What is known of a sequence of pre-tokens: whether the treebank has it as a token, with which tags,
+//! and how the treebank and plain text use it.
 
 use hashbrown::HashMap;
 
-use super::pretokenize::Class;
+use super::pretokenize::{Class, scan_all};
+use super::usage::{Case, Usage};
 use crate::corpus::Word;
 use crate::hash;
 
@@ -24,6 +26,7 @@ pub(super) struct TokenInfo {
     pub(super) tag: u8,
     /// A hash of the UPOS with the case, mood and the like.
     pub(super) inflection: u8,
+    pub(super) usage: Usage,
 }
 
 impl TokenInfo {
@@ -40,6 +43,7 @@ impl TokenInfo {
             flags: TOKEN | if finite { FINITE } else { 0 },
             tag: known.map_or(small(upos), |index| index as u8 + 1),
             inflection: small(inflection),
+            usage: Usage::default(),
         }
     }
 
@@ -61,6 +65,24 @@ impl TokenInfo {
     pub(super) fn is_finite(self) -> bool {
         self.flags & FINITE != 0
     }
+
+    pub(super) fn has_tag(self, tags: &[&str]) -> bool {
+        UPOS.get(usize::from(self.tag).wrapping_sub(1)).is_some_and(|tag| tags.contains(tag))
+    }
+
+    pub(super) fn is_function_word(self) -> bool {
+        self.has_tag(&["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"])
+    }
+
+    /// How the word is written inside a sentence, by plain text or else by the treebank.
+    pub(super) fn case(self) -> Case {
+        match (self.usage.case(), self.casing()) {
+            (Case::Unknown, SEEN_LOWER) => Case::Lower,
+            (Case::Unknown, SEEN_UPPER) => Case::Upper,
+            (Case::Unknown, 1..) => Case::Mixed,
+            (case, _) => case,
+        }
+    }
 }
 
 /// Holds each known token, and each sequence of pre-tokens that starts one.
@@ -72,6 +94,31 @@ impl TokenLexicon {
     #[inline]
     pub(super) fn extend(key: u32, form: u32) -> u32 {
         (hash::mix(u64::from(key) << 32 | u64::from(form)) >> 32) as u32
+    }
+
+    /// The key of a word that is folded and in lower case.
+    pub(super) fn key(word: &str) -> u32 {
+        if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return hash::symbol(word);
+        }
+        let mut key = None;
+        scan_all(word, |span| {
+            let form = hash::symbol(span.text(word));
+            key = Some(key.map_or(form, |key| Self::extend(key, form)));
+        });
+        key.unwrap_or(0)
+    }
+
+    pub(super) fn usage_mut(&mut self, key: u32) -> &mut Usage {
+        &mut self.0.entry(key).or_default().usage
+    }
+
+    /// Gives the word `key` the tags of `info` if it has none, without making it a token.
+    pub(super) fn add_tags(&mut self, key: u32, info: TokenInfo) {
+        let known = self.0.entry(key).or_default();
+        if known.tag == 0 {
+            (known.tag, known.inflection) = (info.tag, info.inflection);
+        }
     }
 
     /// Records that a token has `more` pre-tokens after the sequence `key`.
@@ -89,10 +136,10 @@ impl TokenLexicon {
         };
     }
 
-    /// Gives the token `key` the tags of `usual`, and keeps its casing and its longer tokens.
+    /// Gives the token `key` the tags of `usual`, and keeps all else that is known of it.
     pub(super) fn set_tags(&mut self, key: u32, usual: TokenInfo) {
         let info = self.0.entry(key).or_default();
-        *info = TokenInfo { flags: info.flags & !FINITE | usual.flags, ..usual };
+        *info = TokenInfo { flags: info.flags & !FINITE | usual.flags, usage: info.usage, ..usual };
     }
 
     #[inline]

@@ -36,6 +36,8 @@ pub(crate) struct Settings {
     pub(crate) gru_size: usize,
     /// A plain text to learn spacing from, for sentences that do not record it.
     pub(crate) detokenize: Option<PathBuf>,
+    /// A list of abbreviations, beside those that training finds.
+    pub(crate) abbreviations: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -47,6 +49,7 @@ impl Default for Settings {
             prune: 0.6,
             gru_size: 32,
             detokenize: None,
+            abbreviations: None,
         }
     }
 }

@@ -2,10 +2,12 @@
 
 use super::boundary::{QuestionFilter, Segmenter};
 use super::classifier::Classifier;
+use super::conventions::Conventions;
 use super::features::TokenizerTemplates;
 use super::lexicon::{TokenInfo, TokenLexicon};
-use super::multiword::{Expansion, SplitRule, SplitRules};
+use super::multiword::{Evidence, Expansion, Place, SplitRule, SplitRules};
 use super::trained::Tokenizer;
+use super::usage::Usage;
 use crate::error::Result;
 use crate::linear::Weights;
 use crate::privacy::is_contact;
@@ -15,44 +17,113 @@ impl Store for Tokenizer {
     type Stored = stored::Tokenizer;
 
     fn store(&self) -> Self::Stored {
-        let Self { segmenter, split, rules, lexicon, .. } = self;
-        let rule = |SplitRule { text, is_ending, expansion, is_usual }| {
-            let Expansion { words, as_tokens } = expansion;
-            stored::SplitRule { text, is_ending, words, as_tokens, is_usual }
-        };
-        let rules = rules.sorted().into_iter().cloned();
+        let Self { folding, segmenter, split, rules, lexicon, .. } = self;
+        let public = rules.sorted().into_iter().filter(|rule| !is_contact(&rule.text));
         stored::Tokenizer {
             features: self.sources().store(),
+            folding: folding.store(),
+            conventions: segmenter.conventions.0,
             gates: segmenter.filter.0.clone(),
             classifiers: segmenter.classifiers.each_ref().map(Store::store),
             network: segmenter.gru.as_ref().map(|(network, answers)| (network.store(), *answers)),
+            line: segmenter.line.store(),
             threshold: segmenter.threshold,
             split: split.store(),
-            rules: rules.filter(|rule| !is_contact(&rule.text)).map(rule).collect(),
+            rules: public.map(Store::store).collect(),
+            stem_accents: rules.stem_accents.clone(),
             tokens: lexicon.store(),
         }
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
+        const MISFIT: &str = "the parts of the tokenizer do not fit together";
         let gru = |(network, answers)| Store::restore(network).map(|network| (network, answers));
         let [join, end] = stored.classifiers.map(Store::restore);
         let segmenter = Segmenter {
+            conventions: Conventions(stored.conventions),
             filter: QuestionFilter(stored.gates),
             classifiers: [join?, end?],
             gru: stored.network.map(gru).transpose()?,
+            line: Store::restore(stored.line)?,
             threshold: stored.threshold,
         };
         let split = Classifier::restore(stored.split)?;
+        require(segmenter.is_sound() && split.width() == 1, MISFIT)?;
         let mut rules = SplitRules::default();
-        for stored::SplitRule { text, is_ending, words, as_tokens, is_usual } in stored.rules {
-            let expansion = Expansion { words, as_tokens };
-            rules.insert(SplitRule { text, is_ending, expansion, is_usual });
+        rules.stem_accents = stored.stem_accents;
+        for rule in stored.rules {
+            require(rules.insert(SplitRule::restore(rule)?), MISFIT)?;
         }
-        let lexicon = TokenLexicon::restore(stored.tokens)?;
-        let is_valid = segmenter.is_sound() && split.width() == 1 && rules.is_sound();
-        require(is_valid, "the parts of the tokenizer do not fit together")?;
+        let (folding, lexicon) = (Store::restore(stored.folding)?, Store::restore(stored.tokens)?);
         let templates = TokenizerTemplates::compile(Store::restore(stored.features)?)?;
-        Ok(Self { templates, segmenter, split, rules, lexicon })
+        Ok(Self { templates, folding, segmenter, split, rules, lexicon })
+    }
+}
+
+impl Store for SplitRule {
+    type Stored = stored::SplitRule;
+
+    fn store(&self) -> Self::Stored {
+        let Self { text, place, expansion: Expansion { words, as_tokens }, evidence } =
+            self.clone();
+        let Evidence {
+            is_usual,
+            is_usual_if_known,
+            is_composed,
+            splits_names,
+            neighbours,
+            shortest_stem,
+            support,
+        } = evidence;
+        let place = match place {
+            Place::Token => stored::Place::Token,
+            Place::Ending => stored::Place::Ending,
+            Place::Prefix => stored::Place::Prefix,
+        };
+        stored::SplitRule {
+            text,
+            place,
+            words,
+            as_tokens,
+            is_usual,
+            is_usual_if_known,
+            is_composed,
+            splits_names,
+            neighbours,
+            shortest_stem,
+            support,
+        }
+    }
+
+    fn restore(stored: Self::Stored) -> Result<Self> {
+        let stored::SplitRule {
+            text,
+            place,
+            words,
+            as_tokens,
+            is_usual,
+            is_usual_if_known,
+            is_composed,
+            splits_names,
+            neighbours,
+            shortest_stem,
+            support,
+        } = stored;
+        let place = match place {
+            stored::Place::Token => Place::Token,
+            stored::Place::Ending => Place::Ending,
+            stored::Place::Prefix => Place::Prefix,
+        };
+        let evidence = Evidence {
+            is_usual,
+            is_usual_if_known,
+            is_composed,
+            splits_names,
+            neighbours,
+            shortest_stem,
+            support,
+        };
+        Ok(Self { text, place, expansion: Expansion { words, as_tokens }, evidence })
     }
 }
 
@@ -63,18 +134,18 @@ impl Store for TokenLexicon {
         let mut entries: Vec<_> = self.0.iter().map(|(&key, &info)| (key, info)).collect();
         entries.sort_unstable();
         let mut last = 0;
-        let token = |(key, TokenInfo { flags, tag, inflection })| {
+        let token = |(key, TokenInfo { flags, tag, inflection, usage })| {
             let key_step = key - std::mem::replace(&mut last, key);
-            stored::KnownToken { key_step, flags, tag, inflection }
+            stored::KnownToken { key_step, flags, tag, inflection, usage: usage.0 }
         };
         entries.into_iter().map(token).collect()
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         let mut key = 0u32;
-        let info = |stored::KnownToken { key_step, flags, tag, inflection }| {
+        let info = |stored::KnownToken { key_step, flags, tag, inflection, usage }| {
             key = key.wrapping_add(key_step);
-            (key, TokenInfo { flags, tag, inflection })
+            (key, TokenInfo { flags, tag, inflection, usage: Usage(usage) })
         };
         Ok(Self(stored.into_iter().map(info).collect()))
     }

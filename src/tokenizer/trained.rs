@@ -6,6 +6,8 @@ use super::features::TokenizerTemplates;
 use super::lexicon::TokenLexicon;
 use super::multiword::SplitRules;
 use super::settings::TokenizerKind;
+use super::window::Window;
+use crate::corpus::Folding;
 use crate::error::Result;
 use crate::syntax::Sources;
 
@@ -13,8 +15,9 @@ use crate::syntax::Sources;
 #[derive(Clone, Debug)]
 pub(crate) struct Tokenizer {
     pub(super) templates: TokenizerTemplates,
+    pub(super) folding: Folding,
     pub(super) segmenter: Segmenter,
-    /// Decides whether the rule that `rules` has for a token applies in its context.
+    /// Chooses among the splits that `rules` offer for a token, and the whole token.
     pub(super) split: Classifier,
     pub(super) rules: SplitRules,
     pub(super) lexicon: TokenLexicon,
@@ -49,6 +52,11 @@ impl Tokenizer {
     /// Compiles a template file, and gives the number of its templates.
     pub(crate) fn check(templates: Sources) -> Result<usize> {
         Ok(TokenizerTemplates::compile(templates)?.count)
+    }
+
+    /// An empty window for a text. If `by_line`, each of its lines is a paragraph.
+    pub(super) fn window(&self, by_line: bool) -> Window<'_> {
+        Window::new(&self.templates.attributes, &self.folding, by_line)
     }
 
     pub(crate) fn sources(&self) -> &Sources {

@@ -4,13 +4,17 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 
 use super::lexicon::{TokenInfo, TokenLexicon};
-use super::pretokenize::{Class, PreTokenSpan, ends_paragraph, line_breaks};
-use crate::corpus::{Sentence, normalize};
-use crate::hash;
+use super::pre_token::{Boundary, History, LinePosition, PreToken};
+use super::pretokenize::{
+    Appearance, Bond, Class, PreTokenSpan, Sign, ends_paragraph, line_breaks,
+};
+use crate::corpus::{Folding, Sentence};
 use crate::template::{ABSENT, Attribute, Columns};
 
 /// How many pre-tokens of context a template or the GRU may read on either side of a boundary.
 pub(super) const REACH: usize = 8;
+/// How many pre-tokens the conventions of writing may read on either side, which is at least [`REACH`].
+pub(super) const CONTEXT: usize = 40;
 /// A paragraph is labelled in chunks of this many pre-tokens. The GRU reads a chunk at a time, so
 /// its results do not depend on how the input is divided into blocks.
 const CHUNK: usize = 64;
@@ -20,95 +24,30 @@ const MAX_JOINED_BYTES: usize = 4096;
 /// The cache of spellings is emptied at this many entries. It holds none longer than 24 bytes.
 const MAX_CACHED: usize = 1 << 16;
 
-/// What follows a pre-token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Boundary {
-    Join,
-    Token,
-    Sentence,
-}
-
-/// The token and the sentence up to a pre-token, according to the labels so far.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct History {
-    /// The token's key in the lexicon.
-    pub(super) token: u32,
-    /// The number of pre-tokens in the token so far.
-    pub(super) pieces: u16,
-    /// The number of tokens in the sentence so far.
-    pub(super) length: u16,
-    pub(super) verbs: u8,
-    pub(super) brackets: u8,
-    pub(super) quoted: bool,
-    /// The form of the sentence's first pre-token.
-    pub(super) first: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct PreToken {
-    pub(super) span: PreTokenSpan,
-    /// The hash of the normalized form in lower case.
-    pub(super) form: u32,
-    pub(super) class: Class,
-    pub(super) info: TokenInfo,
-    /// The number of its paragraph. No template reads beyond the paragraph.
-    paragraph: u32,
-    pub(super) starts_chunk: bool,
-    /// Whether it ends its paragraph.
-    pub(super) is_last: bool,
-    pub(super) boundary: Boundary,
-    /// The log-odds that a sentence ends here, less the segmenter's threshold.
-    pub(super) end_log_odds: f32,
-    pub(super) history: History,
-}
-
-impl PreToken {
-    /// Sets the history of this pre-token, which follows `before` or else starts a sentence.
-    fn set_history(&mut self, before: Option<&PreToken>) {
-        let (token, first) = (self.form, self.form);
-        let fresh = History { token, pieces: 1, length: 1, first, ..History::default() };
-        let mut history = match before.map(|pre_token| (pre_token.boundary, pre_token.history)) {
-            None | Some((Boundary::Sentence, _)) => fresh,
-            Some((Boundary::Token, past)) => {
-                History { token, pieces: 1, length: past.length.saturating_add(1), ..past }
-            }
-            Some((Boundary::Join, past)) => {
-                let token = TokenLexicon::extend(past.token, self.form);
-                History { token, pieces: past.pieces + 1, ..past }
-            }
-        };
-        history.verbs = history.verbs.saturating_add(self.info.is_finite().into());
-        match self.class {
-            Class::Opening => history.brackets = history.brackets.saturating_add(1),
-            Class::Closing => history.brackets = history.brackets.saturating_sub(1),
-            Class::Quote if self.form == hash::symbol("\"") => history.quoted ^= true,
-            _ => {}
-        }
-        self.history = history;
-    }
-}
-
 /// What all pre-tokens of one spelling share.
 #[derive(Clone, Copy)]
 struct Spelling {
     form: u32,
     class: Class,
     info: TokenInfo,
+    appearance: Appearance,
     /// Where its attributes start in [`Window::rows`].
     row: u32,
 }
 
-#[derive(Default)]
 pub(super) struct Window<'a> {
     pub(super) pre_tokens: Vec<PreToken>,
     /// A row of attribute values for each pre-token.
     values: Vec<u32>,
     attributes: &'a [Attribute],
+    pub(super) folding: &'a Folding,
     /// Whether each line is a paragraph.
     by_line: bool,
     paragraph: u32,
     /// The position of the next pre-token in its chunk.
     position: usize,
+    /// The position of the next pre-token in its line, whose `column` is where that starts.
+    line: LinePosition,
     /// The spellings met lately.
     cache: HashMap<CompactString, Spelling>,
     rows: Vec<u32>,
@@ -116,16 +55,27 @@ pub(super) struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub(super) fn new(attributes: &'a [Attribute], by_line: bool) -> Self {
-        let scratch = (Sentence::from_forms([""]), Columns::default());
-        Self { attributes, by_line, scratch, ..Self::default() }
+    pub(super) fn new(attributes: &'a [Attribute], folding: &'a Folding, by_line: bool) -> Self {
+        Self {
+            pre_tokens: Vec::new(),
+            values: Vec::new(),
+            attributes,
+            folding,
+            by_line,
+            paragraph: 0,
+            position: 0,
+            line: LinePosition { is_first: true, ..LinePosition::default() },
+            cache: HashMap::new(),
+            rows: Vec::new(),
+            scratch: (Sentence::from_forms([""]), Columns::default()),
+        }
     }
 
     /// Adds a pre-token. `lexicon` is the same in each call.
     pub(super) fn push(&mut self, text: &str, span: PreTokenSpan, lexicon: &TokenLexicon) {
         let spelling = span.stand_in.unwrap_or(span.text(text));
         let cached = self.cache.get(spelling).copied();
-        let Spelling { form, class, info, row } =
+        let Spelling { form, class, info, appearance, row } =
             cached.unwrap_or_else(|| self.describe(spelling, lexicon));
         self.values.extend_from_slice(&self.rows[row as usize..][..self.attributes.len()]);
         let gap = span.gap(text);
@@ -136,6 +86,9 @@ impl<'a> Window<'a> {
             form,
             class: if span.stand_in.is_some() { Class::Whole } else { class },
             info,
+            dotted: None,
+            appearance,
+            line: self.advance_line(text, span, appearance, is_last),
             paragraph: self.paragraph,
             starts_chunk: self.position == 0,
             is_last,
@@ -150,11 +103,83 @@ impl<'a> Window<'a> {
         self.pre_tokens.push(pre_token);
         self.paragraph = self.paragraph.wrapping_add(is_last.into());
         self.position = if is_last { 0 } else { (self.position + 1) % CHUNK };
+        if pre_token.line.is_first && pre_token.is_letters() {
+            self.mend_broken_word(text, lexicon);
+        }
+        if pre_token.is_letters() && pre_token.touches_next() {
+            self.look_up_dotted(self.pre_tokens.len() - 1, lexicon);
+        }
+    }
+
+    /// Sets [`PreToken::dotted`] for the pre-token `last`.
+    pub(super) fn look_up_dotted(&mut self, last: usize, lexicon: &TokenLexicon) {
+        let is_link = |pair: &&[PreToken]| {
+            pair[0].is_letters()
+                && matches!(pair[1].sign(), Sign::Period | Sign::Hyphen)
+                && pair.iter().all(PreToken::touches_next)
+        };
+        let links =
+            self.pre_tokens[..last].rchunks_exact(2).take(REACH / 2).take_while(is_link).count();
+        let parts = &self.pre_tokens[last - 2 * links..=last];
+        let key =
+            parts.iter().map(|part| part.form).reduce(TokenLexicon::extend).filter(|_| links > 0);
+        self.pre_tokens[last].dotted =
+            key.and_then(|key| lexicon.get(key).usage.abbreviation(parts[0].class == Class::Upper));
+    }
+
+    /// The position of the next pre-token in its line.
+    #[inline]
+    fn advance_line(
+        &mut self,
+        text: &str,
+        span: PreTokenSpan,
+        appearance: Appearance,
+        ends_paragraph: bool,
+    ) -> LinePosition {
+        let length = span.stand_in.map_or(appearance.length.into(), |_| span.end - span.start);
+        let column = self.line.column.saturating_add(length as u16);
+        let is_last = ends_paragraph || line_breaks(span.gap(text)) > 0;
+        let position = LinePosition { column, is_last, ..self.line };
+        self.line = if is_last {
+            let previous = if ends_paragraph { 0 } else { column };
+            LinePosition { previous, is_first: true, ..LinePosition::default() }
+        } else {
+            let column = column.saturating_add(span.spaced.into());
+            LinePosition { column, is_first: false, ..position }
+        };
+        position
+    }
+
+    /// Removes the space from a line break after a hyphen, if the newest pre-token continues the word.
+    /// The hyphen belongs to the word if it is a soft one, or if the two parts spell a known word.
+    fn mend_broken_word(&mut self, text: &str, lexicon: &TokenLexicon) {
+        match &mut self.pre_tokens[..] {
+            [.., start, _] if start.is_last => {}
+            [.., start, _] if start.is_letters() && start.span.text(text).ends_with('\u{ad}') => {
+                (start.span.spaced, start.span.bond) = (false, Bond::Sure);
+            }
+            [.., start, hyphen, rest]
+                if start.class.is_word()
+                    && start.touches_next()
+                    && hyphen.sign() == Sign::Hyphen =>
+            {
+                let word = [start.span.text(text), rest.span.text(text)].concat();
+                let word =
+                    lexicon.get(TokenLexicon::key(&self.folding.apply(&word).to_lowercase()));
+                if word.usage.is_known_word() && start.is_letters() {
+                    (start.span.bond, hyphen.span.bond) = (Bond::Sure, Bond::Sure);
+                }
+                // In "pre- and post-war", the hyphen is followed by a real space.
+                hyphen.span.spaced &=
+                    hyphen.span.bond != Bond::Sure && rest.info.has_tag(&["CCONJ"]);
+            }
+            _ => {}
+        }
     }
 
     /// The end index of the last chunk that can be labelled, as its right context is in the window.
     pub(super) fn ready_end(&self) -> usize {
-        let open = self.pre_tokens.iter().rev().take(REACH).take_while(|p| !p.is_last).count();
+        let open = self.pre_tokens.iter().rev().take(CONTEXT).take_while(|p| !p.is_last).count();
         let starts = |&end: &usize| self.pre_tokens.get(end).is_none_or(|p| p.starts_chunk);
         (0..=self.pre_tokens.len() - open).rfind(starts).unwrap_or(0)
     }
@@ -164,15 +189,17 @@ impl<'a> Window<'a> {
             self.cache.clear();
             self.rows.clear();
         }
-        let normalized = normalize(spelling);
+        let folded = self.folding.apply(spelling);
         let (sentence, columns) = &mut self.scratch;
-        sentence.words[0].set_form(&normalized);
+        sentence.words[0].set_form(&folded);
         columns.fill(self.attributes, sentence);
         let row = self.rows.len() as u32;
         // Row 1 of `columns` is the scratch sentence's only word, and column 0 is always the form.
         self.rows.extend((0..self.attributes.len()).map(|column| columns.get(1, column)));
         let form = columns.get(1, 0);
-        let shared = Spelling { form, class: Class::of(&normalized), info: lexicon.get(form), row };
+        let class = Class::of(&folded);
+        let appearance = Appearance::of(spelling, &folded, class);
+        let shared = Spelling { form, class, info: lexicon.get(form), appearance, row };
         if spelling.len() <= 24 {
             self.cache.insert(spelling.into(), shared);
         }
@@ -206,6 +233,17 @@ impl<'a> Window<'a> {
     /// The index of the first pre-token of the token that contains the pre-token `index`.
     pub(super) fn token_start(&self, index: usize) -> usize {
         index + 1 - usize::from(self.pre_tokens[index].history.pieces)
+    }
+
+    /// Whether the token that ends at the pre-token `last` has a capital inside its sentence.
+    pub(super) fn is_name(&self, last: usize) -> bool {
+        let first = &self.pre_tokens[self.token_start(last)];
+        let follows_word =
+            |before: &PreToken| before.class.is_word() || before.class == Class::Pause;
+        first.class == Class::Upper
+            && !first.appearance.is_all_caps
+            && first.history.position > 0
+            && self.near(self.token_start(last), -1).is_some_and(follows_word)
     }
 
     /// Whether the pre-token after `index` may belong to the same token.

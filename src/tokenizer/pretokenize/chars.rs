@@ -93,12 +93,14 @@ impl Class {
             (CharKind::Digit, _) => Self::Number,
             (CharKind::Unspaced, _) => Self::Unspaced,
             (CharKind::Emoji | CharKind::Regional | CharKind::Mark, _) => Self::Whole,
-            (_, '.' | '!' | '?' | '…' | '。' | '！' | '？' | '؟' | '۔' | '।' | '॥' | '։' | '።') => {
-                Self::Stop
-            }
+            _ if matches!(first, '.' | '!' | '?' | '…') || is_terminal(first) => Self::Stop,
             (_, ',' | ';' | ':' | '，' | '、' | '；' | '：' | '،' | '؛') => Self::Pause,
-            (_, '(' | '[' | '{' | '（' | '「' | '『' | '《' | '¿' | '¡') => Self::Opening,
-            (_, ')' | ']' | '}' | '）' | '」' | '』' | '》') => Self::Closing,
+            (_, '(' | '[' | '{' | '（' | '「' | '『' | '《' | '〈' | '【' | '〔' | '¿' | '¡') => {
+                Self::Opening
+            }
+            (_, ')' | ']' | '}' | '）' | '」' | '』' | '》' | '〉' | '】' | '〕') => {
+                Self::Closing
+            }
             (_, '"' | '\'') => Self::Quote,
             _ => Self::Symbol,
         }
@@ -107,6 +109,16 @@ impl Class {
     pub(crate) fn is_word(self) -> bool {
         matches!(self, Self::Lower | Self::Upper | Self::Caseless | Self::Number)
     }
+}
+
+/// Whether `c` ends sentences and has no other use, as the period has in abbreviations and numbers.
+pub(super) fn is_terminal(c: char) -> bool {
+    // The groups are: East Asian; Arabic, Syriac and N'Ko; Indic, Tibetan and Southeast Asian; and others.
+    matches!(c, '。' | '｡' | '！' | '？' | '︒' | '﹖' | '﹗')
+        || matches!(c, '؟' | '۔' | '܀' | '߹')
+        || matches!(c, '।' | '॥' | '෴' | '།' | '။' | '។' | '៕' | '᱾' | '᱿' | '꯫' | '꧉' | '᭞')
+        || matches!(c, '։' | '።' | '፧' | '፨' | '᙮' | '᠃' | '᠉' | '꓿' | '꘎' | '꘏')
+        || matches!(c, '‼' | '‽' | '⁇' | '⁈' | '⁉')
 }
 
 /// The number of lines that end in a gap.

@@ -1,7 +1,11 @@
 //! Cuts raw text into spans of pre-tokens. Marks and invisible characters never make a pre-token of
 //! their own, so that all spellings of a text are cut alike.
 
+use std::borrow::Cow;
+
 use super::chars::{CharKind, char_kind};
+use super::span::{Bond, PreTokenSpan};
+use super::{patterns, urls};
 use crate::corpus::normalize;
 
 /// Text without spaces is cut into runs of at most this many pre-tokens.
@@ -9,31 +13,6 @@ const MAX_RUN: usize = 1024;
 /// A longer URL is not merged, so that it stays within the limit on tokens.
 const MAX_URL_BYTES: usize = 4096;
 const JOINER: char = '\u{200d}';
-
-/// Where a pre-token and the gap after it lie, in bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PreTokenSpan {
-    pub(crate) start: usize,
-    pub(crate) end: usize,
-    /// The start of the next pre-token, or the end of the text.
-    pub(crate) next: usize,
-    /// Whether the gap separates words. A line break next to a script without spaces does not.
-    pub(crate) spaced: bool,
-    /// What templates and the GRU see in place of a URL or the like, which is a token by rule.
-    pub(crate) stand_in: Option<&'static str>,
-}
-
-impl PreTokenSpan {
-    #[inline]
-    pub(crate) fn text(self, text: &str) -> &str {
-        &text[self.start..self.end]
-    }
-
-    #[inline]
-    pub(crate) fn gap(self, text: &str) -> &str {
-        &text[self.end..self.next]
-    }
-}
 
 /// The byte offset of the first pre-token from byte `from` on, and the kind of its first character.
 #[inline]
@@ -107,12 +86,13 @@ pub(crate) fn scan_run(
             next,
             spaced: has_space && !wrapped,
             stand_in: None,
+            bond: Bond::None,
         });
         if has_space || spans.len() == MAX_RUN {
             break;
         }
     }
-    merge_urls(text, spans);
+    find_patterns(text, spans);
     following.is_some() || complete
 }
 
@@ -127,18 +107,27 @@ pub(crate) fn scan_all(text: &str, mut each: impl FnMut(PreTokenSpan)) {
     }
 }
 
-/// Makes one pre-token of each URL or the like in a run without spaces.
-fn merge_urls(text: &str, spans: &mut Vec<PreTokenSpan>) {
+/// Finds the URLs, paths, dates and the like in a run without spaces.
+fn find_patterns(text: &str, spans: &mut Vec<PreTokenSpan>) {
     let [first, .., last] = spans[..] else { return };
-    let run = &text[first.start..last.end];
+    let inner = &text[first.start..last.start];
     // U+037E is a semicolon in NFC.
-    if !run.contains([':', ';', '\u{37e}', '@', '#']) && run.matches('.').count() < 2 {
+    let has_sign = inner.contains([':', ';', '\u{37e}', '@', '#', '.', '．', '/', '\\', '_']);
+    let may_be_date = spans.len() >= 5 && inner.contains(char::is_numeric);
+    if !has_sign && !may_be_date {
         return;
     }
     let parts: Vec<_> = spans.iter().map(|span| normalize(span.text(text))).collect();
+    let parts: Vec<_> = parts.into_iter().map(|p| if p == "．" { ".".into() } else { p }).collect();
+    patterns::mark(&parts, spans);
+    merge_urls(&parts, spans);
+}
+
+/// Makes one pre-token of each URL or the like. `parts` are the normalized texts of `spans`.
+fn merge_urls(parts: &[Cow<'_, str>], spans: &mut Vec<PreTokenSpan>) {
     let (mut merged, mut index) = (Vec::with_capacity(spans.len()), 0);
     while let Some(&PreTokenSpan { start, .. }) = spans.get(index) {
-        let found = super::urls::find(&parts, index)
+        let found = urls::find(parts, index)
             .filter(|(length, _)| spans[index + length - 1].end - start <= MAX_URL_BYTES);
         let (length, stand_in) = found.unzip();
         index += length.unwrap_or(1);

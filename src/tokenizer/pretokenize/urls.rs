@@ -21,7 +21,7 @@ pub(super) fn find(parts: &UrlParts<'_>, index: usize) -> Option<(usize, &'stati
         .or_else(|| emoticon(rest, index == 0, after_word()).zip(Some("<emoticon>")))
 }
 
-fn is_word(part: &str) -> bool {
+pub(super) fn is_word(part: &str) -> bool {
     part.chars().next().is_some_and(|c| matches!(char_kind(c), CharKind::Letter | CharKind::Digit))
 }
 
@@ -37,6 +37,11 @@ fn url(parts: &UrlParts<'_>) -> Option<usize> {
     } else {
         return None;
     };
+    url_tail(parts, head)
+}
+
+/// The length of a URL whose first `head` parts are known.
+pub(super) fn url_tail(parts: &UrlParts<'_>, head: usize) -> Option<usize> {
     // Closing punctuation belongs to the sentence, and so does a bracket that the URL did not open.
     let (mut length, mut depth) = (None, 0);
     for (index, part) in parts.iter().enumerate().skip(head) {

@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::tokenized::Tokenized;
 use crate::corpus::misc::escape_spaces;
-use crate::corpus::{Multiword, Word};
-use crate::tokenizer::multiword::SplitRule;
+use crate::corpus::{Folding, Multiword, Word};
+use crate::tokenizer::multiword::Split;
+use crate::tokenizer::pre_token::PreToken;
 use crate::tokenizer::pretokenize::{CharKind, PreTokenSpan, char_kind, line_breaks};
-use crate::tokenizer::window::PreToken;
 
 /// How raw text is read and what is recorded of it.
 #[derive(Clone, Debug, Default)]
@@ -81,22 +81,22 @@ impl Assembler {
         self.line += line_breaks(gap);
     }
 
-    /// Adds the token that `pre_tokens` make, whose form is `spelling`, split by `rule` if given.
+    /// Adds the token that `pre_tokens` make, whose form is `spelling`, with its `split` if it has one.
     pub(super) fn add(
         &mut self,
         Tokenized { sentence, end_log_odds }: &mut Tokenized,
         text: &str,
         pre_tokens: &[PreToken],
         spelling: &str,
-        rule: Option<&SplitRule>,
+        split: Option<(&Split, &Folding)>,
     ) {
         let last = &pre_tokens[pre_tokens.len() - 1];
         let written = &text[pre_tokens[0].span.start..last.span.end];
         let gap = last.span.gap(text);
         let start = sentence.words.len();
-        if let Some(rule) = rule.filter(|rule| rule.expansion.as_tokens)
+        if let Some((split, folding)) = split.filter(|(split, _)| split.as_tokens())
             && !written.contains(char::is_whitespace)
-            && let Some(offsets) = rule.offsets(written)
+            && let Some(offsets) = split.offsets(written, folding)
         {
             for pair in offsets.windows(2) {
                 let (part, is_last) = (&written[pair[0]..pair[1]], pair[1] == written.len());
@@ -108,7 +108,8 @@ impl Assembler {
             return;
         }
         let token = self.token(written, spelling, gap, last.is_last);
-        let forms = rule.filter(|rule| !rule.expansion.as_tokens).map(|rule| rule.words(spelling));
+        let split = split.filter(|(split, _)| !split.as_tokens());
+        let forms = split.map(|(split, folding)| split.words(spelling, folding));
         if let Some(forms) = forms.filter(|forms| forms.len() > 1) {
             let word = |form: &CompactString| Word {
                 span: token.span(),

@@ -11,14 +11,15 @@ use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::corpus::{PendingStarts, Sentence};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
-use crate::tokenizer::classifier::log_odds;
-use crate::tokenizer::features::{KeyExtractor, Question};
+use crate::tokenizer::features::KeyExtractor;
+use crate::tokenizer::multiword::{Split, lower};
+use crate::tokenizer::pre_token::{Boundary, PreToken};
 use crate::tokenizer::pretokenize::{
     CharKind, PreTokenSpan, char_kind, ends_paragraph, line_breaks, scan_run, skip_gap,
 };
 use crate::tokenizer::trained::Tokenizer;
 use crate::tokenizer::utf8::Utf8Input;
-use crate::tokenizer::window::{Boundary, PreToken, REACH, Window};
+use crate::tokenizer::window::{CONTEXT, Window};
 
 /// A sentence of raw text is cut when it grows past this many words.
 const MAX_WORDS: usize = 1000;
@@ -44,6 +45,7 @@ pub(crate) struct TextReader<'a, R> {
     /// The text from a fault on, set aside until the sentences before the fault are finished.
     beyond: String,
     spans: Vec<PreTokenSpan>,
+    splits: Vec<Split<'a>>,
     window: Window<'a>,
     /// The number of pre-tokens in the window whose boundary is labelled.
     labelled: usize,
@@ -86,13 +88,14 @@ impl<'a, R: BufRead> TextReader<'a, R> {
             extractor: KeyExtractor::new(&tokenizer.templates, &tokenizer.lexicon),
             presegmented: options.presegmented,
             skip_errors: options.skip_errors,
-            window: Window::new(&tokenizer.templates.attributes, options.presegmented),
+            window: tokenizer.window(options.presegmented),
             assembler: Assembler::new(options),
             text: String::new(),
             scanned: 0,
             assembled: 0,
             beyond: String::new(),
             spans: Vec::new(),
+            splits: Vec::new(),
             labelled: 0,
             current: Sentence { comments, ..Sentence::default() }.into(),
             sentence_bytes: 0,
@@ -134,7 +137,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         }
         let unlabelled = self.window.pre_tokens.get(self.labelled);
         let needed = unlabelled.map_or(self.labelled, |_| self.window.token_start(self.labelled));
-        let count = needed.saturating_sub(REACH);
+        let count = needed.saturating_sub(2 * CONTEXT);
         let bytes = self.window.pre_tokens.get(count).map_or(0, |first| first.span.start);
         self.window.forget(count, bytes);
         self.text.drain(..bytes);
@@ -196,18 +199,30 @@ impl<'a, R: BufRead> TextReader<'a, R> {
 
     /// Adds the token that ends at the pre-token `last`, and queues the sentence if the token ends it.
     fn add_token(&mut self, last: usize) -> Result<()> {
-        let (Tokenizer { rules, split, .. }, window) = (self.tokenizer, &self.window);
+        let (Tokenizer { rules, split, folding, .. }, window) = (self.tokenizer, &self.window);
         let pre_tokens = &window.pre_tokens[window.token_start(last)..=last];
         let form = spelling(&self.text, pre_tokens);
-        let rule = rules.find(&form).filter(|rule| {
-            let keys = self.extractor.keys(Question::Split, window, last, rule.guess());
-            log_odds(split, keys, rule.is_usual) > 0.0
-        });
+        if !rules.is_empty() {
+            self.extractor.find_splits(
+                rules,
+                &lower(&form, folding),
+                window,
+                last,
+                &mut self.splits,
+            );
+        }
+        let split = self.extractor.best_split(split, window, last, &self.splits);
         if self.current.sentence.words.is_empty() {
             self.current.sentence.file = self.input.name.clone();
             self.current.sentence.line = self.assembler.line;
         }
-        self.assembler.add(&mut self.current, &self.text, pre_tokens, &form, rule);
+        self.assembler.add(
+            &mut self.current,
+            &self.text,
+            pre_tokens,
+            &form,
+            split.zip(Some(folding)),
+        );
         let PreToken { span, boundary, is_last, .. } = window.pre_tokens[last];
         self.sentence_bytes += span.next - pre_tokens[0].span.start;
         self.assembled = span.next;
@@ -311,7 +326,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
     /// Scans again, with an empty window, all the text that is not assembled yet.
     fn restart(&mut self) -> Result<()> {
         self.text.drain(..self.assembled);
-        self.window = Window::new(&self.tokenizer.templates.attributes, self.presegmented);
+        self.window = self.tokenizer.window(self.presegmented);
         self.spans.clear();
         (self.scanned, self.labelled, self.assembled) = (0, 0, 0);
         self.segment()

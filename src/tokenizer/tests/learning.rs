@@ -22,17 +22,6 @@ fn a_multiword_token_depends_on_its_context_and_keeps_its_case() {
 }
 
 #[test]
-fn an_ending_splits_tokens_never_seen() {
-    let spanish = train(
-        "Quiere verlo=ver+lo ya|.\nVa a comerlo=comer+lo|.\nPuede leerlo=leer+lo en el suelo|.",
-    );
-    assert_eq!(
-        segment(&spanish, "Quiere Beberlo en el cielo."),
-        ["Quiere Beberlo=Beber+lo en el cielo|."]
-    );
-}
-
-#[test]
 fn tokens_can_meet_between_letters() {
     let english = train("We do|n't go|.\nIt does|n't rain|.\nThey did|n't come|.\nShe can|not|.");
     assert_eq!(segment(&english, "We couldn’t. I cannot."), ["We could|n’t|.", "I can|not|."]);

@@ -1,7 +1,9 @@
 //! Treebanks are written here a sentence a line: `|` parts tokens that touch, `_` is a space in a
 //! token, and `au=à+le` is a multiword token. Results are shown in the same way.
 
+mod conventions;
 mod learning;
+mod multiword;
 mod reading;
 
 use std::io::BufReader;
@@ -53,6 +55,14 @@ fn train_with(
     settings.check()?;
     TokenizerSpec { templates, settings: settings.clone(), from }
         .train(&TrainContext { dev, ..TrainContext::of(train) })
+}
+
+/// Trains on a treebank and on plain `text`.
+fn train_with_text(lines: &str, text: &str, settings: Settings) -> Result<Tokenizer> {
+    let templates = Sources::open(Language::Features, Tokenizer::FEATURES)?;
+    let (spec, sentences) = (TokenizerSpec { templates, settings, from: None }, treebank(lines));
+    spec.check()?;
+    spec.train(&TrainContext { text, ..TrainContext::of(&sentences) })
 }
 
 fn train(lines: &str) -> Tokenizer {

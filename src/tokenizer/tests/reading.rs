@@ -9,10 +9,10 @@ use crate::corpus::{OutputFormat, Sentence, normalize, parse_conllu};
 use crate::progress::Silent;
 use crate::random::Random;
 
-const VISIBLE: [&str; 30] = [
+const VISIBLE: [&str; 42] = [
     "Le", "au", "DES", "qu", "'", "’", "é", "e\u{301}", "\u{307}", "12", "500", ".", "?", "|",
     "\\", "=", "_", "#", "学", "校", "。", "\u{1100}", "\u{1161}", "👩", "🇭", "🏽", "http://", "@",
-    ":-)", "cannot",
+    ":-)", "cannot", "-", "1", ")", "(", "[", "]", "\"", "/", "org", ",", "´", "।",
 ];
 const UNSEEN: [&str; 18] = [
     " ", " ", " ", " ", "\n", "\r\n", "\n\n", "\t", "\u{a0}", "\u{2000}", "\u{2028}", "\u{85}",

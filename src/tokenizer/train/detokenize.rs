@@ -5,10 +5,9 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use crate::corpus::{Sentence, open_input};
+use crate::corpus::{Sentence, normalize, open_input};
 use crate::error::{Error, Result};
 use crate::hash;
-use crate::tokenizer::multiword::lower;
 use crate::tokenizer::pretokenize::{Class, ends_paragraph, scan_all};
 use crate::tokenizer::utf8::Utf8Input;
 
@@ -30,6 +29,10 @@ pub(crate) struct Detokenizer {
     counts: HashMap<u64, [u32; 2]>,
     /// How often each pre-token occurred.
     forms: HashMap<u64, u32>,
+}
+
+fn lower(text: &str) -> String {
+    normalize(text).to_lowercase()
 }
 
 /// `quoted` tracks double quotes, since one that opens is spaced unlike one that closes.

@@ -2,11 +2,11 @@
 
 use super::gold::GoldText;
 use crate::tokenizer::boundary::Segmenter;
-use crate::tokenizer::classifier::{Classifier, log_odds};
+use crate::tokenizer::classifier::Classifier;
 use crate::tokenizer::features::{KeyExtractor, Question};
 use crate::tokenizer::gru::LogOdds;
 use crate::tokenizer::multiword::SplitRules;
-use crate::tokenizer::window::Boundary;
+use crate::tokenizer::pre_token::Boundary;
 
 pub(super) struct DevSet<'a> {
     pub(super) gold: GoldText<'a>,
@@ -29,15 +29,15 @@ impl DevSet<'_> {
         [Boundary::Token, Boundary::Sentence].map(|level| gold.f1(level))
     }
 
-    /// How many gold tokens with a split rule get the right decision from `split`.
-    pub(super) fn splits(&mut self, rules: &SplitRules, split: &Classifier) -> f64 {
+    /// How many gold tokens get the right words from `rules` and `classifier`.
+    pub(super) fn splits(&mut self, rules: &SplitRules, classifier: &Classifier) -> f64 {
         let Self { gold, extractor } = self;
         gold.restore();
+        let mut splits = Vec::new();
         let right = gold.tokens.iter().filter(|token| {
-            rules.find(gold.token(token.last)).is_some_and(|rule| {
-                let keys = extractor.keys(Question::Split, &gold.window, token.last, rule.guess());
-                (log_odds(split, keys, rule.is_usual) > 0.0) == token.expansion.is_some()
-            })
+            extractor.find_splits(rules, &token.lower, &gold.window, token.last, &mut splits);
+            let best = extractor.best_split(classifier, &gold.window, token.last, &splits);
+            best.map_or(token.split.is_none(), |split| token.is_split_as(split))
         });
         right.count() as f64
     }

@@ -6,44 +6,79 @@ use crate::linear::{Perceptron, UNIT};
 use crate::random::Random;
 use crate::tokenizer::classifier::{Classifier, log_odds};
 
-/// The logistic function. `exp(x)` is taken as `(1 + x/256)^256`, which rounds alike on every machine.
-fn probability(log_odds: f32) -> f32 {
+/// `exp(x)` is taken as `(1 + x/256)^256`, which rounds alike on every machine.
+fn odds(log_odds: f32) -> f32 {
     let odds = (0..8).fold(1.0 + log_odds.abs().min(16.0) / 256.0, |power, _| power * power);
-    if log_odds < 0.0 { 1.0 / (1.0 + odds) } else { odds / (1.0 + odds) }
+    if log_odds < 0.0 { 1.0 / odds } else { odds }
 }
 
-struct Example {
+/// One way to answer yes, with its features and the rules' guess.
+struct Choice {
     keys: Range<usize>,
     guess: bool,
-    answer: bool,
+}
+
+/// A question whose answer is one of its choices, or no. Only a token that is split can have several.
+struct Example {
+    choices: Range<usize>,
+    right: Option<usize>,
 }
 
 pub(super) struct Learner {
     weights: Perceptron,
     keys: Vec<u64>,
+    choices: Vec<Choice>,
     examples: Vec<Example>,
 }
 
 impl Learner {
     pub(super) fn new(from: Option<&Classifier>) -> Self {
-        Self { weights: Perceptron::starting_from(from, 1), keys: Vec::new(), examples: Vec::new() }
+        let (keys, choices, examples) = Default::default();
+        Self { weights: Perceptron::starting_from(from, 1), keys, choices, examples }
     }
 
+    /// Adds a question with one choice.
     pub(super) fn add(&mut self, keys: &[u64], guess: bool, answer: bool) {
+        self.start(answer.then_some(0));
+        self.add_choice(keys, guess);
+    }
+
+    /// Adds a question whose choices follow. `right` is the index of the right one among them.
+    pub(super) fn start(&mut self, right: Option<usize>) {
+        self.examples.push(Example { choices: self.choices.len()..self.choices.len(), right });
+    }
+
+    pub(super) fn add_choice(&mut self, keys: &[u64], guess: bool) {
         let start = self.keys.len();
         self.keys.extend(keys);
-        self.examples.push(Example { keys: start..self.keys.len(), guess, answer });
+        self.choices.push(Choice { keys: start..self.keys.len(), guess });
+        if let Some(example) = self.examples.last_mut() {
+            example.choices.end += 1;
+        }
+    }
+
+    /// Keeps the examples for which `is_kept`, which follows their order, is true.
+    pub(super) fn retain(&mut self, mut is_kept: impl Iterator<Item = bool>) {
+        self.examples.retain(|_| is_kept.next().unwrap_or(true));
     }
 
     pub(super) fn epoch(&mut self, dropout: f32, random: &mut Random) {
         random.shuffle(&mut self.examples);
+        let mut all_odds = Vec::new();
         for example in &self.examples {
-            let keys = &self.keys[example.keys.clone()];
+            let choices = &self.choices[example.choices.clone()];
+            let keys = |choice: &Choice| &self.keys[choice.keys.clone()];
             self.weights.drop_out(dropout, random.next());
-            let expected = probability(log_odds(&self.weights, keys, example.guess));
-            let amount = ((f32::from(example.answer) - expected) * UNIT as f32).round() as i32;
-            if amount != 0 {
-                self.weights.update(keys, 0, amount);
+            all_odds.clear();
+            all_odds
+                .extend(choices.iter().map(|it| odds(log_odds(&self.weights, keys(it), it.guess))));
+            let total = 1.0 + all_odds.iter().sum::<f32>();
+            for (index, (choice, odds)) in choices.iter().zip(&all_odds).enumerate() {
+                let error = f32::from(example.right == Some(index)) - odds / total;
+                let amount = (error * UNIT as f32).round() as i32;
+                if amount != 0 {
+                    self.weights.update(keys(choice), 0, amount);
+                }
             }
             self.weights.tick();
         }

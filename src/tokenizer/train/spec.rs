@@ -1,34 +1,36 @@
 //! Trains the tokenizer's lexicon, rules, classifiers and network.
 
-use std::ops::Range;
-
+use super::abbreviations::AbbreviationList;
 use super::detokenize::Detokenizer;
 use super::dev_eval::DevSet;
-use super::gold::{GoldText, records_spacing};
+use super::epochs::{EpochRunner, STEP};
+use super::examples::Examples;
+use super::gold::GoldText;
+use super::layouts::write_layouts;
 use super::learner::Learner;
+use super::text::TextCounts;
+use super::written::{WrittenText, records_spacing};
+use crate::corpus::Folding;
 use crate::error::{Error, Result};
-use crate::learn::{DevScore, Epochs, ScoredEpochs, TrainContext, fold_ranges};
-use crate::neural::{BoundaryNetwork, Passage, Schedule, Training};
-use crate::progress::{Filter, Observer};
+use crate::learn::{TrainContext, fold_ranges};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::tokenizer::boundary::{QuestionFilter, Segmenter};
-use crate::tokenizer::classifier::Classifier;
-use crate::tokenizer::features::{KeyExtractor, Question, TokenizerTemplates};
+use crate::tokenizer::features::{KeyExtractor, TokenizerTemplates};
+use crate::tokenizer::lexicon::TokenLexicon;
 use crate::tokenizer::multiword::SplitRules;
 use crate::tokenizer::pretokenize::Class;
 use crate::tokenizer::settings::{Settings, TokenizerKind};
 use crate::tokenizer::trained::Tokenizer;
-use crate::tokenizer::window::Boundary;
 
-const STEP: &str = "tokenizer";
 const NO_SPACING: &str = "the treebank has a space around every token, so the tokenizer learns from \
     the usual spacing of punctuation; `--detokenize` takes a plain text to learn the \
     language's own";
-const EPOCHS: usize = 12;
-/// The training text is jackknifed in this many folds: each is read with the lexicon of the others, so
-/// that its share of unknown tokens is that of new text.
+/// The training text is jackknifed in this many folds: each is read with the lexicon and the split rules
+/// of the others, so that its share of unknown tokens is that of new text.
 const FOLDS: usize = 10;
+/// The number of headings, lists and broken lines that are made from each fold.
+const LAYOUTS: usize = 500;
 /// A dev set with fewer sentences is too noisy to choose anything by.
 const MIN_DEV: usize = 20;
 
@@ -40,43 +42,48 @@ pub(crate) struct TokenizerSpec<'a> {
     pub(crate) from: Option<&'a Tokenizer>,
 }
 
+/// What is fixed before the tokenizer reads its treebank.
+struct Reading {
+    templates: TokenizerTemplates,
+    folding: Folding,
+    detokenizer: Option<Detokenizer>,
+    /// The words of an earlier tokenizer, of plain text and of the user's list.
+    known: TokenLexicon,
+    /// The rules of an earlier tokenizer.
+    rules: SplitRules,
+}
+
+impl Reading {
+    fn blank(&self) -> WrittenText<'_> {
+        WrittenText::new(&self.folding, self.detokenizer.as_ref())
+    }
+}
+
 impl TokenizerSpec<'_> {
-    /// Finds the mistakes in the templates, without training.
+    /// Finds the mistakes in the templates and in the list of abbreviations, without training.
     pub(crate) fn check(&self) -> Result<()> {
+        self.settings.abbreviations.as_deref().map(AbbreviationList::read).transpose()?;
         Tokenizer::check(self.templates.clone()).map(drop)
     }
 
     pub(crate) fn train(&self, context: &TrainContext) -> Result<Tokenizer> {
-        let (settings, from) = (&self.settings, self.from);
-        let templates = TokenizerTemplates::compile(self.templates.clone())?;
         let TrainContext { train, dev, seed, observer, .. } = *context;
-        let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
-        let by_convention = detokenizer.is_none() && !records_spacing(train);
-        let detokenizer = detokenizer.or(by_convention.then(Detokenizer::default));
-        let mut gold = GoldText::new(train, &templates, detokenizer.as_ref());
+        let (reading, settings) = (self.reading(context)?, &self.settings);
+        let mut gold = GoldText::new(reading.blank().with(train), &reading.templates);
         if gold.tokens.is_empty() {
             return Err(Error::Invalid("the tokenizer has no text to train on".into()));
         }
         let stops = gold.window.pre_tokens.iter().filter(|p| p.class == Class::Stop).count();
-        if by_convention && 2 * stops > train.len() {
+        if settings.detokenize.is_none() && reading.detokenizer.is_some() && 2 * stops > train.len()
+        {
             observer.note(NO_SPACING);
         }
-        let old = from.map(|old| &old.segmenter);
-        let known = from.map(|old| old.lexicon.clone()).unwrap_or_default();
-        let rules =
-            from.map(|old| old.rules.clone()).unwrap_or_default().with(&gold.expansion_counts());
+        let old = self.from.map(|old| &old.segmenter);
         let filter = QuestionFilter::learn(&gold.window, old.map(|old| &old.filter));
-        let [join, end] =
-            old.map_or([None; 2], |old| old.classifiers.each_ref().map(Option::as_ref));
-        let mut learners = [join, end, from.map(|old| &old.split)].map(Learner::new);
-        for (fold, range) in fold_ranges(gold.boundaries.len(), FOLDS).enumerate() {
-            observer.advance(STEP, fold, FOLDS)?;
-            let lexicon = gold.lexicon(&known, &range);
-            gold.look_up(&lexicon, &range);
-            let extractor = KeyExtractor::new(&templates, &lexicon);
-            add_examples(&gold, range, &filter, &rules, extractor, &mut learners);
-        }
-        let lexicon = gold.lexicon(&known, &(0..0));
+        let (conventions, [join, end, split, line]) =
+            self.examples(&mut gold, &reading, &filter, context)?.finish();
+        let lexicon = gold.lexicon(&reading.known, &(0..0));
+        let rules = reading.rules.with(&gold.token_counts(&(0..0)));
         let (has_dev, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
         if kind == TokenizerKind::Best && !has_dev {
             let reason = format!("a choice takes {MIN_DEV} dev sentences");
@@ -85,15 +92,20 @@ impl TokenizerSpec<'_> {
         }
         let passages = (kind != TokenizerKind::Linear).then(|| gold.passages());
         if !dev.is_empty() {
-            gold = GoldText::new(dev, &templates, detokenizer.as_ref());
+            gold = GoldText::new(reading.blank().with(dev), &reading.templates);
         }
         gold.look_up(&lexicon, &(0..gold.boundaries.len()));
 
-        let dev = DevSet { gold, extractor: KeyExtractor::new(&templates, &lexicon) };
+        let dev = DevSet { gold, extractor: KeyExtractor::new(&reading.templates, &lexicon) };
         let mut runner = EpochRunner { dev, has_dev, settings, seed, observer };
-        let threshold = old.map_or(-0.25, |old| old.threshold);
-        let mut segmenter = Segmenter { filter, classifiers: [None, None], gru: None, threshold };
-        let [join, end, split] = learners;
+        let mut segmenter = Segmenter {
+            conventions,
+            filter,
+            classifiers: [None, None],
+            gru: None,
+            line: Some(runner.line(line)),
+            threshold: old.map_or(-0.25, |old| old.threshold),
+        };
         let split = runner.split(split, &rules)?;
         if let Some(passages) = passages {
             let old = old.and_then(|old| old.gru.as_ref()).map(|(network, _)| network);
@@ -109,118 +121,60 @@ impl TokenizerSpec<'_> {
         } else if has_dev {
             runner.dev.tune(&mut segmenter);
         }
-        Ok(Tokenizer { templates, segmenter, split, rules, lexicon })
+        let Reading { templates, folding, .. } = reading;
+        Ok(Tokenizer { templates, folding, segmenter, split, rules, lexicon })
     }
-}
 
-/// Runs the epochs of each classifier and of the GRU, and keeps the best on dev.
-struct EpochRunner<'a> {
-    dev: DevSet<'a>,
-    /// Whether `dev` has enough held-out sentences to choose epochs and thresholds by.
-    has_dev: bool,
-    settings: &'a Settings,
-    seed: u64,
-    observer: &'a dyn Observer,
-}
-
-impl EpochRunner<'_> {
-    /// Trains one classifier. `score` gives its `metric` on dev.
-    fn classifier(
-        &mut self,
-        mut learner: Learner,
-        metric: &str,
-        observer: &dyn Observer,
-        mut score: impl FnMut(&mut DevSet, &Classifier) -> f64 + Send,
-    ) -> Result<Classifier> {
-        let Settings { epochs, dropout, prune, .. } = *self.settings;
-        let (count, mut random) = (epochs.unwrap_or(EPOCHS), Random::new(self.seed));
-        let learn = |learner: &mut Learner, epoch: usize| {
-            learner.epoch(dropout, &mut random);
-            observer.advance(STEP, epoch, count)
+    fn reading(&self, context: &TrainContext) -> Result<Reading> {
+        let (settings, train) = (&self.settings, context.train);
+        let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
+        let mut reading = Reading {
+            templates: TokenizerTemplates::compile(self.templates.clone())?,
+            folding: Folding::learn(train),
+            detokenizer: detokenizer
+                .or_else(|| (!records_spacing(train)).then(Detokenizer::default)),
+            known: self.from.map(|old| old.lexicon.clone()).unwrap_or_default(),
+            rules: self.from.map(|old| old.rules.clone()).unwrap_or_default(),
         };
-        let score = &mut |classifier: &Classifier| Ok(score(&mut self.dev, classifier));
-        let dev = self.has_dev.then_some(DevScore { metric, score });
-        let epochs =
-            Epochs { scored: ScoredEpochs::SecondHalf, ..Epochs::new(STEP, count, observer) };
-        epochs.run(&mut learner, learn, |learner| learner.freeze(prune), dev)
-    }
-
-    fn split(&mut self, learner: Learner, rules: &SplitRules) -> Result<Classifier> {
-        // The score is a count of tokens, which would mean nothing to a user, so it is not reported.
-        let quiet = Filter::new(self.observer, |_| false);
-        self.classifier(learner, "splits", &quiet, |dev, split| dev.splits(rules, split))
-    }
-
-    /// Trains the `Join` classifier, and then the `End` classifier, which is scored on `Join`'s tokens.
-    fn classifiers(
-        &mut self,
-        learners: [Learner; 2],
-        base: &Segmenter,
-    ) -> Result<[Option<Classifier>; 2]> {
-        let classifiers =
-            learners.each_ref().map(|learner| Some(learner.freeze(self.settings.prune)));
-        let mut trial = Segmenter { gru: None, classifiers, ..base.clone() };
-        for (question, learner) in learners.into_iter().enumerate() {
-            let metric = ["dev Tokens", "dev Sentences"][question];
-            let best = self.classifier(learner, metric, self.observer, |dev, classifier| {
-                trial.classifiers[question] = Some(classifier.clone());
-                dev.scores(&trial)[question]
-            })?;
-            trial.classifiers[question] = Some(best);
+        let treebank = TextCounts::of(&reading.blank().with(train).text, &reading.folding);
+        treebank.add_reporting_verbs(&mut reading.known);
+        TextCounts::of(context.text, &reading.folding).add_to(&mut reading.known);
+        if let Some(path) = &settings.abbreviations {
+            AbbreviationList::read(path)?.add_to(&mut reading.known, &reading.folding);
         }
-        Ok(trial.classifiers)
+        Ok(reading)
     }
 
-    /// Trains the GRU. One that continues `from` an earlier network keeps its size and alphabet.
-    fn network(
-        &mut self,
-        passages: &[Passage],
-        from: Option<&BoundaryNetwork>,
-        base: &Segmenter,
-    ) -> Result<BoundaryNetwork> {
-        let Self { has_dev, settings, seed, observer, .. } = *self;
-        let usual = Schedule::for_characters(passages.iter().map(Vec::len).sum());
-        let schedule = Schedule { epochs: settings.epochs.unwrap_or(usual.epochs), seed, ..usual };
-        let fresh = || BoundaryNetwork::new(settings.gru_size, passages, seed);
-        let mut network = from.cloned().map_or_else(fresh, Ok)?;
-        let score = &mut |network: &BoundaryNetwork| {
-            let trial = Segmenter { gru: Some((network.clone(), [true; 2])), ..base.clone() };
-            let [tokens, sentences] = self.dev.scores(&trial);
-            Ok(tokens.midpoint(sentences))
-        };
-        let dev = has_dev.then_some(DevScore { metric: "mean of Tokens and Sentences", score });
-        network.train(passages, Training { schedule, step: "tokenizer GRU", observer, dev })?;
-        Ok(network)
-    }
-}
+    /// The examples of all questions, each read with what the other folds show.
+    fn examples(
+        &self,
+        gold: &mut GoldText,
+        reading: &Reading,
+        filter: &QuestionFilter,
+        context: &TrainContext,
+    ) -> Result<Examples> {
+        let earlier = self.from.map_or([None; 4], |old| {
+            let [join, end] = old.segmenter.classifiers.each_ref().map(Option::as_ref);
+            [join, end, Some(&old.split), old.segmenter.line.as_ref()]
+        });
+        let (mut examples, mut random) =
+            (Examples::new(earlier.map(Learner::new)), Random::new(context.seed));
+        let mut sentences = fold_ranges(context.train.len(), FOLDS);
+        for (fold, range) in fold_ranges(gold.boundaries.len(), FOLDS).enumerate() {
+            context.observer.advance(STEP, fold, FOLDS)?;
+            let lexicon = gold.lexicon(&reading.known, &range);
+            let mut extractor = KeyExtractor::new(&reading.templates, &lexicon);
+            gold.look_up(&lexicon, &range);
+            examples.add_boundaries(&gold.window, range.clone(), filter, &mut extractor);
+            let rules = reading.rules.with(&gold.token_counts(&range));
+            examples.add_splits(gold, &range, &rules, &mut extractor);
 
-/// Adds the questions that come up in `range`. The end of a paragraph raises none: it ends a
-/// sentence whatever its last token, and would teach that any token can (as in UDPipe).
-fn add_examples(
-    gold: &GoldText,
-    range: Range<usize>,
-    filter: &QuestionFilter,
-    rules: &SplitRules,
-    mut extractor: KeyExtractor,
-    [join, end, split]: &mut [Learner; 3],
-) {
-    let window = &gold.window;
-    for index in range.clone() {
-        let mut add = |learner: &mut Learner, question, answer| {
-            if let Some(guess) = filter.ask(question, window, index) {
-                learner.add(extractor.keys(question, window, index, guess.into()), guess, answer);
-            }
-        };
-        let boundary = window.pre_tokens[index].boundary;
-        add(join, Question::Join, boundary == Boundary::Join);
-        if boundary != Boundary::Join {
-            add(end, Question::End, boundary == Boundary::Sentence);
+            let (mut text, sentences) = (reading.blank(), sentences.next().unwrap_or_default());
+            write_layouts(&mut text, &context.train[sentences], LAYOUTS, &mut random);
+            let mut layouts = GoldText::new(text, &reading.templates);
+            layouts.look_up(&lexicon, &(0..layouts.boundaries.len()));
+            examples.add_lines(&layouts.window, &mut extractor);
         }
-    }
-    for token in gold.tokens.iter().filter(|token| range.contains(&token.last)) {
-        if let Some(rule) = rules.find(gold.token(token.last)) {
-            let keys = extractor.keys(Question::Split, window, token.last, rule.guess());
-            split.add(keys, rule.is_usual, token.expansion.is_some());
-        }
+        Ok(examples)
     }
 }
