@@ -1,4 +1,4 @@
-//! Compiles every file of `grammars/` and `features/` into the library, to be found by name.
+//! Compiles every file of `grammars/`, `features/` and `constraints/` into the library, to be found by name.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,9 +6,11 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut code = String::new();
-    for (constant, folder, extension) in
-        [("GRAMMARS", "grammars", ".rules"), ("FEATURES", "features", ".feat")]
-    {
+    for (constant, folder, extension) in [
+        ("GRAMMARS", "grammars", ".rules"),
+        ("FEATURES", "features", ".feat"),
+        ("CONSTRAINTS", "constraints", ".rules"),
+    ] {
         println!("cargo::rerun-if-changed={folder}");
         let mut names = Vec::new();
         for entry in fs::read_dir(folder)? {

@@ -12,6 +12,7 @@
 //! | Annotate text or sentences | [`Model`], [`Annotator`] |
 //! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`] |
 //! | Read, write and score | [`Reader`], [`Writer`], [`evaluate`] |
+//! | Check trees against UD's rules, or your own | [`Constraints`] |
 //! | Work on a transition system | [`Grammar`], [`Templates`], [`Query`], [`Scorer`] |
 //!
 //! The folder `examples/` of the repository has whole programs.
@@ -22,6 +23,7 @@
 // docs/architecture.md gives the order in which these use each other.
 mod annotate;
 mod config;
+mod constraints;
 mod corpus;
 mod error;
 mod hash;
@@ -62,6 +64,7 @@ pub use cli::run as run_command;
 
 pub use annotate::{Annotator, ParseOptions, Summary};
 pub use config::{Config, Program, Step};
+pub use constraints::{Constraints, Severity, Violation};
 pub use corpus::{
     Breakdown, Evaluation, Grouping, InputFormat, Metric, Multiword, OutputFormat, Reader, Score,
     Sentence, Word, Writer, evaluate, evaluate_by, parse_conllu, read_conllu,
@@ -91,6 +94,7 @@ pub mod eval {
 
 /// What can be found out about a grammar, its templates and its search.
 pub mod inspect {
+    pub use crate::constraints::Compliance;
     pub use crate::parser::beam::Statistics;
     pub use crate::template::Literals;
     pub use crate::transition::{Coverage, Miss, Stage};

@@ -1,9 +1,10 @@
 //! Loads and checks programs without training. A program is a text in one of dyparse's own languages: a
-//! grammar, which defines a transition system, a template file, or a query.
+//! grammar, which defines a transition system, a template file, constraints, or a query.
 
 use strum::{Display, EnumString, VariantNames};
 
 use crate::config::Program;
+use crate::constraints::Constraints;
 use crate::error::{Error, Result};
 use crate::parser::beam::Signature;
 use crate::parser::{beam, mst};
@@ -34,6 +35,28 @@ impl Grammar {
     /// The names of the shipped grammars.
     pub fn shipped() -> impl Iterator<Item = &'static str> {
         Language::Rules.shipped().iter().map(|(name, _)| *name)
+    }
+}
+
+impl Constraints {
+    /// The name of the constraints that training uses for a treebank with UD's relations.
+    pub const UD: &str = "ud";
+
+    /// Reads and compiles a file of constraints, with all that it includes.
+    pub fn load(program: &Program) -> Result<Self> {
+        Self::new(program.open(Language::Constraints)?)
+    }
+
+    /// Whether `program` is meant as constraints. Grammars are `.rules` files too.
+    pub fn are_in(program: &Program) -> bool {
+        let is_shipped =
+            matches!(program, Program::Named(name) if Self::shipped().any(|known| known == name));
+        is_shipped || program.open(Language::Constraints).is_ok_and(Self::are_stated_in)
+    }
+
+    /// The names of the shipped files of constraints.
+    pub fn shipped() -> impl Iterator<Item = &'static str> {
+        Language::Constraints.shipped().iter().map(|(name, _)| *name)
     }
 }
 

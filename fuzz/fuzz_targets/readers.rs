@@ -67,6 +67,9 @@ fn rules(text: &str) -> dyparse::Result<()> {
     if let Ok(query) = Query::new(text, None) {
         query.answers(&SAMPLE[0])?;
     }
+    if let Ok(constraints) = dyparse::Constraints::load(&Program::text(text)) {
+        constraints.violations(&SAMPLE[0])?;
+    }
     let grammar = Grammar::load(&Program::text(text))?;
     grammar.emit(Stage::Guards)?;
     grammar.emit(Stage::Machine)?;

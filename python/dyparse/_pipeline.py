@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     threshold: float | None
     no_merge: bool
     no_joint: bool
+    no_constraints: bool
     confidence: bool
     k_best: int | None
     ranges: bool

@@ -7,7 +7,14 @@ from . import _native
 from ._document import Path, Treebank, gather, read_conllu
 from ._pipeline import Pipeline, load
 
-_PROGRAMS = ("grammar", "features", "tagger_features", "tokenizer_features", "joint_features")
+_PROGRAMS = (
+    "grammar",
+    "constraints",
+    "features",
+    "tagger_features",
+    "tokenizer_features",
+    "joint_features",
+)
 
 
 def train(
@@ -24,9 +31,9 @@ def train(
     """Trains a model on files or sentences. Progress goes to the logger `dyparse`.
 
     `settings` are the keys of the TOML file `config`, and override it; a table is a dict. `beam`
-    may be just its width. `grammar` and `features` are a shipped name, a path, or source text,
-    which is any string with a line break in it. Files are read as by `read_conllu`, and the
-    setting `skip_invalid` leaves out their faulty sentences.
+    may be just its width. `grammar`, `features` and `constraints` are a shipped name, a path, or
+    source text, which is any string with a line break in it. Files are read as by `read_conllu`,
+    and the setting `skip_invalid` leaves out their faulty sentences.
     """
     if isinstance(width := settings.get("beam"), int):
         settings["beam"] = {"width": width}

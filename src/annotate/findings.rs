@@ -49,6 +49,11 @@ pub(super) enum Warning {
     #[strum(to_string = "some tags or lemmas are missing or unknown to the parser, and the model \
                          has no tagger to give it others")]
     LackedTags,
+    #[strum(
+        to_string = "some trees may break the model's constraints, because a constraint failed or \
+                         took too much work on them"
+    )]
+    GaveUpRepair,
 }
 
 impl Findings {

@@ -28,6 +28,7 @@ impl Annotator {
             return Err(Error::Invalid(message));
         };
         let step = self.pipeline.steps.only_parser().map_err(refuse("explain"))?;
+        let mut finished = sentence.clone();
         let (sentence, input) = self.parser_input(sentence)?;
         let request = request(step, &input, &self.pipeline.options, &Silent);
         let mut parsed = sentence.clone();
@@ -35,6 +36,15 @@ impl Annotator {
         let head = parsed.name_word(parsed.words[index].head.unwrap_or(0));
         let mut text =
             format!("{} is {} of {head}\n", parsed.name_word(word), parsed.words[index].deprel);
+        self.annotate(&mut finished)?;
+        let (chosen, last) = (&parsed.words[index], &finished.words[index]);
+        if (chosen.head, &chosen.deprel) != (last.head, &last.deprel) {
+            let head = finished.name_word(last.head.unwrap_or(0));
+            text += &format!(
+                "To keep the constraints, the output has it as {} of {head}.\n",
+                last.deprel
+            );
+        }
         let explanations = step.parser.explain(&sentence, index, &request)?;
         if explanations.is_empty() {
             text += "No transition attached it: the parse was completed into a tree.\n";

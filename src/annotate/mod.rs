@@ -7,6 +7,7 @@
 
 mod annotator;
 mod batching;
+mod constrain;
 mod evaluate;
 mod findings;
 mod inspect;
@@ -17,6 +18,7 @@ mod parse;
 mod passages;
 mod pipeline;
 mod record;
+mod rivals;
 mod schedule;
 mod steps;
 mod stream;

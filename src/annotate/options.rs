@@ -28,6 +28,8 @@ pub struct ParseOptions {
     pub no_merge: bool,
     /// Keep the tokenizer's sentences, although the model segments jointly with parsing.
     pub no_joint: bool,
+    /// Leave the trees and tags as they are predicted, although they break the model's constraints.
+    pub no_constraints: bool,
     /// Give each token of raw text its offsets, as `TokenRange` in MISC.
     pub ranges: bool,
     /// Record only `SpaceAfter=No` of raw text's spacing.

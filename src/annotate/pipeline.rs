@@ -5,13 +5,16 @@
 use std::sync::Arc;
 
 use super::ParseOptions;
+use super::constrain::constrain;
 use super::findings::Findings;
 use super::language::LanguageEvidence;
 use super::outdated::drop_outdated;
-use super::parse::parse;
+use super::parse::{parse, request};
 use super::record::{ParserInput, Record};
+use super::rivals::Rivals;
 use super::steps::{ParserStep, Steps, TaggerStep};
 use super::unknown_tags::replace_unknown_tags;
+use crate::constraints::GivenArc;
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
@@ -52,15 +55,50 @@ impl Pipeline {
         worker: &mut Worker,
         observer: &dyn Observer,
     ) {
-        let (parsers, options) = (&self.steps.parsers, &self.options);
         self.prepare(batch, worker, observer);
         each(batch, observer, |record| {
-            parse(record, parsers, options, scorer.as_deref_mut(), worker, observer)
+            self.finish(record, scorer.as_deref_mut(), worker, observer)
         });
-        each(batch, observer, |record| {
-            self.apply_neural_tags(record, worker);
-            Ok(())
-        });
+    }
+
+    /// Parses a prepared sentence, and settles its tags. This is one step, because the repair and the k best
+    /// trees read the search that the parser leaves in the worker.
+    fn finish(
+        &self,
+        record: &mut Record,
+        scorer: Option<&mut (dyn Scorer + '_)>,
+        worker: &mut Worker,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let (steps, options, has_scorer) = (&self.steps, &self.options, scorer.is_some());
+        let words = record.sentence.words.iter().filter(|_| options.keep_arcs);
+        let given: Vec<_> = words.map(GivenArc::of).collect();
+        let mut inputs = std::mem::take(&mut record.parser_inputs);
+        let has_rivals = options.k_best.is_some() || options.confidence;
+        let read =
+            has_rivals.then(|| inputs[0].retagged.as_ref().unwrap_or(&record.sentence).clone());
+        let lead = parse(
+            &mut record.sentence,
+            &steps.parsers,
+            &mut inputs,
+            options,
+            scorer,
+            worker,
+            observer,
+        )?;
+        self.apply_neural_tags(record, worker);
+        // The tree of a user's own scorer is the user's choice, and the worker has no search of it.
+        if !has_scorer {
+            constrain(record, lead, &given, steps, worker, observer)?;
+        }
+        (record.given_words, record.tagger_output) = (None, None);
+        let Some(read) = &read else { return Ok(()) };
+        let request = &request(&steps.parsers[0], &inputs[0], options, observer);
+        let rivals = Rivals { steps, read, given: &given, request };
+        if let Some(k) = options.k_best.filter(|_| !has_scorer) {
+            rivals.add_trees(record, k, worker)?;
+        }
+        if options.confidence { rivals.add_confidence(record, worker) } else { Ok(()) }
     }
 
     /// Runs the steps that come before the parsers. `trace` and `explain` call it too, to get a parser's input.
@@ -96,7 +134,10 @@ impl Pipeline {
         let Some(step) = self.steps.tagger.as_ref().filter(|_| needs_tags) else { return Ok(()) };
         let is_untagged = |word: &Word| word.upos == "_" && word.xpos == "_" && word.feats == "_";
         record.has_predicted_tags = retag || sentence.words.iter().all(is_untagged);
-        record.given_words = (step.neural.is_some() && !retag).then(|| sentence.words.clone());
+        let has_values =
+            !record.has_predicted_tags || sentence.words.iter().any(|word| word.lemma != "_");
+        record.given_words = (has_values && !retag).then(|| sentence.words.clone());
+        record.is_tagged = true;
         step.tag(sentence, retag, &mut worker.tagger);
         if let Some((_, network)) = &step.neural {
             record.tagger_output = Some(network.run(sentence, &step.clusters, observer)?.into());
@@ -104,16 +145,14 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Replaces the linear tagger's tags and lemmas, in each of the k best trees, by those that the neural
-    /// tagger chooses from the network output that [`Self::tag`] stored.
+    /// Replaces the linear tagger's tags and lemmas by those that the neural tagger chooses from the network
+    /// output that [`Self::tag`] stored.
     fn apply_neural_tags(&self, record: &mut Record, worker: &mut Worker) {
-        let Record { sentence, given_words, tagger_output, further_trees, .. } = record;
+        let Record { sentence, given_words, tagger_output, .. } = record;
         if let Some(TaggerStep { neural: Some((tagger, _)), clusters, .. }) = &self.steps.tagger
-            && let Some(output) = tagger_output.take()
+            && let Some(output) = tagger_output
         {
-            let given = given_words.take();
-            tagger.annotate(sentence, given.as_deref(), &output, clusters, &mut worker.tagger);
-            further_trees.iter_mut().for_each(|tree| tree.copy_tags(sentence));
+            tagger.annotate(sentence, given_words.as_deref(), output, clusters, &mut worker.tagger);
         }
     }
 

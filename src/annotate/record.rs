@@ -14,7 +14,9 @@ pub(super) struct Record {
     pub(super) findings: Findings,
     /// Whether all tags are the tagger's, because none was given or kept.
     pub(super) has_predicted_tags: bool,
-    /// The words as they were before tagging, if a neural tagger has to agree with their values.
+    /// Whether the tagger has run, so that some tags may be its own.
+    pub(super) is_tagged: bool,
+    /// The words as they were before tagging, if they had tags or lemmas that later choices must keep.
     pub(super) given_words: Option<Vec<Word>>,
     /// The output of the tagger's network, if it has one and some word needed a tag.
     pub(super) tagger_output: Option<Arc<NetworkOutput>>,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::ParseOptions;
 use crate::config::Step;
+use crate::constraints::Enforced;
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::lexicon::Clusters;
@@ -61,6 +62,8 @@ pub(super) struct Steps {
     pub(super) splitter: Option<(Arc<Splitter>, Arc<Clusters>)>,
     pub(super) tagger: Option<TaggerStep>,
     pub(super) parsers: Vec<ParserStep>,
+    /// The constraints on the parsers' trees, from the first model that has some.
+    pub(super) constraints: Option<Arc<Enforced>>,
     /// The tagger whose dictionary tells if a text is in another language, if that is to be checked.
     pub(super) language_check: Option<TaggerStep>,
     /// The `back_off` comment, if a model stands in for a language that has no model.
@@ -100,6 +103,8 @@ impl Steps {
                 .filter(can_split)
                 .and_then(|parts| Some((parts.splitter.clone()?, parts.clusters.clone()))),
             parsers: parts().filter_map(parser).collect(),
+            constraints: (parts().find_map(|parts| parts.constraints.clone()))
+                .filter(|constraints| constraints.count() > 0 && !options.no_constraints),
             tagger: tagging.and_then(TaggerStep::of),
             language_check: first_tagger.filter(|_| options.check_language),
             back_off: parts().find_map(|parts| parts.back_off.clone()),

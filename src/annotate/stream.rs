@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::batching::{Unit, batches};
 use super::findings::{Findings, Warning};
-use super::parse::inherit_comments;
 use super::passages::split;
 use super::pipeline::Pipeline;
 use super::record::Record;
+use super::rivals::inherit_comments;
 use super::schedule::{Numbering, Scheduler};
 use crate::corpus::{InputFormat, Sentence};
 use crate::error::{Error, Result};

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use dyparse::inspect::{Literals, Stage};
-use dyparse::{Consumer, Grammar, InputFormat, Program, Reader, Survey, Templates};
+use dyparse::inspect::{Compliance, Literals, Stage};
+use dyparse::{Constraints, Consumer, Grammar, InputFormat, Program, Reader, Survey, Templates};
 use strum::VariantNames;
 
 use super::inputs::{Input, InputArgs};
@@ -12,10 +12,11 @@ use super::options::one_of;
 use super::progress::Progress;
 use super::streams;
 
-/// Find the mistakes in grammars, template files and treebanks, without training
+/// Find the mistakes in grammars, template files, constraints and treebanks, without training
 ///
 /// Grammars and beam templates that are named together are checked with each other, and otherwise
 /// with the defaults. The labels, tags and features that they name are looked for in the treebanks.
+/// For constraints, it also counts the trees that break each.
 #[derive(clap::Args)]
 pub struct Args {
     /// A .rules file, a .feat file, the name of a shipped one, or else a treebank
@@ -35,10 +36,17 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let (mut grammars, mut templates, mut treebanks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut constraints = Vec::new();
         for name in self.files.iter().map(String::as_str) {
             let lower = name.to_ascii_lowercase();
-            if lower.ends_with(".rules") || Grammar::shipped().any(|known| known == name) {
-                grammars.push((name, Grammar::load(&Program::named(name))?));
+            let mut shipped_rules = Grammar::shipped().chain(Constraints::shipped());
+            if lower.ends_with(".rules") || shipped_rules.any(|known| known == name) {
+                let program = &Program::named(name);
+                if Constraints::are_in(program) {
+                    constraints.push((name, Constraints::load(program)?));
+                } else {
+                    grammars.push((name, Grammar::load(program)?));
+                }
             } else if lower.ends_with(".feat") || Templates::shipped().any(|known| known == name) {
                 templates.push((name, Templates::load(&Program::named(name))?));
             } else {
@@ -64,23 +72,46 @@ impl Args {
         let of_grammars = grammars.iter().map(|(_, grammar)| Ok(grammar.literals()));
         let mut literals = of_grammars.chain(of_templates).collect::<Result<Vec<_>, _>>()?;
         self.check_templates(templates, grammars)?;
+        for (name, file) in &constraints {
+            streams::print(format_args!("== {name}\n{file}"))?;
+            literals.push(file.literals());
+        }
         for name in treebanks {
-            let Input { text, name: file } = self.reading.open(Path::new(name))?;
-            let progress = Progress::default();
-            let reader = Reader::new(text, &file, InputFormat::Conllu, &progress)?;
-            let survey = Survey::of(reader.inspect(|sentence| {
-                if let Ok(sentence) = sentence {
-                    literals.iter_mut().for_each(|program| program.observe(sentence));
-                }
-            }))?;
-            streams::print(format_args!("== {file}\n{survey}"))?;
-            faulty.extend((!survey.faults().is_empty()).then_some(name));
+            faulty
+                .extend((!self.check_treebank(name, &mut literals, &constraints)?).then_some(name));
         }
         for warning in literals.iter().flat_map(Literals::warnings) {
             streams::print(format_args!("warning: {warning}\n"))?;
         }
         ensure!(faulty.is_empty(), "the check failed for {}", faulty.join(", "));
         Ok(())
+    }
+
+    /// Reports on a treebank, and says whether all its sentences can be read and are trees.
+    fn check_treebank(
+        &self,
+        name: &str,
+        literals: &mut [Literals],
+        constraints: &[(&str, Constraints)],
+    ) -> anyhow::Result<bool> {
+        let Input { text, name: file } = self.reading.open(Path::new(name))?;
+        let progress = Progress::default();
+        let reader = Reader::new(text, &file, InputFormat::Conllu, &progress)?;
+        let mut counts: Vec<_> =
+            constraints.iter().map(|(_, file)| Compliance::new(file)).collect();
+        let mut failure = None;
+        let survey = Survey::of(reader.inspect(|sentence| {
+            if let (Ok(sentence), None) = (sentence, &failure) {
+                literals.iter_mut().for_each(|program| program.observe(sentence));
+                failure = counts.iter_mut().find_map(|count| count.observe(sentence).err());
+            }
+        }))?;
+        failure.map_or(Ok(()), Err)?;
+        streams::print(format_args!("== {file}\n{survey}"))?;
+        for ((rules, _), count) in constraints.iter().zip(counts) {
+            streams::print(format_args!("== {file}, with {rules}\n{count}"))?;
+        }
+        Ok(survey.faults().is_empty())
     }
 
     /// Checks beam templates with each grammar. The default stands in for whichever was not named.

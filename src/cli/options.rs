@@ -26,6 +26,9 @@ pub struct AnnotatorArgs {
     /// Predict all tags and lemmas anew
     #[arg(long)]
     retag: bool,
+    /// Do not mend what breaks the model's constraints
+    #[arg(long)]
+    no_constraints: bool,
     /// The width of the beam [default: the model's]
     #[arg(long, value_name = "N")]
     beam: Option<usize>,
@@ -36,9 +39,16 @@ pub struct AnnotatorArgs {
 
 impl AnnotatorArgs {
     pub fn options(&self) -> ParseOptions {
-        let Self { retag, beam, threshold, .. } = *self;
+        let Self { retag, no_constraints, beam, threshold, .. } = *self;
         let check_language = self.models.is_empty();
-        ParseOptions { retag, beam, threshold, check_language, ..ParseOptions::default() }
+        ParseOptions {
+            retag,
+            no_constraints,
+            beam,
+            threshold,
+            check_language,
+            ..ParseOptions::default()
+        }
     }
 
     pub fn load_models(&self) -> Result<Vec<Model>> {

@@ -61,6 +61,9 @@ pub struct TrainingArgs {
     /// The parser's templates: a shipped name or a .feat file
     #[arg(long, value_name = "NAME|FILE")]
     features: Option<String>,
+    /// What the output must keep to: `ud`, `none` or a .rules file [default: ud, for a UD treebank]
+    #[arg(long, value_name = "NAME|FILE")]
+    constraints: Option<String>,
     /// A morphological lexicon for the tagger: a table or a CoNLL-U file; repeatable
     #[arg(long = "lexicon", value_name = "FILE")]
     lexicons: Option<Vec<PathBuf>>,
@@ -137,6 +140,7 @@ impl TrainingArgs {
         set(&mut config, "backend", &self.backend)?;
         set(&mut config, "grammar", &self.grammar)?;
         set(&mut config, "features", &self.features)?;
+        set(&mut config, "constraints", &self.constraints)?;
         set(&mut config, "lexicons", &self.lexicons)?;
         set(&mut config, "text", &self.text)?;
         set(&mut config, "vectors.embeddings", &self.embeddings)?;

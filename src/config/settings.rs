@@ -51,6 +51,8 @@ pub struct Config {
     /// A program that is `None` comes from the model that training starts from, or is the default.
     pub(crate) grammar: Option<Program>,
     pub(crate) features: Option<Program>,
+    /// The constraints on the output. The default is UD's if the treebank has UD's relations, or else none.
+    pub(crate) constraints: Option<Program>,
     /// Groups of the parser's templates to leave out.
     pub(crate) without: Vec<String>,
     pub(crate) tagger_features: Option<Program>,
@@ -90,6 +92,7 @@ impl Default for Config {
             backend: None,
             grammar: None,
             features: None,
+            constraints: None,
             tagger_features: None,
             tokenizer_features: None,
             joint_features: None,
@@ -127,9 +130,10 @@ impl Config {
         self.given.iter().map(String::as_str).filter(is_under)
     }
 
-    pub(crate) fn programs(&mut self) -> [(Language, &mut Option<Program>); 5] {
+    pub(crate) fn programs(&mut self) -> [(Language, &mut Option<Program>); 6] {
         [
             (Language::Rules, &mut self.grammar),
+            (Language::Constraints, &mut self.constraints),
             (Language::Features, &mut self.features),
             (Language::Features, &mut self.tagger_features),
             (Language::Features, &mut self.tokenizer_features),

@@ -246,11 +246,16 @@ impl Sentence {
         word.map_or("root".to_owned(), |word| format!("{}/{id}", word.form))
     }
 
-    /// An error about the word at `index` (from 0), with its file, line and `sent_id`.
-    pub(crate) fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
+    /// The line of the word at `index` (from 0) in the file that the sentence was read from.
+    pub(crate) fn line_of(&self, index: usize) -> usize {
         let ranges = self.multiwords.iter().filter(|token| token.words.start <= index).count();
         let empty = self.empty_nodes.iter().filter(|node| node.after <= index).count();
-        let line = self.line + self.comments.len() + ranges + empty + index;
+        self.line + self.comments.len() + ranges + empty + index
+    }
+
+    /// An error about the word at `index` (from 0), with its file, line and `sent_id`.
+    pub(crate) fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
+        let line = self.line_of(index);
         match self.comment("sent_id") {
             Some(id) => Error::input(&self.file, line, format!("sent_id {id}: {message}")),
             None => Error::input(&self.file, line, message.to_string()),

@@ -57,9 +57,11 @@ impl LogicProgram {
         let (name, arguments) =
             head.as_compound().ok_or_else(|| head.error("expected a clause"))?;
         let arity = arguments.len();
+        let is_reserved =
+            |other: &Builtin| (other.name, other.arity) == (name, arity) && !other.can_be_hidden;
         if !name.starts_with(|c: char| c == '$' || c.is_alphabetic()) {
             return Err(head.error(format!("a clause cannot define `{name}`")));
-        } else if builtins.iter().any(|builtin| (builtin.name, builtin.arity) == (name, arity)) {
+        } else if builtins.iter().any(is_reserved) {
             let message = format!("`{name}/{arity}` is built in");
             return Err(head.error(message).help("give your predicate another name"));
         }

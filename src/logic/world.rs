@@ -22,6 +22,8 @@ pub(crate) struct Builtin {
     pub(crate) name: &'static str,
     pub(crate) arity: usize,
     pub(crate) scope: Scope,
+    /// Whether a program may define a predicate of the same name, which then hides this one.
+    pub(crate) can_be_hidden: bool,
 }
 
 /// A goal that the [`World`] answers.

@@ -72,6 +72,7 @@ fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
         ("joint", parts.splitter.as_deref().map(Store::to_bytes)),
         ("beam", parser.and_then(Parser::as_beam).map(Store::to_bytes)),
         ("mst", parser.and_then(Parser::as_mst).map(Store::to_bytes)),
+        ("constraints", parts.constraints.as_deref().map(Store::to_bytes)),
         ("tagset", parts.tagset.as_deref().map(Store::to_bytes)),
         ("network", parts.parser_network.as_deref().map(Store::to_bytes)),
         ("reviser", parts.neural_tagger.as_ref().map(neural_tagger)),
@@ -153,6 +154,7 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
         "mst" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Mst(Box::new(Store::from_bytes(bytes)?)).into());
         }
+        "constraints" if parts.constraints.is_none() => parts.constraints = Some(shared(bytes)?),
         "tagset" if parts.tagset.is_none() => parts.tagset = Some(shared(bytes)?),
         "network" if parts.parser_network.is_none() => parts.parser_network = Some(shared(bytes)?),
         "reviser" if parts.neural_tagger.is_none() => {

@@ -26,6 +26,7 @@ impl fmt::Display for Model {
                 sources.map(|(_, sources)| sources.name(0).to_owned()).collect();
             if step == Step::Parser {
                 facts.extend(parts.parser.as_deref().map(Parser::describe));
+                facts.extend(parts.constraints.as_ref().map(|constraints| constraints.describe()));
             } else if step == Step::Tokenizer && parts.splitter.is_some() {
                 facts.push("sentences found jointly with parsing".to_owned());
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Tagset;
 use super::pool::Pool;
 use crate::config::Step;
+use crate::constraints::Enforced;
 use crate::lexicon::Clusters;
 use crate::neural::Network;
 use crate::parser::Parser;
@@ -30,6 +31,8 @@ pub(crate) struct Parts {
     pub(crate) tagger_network: Option<Arc<Network>>,
     pub(crate) parser: Option<Arc<Parser>>,
     pub(crate) parser_network: Option<Arc<Network>>,
+    /// The constraints that the parser's trees are made to keep.
+    pub(crate) constraints: Option<Arc<Enforced>>,
     /// The tags that the parser was trained on. They are unknown for a parser of format 1 that has
     /// no tagger.
     pub(crate) tagset: Option<Arc<Tagset>>,
@@ -51,13 +54,14 @@ impl Parts {
         }
     }
 
-    /// The grammar and template files of each step.
+    /// The grammar, template and constraint files of each step.
     pub(super) fn sources(&self) -> Vec<(Step, &Sources)> {
         let tokenizer = self.tokenizer.iter().map(|part| (Step::Tokenizer, part.sources()));
         let splitter = self.splitter.iter().map(|part| (Step::Tokenizer, part.sources()));
         let tagger = self.tagger.iter().map(|part| (Step::Tagger, part.sources()));
         let parser = self.parser.iter().flat_map(|parser| parser.sources());
-        let parser = parser.map(|sources| (Step::Parser, sources));
+        let constraints = self.constraints.iter().map(|part| part.sources());
+        let parser = parser.chain(constraints).map(|sources| (Step::Parser, sources));
         tokenizer.chain(splitter).chain(tagger).chain(parser).collect()
     }
 }

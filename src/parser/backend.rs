@@ -1,7 +1,8 @@
 //! A trained parser, with either back end.
 
 use super::{Ballot, Request, beam, mst, vote};
-use crate::corpus::Sentence;
+use crate::constraints::HeadCosts;
+use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::neural::Network;
 use crate::syntax::Sources;
@@ -107,11 +108,39 @@ impl Parser {
 
     /// The parser's line in `dyparse info`.
     pub(crate) fn describe(&self) -> String {
-        let (name, labels, size) = match self {
-            Self::Beam(parser) => ("beam", parser.labels(), parser.size()),
-            Self::Mst(parser) => ("mst", parser.labels(), parser.feature_count()),
+        let (name, size) = match self {
+            Self::Beam(parser) => ("beam", parser.size()),
+            Self::Mst(parser) => ("mst", parser.feature_count()),
         };
-        format!("{name} back end, {} labels, {size} features", labels.len())
+        format!("{name} back end, {} labels, {size} features", self.labels().len())
+    }
+
+    pub(crate) fn labels(&self) -> &Labels {
+        match self {
+            Self::Beam(parser) => parser.labels(),
+            Self::Mst(parser) => parser.labels(),
+        }
+    }
+}
+
+/// The other arcs that a parser considered in the search that its worker ran last.
+pub(crate) struct ArcAlternatives<'a> {
+    parser: &'a Parser,
+    worker: &'a mut Worker,
+    moves: beam::ArcMoves,
+}
+
+impl<'a> ArcAlternatives<'a> {
+    pub(crate) fn new(parser: &'a Parser, worker: &'a mut Worker) -> Self {
+        Self { parser, worker, moves: Default::default() }
+    }
+
+    /// The heads that were scored for the word at this position, counted from 1.
+    pub(crate) fn heads(&mut self, word: u32) -> Vec<HeadCosts> {
+        match self.parser {
+            Parser::Beam(parser) => parser.head_costs(word, &mut self.moves, &mut self.worker.beam),
+            Parser::Mst(parser) => parser.head_costs(word, &self.worker.mst),
+        }
     }
 }
 

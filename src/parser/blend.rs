@@ -22,6 +22,14 @@ impl Ballot {
         Self(sentence.words.iter().map(arc).collect())
     }
 
+    /// The number of words that have another head or label in `tree`.
+    pub(crate) fn disagreements(&self, tree: &Sentence) -> usize {
+        let differs = |&(index, word): &(usize, &Word)| {
+            (self.head(index), self.label(index)) != (word.head, Some(word.deprel()))
+        };
+        tree.words.iter().enumerate().filter(differs).count()
+    }
+
     fn head(&self, index: usize) -> Option<usize> {
         self.0.get(index)?.0
     }

@@ -11,7 +11,7 @@ pub(crate) mod mst;
 mod request;
 mod spec;
 
-pub(crate) use backend::{Parser, Worker, keep_given_arcs};
+pub(crate) use backend::{ArcAlternatives, Parser, Worker, keep_given_arcs};
 pub(crate) use blend::{Ballot, vote};
 pub(crate) use request::Request;
 pub(crate) use spec::ParserSpec;

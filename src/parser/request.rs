@@ -35,3 +35,9 @@ impl<'a> Request<'a> {
         Self::new(Clusters::none(), None, &crate::progress::Silent)
     }
 }
+
+/// How many times further apart a parser's scores lie for having a network of this weight. Thresholds and
+/// costs grow by that factor.
+pub(super) fn score_spread(network_weight: f32) -> f32 {
+    1.0 + network_weight / 40.0
+}

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Language {
     Rules,
     Features,
+    Constraints,
 }
 
 /// A grammar or a template file, with all that it includes. The first file is the main one.

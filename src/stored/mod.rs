@@ -23,7 +23,9 @@ pub(crate) use common::{Attribute, Label, Language, SourceFile, Sources, Table};
 pub(crate) use lexicon::{Clusters, Lexicon, LexiconEntry, LexiconForm, Vectors};
 pub(crate) use manifest::{Manifest, TrainingRecord};
 pub(crate) use network::{ActionShape, BoundaryNetwork, EncoderShape, Matrix, Network};
-pub(crate) use parser::{BeamParser, Calibration, MstParser, Pruning, Tagset};
+pub(crate) use parser::{
+    BeamParser, Calibration, Constraints, LabelCounts, MstParser, Pruning, Tagset,
+};
 pub(crate) use redact::{redact, redact_comments};
 pub(crate) use spelling::Folding;
 pub(crate) use tagger::{

@@ -60,3 +60,22 @@ pub(crate) struct Tagset {
     pub features: Vec<String>,
     pub has_lemmas: bool,
 }
+
+/// A file of constraints, and the names of those that the model does not enforce.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Constraints {
+    pub sources: Sources,
+    pub left_out: Vec<String>,
+    pub prior: Vec<LabelCounts>,
+}
+
+/// The labels that training saw on arcs between words with two UPOS, with their counts.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LabelCounts {
+    pub dependent: String,
+    /// It is empty for the root.
+    pub head: String,
+    /// Whether the head comes first.
+    pub is_rightward: bool,
+    pub counts: Vec<(String, u32)>,
+}

@@ -19,6 +19,8 @@ const MAX_FILES: usize = 64;
 pub(crate) enum Language {
     Rules,
     Features,
+    /// The rule language, with the shipped files of constraints in place of the grammars.
+    Constraints,
 }
 
 mod shipped {
@@ -31,6 +33,7 @@ impl Language {
         match self {
             Self::Rules => shipped::GRAMMARS,
             Self::Features => shipped::FEATURES,
+            Self::Constraints => shipped::CONSTRAINTS,
         }
     }
 
@@ -40,7 +43,7 @@ impl Language {
 
     fn extension(self) -> &'static str {
         match self {
-            Self::Rules => ".rules",
+            Self::Rules | Self::Constraints => ".rules",
             Self::Features => ".feat",
         }
     }
@@ -78,6 +81,7 @@ impl Store for Sources {
         let language = match self.language {
             Language::Rules => stored::Language::Rules,
             Language::Features => stored::Language::Features,
+            Language::Constraints => stored::Language::Constraints,
         };
         let file = |File { name, text, includes, .. }| stored::SourceFile { name, text, includes };
         let files = self.files.iter().cloned().map(file).map(stored::redact);
@@ -92,6 +96,7 @@ impl Store for Sources {
         let language = match language {
             stored::Language::Rules => Language::Rules,
             stored::Language::Features => Language::Features,
+            stored::Language::Constraints => Language::Constraints,
         };
         let restore = |file: stored::SourceFile| {
             let stored::SourceFile { name, text, includes } = file;

@@ -64,6 +64,11 @@ impl Worker {
         }
     }
 
+    /// The form of the word at `index` in the sentence that was last passed to [`Self::look_up`].
+    pub(super) fn form(&self, index: usize) -> &super::form_info::FormInfo {
+        &self.forms[self.sentence[index]].info
+    }
+
     /// The lemma of `word` given `tag`, or `None` if training gave no word of that UPOS a lemma. `index`
     /// is the word's index in the sentence that was last passed to [`Self::look_up`].
     pub(super) fn lemma(

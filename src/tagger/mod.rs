@@ -4,6 +4,7 @@
 //! attributes in `form_info`. `decode` chooses among them by their `features`, and the `lemmatizer`
 //! then finds a lemma. `annotate` applies all this to a sentence, and `neural` may revise it.
 
+mod alternatives;
 mod annotate;
 mod candidates;
 mod decode;
@@ -20,6 +21,7 @@ mod tests;
 mod train;
 mod trained;
 
+pub(crate) use alternatives::TagAlternatives;
 pub(crate) use annotate::Worker;
 pub(crate) use features::check_templates;
 pub(crate) use neural::NeuralTagger;

@@ -14,7 +14,7 @@ use crate::lexicon::Clusters;
 use crate::neural::{Network, NetworkOutput, TagTargets, Task, best};
 
 /// The indices of the network's two classifiers: of whole tags, and of the edit rules that give lemmas.
-const TAGS: usize = 0;
+pub(super) const TAGS: usize = 0;
 const LEMMAS: usize = 1;
 /// An edit rule is a class if at least this many forms have it. All other rules share class 0.
 const MIN_FORMS: usize = 3;

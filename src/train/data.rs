@@ -76,6 +76,16 @@ pub(crate) fn supports(sentences: &[Sentence], step: Step) -> Result<()> {
     Err(Error::Invalid(format!("{} holds {lack}, so no {step} can be trained", files(sentences))))
 }
 
+fn is_ud_label(label: &str) -> bool {
+    RELATIONS.split(' ').any(|ud| label.split(':').next() == Some(ud))
+}
+
+/// Whether the treebank has labels, and at least 99 in 100 of them are relations of UD 2.
+pub(super) fn follows_ud(sentences: &[Sentence]) -> bool {
+    let labels = words(sentences).map(Word::deprel).filter(|&label| label != "_");
+    100 * labels.clone().filter(|label| !is_ud_label(label)).count() < labels.count()
+}
+
 /// What a user should know about the trees: missing values, and labels from outside UD.
 pub(super) fn remarks(sentences: &[Sentence]) -> Vec<String> {
     let (words, mut remarks) = (words(sentences), Vec::new());
@@ -91,9 +101,7 @@ pub(super) fn remarks(sentences: &[Sentence]) -> Vec<String> {
     let mut foreign: Vec<&str> = words.map(Word::deprel).collect();
     foreign.sort_unstable();
     foreign.dedup();
-    foreign.retain(|&label| {
-        label != "_" && !RELATIONS.split(' ').any(|ud| label.split(':').next() == Some(ud))
-    });
+    foreign.retain(|&label| label != "_" && !is_ud_label(label));
     if !foreign.is_empty() {
         let more = if foreign.len() > 5 { ", ..." } else { "" };
         let some = foreign[..foreign.len().min(5)].join(", ");

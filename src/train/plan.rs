@@ -4,6 +4,7 @@
 use super::joint::Joint;
 use super::{Treebanks, data};
 use crate::config::{BackendKind, Config, Preset, Program, Step};
+use crate::constraints::Constraints;
 use crate::corpus::{Sentence, check_input};
 use crate::error::{Error, Result};
 use crate::model::{Parts, Tagset};
@@ -31,6 +32,8 @@ pub(crate) struct TrainingPlan<'a> {
     pub(crate) tagger: TaggerSpec<'a>,
     /// Present if a parser is trained.
     pub(crate) parser: Option<ParserSpec<'a>>,
+    /// The constraints of the parser that is trained, before any is left out.
+    pub(super) constraints: Option<Constraints>,
     /// How the parser uses a network, if it has one.
     pub(super) network: Option<NetworkUse>,
     pub(super) joint: Joint<'a>,
@@ -63,11 +66,12 @@ impl<'a> TrainingPlan<'a> {
         let (tokenizer, tagger) = (tokenizer_spec(config, from)?, tagger_spec(config, from)?);
         tokenizer.check()?;
         tagger.check()?;
-        let (mut parser, mut network) = (None, None);
+        let (mut parser, mut network, mut constraints) = (None, None, None);
         if steps.contains(&Step::Parser) {
             data::remarks(train).iter().for_each(|remark| observer.note(remark));
             network =
                 parser.insert(Self::parser_spec(config, from)?).check(train, &config.neural)?;
+            constraints = choose_constraints(config, from, train)?;
         }
         let folds = config.neural.folds;
         if network.is_some_and(|network| network.is_read_by_templates) && train.len() < folds {
@@ -79,7 +83,18 @@ impl<'a> TrainingPlan<'a> {
             literals.warn(train.iter().chain(others.iter().flatten()), observer);
         }
         let is_enriched = !others.is_empty();
-        Ok(Self { config, from, steps, tokenizer, tagger, parser, network, joint, is_enriched })
+        Ok(Self {
+            config,
+            from,
+            steps,
+            tokenizer,
+            tagger,
+            parser,
+            constraints,
+            network,
+            joint,
+            is_enriched,
+        })
     }
 
     /// The parser that `config` describes, not yet checked.
@@ -149,6 +164,20 @@ fn templates(
     sources(chosen, earlier, Language::Features, default)
 }
 
+/// The constraints that `config` names, or else those of the earlier model, or else UD's if they suit `train`.
+fn choose_constraints(
+    config: &Config,
+    from: Option<&Parts>,
+    train: &[Sentence],
+) -> Result<Option<Constraints>> {
+    let earlier = from.and_then(|parts| Some(parts.constraints.as_ref()?.sources()));
+    if config.constraints.is_none() && earlier.is_none() && !data::follows_ud(train) {
+        return Ok(None);
+    }
+    Constraints::new(sources(&config.constraints, earlier, Language::Constraints, Constraints::UD)?)
+        .map(Some)
+}
+
 fn tokenizer_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TokenizerSpec<'a>> {
     let from = from.and_then(|parts| parts.tokenizer.as_deref());
     let earlier = from.map(Tokenizer::sources);
@@ -174,6 +203,7 @@ fn splitter_spec<'a>(config: &'a Config, from: Option<&'a Parts>) -> Result<Spli
 fn literals(config: &Config) -> Vec<Literals> {
     let of_program = |(language, program): (Language, &mut Option<Program>)| match language {
         Language::Rules => Some(Grammar::load(program.as_ref()?).ok()?.literals()),
+        Language::Constraints => Some(Constraints::load(program.as_ref()?).ok()?.literals()),
         Language::Features => Templates::load(program.as_ref()?).ok()?.literals().ok(),
     };
     config.clone().programs().into_iter().filter_map(of_program).collect()

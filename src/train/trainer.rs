@@ -8,6 +8,7 @@ use super::vectors::vectors;
 use super::{TrainingPlan, Treebanks, data};
 use crate::annotate::thread_count;
 use crate::config::{Config, Step};
+use crate::constraints::Enforced;
 use crate::corpus::{Sentence, count_words};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
@@ -83,6 +84,9 @@ impl Trainer {
         treebanks.select(config, observer)?;
         let plan = TrainingPlan::new(config, &treebanks, from, observer)?;
         plan.warn_of_unused_settings(observer);
+        let learn =
+            |constraints| Enforced::learn(constraints, &treebanks.train, observer).map(Arc::new);
+        let constraints = plan.constraints.clone().map(learn).transpose()?;
         let read_lexicon =
             || Lexicon::read_for(&config.lexicons, &treebanks.train, &treebanks.others, observer);
         let mut lexicon = (plan.trains(Step::Tagger) && !config.lexicons.is_empty())
@@ -94,6 +98,9 @@ impl Trainer {
         let record = record(&given, train, &plan)?;
         let mut start =
             Parts { record, format: None, back_off: None, ..from.cloned().unwrap_or_default() };
+        if plan.trains(Step::Parser) {
+            start.constraints = constraints;
+        }
         let (clusters, seed) = (Clusters::none(), config.seed);
         let text = &plain_text(config, observer)?;
         let context = TrainContext {

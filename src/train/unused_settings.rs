@@ -31,7 +31,8 @@ impl TrainingPlan<'_> {
             "beam.patience", "beam.trust", "mst.epochs", "mst.margin", "mst.dropout", "mst.prune",
         ];
         const TOKENIZER: &[&str] = &["tokenizer", "tokenizer_features"];
-        const FOR_PARSER: &[&str] = &["backend", "grammar", "features", "without", "beam"];
+        const FOR_PARSER: &[&str] =
+            &["backend", "grammar", "features", "constraints", "without", "beam"];
         const JACKKNIFE: &[&str] = &["tagger.jackknife_folds", "tagger.jackknife_epochs"];
         let (config, network) = (self.config, self.network);
         let [tokenizer, tagger, parser] =

@@ -23,6 +23,9 @@ mod tests;
 pub use check::Report;
 pub use compile::Stage;
 pub use grammar::Grammar;
+pub(crate) use grammar::{
+    BUILTINS, BuiltinId, FinishedTree, check_spelling, column, find_literals, head_and_body,
+};
 pub(crate) use machine::{
     Action, CellFact, Choice, Guard, MISSING, Machine, Slot, TransitionRule, View,
 };

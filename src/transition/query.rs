@@ -2,13 +2,10 @@
 
 use std::fmt;
 
-use super::gold_tree::GoldTree;
 use super::grammar::{
-    BUILTINS, SentenceWorld, SortedClauses, check_spelling, find_literals, head_and_body,
+    BUILTINS, FinishedTree, SortedClauses, check_spelling, find_literals, head_and_body,
 };
-use super::machine::Configuration;
-use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{Labels, Sentence};
+use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::logic::{Arena, LogicProgram, Solver, Term};
 use crate::syntax::{Ast, Diagnostic, Sources, read_clauses, read_goal};
@@ -79,17 +76,11 @@ impl Query {
         if sentence.words.iter().any(|word| word.head > Some(words)) {
             sentence.check_tree(true)?;
         }
-        let labels = &Labels::collect(std::slice::from_ref(sentence))?;
-        let tree = &GoldTree::of(sentence, labels);
-        let configuration = &mut Configuration::empty(words);
-        for word in (1..=tree.words()).filter(|&word| tree.head(word) != NO_WORD) {
-            configuration.attach(tree.head(word), tree.label(word), word);
-        }
-        let world = SentenceWorld { labels, sentence, tree, configuration, machine: None };
+        let tree = FinishedTree::of(sentence)?;
         let arena = Arena::default();
         let mut solver = Solver::new(&self.program, &arena, MAX_STEPS);
         let free: Vec<_> = (0..self.arity as u32).map(Term::Variable).collect();
-        let answers = solver.solve(&world, self.predicate, &free).map_err(|fault| {
+        let answers = solver.solve(&tree.world(), self.predicate, &free).map_err(|fault| {
             let place = sentence.error(0, "the query failed on this sentence");
             fault.diagnostic().render_on(&self.sources, place)
         })?;

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use crate::config::Config;
+use crate::constraints::Constraints;
 use crate::corpus::OutputFormat;
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -39,6 +40,7 @@ pub(super) fn of_trial(data: u64, config: &Config) -> Result<String> {
         let mut sources = program.open(language)?;
         match language {
             Language::Rules => sources = Grammar::new(sources)?.sources().clone(),
+            Language::Constraints => sources = Constraints::new(sources)?.sources().clone(),
             Language::Features => drop(template::groups(&mut sources)?),
         }
         state = sources.files().map(|(_, text)| hash::text(text)).fold(state, hash::combine);

@@ -3,6 +3,7 @@
 mod bounded_work;
 mod command_line;
 mod common;
+mod constraints;
 mod evaluation;
 mod formats;
 mod given_tags;

@@ -38,7 +38,7 @@ fn follow(page: &str) -> usize {
             let run = shell.env("PATH", &path).output().unwrap();
             let output = String::from_utf8(run.stdout).unwrap();
             assert!(fits(output.trim_end(), expected.trim_end()), "{page}: {command}\n{output}");
-            assert_eq!(run.status.success(), !expected.contains("error"), "{command}\n{output}");
+            assert_eq!(run.status.success(), !expected.contains("error:"), "{command}\n{output}");
             commands += 1;
         }
     }
@@ -58,4 +58,9 @@ fn the_tutorial_on_features_shows_real_output() {
 #[test]
 fn the_examples_of_the_rule_language_work_as_written() {
     assert!(follow("docs/rules.md") >= 3);
+}
+
+#[test]
+fn the_examples_of_constraints_work_as_written() {
+    assert!(follow("docs/constraints.md") >= 2);
 }

@@ -11,7 +11,9 @@ use crate::scratch::{Scratch, arcs, assert_tree, parse, refusal, run};
 fn the_k_best_trees_are_distinct_and_begin_with_the_plain_parse() {
     let scratch = Scratch::new();
     for grammar in ["swap", "arc-eager", "dyalog"] {
-        let model = scratch.parser("m.dyp", &[SAMPLE_TRAIN, "--grammar", grammar]);
+        // With constraints, the forest of so small a model can hold fewer valid trees than are asked for.
+        let args = [SAMPLE_TRAIN, "--grammar", grammar, "--constraints=none"];
+        let model = scratch.parser("m.dyp", &args);
         let plain = parse(&["-m", &model, SAMPLE_TEST]);
         let all = parse(&["-m", &model, "--k-best", "7", SAMPLE_TEST]);
         assert_eq!(all.len(), 7 * plain.len());

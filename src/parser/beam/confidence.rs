@@ -41,16 +41,16 @@ pub(crate) struct HeldOut<'a> {
 }
 
 impl Parser {
-    /// Gives each word of `trees`, which are of one sentence, the probability that its head is right.
+    /// Gives each word of `trees`, the probability that its head is right. They are trees of `sentence`,
+    /// which has the tags that the parser reads.
     pub(crate) fn add_confidence<'a>(
         &self,
+        sentence: &Sentence,
         trees: impl Iterator<Item = &'a mut Sentence>,
         request: &Request,
         worker: &mut Worker,
     ) -> Result<()> {
-        let mut trees = trees.peekable();
-        let Some(first) = trees.peek() else { return Ok(()) };
-        let marginals = self.arc_marginals(first, request, worker)?;
+        let marginals = self.arc_marginals(sentence, request, worker)?;
         for tree in trees {
             request.observer.poll()?;
             let features = self.arc_features(tree, &marginals);

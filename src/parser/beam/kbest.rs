@@ -1,5 +1,7 @@
 //! The best distinct trees of a sentence.
 
+use std::ops::Range;
+
 use super::parser::{Parser, Worker};
 use super::score::{GivenArcs, padding_score};
 use super::search::{Bounds, Derivations, Hyperedge};
@@ -16,18 +18,17 @@ const RIVAL_SUCCESSORS: usize = 192;
 const LABEL_THRESHOLD: f32 = 100.0;
 
 impl Parser {
-    /// Up to `k` distinct trees with their scores. The first is that of [`Parser::parse`], and the
-    /// others come from a wider search, best first.
-    pub(crate) fn k_best(
+    /// Leaves in `worker` the forest of a search that is wide enough for `k` trees. It returns the tree that
+    /// [`Parser::parse`] has just found with that worker, with a score that compares with the forest's.
+    pub(crate) fn widen(
         &self,
         sentence: &Sentence,
         k: usize,
         request: &Request,
         worker: &mut Worker,
-    ) -> Result<Vec<(Sentence, f32)>> {
-        let mut first = sentence.clone();
-        let best = self.search(sentence, request, self.bounds(request), worker)?;
-        self.read_tree(best, &mut first, worker);
+    ) -> Result<(Sentence, f32)> {
+        let (mut first, best) = (sentence.clone(), worker.search.best());
+        self.write_tree(best, &mut first, worker);
         let (score, steps) = (worker.search.forest[best].score, worker.search.step);
 
         let width = k.clamp(*WIDTHS.start(), *WIDTHS.end());
@@ -40,23 +41,31 @@ impl Parser {
         let padding = i64::from(padding_score(&self.weights));
         // Scores compare only when they are padded to one length.
         let score = score + padding * (worker.search.step as i64 - steps as i64);
-        let mut trees = vec![(first, score as f32 / self.unit())];
+        Ok((first, score as f32 / self.unit()))
+    }
 
+    /// The trees of the derivations with these `ranks` in the forest of [`Self::widen`], with their scores.
+    /// Those that give no tree, or contradict a given arc, are left out.
+    pub(crate) fn ranked_trees(
+        &self,
+        sentence: &Sentence,
+        ranks: Range<usize>,
+        request: &Request,
+        worker: &mut Worker,
+    ) -> Result<Vec<(Sentence, f32)>> {
         let given = request.keep_arcs.then(|| GivenArcs::new(sentence, &self.engine.labels));
         let contradicts =
             |edge: &&Hyperedge| given.as_ref().is_some_and(|arcs| arcs.contradicts(edge));
-        // One of the derivations repeats the first tree, and a few may give no tree at all.
-        let mut derivations = Derivations::new(&worker.search);
-        for rank in 0..2 * k as u32 {
-            if trees.len() == k {
+        let (mut derivations, mut trees) = (Derivations::new(&worker.search), Vec::new());
+        for rank in ranks {
+            let Some((score, edges)) = derivations.get(rank as u32, request.observer)? else {
                 break;
-            }
-            let Some((score, edges)) = derivations.get(rank, request.observer)? else { break };
+            };
             let mut other = sentence.clone();
             worker.arcs.clear(sentence.words.len());
             edges.iter().for_each(|edge| worker.arcs.add(edge));
             let broken = worker.arcs.write(&mut other, &self.engine.labels);
-            if !broken && other != trees[0].0 && !edges.iter().any(contradicts) {
+            if !broken && !edges.iter().any(contradicts) {
                 trees.push((other, score as f32 / self.unit()));
             }
         }

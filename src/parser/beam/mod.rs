@@ -6,6 +6,7 @@
 //! hashes all that can be read of it. `train` learns the weights of a [`Parser`], and `inspect` shows
 //! its work to people.
 
+mod alternatives;
 mod calibration;
 mod compile;
 mod confidence;
@@ -21,6 +22,7 @@ mod tests;
 mod train;
 mod user_scorer;
 
+pub(crate) use alternatives::ArcMoves;
 pub(crate) use confidence::HeldOut;
 pub use inspect::Signature;
 pub(crate) use kbest::MAX_TREES;

@@ -134,9 +134,12 @@ impl Parser {
         search.network.load(words.map(|words| words.scorer()));
         tabulation.clear();
         search.start(&self.engine, sentence, request.clusters);
+        drive(search, &mut self.scorer(tabulation))
+    }
+
+    pub(super) fn scorer<'a>(&'a self, tabulation: &'a mut Tabulation) -> impl ItemScorer {
         let inner = LinearScorer { bundles: &self.bundles, weights: &self.weights, tabulation };
-        let points_per_nat = self.search_settings.network_weight * self.unit();
-        drive(search, &mut WithNetwork { inner, points_per_nat })
+        WithNetwork { inner, points_per_nat: self.search_settings.network_weight * self.unit() }
     }
 
     /// Grows the worker's forest for `sentence`, and returns the best item.
@@ -171,14 +174,25 @@ impl Parser {
 
     /// Gives `sentence` the tree of the best derivation of `node`.
     pub(super) fn read_tree(&self, node: NodeId, sentence: &mut Sentence, worker: &mut Worker) {
+        let is_completed = self.write_tree(node, sentence, worker);
+        let Search { statistics, forest, .. } = &mut worker.search;
+        statistics.model_score += forest[node].score as f64 / f64::from(self.unit());
+        statistics.completed += u64::from(is_completed);
+    }
+
+    /// As [`Self::read_tree`], but counts nothing. It says whether the arcs had to be completed into a tree.
+    pub(super) fn write_tree(
+        &self,
+        node: NodeId,
+        sentence: &mut Sentence,
+        worker: &mut Worker,
+    ) -> bool {
         let Worker { search, arcs, .. } = worker;
         arcs.clear(sentence.words.len());
         search.forest.walk_back(node, |edge| {
             arcs.add(edge);
             true
         });
-        let score = search.forest[node].score as f64;
-        search.statistics.model_score += score / f64::from(self.unit());
-        search.statistics.completed += u64::from(arcs.write(sentence, &self.engine.labels));
+        arcs.write(sentence, &self.engine.labels)
     }
 }

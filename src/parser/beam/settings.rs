@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::learn::check_range;
 use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::parser::Request;
+use crate::parser::request::score_spread;
 
 /// The name of the shipped templates that the beam uses unless it is given others.
 pub(crate) const DEFAULT_TEMPLATES: &str = "default";
@@ -111,8 +112,7 @@ impl SearchSettings {
 
     /// The bounds in integer scores, where `unit` is the score of one update.
     pub(super) fn bounds(self, unit: f32) -> Bounds {
-        // A network's scores spread the items further apart, so the thresholds grow with its weight.
-        let unit = unit * (1.0 + self.network_weight / 40.0);
+        let unit = unit * score_spread(self.network_weight);
         let points = |score: f32| ((score * unit) as i64).min(Bounds::NONE.threshold);
         let threshold = if self.width == 1 { 0 } else { points(self.threshold) };
         let label_threshold = points(self.label_threshold);

@@ -8,11 +8,13 @@ use super::context::SentenceContext;
 use super::prune::{Candidates, KnownArc, Pruner, arc_scores};
 use super::score::PassScorer;
 use super::{Decoder, Parser};
+use crate::constraints::HeadCosts;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::linear::{Weights, lanes};
 use crate::neural::weighted_score;
 use crate::parser::Request;
+use crate::parser::request::score_spread;
 
 /// The class of the weights that apply to an arc whatever its label. Label `l` is class `l + 1`.
 pub(super) const UNLABELLED: usize = 0;
@@ -265,6 +267,20 @@ impl Parser {
         self.search(sentence, request, worker)?;
         self.write_tree(sentence, request, worker);
         Ok(())
+    }
+
+    /// The heads that the last pass which `worker` ran chose from for `word`.
+    pub(crate) fn head_costs(&self, word: u32, worker: &Worker) -> Vec<HeadCosts> {
+        let unit = self.weights.unit() * score_spread(self.network_weight);
+        let lanes = lanes(self.weights.width());
+        let costs = |arc: &ScoredArc| {
+            let scores = &worker.scores[arc.index * lanes..][..lanes];
+            let penalties = &worker.penalties[usize::from(arc.head == 0)];
+            let labels = self.labels.all().filter(|&label| penalties[usize::from(label)] == 0);
+            let labels = labels.map(|label| (label, scores[class(label)]));
+            HeadCosts::new(arc.head, -arc.score as f32 / unit, labels, unit)
+        };
+        worker.last_arcs(word as usize - 1).iter().map(costs).collect()
     }
 
     /// Leaves the best tree in the worker.

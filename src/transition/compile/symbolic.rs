@@ -66,6 +66,7 @@ impl<'a> Unfolder<'a, '_> {
                 let message = "a guard cannot read the gold tree: the parser has none";
                 return Err(Fault::mistake(message));
             }
+            BuiltinId::Misc => return Err(Fault::mistake("a guard cannot read MISC")),
             BuiltinId::Words | BuiltinId::InStack | BuiltinId::InBuffer | BuiltinId::Arc => {
                 return Err(too_far(&format!("a guard cannot call `{}`", builtin.name)));
             }

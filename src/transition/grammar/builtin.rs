@@ -15,7 +15,12 @@ macro_rules! builtins {
         }
 
         pub(crate) const BUILTINS: [(BuiltinId, Builtin); [$($($name,)*)*].len()] = [
-            $($((BuiltinId::$variant, Builtin { name: $name, arity: $arity, scope: Scope::$scope }),)*)*
+            $($((BuiltinId::$variant, Builtin {
+                name: $name,
+                arity: $arity,
+                scope: Scope::$scope,
+                can_be_hidden: matches!(BuiltinId::$variant, BuiltinId::Misc),
+            }),)*)*
         ];
     };
 }
@@ -23,8 +28,8 @@ macro_rules! builtins {
 builtins! {
     Program: Label "label" 1, RootLabel "root_label" 1, LabelType "label_type" 2;
     Sentence: Word "word" 1, Words "words" 1, Form "form" 2, Cased "cased" 2, Lemma "lemma" 2,
-        Upos "upos" 2, Xpos "xpos" 2, Feats "feats" 2, Feature "feature" 3, Gold "gold" 3,
-        Dominates "dominates" 2, ProjectiveOrder "projective_order" 2;
+        Upos "upos" 2, Xpos "xpos" 2, Feats "feats" 2, Feature "feature" 3, Misc "misc" 3,
+        Gold "gold" 3, Dominates "dominates" 2, ProjectiveOrder "projective_order" 2;
     Configuration: Stack "stack" 1, Buffer "buffer" 1, Cell "cell" 2, Mode "mode" 1, Last "last" 1,
         InStack "in_stack" 1, InBuffer "in_buffer" 1, Arc "arc" 3, Attached "attached" 1,
         Head "head" 2, Deprel "deprel" 2, LeftCount "left_count" 2, RightCount "right_count" 2,

@@ -11,6 +11,6 @@ pub(crate) use builtin::{BUILTINS, BuiltinId, column, possible_labels};
 pub(crate) use clauses::{SortedClauses, check_spelling, head_and_body};
 pub use definition::Grammar;
 pub(crate) use literals::find_literals;
-pub(crate) use world::SentenceWorld;
 #[cfg(test)]
 pub(crate) use world::word_term;
+pub(crate) use world::{FinishedTree, SentenceWorld};

@@ -26,6 +26,32 @@ pub(crate) struct SentenceWorld<'s> {
     pub(crate) machine: Option<&'s Machine>,
 }
 
+/// A sentence whose arcs have all been built, as queries and constraints see it.
+pub(crate) struct FinishedTree<'s> {
+    sentence: &'s Sentence,
+    labels: Labels,
+    tree: GoldTree,
+    configuration: Configuration,
+}
+
+impl<'s> FinishedTree<'s> {
+    /// The heads of `sentence` must lie within it, but some may be missing.
+    pub(crate) fn of(sentence: &'s Sentence) -> crate::error::Result<Self> {
+        let labels = Labels::collect(std::slice::from_ref(sentence))?;
+        let tree = GoldTree::of(sentence, &labels);
+        let mut configuration = Configuration::empty(sentence.words.len());
+        for word in (1..=tree.words()).filter(|&word| tree.head(word) != NO_WORD) {
+            configuration.attach(tree.head(word), tree.label(word), word);
+        }
+        Ok(Self { sentence, labels, tree, configuration })
+    }
+
+    pub(crate) fn world(&self) -> impl World {
+        let Self { sentence, labels, tree, configuration } = self;
+        SentenceWorld { labels, sentence, tree, configuration, machine: None }
+    }
+}
+
 impl World for SentenceWorld<'_> {
     fn call(&self, builtin: usize, call: BuiltinCall) -> Result<(), Fault> {
         let (asked, Builtin { scope, name, .. }) = BUILTINS[builtin];
@@ -93,6 +119,15 @@ impl SentenceWorld<'_> {
                     for (name, value) in pairs {
                         let value = Domain::Feats.spelling(value);
                         rows.extend([term, heap.constant(name), heap.constant(&value)]);
+                    }
+                }
+            }
+            BuiltinId::Misc => {
+                for (term, token) in words {
+                    for (name, value) in
+                        token.misc.split('|').filter_map(|pair| pair.split_once('='))
+                    {
+                        rows.extend([term, heap.constant(name), heap.constant(value)]);
                     }
                 }
             }

@@ -46,6 +46,8 @@ pub(crate) struct Search {
     pub(crate) beam: Vec<NodeId>,
     pub(crate) step: usize,
     pub(crate) statistics: Statistics,
+    /// For each step so far: how many nodes the forest had when it began, and its best successor's total.
+    history: Vec<(u32, i64)>,
     /// The labels of one move, with their scores.
     labels: Vec<(i32, Label)>,
     candidates: Vec<Candidate>,
@@ -60,6 +62,7 @@ impl Search {
         let node = &mut self.forest[top];
         node.signature = self.cells.signature(engine, &node.state);
         self.mark_final(engine, top);
+        self.history.clear();
         self.restart(top, 0);
     }
 
@@ -87,7 +90,26 @@ impl Search {
                 unpolled = 0;
             }
         }
-        Ok(self.finals().next().unwrap_or(self.beam[0]))
+        Ok(self.best())
+    }
+
+    /// The best final item, or else the best item.
+    pub(crate) fn best(&self) -> NodeId {
+        self.finals().next().unwrap_or(self.beam[0])
+    }
+
+    /// The items that [`Self::run`] has taken a step from, each after the number of that step.
+    pub(crate) fn expanded_items(&self) -> impl Iterator<Item = (usize, NodeId)> {
+        let ends = || self.history.iter().map(|&(nodes, _)| nodes);
+        let ranges = std::iter::once(0).chain(ends()).zip(ends()).enumerate();
+        ranges.flat_map(|(step, (start, end))| {
+            self.forest.items(start..end).map(move |node| (step, node))
+        })
+    }
+
+    /// The total score of the best successor in that step of [`Self::run`].
+    pub(crate) fn best_total(&self, step: usize) -> i64 {
+        self.history[step].1
     }
 
     /// The final items of the beam, best first.
@@ -126,6 +148,7 @@ impl Search {
         if self.candidates.is_empty() {
             return false;
         }
+        self.history.push((self.forest.nodes.len() as u32, best));
         let floor = best - bounds.threshold;
         self.agenda.start(floor, bounds);
         for (index, &Candidate { total, node, action, .. }) in (0..).zip(&self.candidates) {

@@ -4,7 +4,7 @@
 //! to one that may lie beneath it, and stands for all transitions between the two. An edge is one
 //! way to derive a link: an action, and the path of links along which it popped.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use super::cells::{CellId, ItemState};
 use crate::transition::Action;
@@ -159,6 +159,11 @@ impl Forest {
     pub(super) fn add_edge(&mut self, link: LinkId, edge: Hyperedge) {
         let first = self[link].edge;
         self[first].next = self.push_edge(Hyperedge { next: self[first].next, ..edge });
+    }
+
+    /// The nodes with these indices, less those that are no items.
+    pub(super) fn items(&self, indices: Range<u32>) -> impl Iterator<Item = NodeId> {
+        indices.map(NodeId).filter(|&node| self[node].signature != 0)
     }
 
     /// All links, oldest first.

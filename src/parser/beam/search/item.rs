@@ -61,10 +61,13 @@ impl<'a> Item<'a> {
 
     /// The rules that the grammar allows here.
     pub(crate) fn rules(&self) -> impl Iterator<Item = usize> {
+        (0..self.engine.moves.len()).filter(|&rule| self.allows(rule))
+    }
+
+    /// Whether the grammar allows `rule` here.
+    pub(crate) fn allows(&self, rule: usize) -> bool {
         let Engine { moves, machine, .. } = self.engine;
-        (0..moves.len()).filter(|&rule| {
-            moves[rule].choices.iter().any(|choice| machine.allows(choice.guard, self))
-        })
+        moves[rule].choices.iter().any(|choice| machine.allows(choice.guard, self))
     }
 
     /// The labels that the grammar allows `rule` here.

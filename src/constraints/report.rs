@@ -1,0 +1,71 @@
+//! Lists the violations of a finished tree, for people and for training.
+
+use std::fmt;
+
+use super::checker::{Tree, heads};
+use super::plan::Budget;
+use super::{Constraints, Severity};
+use crate::corpus::Sentence;
+use crate::corpus::indexed_tree::IndexedTree;
+use crate::error::Result;
+
+/// The limit on the steps that checking one sentence may take.
+const MAX_STEPS: usize = 200_000_000;
+
+/// One place where a tree breaks a constraint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    name: String,
+    severity: Severity,
+    words: Vec<usize>,
+}
+
+impl Violation {
+    /// The name of the constraint.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the constraint is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The ID of the word at which it is reported, counted from 1.
+    pub fn word(&self) -> usize {
+        self.words[0]
+    }
+
+    /// The IDs of all words that the constraint lists. The first is [`Self::word`].
+    pub fn words(&self) -> &[usize] {
+        &self.words
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} `{}` at word {}", self.severity, self.name, self.word())
+    }
+}
+
+impl Constraints {
+    /// All errors and warnings of `sentence`, in the order of their words. It fails unless the heads make
+    /// one whole tree.
+    pub fn violations(&self, sentence: &Sentence) -> Result<Vec<Violation>> {
+        sentence.check_tree(false)?;
+        let index = &IndexedTree::new(heads(sentence));
+        let (tree, all) = (Tree { sentence, index }, (1..=index.words(), None));
+        let found = self.all.find(&self.compiled, tree, all, &mut Budget::new(MAX_STEPS)).map_err(
+            |fault| {
+                let place = sentence.error(0, "the constraint failed on this sentence");
+                fault.diagnostic().render_on(&self.sources, place)
+            },
+        )?;
+        let violations = found.into_iter().map(|found| {
+            let constraint = &self.compiled.list[found.constraint];
+            let words = found.words.into_iter().map(|word| word as usize).collect();
+            Violation { name: constraint.name.clone(), severity: constraint.severity, words }
+        });
+        Ok(violations.collect())
+    }
+}
