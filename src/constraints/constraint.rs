@@ -26,6 +26,8 @@ pub(super) struct Constraint {
     pub(super) span: Span,
     /// Its plan, or the reason why the solver has to run it.
     pub(super) plan: Result<Plan, Diagnostic>,
+    /// False if no other tag can mend a violation.
+    pub(super) may_read_tags: bool,
 }
 
 /// The constraints of one file, with the clauses that define them.

@@ -104,7 +104,8 @@ fn compile(
             Err(Refusal::Unsupported(fault)) => Err(fault.at(span).diagnostic()),
             Err(Refusal::Mistake(fault)) => return Err(fault.at(span).diagnostic()),
         };
-        Ok(Constraint { name, severity, predicate, span, plan })
+        let may_read_tags = plan.as_ref().ok().is_none_or(|plan| plan.reads_tags());
+        Ok(Constraint { name, severity, predicate, span, plan, may_read_tags })
     };
     names.into_iter().map(constraint).collect()
 }

@@ -116,8 +116,18 @@ impl Choices<'_> {
         self.given.get(word as usize - 1).copied().unwrap_or_default()
     }
 
-    /// Every edit of `word`, whose head is that in `tree`.
-    pub(super) fn edits(
+    /// The edits that give `word` another tag.
+    pub(super) fn tag_edits(&mut self, word: u32, sentence: &Sentence) -> Vec<Edit> {
+        let edit = |(tag, cost): (u16, f32)| Edit {
+            word,
+            change: Change::Tag(tag),
+            cost: TAG_WEIGHT * cost,
+        };
+        self.alternatives.tags(word, sentence).into_iter().map(edit).collect()
+    }
+
+    /// The edits of the arc to `word`, whose head is that in `tree`.
+    pub(super) fn arc_edits(
         &mut self,
         word: u32,
         sentence: &Sentence,
@@ -125,10 +135,7 @@ impl Choices<'_> {
         prior: &LabelPrior,
     ) -> Vec<Edit> {
         let edit = |(change, cost)| Edit { word, change, cost };
-        let tags = self.alternatives.tags(word, sentence).into_iter();
-        let mut edits: Vec<_> =
-            tags.map(|(tag, cost)| edit((Change::Tag(tag), TAG_WEIGHT * cost))).collect();
-        let given = self.given(word);
+        let (given, mut edits) = (self.given(word), Vec::new());
         if given.head && given.label {
             return edits;
         }

@@ -288,6 +288,27 @@ impl Interpreter<'_> {
 impl Plan {
     pub(super) const FAIL: Self = Self::Any(Vec::new());
 
+    /// Whether it reads anything that a tagger chooses.
+    pub(super) fn reads_tags(&self) -> bool {
+        let is_tag = |text: &Text| {
+            matches!(text.column, Column::Upos | Column::Spelled(_) | Column::Feature(_))
+        };
+        match self {
+            Self::Succeed | Self::Report(_) => false,
+            Self::Any(plans) => plans.iter().any(Self::reads_tags),
+            Self::For(_, _, body) => body.reads_tags(),
+            Self::If(test, then) => {
+                then.reads_tags()
+                    || match test {
+                        Test::Compare(..) | Test::Dominates(..) => false,
+                        Test::Exists(text) | Test::OneOf(text, _) => is_tag(text),
+                        Test::Same(left, right) => is_tag(left) || is_tag(right),
+                        Test::Holds(plan) | Test::Fails(plan) => plan.reads_tags(),
+                    }
+            }
+        }
+    }
+
     /// The plan that runs `then` if `test` passes.
     pub(super) fn guarded(test: Test, then: Self) -> Self {
         let implies = |text: &Text| match &then {

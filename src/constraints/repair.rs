@@ -56,8 +56,9 @@ struct Repair<'a, 'c> {
     tree: IndexedTree,
     choices: Choices<'c>,
     budget: Budget,
-    /// The edits of each word that has been looked at, by its position and head.
-    edits: HashMap<[u32; 2], Vec<Edit>>,
+    /// The edits of each word that has been looked at, by its position: those of its arc under the head
+    /// that it had, and those of its tag under `None`.
+    edits: HashMap<(u32, Option<u32>), Vec<Edit>>,
     /// The last region that was checked. In a sentence of ordinary length, all regions are the same.
     latest: Option<Region>,
     /// What the edits that are on trial have replaced.
@@ -241,14 +242,18 @@ impl Repair<'_, '_> {
 
     /// The edits of the words of `violation` that cost less than `bound`, cheapest first.
     fn edits_for(&mut self, violation: &Found, bound: f32) -> Result<Vec<Edit>, Fault> {
+        let Self { enforced, sentence, tree, choices, edits, budget, .. } = self;
+        let may_read_tags = enforced.constraints.compiled.list[violation.constraint].may_read_tags;
         let mut cheap = Vec::new();
         for &word in &violation.words {
-            let known = self.edits.entry([word, self.tree.head(word)]);
-            let edits = known.or_insert_with(|| {
-                self.choices.edits(word, self.sentence, &self.tree, &self.enforced.prior)
-            });
-            self.budget.spend(edits.len())?;
-            cheap.extend(edits.iter().filter(|edit| edit.cost < bound));
+            for head in [Some(tree.head(word))].into_iter().chain(may_read_tags.then_some(None)) {
+                let edits = edits.entry((word, head)).or_insert_with(|| match head {
+                    Some(_) => choices.arc_edits(word, sentence, tree, &enforced.prior),
+                    None => choices.tag_edits(word, sentence),
+                });
+                budget.spend(edits.len())?;
+                cheap.extend(edits.iter().filter(|edit| edit.cost < bound));
+            }
         }
         cheap.sort_unstable_by(|one: &Edit, other| one.cost.total_cmp(&other.cost));
         Ok(cheap)

@@ -73,6 +73,7 @@ impl<'a> TagAlternatives<'a> {
                 let scores = output.classes(TAGS, index).iter();
                 (0..).zip(scores.map(|nats| nats * UPDATES_PER_NAT)).collect()
             }
+            None if self.worker.form(index).candidates.len() == 1 => Vec::new(),
             None => self.linear_scores(index),
         };
         scored.retain(|&(id, _)| self.tagger.inventory().tags.get(id).agrees_with(given));
