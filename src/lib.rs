@@ -33,6 +33,7 @@ mod linear;
 mod logic;
 mod model;
 mod neural;
+mod orthography;
 mod parser;
 mod privacy;
 mod programs;

@@ -19,6 +19,7 @@ mod passages;
 mod pipeline;
 mod record;
 mod rivals;
+mod respelling;
 mod schedule;
 mod steps;
 mod stream;

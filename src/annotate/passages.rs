@@ -77,6 +77,7 @@ pub(super) fn split(
         return Ok(passage.split(&[]));
     };
     let mut tagged = passage.sentence.clone();
+    pipeline.steps.respelling.read(&mut tagged, true);
     if let Some(step) = &pipeline.steps.tagger {
         step.tag(&mut tagged, true, &mut worker.tagger);
     }

@@ -57,7 +57,10 @@ impl Pipeline {
     ) {
         self.prepare(batch, worker, observer);
         each(batch, observer, |record| {
-            self.finish(record, scorer.as_deref_mut(), worker, observer)
+            self.finish(record, scorer.as_deref_mut(), worker, observer)?;
+            let written = std::mem::take(&mut record.written);
+            record.trees_mut().for_each(|tree| self.steps.respelling.write(tree, &written));
+            Ok(())
         });
     }
 
@@ -110,11 +113,15 @@ impl Pipeline {
             if let Some(note) = &self.steps.back_off {
                 record.sentence.put_comment("back_off", note);
             }
+            let retag = self.options.retag && self.steps.tagger.is_some();
+            record.written = self.steps.respelling.read(&mut record.sentence, retag);
             Ok(())
         });
         each(batch, observer, |record| self.tag(record, worker, observer));
         for parser in &self.steps.parsers {
-            each(batch, observer, |record| add_parser_input(record, parser, worker, observer));
+            each(batch, observer, |record| {
+                add_parser_input(record, parser, &self.steps, worker, observer)
+            });
         }
     }
 
@@ -194,12 +201,17 @@ fn each(
 fn add_parser_input(
     record: &mut Record,
     step: &ParserStep,
+    steps: &Steps,
     worker: &mut Worker,
     observer: &dyn Observer,
 ) -> Result<()> {
     let are_tags_known = record.has_predicted_tags && step.knows_tagger;
-    let retagged =
+    let mut retagged =
         if are_tags_known { None } else { replace_unknown_tags(record, step, &mut worker.tagger) };
+    if let Some(own) = &step.respelling {
+        let sentence = retagged.unwrap_or_else(|| record.sentence.clone());
+        retagged = Some(own.reread(sentence, &steps.respelling, &record.written));
+    }
     let shared = record.tagger_output.clone().filter(|_| step.shares_network && retagged.is_none());
     let network_output = match (&step.network, shared) {
         (Some(network), None) => {

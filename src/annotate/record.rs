@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::findings::Findings;
 use crate::corpus::{Sentence, Word};
 use crate::neural::NetworkOutput;
+use crate::orthography::Written;
 
 /// A sentence with all that the steps so far have found out about it. Each step reads the fields
 /// that earlier steps have filled, and none is run twice.
@@ -12,6 +13,8 @@ use crate::neural::NetworkOutput;
 pub(super) struct Record {
     pub(super) sentence: Sentence,
     pub(super) findings: Findings,
+    /// The given forms and lemmas, while `sentence` has those that the steps read.
+    pub(super) written: Written,
     /// Whether all tags are the tagger's, because none was given or kept.
     pub(super) has_predicted_tags: bool,
     /// Whether the tagger has run, so that some tags may be its own.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::ParseOptions;
+use super::respelling::Respelling;
 use crate::config::Step;
 use crate::constraints::Enforced;
 use crate::corpus::Sentence;
@@ -53,6 +54,8 @@ pub(super) struct ParserStep {
     pub(super) knows_tagger: bool,
     /// Whether the tagger that runs has the same network, whose output then serves both.
     pub(super) shares_network: bool,
+    /// Its model's spelling, if that differs from the one that the other steps read.
+    pub(super) respelling: Option<Respelling>,
 }
 
 /// The steps that run. With several models, the first tokenizer and the first tagger serve all parsers.
@@ -60,6 +63,8 @@ pub(super) struct Steps {
     pub(super) tokenizer: Option<Arc<Tokenizer>>,
     /// The parser that finds sentence boundaries in joint segmentation, with its model's word clusters.
     pub(super) splitter: Option<(Arc<Splitter>, Arc<Clusters>)>,
+    /// The spelling of the model whose tagger runs, or else of the first parser's.
+    pub(super) respelling: Respelling,
     pub(super) tagger: Option<TaggerStep>,
     pub(super) parsers: Vec<ParserStep>,
     /// The constraints on the parsers' trees, from the first model that has some.
@@ -78,6 +83,8 @@ impl Steps {
         let parts = || models.iter().map(|model| &*model.0);
         let first_tagger = parts().find_map(TaggerStep::of);
         let tagging = parts().find(|parts| parts.tagger.is_some() && options.runs(Step::Tagger));
+        let parsing = parts().find(|parts| parts.parser.is_some() && options.runs(Step::Parser));
+        let respelling = tagging.or(parsing).map(Respelling::of).unwrap_or_default();
         let parser = |parts: &Parts| {
             let knows_tagger = tagging.is_some_and(|tagging| std::ptr::eq(tagging, parts));
             Some(ParserStep {
@@ -88,6 +95,8 @@ impl Steps {
                 fallback_tagger: TaggerStep::of(parts).or_else(|| first_tagger.clone()),
                 knows_tagger,
                 shares_network: knows_tagger && parts.tagger_network.is_none(),
+                respelling: Some(Respelling::of(parts))
+                    .filter(|own| !own.has_letters_of(&respelling)),
             })
         };
         let tokenizing = parts().find(|parts| parts.tokenizer.is_some());
@@ -105,6 +114,7 @@ impl Steps {
             parsers: parts().filter_map(parser).collect(),
             constraints: (parts().find_map(|parts| parts.constraints.clone()))
                 .filter(|constraints| constraints.count() > 0 && !options.no_constraints),
+            respelling,
             tagger: tagging.and_then(TaggerStep::of),
             language_check: first_tagger.filter(|_| options.check_language),
             back_off: parts().find_map(|parts| parts.back_off.clone()),

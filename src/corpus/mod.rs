@@ -1,5 +1,6 @@
 //! Sentences, the formats that hold them, and their scoring.
 
+mod case;
 mod cleanup;
 mod draw;
 mod edit;
@@ -16,9 +17,11 @@ mod normalize;
 mod paragraphs;
 pub(crate) mod roots;
 mod sentence;
+mod stem;
 mod tokens;
 pub(crate) mod tree;
 
+pub(crate) use case::{Case, DOTLESS_I, has_small_letter, lower_case};
 pub(crate) use eval::same_relation;
 pub use eval::{
     Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate, evaluate_by,
@@ -27,6 +30,7 @@ pub use eval::{
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
 pub(crate) use files::{check_input, open_input, open_model, read_text};
 pub(crate) use folding::Folding;
+pub(crate) use folding::Letters;
 #[cfg(feature = "cli")]
 pub(crate) use formats::check_any_read;
 pub use formats::{
@@ -39,3 +43,4 @@ pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;
 pub(crate) use sentence::count_words;
 pub use sentence::{Multiword, Sentence, Word};
+pub(crate) use stem::common_substring;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::corpus::Sentence;
-use crate::lexicon::{Clusters, Lexicon, Vectors};
+use crate::lexicon::{Clusters, Lexicon, Vectors, WordList};
 use crate::progress::Observer;
 
 /// The data of a training. A step's templates and settings are in its own spec, such as `TaggerSpec`.
@@ -15,6 +15,8 @@ pub(crate) struct TrainContext<'a> {
     pub(crate) dev: &'a [Sentence],
     /// Plain text in the treebank's language, with a blank line after each file. It may be empty.
     pub(crate) text: &'a str,
+    /// The words of that text, as the tagger reads them.
+    pub(crate) words: Option<&'a Arc<WordList>>,
     pub(crate) clusters: &'a Clusters,
     pub(crate) lexicon: Option<&'a Lexicon>,
     pub(crate) vectors: Option<&'a Arc<Vectors>>,
@@ -31,6 +33,7 @@ impl<'a> TrainContext<'a> {
             train,
             dev: &[],
             text: "",
+            words: None,
             clusters,
             lexicon: None,
             vectors: None,

@@ -10,8 +10,10 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::filter::Filter;
 use crate::corpus::field::DELIMITERS;
 use crate::error::Result;
+use crate::hash;
 use crate::stored::{LexiconEntry, LexiconForm, require};
 
 /// The most entries that a form may have. Whoever builds the map has to leave out the others.
@@ -33,9 +35,28 @@ pub(super) struct FormEntry {
 pub(super) struct Forms {
     /// A [`LexiconForm`] for each form.
     bytes: Arc<Vec<u8>>,
-    /// Where each block starts in `bytes`.
-    blocks: Arc<Vec<usize>>,
+    blocks: Arc<Vec<Block>>,
+    /// The tagger looks up many parts of each rare word, and few of them are forms.
+    filter: Arc<Filter>,
     len: usize,
+    /// Forms whose entries [`Self::get`] gives in place of those in `bytes`. Only training has any.
+    replaced: Option<Arc<Forms>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Block {
+    /// Where it starts in the bytes.
+    start: usize,
+    /// The [`sort_key`] of its first form.
+    key: u64,
+}
+
+/// A [`LexiconForm`] whose text is not checked again.
+type RawForm<'a> = (usize, &'a [u8], &'a [u8]);
+
+/// The first eight bytes of a form, as a number that sorts as they do.
+fn sort_key(form: &str) -> u64 {
+    form.bytes().chain([0; 8]).take(8).fold(0, |key, byte| key << 8 | u64::from(byte))
 }
 
 /// The length in bytes of the longest common prefix that ends on a character boundary.
@@ -95,6 +116,11 @@ impl Forms {
         self.len == 0
     }
 
+    /// A view of this map, in which the forms of `replaced` have the entries that they have there.
+    pub(super) fn replacing(&self, replaced: Self) -> Self {
+        Self { replaced: Some(replaced.into()), ..self.clone() }
+    }
+
     /// The entries of a form with no change of case.
     pub(super) fn get(&self, form: &str) -> Vec<FormEntry> {
         self.find(form).and_then(|bytes| entries(form, bytes)).unwrap_or_default()
@@ -105,15 +131,30 @@ impl Forms {
     }
 
     fn find(&self, form: &str) -> Option<&[u8]> {
-        let is_before = |&start: &usize| {
-            take::<LexiconForm>(&mut &self.bytes[start..]).is_some_and(|first| first.rest <= form)
+        if let Some(entries) = self.replaced.as_ref().and_then(|replaced| replaced.find(form)) {
+            return Some(entries);
+        }
+        if !self.filter.may_contain(form) {
+            return None;
+        }
+        let (form, key) = (form.as_bytes(), sort_key(form));
+        let is_before = |block: &Block| match block.key == key {
+            true => {
+                take::<RawForm>(&mut &self.bytes[block.start..]).is_some_and(|raw| raw.1 <= form)
+            }
+            false => block.key < key,
         };
         let block = self.blocks.partition_point(is_before).checked_sub(1)?;
-        let mut cursor = FormCursor::new(&self.bytes[self.blocks[block]..]);
+        // `matched` counts the bytes that the latest form has in common with the wanted one.
+        let (mut bytes, mut matched) = (&self.bytes[self.blocks[block].start..], 0);
         for _ in 0..BLOCK {
-            let entries = cursor.advance()?;
-            if cursor.form.as_str() >= form {
-                return (cursor.form == form).then_some(entries);
+            let (shared, rest, entries) = take::<RawForm>(&mut bytes)?;
+            if shared <= matched {
+                let same = rest.iter().zip(&form[shared..]).take_while(|(a, b)| a == b).count();
+                matched = shared + same;
+                if same == rest.len() && matched == form.len() {
+                    return Some(entries);
+                }
             }
         }
         None
@@ -134,35 +175,77 @@ impl Forms {
     /// Indexes the bytes of a model whose lexicon has this many `categories`, and checks that each entry can
     /// be decoded. The order is not checked, because a wrong one only makes look-ups fail.
     pub(super) fn from_bytes(bytes: Vec<u8>, categories: usize) -> Result<Self> {
-        let is_valid = |entry: &FormEntry| {
-            (entry.category as usize) < categories && !entry.lemma.contains(DELIMITERS)
-        };
-        let (mut cursor, mut blocks, mut len) = (FormCursor::new(&bytes), Vec::new(), 0);
+        let (mut cursor, mut index) = (FormCursor::new(&bytes), Index::default());
         while !cursor.bytes.is_empty() {
-            if len % BLOCK == 0 {
-                blocks.push(bytes.len() - cursor.bytes.len());
+            if index.is_at_block() {
                 cursor.form.clear();
             }
-            let entries = cursor.advance().and_then(|bytes| entries(&cursor.form, bytes));
-            let are_valid = entries.is_some_and(|list| list.iter().all(is_valid));
-            require(are_valid, "the lexicon is invalid")?;
-            len += 1;
+            let start = bytes.len() - cursor.bytes.len();
+            let entries = cursor.advance();
+            let is_valid = entries.is_some_and(|bytes| are_valid(&cursor.form, bytes, categories));
+            require(is_valid, "the lexicon is invalid")?;
+            index.add(&cursor.form, start);
         }
-        Ok(Self { bytes: bytes.into(), blocks: blocks.into(), len })
+        Ok(index.finish(bytes))
+    }
+}
+
+/// Whether [`entries`] can decode these bytes, into entries of a lexicon with this many `categories`.
+fn are_valid(form: &str, mut bytes: &[u8], categories: usize) -> bool {
+    for _ in 0..MAX_ENTRIES {
+        if bytes.is_empty() {
+            break;
+        }
+        let is_valid = |LexiconEntry { category, shared, rest, .. }| {
+            let is_clean = |text: &str| !text.bytes().any(|byte| DELIMITERS.contains(&byte.into()));
+            (category as usize) < categories
+                && form.get(..shared).is_some_and(is_clean)
+                && is_clean(rest)
+        };
+        if !take(&mut bytes).is_some_and(is_valid) {
+            return false;
+        }
+    }
+    bytes.is_empty()
+}
+
+/// Collects what a search needs to know of the forms, which are added in order.
+#[derive(Default)]
+struct Index {
+    blocks: Vec<Block>,
+    hashes: Vec<u64>,
+}
+
+impl Index {
+    /// Whether the next form starts a block.
+    fn is_at_block(&self) -> bool {
+        self.hashes.len().is_multiple_of(BLOCK)
+    }
+
+    fn add(&mut self, form: &str, start: usize) {
+        if self.is_at_block() {
+            self.blocks.push(Block { start, key: sort_key(form) });
+        }
+        self.hashes.push(hash::text(form));
+    }
+
+    fn finish(self, bytes: Vec<u8>) -> Forms {
+        let (filter, len) = (Filter::new(&self.hashes).into(), self.hashes.len());
+        Forms { bytes: bytes.into(), blocks: self.blocks.into(), filter, len, replaced: None }
     }
 }
 
 /// The forms must come in sorted order, each with at most [`MAX_ENTRIES`] entries.
 impl<S: AsRef<str>> FromIterator<(S, Vec<FormEntry>)> for Forms {
     fn from_iter<I: IntoIterator<Item = (S, Vec<FormEntry>)>>(lists: I) -> Self {
-        let (mut bytes, mut blocks, mut len) = (Vec::new(), Vec::new(), 0);
+        let (mut bytes, mut index) = (Vec::new(), Index::default());
         let (mut previous, mut entries) = (String::new(), Vec::new());
         for (form, list) in lists {
             let form = form.as_ref();
-            if len % BLOCK == 0 {
-                blocks.push(bytes.len());
+            if index.is_at_block() {
                 previous.clear();
             }
+            index.add(form, bytes.len());
             entries.clear();
             for FormEntry { lemma, category, count } in list {
                 let shared = shared_length(form, &lemma);
@@ -172,9 +255,8 @@ impl<S: AsRef<str>> FromIterator<(S, Vec<FormEntry>)> for Forms {
             let shared = shared_length(&previous, form);
             append(&mut bytes, &LexiconForm { shared, rest: &form[shared..], entries: &entries });
             form.clone_into(&mut previous);
-            len += 1;
         }
-        Self { bytes: bytes.into(), blocks: blocks.into(), len }
+        index.finish(bytes)
     }
 }
 

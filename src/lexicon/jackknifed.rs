@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 
 use super::forms::FormEntry;
 use super::morphology::{Lexicon, sorted_feats, stored_lemma};
-use crate::corpus::{Sentence, Word, normalize};
+use crate::corpus::{Sentence, Word, lower_case, normalize};
 use crate::hash;
 use crate::privacy::is_contact;
 
@@ -57,7 +57,7 @@ impl<'a> Jackknifed<'a> {
             let form = normalize(&word.form);
             let is_listable = word.upos != "_" && !is_contact(&form);
             if is_listable && self.counts.get(&*form).copied().unwrap_or(0) == count {
-                listed += usize::from(self.lexicon.lists(&form, &form.to_lowercase()));
+                listed += usize::from(self.lexicon.lists(&form, &lower_case(&form)));
                 total += 1;
             }
         }
@@ -73,7 +73,7 @@ impl<'a> Jackknifed<'a> {
         self.coverage.is_some() || self.shared > 20
     }
 
-    /// The entries for the words of `held_out`, as if the lexicon had been built without that fold.
+    /// The lexicon as if it had been built without the fold `held_out`.
     pub(crate) fn without_fold(&self, held_out: &[Sentence]) -> Lexicon {
         let mut forms = BTreeMap::<String, Vec<FormEntry>>::new();
         let mut counts = HashMap::<String, u32>::new();
@@ -81,7 +81,7 @@ impl<'a> Jackknifed<'a> {
             let times = self.lexicon.times_included(sentence) as u32;
             for word in &sentence.words {
                 let form = normalize(&word.form).into_owned();
-                for spelling in [form.to_lowercase(), form.clone()] {
+                for spelling in [lower_case(&form), form.clone()] {
                     forms.entry(spelling).or_insert_with_key(|form| self.lexicon.forms.get(form));
                 }
                 if times > 0 {
@@ -93,16 +93,14 @@ impl<'a> Jackknifed<'a> {
                 *counts.entry(form).or_default() += 1;
             }
         }
-        let borrowed = forms.keys().map(|form| (form.clone(), self.lexicon.borrowed.get(form)));
-        let borrowed = borrowed.filter(|(_, entries)| !entries.is_empty()).collect();
         if let Some(coverage) = self.coverage {
             // Of the forms that occur only in this fold, keep the share that new text would find.
             for form in counts.keys().filter(|&form| self.counts.get(form) == counts.get(form)) {
-                let lower = form.to_lowercase();
+                let lower = lower_case(form);
                 if hash::symbol(&lower) as f32 >= coverage * u32::MAX as f32 {
-                    forms.remove(form);
+                    forms.insert(form.clone(), Vec::new());
                     if !self.counts.contains_key(&lower) {
-                        forms.remove(&lower);
+                        forms.insert(lower, Vec::new());
                     }
                 }
             }
@@ -111,8 +109,13 @@ impl<'a> Jackknifed<'a> {
             entries.retain(|entry| entry.count > 0);
             entries.sort_by_key(|entry| Reverse(entry.count));
         }
-        let categories = self.lexicon.categories.clone();
-        Lexicon { categories, forms: forms.into_iter().collect(), borrowed, sentences: Vec::new() }
+        let Lexicon { categories, forms: all, borrowed, .. } = self.lexicon;
+        Lexicon {
+            categories: categories.clone(),
+            forms: all.replacing(forms.into_iter().collect()),
+            borrowed: borrowed.clone(),
+            sentences: Vec::new(),
+        }
     }
 
     fn is_entry_of(&self, entry: &FormEntry, word: &Word) -> bool {
@@ -125,7 +128,7 @@ impl<'a> Jackknifed<'a> {
 
 impl Lexicon {
     /// How many times `sentence` went into the lexicon.
-    fn times_included(&self, sentence: &Sentence) -> usize {
+    pub(super) fn times_included(&self, sentence: &Sentence) -> usize {
         let hash = sentence_hash(sentence);
         let start = self.sentences.partition_point(|&other| other < hash);
         self.sentences[start..].partition_point(|&other| other == hash)

@@ -62,6 +62,13 @@ impl Lexicon {
         Some(hash::symbol(&self.categories[self.forms.get(form).first()?.category as usize][0]))
     }
 
+    /// 2 if `lemma` is listed as its own lemma with the UPOS that has this hash, 1 if with another, or else 0.
+    pub(crate) fn headword(&self, lemma: &str, upos: u32) -> u32 {
+        let entries = self.forms.get(lemma).into_iter().filter(|entry| entry.lemma == lemma);
+        let has_upos = |category: u32| hash::symbol(&self.categories[category as usize][0]) == upos;
+        entries.map(|entry| 1 + u32::from(has_upos(entry.category))).max().unwrap_or(0)
+    }
+
     /// Whether a form or its lower case has entries of its own.
     pub(super) fn lists(&self, cased: &str, lower: &str) -> bool {
         self.forms.contains(cased) || self.forms.contains(lower)

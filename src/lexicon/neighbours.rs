@@ -8,7 +8,7 @@ use rayon::prelude::{ParallelIterator, ParallelSlice};
 use super::forms::FormEntry;
 use super::morphology::Lexicon;
 use super::vectors::Vectors;
-use crate::corpus::{Sentence, normalize};
+use crate::corpus::{Sentence, lower_case, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
 use crate::simd;
@@ -36,7 +36,7 @@ pub(super) fn nearest(
     observer: &dyn Observer,
 ) -> Result<Vec<Option<usize>>> {
     let (candidates, level) = (quantise(vectors, others), simd::level());
-    let lower = |word: usize| vectors.words()[word].to_lowercase();
+    let lower = |word: usize| lower_case(&vectors.words()[word]);
     let search = |block: &[usize]| {
         let (queries, mut best) = (quantise(vectors, block), vec![(0, None); block.len()]);
         dispatch!(level, _simd => {
@@ -71,10 +71,10 @@ impl Lexicon {
     ) -> Result<()> {
         let training = train.iter().flat_map(|sentence| &sentence.words);
         let training: HashSet<_> =
-            training.map(|word| normalize(&word.form).to_lowercase()).collect();
+            training.map(|word| lower_case(&normalize(&word.form))).collect();
         let (mut words, mut listed) = (Vec::new(), Vec::new());
         for (index, word) in vectors.words().iter().enumerate() {
-            let lower = word.to_lowercase();
+            let lower = lower_case(word);
             if self.forms.contains(word) && listed.len() < MAX_NEIGHBOURS {
                 listed.push(index);
             }
@@ -90,7 +90,7 @@ impl Lexicon {
         });
         let mut borrowed: Vec<(String, Vec<FormEntry>)> = copied.collect();
         borrowed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let added = borrowed.iter().filter(|(form, _)| !self.lists(form, &form.to_lowercase()));
+        let added = borrowed.iter().filter(|(form, _)| !self.lists(form, &lower_case(form)));
         observer.note(format!("word vectors add {} forms to the lexicon", added.count()));
         self.borrowed = borrowed.into_iter().collect();
         Ok(())

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 
 use super::vectors::{Vectors, dot};
-use crate::corpus::normalize;
+use crate::corpus::{lower_case, normalize};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::random::Random;
@@ -36,7 +36,7 @@ impl SkipGram {
     pub(crate) fn add<'a>(&mut self, forms: impl IntoIterator<Item = &'a str>) {
         for form in forms {
             let next = self.ids.len() as u32;
-            let id = *self.ids.entry(normalize(form).to_lowercase().into()).or_insert(next);
+            let id = *self.ids.entry(lower_case(&normalize(form)).into()).or_insert(next);
             self.counts.resize(self.ids.len(), 0);
             self.counts[id as usize] += 1;
             self.text.push(id);

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
-use crate::corpus::normalize;
+use crate::corpus::{Letters, lower_case, normalize};
 use crate::error::Result;
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
@@ -13,7 +13,7 @@ pub(crate) const MAX_DIMENSION: usize = 4096;
 /// Looks for a form as it is written, then in lower case.
 pub(super) fn find_form<T>(form: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
     let form = normalize(form);
-    find(&form).or_else(|| find(&form.to_lowercase()))
+    find(&form).or_else(|| find(&lower_case(&form)))
 }
 
 /// The dot product of two vectors, summed in lanes so that it is vectorised.
@@ -75,6 +75,22 @@ impl Vectors {
             self.values.extend(vector.iter().map(quantise));
             self.words.push(word.into_owned());
         }
+    }
+
+    /// The same vectors, under the spellings that a model reads. Of several variants the first is kept.
+    pub(crate) fn respelled(self, letters: &Letters) -> Self {
+        if self.words.iter().all(|word| letters.read(word) == **word) {
+            return self;
+        }
+        let mut respelled = Self::new(self.dimension);
+        for (word, values) in self.words.iter().zip(self.values.chunks(self.dimension)) {
+            let (word, index) = (letters.read(word), respelled.len());
+            if respelled.indices.try_insert(word.as_ref().into(), index).is_ok() {
+                respelled.values.extend(values);
+                respelled.words.push(word.into_owned());
+            }
+        }
+        respelled
     }
 
     pub(crate) fn dimension(&self) -> usize {

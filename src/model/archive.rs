@@ -16,12 +16,13 @@ use zip::{ZipArchive, ZipWriter};
 use super::{Parts, Tagset};
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::lexicon::WordList;
 use crate::neural::Network;
 use crate::parser::Parser;
 use crate::privacy::file_name;
 use crate::stored::{self, FORMAT, Manifest, Store, format1};
 use crate::syntax::quote_indices;
-use crate::tagger::NeuralTagger;
+use crate::tagger::{NeuralTagger, Tagger};
 
 const MANIFEST: &str = "dyparse.json";
 const MAX_ENTRY_BYTES: u64 = 4 << 30;
@@ -69,6 +70,11 @@ fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
         ("tokenizer", parts.tokenizer.as_deref().map(Store::to_bytes)),
         ("clusters", (!parts.clusters.is_empty()).then(|| parts.clusters.to_bytes())),
         ("tagger", parts.tagger.as_ref().map(Store::to_bytes)),
+        (
+            "words",
+            parts.tagger.as_ref().and_then(|tagger| tagger.attested().text).map(Store::to_bytes),
+        ),
+        ("orthography", parts.orthography.as_deref().map(Store::to_bytes)),
         ("joint", parts.splitter.as_deref().map(Store::to_bytes)),
         ("beam", parser.and_then(Parser::as_beam).map(Store::to_bytes)),
         ("mst", parser.and_then(Parser::as_mst).map(Store::to_bytes)),
@@ -103,13 +109,18 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     let mut parts = Parts { record: training, format: Some(format), ..Parts::default() };
     // The neural tagger is restored last, because it is checked against the tagger and the networks.
     names.sort_by_key(|name| name == "reviser");
+    // The tagger's templates are compiled as it is restored, and some of them need the words of plain text.
+    let words =
+        names.extract_if(.., |name| name == "words").last().map(|name| read_entry(zip, &name));
+    let words =
+        words.transpose()?.map(|bytes| WordList::from_bytes(&bytes)).transpose()?.map(Arc::new);
     for name in &names {
         let mut bytes = read_entry(zip, name)?;
         if format == 1 {
             upgrade_templates(name, &mut bytes)
                 .map_err(|cause| format!("part {name:?}: {cause}"))?;
         }
-        restore_part(&mut parts, name, &bytes)
+        restore_part(&mut parts, name, &bytes, words.as_ref())
             .map_err(|cause| format!("part {name:?}: {cause}"))?;
     }
     if parts.parser.as_ref().is_some_and(|parser| !parser.fits(parts.parser_network.as_deref())) {
@@ -128,7 +139,12 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
 }
 
 /// Adds the part with this `name` to `parts`.
-fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
+fn restore_part(
+    parts: &mut Parts,
+    name: &str,
+    bytes: &[u8],
+    words: Option<&Arc<WordList>>,
+) -> Result<()> {
     fn shared<T: Store>(bytes: &[u8]) -> Result<Arc<T>> {
         T::from_bytes(bytes).map(Arc::new)
     }
@@ -147,7 +163,10 @@ fn restore_part(parts: &mut Parts, name: &str, bytes: &[u8]) -> Result<()> {
         "tagger" if parts.tagger.is_none() && parts.format == Some(1) => {
             parts.tagger = Some(Store::restore(format1::upgrade_tagger(stored::decode(bytes)?))?);
         }
-        "tagger" if parts.tagger.is_none() => parts.tagger = Some(Store::from_bytes(bytes)?),
+        "tagger" if parts.tagger.is_none() => {
+            parts.tagger = Some(Tagger::restore_with(stored::decode(bytes)?, words.cloned())?);
+        }
+        "orthography" if parts.orthography.is_none() => parts.orthography = Some(shared(bytes)?),
         "beam" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Beam(Box::new(Store::from_bytes(bytes)?)).into());
         }

@@ -20,6 +20,9 @@ impl fmt::Display for Model {
         if !parts.clusters.is_empty() {
             writeln!(f, "clusters   {} words", parts.clusters.len())?;
         }
+        if let Some(words) = parts.tagger.as_ref().and_then(|tagger| tagger.attested().text) {
+            writeln!(f, "plain text {} different words", words.len())?;
+        }
         for step in self.steps() {
             let sources = parts.sources().into_iter().filter(|(other, _)| *other == step);
             let mut facts: Vec<_> =

@@ -8,6 +8,7 @@ use crate::config::Step;
 use crate::constraints::Enforced;
 use crate::lexicon::Clusters;
 use crate::neural::Network;
+use crate::orthography::Orthography;
 use crate::parser::Parser;
 use crate::parser::mst::Splitter;
 use crate::stored::TrainingRecord;
@@ -23,6 +24,8 @@ pub(crate) struct Parts {
     pub(crate) tokenizer: Option<Arc<Tokenizer>>,
     /// Present if sentences are segmented jointly with parsing.
     pub(crate) splitter: Option<Arc<Splitter>>,
+    /// The spelling that the tagger and the parsers read. Without one, they read words as written.
+    pub(crate) orthography: Option<Arc<Orthography>>,
     /// Empty if the model was trained without word vectors.
     pub(crate) clusters: Arc<Clusters>,
     pub(crate) tagger: Option<Tagger>,

@@ -27,7 +27,7 @@ pub(crate) use parser::{
     BeamParser, Calibration, Constraints, LabelCounts, MstParser, Pruning, Tagset,
 };
 pub(crate) use redact::{redact, redact_comments};
-pub(crate) use spelling::Folding;
+pub(crate) use spelling::{Capitals, Folding, LemmaSpelling, Letters, Orthography, WordList};
 pub(crate) use tagger::{
     Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule, NeuralTagger, Style, Tag,
     Tagger,

@@ -85,7 +85,8 @@ impl Worker {
         if let Some((_, lemma)) = form.lemmas.iter().find(|(other, _)| *other == tag) {
             return Some(lemma.clone());
         }
-        let candidates = tagger.lookup().lemma_candidates(&Spelling::new(&word.form), tag);
+        let attests = tagger.space.templates.reads_attestation;
+        let candidates = tagger.lookup().lemma_candidates(&Spelling::new(&word.form), tag, attests);
         let best = match &candidates[..] {
             [only] => Some(only),
             several => several.iter().min_by_key(|lemma| {

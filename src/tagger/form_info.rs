@@ -16,7 +16,7 @@ const MAX_INNER: usize = 24;
 /// The fewest bytes of such a word: three Latin letters, or one Korean or Chinese character.
 const MIN_INNER: usize = 3;
 
-/// An attribute from the dictionary or the lexicon, as `docs/tagger.md` describes them. The
+/// An attribute from the dictionary, the lexicon or plain text, as `docs/tagger.md` describes them. The
 /// discriminant is its index in [`FormInfo::values`].
 #[derive(Clone, Copy)]
 pub(crate) enum FormColumn {
@@ -35,9 +35,11 @@ pub(crate) enum FormColumn {
     LexiconTag,
     LexiconCount,
     LexiconBest,
+    TextFrequency,
+    TextCase,
 }
 
-pub(super) const FORM_COLUMNS: usize = FormColumn::LexiconBest as usize + 1;
+pub(super) const FORM_COLUMNS: usize = FormColumn::TextCase as usize + 1;
 
 pub(crate) struct FormInfo {
     /// The value of each [`FormColumn`], and then of each of [`Analyzer::attributes`].
@@ -113,6 +115,10 @@ impl Analyzer<'_> {
         let likely = u32::from(info.candidates[0].upos);
         let values = &mut info.values;
         values[FormColumn::Frequency as usize] = frequency.min(1 << 30);
+        if let Some(usage) = lookup.words.and_then(|words| words.get(&form.lower)) {
+            values[FormColumn::TextFrequency as usize] = usage.frequency;
+            values[FormColumn::TextCase as usize] = usage.case.map_or(0, |case| 1 + case as u32);
+        }
         values[FormColumn::Guess as usize] = guess;
         values[FormColumn::Class as usize] = match frequency {
             0 => guess,

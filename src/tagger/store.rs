@@ -1,11 +1,16 @@
 //! Converts the tagger to and from its stored type.
 
+use std::sync::Arc;
+
 use super::decode::Passes;
-use super::dictionary::{Dictionary, DictionaryEntry, Guesser, ListMap, Style, TagAndRule};
-use super::features::FeatureSpace;
+use super::dictionary::{
+    Dictionary, DictionaryEntry, Guesser, ListMap, Style, TagAndRule, count_rules,
+};
+use super::features::{FeatureSpace, Resources};
 use super::inventory::{Casing, EditRule, EditRules, Inventory, Tag, Tags};
 use super::trained::{Tagger, TaggerData};
 use crate::error::Result;
+use crate::lexicon::WordList;
 use crate::linear::{WeightTable, Weights};
 use crate::privacy::is_contact;
 use crate::stored::{self, Store, require};
@@ -35,6 +40,16 @@ impl Store for Tagger {
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
+        Self::restore_with(stored, None)
+    }
+}
+
+impl Tagger {
+    /// Restores a tagger that was trained with these `words` of plain text.
+    pub(crate) fn restore_with(
+        stored: stored::Tagger,
+        words: Option<Arc<WordList>>,
+    ) -> Result<Self> {
         const FAULT: &str = "the parts of the tagger do not fit together";
         let tag = |stored::Tag { upos, xpos, feats, count }| (Tag { upos, xpos, feats }, count);
         let tags = Tags(stored.tags.into_iter().map(tag).collect());
@@ -55,9 +70,11 @@ impl Store for Tagger {
         let inventory = Inventory::new(tags, parts, rules);
         let sources = Store::restore(stored.features)?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
-        let space = FeatureSpace::new(inventory, sources, constants, stored.lexicon.is_some())?;
+        let resources =
+            Resources { has_lexicon: stored.lexicon.is_some(), has_text: words.is_some() };
+        let space = FeatureSpace::new(inventory, sources, constants, resources)?;
         require(passes.upos.width() == space.inventory.commonest.len(), FAULT)?;
-        Ok(Self::new(space, dictionary, Store::restore(stored.lexicon)?, passes, lemmas))
+        Ok(Self::new(space, dictionary, Store::restore(stored.lexicon)?, words, passes, lemmas))
     }
 }
 
@@ -97,9 +114,11 @@ impl Store for Dictionary {
         };
         let suffixes =
             ListMap::restore(stored.suffixes, |(guess, count)| (analysis(guess), count))?;
+        let entries = ListMap::restore(stored.entries, entry)?;
         Ok(Self {
             forms: stored.forms,
-            entries: ListMap::restore(stored.entries, entry)?,
+            support: count_rules(&entries),
+            entries,
             lemmas: ListMap::restore(stored.lemmas, |tag| tag)?,
             guesser: Guesser(suffixes),
         })

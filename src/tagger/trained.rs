@@ -7,7 +7,9 @@ use super::decode::Passes;
 use super::dictionary::{Dictionary, DictionaryEntry, Lookup};
 use super::features::FeatureSpace;
 use super::inventory::{Inventory, Spelling};
-use crate::lexicon::Lexicon;
+use crate::corpus::lower_case;
+use crate::hash;
+use crate::lexicon::{Attested, Lexicon, WordList};
 use crate::linear::WeightTable;
 use crate::syntax::Sources;
 
@@ -15,6 +17,8 @@ pub(super) struct TaggerData {
     pub(super) space: FeatureSpace,
     pub(super) dictionary: Dictionary,
     pub(super) lexicon: Option<Lexicon>,
+    /// The words of plain text, which a model file holds in an entry of their own.
+    pub(super) words: Option<Arc<WordList>>,
     pub(super) passes: Passes<WeightTable>,
     /// The weights that rank candidate lemmas.
     pub(super) lemmas: WeightTable,
@@ -24,8 +28,13 @@ pub(super) struct TaggerData {
 
 impl TaggerData {
     pub(super) fn lookup(&self) -> Lookup<'_> {
-        let Self { space, dictionary, lexicon, .. } = self;
-        Lookup { inventory: &space.inventory, dictionary, lexicon: lexicon.as_ref() }
+        let Self { space, dictionary, lexicon, words, .. } = self;
+        Lookup {
+            inventory: &space.inventory,
+            dictionary,
+            lexicon: lexicon.as_ref(),
+            words: words.as_deref(),
+        }
     }
 }
 
@@ -38,6 +47,7 @@ impl Tagger {
         space: FeatureSpace,
         dictionary: Dictionary,
         lexicon: Option<Lexicon>,
+        words: Option<Arc<WordList>>,
         passes: Passes<WeightTable>,
         lemmas: WeightTable,
     ) -> Self {
@@ -45,7 +55,7 @@ impl Tagger {
         for (_, DictionaryEntry { analysis, .. }) in dictionary.records() {
             has_lemmas[usize::from(space.inventory.upos(analysis.tag))] |= analysis.rule.is_some();
         }
-        Self(Arc::new(TaggerData { space, dictionary, lexicon, passes, lemmas, has_lemmas }))
+        Self(Arc::new(TaggerData { space, dictionary, lexicon, words, passes, lemmas, has_lemmas }))
     }
 
     pub(super) fn inventory(&self) -> &Inventory {
@@ -60,6 +70,22 @@ impl Tagger {
 
     pub(crate) fn has_lemmas(&self) -> bool {
         self.0.has_lemmas.contains(&true)
+    }
+
+    /// Whether the training data has a lemma, ignoring case.
+    pub(crate) fn has_lemma(&self, lemma: &str) -> bool {
+        !self.0.dictionary.paradigm(&lower_case(lemma)).is_empty()
+    }
+
+    /// Whether a form is most often a noun, a name or an adjective, ignoring case.
+    pub(crate) fn is_nominal(&self, form: &str) -> bool {
+        let upos = self.0.lookup().upos(&lower_case(form));
+        upos.is_some_and(|upos| ["NOUN", "PROPN", "ADJ"].map(hash::symbol).contains(&upos))
+    }
+
+    /// The words that it knows from outside its treebank.
+    pub(crate) fn attested(&self) -> Attested<'_> {
+        Attested { text: self.0.words.as_deref(), lexicon: self.0.lexicon.as_ref() }
     }
 
     /// How often the training data has a form, ignoring case.

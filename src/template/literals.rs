@@ -187,6 +187,11 @@ impl Literals {
         lines
     }
 
+    /// The forms and lemmas that it names.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.literals.iter().filter(|literal| literal.is_a_word()).map(|literal| &*literal.text)
+    }
+
     /// Observes a whole treebank, and gives the warnings to `observer`.
     pub(crate) fn warn<'s>(
         mut self,

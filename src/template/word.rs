@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{PathSegment, Resolved};
-use crate::corpus::{Sentence, Word, normalize};
+use crate::corpus::{self, Sentence, Word, normalize};
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::stored::{self, Store};
@@ -214,7 +214,7 @@ enum Value<'a> {
 }
 
 fn lower_case(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.contains(char::is_uppercase) { text.to_lowercase().into() } else { text }
+    if text.contains(char::is_uppercase) { corpus::lower_case(&text).into() } else { text }
 }
 
 fn suffix(text: &str, length: u8) -> &str {

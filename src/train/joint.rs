@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::annotate::{Annotator, ParseOptions};
 use crate::config::{Config, Step};
-use crate::corpus::{Evaluation, Metric};
+use crate::corpus::{Evaluation, Metric, Sentence};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::model::{Model, Parts};
@@ -65,17 +65,24 @@ impl<'a> Joint<'a> {
         }
     }
 
-    /// Gives `parts`, whose steps are trained, a splitter or none. `context` has the parser's data.
-    pub(super) fn train(&self, parts: &mut Parts, context: &TrainContext) -> Result<()> {
+    /// Gives `parts`, whose steps are trained, a splitter or none. `context` has the parser's data, and
+    /// `dev` its dev sentences as they were written.
+    pub(super) fn train(
+        &self,
+        parts: &mut Parts,
+        context: &TrainContext,
+        dev: &[Sentence],
+    ) -> Result<()> {
+        let written = &TrainContext { dev, ..*context };
         let earlier = parts.splitter.take();
         match self {
             Self::Off => {}
             Self::Unchanged => parts.splitter = earlier,
             Self::Forced(spec) => parts.splitter = Some(spec.train(context)?.into()),
-            Self::IfBetter(_) if !misses_many_sentences(parts, context) => {}
+            Self::IfBetter(_) if !misses_many_sentences(parts, written) => {}
             Self::IfBetter(spec) => {
                 let las = |parts: &Parts| {
-                    Ok::<_, Error>(score(parts, None, context)?.score(Metric::Las).f1())
+                    Ok::<_, Error>(score(parts, None, written)?.score(Metric::Las).f1())
                 };
                 let without = las(parts)?;
                 parts.splitter = Some(spec.train(context)?.into());

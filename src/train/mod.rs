@@ -10,6 +10,7 @@ mod mask;
 mod pilot;
 mod plan;
 mod sampling;
+mod spelling;
 mod steps;
 #[cfg(test)]
 mod tests;

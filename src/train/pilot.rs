@@ -83,9 +83,11 @@ impl Training<'_> {
         let observer =
             &Filter::new(self.context.observer, |event| !matches!(event, Event::Warning(_)));
         let jackknifed = self.jackknifed.map(|sentences| fold.split(sentences).0);
+        let written = fold.split(self.written[0]);
         let pilot = Training {
             plan: TrainingPlan { joint: self.plan.joint.for_pilot(), ..self.plan.clone() },
             context: TrainContext { train, dev, observer, ..self.context },
+            written: [&written.0, &written.1],
             jackknifed: jackknifed.as_deref(),
             ..self.clone()
         };

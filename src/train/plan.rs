@@ -198,6 +198,11 @@ fn splitter_spec<'a>(config: &'a Config, from: Option<&'a Parts>) -> Result<Spli
     Ok(SplitterSpec::new(templates, &config.mst, from))
 }
 
+/// All the forms and lemmas that the programs of `config` name, in one string.
+pub(super) fn named_words(config: &Config) -> String {
+    literals(config).iter().flat_map(Literals::words).collect()
+}
+
 /// The labels, tags, features and words in each program that `config` names. A program with a
 /// mistake has none: the step that reads it reports the mistake.
 fn literals(config: &Config) -> Vec<Literals> {

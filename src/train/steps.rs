@@ -19,7 +19,10 @@ use crate::tokenizer::Tokenizer;
 #[derive(Clone)]
 pub(super) struct Training<'a> {
     pub(super) plan: TrainingPlan<'a>,
+    /// Its sentences are in the spelling that the tagger and the parser read.
     pub(super) context: TrainContext<'a>,
+    /// The training and dev sentences as they were written, for the steps that read raw text.
+    pub(super) written: [&'a [Sentence]; 2],
     /// What the model starts with: its `TrainingRecord`, its clusters, and an earlier model's steps.
     pub(super) start: &'a Parts,
     /// The sentences of other treebanks that the parser learns from too.
@@ -75,13 +78,16 @@ impl Training<'_> {
         train.extend(drawn);
         let tagged = TrainContext { train: &train, dev: &dev, ..*context };
         self.train_parser_and_networks(&mut parts, neural_tagger, &tagged)?;
-        plan.joint
-            .train(&mut parts, &TrainContext { train: &train[..context.train.len()], ..tagged })?;
+        let own = TrainContext { train: &train[..context.train.len()], ..tagged };
+        plan.joint.train(&mut parts, &own, self.written[1])?;
         Ok(Trained { parts, dev })
     }
 
     fn train_tokenizer(&self) -> Result<Arc<Tokenizer>> {
-        let train = || self.plan.tokenizer.train(&self.context).map(Arc::new);
+        let [train, dev] = self.written;
+        let train = || {
+            self.plan.tokenizer.train(&TrainContext { train, dev, ..self.context }).map(Arc::new)
+        };
         self.tokenizer.clone().map_or_else(train, Ok)
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::spelling::Spelling;
 use super::steps::Training;
 use super::text::plain_text;
 use super::vectors::vectors;
@@ -103,18 +104,25 @@ impl Trainer {
         }
         let (clusters, seed) = (Clusters::none(), config.seed);
         let text = &plain_text(config, observer)?;
-        let context = TrainContext {
+        let written = TrainContext {
             train,
             dev,
             text,
+            words: None,
             clusters,
             lexicon: None,
             vectors: None,
             seed,
             observer,
         };
-        let tokenizer = tokenizer_for_vectors(&plan, &context)?;
-        let vectors = vectors(&config.vectors, tokenizer.as_deref(), &context)?.map(Arc::new);
+        let tokenizer = tokenizer_for_vectors(&plan, &written)?;
+        let spelling = Spelling::new(&plan, train);
+        let listed = spelling.read_lexicon(lexicon.as_mut(), train);
+        let words = spelling.words(&plan, &written)?;
+        let [train, dev, drawn] = &[train, dev, drawn].map(|sentences| spelling.read(sentences));
+        let vectors =
+            vectors(&config.vectors, tokenizer.as_deref(), spelling.0.as_ref(), &written)?
+                .map(Arc::new);
         if let Some(vectors) = &vectors {
             if start.clusters.is_empty() {
                 start.clusters = Clusters::from_vectors(vectors, observer)?.into();
@@ -127,10 +135,13 @@ impl Trainer {
             }
         }
 
-        let (clusters, lexicon, vectors) = (&start.clusters, lexicon.as_ref(), vectors.as_ref());
-        let context = TrainContext { clusters, lexicon, vectors, ..context };
+        let (lexicon, words, vectors) = (lexicon.as_ref(), words.as_ref(), vectors.as_ref());
+        let context = TrainContext { train, dev, words, lexicon, vectors, ..written };
+        start.orthography = spelling.orthography(&plan, &context, written.train, &listed);
+        let (context, written) =
+            (TrainContext { clusters: &start.clusters, ..context }, [written.train, written.dev]);
         let training =
-            Training { plan, context, start: &start, drawn, tokenizer, jackknifed: None };
+            Training { plan, context, written, start: &start, drawn, tokenizer, jackknifed: None };
         let parts = if dev.is_empty() { training.without_dev() } else { training.with_dev() };
         Ok(Model(parts?.into()))
     }

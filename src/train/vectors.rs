@@ -6,7 +6,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::data;
 use crate::config::VectorSettings;
-use crate::corpus::{InputFormat, Reader, Sentence, Word, detect_conllu, normalize, open_input};
+use crate::corpus::{
+    InputFormat, Letters, Reader, Sentence, Word, detect_conllu, normalize, open_input,
+};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::{SkipGram, Vectors};
@@ -14,31 +16,38 @@ use crate::progress::Observer;
 use crate::tokenizer::{self, Tokenizer};
 
 /// The vectors, if `settings` ask for any. `tokenizer` must be given if `settings.needs_tokenizer()`.
+/// The sentences of `context` are as they were written, and the words of the result as `letters` read them.
 pub(super) fn vectors(
     settings: &VectorSettings,
     tokenizer: Option<&Tokenizer>,
+    letters: Option<&Letters>,
     context: &TrainContext,
 ) -> Result<Option<Vectors>> {
     let TrainContext { train, seed, observer, .. } = *context;
     if let Some(path) = &settings.embeddings {
-        return read(path, settings.max_words, train, observer).map(Some);
+        let vectors = read(path, settings.max_words, train, observer)?;
+        return Ok(Some(letters.into_iter().fold(vectors, Vectors::respelled)));
     } else if settings.raw_text.is_empty() {
         return Ok(None);
     }
     let mut text = SkipGram::default();
+    let mut add = |mut sentence: Sentence| {
+        letters.iter().for_each(|letters| letters.read_sentence(&mut sentence));
+        text.add(sentence.words.iter().map(Word::form));
+    };
     for path in &settings.raw_text {
         let mut words = 0;
         for sentence in sentences(path, tokenizer, observer)? {
             let sentence = sentence?;
             words += sentence.words.len();
-            text.add(sentence.words.iter().map(Word::form));
+            add(sentence);
             observer.poll()?;
         }
         if words == 0 {
             return Err(Error::Invalid(format!("{} holds no text", path.display())));
         }
     }
-    train.iter().for_each(|sentence| text.add(sentence.words.iter().map(Word::form)));
+    train.iter().cloned().for_each(add);
     let vectors = text.train(settings.dimension, settings.max_words, seed, observer)?;
     observer.note(format!("learned {} word vectors", vectors.len()));
     Ok(Some(vectors))

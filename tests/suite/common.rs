@@ -32,3 +32,18 @@ pub fn assert_mentions(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "`{part}` is not in: {text}");
     }
 }
+
+/// A treebank of one sentence for each line. A word is written `form/UPOS`, or `form/lemma/UPOS` if it is
+/// not its own lemma. Each word depends on the one before it.
+pub fn tagged(lines: &str) -> Vec<dyparse::Sentence> {
+    let sentence = |line: &str| {
+        let words = line.split_whitespace().map(|word| Vec::from_iter(word.split('/')));
+        let rows = words.enumerate().map(|(head, cells)| {
+            let (form, lemma, upos) = (cells[0], cells[cells.len() - 2], cells[cells.len() - 1]);
+            let label = if head == 0 { "root" } else { "dep" };
+            format!("{}\t{form}\t{lemma}\t{upos}\t_\t_\t{head}\t{label}\t_\t_\n", head + 1)
+        });
+        rows.collect::<String>() + "\n"
+    };
+    dyparse::parse_conllu(&lines.lines().map(sentence).collect::<String>()).unwrap()
+}

@@ -9,6 +9,7 @@ mod formats;
 mod given_tags;
 mod grammars;
 mod language;
+mod lemmas;
 mod lexicons;
 mod limits;
 mod lost_data;
@@ -23,6 +24,7 @@ mod reparsing;
 mod scratch;
 mod selection;
 mod settings;
+mod spelling;
 #[cfg(unix)]
 mod walkthroughs;
 mod workbench;

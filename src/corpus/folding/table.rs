@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::corpus::normalize::normalize;
+use crate::corpus::normalize::{is_invisible, normalize, plain};
 use crate::error::Result;
 use crate::stored::{self, Store, require};
 
@@ -37,6 +37,18 @@ impl Folding {
         self.is_variant.get(c as usize / 64).is_some_and(|bits| bits >> (c as usize % 64) & 1 == 1)
     }
 
+    /// The same folding, except for the characters of `kept` in either case.
+    pub(super) fn without(mut self, kept: &str) -> Self {
+        let kept = [kept.to_lowercase(), kept.to_uppercase()].concat();
+        self.replacements.retain(|&variant, _| !kept.contains(variant));
+        Self::new(self.replacements)
+    }
+
+    /// Whether `c` can be read as something else, or as nothing.
+    pub(super) fn changes(&self, c: char) -> bool {
+        self.is_variant(c) || plain(c) != c || is_invisible(c)
+    }
+
     /// The spelling that models see of a word, or of a part of one. It is normalized, and keeps its
     /// letter case. Text that folding would leave empty, such as a lone vowel mark, is only normalized.
     #[inline]
@@ -56,9 +68,15 @@ impl Folding {
     /// `text` with each variant replaced.
     pub(super) fn replace(&self, text: &str) -> String {
         let mut folded = String::with_capacity(text.len());
-        for c in text.chars() {
+        for (offset, c) in text.char_indices() {
             let is_accent = STRESS_MARKS.contains(&c) && !folded.ends_with(is_cyrillic);
             match self.replacements.get(&c).filter(|_| !is_accent) {
+                Some(_)
+                    if c == 'Œ'
+                        && text[offset + c.len_utf8()..].starts_with(char::is_lowercase) =>
+                {
+                    folded.push_str("Oe")
+                }
                 Some(replacement) => folded.push_str(replacement),
                 None => folded.push(c),
             }

@@ -20,6 +20,7 @@ fn variants_that_the_treebank_lacks_are_folded() {
         ("Ｗｅｂ２．５", "Web2.5"),
         ("ｶﾞｽ", "ガス"),
         ("Oﬃce", "Office"),
+        ("Œuvre CŒUR", "Oeuvre COEUR"),
         ("ﻛﺘﺐ", "كتب"),
         ("۱۹٨٤", "1984"),
         ("n´t n`t n＇t n’t", "n't n't n't n't"),

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use unicode_normalization::char::decompose_canonical;
 
 use super::EncoderShape;
-use crate::corpus::{Sentence, Word, normalize};
+use crate::corpus::{DOTLESS_I, Sentence, Word, normalize};
 use crate::hash::{combine, text};
 use crate::lexicon::{Clusters, Vectors};
 use crate::neural::layers::{Bags, KeyRows};
@@ -69,7 +69,8 @@ fn keys(
 ) -> Vec<(KeyKind, u64)> {
     let mut keys = Vec::with_capacity(32);
     let mut emit = |kind: KeyKind, value: u64| keys.push((kind, combine(kind as u64, value)));
-    let lower: Vec<u64> = letters.iter().flat_map(|c| c.to_lowercase()).map(u64::from).collect();
+    let small = |&c: &char| if c == DOTLESS_I { 'ı' } else { c }.to_lowercase();
+    let lower: Vec<u64> = letters.iter().flat_map(small).map(u64::from).collect();
     let hash = |seed: u64, part: &[u64]| part.iter().copied().fold(seed << 32, combine);
     emit(KeyKind::Form, hash(0, &lower));
     if shape.pieces {

@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashMap;
+
 use super::entry::DictionaryEntry;
 use super::guesser::Guesser;
 use super::list_map::ListMap;
+use crate::corpus::lower_case;
 use crate::hash;
-use crate::tagger::inventory::{EditRules, Spelling, TagId};
+use crate::tagger::inventory::{EditRules, RuleId, Spelling, TagId};
 
 /// The most entries of a form, and the most tags of a lemma, that are kept.
 const MAX_ENTRIES: usize = 200;
@@ -20,6 +23,19 @@ pub(crate) struct Dictionary {
     /// The tags that each lemma had in training.
     pub(crate) lemmas: ListMap<TagId>,
     pub(crate) guesser: Guesser,
+    /// What [`count_rules`] finds in `entries`.
+    pub(crate) support: HashMap<RuleId, u32>,
+}
+
+/// The number of forms that have each edit rule.
+pub(crate) fn count_rules(entries: &ListMap<DictionaryEntry>) -> HashMap<RuleId, u32> {
+    let mut counts = HashMap::new();
+    for list in entries.lists() {
+        let rules = || list.iter().filter_map(|entry| entry.analysis.rule);
+        let distinct = rules().enumerate().filter(|&(n, rule)| !rules().take(n).any(|r| r == rule));
+        distinct.for_each(|(_, rule)| *counts.entry(rule).or_default() += 1);
+    }
+    counts
 }
 
 impl Dictionary {
@@ -33,7 +49,7 @@ impl Dictionary {
             list.truncate(MAX_ENTRIES);
             pairs.extend(list.iter().filter_map(|entry| {
                 let lemma = rules.get(entry.analysis.rule?).apply(&form)?;
-                Some((hash::symbol(&lemma.to_lowercase()), entry.analysis.tag))
+                Some((hash::symbol(&lower_case(&lemma)), entry.analysis.tag))
             }));
             forms.extend([group[0].0, "\n"]);
             entries.push(hash::symbol(group[0].0), list);
@@ -44,7 +60,13 @@ impl Dictionary {
         for group in pairs.chunk_by(|a, b| a.0 == b.0) {
             lemmas.push(group[0].0, group.iter().map(|&(_, tag)| tag).take(MAX_ENTRIES));
         }
-        Self { forms, entries, lemmas, guesser: Guesser::new(records, rules) }
+        Self {
+            forms,
+            support: count_rules(&entries),
+            entries,
+            lemmas,
+            guesser: Guesser::new(records, rules),
+        }
     }
 
     /// The entries of a form in lower case, commonest first.

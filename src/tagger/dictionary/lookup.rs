@@ -1,7 +1,7 @@
 //! Looks a form up in the training dictionary and in the morphological lexicon together.
 
 use super::forms::Dictionary;
-use crate::lexicon::{Lexicon, Reading};
+use crate::lexicon::{Lexicon, Reading, WordList};
 use crate::tagger::inventory::{Inventory, Spelling};
 
 /// The source of candidate tags and lemmas. In training, it leaves out the fold that is being read.
@@ -10,6 +10,8 @@ pub(crate) struct Lookup<'a> {
     pub(crate) inventory: &'a Inventory,
     pub(crate) dictionary: &'a Dictionary,
     pub(crate) lexicon: Option<&'a Lexicon>,
+    /// The words of plain text.
+    pub(crate) words: Option<&'a WordList>,
 }
 
 impl Lookup<'_> {

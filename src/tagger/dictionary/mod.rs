@@ -7,7 +7,7 @@ mod list_map;
 mod lookup;
 
 pub(crate) use entry::{DictionaryEntry, Style, TagAndRule};
-pub(crate) use forms::Dictionary;
+pub(crate) use forms::{Dictionary, count_rules};
 pub(crate) use guesser::{Guesser, surprisal_bucket};
 pub(crate) use list_map::ListMap;
 pub(crate) use lookup::Lookup;

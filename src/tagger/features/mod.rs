@@ -6,4 +6,4 @@ mod vocabulary;
 
 pub(crate) use context::{Context, score_into, single_score};
 pub(crate) use templates::{FeatureSpace, TemplateGroups, check_templates};
-pub(crate) use vocabulary::{Atom, LEMMA_ATTRIBUTES};
+pub(crate) use vocabulary::{Atom, LEMMA_ATTRIBUTES, Resources};

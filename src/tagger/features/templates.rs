@@ -1,7 +1,9 @@
 //! Compiles a template file, and sorts its templates by the weights that they feed.
 
 use super::vocabulary::TagSource::{Chosen, Draft, Likely};
-use super::vocabulary::{Address, Atom, STAGES, TagSource, TaggerVocabulary};
+use super::vocabulary::{
+    Address, Atom, FIRST_ATTESTATION, Resources, STAGES, TagSource, TaggerVocabulary,
+};
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
 use crate::lexicon::Clusters;
@@ -24,6 +26,8 @@ pub(crate) struct TaggerTemplates {
     /// For the second pass too. These read the candidate tag, so each feature has a single weight.
     pub(crate) joint: TemplateGroups,
     pub(crate) lemma: Extractor<Atom>,
+    /// Whether a template asks what attests a lemma. Only then is that looked up.
+    pub(crate) reads_attestation: bool,
     pub(crate) attributes: Vec<Attribute>,
     /// The attributes of words that never varied in training.
     pub(crate) constants: Vec<Attribute>,
@@ -35,7 +39,8 @@ pub(crate) struct TaggerTemplates {
 /// Compiles a template file for the tagger without training, and counts its templates.
 pub(crate) fn check_templates(sources: &Sources) -> Result<usize> {
     let none = || Constants::stored(Vec::new());
-    let names = TaggerVocabulary::new(none(), none(), true);
+    let names =
+        TaggerVocabulary::new(none(), none(), Resources { has_lexicon: true, has_text: true });
     Ok(TaggerTemplates::compile(sources.clone(), &Sentence::default(), names)?.count)
 }
 
@@ -90,7 +95,7 @@ impl FeatureSpace {
         inventory: Inventory,
         sources: Sources,
         constants: Constants,
-        has_lexicon: bool,
+        resources: Resources,
     ) -> Result<Self> {
         let words = inventory.tags.iter().map(|(tag, _)| {
             let mut word = Word::new("_");
@@ -99,7 +104,7 @@ impl FeatureSpace {
         });
         let tags = [Sentence { words: words.collect(), ..Sentence::default() }];
         let tag_constants = Constants::of(&tags, Clusters::none());
-        let names = TaggerVocabulary::new(constants, tag_constants, has_lexicon);
+        let names = TaggerVocabulary::new(constants, tag_constants, resources);
         Ok(Self { inventory, templates: TaggerTemplates::compile(sources, &tags[0], names)? })
     }
 }
@@ -117,7 +122,11 @@ impl TaggerTemplates {
         };
         let mut columns = Columns::default();
         columns.fill(&names.of_tags, tags);
+        let mut lemma_atoms = lemma.iter().flat_map(|&index| plan.atoms(&plan.templates[index]));
+        let reads_attestation =
+            lemma_atoms.any(|atom| matches!(atom, Atom::LemmaEvidence(FIRST_ATTESTATION..)));
         Ok(Self {
+            reads_attestation,
             upos: split(upos),
             parts: split(parts),
             joint: split(joint),

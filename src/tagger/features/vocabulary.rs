@@ -11,8 +11,19 @@ use crate::template::{Attribute, Constants, PathSegment, Resolved, ValueExpr, Vo
 pub(super) const STAGES: [&str; 3] = ["upos", "feats", "lemma"];
 
 /// The attributes of `lemma`, in the order in which a candidate lemma holds their values.
-pub(crate) const LEMMA_ATTRIBUTES: [&str; 9] =
-    ["edit", "casing", "known", "is_form", "seen", "listed", "odds", "rank", "depth"];
+pub(crate) const LEMMA_ATTRIBUTES: [&str; 14] = [
+    "edit", "casing", "known", "is_form", "seen", "listed", "odds", "rank", "depth", "changed",
+    "in_text", "headword", "rival", "support",
+];
+/// The index of the first of the attributes that say whether a lemma is a real word.
+pub(super) const FIRST_ATTESTATION: usize = 9;
+
+/// What a tagger has besides its treebank. The attributes that read anything else are constants.
+#[derive(Clone, Copy)]
+pub(crate) struct Resources {
+    pub(crate) has_lexicon: bool,
+    pub(crate) has_text: bool,
+}
 
 /// A word, relative to the one that is being tagged.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +63,7 @@ pub(super) struct TaggerVocabulary<'a> {
     pub(super) of_tags: Vec<Attribute>,
     pub(super) word_constants: Constants<'a>,
     tag_constants: Constants<'a>,
-    has_lexicon: bool,
+    resources: Resources,
 }
 
 type Resolution = Result<Resolved<Atom>, Diagnostic>;
@@ -121,15 +132,15 @@ fn count(at: Address, column: FormColumn, step: &PathSegment) -> Resolution {
 }
 
 impl<'a> TaggerVocabulary<'a> {
-    pub(super) fn new(words: Constants<'a>, tags: Constants<'a>, has_lexicon: bool) -> Self {
+    pub(super) fn new(words: Constants<'a>, tags: Constants<'a>, resources: Resources) -> Self {
         let (of_words, of_tags) = (Vec::new(), vec![Attribute::Upos]);
-        Self { of_words, of_tags, word_constants: words, tag_constants: tags, has_lexicon }
+        Self { of_words, of_tags, word_constants: words, tag_constants: tags, resources }
     }
 
     fn word(&mut self, at: Address, address: &PathSegment, rest: &[PathSegment]) -> Resolution {
         // The names that an error suggests, besides the attributes of spelling.
         const NAMES: &str = "front rest back pieces seen seen_tags frequency guess related class \
-                             draft likely lexicon";
+                             draft likely lexicon text";
         let Some((step, rest)) = rest.split_first() else {
             return Err(address.error("needs an attribute"));
         };
@@ -137,6 +148,7 @@ impl<'a> TaggerVocabulary<'a> {
         match step.name.as_str() {
             "likely" => self.tag(TagSource::Likely(at), only(step, rest)?, &[]),
             "lexicon" => self.lexicon(at, only(step, rest)?),
+            "text" => self.text(at, only(step, rest)?),
             _ if !rest.is_empty() => Err(step.error("has no attributes")),
             "seen" => set(at, FormColumn::Seen, step),
             "seen_tags" => set(at, FormColumn::SeenTags, step),
@@ -182,7 +194,16 @@ impl<'a> TaggerVocabulary<'a> {
             "count" => count(at, FormColumn::LexiconCount, step),
             name => Err(Diagnostic::unknown(step.span, "attribute", name, NAMES)),
         }?;
-        Ok(if self.has_lexicon { resolved } else { Resolved::Constant })
+        Ok(if self.resources.has_lexicon { resolved } else { Resolved::Constant })
+    }
+
+    fn text(&self, at: Address, step: &PathSegment) -> Resolution {
+        let resolved = match step.name.as_str() {
+            "frequency" => count(at, FormColumn::TextFrequency, step),
+            "case" => single(at, FormColumn::TextCase, step),
+            name => Err(Diagnostic::unknown(step.span, "attribute", name, ["frequency", "case"])),
+        }?;
+        Ok(if self.resources.has_text { resolved } else { Resolved::Constant })
     }
 
     fn candidate(&mut self, step: &PathSegment) -> Resolution {
@@ -212,7 +233,8 @@ impl<'a> TaggerVocabulary<'a> {
     fn number(&self, step: &PathSegment, atom: Atom) -> Resolution {
         step.bare()?;
         Ok(match step.name.as_str() {
-            "listed" if !self.has_lexicon => Resolved::Constant,
+            "listed" | "headword" if !self.resources.has_lexicon => Resolved::Constant,
+            "in_text" if !self.resources.has_text => Resolved::Constant,
             "edit" | "casing" => Resolved::Symbol(atom),
             _ => Resolved::Number(atom),
         })

@@ -6,11 +6,8 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::corpus::{Sentence, Word, normalize};
+use crate::corpus::{Sentence, Word, common_substring, lower_case, normalize};
 use crate::hash;
-
-/// The stem is sought among this many characters, since the search is quadratic.
-const MAX_SEARCHED: usize = 64;
 
 pub(crate) type RuleId = u32;
 
@@ -25,7 +22,7 @@ pub(crate) struct Spelling<'a> {
 impl<'a> Spelling<'a> {
     pub(crate) fn new(given: &'a str) -> Self {
         let cased = normalize(given);
-        Self { given, lower: cased.to_lowercase(), cased }
+        Self { given, lower: lower_case(&cased), cased }
     }
 
     pub(crate) fn has_capital(&self) -> bool {
@@ -138,24 +135,6 @@ impl EditRule {
             Self::Verbatim => (4, 0),
         }
     }
-}
-
-/// The longest common substring, leftmost on ties, as its byte offset in each string and its byte length.
-fn common_substring(first: &str, other: &str) -> (usize, usize, usize) {
-    let mut best = (0, 0, 0);
-    for (start, _) in first.char_indices().take(MAX_SEARCHED) {
-        for (other_start, _) in other.char_indices().take(MAX_SEARCHED) {
-            if (first.len() - start).min(other.len() - other_start) <= best.2 {
-                break;
-            }
-            let pairs = first[start..].chars().zip(other[other_start..].chars());
-            let length = pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
-            if length > best.2 {
-                best = (start, other_start, length);
-            }
-        }
-    }
-    best
 }
 
 /// The rules seen in training. A rule keeps its number when more are learned.

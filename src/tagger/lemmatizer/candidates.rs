@@ -1,5 +1,6 @@
 //! Lists the lemmas that a form may have with a given tag, each with the evidence for it.
 
+use crate::corpus::lower_case;
 use crate::tagger::dictionary::{Lookup, Style, surprisal_bucket};
 use crate::tagger::features::LEMMA_ATTRIBUTES;
 use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
@@ -7,9 +8,15 @@ use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
 /// The most lemmas that the guesser proposes, apart from known ones.
 const GUESSES: usize = 6;
 // Indices in [`LEMMA_ATTRIBUTES`].
+const KNOWN: usize = 2;
 const SEEN: usize = 4;
 const LISTED: usize = 5;
 const ODDS: usize = 6;
+const CHANGED: usize = 9;
+const IN_TEXT: usize = 10;
+const HEADWORD: usize = 11;
+const RIVAL: usize = 12;
+const SUPPORT: usize = 13;
 
 pub(crate) struct LemmaCandidate {
     pub(crate) text: String,
@@ -24,9 +31,34 @@ struct GuessedRule {
     depth: usize,
 }
 
+impl LemmaCandidate {
+    /// 3 if it is a lemma with the right UPOS, 2 if with another, 1 if it is a word of plain text, or else 0.
+    fn attestation(&self) -> u32 {
+        match self.values[KNOWN].max(self.values[HEADWORD]) {
+            0 => self.values[IN_TEXT].min(1),
+            as_lemma => 1 + as_lemma,
+        }
+    }
+}
+
+/// Gives each candidate the best attestation among the others that change the form's letters.
+fn note_rivals(lemmas: &mut [LemmaCandidate]) {
+    for index in 0..lemmas.len() {
+        let others = lemmas.iter().enumerate().filter(|(other, _)| *other != index);
+        let changed = others.map(|(_, other)| other).filter(|other| other.values[CHANGED] == 1);
+        lemmas[index].values[RIVAL] = changed.map(LemmaCandidate::attestation).max().unwrap_or(0);
+    }
+}
+
 impl Lookup<'_> {
-    /// The lemmas that `form` may have with `tag`: at least one.
-    pub(crate) fn lemma_candidates(&self, form: &Spelling, tag: TagId) -> Vec<LemmaCandidate> {
+    /// The lemmas that `form` may have with `tag`: at least one. With `attests`, plain text and the lexicon
+    /// are asked whether each is a real word.
+    pub(crate) fn lemma_candidates(
+        &self,
+        form: &Spelling,
+        tag: TagId,
+        attests: bool,
+    ) -> Vec<LemmaCandidate> {
         let (inventory, rules) = (self.inventory, &self.inventory.rules);
         let (parts, entries) = (inventory.parts(tag), self.dictionary.entries(&form.lower));
         let only = |text| vec![LemmaCandidate { text, values: Default::default() }];
@@ -41,17 +73,31 @@ impl Lookup<'_> {
         let mut lemmas: Vec<LemmaCandidate> = Vec::new();
         // Adds the lemma that `rule` gives, if it is new, and records `evidence` from `column` on.
         // The likeliest guess sets the odds, and the highest value wins in the other columns.
-        let mut propose = |rule: &EditRule, column: usize, evidence: &[u32], only_known: bool| {
+        let mut propose = |rule: &EditRule,
+                           id: Option<RuleId>,
+                           column: usize,
+                           evidence: &[u32],
+                           only_known: bool| {
             let Some(text) = rule.apply(form) else { return };
             let index = lemmas.iter().position(|lemma| lemma.text == text);
             let index = index.or_else(|| {
-                let lower = text.to_lowercase();
+                let lower = lower_case(&text);
                 let paradigm = self.dictionary.paradigm(&lower).iter();
                 let known = paradigm.map(|&tag| 1 + u32::from(has_upos(tag))).max();
                 let is_form = lower != form.lower && self.upos(&lower).is_some();
                 let (casing, edit) = rule.hashes();
-                let values = [edit, casing, known.unwrap_or(0), is_form.into(), 0, 0, 0, 0, 0];
-                (known.is_some() || !only_known).then(|| {
+                let mut values = [0; LEMMA_ATTRIBUTES.len()];
+                values[..SEEN].copy_from_slice(&[edit, casing, known.unwrap_or(0), is_form.into()]);
+                if attests {
+                    let usage = self.words.and_then(|words| words.get(&lower));
+                    values[CHANGED] = (lower != form.lower).into();
+                    values[SUPPORT] =
+                        id.and_then(|id| self.dictionary.support.get(&id)).copied().unwrap_or(0);
+                    values[IN_TEXT] = usage.map_or(0, |usage| usage.frequency);
+                    values[HEADWORD] =
+                        self.lexicon.map_or(0, |lexicon| lexicon.headword(&text, parts.hashes.0));
+                }
+                (known.is_some() || values[HEADWORD] > 0 || !only_known).then(|| {
                     lemmas.push(LemmaCandidate { text, values });
                     lemmas.len() - 1
                 })
@@ -68,23 +114,24 @@ impl Lookup<'_> {
                 1 + rank as u32,
                 guessed.depth as u32,
             ];
-            propose(rules.get(guessed.rule), ODDS, &evidence, rank >= GUESSES);
+            propose(rules.get(guessed.rule), Some(guessed.rule), ODDS, &evidence, rank >= GUESSES);
         }
         for casing in [Casing::Lower, Casing::Kept] {
-            propose(&EditRule::copy(casing), SEEN, &[0], false);
+            propose(&EditRule::copy(casing), None, SEEN, &[0], false);
         }
         for entry in entries {
             let Some(rule) = entry.analysis.rule else { continue };
             let same_upos = has_upos(entry.analysis.tag);
             let closeness = 1 + u32::from(same_upos) + u32::from(entry.analysis.tag == tag);
-            propose(rules.get(rule), SEEN, &[closeness], false);
+            propose(rules.get(rule), Some(rule), SEEN, &[closeness], false);
         }
         for reading in self.readings(form).into_iter().filter(|reading| !reading.lemma.is_empty()) {
             let closeness = 1
                 + u32::from(reading.upos == parts.hashes.0)
                 + u32::from((reading.upos, reading.feats) == parts.hashes);
-            propose(&EditRule::between(form, &reading.lemma), LISTED, &[closeness], false);
+            propose(&EditRule::between(form, &reading.lemma), None, LISTED, &[closeness], false);
         }
+        note_rivals(&mut lemmas);
         if lemmas.is_empty() { only(form.unchanged()) } else { lemmas }
     }
 

@@ -5,20 +5,18 @@
 //! each fold are looked up in a dictionary and a lexicon that leave that fold out.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
-use super::lemmas::Ranking;
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
 use crate::learn::{TrainContext, fold_ranges};
-use crate::lexicon::Jackknifed;
+use crate::lexicon::{Jackknifed, Lexicon};
 use crate::tagger::dictionary::{Dictionary, DictionaryEntry, Lookup, Style, TagAndRule};
 use crate::tagger::features::FeatureSpace;
 use crate::tagger::form_info::{Analyzer, FormInfo, Scratch};
-use crate::tagger::inventory::{EditRules, GoldTag, RuleId, Spelling, TagId};
-use crate::tagger::lemmatizer::LemmaCandidate;
-use crate::template::Keys;
+use crate::tagger::inventory::{EditRules, GoldTag, Inventory, RuleId, Spelling};
 
 const FOLDS: usize = 10;
 
@@ -35,9 +33,27 @@ pub(super) type ExampleWord = (usize, Option<GoldTag>);
 pub(super) struct Examples {
     pub(super) infos: Vec<FormInfo>,
     pub(super) sentences: Vec<Vec<ExampleWord>>,
-    pub(super) rankings: Vec<Ranking>,
+    pub(super) folds: Vec<ExampleFold>,
     /// The dictionary of all folds, which the trained tagger keeps.
     pub(super) dictionary: Dictionary,
+}
+
+/// The sentences of one fold, with the dictionary and the lexicon that leave them out.
+pub(super) struct ExampleFold {
+    pub(super) sentences: Range<usize>,
+    dictionary: Dictionary,
+    lexicon: Option<Lexicon>,
+}
+
+impl ExampleFold {
+    pub(super) fn lookup<'a>(
+        &'a self,
+        inventory: &'a Inventory,
+        context: &TrainContext<'a>,
+    ) -> Lookup<'a> {
+        let (lexicon, words) = (self.lexicon.as_ref(), context.words.map(AsRef::as_ref));
+        Lookup { inventory, dictionary: &self.dictionary, lexicon, words }
+    }
 }
 
 /// How often each form has each analysis: in an earlier tagger, and in each fold.
@@ -85,55 +101,31 @@ impl Examples {
         let TrainContext { train, clusters, observer, .. } = *context;
         let FeatureSpace { inventory, templates } = space;
         let counts = FoldCounts::new(train, answers, earlier);
-        let (mut infos, mut sentences, mut rankings) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut scratch, mut keys) = (Scratch::default(), Keys::default());
-        for (fold, range) in fold_ranges(train.len(), FOLDS).enumerate() {
+        let (mut infos, mut sentences, mut folds) = (Vec::new(), Vec::new(), Vec::new());
+        let mut scratch = Scratch::default();
+        for (number, range) in fold_ranges(train.len(), FOLDS).enumerate() {
             observer.advance("tagger", range.start, train.len())?;
-            let dictionary = counts.dictionary(&inventory.rules, Some(fold));
+            let dictionary = counts.dictionary(&inventory.rules, Some(number));
             let lexicon = lexicon.map(|lexicon| lexicon.without_fold(&train[range.clone()]));
-            let lookup = Lookup { inventory, dictionary: &dictionary, lexicon: lexicon.as_ref() };
+            let fold = ExampleFold { sentences: range.clone(), dictionary, lexicon };
+            let lookup = fold.lookup(inventory, context);
             let analyzer = Analyzer { lookup, attributes: &templates.attributes, clusters };
-            let (mut ids, mut ranked) = (HashMap::new(), HashSet::new());
+            let mut ids = HashMap::new();
             for (sentence, answers) in train[range.clone()].iter().zip(&answers[range]) {
                 let words = sentence.words.iter().zip(answers).map(|(word, answer)| {
-                    let key = (&word.form, sentence.treebank);
-                    let id = *ids.entry(key).or_insert_with(|| {
+                    let id = *ids.entry((&word.form, sentence.treebank)).or_insert_with(|| {
                         infos.push(analyzer.analyze(word, sentence.treebank, &mut scratch));
                         infos.len() - 1
                     });
-                    if let (Some(gold), Some(rule)) = (answer.gold, answer.rule)
-                        && ranked.insert((id, gold.tag, rule))
-                    {
-                        let info = &infos[id];
-                        let features = |lemma: &LemmaCandidate| {
-                            lemma.keys(space, info, gold.tag, &mut keys).to_vec()
-                        };
-                        let lemmas = lemma_choice(&lookup, word, gold.tag, rule);
-                        rankings.extend(lemmas.map(|lemmas| lemmas.iter().map(features).collect()));
-                    }
                     (id, answer.gold)
                 });
                 sentences.push(words.collect());
             }
+            folds.push(fold);
         }
         let dictionary = counts.dictionary(&inventory.rules, None);
-        Ok(Self { infos, sentences, rankings, dictionary })
+        Ok(Self { infos, sentences, folds, dictionary })
     }
-}
-
-/// The candidate lemmas of a word with the right one first, if it is among several.
-fn lemma_choice(
-    lookup: &Lookup,
-    word: &Word,
-    tag: TagId,
-    rule: RuleId,
-) -> Option<Vec<LemmaCandidate>> {
-    let form = Spelling::new(&word.form);
-    let mut lemmas = Some(lookup.lemma_candidates(&form, tag)).filter(|lemmas| lemmas.len() > 1)?;
-    let gold = lookup.inventory.rules.get(rule).apply(&form)?;
-    let right = lemmas.iter().position(|lemma| lemma.text == gold)?;
-    lemmas.swap(0, right);
-    Some(lemmas)
 }
 
 /// Whether a word has anything that a tagger learns.

@@ -65,7 +65,13 @@ impl<'a> Learner<'a> {
         Passes { upos, parts, joint, doubt: *doubt }
     }
 
-    pub(super) fn learn(&mut self, infos: &[FormInfo], sentence: &[ExampleWord], seed: u64) {
+    /// Learns from a sentence, and returns the tags that were chosen for it meanwhile.
+    pub(super) fn learn(
+        &mut self,
+        infos: &[FormInfo],
+        sentence: &[ExampleWord],
+        seed: u64,
+    ) -> Vec<TagId> {
         let Passes { upos, parts, joint, .. } = &mut self.passes;
         for weights in [upos, parts, joint] {
             weights.tick();
@@ -83,6 +89,7 @@ impl<'a> Learner<'a> {
             let gold = gold.filter(|gold| gold.complete).map(|gold| gold.tag);
             chosen.push(self.second_pass(context, draft, gold));
         }
+        chosen
     }
 
     fn first_pass(&mut self, context: Context, gold: Option<GoldTag>) -> DraftUpos {

@@ -1,18 +1,20 @@
 //! Trains a tagger: sets up its classes, runs the epochs and keeps the best one on dev.
 
+use std::sync::Arc;
+
 use super::dev_eval::DevSet;
 use super::examples::{Examples, GoldWord, is_annotated};
 use super::learner::Learner;
-use super::lemmas::train_lemmatizer;
+use super::lemmas::{rankings, train_lemmatizer};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::learn::{DevScore, Epochs, TrainContext};
-use crate::lexicon::{Jackknifed, Lexicon};
+use crate::lexicon::{Jackknifed, Lexicon, WordList};
 use crate::linear::MAX_CLASSES;
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::tagger::dictionary::Lookup;
-use crate::tagger::features::{FeatureSpace, check_templates};
+use crate::tagger::features::{FeatureSpace, Resources, check_templates};
 use crate::tagger::form_info::Analyzer;
 use crate::tagger::inventory::{Inventory, extend_part_names};
 use crate::tagger::settings::Settings;
@@ -23,7 +25,8 @@ use crate::template::Constants;
 pub(crate) struct TaggerSpec<'a> {
     pub(crate) templates: Sources,
     pub(crate) settings: Settings,
-    /// A tagger whose weights training starts from. Its lexicon is used if no other is given.
+    /// A tagger whose weights training starts from. Its lexicon and its words of plain text are used if no
+    /// others are given.
     pub(crate) from: Option<&'a Tagger>,
 }
 
@@ -58,11 +61,15 @@ impl<'a> TaggerSpec<'a> {
         lexicon.map(|lexicon| Jackknifed::new(lexicon, context.train, context.dev))
     }
 
+    fn words(&self, context: &TrainContext<'a>) -> Option<&'a Arc<WordList>> {
+        context.words.or(self.earlier().and_then(|old| old.words.as_ref()))
+    }
+
     /// The classes and templates of the new tagger, and the right answers for each training word.
     fn feature_space(
         &self,
         context: &TrainContext,
-        has_lexicon: bool,
+        resources: Resources,
     ) -> Result<(FeatureSpace, Vec<Vec<GoldWord>>)> {
         let TrainContext { train, clusters, .. } = *context;
         let earlier = self.from.map(Tagger::inventory);
@@ -80,7 +87,7 @@ impl<'a> TaggerSpec<'a> {
         let answers = golds.into_iter().map(|golds| golds.into_iter().map(&mut answer).collect());
         let inventory = Inventory::new(tags, parts, rules);
         let constants = Constants::of(train, clusters);
-        let space = FeatureSpace::new(inventory, self.templates.clone(), constants, has_lexicon)?;
+        let space = FeatureSpace::new(inventory, self.templates.clone(), constants, resources)?;
         Ok((space, answers.collect()))
     }
 
@@ -93,26 +100,37 @@ impl<'a> TaggerSpec<'a> {
     ) -> Result<Tagger> {
         let TrainContext { dev, clusters, seed, observer, .. } = *context;
         let (settings, mut random) = (&self.settings, Random::new(seed));
-        let (space, answers) = self.feature_space(context, lexicon.is_some())?;
+        let words = self.words(context);
+        let context = &TrainContext { words, ..*context };
+        let resources = Resources { has_lexicon: lexicon.is_some(), has_text: words.is_some() };
+        let (space, answers) = self.feature_space(context, resources)?;
         let earlier = self.earlier().map(|old| &old.dictionary);
-        let Examples { infos, mut sentences, mut rankings, dictionary } =
-            Examples::new(&space, context, &answers, jackknifed, earlier)?;
-        let earlier = self.earlier().map(|old| &old.lemmas);
-        let lemmas = train_lemmatizer(&mut rankings, earlier, settings, &mut random, observer)?;
-        drop(rankings);
+        let examples = Examples::new(&space, context, &answers, jackknifed, earlier)?;
+        let Examples { infos, sentences, dictionary, .. } = &examples;
 
         let FeatureSpace { inventory, templates } = &space;
-        let lookup = Lookup { inventory, dictionary: &dictionary, lexicon: lexicon.as_ref() };
+        let lookup = Lookup {
+            inventory,
+            dictionary,
+            lexicon: lexicon.as_ref(),
+            words: words.map(Arc::as_ref),
+        };
         let analyzer = Analyzer { lookup, attributes: &templates.attributes, clusters };
         let mut dev = DevSet::new(&analyzer, dev);
         let mut learner = Learner::new(&space, self.earlier().map(|old| &old.passes), settings);
+        let mut order = Vec::from_iter(0..sentences.len());
+        // In the first epoch each sentence is new to the weights, so its tags have realistic errors.
+        let mut predicted = vec![Vec::new(); sentences.len()];
         let learn = |learner: &mut Learner, _| {
-            random.shuffle(&mut sentences);
-            for (done, sentence) in sentences.iter().enumerate() {
+            random.shuffle(&mut order);
+            for (done, &index) in order.iter().enumerate() {
                 if done % 64 == 0 {
                     observer.advance("tagger", done, sentences.len())?;
                 }
-                learner.learn(&infos, sentence, random.next());
+                let chosen = learner.learn(infos, &sentences[index], random.next());
+                if predicted[index].is_empty() {
+                    predicted[index] = chosen;
+                }
             }
             Ok(())
         };
@@ -121,6 +139,11 @@ impl<'a> TaggerSpec<'a> {
         let dev = has_dev.then_some(DevScore { metric: "mean of dev UPOS and AllTags", score });
         let epochs = Epochs::new("tagger", settings.epochs, observer);
         let passes = epochs.run(&mut learner, learn, Learner::freeze, dev)?;
-        Ok(Tagger::new(space, dictionary, lexicon, passes, lemmas))
+        drop(learner);
+
+        let mut rankings = rankings(&space, context, &examples, &answers, &predicted)?;
+        let earlier = self.earlier().map(|old| &old.lemmas);
+        let lemmas = train_lemmatizer(&mut rankings, earlier, settings, &mut random, observer)?;
+        Ok(Tagger::new(space, examples.dictionary, lexicon, words.cloned(), passes, lemmas))
     }
 }
