@@ -176,7 +176,7 @@ fn with_variants(
     is_kept: impl Fn(char) -> bool,
 ) -> CompactString {
     let form = letters.read(written);
-    let [lower_form, lower_lemma] = [&form, lemma].map(|text| lower_case_in_place(text));
+    let [lower_form, lower_lemma] = [&*form, lemma].map(lower_case_in_place);
     let (in_form, in_lemma, length) = common_substring(&lower_form, &lower_lemma);
     // The letter in front keeps a start that has only marks from being read as it stands.
     let place = |end: usize| letters.read(&format!("x{}", &written[..end])).len() - 1;

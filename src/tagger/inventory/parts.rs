@@ -63,6 +63,8 @@ pub(crate) struct Inventory {
     /// The commonest tag of each UPOS, indexed by the class of that UPOS.
     pub(crate) commonest: Vec<TagId>,
     parts: Vec<TagParts>,
+    /// The tags that have each value of [`TagParts::hashes`].
+    by_hashes: HashMap<(u32, u32), Vec<TagId>>,
 }
 
 impl Inventory {
@@ -85,9 +87,12 @@ impl Inventory {
                 hashes: (hash::symbol(&tag.upos), hash::symbol(&tag.feats)),
             }
         });
-        let parts = parts.collect();
+        let (parts, mut by_hashes) = (Vec::from_iter(parts), HashMap::<_, Vec<_>>::new());
+        for (parts, id) in parts.iter().zip(0..) {
+            by_hashes.entry(parts.hashes).or_default().push(id);
+        }
         let commonest = commonest.into_iter().map(|(_, id)| id).collect();
-        Self { tags, rules, part_names, commonest, parts }
+        Self { tags, rules, part_names, commonest, parts, by_hashes }
     }
 
     #[inline]
@@ -103,7 +108,7 @@ impl Inventory {
 
     /// The tags whose UPOS and FEATS have these hashes.
     pub(crate) fn matching(&self, hashes: (u32, u32)) -> impl Iterator<Item = TagId> {
-        (0..).zip(&self.parts).filter(move |(_, parts)| parts.hashes == hashes).map(|(tag, _)| tag)
+        self.by_hashes.get(&hashes).into_iter().flatten().copied()
     }
 
     /// The score of `tag`, given the score of each class of the second pass.
