@@ -29,6 +29,8 @@ pub struct Word {
     pub(crate) span: Option<Range<usize>>,
     /// The same stretch of the raw text, in bytes of UTF-8.
     pub(crate) byte_span: Option<Range<usize>>,
+    /// Whether the hyphen in its form only broke it over two lines of the raw text.
+    pub(crate) is_broken: bool,
 }
 
 macro_rules! columns {
@@ -61,6 +63,7 @@ impl Word {
             extra: None,
             span: None,
             byte_span: None,
+            is_broken: false,
         }
     }
 

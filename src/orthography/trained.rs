@@ -54,6 +54,9 @@ impl Orthography {
         });
         let written = Written(written.collect());
         self.letters.read_sentence(sentence);
+        for word in sentence.words.iter_mut().filter(|word| word.is_broken) {
+            word.form.retain(|c| c != '-');
+        }
         Recaser { capitals: &self.capitals, letters: &self.letters, tagger }.recase(sentence);
         written
     }

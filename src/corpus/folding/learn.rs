@@ -86,9 +86,22 @@ fn tells_apart(words: &Counts, folding: &Folding, slips: usize) -> bool {
                 false => ((word.upos, "", folding.apply(&word.lemma)), count),
             })))
         };
+        // A spelling that has only analyses of the commonest one is that word, whichever it has most often.
+        let usual =
+            spellings.iter().max_by_key(|&(form, count)| (count, form)).map(|(form, _)| *form);
+        let is_shared = |word: &WordType| {
+            words.iter().any(|(other, _)| {
+                Some(&other.form) == usual
+                    && other.upos == word.upos
+                    && folding.apply(&other.lemma) == folding.apply(&word.lemma)
+            })
+        };
+        rarer += others;
+        if !is_always_marked && words.iter().all(|(word, _)| is_shared(word)) {
+            continue;
+        }
         // These words get their commonest analysis right only as long as the spellings are kept apart.
         contrasts += spellings.keys().map(|form| right(Some(form))).sum::<usize>() - right(None);
-        rarer += others;
     }
     contrasts > slips && CONTRAST_RARITY * contrasts >= rarer
 }

@@ -32,6 +32,12 @@ impl Folding {
         Self { replacements, is_variant }
     }
 
+    /// This folding with one more variant.
+    pub(crate) fn with(mut self, variant: char, read: &str) -> Self {
+        self.replacements.insert(variant, read.into());
+        Self::new(self.replacements)
+    }
+
     #[inline]
     fn is_variant(&self, c: char) -> bool {
         self.is_variant.get(c as usize / 64).is_some_and(|bits| bits >> (c as usize % 64) & 1 == 1)

@@ -47,6 +47,7 @@ fn variants_are_read_as_the_treebank_spells_them() {
 fn variants_that_the_treebank_tells_apart_are_kept() {
     assert_eq!(learn("عَلِمَ/VERB عِلْم/NOUN").apply("عَـلِمَ"), "عَلِمَ");
     assert_eq!(learn("عَلِمَ/VERB علم/VERB").apply("عَلِمَ"), "علم");
+    assert_eq!(learn("'s/PART 's/PART 's/PART 's/AUX `s/AUX `s/AUX").apply("`s"), "'s");
     assert_eq!(learn("في/ADP على/ADP علي/PROPN").apply("على"), "على");
     assert_eq!(learn(&"–/PUNCT —/PUNCT ".repeat(20)).apply("—"), "—");
     assert_eq!(learn(&"–/PUNCT —/PUNCT ".repeat(2)).apply("—"), "–");

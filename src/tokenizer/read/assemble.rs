@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::tokenized::Tokenized;
 use crate::corpus::misc::escape_spaces;
-use crate::corpus::{Folding, Multiword, Word};
+use crate::corpus::{Folding, Multiword, Word, normalize};
 use crate::tokenizer::multiword::Split;
 use crate::tokenizer::pre_token::PreToken;
-use crate::tokenizer::pretokenize::{CharKind, PreTokenSpan, char_kind, line_breaks};
+use crate::tokenizer::pretokenize::{Bond, CharKind, PreTokenSpan, char_kind, line_breaks};
 
 /// How raw text is read and what is recorded of it.
 #[derive(Clone, Debug, Default)]
@@ -120,6 +120,11 @@ impl Assembler {
             sentence.multiwords.push(Multiword { words: start..sentence.words.len(), token });
         } else {
             sentence.words.push(token);
+        }
+        if pre_tokens.iter().any(|p| p.line.is_last && p.is_dash() && p.span.bond == Bond::Sure) {
+            for word in &mut sentence.words[start..] {
+                word.is_broken = normalize(&word.form).matches('-').count() == 1;
+            }
         }
         end_log_odds.resize(sentence.words.len() - 1, None);
         end_log_odds.push(Some(last.end_log_odds));

@@ -130,7 +130,8 @@ impl TokenizerSpec<'_> {
         let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
         let mut reading = Reading {
             templates: TokenizerTemplates::compile(self.templates.clone())?,
-            folding: Folding::learn(train),
+            // Unicode's lower case of İ is an i with a loose dot, which no word has.
+            folding: Folding::learn(train).with('İ', "I"),
             detokenizer: detokenizer
                 .or_else(|| (!records_spacing(train)).then(Detokenizer::default)),
             known: self.from.map(|old| old.lexicon.clone()).unwrap_or_default(),
