@@ -41,6 +41,15 @@ impl LemmaCandidate {
     }
 }
 
+/// Whether `form` is a domain, a path or the like, which may end as a plural does but is not inflected.
+fn is_address(form: &str) -> bool {
+    form.rsplit_once(['.', '/', '\\']).is_some_and(|(start, end)| {
+        start.contains(char::is_alphabetic)
+            && end.len() > 1
+            && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
 /// Gives each candidate the best attestation among the others that change the form's letters.
 fn note_rivals(lemmas: &mut [LemmaCandidate]) {
     for index in 0..lemmas.len() {
@@ -67,6 +76,8 @@ impl Lookup<'_> {
             entries.iter().filter(|entry| entry.analysis.tag == tag && entry.style == style);
         if let Some(text) = same.find_map(|entry| rules.get(entry.analysis.rule?).apply(form)) {
             return only(text);
+        } else if attests && entries.is_empty() && is_address(&form.lower) {
+            return only(form.unchanged());
         }
 
         let has_upos = |other: TagId| inventory.upos(other) == parts.upos;

@@ -8,6 +8,8 @@ use crate::tokenizer::window::Window;
 pub(in crate::tokenizer) enum Status {
     /// It is kept whatever the treebank does.
     Fixed,
+    /// Treebanks waver about it, so it is kept unless the treebank mostly breaks it.
+    Preferred,
     /// It is kept unless the treebank breaks it regularly.
     Usual,
     /// Few languages have it, so it is kept only if the treebank shows it.
@@ -37,22 +39,26 @@ const fn row(
     Convention { bit, answer, status, applies }
 }
 
-use Status::{Fixed, Rare, Usual};
+use Status::{Fixed, Preferred, Rare, Usual};
 
 /// Whether two pre-tokens that touch are one token. In the examples, `|` parts two tokens.
 #[rustfmt::skip]
-pub(in crate::tokenizer) const JOINS: [Convention; 14] = [
+pub(in crate::tokenizer) const JOINS: [Convention; 18] = [
     row(0, true, Fixed, tokens::is_in_pattern),                   // example.org, 2021-03-04
     row(1, true, Usual, tokens::is_in_name),                      // notes.dat
     row(2, true, Fixed, tokens::is_in_dotted_words),              // about.me
     row(3, true, Usual, tokens::is_in_number_or_identifier),      // 2.5, user_id
-    row(4, true, Usual, tokens::is_in_code),                      // B52
+    row(4, true, Fixed, tokens::is_in_code),                      // B52
+    row(14, true, Usual, tokens::is_in_label),                    // 4B
+    row(15, true, Preferred, tokens::is_in_fraction),             // 1/4
     row(5, true, Usual, tokens::is_in_dotted_letters),            // e.g.
     row(6, false, Usual, tokens::borders_pattern),                // example.org|.
     row(7, false, Fixed, tokens::borders_citation),               // late|.|[3]
     row(8, true, Usual, tokens::precedes_abbreviation_period),    // Prof. Roux
     row(9, false, Usual, tokens::precedes_final_period),          // plan B|. The
+    row(16, false, Usual, tokens::precedes_period_after_word),    // the Sun|.
     row(10, false, Usual, tokens::borders_quotation_mark),        // "|'|Open
+    row(17, true, Rare, tokens::precedes_apostrophe),             // goin'
     row(11, false, Rare, tokens::precedes_clitic),                // vas|-tu
     row(12, true, Rare, tokens::starts_clitic),                   // -tu
     row(13, true, Rare, tokens::is_in_compound),                  // porte-plume

@@ -24,6 +24,29 @@ pub(super) fn is_in_code(window: &Window, index: usize) -> bool {
         && window.pre_tokens[index + 1].class == Class::Number
 }
 
+/// Whether one of the first capitals of the alphabet follows a small number, as in the label of a figure.
+pub(super) fn is_in_label(window: &Window, index: usize) -> bool {
+    let (number, letter) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
+    (number.class, letter.class) == (Class::Number, Class::Upper)
+        && number.appearance.length <= 2
+        && (1..=5).contains(&letter.appearance.ordinal)
+}
+
+/// Whether the boundary lies beside the slash between a digit and a larger number.
+pub(super) fn is_in_fraction(window: &Window, index: usize) -> bool {
+    let slash = if window.pre_tokens[index].class == Class::Number { index + 1 } else { index };
+    let number = |offset| {
+        let part = window.near(slash, offset).filter(|part| part.class == Class::Number)?;
+        Some(part.appearance.ordinal)
+    };
+    window.pre_tokens[slash].sign() == Sign::Slash
+        && window.pre_tokens[slash].touches_next()
+        && number(-1)
+            .zip(number(1))
+            .is_some_and(|(above, below)| (1..below.min(10)).contains(&above))
+        && window.pre_tokens[slash - 1].touches_next()
+}
+
 /// The words before and after the last period of what may be a domain or the name of a file, unless the
 /// first is an abbreviation.
 fn name_parts<'a>(window: &'a Window, index: usize) -> Option<[&'a PreToken; 2]> {
@@ -94,9 +117,26 @@ pub(super) fn precedes_final_period(window: &Window, index: usize) -> bool {
     let is_known_token = word.info.longer() > 0 && word.is_letters() && word.appearance.length > 1;
     kind.is_none_or(|kind| kind == Abbreviated::Initial && !continues(window, index + 1, kind))
         && !is_known_token
-        && word.history.pieces == 1
+        && (word.history.pieces == 1 || window.pre_tokens[index - 1].class.is_word())
         && word.history.position > 0
         && next_word(window, index + 1).is_some_and(|next| is_sentence_start(window, next))
+}
+
+/// Whether a period follows a word that plain text has, and does not show to be an abbreviation here.
+pub(super) fn precedes_period_after_word(window: &Window, index: usize) -> bool {
+    let (word, period) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
+    period.sign() == Sign::Period
+        && !period.touches_next()
+        && word.info.usage.has(Usage::ATTESTED)
+        && word.appearance.length > 2
+        && word.history.pieces == 1
+        && abbreviated(window, index + 1).is_none()
+}
+
+/// Whether an apostrophe ends a word. Where it closes a quotation, an earlier convention has decided.
+pub(super) fn precedes_apostrophe(window: &Window, index: usize) -> bool {
+    let (word, mark) = (&window.pre_tokens[index], &window.pre_tokens[index + 1]);
+    word.class == Class::Lower && mark.sign() == Sign::SingleQuote && mark.span.spaced
 }
 
 /// Whether a citation starts after this stop or closing mark, or after the stop that comes next.

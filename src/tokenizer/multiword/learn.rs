@@ -175,7 +175,7 @@ fn count_affixes(
         for affix in &alignment.affixes {
             let seen = affixes.entry(affix.clone()).or_default();
             seen.tally(words.get(stem).is_some_and(|&tokens| tokens > 1)).right += 1;
-            seen.neighbours.insert(edge(&alignment.middle, affix.place).to_owned());
+            seen.neighbours.insert(edge(&alignment.middle, &affix.text, affix.place).to_owned());
             let length = alignment.middle.chars().count().min(MAX_SHORTEST_STEM);
             seen.shortest_stem =
                 Some(seen.shortest_stem.map_or(length, |shortest| shortest.min(length)));
@@ -217,6 +217,7 @@ fn affix_rules(affixes: &BTreeMap<Affix, AffixCounts>) -> Vec<SplitRule> {
         }
         // A hyphen or an apostrophe is evidence by itself.
         let is_marked = !text.chars().all(char::is_alphabetic);
+        let is_sign = *place == Place::Ending && !text.contains(char::is_alphabetic);
         let is_unfailing = wrong == 0 && right > MIN_TYPES && text.chars().count() > 1;
         let is_usual = is_unfailing
             || if is_marked { right > wrong } else { unknown.right > unknown.wrong + 1 };
@@ -225,7 +226,7 @@ fn affix_rules(affixes: &BTreeMap<Affix, AffixCounts>) -> Vec<SplitRule> {
             is_usual_if_known: is_usual || known.right > known.wrong,
             is_composed: false,
             splits_names: seen.splits_names || is_marked,
-            neighbours: seen.neighbours.iter().filter(|_| !is_marked).cloned().collect(),
+            neighbours: seen.neighbours.iter().filter(|_| !is_marked || is_sign).cloned().collect(),
             shortest_stem: seen.shortest_stem.filter(|_| !is_marked).unwrap_or(0) as u8,
             support: support(right, wrong),
         };

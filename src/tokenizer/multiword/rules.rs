@@ -17,11 +17,13 @@ pub(in crate::tokenizer) enum Place {
     Prefix,
 }
 
-/// The letters of a stem that touch an affix at `place`: its first one, or its last two.
-pub(super) fn edge(stem: &str, place: Place) -> &str {
+/// The letters of a stem that touch `affix`: the first one after a prefix, the last two before an ending,
+/// and the last one before a mere sign, such as the apostrophe of `parents'`.
+pub(super) fn edge<'a>(stem: &'a str, affix: &str, place: Place) -> &'a str {
+    let more = usize::from(affix.contains(char::is_alphabetic));
     match place {
         Place::Prefix => &stem[..stem.chars().next().map_or(0, char::len_utf8)],
-        _ => &stem[stem.char_indices().nth_back(1).map_or(0, |(start, _)| start)..],
+        _ => &stem[stem.char_indices().nth_back(more).map_or(0, |(start, _)| start)..],
     }
 }
 

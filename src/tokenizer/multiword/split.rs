@@ -124,20 +124,26 @@ impl SplitRules {
         }
         let is_known = split.has_known_stem();
         let rules = || prefix.into_iter().chain(ending);
-        let needs_known = |rule: &SplitRule| {
-            rule.evidence.is_composed || middle.chars().count() < rule.evidence.shortest_stem.into()
+        let is_seen = |SplitRule { text, place, evidence, .. }: &SplitRule| {
+            let mut seen = evidence.neighbours.iter();
+            evidence.neighbours.is_empty() || seen.any(|seen| seen == edge(middle, text, *place))
+        };
+        let is_ruled_out = |rule: &SplitRule| {
+            let is_short = middle.chars().count() < rule.evidence.shortest_stem.into();
+            let is_sign = !rule.text.contains(char::is_alphabetic);
+            !is_known && (rule.evidence.is_composed || is_short) || is_sign && !is_seen(rule)
         };
         let is_mixed =
             prefix.zip(ending).is_some_and(|(a, b)| a.expansion.as_tokens != b.expansion.as_tokens);
-        if middle.is_empty() || is_mixed || !is_known && rules().any(needs_known) {
+        if middle.is_empty() || is_mixed || rules().any(is_ruled_out) {
             return None;
         }
-        split.is_usual = rules().all(|SplitRule { place, evidence, .. }| {
-            let is_seen = || {
-                evidence.neighbours.is_empty()
-                    || evidence.neighbours.iter().any(|seen| seen == edge(middle, *place))
-            };
-            if is_known { evidence.is_usual_if_known } else { evidence.is_usual && is_seen() }
+        split.is_usual = rules().all(|rule| {
+            if is_known {
+                rule.evidence.is_usual_if_known
+            } else {
+                rule.evidence.is_usual && is_seen(rule)
+            }
         });
         Some(split)
     }

@@ -18,6 +18,7 @@ pub(crate) enum Sign {
     Terminal,
     Colon,
     Semicolon,
+    Slash,
     Hyphen,
     /// A dash that is longer than a hyphen.
     Dash,
@@ -102,6 +103,7 @@ fn sign(written: char, folded: &str) -> Sign {
         (_, "!" | "?") => Sign::QuestionOrExclamation,
         (_, ":") => Sign::Colon,
         (_, ";") => Sign::Semicolon,
+        (_, "/") => Sign::Slash,
         (_, "-") => Sign::Hyphen,
         (_, "'") => Sign::SingleQuote,
         (_, "\"") => Sign::DoubleQuote,

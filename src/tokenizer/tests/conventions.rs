@@ -154,6 +154,7 @@ fn domains_paths_dates_and_versions_are_whole() {
         &[
             "We saw mill.example.org|, roux.fr and (|bbc.co.uk/news?id=3|)|.",
             "We open /etc/app.d/main.conf|, ~/.profile|, ../lib and C:\\Users\\anna|.",
+            "We saw 1/4 of B52 at gate 4B|.",
             "We open src/main.rs|, org.example.parser and README.md|.",
             "We wait|...|mill.org|--|gate.org|.",
             "It was 2021-03-04|, 4/3/21 or 2021-03-04T12:30:00Z|.",

@@ -129,6 +129,7 @@ impl Examples {
             let slips = (SLIPS + (broken + followed) / CASES_PER_SLIP).min(followed.max(2));
             let is_kept = match convention.status {
                 Status::Fixed => true,
+                Status::Preferred => broken <= followed.max(slips),
                 Status::Usual => broken <= slips,
                 Status::Rare => broken <= slips && followed > 2 * SLIPS,
             };
