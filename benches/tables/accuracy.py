@@ -1,5 +1,8 @@
 """Accuracy on the test files, from gold tags and from raw text."""
 
+import re
+import shutil
+import subprocess
 from pathlib import Path
 
 from bench import SIX, Bench, table, training, with_mean
@@ -58,8 +61,26 @@ def networks(bench: Bench) -> None:
 
 
 def english(bench: Bench) -> None:
-    scores = bench.scores(bench.data("en_ewt", "test"), bench.data("en_ewt", "test", "txt"))
-    table("The built-in English model", METRICS, [[f"{scores[name]:.2f}" for name in METRICS]])
+    def row(code: str) -> list[str]:
+        output = bench.work / f"{code}-english.conllu"
+        bench.run("parse", bench.data(code, "test", "txt"), "-o", output)
+        scores = bench.evaluate(bench.data(code, "test"), output)
+        return [code, *(f"{scores[name]:.2f}" for name in METRICS), validator_errors(output)]
+
+    header = ["", *METRICS, "Errors at level 3"]
+    table("The built-in English model", header, map(row, ("en_ewt", "en_pud")))
+
+
+def validator_errors(path: Path) -> str:
+    """The number of errors that UD's validator finds, if it is installed."""
+    if shutil.which("udvalidate") is None:
+        return "needs udtools"
+    command = ["udvalidate", "--lang", "ud", "--level", "3", "--max-err", "0", str(path)]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    if run.returncode == 0:
+        return "0"
+    count = re.search(r"FAILED \*\*\* with (\d+) errors", run.stderr)
+    return count[1] if count else "failed"
 
 
 def hebrew(bench: Bench) -> None:

@@ -17,6 +17,7 @@ mod model_file;
 mod mst;
 mod neural;
 mod ordinary_files;
+mod ordinary_text;
 mod parsing;
 mod privacy;
 mod raw_text;
