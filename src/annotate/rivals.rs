@@ -5,6 +5,7 @@ use compact_str::CompactString;
 use hashbrown::HashSet;
 
 use super::constrain::Mender;
+use super::findings::Findings;
 use super::record::Record;
 use super::steps::{Steps, refuse};
 use crate::constraints::GivenArc;
@@ -13,10 +14,14 @@ use crate::error::Result;
 use crate::model::Worker;
 use crate::parser::{Request, keep_given_arcs};
 
-/// For `k` trees, `k` derivations are read at a time, at most this often. One of them repeats the first tree,
-/// and a few may give no tree at all. With constraints, many more may be mended into the same tree.
-const ROUNDS: usize = 2;
-const ROUNDS_WITH_CONSTRAINTS: usize = 32;
+/// For `k` trees, this many times `k` derivations are read. One of them repeats the first tree, and a few may
+/// give no tree at all.
+const DERIVATIONS_PER_TREE: usize = 2;
+/// With constraints, hundreds of derivations may be mended into the same tree. So further ones are read, up
+/// to this many words in all.
+const FURTHER_WORDS: usize = 20_000;
+/// Derivations are read in batches, which double in size from `k` up to this.
+const MAX_BATCH: usize = 1000;
 
 /// A sentence that the only parser has just parsed.
 pub(super) struct Rivals<'a> {
@@ -38,30 +43,18 @@ impl Rivals<'_> {
     ) -> Result<()> {
         let Self { read, request, .. } = *self;
         let parser = self.steps.only_beam().map_err(refuse("k_best"))?;
-        let (unmended, score) = parser.widen(read, k, request, &mut worker.parsers[0].beam)?;
-        // Trees that differ only where arcs are given or mended end up the same.
-        let mut seen = HashSet::<_>::from([arcs(&record.sentence)]);
-        let mut found = vec![(std::mem::take(&mut record.sentence), score)];
-        let rounds =
-            if self.steps.constraints.is_some() { ROUNDS_WITH_CONSTRAINTS } else { ROUNDS };
-        for round in 0..rounds {
-            if found.len() == k {
-                break;
+        let first = parser.first_tree(read, &mut worker.parsers[0].beam);
+        let mut found = Vec::new();
+        for is_second in [false, true] {
+            let beam = &mut worker.parsers[0].beam;
+            let score = parser.widen(read, &first, k, is_second, request, beam)?;
+            let mut trees = vec![(record.sentence.clone(), score)];
+            self.extend(&mut trees, k, &first.tree, &mut record.findings, worker)?;
+            if trees.len() > found.len() {
+                found = trees;
             }
-            let ranks = round * k..(round + 1) * k;
-            let trees = parser.ranked_trees(read, ranks, request, &mut worker.parsers[0].beam)?;
-            let mut mender = Mender::new(self.steps, 0, self.given, &mut worker.parsers);
-            for (parsed, score) in trees.into_iter().filter(|(tree, _)| *tree != unmended) {
-                request.observer.poll()?;
-                let mut tree = self.with_given_arcs(parsed);
-                tree.copy_tags(&found[0].0);
-                if let Some(mender) = &mut mender {
-                    mender.mend(&mut tree, &mut record.findings, request.observer)?;
-                }
-                found.extend(seen.insert(arcs(&tree)).then_some((tree, score)));
-                if found.len() == k {
-                    break;
-                }
+            if found.len() == k || self.steps.constraints.is_none() {
+                break;
             }
         }
         for (rank, (tree, score)) in (1..).zip(&mut found) {
@@ -70,6 +63,46 @@ impl Rivals<'_> {
         }
         (record.further_trees, record.scores) = found.into_iter().unzip();
         record.sentence = record.further_trees.remove(0);
+        Ok(())
+    }
+
+    /// Extends `found`, which has the first tree, to at most `k` trees from the forest in `worker`. The
+    /// first tree was `unmended` before its repair.
+    fn extend(
+        &self,
+        found: &mut Vec<(Sentence, f32)>,
+        k: usize,
+        unmended: &Sentence,
+        findings: &mut Findings,
+        worker: &mut Worker,
+    ) -> Result<()> {
+        let Self { steps, read, request, given } = *self;
+        let parser = steps.only_beam().map_err(refuse("k_best"))?;
+        let further = steps.constraints.as_ref().map_or(0, |_| FURTHER_WORDS);
+        let end = DERIVATIONS_PER_TREE * k + further / read.words.len().max(1);
+        // Trees that differ only where arcs are given or mended end up the same.
+        let mut seen = HashSet::<_>::from([arcs(&found[0].0)]);
+        let mut start = 0;
+        while found.len() < k && start < end {
+            let ranks = start..end.min(start + k.max(start.min(MAX_BATCH)));
+            let beam = &mut worker.parsers[0].beam;
+            let trees = parser.ranked_trees(read, ranks.clone(), request, beam)?;
+            start = if trees.len() < ranks.len() { end } else { ranks.end };
+            let mut mender = Mender::new(steps, 0, given, &mut worker.parsers);
+            for (parsed, score) in trees.into_iter().flatten().filter(|(tree, _)| tree != unmended)
+            {
+                request.observer.poll()?;
+                let mut tree = self.with_given_arcs(parsed);
+                tree.copy_tags(&found[0].0);
+                if let Some(mender) = &mut mender {
+                    mender.mend(&mut tree, findings, request.observer)?;
+                }
+                found.extend(seen.insert(arcs(&tree)).then_some((tree, score)));
+                if found.len() == k {
+                    break;
+                }
+            }
+        }
         Ok(())
     }
 

@@ -68,7 +68,7 @@ fn the_k_best_trees_are_valid_and_distinct_and_begin_with_the_plain_parse() {
     let model = scratch.parser("m.dyp", &[SAMPLE_TRAIN, "--features=minimal"]);
     let plain = parse(&["-m", &model, SAMPLE_TEST]);
     let all = parse(&["-m", &model, "--k-best=5", "--confidence", SAMPLE_TEST]);
-    assert!(all.len() > 3 * plain.len());
+    assert_eq!(all.len(), 5 * plain.len());
     let ud = Constraints::load(&Program::named(Constraints::UD)).unwrap();
     let mut violations = all.iter().flat_map(|tree| ud.violations(tree).unwrap());
     assert!(violations.all(|violation| violation.severity() == Severity::Warning));

@@ -16,43 +16,58 @@ const WIDTHS: std::ops::RangeInclusive<usize> = 16..=128;
 const RIVAL_SUCCESSORS: usize = 192;
 /// A label makes a tree of its own if it is at most this many updates behind the best label.
 const LABEL_THRESHOLD: f32 = 100.0;
+/// A second search, for a sentence that got too few trees, has this many times the width and the threshold.
+const SECOND_SEARCH: usize = 4;
+
+/// The tree of a plain search.
+pub(crate) struct FirstTree {
+    pub(crate) tree: Sentence,
+    score: i64,
+    steps: usize,
+}
 
 impl Parser {
-    /// Leaves in `worker` the forest of a search that is wide enough for `k` trees. It returns the tree that
-    /// [`Parser::parse`] has just found with that worker, with a score that compares with the forest's.
+    /// The tree of `sentence` that [`Parser::parse`] has just found with `worker`.
+    pub(crate) fn first_tree(&self, sentence: &Sentence, worker: &mut Worker) -> FirstTree {
+        let (mut tree, best) = (sentence.clone(), worker.search.best());
+        self.write_tree(best, &mut tree, worker);
+        FirstTree { tree, score: worker.search.forest[best].score, steps: worker.search.step }
+    }
+
+    /// Leaves in `worker` the forest of a search that is wide enough for `k` trees, or a wider one if it
+    /// `is_second`. It returns a score for the `first` tree that compares with those of the forest.
     pub(crate) fn widen(
         &self,
         sentence: &Sentence,
+        first: &FirstTree,
         k: usize,
+        is_second: bool,
         request: &Request,
         worker: &mut Worker,
-    ) -> Result<(Sentence, f32)> {
-        let (mut first, best) = (sentence.clone(), worker.search.best());
-        self.write_tree(best, &mut first, worker);
-        let (score, steps) = (worker.search.forest[best].score, worker.search.step);
-
-        let width = k.clamp(*WIDTHS.start(), *WIDTHS.end());
-        let label_threshold = (LABEL_THRESHOLD * self.unit()) as i64;
+    ) -> Result<f32> {
+        let factor = if is_second { SECOND_SEARCH } else { 1 };
+        let width = (factor * k.max(*WIDTHS.start())).min(*WIDTHS.end());
+        let label_threshold = (factor as f32 * LABEL_THRESHOLD * self.unit()) as i64;
         let bounds = self.bounds(request).with_forest(width);
         // A very short sentence has all its alternatives in one step.
-        let max_successors = k.max(bounds.max_successors + RIVAL_SUCCESSORS);
+        let max_successors = k.max(bounds.max_successors + factor * RIVAL_SUCCESSORS);
         let bounds = Bounds { label_threshold, max_successors, ..bounds };
         self.search(sentence, request, bounds, worker)?;
-        let padding = i64::from(padding_score(&self.weights));
         // Scores compare only when they are padded to one length.
-        let score = score + padding * (worker.search.step as i64 - steps as i64);
-        Ok((first, score as f32 / self.unit()))
+        let padding = i64::from(padding_score(&self.weights));
+        let score = first.score + padding * (worker.search.step as i64 - first.steps as i64);
+        Ok(score as f32 / self.unit())
     }
 
     /// The trees of the derivations with these `ranks` in the forest of [`Self::widen`], with their scores.
-    /// Those that give no tree, or contradict a given arc, are left out.
+    /// One that gives no tree, or contradicts a given arc, is `None`. The list ends where the forest does.
     pub(crate) fn ranked_trees(
         &self,
         sentence: &Sentence,
         ranks: Range<usize>,
         request: &Request,
         worker: &mut Worker,
-    ) -> Result<Vec<(Sentence, f32)>> {
+    ) -> Result<Vec<Option<(Sentence, f32)>>> {
         let given = request.keep_arcs.then(|| GivenArcs::new(sentence, &self.engine.labels));
         let contradicts =
             |edge: &&Hyperedge| given.as_ref().is_some_and(|arcs| arcs.contradicts(edge));
@@ -65,9 +80,8 @@ impl Parser {
             worker.arcs.clear(sentence.words.len());
             edges.iter().for_each(|edge| worker.arcs.add(edge));
             let broken = worker.arcs.write(&mut other, &self.engine.labels);
-            if !broken && !edges.iter().any(contradicts) {
-                trees.push((other, score as f32 / self.unit()));
-            }
+            let is_sound = !broken && !edges.iter().any(contradicts);
+            trees.push(is_sound.then(|| (other, score as f32 / self.unit())));
         }
         Ok(trees)
     }
