@@ -8,8 +8,10 @@ use std::ops::RangeInclusive;
 use compact_str::CompactString;
 use hashbrown::HashMap;
 
+use super::column::{Column, relation};
 use super::constraint::{Compiled, Constraint};
-use super::plan::{Budget, Column, Interpreter, MAX_VARIABLES, Plan, Test, Text, Values, relation};
+use super::interpreter::{Budget, Interpreter};
+use super::plan::{MAX_VARIABLES, Plan, Test, Text, Values};
 use crate::corpus::Sentence;
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 use crate::logic::{Arena, Fault, Solver, Term};
@@ -106,21 +108,24 @@ impl Checker {
         let mut interpreter = Interpreter { words, tree: index, budget, variables, reported };
         let mut found = Vec::new();
         let mut run = |entries: &[Entry], start: u32| {
-            for &(constraint, ref plan) in entries.iter().filter(|entry| is_wanted(entry.0)) {
-                interpreter.variables[0] = start.into();
-                interpreter
-                    .run(plan)
-                    .map_err(|fault| fault.at(constraints.list[constraint].span))?;
-                while let Some(words) = interpreter.reported.pop() {
-                    found.push(Found { constraint, words, start });
+            for &(constraint, ref plan) in entries {
+                if is_wanted(constraint) {
+                    interpreter.variables[0] = start.into();
+                    interpreter
+                        .run(plan)
+                        .map_err(|fault| fault.at(constraints.list[constraint].span))?;
+                    while let Some(words) = interpreter.reported.pop() {
+                        found.push(Found { constraint, words, start });
+                    }
                 }
             }
             Ok::<_, Fault>(())
         };
         run(&self.for_the_tree, *starts.start())?;
         for start in starts.clone() {
-            let entries = self.by_relation.get(relation(&words[start as usize - 1]));
-            run(entries.map_or(&[], Vec::as_slice), start)?;
+            if let Some(entries) = self.by_relation.get(relation(&words[start as usize - 1])) {
+                run(entries, start)?;
+            }
             run(&self.for_each_word, start)?;
         }
         for &constraint in self.for_the_solver.iter().filter(|&&other| is_wanted(other)) {

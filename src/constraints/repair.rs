@@ -5,16 +5,18 @@
 //! for others is followed up by further edits, and wins if the whole chain is cheaper. If no such chain is
 //! found, a phrase is flattened first.
 
+use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
 use super::Enforced;
-use super::checker::{Found, Tree, heads};
-use super::edits::{Before, Change, Choices, Edit};
-use super::plan::Budget;
+use super::checker::{Found, Tree};
+use super::choices::Choices;
+use super::editor::Editor;
+use super::edits::{Change, Cheapest, Edit};
+use super::interpreter::Budget;
 use crate::corpus::Sentence;
-use crate::corpus::indexed_tree::IndexedTree;
 use crate::error::Result;
 use crate::logic::Fault;
 use crate::progress::Observer;
@@ -41,19 +43,15 @@ impl Enforced {
         choices: Choices,
         observer: &dyn Observer,
     ) -> Result<bool> {
-        let tree = IndexedTree::new(heads(sentence));
         let budget = Budget::new(STEPS + STEPS_PER_WORD * sentence.words.len());
-        let (edits, latest, replaced, traded) = Default::default();
-        Repair { enforced: self, sentence, tree, choices, budget, edits, latest, replaced, traded }
-            .run(observer)
+        let (editor, (edits, latest, traded)) = (Editor::new(sentence), Default::default());
+        Repair { enforced: self, editor, choices, budget, edits, latest, traded }.run(observer)
     }
 }
 
 struct Repair<'a, 'c> {
     enforced: &'a Enforced,
-    sentence: &'a mut Sentence,
-    /// The index of the sentence's present heads.
-    tree: IndexedTree,
+    editor: Editor<'a>,
     choices: Choices<'c>,
     budget: Budget,
     /// The edits of each word that has been looked at, by its position: those of its arc under the head
@@ -61,9 +59,7 @@ struct Repair<'a, 'c> {
     edits: HashMap<(u32, Option<u32>), Vec<Edit>>,
     /// The last region that was checked. In a sentence of ordinary length, all regions are the same.
     latest: Option<Region>,
-    /// What the edits that are on trial have replaced.
-    replaced: Vec<Before>,
-    /// The violations that those edits have traded for others. A follow-up must not bring them back.
+    /// The violations that the edits on trial have traded for others. A follow-up must not bring them back.
     traded: Vec<Found>,
 }
 
@@ -85,7 +81,9 @@ impl Repair<'_, '_> {
     /// Returns false if a constraint has failed, or the budget is spent.
     fn run(&mut self, observer: &dyn Observer) -> Result<bool> {
         for _ in 0..MAX_ROUNDS {
-            let Ok(violations) = self.violations(1..=self.tree.words()) else { return Ok(false) };
+            let Ok(violations) = self.violations(1..=self.editor.tree().index.words()) else {
+                return Ok(false);
+            };
             let mut has_changed = false;
             for violation in violations {
                 observer.poll()?;
@@ -104,7 +102,8 @@ impl Repair<'_, '_> {
     fn mend(&mut self, violation: &Found) -> Result<bool, Fault> {
         let words = || violation.words.iter().chain([&violation.start]).copied();
         let (first, last) = (words().min().unwrap_or(1), words().max().unwrap_or(1));
-        let starts = first.saturating_sub(REACH).max(1)..=(last + REACH).min(self.tree.words());
+        let starts = first.saturating_sub(REACH).max(1)
+            ..=(last + REACH).min(self.editor.tree().index.words());
         let region = Region { violations: self.violations(starts.clone())?, starts };
         if !contains(&region.violations, violation) {
             return Ok(false);
@@ -117,7 +116,7 @@ impl Repair<'_, '_> {
         for edit in chain.edits {
             self.apply(edit)?;
         }
-        self.replaced.clear();
+        self.editor.commit();
         self.latest = Some(Region { violations: chain.left, ..region });
         Ok(true)
     }
@@ -142,7 +141,8 @@ impl Repair<'_, '_> {
         depth: usize,
     ) -> Result<Option<Chain>, Fault> {
         let (mut best, mut trades) = (None, Vec::new());
-        for edit in self.edits_for(violation, bound)? {
+        let mut edits = self.edits_for(violation, bound)?;
+        while let Some(Cheapest(edit)) = edits.pop() {
             let left = self.trying(|this| {
                 if !this.apply(edit)? || this.holds(violation)? {
                     return Ok(None);
@@ -188,7 +188,7 @@ impl Repair<'_, '_> {
         violation: &Found,
         region: &Region,
     ) -> Result<Option<Chain>, Fault> {
-        let mut word = self.tree.head(violation.words[0]);
+        let mut word = self.editor.tree().index.head(violation.words[0]);
         while word != 0 {
             let edit = Edit { word, change: Change::Flatten, cost: 0.0 };
             let left = self.trying(|this| match this.apply(edit)? {
@@ -203,7 +203,7 @@ impl Repair<'_, '_> {
                     return Ok(chain);
                 }
             }
-            word = self.tree.head(word);
+            word = self.editor.tree().index.head(word);
         }
         Ok(None)
     }
@@ -240,9 +240,11 @@ impl Repair<'_, '_> {
         }
     }
 
-    /// The edits of the words of `violation` that cost less than `bound`, cheapest first.
-    fn edits_for(&mut self, violation: &Found, bound: f32) -> Result<Vec<Edit>, Fault> {
-        let Self { enforced, sentence, tree, choices, edits, budget, .. } = self;
+    /// The edits of the words of `violation` that cost less than `bound`. There are hundreds, of which few
+    /// are tried, so a heap is quicker than sorting them.
+    fn edits_for(&mut self, violation: &Found, bound: f32) -> Result<BinaryHeap<Cheapest>, Fault> {
+        let Self { enforced, editor, choices, edits, budget, .. } = self;
+        let Tree { sentence, index: tree } = editor.tree();
         let may_read_tags = enforced.constraints.compiled.list[violation.constraint].may_read_tags;
         let mut cheap = Vec::new();
         for &word in &violation.words {
@@ -252,40 +254,30 @@ impl Repair<'_, '_> {
                     None => choices.tag_edits(word, sentence),
                 });
                 budget.spend(edits.len())?;
-                cheap.extend(edits.iter().filter(|edit| edit.cost < bound));
+                cheap.reserve(edits.len());
+                for &edit in edits.iter().filter(|edit| edit.cost < bound) {
+                    cheap.push(Cheapest(edit));
+                }
             }
         }
-        cheap.sort_unstable_by(|one: &Edit, other| one.cost.total_cmp(&other.cost));
-        Ok(cheap)
+        Ok(cheap.into())
     }
 
     /// Calls `look`, and then takes back the edits that it has made.
     fn trying<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.replaced.len();
+        let mark = self.editor.mark();
         let seen = look(self);
-        let mut has_moved = false;
-        for before in self.replaced.drain(mark..).rev() {
-            has_moved |= before.has_moved(self.sentence);
-            before.restore(self.sentence);
-        }
-        if has_moved {
-            self.tree.fill(heads(self.sentence));
-        }
+        self.editor.undo(mark);
         seen
     }
 
     /// Makes `edit`, and says whether that was possible.
     fn apply(&mut self, edit: Edit) -> Result<bool, Fault> {
-        let Some(replaced) = self.choices.apply(edit, self.sentence, &self.tree) else {
-            return Ok(false);
-        };
-        let has_moved = replaced.iter().any(|before| before.has_moved(self.sentence));
-        self.replaced.extend(replaced);
-        if has_moved {
-            self.tree.fill(heads(self.sentence));
-            self.budget.spend(4 * self.sentence.words.len())?;
+        let has_moved = self.editor.apply(edit, &mut self.choices);
+        if has_moved == Some(true) {
+            self.budget.spend(4 * self.editor.tree().sentence.words.len())?;
         }
-        Ok(true)
+        Ok(has_moved.is_some())
     }
 
     fn holds(&mut self, violation: &Found) -> Result<bool, Fault> {
@@ -298,8 +290,7 @@ impl Repair<'_, '_> {
         starts: RangeInclusive<u32>,
         only: Option<usize>,
     ) -> Result<Vec<Found>, Fault> {
-        let (Enforced { constraints, checker, .. }, sentence) = (self.enforced, &*self.sentence);
-        let tree = Tree { sentence, index: &self.tree };
+        let (Enforced { constraints, checker, .. }, tree) = (self.enforced, self.editor.tree());
         checker.find(&constraints.compiled, tree, (starts, only), &mut self.budget)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::checker::{Tree, heads};
-use super::plan::Budget;
+use super::interpreter::Budget;
 use super::{Constraints, Severity};
 use crate::corpus::Sentence;
 use crate::corpus::indexed_tree::IndexedTree;

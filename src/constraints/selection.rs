@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 
 use super::checker::Checker;
-use super::plan::relation;
+use super::column::relation;
 use super::prior::LabelPrior;
 use super::{Constraints, Severity};
 use crate::corpus::Sentence;

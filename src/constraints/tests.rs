@@ -107,6 +107,7 @@ fn compiled_constraints_agree_with_the_solver() {
         error(zero, [W]) :- head(W, H), N is H * 1, (N = H -> fail ; form(W, w3)).
         error(facts, [W]) :- form(W, F), class(F, C), deprel(W, L), forall(bans(C, B), L \\== B).
         error(above, [W, H]) :- lemma(W, w), head(W, H), dominates(H, 1), cased(H, w2).
+        error(gap, [W, V]) :- deprel(V, obj), word(H), strictly_between(V, H, W), \\+ dominates(H, W).
         class(w1, a). class(w2, a). class(w3, b). bans(a, obj). bans(a, punct). bans(b, det).";
     let planned = load(text).unwrap();
     assert!(planned.compiled.list.iter().all(|constraint| constraint.plan.is_ok()), "{planned}");
@@ -130,6 +131,14 @@ fn compiled_constraints_agree_with_the_solver() {
         seen,
         planned.compiled.list.iter().map(|constraint| constraint.name.clone()).collect()
     );
+}
+
+#[test]
+fn the_search_for_crossing_arcs_gets_its_quick_test() {
+    for name in ["punct-is-nonproj", "punct-causes-nonproj"] {
+        let constraint = UD.compiled.list.iter().find(|other| other.name == name).unwrap();
+        assert!(format!("{:?}", constraint.plan).contains("MayHaveGap"), "{name}");
+    }
 }
 
 #[test]

@@ -27,8 +27,8 @@ pub(crate) struct TagAlternatives<'a> {
     network: Option<&'a NetworkOutput>,
     clusters: &'a Clusters,
     worker: &'a mut Worker,
-    /// The candidate of each word that is nearest to the tag that it has. It is filled when first needed.
-    present: Vec<TagId>,
+    /// Whether the worker has the forms of this sentence. They are looked up when first needed.
+    has_forms: bool,
 }
 
 impl<'a> TagAlternatives<'a> {
@@ -38,23 +38,18 @@ impl<'a> TagAlternatives<'a> {
         clusters: &'a Clusters,
         worker: &'a mut Worker,
     ) -> Self {
-        Self { tagger, network, clusters, worker, present: Vec::new() }
+        Self { tagger, network, clusters, worker, has_forms: false }
     }
 
-    fn look_up(&mut self, sentence: &Sentence) {
-        self.worker.look_up(&self.tagger.0, sentence, self.clusters);
-        let tags = &self.tagger.inventory().tags;
-        let nearest = |(index, word): (usize, &Word)| {
-            let distance = |&id: &TagId| {
-                let tag = tags.get(id);
-                [tag.upos != word.upos, tag.xpos != word.xpos, tag.feats != word.feats]
-            };
-            match &self.worker.form(index).candidates[..] {
-                [only] => only.tag,
-                several => several.iter().map(|other| other.tag).min_by_key(distance).unwrap_or(0),
-            }
+    /// The candidate of `form` that is nearest to the tag that `word` has.
+    fn present_tag(&self, word: &Word, form: &FormInfo) -> TagId {
+        let distance = |&id: &TagId| {
+            let tag = self.tagger.inventory().tags.get(id);
+            [tag.upos != word.upos, tag.xpos != word.xpos, tag.feats != word.feats]
         };
-        self.present = sentence.words.iter().enumerate().map(nearest).collect();
+        let tags = || form.candidates.iter().map(|candidate| candidate.tag);
+        let same = tags().find(|id| form.candidates.len() == 1 || distance(id) == [false; 3]);
+        same.or_else(|| tags().min_by_key(distance)).unwrap_or(0)
     }
 
     /// The tags of the word at `index` that agree with its `given` columns, and how many updates each
@@ -65,8 +60,8 @@ impl<'a> TagAlternatives<'a> {
         index: usize,
         given: &Word,
     ) -> Vec<(TagId, f32)> {
-        if self.present.is_empty() {
-            self.look_up(sentence);
+        if !std::mem::replace(&mut self.has_forms, true) {
+            self.worker.look_up(&self.tagger.0, sentence, self.clusters);
         }
         let mut scored = match self.network {
             Some(output) => {
@@ -74,7 +69,7 @@ impl<'a> TagAlternatives<'a> {
                 (0..).zip(scores.map(|nats| nats * UPDATES_PER_NAT)).collect()
             }
             None if self.worker.form(index).candidates.len() == 1 => Vec::new(),
-            None => self.linear_scores(index),
+            None => self.linear_scores(sentence, index),
         };
         scored.retain(|&(id, _)| self.tagger.inventory().tags.get(id).agrees_with(given));
         scored.sort_by(|one, other| other.1.total_cmp(&one.1));
@@ -86,18 +81,20 @@ impl<'a> TagAlternatives<'a> {
     }
 
     /// The score of each candidate in both passes together, in updates, amid the present tags.
-    fn linear_scores(&self, index: usize) -> Vec<(TagId, f32)> {
+    fn linear_scores(&self, sentence: &Sentence, index: usize) -> Vec<(TagId, f32)> {
         let (space, passes) = (&self.tagger.0.space, &self.tagger.0.passes);
-        let window = index.saturating_sub(CONTEXT)..self.present.len().min(index + CONTEXT + 1);
+        let window = index.saturating_sub(CONTEXT)..sentence.words.len().min(index + CONTEXT + 1);
         let words: Vec<&FormInfo> = window.clone().map(|at| self.worker.form(at)).collect();
-        let (form, before) = (self.worker.form(index), &self.present[window.start..index]);
+        let tag_at = |at| self.present_tag(&sentence.words[at], self.worker.form(at));
+        let present: Vec<_> = window.clone().map(tag_at).collect();
+        let (form, before) = (self.worker.form(index), &present[..index - window.start]);
         let (keys, mut upos, mut parts) = (&mut Keys::default(), Vec::new(), Vec::new());
 
         let (first, group) = (Context::new(space, &words, &[], before), &space.templates.upos);
         score_into(&passes.upos, group.local.keys(&first, keys), &mut upos);
         passes.upos.add(group.nonlocal.keys(&first, keys), &mut upos);
         form.add_prior(passes.upos.unit(), &mut upos);
-        let second = Context::new(space, &words, &self.present[window], before);
+        let second = Context::new(space, &words, &present, before);
         let group = &space.templates.parts;
         score_into(&passes.parts, group.local.keys(&second, keys), &mut parts);
         passes.parts.add(group.nonlocal.keys(&second, keys), &mut parts);

@@ -12,42 +12,50 @@ use crate::parser::request::score_spread;
 /// A move that builds an arc, from an item of the forest.
 #[derive(Clone, Copy)]
 struct ArcMove {
-    dependent: u32,
     head: u32,
     node: NodeId,
     step: u32,
     rule: u8,
+    /// The index of the move before it that has the same dependent, or [`NO_MOVE`].
+    previous: u32,
 }
 
-/// The moves of one forest that build arcs, sorted by their dependents. It is filled when first needed.
+const NO_MOVE: u32 = u32::MAX;
+
+/// The moves of one forest that build arcs, in a linked list for each dependent. It is filled when first needed.
 #[derive(Default)]
-pub(crate) struct ArcMoves(Vec<ArcMove>);
+pub(crate) struct ArcMoves {
+    moves: Vec<ArcMove>,
+    /// For each position, the index of the last move that attaches it.
+    last: Vec<u32>,
+}
 
 impl ArcMoves {
     fn fill(&mut self, parser: &Parser, search: &Search) {
-        for (step, node) in search.expanded_items() {
-            let item = search.item(&parser.engine, node, step);
-            for rule in 0..parser.engine.moves.len() {
-                if let Some([head, dependent]) = item.arc(rule)
-                    && head.max(dependent) <= search.cells.words
-                {
-                    self.0.push(ArcMove {
-                        dependent,
-                        head,
-                        node,
-                        step: step as u32,
-                        rule: rule as u8,
-                    });
+        let (engine, words) = (&parser.engine, search.cells.words);
+        self.last = vec![NO_MOVE; words as usize + 1];
+        let rules = (0..).zip(&engine.moves).filter_map(|(rule, shape)| Some((rule, shape.arc?)));
+        let rules: Vec<(usize, _)> = rules.collect();
+        search.expanded_items().for_each(|(step, node)| {
+            let window = &search.forest[node].state.window;
+            for &(rule, [head, dependent]) in &rules {
+                let head = search.cells.word(window[head]);
+                let dependent = search.cells.word(window[dependent]);
+                if head.max(dependent) <= words {
+                    let last = &mut self.last[dependent as usize];
+                    let previous = std::mem::replace(last, self.moves.len() as u32);
+                    let (step, rule) = (step as u32, rule as u8);
+                    self.moves.push(ArcMove { head, node, step, rule, previous });
                 }
             }
-        }
-        self.0.sort_unstable_by_key(|arc| (arc.dependent, arc.node, arc.rule));
+        });
     }
 
-    fn of(&self, word: u32) -> &[ArcMove] {
-        let [start, end] =
-            [word, word + 1].map(|at| self.0.partition_point(|arc| arc.dependent < at));
-        &self.0[start..end]
+    /// The moves that attach `word`, in the order of the search.
+    fn of(&self, word: u32) -> impl Iterator<Item = &ArcMove> {
+        let at = |index: u32| self.moves.get(index as usize);
+        let backward = std::iter::successors(at(self.last[word as usize]), |arc| at(arc.previous));
+        Vec::from_iter(backward).into_iter().rev()
     }
 }
 
@@ -60,16 +68,14 @@ impl Parser {
         worker: &mut Worker,
     ) -> Vec<HeadCosts> {
         let Worker { search, tabulation, .. } = worker;
-        if moves.0.is_empty() {
+        if moves.last.is_empty() {
             moves.fill(self, search);
         }
-        let (scorer, unit) = (
-            &mut self.scorer(tabulation),
-            self.unit() * score_spread(self.search_settings.network_weight),
-        );
+        let scorer = &mut self.scorer(tabulation);
+        let unit = self.unit() * score_spread(self.search_settings.network_weight);
         let item = |arc: &ArcMove| search.item(&self.engine, arc.node, arc.step as usize);
         let (mut best, mut scores) = (Vec::<(i64, &ArcMove)>::new(), Vec::new());
-        for arc in moves.of(word).iter().filter(|arc| item(arc).allows(arc.rule.into())) {
+        for arc in moves.of(word).filter(|arc| item(arc).allows(arc.rule.into())) {
             scores.clear();
             scores.resize(lanes(self.engine.moves.len()), 0);
             scorer.moves(&item(arc), &mut scores);

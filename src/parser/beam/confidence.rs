@@ -41,7 +41,7 @@ pub(crate) struct HeldOut<'a> {
 }
 
 impl Parser {
-    /// Gives each word of `trees`, the probability that its head is right. They are trees of `sentence`,
+    /// Gives each word of `trees` the probability that its head is right. They are trees of `sentence`,
     /// which has the tags that the parser reads.
     pub(crate) fn add_confidence<'a>(
         &self,
