@@ -307,6 +307,16 @@ def test_programs_are_names_paths_or_source():
     assert all(result == results[0] for result in results)
 
 
+def test_constraints_are_chosen_in_training_and_turned_off_in_parsing():
+    rules = "error(no_zebra, [W]) :-\n    form(W, zebra), deprel(W, nsubj)."
+    nlp = dyparse.train(TRAIN, only=["parser"], constraints=rules)
+    words = ["The\t_\tDET", "zebra\t_\tNOUN", "sleeps\t_\tVERB", ".\t_\tPUNCT"]
+    text = "".join(f"{at}\t{word}" + "\t_" * 6 + "\n" for at, word in enumerate(words, 1)) + "\n"
+    free = nlp.with_options(no_constraints=True)
+    assert "\tnsubj\t" in free(text, input="conllu").to_conllu()
+    assert "\tnsubj\t" not in nlp(text, input="conllu").to_conllu()
+
+
 def test_a_steps_own_epochs_win_in_any_order(caplog):
     with caplog.at_level(logging.INFO, "dyparse"):
         nlp = dyparse.train(

@@ -144,6 +144,7 @@ def test_every_encoding_matches_the_command_line(server, model, text):
         ({**ALL, "tokenizer": "presegmented;ranges"}, "--input lines --ranges"),
         ({**ALL, "tokenizer": "normalized_spaces"}, "--normalized-spaces"),
         ({**ALL, "parser": "beam_search=2;confidence"}, "--beam 2 --confidence"),
+        ({**ALL, "parser": "no_constraints"}, "--no-constraints"),
         ({"input": "horizontal", "tagger": "", "parser": ""}, "--input horizontal"),
         ({"tokenizer": "", "tagger": "none", "parser": "none"}, "--only tokenizer"),
         ({"input": "tokenizer", "output": "conllu=v2"}, "--only tokenizer"),

@@ -96,8 +96,12 @@ impl ProcessRequest {
         for option in options(list) {
             match option {
                 ("confidence", "" | "1") => self.options.confidence = true,
+                ("no_constraints", "" | "1") => self.options.no_constraints = true,
                 ("beam_search", width) => self.options.beam = Some(beam_width(width)?),
-                _ => return Err(unknown_option(option, "parser", "confidence, beam_search=N")),
+                _ => {
+                    let known = "confidence, no_constraints, beam_search=N";
+                    return Err(unknown_option(option, "parser", known));
+                }
             }
         }
         Ok(())
