@@ -49,7 +49,7 @@ pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
         (has_lexicon, "tagger_features=tagger-f,tagger-m,tagger-fm,tagger-full"),
         (trains(Step::Tokenizer) && fresh, "tokenizer.kind=gru"),
         (beam, "beam.dropout=0.1,0.3,0.4"),
-        (beam, "beam.margin=20,80"),
+        (beam, "beam.margin=30,120"),
         (beam, "beam.update=early"),
         (beam && config.epochs.is_none(), "beam.epochs=20"),
         (mst, "mst.dropout=0.1,0.3,0.4"),
