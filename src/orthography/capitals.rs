@@ -21,7 +21,7 @@ const MAX_ACRONYM: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Capitals {
-    /// The treebank's words. It also holds pairs of capitalised words, the endings of unknown words, and
+    /// The treebank's words. It also holds pairs of capitalised words, acronyms, the endings of unknown words, and
     /// the [`parts`] of words with letters that capitals lose.
     usual: WordList,
     /// Whether the treebank starts its sentences with a capital.
@@ -39,6 +39,11 @@ pub(super) struct Recaser<'a> {
 
 fn pair_key(first: &str, second: &str) -> String {
     format!("{first}\t{second}")
+}
+
+/// The key of a word that is a name when it is in capitals, as *US* is.
+fn acronym_key(lower: &str) -> String {
+    format!("\t{lower}")
 }
 
 /// The keys of the last letters of a word, from the most letters down to none.
@@ -97,6 +102,9 @@ impl Survey {
                 false => Some(case),
             };
             self.counts.add(&lower, case);
+            if case == Some(Case::Upper) && word.upos == "PROPN" && word.lemma == word.form {
+                self.counts.add(&acronym_key(&lower), case);
+            }
             self.words.entry_ref(&lower).or_insert((0, case)).0 += 1;
             if case == Some(Case::Title) {
                 before.iter().for_each(|before| self.counts.add(&pair_key(before, &lower), case));
@@ -192,6 +200,9 @@ impl Recaser<'_> {
             let pair = lower.get(first).zip(lower.get(first.wrapping_add(1)));
             pair.is_some_and(|(first, second)| usual.get(&pair_key(first, second)).is_some())
         };
+        let is_acronym =
+            |lower: &str| usual.get(&acronym_key(lower)).is_some_and(|it| it.frequency > 2);
+        let has_text = self.tagger.is_some_and(|tagger| tagger.attested().text.is_some());
         let case = |(index, lower): (usize, &String)| {
             let by_ending = || {
                 let mut usages = ending_keys(lower).filter_map(|ending| usual.get(&ending));
@@ -199,11 +210,15 @@ impl Recaser<'_> {
             };
             match self.usage(lower).and_then(|usage| usage.case) {
                 _ if !is_plain_word(&words[index]) => None,
+                // The tagger tells *US* from *us* by the context.
+                _ if Case::of(&words[index].form) == Case::Upper && is_acronym(lower) => None,
                 Some(Case::Lower) if is_name(index) || is_name(index.wrapping_sub(1)) => {
                     Some((Case::Title, true))
                 }
                 Some(case) => Some((case, true)),
                 None if lower.chars().count() <= MAX_ACRONYM => None,
+                // With plain text at hand, a word that is still unknown is most likely a name.
+                None if has_text => Some((Case::Title, false)),
                 None => Some((by_ending().unwrap_or(Case::Lower), false)),
             }
         };

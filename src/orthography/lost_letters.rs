@@ -5,9 +5,10 @@
 
 /// What is left of a letter in the lower case of its capital, and the letter.
 #[rustfmt::skip]
-const LOST_LETTERS: [(&str, &str); 10] = [
+const LOST_LETTERS: [(&str, &str); 15] = [
     ("ss", "ß"), ("α", "ά"), ("ε", "έ"), ("η", "ή"), ("ι", "ί"), ("ο", "ό"), ("υ", "ύ"), ("ω", "ώ"),
     ("ϊ", "ΐ"), ("ϋ", "ΰ"),
+    ("αϊ", "άι"), ("εϊ", "έι"), ("οϊ", "όι"), ("αϋ", "άυ"), ("οϋ", "όυ"),
 ];
 /// The most letters that are cut off a word to give its stem.
 const MAX_CUT: usize = 4;

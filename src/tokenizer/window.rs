@@ -153,6 +153,8 @@ impl<'a> Window<'a> {
     /// Removes the space from a line break after a hyphen, if the newest pre-token continues the word.
     /// The hyphen belongs to the word if it is a soft one, or if the two parts spell a known word.
     fn mend_broken_word(&mut self, text: &str, lexicon: &TokenLexicon) {
+        // In `mother-in-law`, the hyphen at the end of the line is one of the compound's own.
+        let is_compound = matches!(&self.pre_tokens[..], [.., link, _, _, _] if link.sign() == Sign::Hyphen && link.touches_next());
         match &mut self.pre_tokens[..] {
             [.., start, _] if start.is_last => {}
             [.., start, _] if start.is_letters() && start.span.text(text).ends_with('\u{ad}') => {
@@ -166,7 +168,7 @@ impl<'a> Window<'a> {
                 let word = [start.span.text(text), rest.span.text(text)].concat();
                 let word =
                     lexicon.get(TokenLexicon::key(&self.folding.apply(&word).to_lowercase()));
-                if word.usage.is_known_word() && start.is_letters() {
+                if word.usage.is_known_word() && start.is_letters() && !is_compound {
                     (start.span.bond, hyphen.span.bond) = (Bond::Sure, Bond::Sure);
                 }
                 // In "pre- and post-war", the hyphen is followed by a real space.

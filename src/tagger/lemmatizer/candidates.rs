@@ -7,6 +7,8 @@ use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
 
 /// The most lemmas that the guesser proposes, apart from known ones.
 const GUESSES: usize = 6;
+/// A name in capitals that has at most this many letters is taken for an acronym.
+const MAX_ACRONYM: usize = 4;
 // Indices in [`LEMMA_ATTRIBUTES`].
 const KNOWN: usize = 2;
 const SEEN: usize = 4;
@@ -142,8 +144,47 @@ impl Lookup<'_> {
                 + u32::from((reading.upos, reading.feats) == parts.hashes);
             propose(&EditRule::between(form, &reading.lemma), None, LISTED, &[closeness], false);
         }
+        if attests {
+            let is_seen = entries.iter().any(|entry| has_upos(entry.analysis.tag));
+            self.rule_out(form, tag, is_seen, &mut lemmas);
+        }
         note_rivals(&mut lemmas);
         if lemmas.is_empty() { only(form.unchanged()) } else { lemmas }
+    }
+
+    /// Drops the guesses that better evidence rules out. `is_seen` says that the treebank has the form
+    /// with the UPOS of `tag`.
+    fn rule_out(
+        &self,
+        form: &Spelling,
+        tag: TagId,
+        is_seen: bool,
+        lemmas: &mut Vec<LemmaCandidate>,
+    ) {
+        let mut keep = |is_kept: &dyn Fn(&str) -> bool| {
+            if lemmas.iter().any(|lemma| is_kept(&lemma.text)) {
+                lemmas.retain(|lemma| is_kept(&lemma.text));
+            }
+        };
+        let (upos, hashes) =
+            (&*self.inventory.tags.get(tag).upos, self.inventory.parts(tag).hashes);
+        let capitals = form.cased.trim_end_matches(|c: char| !c.is_uppercase());
+        let letters = capitals.chars().count();
+        let is_short = letters <= MAX_ACRONYM && upos == "PROPN";
+        if letters > 1
+            && capitals.chars().all(char::is_uppercase)
+            && (capitals != form.cased || is_short)
+        {
+            // An acronym keeps its capitals, and loses only an ending in small letters.
+            keep(&|lemma| is_seen || lemma.starts_with(capitals));
+        } else if !is_seen && matches!(upos, "NOUN" | "VERB" | "ADJ") {
+            let mut listed = self.readings(form);
+            listed.retain(|reading| !reading.borrowed && reading.upos == hashes.0);
+            if listed.iter().any(|reading| reading.feats == hashes.1) {
+                listed.retain(|reading| reading.feats == hashes.1);
+            }
+            keep(&|lemma| listed.iter().any(|reading| reading.lemma == lemma));
+        }
     }
 
     /// The rules of words that end like `form` and have the UPOS of `tag`, likeliest first.
