@@ -149,11 +149,7 @@ fn restore_part(
         T::from_bytes(bytes).map(Arc::new)
     }
     match name {
-        "tokenizer"
-            if parts.tokenizer.is_none()
-                && (parts.format == Some(1)
-                    || stored::decode::<stored::Tokenizer>(bytes).is_err()) =>
-        {
+        "tokenizer" if parts.tokenizer.is_none() && parts.format == Some(1) => {
             let upgraded = format1::upgrade_tokenizer(stored::decode(bytes)?);
             parts.tokenizer = Some(Arc::new(Store::restore(upgraded)?));
         }
