@@ -170,6 +170,32 @@ impl Config {
         }
     }
 
+    /// Gives the beam the defaults for a treebank of this many `words`. A small one cannot supply the updates
+    /// that a wide margin takes, so it gets a narrow one, and thresholds to match.
+    pub(crate) fn suit_to_size(&mut self, words: usize) {
+        const SMALL: usize = 5000;
+        if words >= SMALL {
+            return;
+        }
+        let [margin, threshold, slack, prune, epochs] =
+            ["beam.margin", "beam.threshold", "beam.slack", "beam.prune", "beam.epochs"]
+                .map(|key| self.is_given(key));
+        let beam = &mut self.beam;
+        for (is_given, setting, value) in [
+            (margin, &mut beam.margin, 30.0),
+            (threshold, &mut beam.threshold, 100.0),
+            (slack, &mut beam.slack, 1.5),
+            (prune, &mut beam.prune, 1.3),
+        ] {
+            if !is_given {
+                *setting = value;
+            }
+        }
+        if !epochs && self.epochs.is_none() {
+            beam.epochs = 10;
+        }
+    }
+
     /// The settings with `epochs` copied to each step that was not given its own.
     pub(crate) fn resolved(&self) -> Self {
         let mut config = self.clone();

@@ -81,8 +81,13 @@ impl Trainer {
 
     fn run(self, observer: &dyn Observer) -> Result<Model> {
         let Self { config: given, mut treebanks, from, .. } = self;
-        let (config, from) = (&given.resolved(), from.as_ref().map(|model| &*model.0));
-        treebanks.select(config, observer)?;
+        let (mut config, from) = (given.resolved(), from.as_ref().map(|model| &*model.0));
+        treebanks.select(&config, observer)?;
+        if from.is_none() {
+            let all = [&treebanks.train].into_iter().chain(&treebanks.others);
+            config.suit_to_size(all.map(|sentences| count_words(sentences)).sum());
+        }
+        let config = &config;
         let plan = TrainingPlan::new(config, &treebanks, from, observer)?;
         plan.warn_of_unused_settings(observer);
         let learn =
