@@ -136,6 +136,7 @@ def inflections(lemma: Lemma, words: set[str], headwords: set[str]) -> Iterator[
 def entries(lemmas: list[Lemma], words: set[str]) -> Iterator[Entry]:
     """The entries of all lemmas. The commoner lemmas come first, and so do their readings of a form."""
     headwords = {lemma.text for lemma in lemmas}
+    verb_counts = {lemma.text: lemma.count for lemma in lemmas if lemma.word_class == "verb"}
     for lemma in sorted(lemmas, key=lambda lemma: (-lemma.count, lemma.text not in words)):
         text, word_class = lemma.text, lemma.word_class
         if text[0].isupper() and word_class == "noun":
@@ -143,6 +144,9 @@ def entries(lemmas: list[Lemma], words: set[str]) -> Iterator[Entry]:
                 yield text, text, "PROPN", BASE[word_class]
             continue
         forms = list(inflections(lemma, words, headwords))
+        # Where the verb is far commoner, as for `sleep`, the form in `s` is seldom a plural.
+        if word_class == "noun" and verb_counts.get(text, 0) > 1.5 * lemma.count + 2:
+            forms = [(form, features) for form, features in forms if form != with_s(text)]
         is_hard = word_class == "verb" or (word_class == "noun" and HARD_NOUN.search(text))
         if lemma.count or is_hard or any(form in words for form in [text, *dict(forms)]):
             for form, features in [(text, BASE[word_class]), *forms]:
