@@ -1,6 +1,7 @@
 //! Lists the lemmas that a form may have with a given tag, each with the evidence for it.
 
 use crate::corpus::lower_case;
+use crate::lexicon::Reading;
 use crate::tagger::dictionary::{Lookup, Style, surprisal_bucket};
 use crate::tagger::features::LEMMA_ATTRIBUTES;
 use crate::tagger::inventory::{Casing, EditRule, RuleId, Spelling, TagId};
@@ -138,7 +139,8 @@ impl Lookup<'_> {
             let closeness = 1 + u32::from(same_upos) + u32::from(entry.analysis.tag == tag);
             propose(rules.get(rule), Some(rule), SEEN, &[closeness], false);
         }
-        for reading in self.readings(form).into_iter().filter(|reading| !reading.lemma.is_empty()) {
+        let readings = self.readings(form);
+        for reading in readings.iter().filter(|reading| !reading.lemma.is_empty()) {
             let closeness = 1
                 + u32::from(reading.upos == parts.hashes.0)
                 + u32::from((reading.upos, reading.feats) == parts.hashes);
@@ -146,19 +148,20 @@ impl Lookup<'_> {
         }
         if attests {
             let is_seen = entries.iter().any(|entry| has_upos(entry.analysis.tag));
-            self.rule_out(form, tag, is_seen, &mut lemmas);
+            self.rule_out(form, tag, is_seen, readings, &mut lemmas);
         }
         note_rivals(&mut lemmas);
         if lemmas.is_empty() { only(form.unchanged()) } else { lemmas }
     }
 
     /// Drops the guesses that better evidence rules out. `is_seen` says that the treebank has the form
-    /// with the UPOS of `tag`.
+    /// with the UPOS of `tag`, and `listed` has its readings in the lexicon.
     fn rule_out(
         &self,
         form: &Spelling,
         tag: TagId,
         is_seen: bool,
+        mut listed: Vec<Reading>,
         lemmas: &mut Vec<LemmaCandidate>,
     ) {
         let mut keep = |is_kept: &dyn Fn(&str) -> bool| {
@@ -178,7 +181,6 @@ impl Lookup<'_> {
             // An acronym keeps its capitals, and loses only an ending in small letters.
             keep(&|lemma| is_seen || lemma.starts_with(capitals));
         } else if !is_seen && matches!(upos, "NOUN" | "VERB" | "ADJ") {
-            let mut listed = self.readings(form);
             listed.retain(|reading| !reading.borrowed && reading.upos == hashes.0);
             if listed.iter().any(|reading| reading.feats == hashes.1) {
                 listed.retain(|reading| reading.feats == hashes.1);

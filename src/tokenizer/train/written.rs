@@ -77,11 +77,12 @@ impl<'a> WrittenText<'a> {
             let form: String = visible.map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
             self.text.push_str(form.trim());
             if self.text.len() > start {
+                let infos: Vec<_> = words.iter().map(TokenInfo::of).collect();
                 self.tokens.push(WrittenToken {
                     span: start..self.text.len(),
                     ends_sentence: false,
-                    infos: words.iter().map(TokenInfo::of).collect(),
-                    split: self.split(&form, words),
+                    split: self.split(&form, words, &infos),
+                    infos,
                     is_typo: is_typo(words),
                     lacks_space: token.line.misc_field("CorrectSpaceAfter") == Some("Yes"),
                 });
@@ -92,15 +93,14 @@ impl<'a> WrittenText<'a> {
 
     /// The words of a multiword token. A noun or a verb that lacks its apostrophe by mistake, as `cats`
     /// for `cat's`, counts as whole, because that spelling is a word too.
-    fn split(&self, form: &str, words: &[Word]) -> Option<GoldSplit> {
+    fn split(&self, form: &str, words: &[Word], infos: &[TokenInfo]) -> Option<GoldSplit> {
         let [first, _, ..] = words else { return None };
         let is_mistake = is_typo(words)
             && matches!(first.upos(), "NOUN" | "PROPN" | "VERB")
             && form.chars().all(char::is_alphabetic);
         let forms: Vec<String> =
             words.iter().map(|word| lower(&word.form, self.folding).into()).collect();
-        let infos: Vec<_> = words.iter().map(TokenInfo::of).collect();
-        (!is_mistake).then(|| gold_split(forms, &infos, false))
+        (!is_mistake).then(|| gold_split(forms, infos, false))
     }
 
     pub(super) fn end_sentence(&mut self) {
