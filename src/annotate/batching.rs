@@ -9,8 +9,11 @@ use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::tokenizer::{self, Tokenized};
 
-/// A batch has about this many words.
-const BATCH_WORDS: usize = 600;
+/// The first batch has about this many words, so that output starts early and short inputs get several threads.
+const FIRST_BATCH_WORDS: usize = 600;
+/// Batches grow to this size. A large one has more sentences of similar length, and keeps the weights of
+/// each step in the processor's cache for longer.
+const BATCH_WORDS: usize = 2000;
 /// The usual size of a word's line in CoNLL-U.
 const BYTES_PER_WORD: usize = 60;
 
@@ -36,9 +39,10 @@ pub(super) fn batches<'a>(
 ) -> Result<impl Iterator<Item = Vec<Result<Unit>>> + Send + 'a> {
     let open = if format.is_raw() { open_raw } else { open_tokenized };
     let mut units = open(input, document, format, pipeline, observer)?.fuse();
+    let mut sizes = (FIRST_BATCH_WORDS..BATCH_WORDS).step_by(FIRST_BATCH_WORDS / 4);
     Ok(std::iter::from_fn(move || {
-        let (mut batch, mut words) = (Vec::new(), 0);
-        while words < BATCH_WORDS
+        let (mut batch, mut words, size) = (Vec::new(), 0, sizes.next().unwrap_or(BATCH_WORDS));
+        while words < size
             && let Some(unit) = units.next()
         {
             words += match &unit {
@@ -47,7 +51,7 @@ pub(super) fn batches<'a>(
                 }
                 Ok(Unit::Block(block)) => 1 + block.size() / BYTES_PER_WORD,
                 // An error may end the run, so nothing more is read before it is reported.
-                Err(_) => BATCH_WORDS,
+                Err(_) => size,
             };
             batch.push(unit);
         }

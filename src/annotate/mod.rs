@@ -12,6 +12,7 @@ mod evaluate;
 mod findings;
 mod inspect;
 mod language;
+mod networks;
 mod options;
 mod outdated;
 mod parse;

@@ -2,21 +2,20 @@
 //! [`Pipeline::annotate`], so all of them apply all options. A [`Record`] holds a sentence and what the steps
 //! so far have computed for it, and a [`Worker`] holds one thread's buffers.
 
-use std::sync::Arc;
-
 use super::ParseOptions;
 use super::constrain::constrain;
 use super::findings::Findings;
 use super::language::LanguageEvidence;
+use super::networks::{Owner, run_network};
 use super::outdated::drop_outdated;
-use super::parse::{parse, request};
+use super::parse::{Parsing, parse, request, search_together};
 use super::record::{ParserInput, Record};
 use super::rivals::Rivals;
 use super::steps::{ParserStep, Steps, TaggerStep};
 use super::unknown_tags::replace_unknown_tags;
 use crate::constraints::GivenArc;
+use crate::corpus::Sentence;
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
-use crate::corpus::{Sentence, Word};
 use crate::error::Result;
 use crate::model::{LentWorker, Model, Worker};
 use crate::parser::beam::Scorer;
@@ -56,12 +55,35 @@ impl Pipeline {
         observer: &dyn Observer,
     ) {
         self.prepare(batch, worker, observer);
-        each(batch, observer, |record| {
-            self.finish(record, scorer.as_deref_mut(), worker, observer)?;
-            let written = std::mem::take(&mut record.written);
-            record.trees_mut().for_each(|tree| self.steps.respelling.write(tree, &written));
-            Ok(())
-        });
+        let is_open =
+            |slot: &Result<Record>| slot.as_ref().is_ok_and(|it| !it.sentence.words.is_empty());
+        let mut open = Vec::from_iter(batch.iter_mut().filter(|slot| is_open(slot)));
+        // Sentences of one length end their searches together.
+        if scorer.is_none() {
+            open.sort_by_key(|slot| slot.as_ref().map_or(0, |record| record.sentence.words.len()));
+        }
+        let (steps, mut searched) = (&self.steps, 0..0);
+        for at in 0..open.len() {
+            let mut finish = || {
+                if searched.is_empty() && scorer.is_none() {
+                    let records = open[at..].iter().filter_map(|slot| slot.as_ref().ok());
+                    let count =
+                        search_together(records, &steps.parsers, &self.options, worker, observer);
+                    searched = 0..count.transpose()?.unwrap_or(0);
+                }
+                let parsing = scorer.as_deref_mut().map(Parsing::WithScorer);
+                let parsing = parsing.or(searched.next().map(Parsing::Searched));
+                let Ok(record) = &mut *open[at] else { return Ok(()) };
+                self.finish(record, parsing.unwrap_or(Parsing::Alone), worker, observer)?;
+                let written = std::mem::take(&mut record.written);
+                record.trees_mut().for_each(|tree| steps.respelling.write(tree, &written));
+                Ok(())
+            };
+            if let Err(error) = observer.poll().and_then(|()| finish()) {
+                // The trees of the other searches would now go to the wrong sentences.
+                (*open[at], searched) = (Err(error), 0..0);
+            }
+        }
     }
 
     /// Parses a prepared sentence, and settles its tags. This is one step, because the repair and the k best
@@ -69,11 +91,12 @@ impl Pipeline {
     fn finish(
         &self,
         record: &mut Record,
-        scorer: Option<&mut (dyn Scorer + '_)>,
+        parsing: Parsing,
         worker: &mut Worker,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let (steps, options, has_scorer) = (&self.steps, &self.options, scorer.is_some());
+        let (steps, options) = (&self.steps, &self.options);
+        let has_scorer = matches!(parsing, Parsing::WithScorer(_));
         let words = record.sentence.words.iter().filter(|_| options.keep_arcs);
         let given: Vec<_> = words.map(GivenArc::of).collect();
         let mut inputs = std::mem::take(&mut record.parser_inputs);
@@ -85,7 +108,7 @@ impl Pipeline {
             &steps.parsers,
             &mut inputs,
             options,
-            scorer,
+            parsing,
             worker,
             observer,
         )?;
@@ -117,11 +140,16 @@ impl Pipeline {
             record.written = self.steps.respelling.read(&mut record.sentence, retag);
             Ok(())
         });
-        each(batch, observer, |record| self.tag(record, worker, observer));
+        self.tag(batch, worker, observer);
         for parser in &self.steps.parsers {
             each(batch, observer, |record| {
-                add_parser_input(record, parser, &self.steps, worker, observer)
+                add_parser_input(record, parser, &self.steps, worker);
+                Ok(())
             });
+            if let Some(network) = &parser.network {
+                let network = (&**network, &*parser.clusters);
+                run_network(batch, Owner::Parser, network, &mut worker.networks, observer);
+            }
         }
     }
 
@@ -135,25 +163,27 @@ impl Pipeline {
     }
 
     /// Runs the linear tagger, and then the tagger's network, which reads the linear tagger's tags.
-    fn tag(&self, record: &mut Record, worker: &mut Worker, observer: &dyn Observer) -> Result<()> {
-        let (sentence, retag) = (&mut record.sentence, self.options.retag);
-        let needs_tags = retag || sentence.words.iter().any(|word| word.upos == "_");
-        let Some(step) = self.steps.tagger.as_ref().filter(|_| needs_tags) else { return Ok(()) };
-        let is_untagged = |word: &Word| word.upos == "_" && word.xpos == "_" && word.feats == "_";
-        record.has_predicted_tags = retag || sentence.words.iter().all(is_untagged);
-        let has_values =
-            !record.has_predicted_tags || sentence.words.iter().any(|word| word.lemma != "_");
-        record.given_words = (has_values && !retag).then(|| sentence.words.clone());
-        record.is_tagged = true;
-        step.tag(sentence, retag, &mut worker.tagger);
-        if let Some((_, network)) = &step.neural {
-            record.tagger_output = Some(network.run(sentence, &step.clusters, observer)?.into());
-        }
-        Ok(())
+    fn tag(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
+        let (Some(step), retag) = (&self.steps.tagger, self.options.retag) else { return };
+        each(batch, observer, |record| {
+            record.note_given_tags(retag);
+            Ok(())
+        });
+        let tagged = batch.iter_mut().flatten().filter(|record| record.is_tagged);
+        let sentences = tagged.map(|record| &mut record.sentence);
+        step.tagger.annotate_all(sentences, retag, &step.clusters, &mut worker.tagger);
+        let Some((_, network)) = &step.neural else { return };
+        run_network(
+            batch,
+            Owner::Tagger,
+            (network, &step.clusters),
+            &mut worker.networks,
+            observer,
+        );
     }
 
     /// Replaces the linear tagger's tags and lemmas by those that the neural tagger chooses from the network
-    /// output that [`Self::tag`] stored.
+    /// output that [`Self::prepare`] stored.
     fn apply_neural_tags(&self, record: &mut Record, worker: &mut Worker) {
         let Record { sentence, given_words, tagger_output, .. } = record;
         if let Some(TaggerStep { neural: Some((tagger, _)), clusters, .. }) = &self.steps.tagger
@@ -197,14 +227,8 @@ fn each(
     }
 }
 
-/// Gives a parser tags that it knows, and the output of its network for those tags.
-fn add_parser_input(
-    record: &mut Record,
-    step: &ParserStep,
-    steps: &Steps,
-    worker: &mut Worker,
-    observer: &dyn Observer,
-) -> Result<()> {
+/// Gives a parser tags that it knows, and the output of the tagger's network if that serves it too.
+fn add_parser_input(record: &mut Record, step: &ParserStep, steps: &Steps, worker: &mut Worker) {
     let are_tags_known = record.has_predicted_tags && step.knows_tagger;
     let mut retagged =
         if are_tags_known { None } else { replace_unknown_tags(record, step, &mut worker.tagger) };
@@ -212,14 +236,7 @@ fn add_parser_input(
         let sentence = retagged.unwrap_or_else(|| record.sentence.clone());
         retagged = Some(own.reread(sentence, &steps.respelling, &record.written));
     }
-    let shared = record.tagger_output.clone().filter(|_| step.shares_network && retagged.is_none());
-    let network_output = match (&step.network, shared) {
-        (Some(network), None) => {
-            let sentence = retagged.as_ref().unwrap_or(&record.sentence);
-            Some(Arc::new(network.run(sentence, &step.clusters, observer)?))
-        }
-        (_, shared) => shared,
-    };
+    let is_shared = step.shares_network && retagged.is_none();
+    let network_output = record.tagger_output.clone().filter(|_| is_shared);
     record.parser_inputs.push(ParserInput { retagged, network_output });
-    Ok(())
 }

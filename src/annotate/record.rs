@@ -42,6 +42,19 @@ impl Record {
         Self { findings: Findings::of(&sentence), sentence, ..Self::default() }
     }
 
+    /// Notes whether the tagger has to run, and what it must keep. With `retag` it keeps nothing.
+    pub(super) fn note_given_tags(&mut self, retag: bool) {
+        let words = &self.sentence.words;
+        self.is_tagged = retag || words.iter().any(|word| word.upos == "_");
+        if self.is_tagged {
+            let is_untagged =
+                |word: &Word| word.upos == "_" && word.xpos == "_" && word.feats == "_";
+            self.has_predicted_tags = retag || words.iter().all(is_untagged);
+            let has_values = !self.has_predicted_tags || words.iter().any(|word| word.lemma != "_");
+            self.given_words = (has_values && !retag).then(|| words.clone());
+        }
+    }
+
     pub(super) fn trees_mut(&mut self) -> impl Iterator<Item = &mut Sentence> {
         [&mut self.sentence].into_iter().chain(&mut self.further_trees)
     }

@@ -78,7 +78,7 @@ impl UnknownTags {
         sentence.words.iter_mut().filter(|_| self.xpos).for_each(|word| word.set_xpos("_"));
         sentence.words.iter_mut().filter(|_| self.feats).for_each(|word| word.set_feats("_"));
         let mut completed = sentence.clone();
-        step.tagger.complete(&mut completed, |_| true, &step.clusters, worker);
+        step.tagger.complete(&mut [&mut completed], |_| true, &step.clusters, worker);
         for (word, completed) in sentence.words.iter_mut().zip(completed.words) {
             if word.upos == "_" {
                 *word = completed;

@@ -50,7 +50,7 @@ pub struct Args {
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Report speed, items, merges and score-table hits on standard error
+    /// Report speed, items, merges, score-table hits and skipped templates on standard error
     #[arg(long)]
     stats: bool,
 }
@@ -104,7 +104,16 @@ impl Args {
 }
 
 fn print_statistics(summary: &Summary, seconds: f64, progress: &Progress) {
-    let Statistics { steps, items, merges, score_hits, score_lookups, .. } = summary.search;
+    let Statistics {
+        steps,
+        items,
+        merges,
+        score_hits,
+        score_lookups,
+        templates,
+        skipped_templates,
+        ..
+    } = summary.search;
     progress.note(format!("sentences         {}", summary.sentences));
     progress.note(format!("words             {}", summary.words));
     progress.note(format!("words a second    {:.0}", summary.words as f64 / seconds));
@@ -115,6 +124,10 @@ fn print_statistics(summary: &Summary, seconds: f64, progress: &Progress) {
         progress.note(format!("merges            {merges}"));
         progress
             .note(format!("score-table hits  {score_hits} of {score_lookups} ({hit_rate:.1}%)"));
+        let skip_rate = 100.0 * skipped_templates as f64 / templates.max(1) as f64;
+        progress.note(format!(
+            "skipped templates {skipped_templates} of {templates} ({skip_rate:.1}%)"
+        ));
         progress.note(format!("model score       {:.1}", summary.search.model_score));
     }
 }

@@ -49,8 +49,8 @@ pub struct TrainingArgs {
     /// The ISO 639 code of the language, which the model records [default: from a UD file name]
     #[arg(long, value_name = "CODE")]
     lang: Option<String>,
-    /// Linear models, or neural ones as well [default: fast]
-    #[arg(long, value_parser = ["fast", "accurate"])]
+    /// Lean linear models, full ones, or neural ones as well [default: fast]
+    #[arg(long, value_parser = ["fastest", "fast", "accurate"])]
     preset: Option<String>,
     /// The parser's engine [default: beam]
     #[arg(long, value_parser = ["beam", "mst"])]

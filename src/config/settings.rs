@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Program, Step, VectorSettings};
 use crate::error::{Error, Result};
-use crate::learn::check_range;
+use crate::learn::{Tradeoff, check_range};
 use crate::parser::{beam, mst};
 use crate::privacy::file_name;
 use crate::syntax::Language;
@@ -17,6 +17,8 @@ use crate::{neural, stored, tagger, tokenizer};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Preset {
+    /// Gives up a few points for speed, with fewer templates and a narrow beam.
+    Fastest,
     #[default]
     Fast,
     /// A network revises the tags and scores the arcs.
@@ -55,6 +57,8 @@ pub struct Config {
     pub(crate) constraints: Option<Program>,
     /// Groups of the parser's templates to leave out.
     pub(crate) without: Vec<String>,
+    /// Whether every template is kept and always scored, whatever it is worth.
+    pub(crate) all_templates: bool,
     pub(crate) tagger_features: Option<Program>,
     pub(crate) tokenizer_features: Option<Program>,
     pub(crate) joint_features: Option<Program>,
@@ -100,6 +104,7 @@ impl Default for Config {
             lexicons: Vec::new(),
             text: Vec::new(),
             without: Vec::new(),
+            all_templates: false,
             ratio: 1.0,
             sample: None,
             seed: 1,
@@ -163,27 +168,47 @@ impl Config {
     /// The parser's templates, unless others are named.
     pub(crate) fn default_features(&self) -> &'static str {
         match (self.preset, self.backend()) {
-            (Preset::Fast, BackendKind::Beam) => beam::DEFAULT_TEMPLATES,
-            (Preset::Fast, BackendKind::Mst) => "mst",
+            (Preset::Fastest | Preset::Fast, BackendKind::Beam) => beam::DEFAULT_TEMPLATES,
+            (Preset::Fastest | Preset::Fast, BackendKind::Mst) => "mst",
             (Preset::Accurate, BackendKind::Beam) => "px",
             (Preset::Accurate, BackendKind::Mst) => "mst-mixed",
         }
     }
 
+    /// How much accuracy the linear models may give up for speed, unless they may give up none.
+    pub(crate) fn tradeoff(&self) -> Option<Tradeoff> {
+        match self.preset {
+            _ if self.all_templates => None,
+            Preset::Fastest => Some(Tradeoff::FASTEST),
+            Preset::Fast => Some(Tradeoff::USUAL),
+            Preset::Accurate => None,
+        }
+    }
+
+    /// The defaults that depend on other settings, for the keys that are not given.
+    fn fill_dependent_defaults(&mut self) {
+        if self.preset == Preset::Fastest && !self.is_given("beam.margin") {
+            // A narrow beam cannot keep the gold item against rivals that are given a wide margin.
+            self.beam.margin = self.beam.margin.min(40.0);
+        }
+        if self.all_templates && !self.is_given("mst.settle") {
+            self.mst.settle = 0.0;
+        }
+    }
+
     /// Gives the beam the defaults for a treebank of this many `words`. A small one cannot supply the updates
-    /// that a wide margin takes, so it gets a narrow one, and thresholds to match.
+    /// that a wide margin takes, so it gets a narrow one.
     pub(crate) fn suit_to_size(&mut self, words: usize) {
         const SMALL: usize = 5000;
         if words >= SMALL {
             return;
         }
-        let [margin, threshold, slack, prune, epochs] =
-            ["beam.margin", "beam.threshold", "beam.slack", "beam.prune", "beam.epochs"]
+        let [margin, slack, prune, epochs] =
+            ["beam.margin", "beam.slack", "beam.prune", "beam.epochs"]
                 .map(|key| self.is_given(key));
         let beam = &mut self.beam;
         for (is_given, setting, value) in [
             (margin, &mut beam.margin, 30.0),
-            (threshold, &mut beam.threshold, 100.0),
             (slack, &mut beam.slack, 1.5),
             (prune, &mut beam.prune, 1.3),
         ] {
@@ -205,6 +230,7 @@ impl Config {
         config.neural.epochs = epochs("neural.epochs").or(self.neural.epochs);
         config.tagger.epochs = epochs("tagger.epochs").unwrap_or(self.tagger.epochs);
         config.tokenizer.epochs = epochs("tokenizer.epochs").or(self.tokenizer.epochs);
+        config.fill_dependent_defaults();
         config.mst.keeps_network_weight = self.is_given("mst.trust");
         config
     }

@@ -46,7 +46,9 @@ impl Config {
         config.given = table.iter().flat_map(|(key, value)| keys(key, value)).collect();
         if TABLES.iter().all(|&name| table.contains_key(name)) {
             // This is a listing of all settings, as `to_toml` writes it. Its defaults were not chosen.
-            let default = Self::default();
+            let Self { preset, all_templates, .. } = config;
+            let default = Self { preset, all_templates, ..Self::default() }.resolved();
+            let default = Self { preset: Preset::default(), all_templates: false, ..default };
             let chosen = config.given.iter().filter(|key| config.get(key) != default.get(key));
             config.given = chosen.cloned().collect();
         }

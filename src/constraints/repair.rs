@@ -45,7 +45,8 @@ impl Enforced {
     ) -> Result<bool> {
         let budget = Budget::new(STEPS + STEPS_PER_WORD * sentence.words.len());
         let (editor, (edits, latest, traded)) = (Editor::new(sentence), Default::default());
-        Repair { enforced: self, editor, choices, budget, edits, latest, traded }.run(observer)
+        Repair { enforced: self, editor, choices, budget, reserve: 0, edits, latest, traded }
+            .run(observer)
     }
 }
 
@@ -54,6 +55,9 @@ struct Repair<'a, 'c> {
     editor: Editor<'a>,
     choices: Choices<'c>,
     budget: Budget,
+    /// No edit is followed up once only this many steps are left, so that one violation cannot use up the
+    /// steps that the others need.
+    reserve: usize,
     /// The edits of each word that has been looked at, by its position: those of its arc under the head
     /// that it had, and those of its tag under `None`.
     edits: HashMap<(u32, Option<u32>), Vec<Edit>>,
@@ -85,9 +89,11 @@ impl Repair<'_, '_> {
                 return Ok(false);
             };
             let mut has_changed = false;
-            for violation in violations {
+            for (done, violation) in violations.iter().enumerate() {
                 observer.poll()?;
-                let Ok(is_mended) = self.mend(&violation) else { return Ok(false) };
+                let left = self.budget.left();
+                self.reserve = left - left / (2 * (violations.len() - done));
+                let Ok(is_mended) = self.mend(violation) else { return Ok(false) };
                 has_changed |= is_mended;
             }
             if !has_changed {
@@ -169,6 +175,9 @@ impl Repair<'_, '_> {
         trades.sort_by_key(|chain| chain.left.len());
         trades.truncate(FOLLOWED_UP);
         for trade in trades {
+            if self.budget.left() <= self.reserve {
+                break;
+            }
             // A deep search is worth its time only while there is no other way.
             let depth = if best.is_some() { 0 } else { depth - 1 };
             if let Some(chain) =

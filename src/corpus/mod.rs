@@ -41,6 +41,6 @@ pub(crate) use formats::{detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;
-pub(crate) use sentence::count_words;
+pub(crate) use sentence::{BLANK, count_words};
 pub use sentence::{Multiword, Sentence, Word};
 pub(crate) use stem::common_substring;

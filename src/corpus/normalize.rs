@@ -30,10 +30,27 @@ pub(crate) fn plain(c: char) -> char {
 /// `text` in NFC, with plain quotes and spaces and without invisible characters.
 pub(crate) fn normalize(text: &str) -> Cow<'_, str> {
     let is_normalized = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        // Of the characters below U+0250, only controls, the no-break space, the soft hyphen, « and » change.
+        || text.chars().all(|c| matches!(c, ' '..='~' | '\u{bc}'..='\u{24f}'))
         || (text.chars().all(|c| plain(c) == c && !is_invisible(c))
             && is_nfc_quick(text.chars()) == IsNormalized::Yes);
     if is_normalized {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.chars().filter(|&c| !is_invisible(c)).map(plain).nfc().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcuts_agree_with_the_definition() {
+        for c in '\0'..='\u{2100}' {
+            let text = format!("e{c}");
+            let defined: String =
+                text.chars().filter(|&c| !is_invisible(c)).map(plain).nfc().collect();
+            assert_eq!(normalize(&text), defined);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::tradeoff::Tradeoff;
 use crate::corpus::Sentence;
 use crate::lexicon::{Clusters, Lexicon, Vectors, WordList};
 use crate::progress::Observer;
@@ -20,6 +21,8 @@ pub(crate) struct TrainContext<'a> {
     pub(crate) clusters: &'a Clusters,
     pub(crate) lexicon: Option<&'a Lexicon>,
     pub(crate) vectors: Option<&'a Arc<Vectors>>,
+    /// If this is `None`, all templates are kept and scored, and the beam keeps its threshold.
+    pub(crate) tradeoff: Option<Tradeoff>,
     pub(crate) seed: u64,
     pub(crate) observer: &'a dyn Observer,
 }
@@ -37,6 +40,7 @@ impl<'a> TrainContext<'a> {
             clusters,
             lexicon: None,
             vectors: None,
+            tradeoff: None,
             seed: 1,
             observer,
         }

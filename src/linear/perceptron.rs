@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;
 
 use super::WeightTable;
-use super::weights::{MAX_CLASSES, Weights, fingerprint, lanes};
+use super::weights::{MAX_CLASSES, Weights, add_row, fingerprint, lanes, new_version};
 use crate::simd;
 
 /// Weights are fixed-point numbers, in which this integer stands for 1, the size of one update.
@@ -37,6 +37,7 @@ pub(crate) struct Perceptron {
     dropout_seed: u32,
     dropout_threshold: u32,
     simd_level: Level,
+    version: u64,
 }
 
 impl Perceptron {
@@ -59,6 +60,7 @@ impl Perceptron {
             dropout_seed: 0,
             dropout_threshold: 0,
             simd_level,
+            version: new_version(),
         }
     }
 
@@ -67,15 +69,19 @@ impl Perceptron {
         // Weights that are set at time 0 count fully in the average.
         let mut perceptron = Self { clock: 0, ..Self::new(width) };
         let scale = UNIT as f32 / table.unit();
-        for slot in &table.slots {
-            table.weights(slot, |(class, weight)| {
-                if class < width {
-                    let amount = (f32::from(weight) * scale).round() as i32;
-                    perceptron.update_feature(slot.fingerprint, class, amount);
-                }
-            });
+        for (fingerprint, row) in (0..table.hash.slots).map(|slot| table.row(slot)) {
+            for (class, weight) in row.filter(|&(class, _)| class < width) {
+                let amount = (f32::from(weight) * scale).round() as i32;
+                perceptron.update_feature(fingerprint, class, amount);
+            }
         }
         Self { clock: 1, ..perceptron }
+    }
+
+    /// Leaves the examples so far out of the average. The present weights stay.
+    pub(crate) fn restart_average(&mut self) {
+        self.timed.fill(0);
+        self.clock = 1;
     }
 
     /// Ends an example: the present weights count once more in the average.
@@ -86,7 +92,7 @@ impl Perceptron {
     /// Feature dropout: until the next call, hides a share `rate` of features, chosen by `seed`,
     /// from scores and updates. Call it with a new seed for each sentence.
     pub(crate) fn drop_out(&mut self, rate: f32, seed: u64) {
-        self.dropout_seed = seed as u32;
+        (self.dropout_seed, self.version) = (seed as u32, new_version());
         self.dropout_threshold = (f64::from(rate) * f64::from(u32::MAX)) as u32;
     }
 
@@ -98,6 +104,10 @@ impl Perceptron {
     /// Adds `amount`, usually plus or minus [`UNIT`], to each key's weight for `class`.
     pub(crate) fn update(&mut self, keys: &[u64], class: usize, amount: i32) {
         assert!(class < self.width);
+        self.version = new_version();
+        for &key in keys {
+            prefetch_index(&self.rows, fingerprint(key) as usize & (self.rows.len() - 1));
+        }
         for fingerprint in keys.iter().copied().map(fingerprint) {
             if self.is_kept(fingerprint) {
                 self.update_feature(fingerprint, class, amount);
@@ -147,7 +157,7 @@ impl Perceptron {
         }
         // A sparse row has room up to the next power of two.
         if length == 0 || length.is_power_of_two() {
-            let dense = self.width <= 8.max(8 * length);
+            let dense = self.width <= 16.max(8 * length);
             let start = self.weights.len();
             let room = if dense { self.width } else { 2.max(4 * length) };
             self.weights.resize(start + room, 0);
@@ -215,33 +225,42 @@ impl Perceptron {
         WeightTable::new(self.width, unit, rows)
     }
 
+    /// Adds the row of each key to `scores`, from the place that `start` gives for the key's index.
     #[inline(always)]
-    fn add_rows(&self, keys: &[u64], scores: &mut [i32]) {
-        let mask = self.rows.len() - 1;
-        for keys in keys.chunks(64) {
+    fn add_rows(&self, keys: &[u64], start: impl Fn(usize) -> usize, scores: &mut [i32]) {
+        let (mask, mut found) = (self.rows.len() - 1, [(0, 0, RowHeader::default()); 64]);
+        let mut is_class = [0; 16];
+        (0..16).for_each(|lane| is_class[lane] = -i32::from(lane < self.width));
+        for (chunk, keys) in keys.chunks(64).enumerate() {
             // This loop has no branches, so that the cache misses of the first probes overlap.
-            let (mut found, mut count) = ([(0, RowHeader::default()); 64], 0);
-            for fingerprint in keys.iter().copied().map(fingerprint) {
+            let mut count = 0;
+            for (index, &key) in keys.iter().enumerate() {
+                let fingerprint = fingerprint(key);
                 let row = self.rows[fingerprint as usize & mask];
-                found[count % 64] = (fingerprint, row);
+                found[count % 64] = (fingerprint, start(64 * chunk + index) as u32, row);
                 count += usize::from(self.is_kept(fingerprint) & (row.length != 0));
             }
-            for (fingerprint, row) in &mut found[..count] {
+            for (fingerprint, _, row) in &mut found[..count] {
                 if row.fingerprint != *fingerprint {
                     *row = self.rows[self.slot(*fingerprint)];
                 }
-                // This load brings the row into the cache for the next loop.
-                std::hint::black_box(self.weights[row.start as usize]);
+                prefetch_index(&self.weights, row.start as usize);
             }
-            for (_, row) in &found[..count] {
-                let weights = &self.weights[row.start as usize..];
-                if row.length == DENSE {
-                    let row = &weights[..self.width];
-                    scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight);
-                } else {
+            for &(_, start, row) in &found[..count] {
+                let (weights, scores) =
+                    (&self.weights[row.start as usize..], &mut scores[start as usize..]);
+                if row.length != DENSE {
                     for &[class, weight] in weights[..2 * row.length as usize].as_chunks().0 {
                         scores[class as usize] += weight;
                     }
+                } else if let Some(row) = weights.first_chunk::<16>().filter(|_| self.width <= 16) {
+                    // Vector instructions read past the end of the row, and a mask undoes that.
+                    let mut row = *row;
+                    (0..16).for_each(|lane| row[lane] &= is_class[lane]);
+                    add_row(&row, &mut scores[..lanes(self.width)]);
+                } else {
+                    let row = &weights[..self.width];
+                    scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight);
                 }
             }
         }
@@ -259,13 +278,19 @@ impl Weights for Perceptron {
 
     fn add(&self, keys: &[u64], scores: &mut [i32]) {
         assert_eq!(scores.len(), lanes(self.width));
-        dispatch!(self.simd_level, _simd => self.add_rows(keys, scores));
+        dispatch!(self.simd_level, _simd => self.add_rows(keys, |_| 0, scores));
     }
 
-    #[inline]
-    fn locate(&self, keys: &mut [u64]) {
-        for &mut key in keys {
+    fn add_each(&self, keys: &[u64], owners: &[u16], scores: &mut [i32]) {
+        for &key in keys {
             prefetch_index(&self.rows, fingerprint(key) as usize & (self.rows.len() - 1));
         }
+        let lanes = lanes(self.width);
+        let start = |index: usize| usize::from(owners[index]) * lanes;
+        dispatch!(self.simd_level, _simd => self.add_rows(keys, start, scores));
+    }
+
+    fn version(&self) -> u64 {
+        self.version
     }
 }

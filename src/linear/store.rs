@@ -17,22 +17,22 @@ impl Store for WeightTable {
     fn store(&self) -> Self::Stored {
         let (mut rows, mut weights) = (Vec::new(), Vec::new());
         let (narrow, size) = (self.width <= NARROW, number_size(self.width));
-        for slot in &self.slots {
+        for (fingerprint, row) in (0..self.hash.slots).map(|slot| self.row(slot)) {
             weights.clear();
-            self.weights(slot, |entry| weights.push(entry));
+            weights.extend(row);
             let class_bits = weights.iter().map(|(class, _)| 1 << class);
             let header = if narrow { class_bits.sum() } else { weights.len() };
             rows.extend(&header.to_le_bytes()[..size]);
             if header != 0 {
-                rows.extend(slot.fingerprint.to_le_bytes());
+                rows.extend(fingerprint.to_le_bytes());
             }
             for &(class, weight) in &weights {
                 rows.extend(&class.to_le_bytes()[..if narrow { 0 } else { size }]);
                 rows.push(weight as u8);
             }
         }
-        let pilots = self.hash.pilots.iter().flat_map(|pilot| pilot.to_le_bytes()).collect();
-        let (width, unit, slots) = (self.width, self.unit, self.slots.len());
+        let pilots = self.hash.buckets.iter().flat_map(|it| it.pilot().to_le_bytes()).collect();
+        let (width, unit, slots) = (self.width, self.unit, self.hash.slots);
         stored::Table { width, unit, slots, pilots, rows }
     }
 
@@ -44,13 +44,13 @@ impl Store for WeightTable {
 fn unpack(stored: &stored::Table) -> Option<WeightTable> {
     let stored::Table { width, unit, slots, .. } = *stored;
     let pilots = stored.pilots.as_chunks().0.iter().map(|&pilot| u16::from_le_bytes(pilot));
-    let (pilots, rows): (Vec<_>, _) = (pilots.collect(), &mut &stored.rows[..]);
+    let (hash, rows) = (PerfectHash::with_pilots(pilots, slots), &mut &stored.rows[..]);
     let is_valid = width <= MAX_CLASSES
         && (1e-3..=1e3).contains(&unit)
         && (1..=rows.len()).contains(&slots)
-        && !pilots.is_empty();
-    let mut table =
-        WeightTable::empty(width, unit, is_valid.then_some(PerfectHash { pilots, slots })?);
+        && u32::try_from(slots.max(hash.buckets.len())).is_ok()
+        && !hash.buckets.is_empty();
+    let mut table = WeightTable::empty(width, unit, is_valid.then_some(hash)?);
     let (size, mut weights) = (number_size(width), Vec::new());
     for slot in 0..slots {
         let mut header = take_number(rows, size)?;
@@ -71,6 +71,7 @@ fn unpack(stored: &stored::Table) -> Option<WeightTable> {
             weights.push((class as u16, take_number(rows, 1)? as i8));
             header = left;
         }
+        table.hash.insert(fingerprint);
         table.set(slot, fingerprint, &weights);
     }
     rows.is_empty().then_some(table)

@@ -8,16 +8,18 @@ use crate::stored::Store;
 fn scores(weights: &impl Weights, keys: &[u64]) -> Vec<i32> {
     let mut scores = vec![0; lanes(weights.width())];
     weights.add(keys, &mut scores);
-    let (mut located, mut prefetched) = (keys.to_vec(), vec![0; scores.len()]);
-    weights.locate(&mut located);
-    weights.add_located(&located, &mut prefetched);
-    assert_eq!(prefetched, scores);
+    // Three owners take turns, and the second has no key.
+    let owners = Vec::from_iter(keys.iter().flat_map(|_| [0, 2]));
+    let (twice, mut rows) =
+        (Vec::from_iter(keys.iter().flat_map(|&key| [key; 2])), vec![0; 3 * scores.len()]);
+    weights.add_each(&twice, &owners, &mut rows);
+    assert_eq!(rows, [&scores[..], &vec![0; scores.len()], &scores].concat());
     scores
 }
 
 #[test]
 fn every_form_of_the_weights_gives_the_plain_sum() {
-    for width in [1, 5, 8, 9, 48, 300] {
+    for width in [1, 5, 8, 9, 16, 17, 48, 300] {
         let mut random = Random::new(width as u64);
         let keys: Vec<_> = (0..700).map(|_| random.next()).collect();
         let (mut perceptron, mut expected) = (Perceptron::new(width), vec![0; lanes(width)]);

@@ -1,5 +1,9 @@
 //! What the perceptron and the frozen table share: the look-up of weights by feature keys.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::hash;
+
 /// The most classes of a classifier.
 pub(crate) const MAX_CLASSES: usize = 1 << 15;
 
@@ -14,13 +18,26 @@ pub(crate) trait Weights {
     /// Adds the row of each key to `scores`, whose length is [`lanes`] of the width.
     fn add(&self, keys: &[u64], scores: &mut [i32]);
 
-    /// Prefetches the rows of `keys`, and rewrites the keys for [`Weights::add_located`]. Most rows
-    /// miss the cache, so the caller should do other work between the two calls.
-    fn locate(&self, _keys: &mut [u64]) {}
+    /// Adds the row of each key to the row of `scores` that its owner names.
+    fn add_each(&self, keys: &[u64], owners: &[u16], scores: &mut [i32]);
 
-    /// [`Weights::add`] for keys that [`Weights::locate`] has changed.
-    fn add_located(&self, located: &[u64], scores: &mut [i32]) {
-        self.add(located, scores);
+    /// A number that no other weights have, and that changes whenever a score may have changed.
+    fn version(&self) -> u64;
+}
+
+pub(super) fn new_version() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    hash::mix(LAST.fetch_add(1, Ordering::Relaxed))
+}
+
+/// Adds one row of [`lanes`] scores to another.
+#[inline(always)]
+pub(super) fn add_row(row: &[i32], scores: &mut [i32]) {
+    let row = row.as_chunks::<8>().0;
+    for (block, scores) in scores.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        let (mut sums, added) = (*scores, row[block]);
+        (0..8).for_each(|lane| sums[lane] += added[lane]);
+        *scores = sums;
     }
 }
 

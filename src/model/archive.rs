@@ -117,6 +117,7 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     for name in &names {
         let mut bytes = read_entry(zip, name)?;
         if format == 1 {
+            format1::add_last_field(name, &mut bytes);
             upgrade_templates(name, &mut bytes)
                 .map_err(|cause| format!("part {name:?}: {cause}"))?;
         }
@@ -163,6 +164,10 @@ fn restore_part(
             parts.tagger = Some(Tagger::restore_with(stored::decode(bytes)?, words.cloned())?);
         }
         "orthography" if parts.orthography.is_none() => parts.orthography = Some(shared(bytes)?),
+        "beam" if parts.parser.is_none() && parts.format == Some(1) => {
+            let parser = Store::restore(format1::decode_beam(bytes)?)?;
+            parts.parser = Some(Parser::Beam(Box::new(parser)).into());
+        }
         "beam" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Beam(Box::new(Store::from_bytes(bytes)?)).into());
         }

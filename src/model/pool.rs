@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use crate::neural;
 use crate::parser::{beam, mst};
 use crate::{parser, tagger};
 
@@ -12,6 +13,7 @@ const SLOTS: usize = 64;
 #[derive(Default)]
 pub(crate) struct Worker {
     pub(crate) tagger: tagger::Worker,
+    pub(crate) networks: neural::Worker,
     pub(crate) splitter: mst::Worker,
     /// One for each model of a blend.
     pub(crate) parsers: Vec<parser::Worker>,

@@ -89,7 +89,7 @@ impl Config {
     /// The default settings for going on from `model`: with its preset, back end, beam and network.
     pub fn continuing(model: &Model) -> Result<Self> {
         let (earlier, mut config) = (model.config()?, Self::default());
-        config.preset = earlier.preset;
+        (config.preset, config.all_templates) = (earlier.preset, earlier.all_templates);
         config.backend = model.0.parser.as_deref().map(|parser| match parser {
             Parser::Beam(_) => BackendKind::Beam,
             Parser::Mst(_) => BackendKind::Mst,

@@ -2,16 +2,17 @@
 //! tells of each character whether a token or a sentence ends with it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use once_cell::race::OnceBox;
 use unicode_properties::UnicodeGeneralCategory;
 
-use super::layers::{Bags, Embedding, KeyRows, Linear, Recurrent, RnnCell};
-use super::tensor::{Graph, Matrix, WeightLayout, Weights, log_softmax};
+use super::layers::{Embedding, KeyRows, Linear, Recurrent, RnnCell};
+use super::tensor::{Graph, Prepared, WeightLayout, Weights, log_softmax};
 use super::training::{Trainable, Training};
 use crate::error::Result;
 use crate::hash;
 use crate::learn::check_range;
+use crate::progress::Silent;
 use crate::stored::{self, Store};
 
 /// The number of characters in a training window.
@@ -54,9 +55,7 @@ pub(crate) struct BoundaryNetwork {
     table: Embedding,
     gru: Recurrent,
     output: Linear,
-    /// The GRU's input projection of every embedding. Threads race to fill it rather than block, because
-    /// a child of `fork` would wait for ever on a thread that it does not have.
-    products: OnceBox<Vec<Matrix>>,
+    prepared: Arc<Prepared>,
 }
 
 impl Trainable for BoundaryNetwork {
@@ -65,7 +64,7 @@ impl Trainable for BoundaryNetwork {
     }
 
     fn weights_mut(&mut self) -> &mut Weights {
-        self.products = OnceBox::new();
+        self.prepared = Prepared::new(&self.layout).into();
         &mut self.weights
     }
 }
@@ -78,7 +77,8 @@ impl BoundaryNetwork {
         let table = Embedding::new(&mut layout, characters.rows(), size, 0.3);
         let gru = Recurrent::new(&mut layout, RnnCell::Gru, 2, size, size);
         let output = Linear::zeroed(&mut layout, 2 * size, 3);
-        Ok(Self { size, characters, weights, layout, table, gru, output, products: OnceBox::new() })
+        let prepared = Prepared::new(&layout).into();
+        Ok(Self { size, characters, weights, layout, table, gru, output, prepared })
     }
 
     fn row(&self, c: char) -> usize {
@@ -127,9 +127,7 @@ impl BoundaryNetwork {
             rows.push(if is_hidden { self.fallback(c) } else { self.row(c) });
             correct.push(boundary.map(|boundary| boundary as u32));
         }
-        let characters = self.table.apply(graph, Bags::singles(rows));
-        let characters = graph.dropout(characters, 1.0);
-        let states = self.gru.apply(graph, characters, windows, 0.0)?;
+        let states = self.gru.apply_to_embeddings(graph, (self.table, &rows), windows, 1.0)?;
         let states = graph.dropout(states, 1.0);
         let scores = self.output.apply(graph, states);
         graph.softmax_loss(scores, &correct, 0.0);
@@ -144,12 +142,12 @@ impl BoundaryNetwork {
         windows: &[Range<usize>],
         places: &[usize],
     ) -> Vec<[f32; 3]> {
-        let weights = &self.weights;
-        let precompute = || Box::new(self.gru.precompute(weights, &weights[self.table.0]));
-        let products = self.products.get_or_init(precompute);
+        // The layers are too small to gain from bytes.
+        let graph = Graph::new(&self.weights, &Silent);
         let rows: Vec<_> = text.iter().map(|&c| self.row(c)).collect();
-        let states = self.gru.predict(weights, products, &rows, windows);
-        let scores = self.output.compute(weights, &states.select(places.iter().copied()).data);
+        let states = self.gru.look_up(&graph, &self.prepared, (self.table, &rows), windows);
+        let states = states.expect("a silent observer never cancels");
+        let scores = self.output.compute(&graph, &states.select(places.iter().copied()).data);
         let normalise = |row: usize| {
             let mut scores = [0, 1, 2].map(|class| scores.row(row)[class]);
             log_softmax(&mut scores);

@@ -6,7 +6,7 @@ use super::encoder::Inputs;
 use super::layers::{Embedding, SMOOTHING};
 use super::network::{Network, NetworkShape};
 use super::outputs::{ActionExample, ActionScorer};
-use super::tensor::{Graph, WeightLayout, Weights};
+use super::tensor::{Graph, Prepared, WeightLayout, Weights};
 use super::training::{Trainable, Training};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
@@ -78,6 +78,7 @@ impl Trainable for Network {
     }
 
     fn weights_mut(&mut self) -> &mut Weights {
+        self.prepared = Prepared::new(&self.layout).into();
         Arc::make_mut(&mut self.weights)
     }
 }
@@ -150,7 +151,7 @@ impl Network {
         epoch: usize,
     ) -> Result<()> {
         let batch: Vec<_> = shard.iter().map(|&index| &dataset.context.train[index]).collect();
-        let outputs = self.forward(graph, &batch, dataset.context.clusters)?;
+        let outputs = self.forward(graph, &batch, dataset.context.clusters, None)?;
         let sentences = &outputs.encoded.sentences;
         let by_row = |gold: &GoldClasses| -> Vec<Option<u32>> {
             let rows = |&index: &usize| [&None].into_iter().chain(&gold[index]);
@@ -172,7 +173,7 @@ impl Network {
             for (&index, rows) in shard.iter().zip(sentences) {
                 let (layers, weights) = (layer.clone(), self.weights.clone());
                 let products = graph[tensor].select(rows.clone());
-                let scorer = ActionScorer { layers, weights, products };
+                let scorer = ActionScorer::new(layers, weights, products);
                 let given = source(index, epoch, scorer)?.into_iter();
                 examples.extend(given.map(|example| (rows.clone(), example)));
             }

@@ -1,5 +1,7 @@
 //! Turns a network's log-probabilities into scores that can be added to a perceptron's.
 
+use super::tensor::{ROUND, vectorised};
+
 /// The highest weight of a network, which is how many perceptron updates one nat is worth. Users
 /// know this weight as the setting `trust`.
 pub(crate) const MAX_NETWORK_WEIGHT: f32 = 1000.0;
@@ -10,7 +12,25 @@ pub(crate) const LOWEST_SCORE: f32 = -262_144.0;
 const LOWEST_LOG_PROBABILITY: f32 = -50.0;
 
 /// A log-probability as an integer score, with `points_per_nat` points for each nat.
-#[inline]
+#[inline(always)]
 pub(crate) fn weighted_score(log_probability: f32, points_per_nat: f32) -> i32 {
-    (log_probability.max(LOWEST_LOG_PROBABILITY) * points_per_nat).clamp(LOWEST_SCORE, 0.0) as i32
+    points(log_probability, points_per_nat) as i32
+}
+
+#[inline(always)]
+fn points(log_probability: f32, points_per_nat: f32) -> f32 {
+    (log_probability.max(LOWEST_LOG_PROBABILITY) * points_per_nat).clamp(LOWEST_SCORE, 0.0)
+}
+
+/// Adds to each score the points of its log-probability less `penalty`, rounded to the nearest integer.
+pub(crate) fn add_weighted_scores(
+    scores: &mut [i32],
+    (log_probabilities, penalty): (&[f32], f32),
+    points_per_nat: f32,
+) {
+    vectorised!(for (score, log_probability) in scores.iter_mut().zip(log_probabilities) {
+        // A cast would not be vectorised.
+        let shifted = points(log_probability - penalty, points_per_nat) + ROUND;
+        *score += shifted.to_bits().wrapping_sub(ROUND.to_bits()) as i32;
+    });
 }

@@ -2,7 +2,7 @@
 //!
 //! A [`Network`] reads a sentence with an `encoder`, and predicts tags, arcs or actions with its
 //! `outputs`. The tokenizer's network, in `boundaries`, reads characters. Both are made of
-//! `layers`, computed and differentiated by `tensor`, and trained by `training`.
+//! `layers`, computed and differentiated by `tensor`, trained by `training`, and run by `predict`.
 
 mod adam;
 mod boundaries;
@@ -12,6 +12,7 @@ mod layers;
 mod mixing;
 mod network;
 mod outputs;
+mod predict;
 mod settings;
 mod spec;
 mod store;
@@ -21,13 +22,14 @@ mod tests;
 mod training;
 
 pub(crate) use boundaries::{BoundaryClass, BoundaryNetwork, Passage};
-pub(crate) use mixing::{LOWEST_SCORE, MAX_NETWORK_WEIGHT, weighted_score};
-pub(crate) use network::{Network, NetworkOutput};
+pub(crate) use mixing::{LOWEST_SCORE, MAX_NETWORK_WEIGHT, add_weighted_scores, weighted_score};
+pub(crate) use network::Network;
 pub(crate) use outputs::{
     ActionExample, ActionScorer, ActionShape, ActionWords, ArcScores, MAX_SLOTS, Task,
 };
+pub(crate) use predict::{NetworkOutput, Worker};
 pub(crate) use settings::{OracleKind, Settings};
 pub(crate) use spec::{NetworkSpec, NetworkUse, OutputLayer, TagTargets};
 pub use tensor::prepare_for_fork;
-pub(crate) use tensor::{best, log_softmax};
+pub(crate) use tensor::{above, best, highest, log_softmax};
 pub(crate) use training::{Schedule, Training};

@@ -3,17 +3,14 @@
 
 use std::sync::Arc;
 
-use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, MAX_SIZE};
+use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, MAX_SIZE, WordCache};
 use super::layers::Linear;
-use super::outputs::{
-    ActionLayers, ActionShape, ActionWords, ArcLayers, ArcScores, ArcTensors, Task,
-};
-use super::tensor::{Graph, Matrix, Tensor, WeightLayout, Weights, log_softmax};
+use super::outputs::{ActionLayers, ActionShape, ArcLayers, ArcTensors, MAX_GAP, Task};
+use super::tensor::{Graph, Prepared, Tensor, WeightLayout, Weights};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::learn::check_range;
 use crate::lexicon::Clusters;
-use crate::progress::Observer;
 
 /// The layers that a network has, and their sizes.
 #[derive(Clone, Debug, Default)]
@@ -41,11 +38,14 @@ pub(crate) struct Network {
     pub(super) shape: NetworkShape,
     pub(super) inputs: Inputs,
     pub(super) weights: Arc<Weights>,
+    pub(super) prepared: Arc<Prepared>,
     pub(super) layout: WeightLayout,
     pub(super) encoder: Encoder,
     classifiers: Vec<Linear>,
     pub(super) arcs: Option<ArcLayers>,
     pub(super) actions: Option<Arc<ActionLayers>>,
+    /// Labels are scored for the heads within this many nats of a word's best one.
+    pub(super) head_gap: f32,
 }
 
 /// What the output layers have computed for a batch.
@@ -54,21 +54,6 @@ pub(super) struct OutputTensors {
     pub(super) classes: Vec<Tensor>,
     pub(super) arcs: Option<ArcTensors>,
     pub(super) actions: Option<Tensor>,
-}
-
-/// What a network predicts for one sentence.
-#[derive(Default)]
-pub(crate) struct NetworkOutput {
-    pub(super) classes: Vec<Matrix>,
-    pub(crate) arcs: Option<ArcScores>,
-    pub(crate) actions: Option<ActionWords>,
-}
-
-impl NetworkOutput {
-    /// The log-probability of each class of a task, for the word at an index counted from 0.
-    pub(crate) fn classes(&self, task: usize, word: usize) -> &[f32] {
-        self.classes[task].row(word)
-    }
 }
 
 impl Network {
@@ -85,7 +70,24 @@ impl Network {
         let arcs = shape.arc_labels.map(|labels| ArcLayers::new(&mut layout, width, labels));
         let actions =
             shape.actions.as_ref().map(|shape| ActionLayers::new(&mut layout, width, shape).into());
-        Self { shape, inputs, weights: weights.into(), layout, encoder, classifiers, arcs, actions }
+        let (weights, prepared) = (weights.into(), Prepared::new(&layout).into());
+        Self {
+            shape,
+            inputs,
+            weights,
+            prepared,
+            layout,
+            encoder,
+            classifiers,
+            arcs,
+            actions,
+            head_gap: MAX_GAP,
+        }
+    }
+
+    /// Saves scoring the labels of heads that trail a word's best one by more than `gap` nats.
+    pub(crate) fn narrow_heads(&mut self, gap: f32) {
+        self.head_gap = self.head_gap.min(gap);
     }
 
     /// The shape, which callers check against their own classes and slots after loading a model.
@@ -98,12 +100,11 @@ impl Network {
         graph: &mut Graph,
         batch: &[&Sentence],
         clusters: &Clusters,
+        cache: Option<&mut WordCache>,
     ) -> Result<OutputTensors> {
-        let encoded = self.encoder.apply(graph, &self.inputs, batch, clusters)?;
+        let encoded = self.encoder.apply(graph, &self.inputs, batch, clusters, cache)?;
         let classify = |(layer, task): (&Linear, &Task)| {
-            let scores = layer.apply(graph, encoded.tagging?);
-            let shared = graph[scores].columns > task.parts.len();
-            Some(if shared { graph.add_parts(scores, &task.parts) } else { scores })
+            Some(layer.classify(graph, encoded.tagging?, &task.parts))
         };
         let classes = self.classifiers.iter().zip(&self.shape.tasks).filter_map(classify).collect();
         let arcs = self.arcs.as_ref().map(|layer| layer.apply(graph, encoded.parsing));
@@ -119,33 +120,5 @@ impl Network {
     /// The total number of scalar weights.
     pub(crate) fn size(&self) -> usize {
         self.weights.0.iter().map(|matrix| matrix.data.len()).sum()
-    }
-
-    /// Runs the encoder and every output layer, on the calling thread.
-    pub(crate) fn run(
-        &self,
-        sentence: &Sentence,
-        clusters: &Clusters,
-        observer: &dyn Observer,
-    ) -> Result<NetworkOutput> {
-        let weights = &self.weights;
-        let mut graph = Graph::new(weights, observer);
-        let outputs = self.forward(&mut graph, &[sentence], clusters)?;
-        let classes = |&tensor: &Tensor| {
-            let mut scores = graph[tensor].select(1..graph[tensor].rows);
-            scores.data.chunks_exact_mut(scores.columns).for_each(log_softmax);
-            scores
-        };
-        let words = |(layers, tensor): (_, Tensor)| ActionWords {
-            layers,
-            weights: weights.clone(),
-            narrow: graph[tensor].clone(),
-        };
-        let arcs = self.arcs.as_ref().zip(outputs.arcs);
-        Ok(NetworkOutput {
-            classes: outputs.classes.iter().map(classes).collect(),
-            arcs: arcs.map(|(layer, tensors)| layer.predict(&graph, tensors)).transpose()?,
-            actions: self.actions.clone().zip(outputs.actions).map(words),
-        })
     }
 }

@@ -1,13 +1,11 @@
 //! Trains a network for the tagger, for a parser, or for both. A parser gives its output layer.
 
-use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
-
 use super::dataset::{Dataset, ExampleSource, GoldClasses};
 use super::encoder::EncoderShape;
 use super::network::NetworkShape;
 use super::training::Training;
 use super::{ActionShape, Network, NetworkOutput, Settings, Task};
-use crate::corpus::{Sentence, count_words};
+use crate::corpus::count_words;
 use crate::error::Result;
 use crate::learn::{DevScore, Fold, TrainContext};
 
@@ -115,20 +113,5 @@ impl NetworkSpec<'_> {
             }
         }
         Network::train(shape, &dataset, training)
-    }
-}
-
-impl Network {
-    /// The output for each of `sentences`, without the scores of tags, which no parser reads.
-    pub(crate) fn parser_outputs(
-        &self,
-        sentences: &[Sentence],
-        context: &TrainContext,
-    ) -> Result<Vec<NetworkOutput>> {
-        let output = |sentence| {
-            let output = self.run(sentence, context.clusters, context.observer)?;
-            Ok(NetworkOutput { classes: Vec::new(), ..output })
-        };
-        sentences.par_iter().map(output).collect()
     }
 }

@@ -6,11 +6,23 @@ use half::f16;
 
 use super::encoder::{EncoderShape, Inputs};
 use super::network::NetworkShape;
-use super::tensor::{Matrix, Weights};
+use super::tensor::{Matrix, Weights, vectorised};
 use super::{ActionShape, Network, Task};
 use crate::error::Result;
 use crate::lexicon::Vectors;
 use crate::stored::{self, Store, require};
+
+const MAX_HALF: f32 = f16::MAX.to_f32_const();
+
+/// The value of a number in half precision. It has no branch, so that a model opens quickly. The result
+/// for an infinity or a NaN is beyond [`MAX_HALF`].
+#[inline(always)]
+fn widen(half: u16) -> f32 {
+    // This is 2^112, which makes up for the difference between the biases of the exponents.
+    const SCALE: f32 = f32::from_bits((127 + 112) << 23);
+    let (sign, magnitude) = (u32::from(half & 0x8000), u32::from(half & 0x7FFF));
+    f32::from_bits(sign << 16 | magnitude << 13) * SCALE
+}
 
 impl Store for Weights {
     type Stored = Vec<stored::Matrix>;
@@ -28,12 +40,16 @@ impl Store for Weights {
             let (pairs, rest) = values.as_chunks::<2>();
             let is_valid = rest.is_empty() && rows.checked_mul(columns) == Some(pairs.len());
             require(is_valid, "a matrix has the wrong number of weights")?;
-            let data = pairs.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect();
+            let mut data = vec![0.0; pairs.len()];
+            let is_finite =
+                vectorised!(data.iter_mut().zip(pairs).fold(true, |all, (value, &pair)| {
+                    *value = widen(u16::from_le_bytes(pair));
+                    all & (value.abs() <= MAX_HALF)
+                }));
+            require(is_finite, "a weight of a network is not finite")?;
             Ok(Matrix { rows, columns, data })
         };
-        let weights = Self(stored.into_iter().map(restore).collect::<Result<_>>()?);
-        require(weights.is_finite(), "a weight of a network is not finite")?;
-        Ok(weights)
+        Ok(Self(stored.into_iter().map(restore).collect::<Result<_>>()?))
     }
 }
 
@@ -80,6 +96,7 @@ impl Store for Network {
             characters: inputs.characters.keys(),
             vectors: inputs.vectors.as_deref().map(Vectors::store),
             weights: weights.store(),
+            head_gap: Some(self.head_gap),
         }
     }
 
@@ -94,8 +111,26 @@ impl Store for Network {
         let (keys, characters) = (stored.keys.into(), stored.characters.into());
         let vectors = Option::<Vectors>::restore(stored.vectors)?.map(Arc::new);
         let inputs = Inputs { keys, characters, vectors };
-        let network = Self::lay_out(shape, inputs, Weights::restore(stored.weights)?);
+        let mut network = Self::lay_out(shape, inputs, Weights::restore(stored.weights)?);
         network.layout.check(&network.weights)?;
+        if let Some(gap) = stored.head_gap {
+            require(gap >= 1.0, "the gap between the heads of a network is too small")?;
+            network.narrow_heads(gap);
+        }
         Ok(network)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Store, Weights, f16, stored};
+
+    #[test]
+    fn each_finite_half_is_restored_exactly_and_any_other_is_refused() {
+        for half in (0..=u16::MAX).map(f16::from_bits) {
+            let matrix = stored::Matrix { rows: 1, columns: 1, values: half.to_le_bytes().into() };
+            let restored = Weights::restore(vec![matrix]).ok().map(|weights| weights.0[0].data[0]);
+            assert_eq!(restored, half.is_finite().then(|| half.to_f32()));
+        }
     }
 }

@@ -8,9 +8,10 @@ use super::dataset::{Dataset, ExampleSource, GoldClasses};
 use super::encoder::EncoderShape;
 use super::network::NetworkShape;
 use super::outputs::ActionExample;
-use super::tensor::check_gradient;
+use super::tensor::{Graph, check_gradient, log_softmax};
 use super::{
-    ActionScorer, ActionShape, Network, Passage, Schedule, Settings, Task, Training, best,
+    ActionScorer, ActionShape, Network, NetworkOutput, Passage, Schedule, Settings, Task, Training,
+    Worker, best,
 };
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
@@ -119,7 +120,7 @@ fn every_output_layer_generalises_to_new_words_after_storage() {
         let (sentences, classes) = treebank(2, 20);
         let mut hidden = Vec::new();
         for (index, sentence) in sentences.iter().enumerate() {
-            let output = network.run(sentence, Clusters::none(), &Silent).unwrap();
+            let output = network.run_one(sentence, Clusters::none(), &Silent).unwrap();
             let (arcs, actions) =
                 (output.arcs.as_ref().unwrap(), output.actions.as_ref().unwrap().scorer());
             for (word, example) in examples(&classes[index]).iter().enumerate() {
@@ -133,6 +134,81 @@ fn every_output_layer_generalises_to_new_words_after_storage() {
             }
         }
     }
+}
+
+/// All the scores of a sentence of so many `words`.
+fn all_scores(output: &NetworkOutput, words: usize) -> Vec<f32> {
+    let (arcs, actions) =
+        (output.arcs.as_ref().unwrap(), output.actions.as_ref().unwrap().scorer());
+    let (mut scores, mut hidden) = (Vec::new(), Vec::new());
+    for word in 1..=words {
+        scores.extend(output.classes(0, word - 1));
+        for &(head, score) in arcs.likely_heads(word) {
+            scores.extend([head as f32, score]);
+            scores.extend(arcs.labels(head, word).0);
+        }
+        actions.state(&[Some(word as u32), Some(0)], &[], &mut hidden);
+        scores.extend(actions.moves(&hidden));
+    }
+    scores
+}
+
+#[test]
+fn the_output_depends_neither_on_the_batch_nor_on_the_cache() {
+    let tagged =
+        shape(EncoderShape { characters: 4, treebanks: true, ..Settings::default().encoder() });
+    let networks = [tagged, recurrent()].map(|shape| train(shape, training(&Silent, 2)).unwrap());
+    let mut sentences = treebank(1, 150).0;
+    // The same forms come back with each of the other things that the encoder reads.
+    let changes: [fn(&mut Sentence); 5] = [
+        |sentence| sentence.words[0].upos = "new".into(),
+        |sentence| sentence.words[0].xpos = "new".into(),
+        |sentence| sentence.words[0].feats = "new".into(),
+        |sentence| sentence.words[0].lemma = "new".into(),
+        |sentence| sentence.treebank = 1,
+    ];
+    for change in changes {
+        sentences.push(sentences[0].clone());
+        change(sentences.last_mut().unwrap());
+    }
+    let (batch, mut worker) = (Vec::from_iter(&sentences), Worker::default());
+    for network in networks.iter().cycle().take(4) {
+        let outputs = network.run(&batch, Clusters::none(), &mut worker, &Silent).unwrap();
+        for (sentence, output) in sentences.iter().zip(outputs) {
+            let alone = network.run_one(sentence, Clusters::none(), &Silent).unwrap();
+            let words = sentence.words.len();
+            assert_eq!(all_scores(&output, words), all_scores(&alone, words));
+        }
+    }
+}
+
+#[test]
+fn bytes_give_nearly_the_scores_of_floats() {
+    let network = train(recurrent(), training(&Silent, 4)).unwrap();
+    for sentence in &treebank(2, 20).0 {
+        let output = network.run_one(sentence, Clusters::none(), &Silent).unwrap();
+        let mut graph = Graph::new(&network.weights, &Silent);
+        let tensors = network.forward(&mut graph, &[sentence], Clusters::none(), None).unwrap();
+        for word in 0..sentence.words.len() {
+            let mut exact = graph[tensors.classes[0]].row(word + 1).to_vec();
+            log_softmax(&mut exact);
+            let errors = exact.iter().zip(output.classes(0, word)).map(|(a, b)| (a - b).abs());
+            assert!(errors.fold(0.0, f32::max) < 0.15, "{exact:?} {:?}", output.classes(0, word));
+        }
+    }
+}
+
+#[test]
+fn the_cache_of_words_is_bounded() {
+    let network = train(shape(Settings::default().plain_encoder()), training(&Silent, 1)).unwrap();
+    let (mut worker, mut sizes) = (Worker::default(), Vec::new());
+    for number in 0..16 {
+        let mut sentence = Sentence::from_forms(["ab"]);
+        sentence.words[0].lemma = number.to_string().repeat(1 << 20).into();
+        network.run(&[&sentence, &sentence], Clusters::none(), &mut worker, &Silent).unwrap();
+        sizes.push(worker.cache(&network).len());
+    }
+    assert!(sizes[..3] == [2, 3, 4] && sizes[15] < 10, "{sizes:?}");
 }
 
 #[test]
@@ -167,7 +243,7 @@ fn a_network_that_goes_on_from_another_starts_with_its_predictions() {
     let new = Network::untrained(recurrent(), &dataset, 2).unwrap();
     assert!(new.size() > old.size());
     let sentence = Sentence::from_forms(["zzul", "zzás"]);
-    let run = |network: &Network| network.run(&sentence, Clusters::none(), &Silent).unwrap();
+    let run = |network: &Network| network.run_one(&sentence, Clusters::none(), &Silent).unwrap();
     assert_eq!(run(&new).classes(0, 1), run(&old).classes(0, 1));
 }
 
@@ -208,7 +284,7 @@ fn a_damaged_network_is_refused_or_harmless() {
             continue;
         };
         for sentence in &sentences {
-            let output = network.run(sentence, Clusters::none(), &Silent).unwrap();
+            let output = network.run_one(sentence, Clusters::none(), &Silent).unwrap();
             assert_eq!(output.arcs.is_some(), network.shape().arc_labels.is_some());
         }
     }

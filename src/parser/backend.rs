@@ -49,10 +49,10 @@ impl Parser {
         }
     }
 
-    /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
-    pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
+    /// Copies what `pilot` chose on held-out sentences, such as the network's weight.
+    pub(crate) fn adopt_choices(&mut self, pilot: &Self) {
         match (self, pilot) {
-            (Self::Beam(parser), Self::Beam(pilot)) => parser.adopt_network_weight(pilot),
+            (Self::Beam(parser), Self::Beam(pilot)) => parser.adopt_choices(pilot),
             (Self::Mst(parser), Self::Mst(pilot)) => parser.adopt_network_weight(pilot),
             _ => {}
         }

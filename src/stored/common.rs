@@ -59,6 +59,14 @@ pub(crate) enum Attribute {
     Treebank,
 }
 
+/// Which templates a classifier scores. They are named by their text.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Selection {
+    pub dropped: Vec<String>,
+    /// The stages after the first, each with the lead in perceptron updates at which it is skipped.
+    pub later: Vec<(Vec<String>, f32)>,
+}
+
 /// The weights of a linear model, behind a perfect hash.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Table {

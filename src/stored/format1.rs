@@ -2,7 +2,16 @@
 
 use serde::Deserialize;
 
-pub(crate) type Tagger = super::Tagger<Lexicon>;
+/// Completes the bytes of the parts that have since got an optional field at their end.
+pub(crate) fn add_last_field(part: &str, bytes: &mut Vec<u8>) {
+    // The neural tagger ends with its network. If it has none, the byte is never read.
+    if matches!(part, "mst" | "joint" | "network" | "reviser") {
+        // Postcard writes `None` as a zero.
+        bytes.push(0);
+    }
+}
+
+pub(crate) type Tagger = super::Tagger<Lexicon, ()>;
 
 #[derive(Deserialize)]
 pub(crate) struct Lexicon {
@@ -20,6 +29,13 @@ pub(crate) struct LexiconEntry {
     pub count: u32,
 }
 
+/// Decodes a beam parser. It scores all its templates in one stage, has no groups of labels, and has the same
+/// threshold for siblings as for any items.
+pub(crate) fn decode_beam(bytes: &[u8]) -> crate::error::Result<super::BeamParser> {
+    let added: ([super::Selection; 2], Vec<Vec<u8>>, f32) = (Default::default(), Vec::new(), 1.0);
+    super::decode(&[bytes, &super::encode(&added)?].concat())
+}
+
 /// Converts a tagger to the current format.
 pub(crate) fn upgrade_tagger(old: Tagger) -> super::Tagger {
     super::Tagger {
@@ -35,6 +51,7 @@ pub(crate) fn upgrade_tagger(old: Tagger) -> super::Tagger {
         fit_weights: old.fit_weights,
         doubt: old.doubt,
         lemma_weights: old.lemma_weights,
+        selections: Default::default(),
     }
 }
 
@@ -95,5 +112,6 @@ pub(crate) fn upgrade_tokenizer(old: Tokenizer) -> super::Tokenizer {
         rules: old.rules.into_iter().map(rule).collect(),
         stem_accents: String::new(),
         tokens: old.tokens.into_iter().map(token).collect(),
+        selections: Default::default(),
     }
 }

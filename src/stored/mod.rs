@@ -19,7 +19,7 @@ mod spelling;
 mod tagger;
 mod tokenizer;
 
-pub(crate) use common::{Attribute, Label, Language, SourceFile, Sources, Table};
+pub(crate) use common::{Attribute, Label, Language, Selection, SourceFile, Sources, Table};
 pub(crate) use lexicon::{Clusters, Lexicon, LexiconEntry, LexiconForm, Vectors};
 pub(crate) use manifest::{Manifest, TrainingRecord};
 pub(crate) use network::{ActionShape, BoundaryNetwork, EncoderShape, Matrix, Network};
@@ -66,6 +66,18 @@ impl<T: Store> Store for Option<T> {
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         stored.map(T::restore).transpose()
+    }
+}
+
+impl<T: Store> Store for [T; 2] {
+    type Stored = [T::Stored; 2];
+
+    fn store(&self) -> Self::Stored {
+        self.each_ref().map(T::store)
+    }
+
+    fn restore([first, second]: Self::Stored) -> Result<Self> {
+        Ok([T::restore(first)?, T::restore(second)?])
     }
 }
 

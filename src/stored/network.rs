@@ -19,6 +19,8 @@ pub(crate) struct Network {
     pub characters: Vec<u64>,
     pub vectors: Option<Vectors>,
     pub weights: Vec<Matrix>,
+    /// The nats by which a head may trail a word's best one and still be scored. Format 1 lacks it.
+    pub head_gap: Option<f32>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attribute, Label, Sources, Table};
+use super::{Attribute, Label, Selection, Sources, Table};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BeamParser {
@@ -14,6 +14,12 @@ pub(crate) struct BeamParser {
     pub calibration: Calibration,
     pub move_weights: Table,
     pub label_weights: Table,
+    /// The templates of the moves and of the labels. Format 1 lacks this field and those after it.
+    pub selections: [Selection; 2],
+    /// By rule, the group of each label. A rule without groups has an empty list, or none.
+    pub label_groups: Vec<Vec<u8>>,
+    /// A share of the threshold.
+    pub sibling_threshold: f32,
 }
 
 /// The settings of the search.
@@ -48,6 +54,8 @@ pub(crate) struct MstParser {
     pub threshold: f32,
     /// The perceptron updates that one nat of the network is worth.
     pub trust: f32,
+    /// The lead in nats at which the network settles a word without the templates. Format 1 lacks it.
+    pub settle: Option<f32>,
 }
 
 /// The tags in a parser's training data. Format 1 does not store them.

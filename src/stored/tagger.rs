@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attribute, Lexicon, Network, Sources, Table};
+use super::{Attribute, Lexicon, Network, Selection, Sources, Table};
 
-/// `L` is the type of the lexicon, which differs between formats.
+/// `L` and `S` are the types of the lexicon and of the selections, which differ between formats.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tagger<L = Lexicon> {
+pub(crate) struct Tagger<L = Lexicon, S = [Selection; 2]> {
     pub features: Sources,
     pub tags: Vec<Tag>,
     /// The hashed name of each class of the second pass.
@@ -21,6 +21,8 @@ pub(crate) struct Tagger<L = Lexicon> {
     /// The second pass reconsiders a UPOS whose lead in the first pass was under this many updates.
     pub doubt: f32,
     pub lemma_weights: Table,
+    /// The templates of the first pass, and those of the parts in the second.
+    pub selections: S,
 }
 
 /// The part of a neural tagger that the linear [`Tagger`] does not hold.

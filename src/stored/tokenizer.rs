@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BoundaryNetwork, Folding, Sources, Table};
+use super::{BoundaryNetwork, Folding, Selection, Sources, Table};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Tokenizer {
@@ -29,6 +29,8 @@ pub(crate) struct Tokenizer {
     pub stem_accents: String,
     /// The tokens and words of the training data, in the order of their keys.
     pub tokens: Vec<KnownToken>,
+    /// The templates of the two `classifiers`.
+    pub selections: [Selection; 2],
 }
 
 /// A rule that splits a token, or an affix of a token, into words.

@@ -1,12 +1,12 @@
 //! The other tags that a word could have got, and how much worse each scores. A tree that breaks a
 //! constraint is often right, and the tag wrong.
 
-use super::annotate::Worker;
 use super::features::{Context, score_into, single_score};
 use super::form_info::FormInfo;
 use super::inventory::TagId;
 use super::neural::TAGS;
 use super::trained::Tagger;
+use super::worker::Worker;
 use crate::corpus::{Sentence, Word};
 use crate::lexicon::Clusters;
 use crate::linear::Weights;
@@ -92,17 +92,17 @@ impl<'a> TagAlternatives<'a> {
 
         let (first, group) = (Context::new(space, &words, &[], before), &space.templates.upos);
         score_into(&passes.upos, group.local.keys(&first, keys), &mut upos);
-        passes.upos.add(group.nonlocal.keys(&first, keys), &mut upos);
+        passes.upos.add(group.nonlocal.whole().keys(&first, keys), &mut upos);
         form.add_prior(passes.upos.unit(), &mut upos);
         let second = Context::new(space, &words, &present, before);
         let group = &space.templates.parts;
         score_into(&passes.parts, group.local.keys(&second, keys), &mut parts);
-        passes.parts.add(group.nonlocal.keys(&second, keys), &mut parts);
+        passes.parts.add(group.nonlocal.whole().keys(&second, keys), &mut parts);
 
         let scored = form.candidates.iter().map(|candidate| {
             let (context, group) = (second.with_candidate(candidate), &space.templates.joint);
             let joint = single_score(&passes.joint, group.local.keys(&context, keys))
-                + single_score(&passes.joint, group.nonlocal.keys(&context, keys));
+                + single_score(&passes.joint, group.nonlocal.whole().keys(&context, keys));
             let score = upos[usize::from(candidate.upos)] as f32 / passes.upos.unit()
                 + space.inventory.score(candidate.tag, &parts) as f32 / passes.parts.unit()
                 + joint as f32 / passes.joint.unit();

@@ -20,7 +20,7 @@ const UNLIKELY: f32 = 0.0003;
 /// The attributes of `tag` that describe the evidence for it, as `docs/tagger.md` defines them.
 pub(super) const TAG_ATTRIBUTES: [&str; 5] = ["seen", "odds", "rank", "related", "listed"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Candidate {
     pub(super) tag: TagId,
     pub(super) upos: u16,

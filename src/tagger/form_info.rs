@@ -41,6 +41,7 @@ pub(crate) enum FormColumn {
 
 pub(super) const FORM_COLUMNS: usize = FormColumn::TextCase as usize + 1;
 
+#[derive(Clone)]
 pub(crate) struct FormInfo {
     /// The value of each [`FormColumn`], and then of each of [`Analyzer::attributes`].
     pub(super) values: Vec<u32>,

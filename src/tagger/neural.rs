@@ -2,16 +2,15 @@
 
 use compact_str::CompactString;
 use hashbrown::{HashMap, HashSet};
-use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::annotate::Worker;
+use super::Worker;
 use super::inventory::{EditRule, RuleId, Spelling, TagId, Tags};
 use super::trained::Tagger;
 use crate::corpus::{Sentence, Word, count_words};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::Clusters;
-use crate::neural::{Network, NetworkOutput, TagTargets, Task, best};
+use crate::neural::{Network, NetworkOutput, TagTargets, Task, above, highest};
 
 /// The indices of the network's two classifiers: of whole tags, and of the edit rules that give lemmas.
 pub(super) const TAGS: usize = 0;
@@ -118,14 +117,11 @@ impl NeuralTagger {
         gold: &[Sentence],
     ) -> Result<f64> {
         let tags = &self.tagger.inventory().tags;
-        let right = context.dev.par_iter().zip(gold).map(|(tagged, gold)| {
-            let output = network.run(tagged, context.clusters, context.observer)?;
-            let found = |index| tags.get(best(output.classes(TAGS, index)) as TagId);
-            let words = gold.words.iter().enumerate();
-            Ok(words.filter(|&(index, word)| found(index).agrees_with(word)).count())
-        });
-        let words = count_words(gold);
-        Ok(100.0 * right.sum::<Result<usize>>()? as f64 / words.max(1) as f64)
+        let best_tags = |output: NetworkOutput| Vec::from_iter(output.best_classes(TAGS));
+        let found = network.map_outputs(context.dev, context, best_tags)?.concat();
+        let pairs = found.into_iter().zip(gold.iter().flat_map(Sentence::words));
+        let right = pairs.filter(|&(tag, word)| tags.get(tag as TagId).agrees_with(word)).count();
+        Ok(100.0 * right as f64 / count_words(gold).max(1) as f64)
     }
 
     /// Replaces the tags and lemmas that the linear tagger gave `sentence` with those that the network's
@@ -153,7 +149,7 @@ impl NeuralTagger {
             if word.lemma == "_"
                 && let Some(linear) = worker.lemma(&self.tagger.0, index, word, id)
             {
-                word.lemma = self.choose_lemma(output.classes(LEMMAS, index), word, &linear).into();
+                word.lemma = self.choose_lemma(output.classes(LEMMAS, index), word, linear);
             }
             let tag = self.tagger.inventory().tags.get(id);
             [word.upos, word.xpos, word.feats] =
@@ -166,14 +162,19 @@ impl NeuralTagger {
     fn choose_tag(&self, scores: &[f32], given: &Word, linear: &Word) -> Option<TagId> {
         let tags = &self.tagger.inventory().tags;
         let free = given.xpos == "_" && given.feats == "_";
-        let eligible = (0..).zip(scores).filter(|&(id, _)| free || tags.get(id).agrees_with(given));
-        let top = eligible.clone().map(|(_, &score)| score).reduce(f32::max)?;
-        let weigh = |(id, score): (TagId, &f32)| {
+        let is_eligible = |&class: &usize| free || tags.get(class as TagId).agrees_with(given);
+        let top = if free {
+            highest(scores)
+        } else {
+            (0..scores.len()).filter(is_eligible).map(|class| scores[class]).reduce(f32::max)?
+        };
+        let weigh = |class: usize| {
+            let (id, score) = (class as TagId, scores[class]);
             let factor = if tags.get(id).agrees_with(linear) { LINEAR_TAG_FACTOR } else { 1.0 };
             (id, &tags.get(id).upos, factor * (score - top).exp())
         };
         let mut likely: Vec<_> =
-            eligible.filter(|&(_, score)| top - score < MAX_GAP).map(weigh).collect();
+            above(scores, top - MAX_GAP).filter(is_eligible).map(weigh).collect();
         likely.sort_by(|a, b| a.1.cmp(b.1).then(b.2.total_cmp(&a.2)));
         let groups = likely.chunk_by(|a, b| a.1 == b.1);
         let totals = groups.map(|group| (group[0].0, group.iter().map(|tag| tag.2).sum::<f32>()));
@@ -182,15 +183,21 @@ impl NeuralTagger {
 
     /// The likeliest lemma. The `linear` lemma gets a bonus, as it draws on the training words and on any
     /// external lexicon, and it also gets the probability of class 0.
-    fn choose_lemma(&self, scores: &[f32], word: &Word, linear: &str) -> String {
-        let (form, floor) = (Spelling::new(&word.form), scores[best(scores)] - MAX_GAP);
-        let rules = &self.tagger.inventory().rules;
-        let mut lemmas = vec![(linear.to_owned(), scores[0].exp() + LINEAR_LEMMA_BONUS)];
-        for (&rule, score) in self.rules.iter().zip(&scores[1..]).filter(|pair| *pair.1 > floor) {
+    fn choose_lemma(&self, scores: &[f32], word: &Word, linear: CompactString) -> CompactString {
+        let likely = above(&scores[1..], highest(scores) - MAX_GAP);
+        let likely: Vec<_> =
+            likely.map(|class| (self.rules[class], scores[class + 1].exp())).collect();
+        let for_linear = scores[0].exp() + LINEAR_LEMMA_BONUS;
+        if likely.iter().map(|(_, probability)| probability).sum::<f32>() <= for_linear {
+            return linear;
+        }
+        let (form, rules) = (Spelling::new(&word.form), &self.tagger.inventory().rules);
+        let mut lemmas = vec![(linear, for_linear)];
+        for (rule, probability) in likely {
             let Some(text) = rules.get(rule).apply(&form) else { continue };
             match lemmas.iter_mut().find(|(other, _)| *other == text) {
-                Some((_, probability)) => *probability += score.exp(),
-                None => lemmas.push((text, score.exp())),
+                Some((_, sum)) => *sum += probability,
+                None => lemmas.push((text.into(), probability)),
             }
         }
         lemmas.sort_by(|a, b| b.1.total_cmp(&a.1));

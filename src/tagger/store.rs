@@ -36,6 +36,7 @@ impl Store for Tagger {
             fit_weights: passes.joint.store(),
             doubt: passes.doubt,
             lemma_weights: lemmas.store(),
+            selections: space.templates.selections.store(),
         }
     }
 
@@ -72,7 +73,13 @@ impl Tagger {
         let constants = Constants::stored(Store::restore(stored.constants)?);
         let resources =
             Resources { has_lexicon: stored.lexicon.is_some(), has_text: words.is_some() };
-        let space = FeatureSpace::new(inventory, sources, constants, resources)?;
+        let space = FeatureSpace::new(
+            inventory,
+            sources,
+            constants,
+            resources,
+            Store::restore(stored.selections)?,
+        )?;
         require(passes.upos.width() == space.inventory.commonest.len(), FAULT)?;
         Ok(Self::new(space, dictionary, Store::restore(stored.lexicon)?, words, passes, lemmas))
     }

@@ -16,6 +16,8 @@ pub(crate) struct Explanation {
     pub(crate) rival: Option<(String, f32)>,
     /// The features that weigh differently on the two, the greatest difference first.
     pub(crate) contributions: Vec<Contribution>,
+    /// The templates that were not scored, because the lead was safe without them.
+    pub(crate) skipped: Vec<String>,
 }
 
 /// One feature, with its weights for the choice and for the rival.
@@ -89,6 +91,9 @@ impl fmt::Display for Explanation {
             let total = |side: usize| rest.iter().map(|feature| feature.weights[side]).sum::<f32>();
             let (chosen, rival) = (total(0), total(1));
             writeln!(f, "{chosen:+8.1}{rival:+8.1}  {} more features", rest.len())?;
+        }
+        if !self.skipped.is_empty() {
+            writeln!(f, "skipped, as the lead was safe without them: {}", self.skipped.join("; "))?;
         }
         Ok(())
     }

@@ -4,23 +4,15 @@
 //! key is the sum of its parts' hashes, so up to four parts cost four loads and three additions.
 
 use super::plan::{MAX_NODES, Operation, Plan};
+use super::valuation::{Valuation, WordSource, hashed};
 use super::word::ABSENT;
-use crate::hash;
+use super::word_reader::WordReader;
 
 /// A power of two, so that masking an index proves it to be in bounds.
 const REGISTERS: usize = 512;
 /// The register that always holds 0 and pads short templates.
 const ZERO: u16 = REGISTERS as u16 - 1;
 const _: () = assert!(MAX_NODES < REGISTERS);
-
-/// The values of a consumer's atoms in one state.
-pub(crate) trait Valuation<A> {
-    /// A number is given as its `i32` bits, and a value that does not exist as [`ABSENT`].
-    fn value(&self, atom: &A) -> u32;
-
-    /// Gives each value of an atom that was resolved as `Many`.
-    fn values(&self, atom: &A, each: impl FnMut(u32));
-}
 
 /// Feature keys, and the working space that computes them. Keep one for each thread.
 #[derive(Clone)]
@@ -36,20 +28,10 @@ impl Default for Keys {
     }
 }
 
-impl Keys {
-    pub(crate) fn clear(&mut self) {
-        self.keys.clear();
-    }
-
-    /// The keys appended since the last [`Keys::clear`].
-    pub(crate) fn all(&self) -> &[u64] {
-        &self.keys
-    }
-}
-
 /// The flat program that computes the keys of some of a plan's templates.
 #[derive(Clone, Debug)]
 pub(crate) struct Extractor<A> {
+    words: WordReader,
     atoms: Vec<Load<A>>,
     derived: Vec<Load<Derived>>,
     /// Templates of up to four parts, as four 16-bit register indices that scalar shifts can unpack.
@@ -63,9 +45,38 @@ type Load<T> = (T, u16, u64);
 type LongTemplate<A> = (Vec<u16>, Vec<(A, u64)>);
 
 #[derive(Clone, Debug)]
-enum Derived {
+pub(super) enum Derived {
     Bin(u16, Vec<i32>),
     Equal(u16, u16),
+}
+
+impl Derived {
+    /// `None` for an atom. `place` says where the value of a node is kept.
+    pub(super) fn of<A>(operation: &Operation<A>, place: impl Fn(usize) -> u16) -> Option<Self> {
+        match *operation {
+            Operation::One(_) | Operation::Many(_) => None,
+            Operation::Bin(inner, ref bounds) => Some(Self::Bin(place(inner), bounds.clone())),
+            Operation::Equal(left, right) => Some(Self::Equal(place(left), place(right))),
+        }
+    }
+
+    pub(super) fn operands(&self) -> [u16; 2] {
+        match *self {
+            Self::Bin(inner, _) => [inner; 2],
+            Self::Equal(left, right) => [left, right],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&self, operand: impl Fn(u16) -> u32) -> u32 {
+        match *self {
+            Self::Bin(inner, ref bounds) => bin(operand(inner), bounds),
+            Self::Equal(left, right) => {
+                let (left, right) = (operand(left), operand(right));
+                if left == ABSENT || right == ABSENT { ABSENT } else { u32::from(left == right) }
+            }
+        }
+    }
 }
 
 /// One feature of a state, for people to read.
@@ -76,56 +87,82 @@ pub(crate) struct Feature {
 }
 
 #[inline(always)]
-fn hashed(value: u32, seed: u64) -> u64 {
-    hash::mix(seed ^ u64::from(value))
-}
-
-#[inline(always)]
 fn register(index: u16) -> usize {
     usize::from(index) % REGISTERS
 }
 
 impl<A: Clone> Plan<A> {
     pub(crate) fn extractor(&self, templates: impl IntoIterator<Item = usize>) -> Extractor<A> {
-        let (mut short, mut long) = (Vec::new(), Vec::new());
-        let mut needed = vec![false; self.nodes.len()];
+        let (mut short, mut long, mut needed) = (Vec::new(), Vec::new(), Vec::new());
         for template in templates {
-            let (mut fixed, mut lists) = (Vec::new(), Vec::new());
-            for &part in &self.templates[template].parts {
-                if let Operation::Many(atom) = &self.nodes[part].operation {
-                    lists.push((atom.clone(), self.nodes[part].seed));
-                } else {
-                    needed[part] = true;
-                    fixed.push(part as u16);
-                }
-            }
-            if lists.is_empty() && fixed.len() <= 4 {
-                fixed.resize(4, ZERO);
-                short.push(fixed.iter().fold(0, |packed, &part| packed << 16 | u64::from(part)));
+            let (fixed, lists) = self.split_parts(template);
+            let mut registers = Vec::from_iter(fixed.iter().map(|&part| part as u16));
+            needed.extend(fixed);
+            if self.is_short(template) {
+                registers.resize(4, ZERO);
+                short.push(registers.iter().fold(0, |all, &part| all << 16 | u64::from(part)));
             } else {
-                long.push((fixed, lists));
+                long.push((registers, lists));
             }
         }
-        // A node's operands come before it, so one backward pass finds them all.
         let (mut atoms, mut derived) = (Vec::new(), Vec::new());
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            let target = index as u16;
-            match &node.operation {
-                _ if !needed[index] => {}
-                Operation::Many(_) => {}
-                Operation::One(atom) => atoms.push((atom.clone(), target, node.seed)),
-                &Operation::Bin(inner, ref bounds) => {
-                    needed[inner] = true;
-                    derived.push((Derived::Bin(inner as u16, bounds.clone()), target, node.seed));
-                }
-                &Operation::Equal(left, right) => {
-                    (needed[left], needed[right]) = (true, true);
-                    derived.push((Derived::Equal(left as u16, right as u16), target, node.seed));
-                }
+        for index in self.with_operands(needed.into_iter()) {
+            let (node, target) = (&self.nodes[index], index as u16);
+            if let Operation::One(atom) = &node.operation {
+                atoms.push((atom.clone(), target, node.seed));
+            }
+            let operation = Derived::of(&node.operation, |operand| operand as u16);
+            derived.extend(operation.map(|operation| (operation, target, node.seed)));
+        }
+        Extractor { words: WordReader::default(), atoms, derived, short, long }
+    }
+
+    fn is_short(&self, template: usize) -> bool {
+        let (fixed, lists) = self.split_parts(template);
+        lists.is_empty() && fixed.len() <= 4
+    }
+
+    /// The nodes of a template that have one value, and its lists with their seeds.
+    pub(super) fn split_parts(&self, template: usize) -> (Vec<usize>, Vec<(A, u64)>) {
+        let (mut fixed, mut lists) = (Vec::new(), Vec::new());
+        for &part in &self.templates[template].parts {
+            match &self.nodes[part].operation {
+                Operation::Many(atom) => lists.push((atom.clone(), self.nodes[part].seed)),
+                _ => fixed.push(part),
             }
         }
-        derived.reverse();
-        Extractor { atoms, derived, short, long }
+        (fixed, lists)
+    }
+
+    /// `nodes` and all that they are computed from, each once, and after its operands.
+    pub(super) fn with_operands(&self, nodes: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut needed = vec![false; self.nodes.len()];
+        nodes.for_each(|node| needed[node] = true);
+        // A node's operands come before it, so one backward pass finds them all.
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            match node.operation {
+                Operation::Bin(inner, _) if needed[index] => needed[inner] = true,
+                Operation::Equal(left, right) if needed[index] => {
+                    (needed[left], needed[right]) = (true, true);
+                }
+                _ => {}
+            }
+        }
+        (0..needed.len()).filter(|&node| needed[node]).collect()
+    }
+
+    /// `templates` in the order in which their extractor gives their keys.
+    pub(crate) fn in_order_of_keys(&self, templates: &[usize]) -> Vec<usize> {
+        let mut ordered = templates.to_vec();
+        ordered.sort_by_key(|&template| !self.is_short(template));
+        ordered
+    }
+
+    pub(crate) fn feature_lister(&self, templates: &[usize]) -> FeatureLister<A> {
+        let (short, long): (Vec<_>, Vec<_>) = templates.iter().partition(|&&it| self.is_short(it));
+        let groups = std::iter::once(short).chain(long.into_iter().map(|template| vec![template]));
+        let groups = groups.map(|group| (self.extractor(group.iter().copied()), group));
+        FeatureLister { groups: groups.collect(), keys: Keys::default(), features: Vec::new() }
     }
 
     /// The features that one template yields in a state. This is the slow path, for explanations.
@@ -153,59 +190,92 @@ impl<A: Clone> Plan<A> {
 }
 
 impl<A> Extractor<A> {
+    /// Makes it read the atoms that have a `source` word by word.
+    pub(crate) fn by_words(mut self, source: impl Fn(&A) -> Option<WordSource>) -> Self {
+        let operands = Vec::from_iter(self.derived.iter().flat_map(|(it, ..)| it.operands()));
+        let mut attributes = Vec::new();
+        self.atoms.retain(|(atom, target, seed)| {
+            let source = source(atom).filter(|_| !operands.contains(target));
+            attributes.extend(source.map(|source| (source, usize::from(*target), *seed)));
+            source.is_none()
+        });
+        Self { words: WordReader::new(attributes), ..self }
+    }
+
+    /// Whether it has no template.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.short.is_empty() && self.long.is_empty()
+    }
+
     /// The keys of the features of `state`.
     #[inline(always)]
     pub(crate) fn keys<'k>(&self, state: &impl Valuation<A>, out: &'k mut Keys) -> &'k mut [u64] {
-        out.clear();
-        self.append(state, out)
-    }
-
-    /// [`Extractor::keys`], but keeps the earlier keys in `out`. It returns only the new keys.
-    #[inline(always)]
-    pub(crate) fn append<'k>(&self, state: &impl Valuation<A>, out: &'k mut Keys) -> &'k mut [u64] {
         let Keys { keys, values, hashes } = out;
+        self.words.read(state, |column, hash| hashes[column % REGISTERS] = hash);
         for (atom, target, seed) in &self.atoms {
             let value = state.value(atom);
             values[register(*target)] = value;
             hashes[register(*target)] = hashed(value, *seed);
         }
         for (derived, target, seed) in &self.derived {
-            let value = match derived {
-                Derived::Bin(inner, bounds) => bin(values[register(*inner)], bounds),
-                Derived::Equal(left, right) => {
-                    let (left, right) = (values[register(*left)], values[register(*right)]);
-                    let is_absent = left == ABSENT || right == ABSENT;
-                    if is_absent { ABSENT } else { u32::from(left == right) }
-                }
-            };
+            let value = derived.value(|operand| values[register(operand)]);
             values[register(*target)] = value;
             hashes[register(*target)] = hashed(value, *seed);
         }
-        let start = keys.len();
+        keys.clear();
         keys.extend(self.short.iter().map(|parts| {
             let part = |shift: u32| hashes[(parts >> shift) as usize % REGISTERS];
             part(0).wrapping_add(part(16)).wrapping_add(part(32)).wrapping_add(part(48))
         }));
         for (fixed, lists) in &self.long {
             let key = fixed.iter().fold(0u64, |key, &i| key.wrapping_add(hashes[register(i)]));
-            match &lists[..] {
-                [] => keys.push(key),
-                [(list, seed)] => {
-                    state.values(list, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
-                }
-                [(outer, outer_seed), (inner, seed), ..] => state.values(outer, |value| {
-                    let key = key.wrapping_add(hashed(value, *outer_seed));
-                    state.values(inner, |value| keys.push(key.wrapping_add(hashed(value, *seed))));
-                }),
-            }
+            each_listed_key(key, lists, state, |key| keys.push(key));
         }
-        &mut keys[start..]
+        keys
+    }
+}
+
+/// Gives a key for each combination of the values of `lists`. `key` is the sum of the other parts.
+#[inline(always)]
+pub(super) fn each_listed_key<A>(
+    key: u64,
+    lists: &[(A, u64)],
+    state: &impl Valuation<A>,
+    mut each: impl FnMut(u64),
+) {
+    match lists {
+        [] => each(key),
+        [(list, seed)] => state.values(list, |value| each(key.wrapping_add(hashed(value, *seed)))),
+        [(outer, outer_seed), (inner, seed), ..] => state.values(outer, |value| {
+            let key = key.wrapping_add(hashed(value, *outer_seed));
+            state.values(inner, |value| each(key.wrapping_add(hashed(value, *seed))));
+        }),
+    }
+}
+
+/// Computes keys as an [`Extractor`] does, and says which template each belongs to.
+pub(crate) struct FeatureLister<A> {
+    /// A group has one template, or else templates that have one key each, in the order of their keys.
+    groups: Vec<(Extractor<A>, Vec<usize>)>,
+    keys: Keys,
+    features: Vec<(usize, u64)>,
+}
+
+impl<A> FeatureLister<A> {
+    /// The index of the template and the key of each feature of `state`.
+    pub(crate) fn features(&mut self, state: &impl Valuation<A>) -> &[(usize, u64)] {
+        self.features.clear();
+        for (extractor, templates) in &self.groups {
+            let keys = extractor.keys(state, &mut self.keys).iter().copied();
+            self.features.extend(templates.iter().copied().cycle().zip(keys));
+        }
+        &self.features
     }
 }
 
 #[inline(always)]
 fn bin(value: u32, bounds: &[i32]) -> u32 {
     let number = value as i32;
-    let reached = bounds.iter().filter(|&&bound| number.unsigned_abs() >= bound as u32).count();
+    let reached = bounds.iter().take_while(|&&bound| number.unsigned_abs() >= bound as u32).count();
     if value == ABSENT { ABSENT } else { (reached as i32 * number.signum()) as u32 }
 }

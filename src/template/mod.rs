@@ -2,25 +2,38 @@
 //!
 //! A template such as `s0.upos + b0.form` joins values, and each combination of them is a feature.
 //! `expand` multiplies out braces and names. A [`Plan`] resolves the paths against the
-//! [`Vocabulary`] of a *consumer*, such as the tagger. An [`Extractor`] then computes feature keys.
+//! [`Vocabulary`] of a *consumer*, such as the tagger. An [`Extractor`] then computes the feature keys of
+//! one state, and a [`BatchExtractor`] those of many. A [`Selection`] says which templates a model scores.
 
+mod attribute_cache;
+mod batch;
+mod bundles;
 mod expand;
 mod explanation;
 mod extract;
 mod literals;
 mod plan;
+mod selection;
 #[cfg(test)]
 mod tests;
+mod valuation;
 mod value;
 mod vocabulary;
 mod word;
+mod word_reader;
 
+pub(crate) use attribute_cache::AttributeCache;
+pub(crate) use batch::{BATCH, BatchExtractor, BatchKeys};
 pub(crate) use expand::{groups, leading_names};
 pub(crate) use explanation::{Explanation, FeatureScores};
-pub(crate) use extract::{Extractor, Keys, Valuation};
+pub(crate) use extract::{Extractor, Keys};
 pub use literals::Literals;
 pub(crate) use literals::{Domain, Literal};
 pub(crate) use plan::Plan;
+pub(crate) use selection::{LaterStage, Selection};
+#[cfg(test)]
+pub(crate) use tests::plan_of_pair;
+pub(crate) use valuation::{Valuation, WordSource};
 pub(crate) use value::{PathSegment, ValueExpr};
 pub(crate) use vocabulary::{Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

@@ -111,6 +111,11 @@ impl<A: Clone> Plan<A> {
         in_use
     }
 
+    /// The indices of the templates that serve this entry of [`Vocabulary::marks`].
+    pub(crate) fn serving(&self, mark: usize) -> Vec<usize> {
+        (0..self.templates.len()).filter(|&index| self.templates[index].serves(mark)).collect()
+    }
+
     /// Everything that `template` reads, directly or through `bin` and `==`.
     pub(crate) fn atoms(&self, template: &Template) -> Vec<&A> {
         let (mut atoms, mut pending) = (Vec::new(), template.parts.clone());

@@ -1,5 +1,5 @@
 use super::expand::expand;
-use super::extract::Valuation;
+use super::valuation::Valuation;
 use super::value::{PathSegment, joined};
 use super::{Attribute, Columns, Constants, Keys, Plan, Resolved, Vocabulary};
 use crate::corpus::Sentence;
@@ -42,6 +42,44 @@ fn compile(text: &str, forms: [&str; 2]) -> Result<(Plan<(u32, usize)>, Columns)
     let mut columns = Columns::default();
     columns.fill(&pair.0, &sentences[0]);
     Ok((plan, columns))
+}
+
+/// Templates of the words `a` and `b`, whose atoms are the position of a word and an index into the attributes.
+pub(crate) fn plan_of_pair(text: &str) -> (Plan<(u32, usize)>, Vec<Attribute>) {
+    let (mut sources, mut pair) = (
+        Sources::from_text(Language::Features, "t.feat", text).unwrap(),
+        Pair(Vec::new(), Constants::stored(Vec::new())),
+    );
+    (Plan::compile(&mut sources, &mut pair).unwrap(), pair.0)
+}
+
+#[test]
+fn cached_attributes_are_those_of_the_word_as_it_is_now() {
+    let attributes =
+        plan_of_pair("a.{form, suffix(2), shape, upos, lemma, feats, feats[Case], feats[*]}").1;
+    let many = Vec::from_iter((0..20).map(|number| format!("F{number}=1"))).join("|");
+    let (cache, random) =
+        (&mut super::AttributeCache::default(), &mut crate::random::Random::new(1));
+    let (wanted, [mut cached, mut direct]) =
+        (Vec::from_iter(0..attributes.len()), <[Columns; 2]>::default());
+    // The forms of the last word are so many that some evict others.
+    for _ in 0..2000 {
+        let mut sentence = Sentence::from_forms(
+            [30, 30, 90_000].map(|bound| format!("Wé{}", random.below(bound))),
+        );
+        for word in &mut sentence.words {
+            word.set_upos(["N", "V"][random.below(2)]);
+            word.set_feats(["_", "Case=Nom", "Case=Acc|Number=Sing", &many][random.below(4)]);
+        }
+        cache.fill(
+            &mut cached,
+            (&attributes, &wanted),
+            &sentence,
+            crate::lexicon::Clusters::none(),
+        );
+        direct.fill(&attributes, &sentence);
+        assert_eq!(format!("{cached:?}"), format!("{direct:?}"));
+    }
 }
 
 fn texts(text: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! The attributes of a word that every consumer of templates offers.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -133,15 +134,39 @@ impl Attribute {
         }
     }
 
+    /// Roughly how many bits of a word this attribute tells, together with all those of less detail.
+    pub(crate) fn detail(&self) -> u32 {
+        match self {
+            Self::Treebank => 0,
+            Self::Upos => 3,
+            Self::Xpos | Self::Feats | Self::Feature(_) | Self::EachFeature => 6,
+            _ => 11,
+        }
+    }
+
+    /// The value for one word. [`Self::EachFeature`] also appends each of its values to `features`.
+    #[inline]
+    pub(super) fn value(&self, input: &WordInput, features: &mut Vec<u32>) -> u32 {
+        match self.read(input) {
+            Value::Text(text) => {
+                if *self == Self::EachFeature {
+                    features.extend(text.split('|').filter(|&it| it != "_").map(hash::symbol));
+                }
+                hash::symbol(&text)
+            }
+            Value::Number(number) => number,
+        }
+    }
+
     #[inline]
     fn read<'a>(&self, input: &'a WordInput) -> Value<'a> {
-        let WordInput { word, ref cased, ref lower, clusters, treebank } = *input;
-        let (cased, lower): (&str, &str) = (cased, lower);
+        let WordInput { word, clusters, treebank, .. } = *input;
+        let (cased, lower) = (|| &*input.spellings()[0], || &*input.spellings()[1]);
         let text = |text: &'a str| Value::Text(Cow::Borrowed(text));
         let flag = |flag: bool| Value::Number(flag.into());
         match self {
-            Self::Form => text(lower),
-            Self::Cased => text(cased),
+            Self::Form => text(lower()),
+            Self::Cased => text(cased()),
             Self::Lemma => Value::Text(lower_case(normalize(&word.lemma))),
             Self::Upos => Value::Text(normalize(&word.upos)),
             Self::Xpos => Value::Text(normalize(&word.xpos)),
@@ -149,11 +174,9 @@ impl Attribute {
             Self::Feature(name) => word
                 .feature(name)
                 .map_or(Value::Number(ABSENT), |value| Value::Text(normalize(value))),
-            &Self::Prefix(length) => text(
-                lower.char_indices().nth(length.into()).map_or(lower, |(end, _)| &lower[..end]),
-            ),
-            &Self::Suffix(length) => text(suffix(lower, length)),
-            &Self::Ending(length) => match suffix(lower, length) {
+            &Self::Prefix(length) => text(prefix(lower(), length)),
+            &Self::Suffix(length) => text(suffix(lower(), length)),
+            &Self::Ending(length) => match suffix(lower(), length) {
                 ascii if ascii.is_ascii() => text(ascii),
                 other => {
                     let mut parts: String = other.nfd().collect();
@@ -161,13 +184,13 @@ impl Attribute {
                     Value::Text(parts.into())
                 }
             },
-            Self::Shape => Value::Text(shape(cased).into()),
-            Self::Length => Value::Number(cased.chars().count() as u32),
-            Self::Capitalized => flag(cased.starts_with(char::is_uppercase)),
-            Self::AllCaps => flag(cased != lower && !cased.contains(char::is_lowercase)),
-            Self::HasDigit => flag(cased.contains(char::is_numeric)),
-            Self::HasHyphen => flag(cased.contains('-')),
-            Self::IsPunct => flag(!cased.contains(char::is_alphanumeric)),
+            Self::Shape => Value::Text(shape(cased()).into()),
+            Self::Length => Value::Number(cased().chars().count() as u32),
+            Self::Capitalized => flag(cased().starts_with(char::is_uppercase)),
+            Self::AllCaps => flag(cased() != lower() && !cased().contains(char::is_lowercase)),
+            Self::HasDigit => flag(cased().contains(char::is_numeric)),
+            Self::HasHyphen => flag(cased().contains('-')),
+            Self::IsPunct => flag(!cased().contains(char::is_alphanumeric)),
             &Self::Cluster(bits) => Value::Number(match clusters.path(&word.form) {
                 0 => ABSENT,
                 path => path >> path.ilog2().saturating_sub(bits.into()),
@@ -190,21 +213,26 @@ impl Attribute {
     }
 }
 
-struct WordInput<'a> {
+pub(super) struct WordInput<'a> {
     word: &'a Word,
-    /// The normalized form, with its capitals and in lower case.
-    cased: Cow<'a, str>,
-    lower: Cow<'a, str>,
+    spellings: OnceCell<[Cow<'a, str>; 2]>,
     clusters: &'a Clusters,
     treebank: u32,
 }
 
 impl<'a> WordInput<'a> {
     #[inline]
-    fn new(word: &'a Word, sentence: &Sentence, clusters: &'a Clusters) -> Self {
-        let cased = normalize(&word.form);
-        let lower = lower_case(cased.clone());
-        Self { word, cased, lower, clusters, treebank: sentence.treebank }
+    pub(super) fn new(word: &'a Word, sentence: &Sentence, clusters: &'a Clusters) -> Self {
+        Self { word, spellings: OnceCell::new(), clusters, treebank: sentence.treebank }
+    }
+
+    /// The normalized form, with its capitals and in lower case.
+    #[inline]
+    fn spellings(&self) -> &[Cow<'a, str>; 2] {
+        self.spellings.get_or_init(|| {
+            let cased = normalize(&self.word.form);
+            [cased.clone(), lower_case(cased)]
+        })
     }
 }
 
@@ -215,6 +243,10 @@ enum Value<'a> {
 
 fn lower_case(text: Cow<'_, str>) -> Cow<'_, str> {
     if text.contains(char::is_uppercase) { corpus::lower_case(&text).into() } else { text }
+}
+
+fn prefix(text: &str, length: u8) -> &str {
+    text.char_indices().nth(length.into()).map_or(text, |(end, _)| &text[..end])
 }
 
 fn suffix(text: &str, length: u8) -> &str {
@@ -306,44 +338,54 @@ impl Columns {
         sentence: &Sentence,
         clusters: &Clusters,
     ) {
-        self.width = attributes.len();
-        self.last_row = sentence.words.len() as u32 + 1;
+        self.fill_rows(attributes.len(), sentence, |index, row, features| {
+            let input = &WordInput::new(&sentence.words[index], sentence, clusters);
+            row.iter_mut()
+                .zip(attributes)
+                .for_each(|(value, it)| *value = it.value(input, features));
+        });
+    }
+
+    /// Calls `fill` with each word's index, its row of `width` values, and the list to which its features are added.
+    #[inline]
+    pub(super) fn fill_rows(
+        &mut self,
+        width: usize,
+        sentence: &Sentence,
+        mut fill: impl FnMut(usize, &mut [u32], &mut Vec<u32>),
+    ) {
+        (self.width, self.last_row) = (width, sentence.words.len() as u32 + 1);
         self.values.clear();
-        self.values.resize(self.width, ROOT);
+        self.values.resize((sentence.words.len() + 2) * width, ABSENT);
+        self.values[..width].fill(ROOT);
         self.features.clear();
         self.ends.clear();
         self.ends.extend([0, 0]);
-        for word in &sentence.words {
-            let input = WordInput::new(word, sentence, clusters);
-            for attribute in attributes {
-                self.values.push(match attribute.read(&input) {
-                    Value::Text(text) if *attribute == Attribute::EachFeature => {
-                        let features = text.split('|').filter(|&feature| feature != "_");
-                        self.features.extend(features.map(hash::symbol));
-                        ABSENT
-                    }
-                    Value::Text(text) => hash::symbol(&text),
-                    Value::Number(number) => number,
-                });
-            }
+        for index in 0..sentence.words.len() {
+            fill(index, &mut self.values[(index + 1) * width..][..width], &mut self.features);
             self.ends.push(self.features.len());
         }
-        self.values.resize(self.values.len() + self.width, ABSENT);
         self.ends.push(self.features.len());
+    }
+
+    /// A function that gives all values of the word at a position, as [`Columns::get`] gives them. A hot loop
+    /// can so keep the table's dimensions in registers.
+    #[inline(always)]
+    pub(crate) fn rows<'a>(&'a self) -> impl Fn(u32) -> &'a [u32] {
+        let (values, width, last_row) = (&self.values[..], self.width, self.last_row);
+        move |word| &values[word.min(last_row) as usize * width..][..width]
     }
 
     /// The value in `column` of the word at a position: 0 is the root, and any position past the
     /// last word gives [`ABSENT`].
     #[inline(always)]
     pub(crate) fn get(&self, word: u32, column: usize) -> u32 {
-        self.reader()(word, column)
+        self.values[word.min(self.last_row) as usize * self.width + column]
     }
 
-    /// [`Columns::get`] as a closure, so that a hot loop can keep the table's dimensions in registers.
-    #[inline(always)]
-    pub(crate) fn reader(&self) -> impl Fn(u32, usize) -> u32 + Copy {
-        let (values, width, last_row) = (&self.values[..], self.width, self.last_row);
-        move |word, column| values[word.min(last_row) as usize * width + column]
+    /// Replaces a value of one of the words.
+    pub(crate) fn set(&mut self, word: u32, column: usize, value: u32) {
+        self.values[word as usize * self.width + column] = value;
     }
 
     /// The values of [`Attribute::EachFeature`], if it has a column.

@@ -104,9 +104,9 @@ impl Segmenter {
         let uses_gru = self.gru.as_ref().map_or([false; 2], |gru| gru.1);
         let mut ask = |question: Question| {
             let (guess, at) = (self.filter.ask(question, window, index)?, question as usize);
-            let linear = self.classifiers[at].as_ref().map(|classifier| {
-                log_odds(classifier, extractor.keys(question, window, index, guess), guess)
-            });
+            let linear = self.classifiers[at]
+                .as_ref()
+                .map(|classifier| extractor.log_odds(classifier, question, window, index, guess));
             linear.into_iter().chain(uses_gru[at].then_some(neural[at])).reduce(f32::midpoint)
         };
         let joins = self.conventions.answer(on_tokens(window, index), window, index);

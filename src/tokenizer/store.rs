@@ -32,6 +32,7 @@ impl Store for Tokenizer {
             rules: public.map(Store::store).collect(),
             stem_accents: rules.stem_accents.clone(),
             tokens: lexicon.store(),
+            selections: self.templates.selections.store(),
         }
     }
 
@@ -55,7 +56,10 @@ impl Store for Tokenizer {
             require(rules.insert(SplitRule::restore(rule)?), MISFIT)?;
         }
         let (folding, lexicon) = (Store::restore(stored.folding)?, Store::restore(stored.tokens)?);
-        let templates = TokenizerTemplates::compile(Store::restore(stored.features)?)?;
+        let templates = TokenizerTemplates::compile(
+            Store::restore(stored.features)?,
+            Store::restore(stored.selections)?,
+        )?;
         Ok(Self { templates, folding, segmenter, split, rules, lexicon })
     }
 }

@@ -49,9 +49,15 @@ impl Tokenizer {
         }
     }
 
+    /// Makes it score all templates of sentence ends, as joint segmentation needs their exact log-odds.
+    pub(crate) fn score_ends_in_full(&mut self) {
+        let [join, end] = &self.templates.selections;
+        self.templates = self.templates.with_selections([join.clone(), end.unstaged()]);
+    }
+
     /// Compiles a template file, and gives the number of its templates.
     pub(crate) fn check(templates: Sources) -> Result<usize> {
-        Ok(TokenizerTemplates::compile(templates)?.count)
+        Ok(TokenizerTemplates::compile(templates, Default::default())?.plan.templates.len())
     }
 
     /// An empty window for a text. If `by_line`, each of its lines is a paragraph.

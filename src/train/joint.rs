@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::annotate::{Annotator, ParseOptions};
-use crate::config::{Config, Step};
+use crate::config::{Config, Preset, Step};
 use crate::corpus::{Evaluation, Metric, Sentence};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::model::{Model, Parts};
-use crate::parser::mst::SplitterSpec;
+use crate::parser::mst::{Splitter, SplitterSpec};
 
 /// A splitter (the parser that finds sentences) is tried only if the tokenizer misses this many sentences
 /// per dev word. A miss costs about one arc, so a smaller gain is not worth a second parser.
@@ -44,6 +44,10 @@ impl<'a> Joint<'a> {
             Some(true) => {
                 Err(Error::Invalid("joint_segmentation needs a tokenizer and a parser".into()))
             }
+            // It would take several times as long as all the other steps.
+            None if config.preset == Preset::Fastest && steps.contains(&Step::Parser) => {
+                Ok(Self::Off)
+            }
             None if possible && steps.contains(&Step::Parser) => checked().map(Self::IfBetter),
             None => Ok(Self::Unchanged),
         }
@@ -77,15 +81,15 @@ impl<'a> Joint<'a> {
         let earlier = parts.splitter.take();
         match self {
             Self::Off => {}
-            Self::Unchanged => parts.splitter = earlier,
-            Self::Forced(spec) => parts.splitter = Some(spec.train(context)?.into()),
+            Self::Unchanged => earlier.into_iter().for_each(|it| add_splitter(parts, it)),
+            Self::Forced(spec) => add_splitter(parts, spec.train(context)?),
             Self::IfBetter(_) if !misses_many_sentences(parts, written) => {}
             Self::IfBetter(spec) => {
                 let las = |parts: &Parts| {
                     Ok::<_, Error>(score(parts, None, written)?.score(Metric::Las).f1())
                 };
                 let without = las(parts)?;
-                parts.splitter = Some(spec.train(context)?.into());
+                add_splitter(parts, spec.train(context)?);
                 let with = las(parts)?;
                 parts.splitter.take_if(|_| with <= without);
                 let decision = if with > without { "on" } else { "off" };
@@ -96,6 +100,11 @@ impl<'a> Joint<'a> {
         }
         Ok(())
     }
+}
+
+fn add_splitter(parts: &mut Parts, splitter: impl Into<Arc<Splitter>>) {
+    parts.splitter = Some(splitter.into());
+    parts.tokenizer.iter_mut().for_each(|tokenizer| Arc::make_mut(tokenizer).score_ends_in_full());
 }
 
 /// Whether the tokenizer misses so many sentences of dev that a splitter is worth trying.

@@ -49,7 +49,7 @@ impl Training<'_> {
         }
         let pilot_parser = chosen.and_then(|parts| parts.parser.as_ref());
         if let Some((parser, pilot)) = parts.parser.as_mut().zip(pilot_parser) {
-            Arc::make_mut(parser).adopt_network_weight(pilot);
+            Arc::make_mut(parser).adopt_choices(pilot);
         }
         let mut held_out = Vec::from_iter(pilot);
         for fold in folds.filter(|_| plan.config.backend() == BackendKind::Beam) {

@@ -117,6 +117,7 @@ impl Trainer {
             clusters,
             lexicon: None,
             vectors: None,
+            tradeoff: config.tradeoff(),
             seed,
             observer,
         };

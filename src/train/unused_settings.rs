@@ -63,7 +63,11 @@ impl TrainingPlan<'_> {
             (is_beam && !is_joint, &["mst"], "the back end is beam"),
             (!is_joint && !may_be_joint, &["joint_features"], "joint segmentation is not trained"),
             (!has_network, &["neural"], "no network is trained"),
-            (network.is_none(), &["beam.trust", "mst.trust"], "the parser has no network"),
+            (
+                network.is_none(),
+                &["beam.trust", "mst.trust", "mst.settle"],
+                "the parser has no network",
+            ),
             (
                 network.is_none() || !is_beam,
                 &["neural.hidden", "neural.oracle"],

@@ -35,7 +35,7 @@ impl Dimension {
 pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
     let config = &trainer.config;
     let trains = |step| config.only.as_ref().is_none_or(|steps| steps.contains(&step));
-    let (linear, fresh) = (config.preset == Preset::Fast, trainer.from.is_none());
+    let (linear, fresh) = (config.preset != Preset::Accurate, trainer.from.is_none());
     let beam = linear && config.backend() == BackendKind::Beam;
     let mst = linear && config.backend() == BackendKind::Mst;
     let has_programs = config.grammar.is_some() || config.features.is_some();

@@ -100,7 +100,7 @@ fn a_dynamic_oracle_trains_a_greedy_parser() {
     };
     for system in ["arc-standard", "arc-eager", "arc-hybrid"] {
         let log = train(&format!("{system}-dynamic"), "1");
-        assert!(epochs(&log)[5] > 70.0 && !log.contains("warning"), "{system}: {log}");
+        assert!(epochs(&log).last() > Some(&70.0) && !log.contains("warning"), "{system}: {log}");
         assert_ne!(epochs(&log), epochs(&train(system, "1")), "{system}");
     }
     assert_mentions(&train("arc-eager-dynamic", "2"), &["warning", "--beam 1"]);

@@ -10,6 +10,7 @@ mod given_tags;
 mod grammars;
 mod language;
 mod lemmas;
+mod less_work;
 mod lexicons;
 mod limits;
 mod lost_data;

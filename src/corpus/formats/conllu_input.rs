@@ -166,11 +166,9 @@ pub(super) fn cut_short(sentence: &Sentence, unit: &str, rest: &str) -> Error {
 fn split_columns(line: &str) -> Option<[&str; 10]> {
     let mut fields = [""; 10];
     let (mut tabs, mut start) = (0, 0);
-    for (at, byte) in line.bytes().enumerate() {
-        if byte == b'\t' && tabs < 9 {
-            fields[tabs] = &line[start..at];
-            (tabs, start) = (tabs + 1, at + 1);
-        }
+    for at in memchr::memchr_iter(b'\t', line.as_bytes()).take(9) {
+        fields[tabs] = &line[start..at];
+        (tabs, start) = (tabs + 1, at + 1);
     }
     fields[9] = line[start..].trim_ascii_end();
     (tabs == 9 && !fields[9].contains('\t')).then_some(fields)

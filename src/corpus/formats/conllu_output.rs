@@ -8,6 +8,21 @@ use crate::corpus::{Sentence, Word};
 
 /// The lines of `sentence` and the blank line after it.
 pub(super) fn text(sentence: &Sentence) -> String {
+    // Hardly any value holds a delimiter, and one count over all lines is quicker than a search in each value.
+    let text =
+        lines(sentence, |value, out| out.push_str(if value.is_empty() { "_" } else { value }));
+    let count =
+        |bytes: &[u8]| bytes.iter().fold(0u8, |count, &byte| count + u8::from(byte <= b'\r'));
+    let delimiters: usize = text.as_bytes().chunks(192).map(|it| usize::from(count(it))).sum();
+    let rows = sentence.words.len() + sentence.multiwords.len();
+    if delimiters == sentence.comments.len() + 10 * rows + 1 {
+        text
+    } else {
+        lines(sentence, write_field)
+    }
+}
+
+fn lines(sentence: &Sentence, write_field: impl Fn(&str, &mut String) + Copy) -> String {
     let mut text = String::with_capacity(96 * sentence.words.len() + 128);
     let out = &mut text;
     for comment in &sentence.comments {
@@ -25,17 +40,17 @@ pub(super) fn text(sentence: &Sentence) -> String {
             write_integer(index + 1, out);
             out.push('-');
             write_integer(multiword.words.end, out);
-            write_columns(&multiword.token, out);
+            write_columns(&multiword.token, write_field, out);
         }
         if let Some(word) = sentence.words.get(index) {
             write_integer(index + 1, out);
-            write_columns(word, out);
+            write_columns(word, write_field, out);
         }
     }
     text + "\n"
 }
 
-fn write_columns(word: &Word, out: &mut String) {
+fn write_columns(word: &Word, write_field: impl Fn(&str, &mut String), out: &mut String) {
     for column in [&word.form, &word.lemma, &word.upos, &word.xpos, &word.feats] {
         out.push('\t');
         write_field(column, out);

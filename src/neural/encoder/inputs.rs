@@ -1,6 +1,7 @@
 //! What the encoder reads of a sentence: its characters, and a bag of keys for each word. A key is
 //! the hash of a form, an affix, a tag or the like, and each frequent key has an embedding.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
@@ -139,54 +140,99 @@ impl Inputs {
         }
         Self { keys: KeyRows::frequent(counts), characters: KeyRows::frequent(characters), vectors }
     }
+}
 
-    /// Appends a bag for the root and for each word, and their characters with a separator after
-    /// each. In training, the dropout of `graph` hides some of the keys.
-    pub(crate) fn read(
-        &self,
-        shape: &EncoderShape,
-        sentence: &Sentence,
-        clusters: &Clusters,
+/// The rows of a sentence in a batch: `None` for its root, and then its words.
+pub(super) fn root_and_words(sentence: &Sentence) -> impl Iterator<Item = Option<&Word>> {
+    [None].into_iter().chain(sentence.words.iter().map(Some))
+}
+
+/// Finds the embeddings of words.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) inputs: &'a Inputs,
+    pub(super) shape: &'a EncoderShape,
+    pub(super) clusters: &'a Clusters,
+}
+
+/// Where a word's rows in the embedding tables of keys and of characters are appended.
+pub(super) struct EmbeddingRows<'a> {
+    pub(super) bags: &'a mut Bags,
+    pub(super) characters: &'a mut Vec<usize>,
+}
+
+impl Reader<'_> {
+    /// Appends the bag of a word or of the root, and for a character LSTM its characters and a separator.
+    /// In training, the dropout of `graph` hides some of the keys.
+    ///
+    /// The key of the [cache](super::WordCache) must hold all that this reads of the word.
+    pub(super) fn read(
+        self,
+        word: Option<&Word>,
+        treebank: u32,
         graph: &mut Graph,
-        batch: &mut EmbeddingRows,
+        rows: EmbeddingRows,
     ) {
-        let character = |c: char| self.characters.row(c.into()).unwrap_or(0);
-        batch.bags.push([(0, 1.0)]);
-        batch.separate(character(SEPARATOR));
-        let mut rows = Vec::new();
-        for word in &sentence.words {
-            let letters = letters(&word.form);
-            rows.clear();
-            // Sometimes only the characters are left, so that the network learns to tag new words.
-            let characters_only = shape.characters > 0 && graph.hides(0.9);
-            for (kind, key) in keys(shape, word, &letters, clusters, sentence.treebank) {
-                let lexical = matches!(kind, KeyKind::Form | KeyKind::Piece | KeyKind::Lemma);
-                if !(lexical && characters_only || graph.hides(kind.dropout())) {
-                    rows.extend(self.keys.row(key).map(|row| (kind, row)));
-                }
+        let letters = word.map_or(Vec::new(), |word| letters(&word.form));
+        match word {
+            Some(word) => {
+                let keys = keys(self.shape, word, &letters, self.clusters, treebank);
+                self.push_bag(keys, graph, rows.bags);
             }
-            let pieces = rows.iter().filter(|(kind, _)| *kind == KeyKind::Piece).count();
-            let share = 3.0 / (pieces as f32).sqrt();
-            let factor = |kind| if kind == KeyKind::Piece { share } else { 1.0 };
-            batch.bags.push(rows.iter().map(|&(kind, row)| (row, factor(kind))));
-            batch.characters.extend(letters.into_iter().map(character));
-            batch.separate(character(SEPARATOR));
+            None => rows.bags.push([(0, 1.0)]),
         }
+        if self.shape.characters > 0 {
+            let row = |c: char| self.inputs.characters.row(c.into()).unwrap_or(0);
+            rows.characters.extend(letters.into_iter().chain([SEPARATOR]).map(row));
+        }
+    }
+
+    fn push_bag(self, keys: Vec<(KeyKind, u64)>, graph: &mut Graph, bags: &mut Bags) {
+        // Sometimes only the characters and the tags are left, so that the network learns to read new words.
+        let is_new = (self.shape.characters > 0 || self.shape.pieces && self.shape.given_tags)
+            && graph.hides(0.9);
+        let mut rows = Vec::with_capacity(keys.len());
+        for (kind, key) in keys {
+            let lexical = matches!(kind, KeyKind::Form | KeyKind::Piece | KeyKind::Lemma);
+            if !(lexical && is_new || graph.hides(kind.dropout())) {
+                rows.extend(self.inputs.keys.row(key).map(|row| (kind, row)));
+            }
+        }
+        let pieces = rows.iter().filter(|(kind, _)| *kind == KeyKind::Piece).count();
+        let share = 3.0 / (pieces as f32).sqrt();
+        let factor = |kind| if kind == KeyKind::Piece { share } else { 1.0 };
+        bags.push(rows.iter().map(|&(kind, row)| (row, factor(kind))));
+    }
+
+    /// The bags and the characters of the root and the words of each sentence.
+    pub(super) fn read_batch(self, batch: &[&Sentence], graph: &mut Graph) -> (Bags, Spelling) {
+        let (mut bags, mut spelling) = (Bags::default(), Spelling::default());
+        for sentence in batch {
+            for word in root_and_words(sentence) {
+                let rows = EmbeddingRows { bags: &mut bags, characters: &mut spelling.characters };
+                self.read(word, sentence.treebank, graph, rows);
+                spelling.end_word();
+            }
+        }
+        (bags, spelling)
     }
 }
 
-/// A batch's input, as row indices into the embedding tables of keys and of characters.
+/// The characters of a batch, as rows of their embedding table.
 #[derive(Default)]
-pub(crate) struct EmbeddingRows {
-    pub(crate) bags: Bags,
-    pub(crate) characters: Vec<usize>,
-    /// For each bag, the index in `characters` of the separator that follows it.
-    pub(crate) separators: Vec<usize>,
+pub(super) struct Spelling {
+    pub(super) characters: Vec<usize>,
+    /// For each root and word, the index in `characters` that follows its separator.
+    pub(super) ends: Vec<usize>,
 }
 
-impl EmbeddingRows {
-    fn separate(&mut self, separator: usize) {
-        self.separators.push(self.characters.len());
-        self.characters.push(separator);
+impl Spelling {
+    pub(super) fn end_word(&mut self) {
+        self.ends.push(self.characters.len());
+    }
+
+    /// The characters of the roots and words in these `rows` of the batch.
+    pub(super) fn span(&self, rows: &Range<usize>) -> Range<usize> {
+        self.ends[..rows.start].last().copied().unwrap_or(0)..self.ends[rows.end - 1]
     }
 }

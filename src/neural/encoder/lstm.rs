@@ -6,12 +6,12 @@
 
 use std::ops::Range;
 
-use super::EncoderShape;
-use super::inputs::{EmbeddingRows, Inputs};
+use super::inputs::{Inputs, Reader, root_and_words};
+use super::{EncoderShape, WordCache};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::lexicon::{Clusters, Vectors};
-use crate::neural::layers::{Bags, Embedding, Linear, Recurrent, RnnCell};
+use crate::neural::layers::{Embedding, Linear, Recurrent, RnnCell};
 use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout};
 
 const CHARACTER_EMBEDDING: usize = 32;
@@ -83,34 +83,51 @@ impl Encoder {
         [Some(self.keys), self.characters.as_ref().map(|&(table, _)| table)]
     }
 
+    /// The input of the word BiLSTMs. `sentences` are the rows of each sentence of `batch`.
+    fn embed(
+        &self,
+        graph: &mut Graph,
+        reader: Reader,
+        batch: &[&Sentence],
+        sentences: &[Range<usize>],
+        cache: Option<&mut WordCache>,
+    ) -> Result<Tensor> {
+        let (mut words, spelling) = if let Some(cache) = cache {
+            let (sums, spelling) = cache.read(reader, &graph.weights[self.keys.0], batch, graph);
+            (graph.constant(sums), spelling)
+        } else {
+            let (bags, spelling) = reader.read_batch(batch, graph);
+            (self.keys.apply(graph, bags), spelling)
+        };
+        if let (Some(layer), Some(vectors)) = (self.pretrained, &reader.inputs.vectors) {
+            let found = pretrained_vectors(graph, vectors, batch);
+            let projected = layer.apply(graph, found);
+            words = graph.add(words, projected);
+        }
+        let Some((table, lstm)) = &self.characters else { return Ok(words) };
+        let texts: Vec<_> = sentences.iter().map(|rows| spelling.span(rows)).collect();
+        let states =
+            lstm.apply_to_embeddings(graph, (*table, &spelling.characters), &texts, 0.5)?;
+        let spelled = graph.select(states, spelling.ends.iter().map(|end| end - 1));
+        Ok(graph.concatenate(&[words, spelled]))
+    }
+
+    /// Training passes no `cache`, because it hides other keys each time.
     pub(crate) fn apply(
         &self,
         graph: &mut Graph,
         inputs: &Inputs,
         batch: &[&Sentence],
         clusters: &Clusters,
+        cache: Option<&mut WordCache>,
     ) -> Result<Encoded> {
-        let mut rows = EmbeddingRows::default();
-        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
+        let mut sentences: Vec<Range<usize>> = Vec::new();
         for sentence in batch {
-            let (row, character) = (rows.separators.len(), rows.characters.len());
-            inputs.read(&self.shape, sentence, clusters, graph, &mut rows);
-            sentences.push(row..rows.separators.len());
-            texts.push(character..rows.characters.len());
+            let root = sentences.last().map_or(0, |rows| rows.end);
+            sentences.push(root..root + sentence.words.len() + 1);
         }
-        let mut words = self.keys.apply(graph, rows.bags);
-        if let (Some(layer), Some(vectors)) = (self.pretrained, &inputs.vectors) {
-            let found = pretrained_vectors(graph, vectors, batch);
-            let projected = layer.apply(graph, found);
-            words = graph.add(words, projected);
-        }
-        if let Some((table, lstm)) = &self.characters {
-            let characters = table.apply(graph, Bags::singles(rows.characters));
-            let characters = graph.dropout(characters, 0.5);
-            let states = lstm.apply(graph, characters, &texts, 0.0)?;
-            let spelled = graph.select(states, rows.separators);
-            words = graph.concatenate(&[words, spelled]);
-        }
+        let reader = Reader { inputs, shape: &self.shape, clusters };
+        let words = self.embed(graph, reader, batch, &sentences, cache)?;
         let words = graph.dropout(words, 1.0);
         // Each BiLSTM above the first has a residual connection to the one below.
         let mut residual = None;
@@ -139,7 +156,7 @@ impl Encoder {
 fn pretrained_vectors(graph: &mut Graph, vectors: &Vectors, batch: &[&Sentence]) -> Tensor {
     let rows = batch.iter().map(|sentence| sentence.words.len() + 1).sum();
     let mut found = Matrix::zeros(rows, vectors.dimension());
-    let words = batch.iter().flat_map(|s| [None].into_iter().chain(s.words.iter().map(Some)));
+    let words = batch.iter().flat_map(|sentence| root_and_words(sentence));
     for (row, word) in words.enumerate() {
         let dropped = graph.hides(0.5);
         if let Some(index) = word.filter(|_| !dropped).and_then(|word| vectors.find(&word.form)) {

@@ -20,6 +20,16 @@ impl Bags {
         bags
     }
 
+    /// For each class, its own row and those of its `parts`, whose rows follow those of the classes.
+    pub(super) fn of_classes(parts: &[Vec<u32>]) -> Self {
+        let mut bags = Self::default();
+        for (class, class_parts) in parts.iter().enumerate() {
+            let rows = class_parts.iter().map(|&part| parts.len() + part as usize);
+            bags.push(rows.chain([class]).map(|row| (row, 1.0)));
+        }
+        bags
+    }
+
     pub(crate) fn push(&mut self, items: impl IntoIterator<Item = (usize, f32)>) {
         let bag = self.count as u32;
         self.items.extend(items.into_iter().map(|(row, factor)| (bag, row as u32, factor)));
@@ -27,7 +37,7 @@ impl Bags {
     }
 
     /// The sums, when `source` is cut into rows of `width` values.
-    fn sum(&self, source: &[f32], width: usize) -> Matrix {
+    pub(crate) fn sum(&self, source: &[f32], width: usize) -> Matrix {
         let mut sums = Matrix::zeros(self.count, width);
         vectorised!(for &(bag, row, factor) in &self.items {
             let row = &source[row as usize * width..][..width];
@@ -82,13 +92,8 @@ impl Graph<'_> {
     /// Gives each class the sum of its own column of `scores` and those of its parts, which follow
     /// the classes: `[rows, classes + parts]` to `[rows, classes]`.
     pub(crate) fn add_parts(&mut self, scores: Tensor, parts: &[Vec<u32>]) -> Tensor {
-        let mut bags = Bags::default();
-        for (class, class_parts) in parts.iter().enumerate() {
-            let columns = class_parts.iter().map(|&part| parts.len() + part as usize);
-            bags.push(columns.chain([class]).map(|column| (column, 1.0)));
-        }
         let columns = self.transpose(scores);
-        let sums = self.pool(columns, self[columns].columns, bags);
+        let sums = self.pool(columns, self[columns].columns, Bags::of_classes(parts));
         self.transpose(sums)
     }
 }

@@ -1,13 +1,10 @@
 //! The affine layer.
 
-use crate::error::Result;
+use super::Bags;
 use crate::neural::tensor::{
-    Graph, Matrix, MatrixView, Parameter, Tensor, WeightLayout, Weights, add_product,
+    Backward, ByteLayer, ByteRows, Graph, LEAK, Matrix, MatrixView, PackedMatrix, Parameter,
+    Prepared, Tensor, WeightLayout, Weights, add_product, rectify, vectorised,
 };
-use crate::progress::Observer;
-
-/// A product of this many multiplications takes about a tenth of a second.
-const MULTIPLICATIONS_PER_POLL: usize = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Linear {
@@ -27,48 +24,97 @@ impl Linear {
         Self { matrix: layout.dense(inputs, outputs, 0.0), bias: layout.dense(1, outputs, 0.0) }
     }
 
-    /// `[rows, inputs]` to `[rows, outputs]`, outside a graph.
-    pub(crate) fn compute(self, weights: &Weights, input: &[f32]) -> Matrix {
-        let matrix = &weights[self.matrix];
-        let mut output = Matrix::repeat(&weights[self.bias].data, input.len() / matrix.rows);
-        add_product(&mut output.data, MatrixView::new(input, matrix.rows), matrix.view());
-        output
+    /// The layer in floats, for use outside a graph.
+    pub(crate) fn packed(self, weights: &Weights) -> PackedLinear {
+        let (matrix, bias) = (&weights[self.matrix], weights[self.bias].data.clone());
+        PackedLinear { matrix: PackedMatrix::new(matrix.view()), inputs: matrix.rows, bias }
     }
 
-    /// Calls [`Linear::compute`] on parts of a very large input, so that it can be cancelled.
-    pub(super) fn compute_in_parts(
-        self,
-        weights: &Weights,
-        input: &[f32],
-        observer: &dyn Observer,
-    ) -> Result<Matrix> {
-        let matrix = &weights[self.matrix];
-        let part_size = MULTIPLICATIONS_PER_POLL.div_ceil(matrix.data.len()) * matrix.rows;
-        let (first, rest) = input.split_at(part_size.min(input.len()));
-        let mut output = self.compute(weights, first);
-        for part in rest.chunks(part_size) {
-            observer.poll()?;
-            output.data.extend(self.compute(weights, part).data);
+    /// The layer in bytes.
+    pub(crate) fn quantised<'a>(self, weights: &Weights, prepared: &'a Prepared) -> &'a ByteLayer {
+        prepared
+            .layer(self.matrix, || ByteLayer::new(&weights[self.matrix], &weights[self.bias].data))
+    }
+
+    /// `[rows, inputs]` to `[rows, outputs]` in the arithmetic of `graph`, for values that it does not hold.
+    pub(crate) fn compute(self, graph: &Graph, input: &[f32]) -> Matrix {
+        let weights = graph.weights;
+        let Some(prepared) = graph.prepared else { return self.packed(weights).compute(input) };
+        self.quantised(weights, prepared).apply(&ByteRows::new(input, weights[self.matrix].rows))
+    }
+
+    fn forward(self, graph: &mut Graph, input: Tensor) -> Matrix {
+        match graph.prepared {
+            Some(prepared) => self.quantised(graph.weights, prepared).apply(graph.quantise(input)),
+            None => self.compute(graph, &graph[input].data),
         }
-        output.rows = input.len() / matrix.rows;
-        Ok(output)
+    }
+
+    fn backward(self, back: &mut Backward, input: Tensor, delta: &Matrix) {
+        let inputs = back.value(input).view().transposed();
+        add_product(&mut back.gradient.dense(self.matrix).data, inputs, delta.view());
+        delta.sum_rows(&mut back.gradient.dense(self.bias).data);
+        let matrix = back.weights[self.matrix].view();
+        back.deltas.send(input, delta.view().times(matrix.transposed()));
     }
 
     /// `[rows, inputs]` to `[rows, outputs]`.
     pub(crate) fn apply(self, graph: &mut Graph, input: Tensor) -> Tensor {
-        graph.push(self.compute(graph.weights, &graph[input].data), move |back, delta| {
-            let inputs = back.value(input).view().transposed();
-            add_product(&mut back.gradient.dense(self.matrix).data, inputs, delta.view());
-            delta.sum_rows(&mut back.gradient.dense(self.bias).data);
-            let matrix = back.weights[self.matrix].view();
-            back.deltas.send(input, delta.view().times(matrix.transposed()));
-        })
+        let output = self.forward(graph, input);
+        graph.push(output, move |back, delta| self.backward(back, input, &delta))
     }
 
     /// The layer, then a leaky ReLU, then dropout at `share` times the graph's rate.
     pub(crate) fn hidden(self, graph: &mut Graph, input: Tensor, share: f32) -> Tensor {
-        let sum = self.apply(graph, input);
-        let active = graph.rectify(sum);
+        let (mut output, active) = (self.forward(graph, input), graph.next_tensor());
+        vectorised!(for value in &mut output.data {
+            *value = rectify(*value);
+        });
+        graph.push(output, move |back, mut delta| {
+            for (delta, &value) in delta.data.iter_mut().zip(&back.value(active).data) {
+                *delta *= if value > 0.0 { 1.0 } else { LEAK };
+            }
+            self.backward(back, input, &delta);
+        });
         graph.dropout(active, share)
+    }
+
+    /// The score of each class, where the layer has a column for each class and then for each part that
+    /// classes share. `parts` are those of each class.
+    pub(crate) fn classify(self, graph: &mut Graph, input: Tensor, parts: &[Vec<u32>]) -> Tensor {
+        let weights = graph.weights;
+        if weights[self.matrix].columns == parts.len() {
+            return self.apply(graph, input);
+        }
+        let Some(prepared) = graph.prepared else {
+            let scores = self.apply(graph, input);
+            return graph.add_parts(scores, parts);
+        };
+        // Prediction adds up the weights of the parts once, instead of their scores for each word.
+        let layer = prepared.layer(self.matrix, || {
+            let add_parts = |parameter: Parameter| {
+                let columns = weights[parameter].transposed();
+                Bags::of_classes(parts).sum(&columns.data, columns.columns).transposed()
+            };
+            ByteLayer::new(&add_parts(self.matrix), &add_parts(self.bias).data)
+        });
+        let scores = layer.apply(graph.quantise(input));
+        graph.constant(scores)
+    }
+}
+
+/// An affine layer whose weights are packed floats.
+pub(crate) struct PackedLinear {
+    matrix: PackedMatrix,
+    inputs: usize,
+    bias: Vec<f32>,
+}
+
+impl PackedLinear {
+    /// `[rows, inputs]` to `[rows, outputs]`.
+    pub(crate) fn compute(&self, input: &[f32]) -> Matrix {
+        let mut output = Matrix::repeat(&self.bias, input.len() / self.inputs);
+        self.matrix.add_product(&mut output.data, MatrixView::new(input, self.inputs));
+        output
     }
 }

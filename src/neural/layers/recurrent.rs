@@ -9,15 +9,18 @@ use std::ops::Range;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::operations::mask;
-use super::{Linear, RnnCell};
+use super::{Bags, Embedding, Linear, RnnCell};
 use crate::error::Result;
 use crate::neural::tensor::{
-    Graph, Matrix, Parameter, Tensor, WeightLayout, Weights, add_product, add_scaled, vectorised,
+    ByteLayer, ByteRows, Graph, Matrix, MatrixView, PackedMatrix, Parameter, Prepared, Tensor,
+    WeightLayout, Weights, add_product, add_scaled, vectorised,
 };
-use crate::progress::{Observer, Silent};
+use crate::progress::Observer;
 
 /// A layer polls for cancellation once in this many time steps.
 const STEPS_PER_POLL: usize = 32;
+/// It also polls between the parts of a large input. A part takes about a tenth of a second.
+const MULTIPLICATIONS_PER_POLL: usize = 1 << 31;
 
 /// The order in which one direction visits the rows of a batch.
 struct VisitOrder {
@@ -58,6 +61,32 @@ struct Activations {
     saved: Matrix,
 }
 
+/// The projected input of each row of a batch.
+enum Projected<'a> {
+    Rows(Matrix),
+    /// The projection of every embedding, and the embedding that each row has. It cannot be trained.
+    Table(&'a Matrix, &'a [usize]),
+}
+
+/// The recurrent weights, packed once for all time steps.
+enum Feedback<'a> {
+    Floats(PackedMatrix),
+    Bytes(&'a ByteLayer),
+}
+
+impl Feedback<'_> {
+    /// Writes the projection of `previous`, whose rows have `size` values.
+    fn write(&self, previous: &[f32], size: usize, output: &mut [f32]) {
+        match self {
+            Self::Floats(matrix) => {
+                output.fill(0.0);
+                matrix.add_product(output, MatrixView::new(previous, size));
+            }
+            Self::Bytes(layer) => layer.write(&ByteRows::new(previous, size), output),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Direction {
     cell: RnnCell,
@@ -67,21 +96,34 @@ struct Direction {
 }
 
 impl Direction {
+    fn pack_feedback<'a>(self, weights: &Weights, prepared: Option<&'a Prepared>) -> Feedback<'a> {
+        let matrix = &weights[self.feedback];
+        let quantise = || ByteLayer::new(matrix, &vec![0.0; matrix.columns]);
+        match prepared {
+            Some(prepared) => Feedback::Bytes(prepared.layer(self.feedback, quantise)),
+            None => Feedback::Floats(PackedMatrix::new(matrix.view())),
+        }
+    }
+
     fn forward(
         self,
-        weights: &Weights,
-        mut gates: Matrix,
+        feedback: &Feedback,
+        input: Projected,
         order: VisitOrder,
         mask: Option<Matrix>,
         observer: &dyn Observer,
     ) -> Result<Activations> {
-        let feedback = &weights[self.feedback];
-        let (size, width) = (feedback.rows, order.steps.first().map_or(0, Range::len));
+        let (mut gates, table) = match input {
+            Projected::Rows(gates) => (gates, None),
+            Projected::Table(table, rows) => (Matrix::zeros(1, table.columns), Some((table, rows))),
+        };
+        let size = gates.columns / self.cell.gates();
+        let width = order.steps.first().map_or(0, Range::len);
         // Only training has a mask, and only training needs to remember every step.
         let kept = if mask.is_some() { gates.rows } else { 0 };
         let [mut fed, mut before] = [(); 2].map(|()| Matrix::zeros(kept, size));
         let mut saved = Matrix::zeros(kept.max(1), size);
-        let mut outputs = Matrix::zeros(gates.rows, size);
+        let mut outputs = Matrix::zeros(order.rows.len(), size);
         let mut states = Matrix::zeros(width, size);
         let mut recurrent = Matrix::zeros(width, gates.columns);
         for (time, step) in order.steps.iter().enumerate() {
@@ -90,7 +132,7 @@ impl Direction {
             }
             if time > 0 {
                 let first = order.steps[time - 1].start;
-                let mut previous = outputs.block(first..first + step.len());
+                let mut previous = &outputs.data[first * size..][..step.len() * size];
                 if let Some(mask) = &mask {
                     let pairs = outputs.data[first * size..].iter().zip(&mask.data);
                     let rows = fed.block_mut(step.clone());
@@ -99,15 +141,18 @@ impl Direction {
                     }
                     let states = &states.data[..step.len() * size];
                     before.block_mut(step.clone()).copy_from_slice(states);
-                    previous = fed.block(step.clone());
+                    previous = fed.block_mut(step.clone());
                 }
-                let recurrent = recurrent.block_mut(0..step.len());
-                recurrent.fill(0.0);
-                add_product(recurrent, previous, feedback.view());
+                feedback.write(previous, size, recurrent.block_mut(0..step.len()));
             }
             vectorised!(for (lane, visit) in step.clone().enumerate() {
+                let mut row = order.rows[visit];
+                if let Some((table, rows)) = table {
+                    gates.data.copy_from_slice(table.row(rows[row]));
+                    row = 0;
+                }
                 self.cell.forward(
-                    gates.row_mut(order.rows[visit]),
+                    gates.row_mut(row),
                     recurrent.row(lane),
                     states.row_mut(lane),
                     saved.row_mut(if kept > 0 { visit } else { 0 }),
@@ -130,7 +175,7 @@ impl Direction {
     ) -> Matrix {
         let Activations { order, mask, mut gates, fed, before, saved, .. } = pass;
         let mask = mask.expect("training draws a mask");
-        let feedback = weights[self.feedback].transposed();
+        let feedback = PackedMatrix::new(weights[self.feedback].view().transposed());
         let mut recurrent = Matrix::zeros(gates.rows, gates.columns);
         let [mut carries, mut returned] = [(); 2].map(|()| Matrix::zeros(mask.rows, mask.columns));
         for (time, step) in order.steps.iter().enumerate().rev() {
@@ -145,7 +190,7 @@ impl Direction {
             if time > 0 {
                 let returned = returned.block_mut(0..step.len());
                 returned.fill(0.0);
-                add_product(returned, recurrent.block(step.clone()), feedback.view());
+                feedback.add_product(returned, recurrent.block(step.clone()));
             }
         }
         add_product(&mut gradient.data, fed.view().transposed(), recurrent.view());
@@ -176,15 +221,18 @@ impl Recurrent {
         Self { directions: (0..directions).map(direction).collect(), size }
     }
 
-    fn merge(&self, passes: &[Activations]) -> Matrix {
-        let mut output = Matrix::zeros(passes[0].outputs.rows, passes.len() * self.size);
-        for (index, pass) in passes.iter().enumerate() {
-            for (visit, &row) in pass.order.rows.iter().enumerate() {
-                output.row_mut(row)[index * self.size..][..self.size]
-                    .copy_from_slice(pass.outputs.row(visit));
+    /// Puts the outputs of the directions side by side, in the order of the batch.
+    fn merge<'a>(&self, passes: impl Iterator<Item = (&'a VisitOrder, &'a Matrix)>) -> Matrix {
+        let mut passes = passes.peekable();
+        let rows = passes.peek().map_or(0, |(_, outputs)| outputs.rows);
+        let mut merged = Matrix::zeros(rows, self.directions.len() * self.size);
+        for (index, (order, outputs)) in passes.enumerate() {
+            for (visit, &row) in order.rows.iter().enumerate() {
+                merged.row_mut(row)[index * self.size..][..self.size]
+                    .copy_from_slice(outputs.row(visit));
             }
         }
-        output
+        merged
     }
 
     /// `[rows, inputs]` to `[rows, directions * size]`. `sequences` must partition the rows. `dropout`
@@ -196,21 +244,27 @@ impl Recurrent {
         sequences: &[Range<usize>],
         dropout: f32,
     ) -> Result<Tensor> {
+        if let Some(prepared) = graph.prepared {
+            let output = self.predict(graph, prepared, &graph[input], sequences)?;
+            return Ok(graph.constant(output));
+        }
         let mut draw = || Some(mask(graph.random.as_mut()?, sequences.len(), self.size, dropout));
         let jobs: Vec<_> = self.directions.iter().map(|&direction| (direction, draw())).collect();
-        let (weights, inputs, observer) = (graph.weights, &graph[input].data, graph.observer);
+        let (weights, inputs, observer) = (graph.weights, &graph[input], graph.observer);
         let run = |(index, (direction, mask)): (usize, (Direction, _))| {
-            let gates = direction.input.compute_in_parts(weights, inputs, observer)?;
+            let (layer, mut gates) = (direction.input.packed(weights), Matrix::default());
+            for part in self.parts(inputs) {
+                observer.poll()?;
+                gates.append(layer.compute(part));
+            }
             let order = VisitOrder::new(sequences, index == 1);
-            direction.forward(weights, gates, order, mask, observer)
+            let feedback = direction.pack_feedback(weights, None);
+            direction.forward(&feedback, Projected::Rows(gates), order, mask, observer)
         };
-        // In prediction the caller decides how many threads work.
-        let passes: Vec<Activations> = match graph.random {
-            Some(_) => jobs.into_par_iter().enumerate().map(run).collect::<Result<_>>()?,
-            None => jobs.into_iter().enumerate().map(run).collect::<Result<_>>()?,
-        };
+        let passes: Vec<_> = jobs.into_par_iter().enumerate().map(run).collect::<Result<_>>()?;
         let Self { directions, size } = self.clone();
-        Ok(graph.push(self.merge(&passes), move |back, delta| {
+        let output = self.merge(passes.iter().map(|pass| (&pass.order, &pass.outputs)));
+        Ok(graph.push(output, move |back, delta| {
             let (weights, inputs) = (back.weights, back.value(input).view());
             let parameters = |direction: &Direction| {
                 [direction.feedback, direction.input.matrix, direction.input.bias]
@@ -235,26 +289,79 @@ impl Recurrent {
         }))
     }
 
-    /// Each direction's input projection of every row of `table`, for [`Self::predict`].
-    pub(crate) fn precompute(&self, weights: &Weights, table: &Matrix) -> Vec<Matrix> {
-        let products = |direction: &Direction| direction.input.compute(weights, &table.data);
-        self.directions.iter().map(products).collect()
+    /// Cuts the rows of `input` into the parts between which the layer polls.
+    fn parts<'a>(&self, input: &'a Matrix) -> impl Iterator<Item = &'a [f32]> {
+        let weights = input.columns * self.size * self.directions[0].cell.gates();
+        input.data.chunks(MULTIPLICATIONS_PER_POLL.div_ceil(weights) * input.columns)
     }
 
-    /// Like [`Self::apply`], where `inputs` are row indices into the precomputed `products`.
-    pub(crate) fn predict(
+    /// The output in bytes, on the calling thread.
+    fn predict(
         &self,
-        weights: &Weights,
-        products: &[Matrix],
-        inputs: &[usize],
+        graph: &Graph,
+        prepared: &Prepared,
+        input: &Matrix,
         sequences: &[Range<usize>],
-    ) -> Matrix {
+    ) -> Result<Matrix> {
+        let parts: Vec<_> =
+            self.parts(input).map(|part| ByteRows::new(part, input.columns)).collect();
+        self.read(graph, sequences, |direction| {
+            let (layer, mut gates) =
+                (direction.input.quantised(graph.weights, prepared), Matrix::default());
+            for part in &parts {
+                graph.observer.poll()?;
+                gates.append(layer.apply(part));
+            }
+            Ok(Projected::Rows(gates))
+        })
+    }
+
+    /// Runs each direction on the input that `project` gives it, without recording anything.
+    fn read<'a>(
+        &self,
+        graph: &Graph,
+        sequences: &[Range<usize>],
+        project: impl Fn(&Direction) -> Result<Projected<'a>>,
+    ) -> Result<Matrix> {
         let run = |(index, direction): (usize, &Direction)| {
-            let gates = products[index].select(inputs.iter().copied());
-            direction
-                .forward(weights, gates, VisitOrder::new(sequences, index == 1), None, &Silent)
-                .expect("a silent observer never cancels")
+            let feedback = direction.pack_feedback(graph.weights, graph.prepared);
+            let order = VisitOrder::new(sequences, index == 1);
+            let pass =
+                direction.forward(&feedback, project(direction)?, order, None, graph.observer)?;
+            Ok((pass.order, pass.outputs))
         };
-        self.merge(&self.directions.iter().enumerate().map(run).collect::<Vec<_>>())
+        let passes: Vec<_> = self.directions.iter().enumerate().map(run).collect::<Result<_>>()?;
+        Ok(self.merge(passes.iter().map(|(order, outputs)| (order, outputs))))
+    }
+
+    /// Like [`Self::apply`] on these `rows` of `table`, with dropout on them at `share` times the graph's rate.
+    pub(crate) fn apply_to_embeddings(
+        &self,
+        graph: &mut Graph,
+        (table, rows): (Embedding, &[usize]),
+        sequences: &[Range<usize>],
+        share: f32,
+    ) -> Result<Tensor> {
+        if let Some(prepared) = graph.prepared {
+            let output = self.look_up(graph, prepared, (table, rows), sequences)?;
+            return Ok(graph.constant(output));
+        }
+        let input = table.apply(graph, Bags::singles(rows.iter().copied()));
+        let input = graph.dropout(input, share);
+        self.apply(graph, input, sequences, 0.0)
+    }
+
+    /// The output on these `rows` of `table`. Each embedding is projected only once, and kept in `prepared`.
+    pub(crate) fn look_up(
+        &self,
+        graph: &Graph,
+        prepared: &Prepared,
+        (table, rows): (Embedding, &[usize]),
+        sequences: &[Range<usize>],
+    ) -> Result<Matrix> {
+        self.read(graph, sequences, |&Direction { input, .. }| {
+            let project = || input.packed(graph.weights).compute(&graph.weights[table.0].data);
+            Ok(Projected::Table(prepared.products(input.matrix, project), rows))
+        })
     }
 }

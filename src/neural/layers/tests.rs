@@ -5,7 +5,7 @@ use super::{
     ArcFactors, Bags, DISTANCES, Embedding, Linear, MarginalTarget, Recurrent, RnnCell, SMOOTHING,
     distance_bucket,
 };
-use crate::neural::tensor::{Graph, Tensor, WeightLayout, check_gradient};
+use crate::neural::tensor::{Graph, Prepared, Tensor, WeightLayout, check_gradient};
 use crate::progress::Silent;
 use crate::random::Random;
 
@@ -75,8 +75,8 @@ fn a_sequence_is_read_alike_alone_in_a_batch_and_precomputed() {
     let mut graph = Graph::new(&weights, &Silent);
     let input = input(table, &mut graph);
     let batch = layer.apply(&mut graph, input, &SEQUENCES, 0.25).unwrap();
-    let products = layer.precompute(&weights, &weights[table.0]);
-    let alone = layer.predict(&weights, &products, &[0, 1, 2], &SEQUENCES[..1]);
+    let prepared = Prepared::new(&layout);
+    let alone = layer.look_up(&graph, &prepared, (table, &[0, 1, 2]), &SEQUENCES[..1]).unwrap();
     assert_eq!(alone.rows, 3);
     assert!(alone.data.iter().zip(&graph[batch].data).all(|(a, b)| (a - b).abs() < 1e-5));
 }

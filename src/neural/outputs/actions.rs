@@ -5,14 +5,17 @@
 //! sentence (Devlin et al. 2014), in training too.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
 use crate::learn::check_range;
 use crate::neural::encoder::MAX_SIZE;
-use crate::neural::layers::{Bags, Embedding, KeyRows, Linear, MarginalTarget, SMOOTHING};
+use crate::neural::layers::{
+    Bags, Embedding, KeyRows, Linear, MarginalTarget, PackedLinear, SMOOTHING,
+};
 use crate::neural::tensor::{
-    Graph, Matrix, Tensor, WeightLayout, Weights, add_scaled, rectify, vectorised,
+    ByteRows, Graph, Matrix, Prepared, Tensor, WeightLayout, Weights, add_scaled, rectify,
+    vectorised,
 };
 
 /// The dimension to which a word's vector is reduced before it is projected for each slot.
@@ -175,25 +178,41 @@ impl ActionLayers {
 pub(crate) struct ActionWords {
     pub(in crate::neural) layers: Arc<ActionLayers>,
     pub(in crate::neural) weights: Arc<Weights>,
+    pub(in crate::neural) prepared: Arc<Prepared>,
     pub(in crate::neural) narrow: Matrix,
 }
 
 impl ActionWords {
     /// Computes each word's product with each slot.
     pub(crate) fn scorer(&self) -> ActionScorer {
-        let products = self.layers.slots.compute(&self.weights, &self.narrow.data);
-        ActionScorer { layers: self.layers.clone(), weights: self.weights.clone(), products }
+        let slots = self.layers.slots.quantised(&self.weights, &self.prepared);
+        let products = slots.apply(&ByteRows::new(&self.narrow.data, WORD_SIZE));
+        ActionScorer::new(self.layers.clone(), self.weights.clone(), products)
     }
 }
 
 /// Scores the states of one sentence. The scores are logits, to be normalised over the legal choices.
 pub(crate) struct ActionScorer {
-    pub(in crate::neural) layers: Arc<ActionLayers>,
-    pub(in crate::neural) weights: Arc<Weights>,
-    pub(in crate::neural) products: Matrix,
+    layers: Arc<ActionLayers>,
+    weights: Arc<Weights>,
+    products: Matrix,
+    /// The output layers read one state at a time, for which floats are as fast as bytes.
+    moves: PackedLinear,
+    labels: Vec<OnceLock<PackedLinear>>,
 }
 
 impl ActionScorer {
+    /// `products` are those of the sentence's root and words with each slot.
+    pub(in crate::neural) fn new(
+        layers: Arc<ActionLayers>,
+        weights: Arc<Weights>,
+        products: Matrix,
+    ) -> Self {
+        let moves = layers.moves.packed(&weights);
+        let labels = layers.labels.iter().map(|_| OnceLock::new()).collect();
+        Self { layers, weights, products, moves, labels }
+    }
+
     /// Writes the hidden layer of a state, which is given as in an [`ActionExample`].
     pub(crate) fn state(&self, words: &[Option<u32>], keys: &[u64], hidden: &mut Vec<f32>) {
         let (size, table) = (self.layers.shape.hidden, &self.weights[self.layers.table.0]);
@@ -214,11 +233,12 @@ impl ActionScorer {
 
     /// The score of each move, from a state's hidden layer.
     pub(crate) fn moves(&self, hidden: &[f32]) -> Vec<f32> {
-        self.layers.moves.compute(&self.weights, hidden).data
+        self.moves.compute(hidden).data
     }
 
     /// The score of each label of the move with index `action`.
     pub(crate) fn labels(&self, hidden: &[f32], action: usize) -> Vec<f32> {
-        self.layers.labels[action].compute(&self.weights, hidden).data
+        let pack = || self.layers.labels[action].packed(&self.weights);
+        self.labels[action].get_or_init(pack).compute(hidden).data
     }
 }

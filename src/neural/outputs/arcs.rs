@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::neural::layers::{ArcFactors, BLOCK, DISTANCES, Linear, SMOOTHING, distance_bucket};
-use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout, best, log_softmax};
+use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout, best, highest, log_softmax};
 
 /// The size of the vectors of heads and of dependents.
 const ARC_SIZE: usize = 128;
 const LABEL_SIZE: usize = 96;
-/// A word keeps at most `MAX_HEADS` heads, and only those within `MAX_GAP` nats of its best one.
+const LABEL_INPUTS: usize = 3 * LABEL_SIZE + DISTANCES;
+/// A word keeps at most `MAX_HEADS` heads, and none beyond `MAX_GAP` nats of its best one.
 const MAX_HEADS: usize = 8;
-const MAX_GAP: f32 = 6.0;
+pub(crate) const MAX_GAP: f32 = 6.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArcLayers {
@@ -45,7 +46,7 @@ impl ArcLayers {
             roles: sizes.map(|size| Linear::new(layout, width, size)),
             query: Linear::zeroed(layout, ARC_SIZE, ARC_SIZE),
             distance: Linear::zeroed(layout, ARC_SIZE, DISTANCES),
-            label: Linear::zeroed(layout, 3 * LABEL_SIZE + DISTANCES, labels),
+            label: Linear::zeroed(layout, LABEL_INPUTS, labels),
         }
     }
 
@@ -83,44 +84,47 @@ impl ArcLayers {
         graph.softmax_loss(scores, &labels, SMOOTHING);
     }
 
-    /// The likely arcs of the one sentence in `graph`.
-    pub(crate) fn predict(&self, graph: &Graph, tensors: ArcTensors) -> Result<ArcScores> {
+    /// The likely arcs of the sentence that has these `rows` of the batch, from its root on. A word
+    /// keeps the heads within `gap` nats of its best one.
+    pub(crate) fn predict(
+        &self,
+        graph: &Graph,
+        tensors: ArcTensors,
+        rows: Range<usize>,
+        gap: f32,
+    ) -> Result<ArcScores> {
         let ArcFactors { queries, keys, distances } = tensors.factors;
         let [queries, keys, distances] = [queries, keys, distances].map(|tensor| &graph[tensor]);
-        let (factors, positions) = (ArcFactors { queries, keys, distances }, keys.rows);
-        let (mut arcs, mut pairs, mut ranked) = (ArcScores::default(), Vec::new(), Vec::new());
-        for first in (1..positions).step_by(BLOCK) {
+        let (factors, mut arcs) = (ArcFactors { queries, keys, distances }, ArcScores::default());
+        for first in rows.clone().skip(1).step_by(BLOCK) {
             graph.observer.poll()?;
-            let (mut scores, heads) =
-                factors.scores(0..positions, first..positions.min(first + BLOCK));
-            for (scores, dependent) in scores.data.chunks_exact_mut(heads.columns).zip(first..) {
+            let (mut scores, window) =
+                factors.scores(rows.clone(), first..rows.end.min(first + BLOCK));
+            for scores in scores.data.chunks_exact_mut(window.columns) {
                 log_softmax(scores);
-                let mut floor = scores[best(scores)] - MAX_GAP;
-                ranked.clear();
-                ranked.extend((0..heads.columns).filter(|&column| scores[column] > floor));
-                if ranked.len() > MAX_HEADS {
-                    let order = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]);
-                    floor = scores[*ranked.select_nth_unstable_by(MAX_HEADS, order).1];
-                    ranked.truncate(MAX_HEADS);
-                }
-                let start = arcs.heads.len();
-                let likely = ranked.iter().map(|&column| (heads.position(column), scores[column]));
-                arcs.heads.extend(likely);
-                arcs.words.push((start..arcs.heads.len(), floor - 1.0));
-                for &(head, _) in &arcs.heads[start..] {
-                    let as_head = graph[tensors.heads].row(head);
-                    let as_dep = graph[tensors.dependents].row(dependent);
-                    pairs.extend_from_slice(as_head);
-                    pairs.extend_from_slice(as_dep);
-                    pairs.extend(as_head.iter().zip(as_dep).map(|(head, dep)| head * dep));
-                    pairs.extend(one_hot(head, dependent));
-                }
+                arcs.push_word(scores, gap, |column| window.position(column));
             }
         }
-        arcs.labels = self.label.compute(graph.weights, &pairs);
+        arcs.labels = self.label.compute(graph, &label_inputs(graph, tensors, rows.start, &arcs));
         arcs.labels.data.chunks_exact_mut(arcs.labels.columns).for_each(log_softmax);
         Ok(arcs)
     }
+}
+
+/// The input of the label layer for each of `arcs`, whose sentence starts at the row `root`.
+fn label_inputs(graph: &Graph, tensors: ArcTensors, root: usize, arcs: &ArcScores) -> Vec<f32> {
+    let mut inputs = Vec::with_capacity(arcs.heads.len() * LABEL_INPUTS);
+    for dependent in 1..=arcs.words.len() {
+        let as_dependent = graph[tensors.dependents].row(root + dependent);
+        for &(head, _) in arcs.likely_heads(dependent) {
+            let as_head = graph[tensors.heads].row(root + head);
+            inputs.extend_from_slice(as_head);
+            inputs.extend_from_slice(as_dependent);
+            inputs.extend(as_head.iter().zip(as_dependent).map(|(left, right)| left * right));
+            inputs.extend(one_hot(head, dependent));
+        }
+    }
+    inputs
 }
 
 /// The likely heads of each word of a sentence, in memory linear in its length. Position 0 is the
@@ -149,6 +153,19 @@ impl ArcScores {
         }
     }
 
+    /// Adds a word with its likely heads, given the log-probability and the `position` of each possible one.
+    fn push_word(&mut self, scores: &[f32], gap: f32, position: impl Fn(usize) -> usize) {
+        let (start, mut floor) = (self.heads.len(), highest(scores) - gap);
+        let likely = scores.iter().enumerate().filter(|&(_, &score)| score > floor);
+        self.heads.extend(likely.map(|(column, &score)| (position(column), score)));
+        if self.heads.len() - start > MAX_HEADS {
+            let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1);
+            floor = self.heads[start..].select_nth_unstable_by(MAX_HEADS, order).1.1;
+            self.heads.truncate(start + MAX_HEADS);
+        }
+        self.words.push((start..self.heads.len(), floor - 1.0));
+    }
+
     fn find(&self, head: usize, dependent: usize) -> Option<usize> {
         self.words[dependent - 1].0.clone().find(|&arc| self.heads[arc].0 == head)
     }
@@ -158,13 +175,52 @@ impl ArcScores {
         self.find(head, dependent).map_or(self.words[dependent - 1].1, |arc| self.heads[arc].1)
     }
 
-    /// The log-probability of a label, given the arc. For a head that was not kept, it is the label's
-    /// log-probability under the likeliest head, less one nat.
-    pub(crate) fn label(&self, head: usize, dependent: usize, label: usize) -> f32 {
+    /// The heads that were kept for the word at `dependent`, with their log-probabilities.
+    pub(crate) fn likely_heads(&self, dependent: usize) -> &[(usize, f32)] {
+        &self.heads[self.words[dependent - 1].0.clone()]
+    }
+
+    /// Whether `head` is among the [`Self::likely_heads`].
+    pub(crate) fn is_likely(&self, head: usize, dependent: usize) -> bool {
+        self.find(head, dependent).is_some()
+    }
+
+    /// The log-probability of each head that was not kept.
+    pub(crate) fn unlikely_head(&self, dependent: usize) -> f32 {
+        self.words[dependent - 1].1
+    }
+
+    /// The log-probabilities of the labels given the arc, and a penalty to take off each. For a head that
+    /// was not kept, they are those under the likeliest head, less one nat.
+    pub(crate) fn labels(&self, head: usize, dependent: usize) -> (&[f32], f32) {
         match self.find(head, dependent) {
-            Some(arc) => self.labels.row(arc)[label],
-            None => self.likeliest(dependent).map_or(0.0, |arc| self.labels.row(arc)[label]) - 1.0,
+            Some(arc) => (self.labels.row(arc), 0.0),
+            None => (self.likeliest(dependent).map_or(&[], |arc| self.labels.row(arc)), 1.0),
         }
+    }
+
+    /// The log-probability of a label, given the arc.
+    pub(crate) fn label(&self, head: usize, dependent: usize, label: usize) -> f32 {
+        let (labels, penalty) = self.labels(head, dependent);
+        labels.get(label).unwrap_or(&0.0) - penalty
+    }
+
+    /// Whether the likeliest head of a word leads all others by so many `nats`, and so does the likeliest
+    /// label under that head.
+    pub(crate) fn leads_by(&self, dependent: usize, nats: f32) -> bool {
+        let Some(arc) = self.likeliest(dependent) else { return false };
+        let (floor, labels) = (self.heads[arc].1 - nats, self.labels.row(arc));
+        let heads = self.likely_heads(dependent).iter().map(|&(_, score)| score);
+        let heads = heads.chain([self.unlikely_head(dependent)]);
+        heads.filter(|&score| score > floor).count() == 1 && {
+            let floor = highest(labels) - nats;
+            labels.iter().filter(|&&score| score > floor).count() == 1
+        }
+    }
+
+    /// The likeliest head of a word.
+    pub(crate) fn best_head(&self, dependent: usize) -> Option<usize> {
+        self.likeliest(dependent).map(|arc| self.heads[arc].0)
     }
 
     fn likeliest(&self, dependent: usize) -> Option<usize> {

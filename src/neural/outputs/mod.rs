@@ -7,5 +7,5 @@ mod classes;
 pub(crate) use actions::{ActionExample, ActionScorer, ActionShape, ActionWords, MAX_SLOTS};
 pub(super) use actions::{ActionLayers, check_hidden};
 pub(crate) use arcs::ArcScores;
-pub(super) use arcs::{ArcLayers, ArcTensors};
+pub(super) use arcs::{ArcLayers, ArcTensors, MAX_GAP};
 pub(crate) use classes::Task;

@@ -7,13 +7,15 @@
 use std::ops::Index;
 
 use super::matrix::Matrix;
+use super::prepared::Prepared;
+use super::quantised::ByteRows;
 use super::weights::{Gradient, Weights};
 use crate::error::Result;
 use crate::progress::Observer;
 use crate::random::Random;
 
 /// A handle to a matrix that a [`Graph`] has computed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tensor(usize);
 
 type BackwardFn<'a> = Box<dyn FnOnce(&mut Backward, Matrix) + 'a>;
@@ -21,6 +23,8 @@ type BackwardFn<'a> = Box<dyn FnOnce(&mut Backward, Matrix) + 'a>;
 /// One forward pass over a batch.
 pub(crate) struct Graph<'a> {
     pub(crate) weights: &'a Weights,
+    /// If it is present, the layers multiply bytes. Training needs floats.
+    pub(crate) prepared: Option<&'a Prepared>,
     /// The generator of dropout masks. Its presence means training, and only then is the tape recorded.
     pub(crate) random: Option<Random>,
     /// The rate of dropout, which is 0 outside training. Some layers use a share of it.
@@ -31,6 +35,8 @@ pub(crate) struct Graph<'a> {
     pub(crate) deltas: Deltas,
     values: Vec<Matrix>,
     tape: Vec<BackwardFn<'a>>,
+    /// The tensor that was quantised last.
+    quantised: Option<(Tensor, ByteRows)>,
 }
 
 /// The sum of the deltas that each tensor has received so far.
@@ -61,10 +67,26 @@ impl<'a> Backward<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// A pass for prediction. Training sets `random` and `dropout` before it adds any layer.
+    /// A pass in floats. Training sets `random` and `dropout` before it adds any layer.
     pub(crate) fn new(weights: &'a Weights, observer: &'a dyn Observer) -> Self {
-        let (deltas, values, tape) = Default::default();
-        Self { weights, random: None, dropout: 0.0, observer, loss: 0.0, deltas, values, tape }
+        let (prepared, random, dropout, loss, deltas, values, tape, quantised) = Default::default();
+        Self { weights, prepared, random, dropout, observer, loss, deltas, values, tape, quantised }
+    }
+
+    /// A pass in bytes, for prediction.
+    pub(crate) fn predicting(
+        weights: &'a Weights,
+        prepared: &'a Prepared,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        Self { prepared: Some(prepared), ..Self::new(weights, observer) }
+    }
+
+    /// The bytes of `tensor`. Layers that read the same tensor one after the other share them.
+    pub(crate) fn quantise(&mut self, tensor: Tensor) -> &ByteRows {
+        self.quantised.take_if(|(last, _)| *last != tensor);
+        let Matrix { data, columns, .. } = &self.values[tensor.0];
+        &self.quantised.get_or_insert_with(|| (tensor, ByteRows::new(data, *columns))).1
     }
 
     /// Draws whether to drop one input, with a probability of `share` times the dropout rate.
@@ -84,6 +106,11 @@ impl<'a> Graph<'a> {
         }
         self.values.push(value);
         Tensor(self.values.len() - 1)
+    }
+
+    /// The tensor that the next [`Self::push`] returns, for a backward pass that reads its own output.
+    pub(crate) fn next_tensor(&self) -> Tensor {
+        Tensor(self.values.len())
     }
 
     pub(crate) fn constant(&mut self, value: Matrix) -> Tensor {

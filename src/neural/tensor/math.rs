@@ -1,25 +1,49 @@
 //! Element-wise arithmetic, written so that the compiler vectorises it.
 
+use rten_simd::{Isa, SimdOp};
+
 /// Runs a block compiled for the best vector instructions of this processor. Whatever the block
 /// calls must be inlined to benefit.
 macro_rules! vectorised {
     ($body:expr) => {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $body)
+        $crate::neural::tensor::dispatch(
+            #[inline(always)]
+            || $body,
+        )
     };
 }
 pub(crate) use vectorised;
 
+/// Calls `body`, which is compiled once for each set of vector instructions. See [`vectorised`].
+#[inline(always)]
+pub(crate) fn dispatch<T>(body: impl FnOnce() -> T) -> T {
+    struct Operation<F>(F);
+
+    impl<T, F: FnOnce() -> T> SimdOp for Operation<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, _: I) -> T {
+            self.0()
+        }
+    }
+
+    Operation(body).dispatch()
+}
+
 const LANES: usize = 16;
+/// Adding this, which is 1.5 * 2^23, rounds a number to an integer in the low bits of the mantissa.
+pub(crate) const ROUND: f32 = 12_582_912.0;
 
 /// The exponential of a number that is not positive, to a relative error of 1e-5. It never falls
 /// below e^-60, so that no subnormal number slows down what follows.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
-    // Adding 1.5 * 2^23 rounds to an integer in the low mantissa bits; 127 is the exponent's bias.
-    const ROUND: f32 = 12_582_912.0 + 127.0;
+    // 127 is the bias of the exponent.
+    const SHIFT: f32 = ROUND + 127.0;
     let x = if x > -60.0 { x } else { -60.0 };
-    let shifted = x * std::f32::consts::LOG2_E + ROUND;
-    let r = x - (shifted - ROUND) * std::f32::consts::LN_2;
+    let shifted = x * std::f32::consts::LOG2_E + SHIFT;
+    let r = x - (shifted - SHIFT) * std::f32::consts::LN_2;
     let high = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
     let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * high)));
     series * f32::from_bits(shifted.to_bits() << 23)
@@ -65,14 +89,20 @@ fn reduce(values: &[f32], map: impl Fn(f32) -> f32, unit: f32, join: fn(f32, f32
             *lane = join(*lane, map(value));
         }
     }
-    for (lane, &value) in lanes.iter_mut().zip(rest) {
-        *lane = join(*lane, map(value));
-    }
-    lanes.into_iter().fold(unit, join)
+    let halve = |lanes: &[f32], index: usize| join(lanes[index], lanes[index + lanes.len() / 2]);
+    let eight: [f32; LANES / 2] = std::array::from_fn(|index| halve(&lanes, index));
+    let four: [f32; LANES / 4] = std::array::from_fn(|index| halve(&eight, index));
+    let total = join(halve(&four, 0), halve(&four, 1));
+    rest.iter().fold(total, |total, &value| join(total, map(value)))
 }
 
 #[inline(always)]
-fn maximum(values: &[f32]) -> f32 {
+pub(super) fn minimum(values: &[f32]) -> f32 {
+    reduce(values, |x| x, f32::MAX, |a, b| if b < a { b } else { a })
+}
+
+#[inline(always)]
+pub(super) fn maximum(values: &[f32]) -> f32 {
     reduce(values, |x| x, f32::MIN, |a, b| if b > a { b } else { a })
 }
 
@@ -105,20 +135,46 @@ pub(crate) fn log_softmax(scores: &mut [f32]) {
     });
 }
 
+/// The highest score, or `f32::MIN` if there is none.
+pub(crate) fn highest(scores: &[f32]) -> f32 {
+    vectorised!(maximum(scores))
+}
+
 /// The index of the first of the highest scores.
 pub(crate) fn best(scores: &[f32]) -> usize {
-    (1..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best })
+    above(scores, highest(scores).next_down()).next().unwrap_or(0)
+}
+
+/// The indices of the scores that are above `floor`. It is quick if they are few.
+#[inline(always)]
+pub(crate) fn above(scores: &[f32], floor: f32) -> impl Iterator<Item = usize> {
+    let has_any =
+        move |chunk: &[f32]| chunk.iter().fold(false, |any, &score| any | (score > floor));
+    let chunks = scores.chunks(2 * LANES).enumerate().filter(move |(_, chunk)| has_any(chunk));
+    let indices = chunks.flat_map(|(number, chunk)| (number * 2 * LANES..).take(chunk.len()));
+    indices.filter(move |&index| scores[index] > floor)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{exp, log_softmax, softmax, tanh};
+    use super::{above, best, exp, log_softmax, softmax, tanh};
 
     #[test]
     fn approximations_are_close() {
         for x in (-2000..2000).map(|step| step as f32 / 40.0) {
             assert!((tanh(x) - x.tanh()).abs() < 1e-4, "tanh {x}");
             assert!(x > 0.0 || (exp(x) / x.exp() - 1.0).abs() < 1e-5, "exp {x}");
+        }
+    }
+
+    #[test]
+    fn the_highest_scores_are_found_at_any_index() {
+        for (length, index) in [(1, 0), (16, 15), (37, 5), (37, 36), (100, 64)] {
+            let mut scores = vec![-3.0; length];
+            (scores[index], scores[length - 1]) = (-1.0, -1.0);
+            let mut expected = vec![index, length - 1];
+            expected.dedup();
+            assert_eq!((best(&scores), Vec::from_iter(above(&scores, -3.0))), (index, expected));
         }
     }
 

@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use rten_gemm::GemmInputA;
+use rten_tensor::{MatrixLayout, NdTensorView};
+
+use super::kernels::{BLOCK_ROWS, FLOATS, Panels, cut};
 use super::math::{add_scaled, vectorised};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +57,17 @@ impl Matrix {
         Self { rows: count, columns: self.columns, data }
     }
 
+    /// Adds the rows of `other` at the end.
+    pub(crate) fn append(&mut self, other: Self) {
+        if self.rows == 0 {
+            *self = other;
+        } else {
+            assert_eq!(self.columns, other.columns);
+            self.rows += other.rows;
+            self.data.extend(other.data);
+        }
+    }
+
     pub(crate) fn transposed(&self) -> Self {
         const TILE: usize = 16;
         let mut result = Self::zeros(self.columns, self.rows);
@@ -87,75 +102,63 @@ impl Matrix {
     }
 }
 
-/// A borrowed matrix, possibly transposed. `data` holds at least `rows * columns` values, and the
-/// strides reach no further.
+/// A borrowed matrix, possibly transposed.
 #[derive(Clone, Copy)]
-pub(crate) struct MatrixView<'a> {
-    data: &'a [f32],
-    rows: usize,
-    columns: usize,
-    row_stride: isize,
-    column_stride: isize,
-}
+pub(crate) struct MatrixView<'a>(NdTensorView<'a, f32, 2>);
 
 impl<'a> MatrixView<'a> {
     pub(crate) fn new(data: &'a [f32], columns: usize) -> Self {
-        let rows = data.len() / columns;
-        Self { data, rows, columns, row_stride: columns as isize, column_stride: 1 }
+        Self(NdTensorView::from_data([data.len() / columns, columns], data))
     }
 
     pub(crate) fn transposed(self) -> Self {
-        let (row_stride, column_stride) = (self.column_stride, self.row_stride);
-        Self { rows: self.columns, columns: self.rows, row_stride, column_stride, ..self }
+        Self(self.0.transposed())
     }
 
     pub(crate) fn times(self, right: MatrixView<'_>) -> Matrix {
-        let mut result = Matrix::zeros(self.rows, right.columns);
+        let mut result = Matrix::zeros(self.0.rows(), right.0.cols());
         add_product(&mut result.data, self, right);
         result
     }
 }
 
-/// `sum += left * right`
-#[allow(unsafe_code, reason = "gemm, ten times as fast as plain loops, takes only pointers")]
-pub(crate) fn add_product(sum: &mut [f32], left: MatrixView, right: MatrixView<'_>) {
-    assert_eq!((left.columns, sum.len()), (right.rows, left.rows * right.columns));
-    // SAFETY: the views stay inside their slices by construction, the shapes agree, and `sum` is
-    // borrowed exclusively.
-    unsafe {
-        gemm::gemm(
-            left.rows,
-            right.columns,
-            left.columns,
-            sum.as_mut_ptr(),
-            1,
-            right.columns as isize,
-            true,
-            left.data.as_ptr(),
-            left.column_stride,
-            left.row_stride,
-            right.data.as_ptr(),
-            right.column_stride,
-            right.row_stride,
-            1.0,
-            1.0,
-            false,
-            false,
-            false,
-            gemm::Parallelism::None,
-        );
+/// The right matrix of several products, which is packed for the kernels only once.
+pub(crate) struct PackedMatrix {
+    panels: Panels<f32>,
+    columns: usize,
+}
+
+impl PackedMatrix {
+    pub(crate) fn new(MatrixView(matrix): MatrixView) -> Self {
+        Self { panels: FLOATS.with(|kernel| Panels::new(kernel, matrix)), columns: matrix.cols() }
+    }
+
+    /// `sum += left * self`, on the calling thread.
+    pub(crate) fn add_product(&self, sum: &mut [f32], MatrixView(left): MatrixView) {
+        let width = self.columns;
+        assert_eq!(sum.len(), left.rows() * width);
+        FLOATS.with(|kernel| {
+            for rows in cut(left.rows(), BLOCK_ROWS) {
+                let sum = &mut sum[rows.start * width..rows.end * width];
+                let block = left.slice((rows, ..));
+                // The kernels read rows in place, and would pack anything else anew for each panel.
+                let packed = (block.col_stride() != 1).then(|| kernel.prepack_a(block));
+                let block = packed.as_ref().map_or(GemmInputA::Unpacked(block), GemmInputA::Packed);
+                self.panels.multiply(kernel, block, |columns, tile| {
+                    let rows = tile.chunks_exact(columns.len()).zip(sum.chunks_exact_mut(width));
+                    vectorised!(for (products, sum) in rows {
+                        add_scaled(&mut sum[columns.start..], products, 1.0);
+                    });
+                });
+            }
+        });
     }
 }
 
-/// Does the one-time set-up of the process now, instead of during the first annotation.
-///
-/// A program that may fork while other threads annotate should call this before it starts them. The
-/// matrix kernels measure the processor's caches under a lock, and a child that was forked just then
-/// would wait for that lock for ever.
-pub fn prepare_for_fork() {
-    // Smaller products take a path that does not ask for the caches.
-    const SIZE: usize = 20;
-    let square = Matrix::zeros(SIZE, SIZE);
-    // Only the side effect is wanted, so `black_box` keeps the product from being optimised away.
-    std::hint::black_box(square.view().times(square.view()));
+/// `sum += left * right`
+pub(crate) fn add_product(sum: &mut [f32], left: MatrixView, right: MatrixView<'_>) {
+    assert_eq!(left.0.cols(), right.0.rows());
+    if left.0.cols() > 0 {
+        PackedMatrix::new(right).add_product(sum, left);
+    }
 }

@@ -1,17 +1,22 @@
 //! Matrices, the weights that are made of them, and automatic differentiation.
 
 mod graph;
+mod kernels;
 mod math;
 mod matrix;
+mod prepared;
+mod quantised;
 mod weights;
 
 #[cfg(test)]
 pub(super) use graph::check_gradient;
-pub(super) use graph::{Graph, Tensor};
+pub(super) use graph::{Backward, Graph, Tensor};
+pub use kernels::prepare_for_fork;
 pub(super) use math::{
-    LEAK, add_scaled, rectify, sigmoid, softmax, squared_norm, tanh, vectorised,
+    LEAK, ROUND, add_scaled, dispatch, rectify, sigmoid, softmax, squared_norm, tanh, vectorised,
 };
-pub(crate) use math::{best, log_softmax};
-pub use matrix::prepare_for_fork;
-pub(super) use matrix::{Matrix, MatrixView, add_product};
+pub(crate) use math::{above, best, highest, log_softmax};
+pub(super) use matrix::{Matrix, MatrixView, PackedMatrix, add_product};
+pub(super) use prepared::Prepared;
+pub(super) use quantised::{ByteLayer, ByteRows};
 pub(super) use weights::{Gradient, Parameter, WeightLayout, Weights};

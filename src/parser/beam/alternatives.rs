@@ -4,9 +4,8 @@
 //! trailed the best one of its step by, whether or not it reached the beam.
 
 use super::parser::{Parser, Worker};
-use super::search::{ItemScorer, NodeId, Search};
+use super::search::{Item, ItemScorer, NodeId, Search};
 use crate::constraints::HeadCosts;
-use crate::linear::lanes;
 use crate::parser::request::score_spread;
 
 /// A move that builds an arc, from an item of the forest.
@@ -67,18 +66,16 @@ impl Parser {
         moves: &mut ArcMoves,
         worker: &mut Worker,
     ) -> Vec<HeadCosts> {
-        let Worker { search, tabulation, .. } = worker;
+        let Worker { search, scoring, .. } = worker;
         if moves.last.is_empty() {
             moves.fill(self, search);
         }
-        let scorer = &mut self.scorer(tabulation);
+        let scorer: &mut dyn ItemScorer = &mut self.scorer(scoring);
         let unit = self.unit() * score_spread(self.search_settings.network_weight);
         let item = |arc: &ArcMove| search.item(&self.engine, arc.node, arc.step as usize);
         let (mut best, mut scores) = (Vec::<(i64, &ArcMove)>::new(), Vec::new());
         for arc in moves.of(word).filter(|arc| item(arc).allows(arc.rule.into())) {
-            scores.clear();
-            scores.resize(lanes(self.engine.moves.len()), 0);
-            scorer.moves(&item(arc), &mut scores);
+            scorer.score(&item(arc), &mut scores);
             let total = search.forest[arc.node].score + i64::from(scores[usize::from(arc.rule)]);
             let gap = search.best_total(arc.step as usize) - total;
             match best.iter_mut().find(|(_, other)| other.head == arc.head) {
@@ -88,9 +85,9 @@ impl Parser {
             }
         }
         let costs = |(gap, arc): (i64, &ArcMove)| {
-            let mut scores = vec![0; lanes(self.engine.labels.len())];
-            scorer.labels(&item(arc), arc.rule, &mut scores);
-            let item = item(arc);
+            // A repair weighs the labels that lost, so no stage of theirs is skipped.
+            let item = Item { least_leads: [None; 2], ..item(arc).for_labels(arc.rule) };
+            scorer.score(&item, &mut scores);
             let labels = item.labels(arc.rule).map(|label| (label, scores[usize::from(label)]));
             HeadCosts::new(arc.head, gap as f32 / unit, labels, unit)
         };

@@ -74,8 +74,10 @@ impl Parser {
         let words: usize = sentences.clone().map(|(_, sentence)| sentence.words.len()).sum();
         let sample: Vec<_> = sentences.step_by(words.div_ceil(CALIBRATION_WORDS).max(1)).collect();
         let examples = sample.par_iter().map_init(Worker::default, |worker, &(part, gold)| {
-            let output =
-                part.network.map(|network| network.run(gold, clusters, observer)).transpose()?;
+            let output = part
+                .network
+                .map(|network| network.run_one(gold, clusters, observer))
+                .transpose()?;
             let request = Request::new(clusters, output.as_ref(), observer);
             let (parser, mut parsed) = (part.parser, gold.clone());
             parser.parse(&mut parsed, &request, worker)?;

@@ -8,6 +8,7 @@ use super::search::{Bounds, Derivations, Hyperedge};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::parser::Request;
+use crate::transition::Action;
 
 pub(crate) const MAX_TREES: usize = 1000;
 /// The beam width is `k` clamped to this range. The widest forest holds far more than `MAX_TREES`.
@@ -22,8 +23,7 @@ const SECOND_SEARCH: usize = 4;
 /// The tree of a plain search.
 pub(crate) struct FirstTree {
     pub(crate) tree: Sentence,
-    score: i64,
-    steps: usize,
+    actions: Vec<Action>,
 }
 
 impl Parser {
@@ -31,7 +31,7 @@ impl Parser {
     pub(crate) fn first_tree(&self, sentence: &Sentence, worker: &mut Worker) -> FirstTree {
         let (mut tree, best) = (sentence.clone(), worker.search.best());
         self.write_tree(best, &mut tree, worker);
-        FirstTree { tree, score: worker.search.forest[best].score, steps: worker.search.step }
+        FirstTree { tree, actions: worker.search.forest.actions(best, usize::MAX) }
     }
 
     /// Leaves in `worker` the forest of a search that is wide enough for `k` trees, or a wider one if it
@@ -52,10 +52,19 @@ impl Parser {
         // A very short sentence has all its alternatives in one step.
         let max_successors = k.max(bounds.max_successors + factor * RIVAL_SUCCESSORS);
         let bounds = Bounds { label_threshold, max_successors, ..bounds };
+        // The plain search skipped some templates, so its tree is scored again with all of them.
+        let score = self.begin(sentence, request, bounds, worker, |search, mut stepper| {
+            let (mut node, mut score) = (search.beam[0], 0);
+            for (step, &action) in first.actions.iter().enumerate() {
+                score += i64::from(stepper.score(search, node, step, action));
+                node = search.force(&self.engine, node, action);
+            }
+            Ok(score)
+        })?;
         self.search(sentence, request, bounds, worker)?;
         // Scores compare only when they are padded to one length.
         let padding = i64::from(padding_score(&self.weights));
-        let score = first.score + padding * (worker.search.step as i64 - first.steps as i64);
+        let score = score + padding * (worker.search.step as i64 - first.actions.len() as i64);
         Ok(score as f32 / self.unit())
     }
 

@@ -7,6 +7,7 @@
 //! its work to people.
 
 mod alternatives;
+mod batch;
 mod calibration;
 mod compile;
 mod confidence;

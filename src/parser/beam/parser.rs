@@ -2,67 +2,76 @@
 
 use super::calibration::Calibration;
 use super::compile::{Engine, MOVES};
-use super::score::{
-    BeamWeights, Bundles, Constrained, GivenArcs, LinearScorer, Tabulation, WithNetwork,
-};
-use super::search::{Arcs, Bounds, ItemScorer, NodeId, Search, Statistics};
+use super::score::{BeamTemplates, BeamWeights, Constrained, GivenArcs, LinearScorer, WithNetwork};
+use super::search::{Arcs, Bounds, ItemScorer, NodeId, Search, Statistics, StepBuffers, Stepper};
 use super::settings::SearchSettings;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
-use crate::linear::{WeightTable, Weights};
+use crate::linear::{Scoring, WeightTable, Weights, Work};
 use crate::neural::{ActionShape, Network};
 use crate::parser::Request;
 use crate::syntax::Sources;
-use crate::template::Attribute;
+use crate::template::{Attribute, AttributeCache};
 
 #[derive(Clone)]
 pub(crate) struct Parser {
     pub(super) engine: Engine,
-    pub(super) bundles: Bundles,
+    pub(super) templates: BeamTemplates,
     pub(super) weights: BeamWeights<WeightTable>,
     pub(super) search_settings: SearchSettings,
     pub(super) calibration: Calibration,
 }
 
 /// A worker keeps its buffers between calls up to this size, which ordinary sentences stay below.
-const MAX_IDLE_BYTES: usize = 4 << 20;
+pub(super) const MAX_IDLE_BYTES: usize = 4 << 20;
 
 /// One thread's buffers.
 #[derive(Default)]
 pub(crate) struct Worker {
+    /// The search of the sentence that was parsed last.
     pub(super) search: Search,
-    pub(super) tabulation: Tabulation,
+    /// The searches of [`Parser::search_together`], until their trees are taken.
+    pub(super) finished: Vec<Search>,
+    pub(super) buffers: StepBuffers,
+    /// The buffers and caches of the moves and of the labels.
+    pub(super) scoring: [Scoring; 2],
+    pub(super) attributes: AttributeCache,
     pub(super) arcs: Arcs,
 }
 
 impl Worker {
     /// The size in bytes of the buffers that grow with the sentence and the beam.
     pub(crate) fn bytes(&self) -> usize {
-        self.search.forest.bytes() + self.search.cells.bytes()
+        self.search.bytes() + self.finished.iter().map(Search::bytes).sum::<usize>()
     }
 
-    /// Frees the network's scores for the last sentence, and all buffers if they are large.
+    /// Frees the network's scores for the last sentence, and the searches' buffers if they are large.
     pub(crate) fn shrink(&mut self) {
         self.search.network.load(None);
         if self.bytes() > MAX_IDLE_BYTES {
-            *self = Self::default();
+            (self.search, self.finished, self.buffers) = Default::default();
         }
     }
 
     /// The counts since the last call.
     pub(crate) fn take_statistics(&mut self) -> Statistics {
-        Statistics {
-            score_lookups: std::mem::take(&mut self.tabulation.lookups),
-            score_hits: std::mem::take(&mut self.tabulation.hits),
-            ..std::mem::take(&mut self.search.statistics)
+        let mut statistics = std::mem::take(&mut self.search.statistics);
+        for Work { templates, skipped, lookups, hits } in
+            self.scoring.each_mut().map(Scoring::take_work)
+        {
+            statistics.templates += templates;
+            statistics.skipped_templates += skipped;
+            statistics.score_lookups += lookups;
+            statistics.score_hits += hits;
         }
+        statistics
     }
 }
 
 impl Parser {
-    /// Copies the network's weight from `pilot`, a parser that tuned it on held-out sentences.
-    pub(crate) fn adopt_network_weight(&mut self, pilot: &Self) {
-        self.search_settings.network_weight = pilot.search_settings.network_weight;
+    /// Copies the threshold and the network's weight from `pilot`, which chose them on held-out sentences.
+    pub(crate) fn adopt_choices(&mut self, pilot: &Self) {
+        self.search_settings = pilot.search_settings;
     }
 
     pub(crate) fn grammar(&self) -> &Sources {
@@ -87,7 +96,7 @@ impl Parser {
 
     /// Whether `network` scores the actions of this parser, or is absent where the templates use none.
     pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
-        let [moves, labels] = self.engine.class_counts();
+        let [moves, labels] = [self.engine.moves.len(), self.engine.labels.len()];
         let inputs = self.engine.network_inputs.as_ref();
         let needed = inputs.map(|inputs| Some([inputs.words.len(), moves, labels]));
         let sizes = |shape: &ActionShape| [shape.slots, shape.moves, shape.labels];
@@ -118,27 +127,42 @@ impl Parser {
     }
 
     pub(super) fn bounds(&self, request: &Request) -> Bounds {
-        self.search_settings.for_request(request).bounds(self.unit())
+        Bounds {
+            skips_stages: true,
+            ..self.search_settings.for_request(request).bounds(self.unit())
+        }
     }
 
-    /// Starts the worker's search on `sentence`, and calls `drive` with it and the parser's scorer.
+    pub(super) fn start(
+        &self,
+        search: &mut Search,
+        sentence: &Sentence,
+        request: &Request,
+        attributes: &mut AttributeCache,
+    ) {
+        let words = request.network.and_then(|output| output.actions.as_ref());
+        search.network.load(words.map(|words| words.scorer()));
+        search.start(&self.engine, sentence, request.clusters, attributes);
+    }
+
+    /// Starts the worker's search on `sentence`, and calls `drive` with it and a stepper that has the
+    /// parser's scorer.
     pub(super) fn begin<T>(
         &self,
         sentence: &Sentence,
         request: &Request,
+        bounds: Bounds,
         worker: &mut Worker,
-        drive: impl FnOnce(&mut Search, &mut dyn ItemScorer) -> Result<T>,
+        drive: impl FnOnce(&mut Search, Stepper) -> Result<T>,
     ) -> Result<T> {
-        let Worker { search, tabulation, .. } = worker;
-        let words = request.network.and_then(|output| output.actions.as_ref());
-        search.network.load(words.map(|words| words.scorer()));
-        tabulation.clear();
-        search.start(&self.engine, sentence, request.clusters);
-        drive(search, &mut self.scorer(tabulation))
+        let Worker { search, scoring, attributes, buffers, .. } = worker;
+        self.start(search, sentence, request, attributes);
+        let scorer = &mut self.scorer(scoring);
+        drive(search, Stepper { engine: &self.engine, bounds: &bounds, scorer, buffers })
     }
 
-    pub(super) fn scorer<'a>(&'a self, tabulation: &'a mut Tabulation) -> impl ItemScorer {
-        let inner = LinearScorer { bundles: &self.bundles, weights: &self.weights, tabulation };
+    pub(super) fn scorer<'a>(&'a self, scoring: &'a mut [Scoring; 2]) -> impl ItemScorer {
+        let inner = LinearScorer { templates: &self.templates, weights: &self.weights, scoring };
         WithNetwork { inner, points_per_nat: self.search_settings.network_weight * self.unit() }
     }
 
@@ -150,8 +174,8 @@ impl Parser {
         bounds: Bounds,
         worker: &mut Worker,
     ) -> Result<NodeId> {
-        self.begin(sentence, request, worker, |search, scorer| {
-            self.run(search, sentence, request, bounds, scorer)
+        self.begin(sentence, request, bounds, worker, |search, stepper| {
+            self.run(search, sentence, request, stepper)
         })
     }
 
@@ -161,15 +185,13 @@ impl Parser {
         search: &mut Search,
         sentence: &Sentence,
         request: &Request,
-        bounds: Bounds,
-        inner: &mut dyn ItemScorer,
+        mut stepper: Stepper,
     ) -> Result<NodeId> {
         if !request.keep_arcs {
-            return search.run(&self.engine, &bounds, inner, request.observer);
+            return stepper.finish(search, request.observer);
         }
         let given = &GivenArcs::new(sentence, &self.engine.labels);
-        let scorer = &mut Constrained { inner, given };
-        search.run(&self.engine, &Constrained::bounds(bounds), scorer, request.observer)
+        Constrained::search(search, given, &mut stepper, request.observer)
     }
 
     /// Gives `sentence` the tree of the best derivation of `node`.

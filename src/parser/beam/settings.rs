@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::search::Bounds;
 use crate::error::Result;
-use crate::learn::check_range;
+use crate::learn::{Tradeoff, check_range};
 use crate::neural::MAX_NETWORK_WEIGHT;
 use crate::parser::Request;
 use crate::parser::request::score_spread;
@@ -37,8 +37,11 @@ pub(crate) struct Settings {
     pub(crate) dropout: f32,
     /// Features whose weights all stay below this magnitude are left out of the model.
     pub(crate) prune: f32,
-    /// Items this far behind the best one leave the beam.
-    pub(crate) threshold: f32,
+    /// Items this far behind the best one leave the beam. If it is `None`, training uses one that suits the
+    /// margin, and may then fit another on dev.
+    pub(crate) threshold: Option<f32>,
+    /// The share of `threshold` by which an item may trail one with the same words in the same places.
+    pub(crate) sibling_threshold: f32,
     /// Labels this far behind the best one of their move stay out of the beam.
     pub(crate) label_threshold: f32,
     /// The multiplier of `threshold` in training.
@@ -60,9 +63,10 @@ impl Default for Settings {
             margin: 80.0,
             dropout: 0.15,
             prune: 2.0,
-            threshold: 140.0,
+            threshold: None,
+            sibling_threshold: 0.2,
             label_threshold: 5.0,
-            slack: 1.7,
+            slack: 1.1,
             patience: 6,
             merge: true,
             trust: 20.0,
@@ -77,15 +81,26 @@ impl Settings {
         check_range("beam.margin", self.margin, 0.0..=1e4)?;
         check_range("beam.dropout", self.dropout, 0.0..1.0)?;
         check_range("beam.prune", self.prune, 0.0..)?;
-        check_range("beam.threshold", self.threshold, 0.0..)?;
+        check_range("beam.threshold", self.threshold.unwrap_or(0.0), 0.0..)?;
+        check_range("beam.sibling_threshold", self.sibling_threshold, 0.0..=1.0)?;
         check_range("beam.label_threshold", self.label_threshold, 0.0..)?;
         check_range("beam.slack", self.slack, 1.0..=1e3)?;
         check_range("beam.trust", self.trust, 1.0..=MAX_NETWORK_WEIGHT)
     }
 
-    pub(super) fn search_settings(&self) -> SearchSettings {
-        let Self { width, threshold, label_threshold, merge, .. } = *self;
-        SearchSettings { width, threshold, label_threshold, merge, network_weight: 0.0 }
+    pub(super) fn search_settings(&self, tradeoff: Option<Tradeoff>) -> SearchSettings {
+        let Self { width, threshold, sibling_threshold, label_threshold, merge, .. } = *self;
+        // This is 100 for a margin of 30, and 140 for the usual 80.
+        let usual = (76.0 + 0.8 * self.margin) * tradeoff.map_or(1.0, |it| it.threshold_factor);
+        let threshold = threshold.unwrap_or(usual);
+        SearchSettings {
+            width,
+            threshold,
+            sibling_threshold,
+            label_threshold,
+            merge,
+            network_weight: 0.0,
+        }
     }
 }
 
@@ -94,6 +109,7 @@ impl Settings {
 pub(super) struct SearchSettings {
     pub(super) width: usize,
     pub(super) threshold: f32,
+    pub(super) sibling_threshold: f32,
     pub(super) label_threshold: f32,
     pub(super) merge: bool,
     /// How many updates one nat of the network is worth, or 0 without a network.
@@ -116,6 +132,15 @@ impl SearchSettings {
         let points = |score: f32| ((score * unit) as i64).min(Bounds::NONE.threshold);
         let threshold = if self.width == 1 { 0 } else { points(self.threshold) };
         let label_threshold = points(self.label_threshold);
-        Bounds { threshold, label_threshold, merge: self.merge, ..Bounds::beam(self.width) }
+        // To drop a sibling is a kind of merging.
+        let share = if self.merge { self.sibling_threshold } else { 1.0 };
+        let sibling_threshold = points(share * self.threshold);
+        Bounds {
+            threshold,
+            sibling_threshold,
+            label_threshold,
+            merge: self.merge,
+            ..Bounds::beam(self.width)
+        }
     }
 }

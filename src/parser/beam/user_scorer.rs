@@ -3,7 +3,7 @@
 use super::compile::WINDOW;
 use super::parser::{Parser, Worker};
 use super::score::PENALTY;
-use super::search::{Bounds, CellId, Item, ItemScorer};
+use super::search::{Bounds, CellId, Item, ItemScorer, Stepper, rows};
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::parser::Request;
@@ -11,7 +11,8 @@ use crate::parser::Request;
 /// Scores transitions in place of a model, or on top of it. Scores are in perceptron updates.
 ///
 /// The score of a transition is that of its move, less what its label trails the best label by.
-/// Both methods are given the model's own score, and return the one to use.
+/// Both methods are given the model's own score, and return the one to use. No template is skipped and no
+/// items merge, so a scorer that changes nothing can still get another tree than a plain parse.
 ///
 /// ```
 /// use dyparse::{Annotator, Model, ParseOptions, Scorer, Sentence, Transition};
@@ -99,22 +100,27 @@ impl WithUserScorer<'_> {
 }
 
 impl ItemScorer for WithUserScorer<'_> {
-    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
-        self.inner.moves(item, scores);
-        for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
-            let transition = Transition { item, rule, sentence: self.sentence };
-            let adjusted = self.user.score_move(&transition, *score as f32 / self.unit);
-            *score = self.points(adjusted);
+    fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.moves(items, scores);
+        for (item, scores) in rows(items, scores) {
+            for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
+                let transition = Transition { item, rule, sentence: self.sentence };
+                let adjusted = self.user.score_move(&transition, *score as f32 / self.unit);
+                *score = self.points(adjusted);
+            }
         }
     }
 
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.inner.labels(item, rule, scores);
-        let transition = Transition { item, rule: rule.into(), sentence: self.sentence };
-        for (label, score) in item.engine.labels.all().zip(scores) {
-            let name = item.engine.labels.name(label);
-            let adjusted = self.user.score_label(&transition, name, *score as f32 / self.unit);
-            *score = self.points(adjusted);
+    fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.labels(items, scores);
+        for (item, scores) in rows(items, scores) {
+            let Some(rule) = item.rule.map(usize::from) else { continue };
+            let transition = Transition { item, rule, sentence: self.sentence };
+            for (label, score) in item.engine.labels.all().zip(scores) {
+                let name = item.engine.labels.name(label);
+                let adjusted = self.user.score_label(&transition, name, *score as f32 / self.unit);
+                *score = self.points(adjusted);
+            }
         }
     }
 
@@ -130,12 +136,16 @@ impl Parser {
         sentence: &mut Sentence,
         request: &Request,
         user: &mut dyn Scorer,
+        worker: &mut Worker,
     ) -> Result<()> {
-        let worker = &mut Worker::default();
-        let bounds = Bounds { merge: false, ..self.bounds(request) };
-        let best = self.begin(sentence, request, worker, |search, inner| {
-            let inner = &mut WithUserScorer { inner, user, sentence, unit: self.unit() };
-            self.run(search, sentence, request, bounds, inner)
+        let bounds = Bounds {
+            skips_stages: false,
+            ..self.bounds(&Request { merge: Some(false), ..*request })
+        };
+        let best = self.begin(sentence, request, bounds, worker, |search, stepper| {
+            let Stepper { engine, bounds, scorer: inner, buffers } = stepper;
+            let scorer = &mut WithUserScorer { inner, user, sentence, unit: self.unit() };
+            self.run(search, sentence, request, Stepper { engine, bounds, scorer, buffers })
         })?;
         self.read_tree(best, sentence, worker);
         Ok(())

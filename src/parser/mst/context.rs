@@ -2,7 +2,6 @@
 
 use super::vocabulary::{Address, Atom, ContextSpec, Counted, Hop, Region, Route};
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
-use crate::corpus::tree::head_window;
 use crate::corpus::{Label, Labels, Sentence};
 use crate::hash;
 use crate::lexicon::Clusters;
@@ -58,13 +57,9 @@ impl SentenceContext {
         self.relations.extend(labels.all().map(relation));
         self.best_heads.clear();
         if let Some(network) = network {
-            let best = |dep: usize| {
-                let heads =
-                    [0].into_iter().chain(head_window(dep, words)).filter(|&head| head != dep);
-                heads.max_by(|&a, &b| network.head(a, dep).total_cmp(&network.head(b, dep)))
-            };
             self.best_heads.push(NO_WORD);
-            self.best_heads.extend((1..=words).map(|dep| best(dep).unwrap_or(0) as u32));
+            self.best_heads
+                .extend((1..=words).map(|dep| network.best_head(dep).unwrap_or(0) as u32));
         }
     }
 
@@ -168,7 +163,7 @@ impl SentenceContext {
 /// One arc, as the source of the values of atoms.
 #[derive(Clone, Copy)]
 pub(super) struct ArcValues<'a> {
-    context: &'a SentenceContext,
+    pub(super) context: &'a SentenceContext,
     network: Option<&'a ArcScores>,
     /// The position of each `StartWord`; past the last word if absent.
     starts: [u32; 4],

@@ -25,7 +25,9 @@ impl Parser {
         let (chosen, rival) = (*worker.tree.get(index)?, worker.rival(index, scores.len()));
 
         let (plan, mut tally) = (&self.passes.plan, FeatureScores::default());
-        for (side, choice) in [chosen].into_iter().chain(rival).enumerate() {
+        let is_settled = worker.is_settled[index];
+        for (side, choice) in [chosen].into_iter().chain(rival).enumerate().filter(|_| !is_settled)
+        {
             let arc = worker.context.arc(choice.head, index as u32 + 1, network);
             let second = &self.passes.second.templates;
             let arc = if second.is_empty() { arc } else { arc.with_siblings() };
@@ -44,8 +46,12 @@ impl Parser {
         };
         let contributions =
             tally.contributions(plan, unit, |atom, value| self.spell(atom, value, sentence));
-        let mut found =
-            Explanation { chosen: describe(chosen), rival: rival.map(describe), contributions };
+        let mut found = Explanation {
+            chosen: describe(chosen),
+            rival: rival.map(describe),
+            contributions,
+            skipped: Vec::new(),
+        };
         if let Some(network) = network {
             let share = |ScoredArc { head, label, .. }: ScoredArc| {
                 let (head, dep) = (head as usize, index + 1);
@@ -53,6 +59,10 @@ impl Parser {
                     * (network.head(head, dep) + network.label(head, dep, label.into()))
             };
             found.add_network([share(chosen), rival.map_or(0.0, share)]);
+            if is_settled {
+                found.contributions[0].values[0] +=
+                    ", which is so clear that the templates are skipped";
+            }
         }
         Some(found)
     }

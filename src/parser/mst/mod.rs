@@ -4,7 +4,8 @@
 //! word. The first pass (`search`) scores these arcs with every label, and `decode` finds the best
 //! tree. The second pass scores each word's best arcs again, with templates that can read the
 //! siblings and grandparents in that tree. The manual calls these two passes the draft and the
-//! revision.
+//! revision. If there is a network, it can replace the pruner, and the templates skip the words that it
+//! is sure of.
 //!
 //! `vocabulary` says what templates may read, `passes` sorts the templates by pass, and `context`
 //! holds their values in one sentence. `joint` parses running text to find its sentences.

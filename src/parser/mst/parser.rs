@@ -21,6 +21,8 @@ pub(crate) struct Parser {
     pub(super) threshold: f32,
     /// How many updates one nat of the network's log-probabilities is worth.
     pub(super) network_weight: f32,
+    /// The templates skip a word if the network's head and label for it lead by this many nats.
+    pub(super) settling_lead: Option<f32>,
     /// Whether it parses passages of several sentences, for a [`Splitter`](super::Splitter).
     pub(super) many_roots: bool,
 }

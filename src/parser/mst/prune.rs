@@ -101,10 +101,25 @@ impl Pruner<'_> {
         best
     }
 
+    /// Like [`Self::rank`] for a pruner without weights, but with only the root and the network's likely heads.
+    /// It declines if other heads may be within `max_gap` of the best.
+    fn rank_by_network(&mut self, dep: u32, max_gap: i32) -> Option<i32> {
+        let (pruner, dep) = (&self.parser.pruner, dep as usize);
+        let network = self.network.filter(|_| self.parser.settling_lead.is_some())?;
+        let score = |log_probability| weighted_score(log_probability, TEMPERATURE * pruner.unit());
+        let words = network.likely_heads(dep).iter().copied().filter(|&(head, _)| head != 0);
+        let heads = [(0, network.head(0, dep))].into_iter().chain(words);
+        self.ranking.clear();
+        self.ranking
+            .extend(heads.map(|(head, likelihood)| (Reverse(score(likelihood)), head as u32)));
+        let &(Reverse(best), _) = self.ranking.iter().min()?;
+        (best - score(network.unlikely_head(dep)) > max_gap).then_some(best)
+    }
+
     /// Fills `candidates` with each word's given head or else its best heads, and any gold head.
     pub(super) fn prune(&mut self) -> Result<()> {
         let Parser { ref passes, pruner: ref weights, candidates, threshold, .. } = *self.parser;
-        self.scorer.prepare(&passes.prune, weights, self.context);
+        self.scorer.prepare(weights, self.context);
         let max_gap = (-threshold.ln() * TEMPERATURE * weights.unit()) as i32;
         // With neither templates nor a network all heads tie, so the nearest ones are kept.
         let all_tie = passes.prune.templates.is_empty() && self.network.is_none();
@@ -119,7 +134,8 @@ impl Pruner<'_> {
                 continue;
             }
             self.observer.poll()?;
-            let best = self.rank(weights, dep);
+            let best =
+                self.rank_by_network(dep, max_gap).unwrap_or_else(|| self.rank(weights, dep));
             let label_fit = i32::from(given.fits_root) + i32::from(!given.fits_inner);
             root_word = root_word.max(Some((label_fit, self.ranking[0].0.0 - best, Reverse(dep))));
             self.ranking.retain(|(Reverse(score), _)| best - score <= max_gap);
@@ -148,7 +164,11 @@ impl Pruner<'_> {
     /// One step of gradient descent on the likelihood of each known head.
     pub(super) fn learn(&mut self, weights: &mut Perceptron, random: &mut Random) -> Result<()> {
         let pass = &self.parser.passes.prune;
-        self.scorer.prepare(pass, weights, self.context);
+        self.scorer.prepare(weights, self.context);
+        // The ends are scored before the first update, so that all words see the same weights for them.
+        for word in 0..=self.context.words {
+            self.scorer.score_ends(pass, weights, self.context.end(word, false));
+        }
         for (dep, gold) in (1..).zip(self.gold) {
             let Some(gold) = gold.head else { continue };
             // A gold head outside the window is not scored, so there is nothing to learn from it.

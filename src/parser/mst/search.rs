@@ -12,7 +12,7 @@ use crate::constraints::HeadCosts;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::linear::{Weights, lanes};
-use crate::neural::weighted_score;
+use crate::neural::{ArcScores, add_weighted_scores, weighted_score};
 use crate::parser::Request;
 use crate::parser::request::score_spread;
 
@@ -21,8 +21,11 @@ pub(super) const UNLABELLED: usize = 0;
 /// The second pass scores at most this many heads of a word, besides its head in the first tree.
 const RESCORED_HEADS: usize = 3;
 /// A rescored head may trail the first tree's head by this many perceptron updates. Training and
-/// passages of several sentences have no such limit.
+/// passages of several sentences have no such limit, and a network that prunes sets its own.
 const MAX_GAP: f32 = 160.0;
+/// To settle a word, the network's lead must also be worth this many updates. So a network that is given
+/// little weight does not decide alone.
+const MIN_SETTLING_UPDATES: f32 = 50.0;
 /// Scoring polls for cancellation once in this many arcs.
 const ARCS_PER_POLL: usize = 256;
 /// The penalty for the root's label on an arc between words, or the reverse. It is below any score.
@@ -71,6 +74,8 @@ pub(crate) struct Worker {
     /// The head and label that each word must keep, and those that training should give it.
     pub(super) given: Vec<KnownArc>,
     pub(super) gold: Vec<KnownArc>,
+    /// For each word, whether the network is so sure of its arc that the templates skip it.
+    pub(super) is_settled: Vec<bool>,
     /// The arc of each word in the tree that was decoded last.
     pub(super) tree: Vec<ScoredArc>,
     pub(super) ranking: Vec<(Reverse<i32>, u32)>,
@@ -112,10 +117,23 @@ impl Worker {
         if arc_use == ArcUse::Keep && sentence.check_tree(true).is_err() {
             self.given.iter_mut().for_each(|given| given.head = None);
         }
+        self.settle(parser, network);
         for (row, fits) in self.penalties.iter_mut().zip([Labels::is_inner, Labels::is_root]) {
             row.clear();
             row.extend(labels.all().map(|label| if fits(labels, label) { 0 } else { MISFIT }));
         }
+    }
+
+    fn settle(&mut self, parser: &Parser, network: Option<&ArcScores>) {
+        let least =
+            parser.settling_lead.map(|lead| lead.max(MIN_SETTLING_UPDATES / parser.network_weight));
+        let is_settled = |(dep, given): (usize, &KnownArc)| {
+            let is_free = given.head.is_none() && given.label.is_none();
+            is_free
+                && network.zip(least).is_some_and(|(network, least)| network.leads_by(dep, least))
+        };
+        self.is_settled.clear();
+        self.is_settled.extend((1..).zip(&self.given).map(is_settled));
     }
 
     pub(super) fn pruner<'a>(
@@ -133,7 +151,7 @@ impl Worker {
         let Scoring { parser, request, weights, margins } = *scoring;
         let network = arc_scores(request);
         let (pass, lanes) = (&parser.passes.first, lanes(weights.width()));
-        self.scorer.prepare(pass, weights, &self.context);
+        self.scorer.prepare(weights, &self.context);
         self.scores.clear();
         self.scores.resize(lanes * self.candidates.len(), 0);
         self.arcs.clear();
@@ -144,16 +162,14 @@ impl Worker {
             if index % ARCS_PER_POLL == 0 {
                 request.observer.poll()?;
             }
-            let arc = self.context.arc(head, dep, network);
-            self.scorer.add(pass, weights, arc, scores);
+            if !self.is_settled[dep as usize - 1] {
+                self.scorer.add(pass, weights, self.context.arc(head, dep, network), scores);
+            }
             if let Some(network) = network {
                 let (head, dep) = (head as usize, dep as usize);
                 let scale = parser.network_weight * weights.unit();
                 scores[UNLABELLED] += weighted_score(network.head(head, dep), scale);
-                for label in parser.labels.all() {
-                    scores[class(label)] +=
-                        weighted_score(network.label(head, dep, label.into()), scale);
-                }
+                add_weighted_scores(&mut scores[class(0)..], network.labels(head, dep), scale);
             }
             let range = &mut self.ranges[dep as usize - 1];
             *range = index - range.len()..index + 1;
@@ -173,8 +189,9 @@ impl Worker {
         }
         let arcs = self.tree.iter().map(|arc| (arc.head, arc.label));
         self.context.set_tree(&parser.passes.spec, arcs);
-        self.scorer.prepare(pass, weights, &self.context);
-        let max_gap = (MAX_GAP * weights.unit()) as i32;
+        self.scorer.prepare(weights, &self.context);
+        let (max_gap, network) = ((MAX_GAP * weights.unit()) as i32, arc_scores(request));
+        let pruning_network = network.filter(|_| parser.settling_lead.is_some());
         for (word, range) in self.ranges.iter_mut().enumerate() {
             request.observer.poll()?;
             let (first_head, gold) = (self.tree[word].head, self.gold[word].head);
@@ -183,11 +200,18 @@ impl Worker {
             let must_stay = |arc: &ScoredArc| arc.head == first_head || Some(arc.head) == gold;
             arcs.sort_unstable_by_key(|arc| (!must_stay(arc), Reverse(arc.score), arc.head));
             let any_gap = gold.is_some() || parser.many_roots;
-            let stays = |arc: &&ScoredArc| any_gap || must_stay(arc) || best - arc.score <= max_gap;
+            let is_close = |arc: &ScoredArc| match pruning_network {
+                Some(network) => network.is_likely(arc.head as usize, word + 1),
+                None => best - arc.score <= max_gap,
+            };
+            let stays = |arc: &&ScoredArc| any_gap || must_stay(arc) || is_close(arc);
             let kept = arcs.iter().take(1 + RESCORED_HEADS).take_while(stays).count();
             range.end = range.start + kept;
+            if self.is_settled[word] {
+                continue;
+            }
             for arc in &arcs[..kept] {
-                let values = self.context.arc(arc.head, word as u32 + 1, arc_scores(request));
+                let values = self.context.arc(arc.head, word as u32 + 1, network);
                 let scores = &mut self.scores[arc.index * lanes..][..lanes];
                 self.scorer.add(pass, weights, values.with_siblings(), scores);
             }

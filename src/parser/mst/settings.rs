@@ -7,6 +7,7 @@ use crate::learn::check_range;
 use crate::neural::MAX_NETWORK_WEIGHT;
 
 pub(super) const MAX_CANDIDATES: usize = 256;
+pub(super) const MAX_LEAD: f32 = 100.0;
 
 /// The settings of the graph-based parser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,9 @@ pub(crate) struct Settings {
     pub(crate) threshold: f32,
     /// The network's weight: how many updates one nat of its log-probabilities is worth.
     pub(crate) trust: f32,
+    /// The templates skip a word if the network's head and label for it lead all others by this many nats.
+    /// With 0 they skip none, and the pruner keeps its weights.
+    pub(crate) settle: f32,
     /// Whether `trust` stays as it is. Otherwise the value that is best on dev replaces it.
     #[serde(skip)]
     pub(crate) keeps_network_weight: bool,
@@ -41,6 +45,7 @@ impl Default for Settings {
             candidates: 16,
             threshold: 0.001,
             trust: 20.0,
+            settle: 2.5,
             keeps_network_weight: false,
         }
     }
@@ -55,6 +60,7 @@ impl Settings {
         check_range("mst.prune", self.prune, 0.0..=1000.0)?;
         check_range("mst.candidates", self.candidates, 1..=MAX_CANDIDATES)?;
         check_range("mst.threshold", self.threshold, 0.0..=1.0)?;
+        check_range("mst.settle", self.settle, 0.0..=MAX_LEAD)?;
         check_range("mst.trust", self.trust, 0.0..=MAX_NETWORK_WEIGHT)
     }
 }

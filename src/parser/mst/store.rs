@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::passes::Passes;
-use super::settings::MAX_CANDIDATES;
+use super::settings::{MAX_CANDIDATES, MAX_LEAD};
 use crate::corpus::Labels;
 use crate::error::Result;
 use crate::linear::{WeightTable, Weights};
@@ -23,6 +23,7 @@ impl Store for Parser {
             candidates: self.candidates,
             threshold: self.threshold,
             trust: self.network_weight,
+            settle: self.settling_lead,
         }
     }
 
@@ -35,6 +36,7 @@ impl Store for Parser {
             && weights.width() == labels.len() + 1
             && (1..=MAX_CANDIDATES).contains(&candidates)
             && (0.0..=1.0).contains(&threshold)
+            && stored.settle.is_none_or(|lead| (0.0..=MAX_LEAD).contains(&lead))
             && (0.0..=MAX_NETWORK_WEIGHT).contains(&network_weight);
         require(is_valid, "the parts of the MST parser do not fit together")?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
@@ -47,6 +49,7 @@ impl Store for Parser {
             candidates,
             threshold,
             network_weight,
+            settling_lead: stored.settle,
             many_roots: false,
         })
     }

@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
 use super::{MstSpec, Parser, Settings, Splitter, SplitterSpec, Worker};
-use crate::corpus::{Sentence, read_conllu};
+use crate::corpus::{Label, Sentence, Word, read_conllu};
 use crate::learn::TrainContext;
 use crate::neural::{ArcScores, NetworkOutput, NetworkSpec};
 use crate::parser::Request;
@@ -177,6 +177,31 @@ fn without_weights_the_network_decides_alone() {
         parser.parse(&mut parsed, &request, &mut Worker::default()).unwrap();
         assert_eq!(parsed.words, gold.words);
     }
+}
+
+#[test]
+fn the_templates_skip_a_word_only_if_the_network_leads_by_enough() {
+    // The network gives each word its right head and one and the same label, with a lead of five nats.
+    let gold = &sample("train")[0];
+    let label = usize::from(PARSER.labels.all().find(|&id| PARSER.labels.is_inner(id)).unwrap());
+    let arcs: Vec<_> = gold.words.iter().map(|word| (word.head.unwrap(), label)).collect();
+    let mut output = NetworkOutput::default();
+    output.arcs = Some(ArcScores::sure_of(&arcs, PARSER.labels.len()));
+    let request = Request { network: Some(&output), ..Request::plain() };
+    let run = |lead: f32, network_weight: f32| {
+        let mut parser = Parser { network_weight, ..PARSER.clone() };
+        parser.defer_to_network(lead);
+        let (parser, mut parsed) =
+            (Parser::from_bytes(&parser.to_bytes().unwrap()).unwrap(), gold.clone());
+        parser.parse(&mut parsed, &request, &mut Worker::default()).unwrap();
+        let follows =
+            |word: &Word| word.head == Some(0) || word.deprel == parser.labels.name(label as Label);
+        let reasons = parser.explain(gold, 0, &request).unwrap().contributions;
+        (parsed.words.iter().all(follows), reasons.len() == 1)
+    };
+    assert_eq!(run(4.9, 11.0), (true, true));
+    assert_eq!(run(5.1, 11.0), (false, false));
+    assert_eq!(run(4.9, 1.0), (false, false));
 }
 
 #[test]

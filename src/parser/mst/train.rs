@@ -3,6 +3,7 @@
 
 use super::passes::Passes;
 use super::perceptron::{PerceptronTraining, freeze};
+use super::prune::arc_scores;
 use super::{Parser, Settings};
 use crate::corpus::{Label, Labels, Sentence};
 use crate::error::{Error, Result};
@@ -12,6 +13,10 @@ use crate::neural::{Network, NetworkSpec, NetworkUse, OutputLayer};
 use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::syntax::Sources;
 use crate::template::Constants;
+
+/// A head stays a candidate if it trails the network's best by at most this many nats more than the lead
+/// that settles a word.
+const CANDIDATE_SLACK: f32 = 1.0;
 
 #[derive(Clone)]
 pub(crate) struct MstSpec<'a> {
@@ -47,7 +52,7 @@ impl MstSpec<'_> {
         let gold = context.train.iter().map(label_ids).collect();
         let layer = OutputLayer::Arcs { labels: labels.len(), gold };
         let score = &mut |network: &Network| greedy_las(network, labels, context);
-        let network = spec.train(context, &layer, DevScore { metric: DEV_LAS, score })?;
+        let mut network = spec.train(context, &layer, DevScore { metric: DEV_LAS, score })?;
         if is_alone {
             return Ok((untrained, Some(network)));
         }
@@ -57,7 +62,12 @@ impl MstSpec<'_> {
             &if is_read_by_templates { spec.jackknife(context, &layer)? } else { Vec::new() };
         let on_dev = &network.parser_outputs(context.dev, context)?;
         let mut parser = PerceptronTraining { on_train, on_dev, ..training }.run(untrained)?;
+        if self.settings.settle > 0.0 {
+            parser.defer_to_network(self.settings.settle);
+            network.narrow_heads(self.settings.settle + CANDIDATE_SLACK);
+        }
         if !self.settings.keeps_network_weight && !context.dev.is_empty() {
+            let on_dev = &network.parser_outputs(context.dev, context)?;
             parser.network_weight = choose_network_weight(context.observer, |weight| {
                 parser.network_weight = weight;
                 dev_las(context, on_dev, |_, sentence, request, worker| {
@@ -97,17 +107,28 @@ impl MstSpec<'_> {
             candidates: settings.candidates,
             threshold: settings.threshold,
             network_weight: settings.trust,
+            settling_lead: None,
             many_roots: false,
         })
     }
 }
 
+impl Parser {
+    /// Leaves the pruning to the network, and the words whose best arc leads by `lead` nats.
+    pub(super) fn defer_to_network(&mut self, lead: f32) {
+        self.pruner = freeze(&Perceptron::new(1), 0.0);
+        self.threshold = self.threshold.max((-lead - CANDIDATE_SLACK).exp());
+        self.settling_lead = Some(lead);
+    }
+}
+
 /// The dev LAS of `network` when each word takes its likeliest arc, even if these form no tree.
 fn greedy_las(network: &Network, labels: &Labels, context: &TrainContext) -> Result<f64> {
-    dev_las(context, &[], |_, sentence, request, (): &mut ()| {
-        let arcs = network.run(sentence, request.clusters, request.observer)?.arcs;
+    let outputs = network.parser_outputs(context.dev, context)?;
+    dev_las(context, &outputs, |_, sentence, request, (): &mut ()| {
+        let arcs = arc_scores(request);
         for (word, position) in sentence.words.iter_mut().zip(1..) {
-            let best = arcs.as_ref().and_then(|arcs| arcs.best(position));
+            let best = arcs.and_then(|arcs| arcs.best(position));
             word.head = best.map(|(head, _)| head);
             word.deprel = best.map_or("_", |(_, label)| labels.name(label as Label)).into();
         }

@@ -6,7 +6,7 @@ use crate::linear::{Weights, lanes};
 use crate::tagger::candidates::Candidate;
 use crate::tagger::form_info::FormInfo;
 use crate::tagger::inventory::TagId;
-use crate::template::{ABSENT, Valuation};
+use crate::template::{ABSENT, Attribute, Valuation, WordSource};
 
 /// How many words the addresses `previous` and `next` search.
 const HORIZON: isize = 8;
@@ -71,7 +71,51 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The kinds of rows of attributes, in the low byte of an address. The offset of the word is above it.
+const OF_FORM: u32 = 0;
+const OF_CHOSEN: u32 = 1;
+const OF_DRAFT: u32 = 2;
+const OF_LIKELY: u32 = 3;
+
+impl Atom {
+    pub(super) fn source(&self) -> Option<WordSource> {
+        let (kind, address, &column) = match self {
+            Self::Word(at, column) => (OF_FORM, at, column),
+            Self::Tag(TagSource::Chosen(at), column) => (OF_CHOSEN, at, column),
+            Self::Tag(TagSource::Draft(at), column) => (OF_DRAFT, at, column),
+            Self::Tag(TagSource::Likely(at), column) => (OF_LIKELY, at, column),
+            _ => return None,
+        };
+        let &Address::Offset(offset) = address else { return None };
+        // The first attribute of a tag is its UPOS.
+        let attribute = match (kind, column) {
+            (OF_FORM, _) => Attribute::Form,
+            (_, 0) => Attribute::Upos,
+            _ => Attribute::Feats,
+        };
+        let (address, column) = ((offset as u32) << 8 | kind, column as u16);
+        Some(WordSource { address, column, detail: attribute.detail() })
+    }
+}
+
 impl Valuation<Atom> for Context<'_> {
+    #[inline(always)]
+    fn words<'a>(&'a self) -> impl Fn(u32) -> &'a [u32] {
+        let (&Self { words, at, drafts, chosen, .. }, tags) =
+            (self, self.space.templates.tags.rows());
+        let absent = &self.space.templates.no_word[..];
+        move |address| {
+            let index = at.wrapping_add_signed((address as i32 >> 8) as isize);
+            let tag = match address & 0xff {
+                OF_FORM => return words.get(index).map_or(absent, |word| &word.values),
+                OF_CHOSEN => chosen.get(index).copied(),
+                OF_DRAFT => drafts.get(index).copied(),
+                _ => words.get(index).map(|word| word.candidates[0].tag),
+            };
+            tags(tag.map_or(u32::MAX, |tag| u32::from(tag) + 1))
+        }
+    }
+
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         match atom {

@@ -7,18 +7,40 @@ use super::vocabulary::{
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
 use crate::lexicon::Clusters;
+use crate::linear::Stages;
 use crate::syntax::{Diagnostic, Sources};
+use crate::tagger::form_info::FORM_COLUMNS;
 use crate::tagger::inventory::Inventory;
-use crate::template::{Attribute, Columns, Constants, Extractor, Plan};
+use crate::template::{ABSENT, Attribute, Columns, Constants, Extractor, Plan, Selection};
 
 /// The local templates read only the word itself, so their scores can be cached by form.
 pub(crate) struct TemplateGroups {
     pub(crate) local: Extractor<Atom>,
-    pub(crate) nonlocal: Extractor<Atom>,
+    pub(crate) nonlocal: Stages<Atom>,
+}
+
+impl TemplateGroups {
+    fn new(plan: &Plan<Atom>, templates: &[usize], selection: &Selection) -> Self {
+        let (local, nonlocal): (Vec<_>, Vec<_>) =
+            templates.iter().partition(|&&it| is_local(plan, it));
+        let nonlocal = Stages::new(plan, &nonlocal, selection, Atom::source);
+        Self {
+            local: plan.extractor(selection.kept(plan, &local)).by_words(Atom::source),
+            nonlocal,
+        }
+    }
+}
+
+fn is_local(plan: &Plan<Atom>, template: usize) -> bool {
+    plan.atoms(&plan.templates[template]).into_iter().all(Atom::is_local)
 }
 
 pub(crate) struct TaggerTemplates {
     pub(crate) sources: Sources,
+    pub(crate) plan: Plan<Atom>,
+    /// The indices of all templates of `upos` and of `parts`, and which of them are scored.
+    of_passes: [Vec<usize>; 2],
+    pub(crate) selections: [Selection; 2],
     /// For the first pass. Each feature has a weight for each UPOS.
     pub(crate) upos: TemplateGroups,
     /// For the second pass. Each feature has a weight for each part of a tag.
@@ -33,6 +55,8 @@ pub(crate) struct TaggerTemplates {
     pub(crate) constants: Vec<Attribute>,
     /// The attributes of each tag, as if it were a word of a sentence.
     pub(crate) tags: Columns,
+    /// The attributes of a form that does not exist.
+    pub(super) no_word: Vec<u32>,
     pub(crate) count: usize,
 }
 
@@ -41,7 +65,8 @@ pub(crate) fn check_templates(sources: &Sources) -> Result<usize> {
     let none = || Constants::stored(Vec::new());
     let names =
         TaggerVocabulary::new(none(), none(), Resources { has_lexicon: true, has_text: true });
-    Ok(TaggerTemplates::compile(sources.clone(), &Sentence::default(), names)?.count)
+    Ok(TaggerTemplates::compile(sources.clone(), &Sentence::default(), names, Default::default())?
+        .count)
 }
 
 impl Atom {
@@ -96,6 +121,7 @@ impl FeatureSpace {
         sources: Sources,
         constants: Constants,
         resources: Resources,
+        selections: [Selection; 2],
     ) -> Result<Self> {
         let words = inventory.tags.iter().map(|(tag, _)| {
             let mut word = Word::new("_");
@@ -105,21 +131,23 @@ impl FeatureSpace {
         let tags = [Sentence { words: words.collect(), ..Sentence::default() }];
         let tag_constants = Constants::of(&tags, Clusters::none());
         let names = TaggerVocabulary::new(constants, tag_constants, resources);
-        Ok(Self { inventory, templates: TaggerTemplates::compile(sources, &tags[0], names)? })
+        Ok(Self {
+            inventory,
+            templates: TaggerTemplates::compile(sources, &tags[0], names, selections)?,
+        })
     }
 }
 
 impl TaggerTemplates {
     /// `tags` has a word for each tag of the inventory.
-    fn compile(mut sources: Sources, tags: &Sentence, mut names: TaggerVocabulary) -> Result<Self> {
+    fn compile(
+        mut sources: Sources,
+        tags: &Sentence,
+        mut names: TaggerVocabulary,
+        selections: [Selection; 2],
+    ) -> Result<Self> {
         let plan = Plan::compile(&mut sources, &mut names)?;
         let [upos, parts, joint, lemma] = sort(&plan).map_err(|error| error.render(&sources))?;
-        let split = |indices: Vec<usize>| {
-            let is_local =
-                |&index: &usize| plan.atoms(&plan.templates[index]).into_iter().all(Atom::is_local);
-            let (local, nonlocal): (Vec<_>, Vec<_>) = indices.into_iter().partition(is_local);
-            TemplateGroups { local: plan.extractor(local), nonlocal: plan.extractor(nonlocal) }
-        };
         let mut columns = Columns::default();
         columns.fill(&names.of_tags, tags);
         let mut lemma_atoms = lemma.iter().flat_map(|&index| plan.atoms(&plan.templates[index]));
@@ -127,16 +155,32 @@ impl TaggerTemplates {
             lemma_atoms.any(|atom| matches!(atom, Atom::LemmaEvidence(FIRST_ATTESTATION..)));
         Ok(Self {
             reads_attestation,
-            upos: split(upos),
-            parts: split(parts),
-            joint: split(joint),
+            upos: TemplateGroups::new(&plan, &upos, &selections[0]),
+            parts: TemplateGroups::new(&plan, &parts, &selections[1]),
+            joint: TemplateGroups::new(&plan, &joint, &Selection::default()),
+            of_passes: [upos, parts],
+            selections,
             lemma: plan.extractor(lemma),
+            no_word: vec![ABSENT; FORM_COLUMNS + names.of_words.len()],
             attributes: names.of_words,
             constants: names.word_constants.found,
             tags: columns,
             count: plan.templates.len(),
             sources,
+            plan,
         })
+    }
+
+    /// The indices of the templates from which a pass selects, and of the local ones among them.
+    pub(crate) fn of_pass(&self, pass: usize) -> (&[usize], Vec<usize>) {
+        let all = &self.of_passes[pass];
+        (all, all.iter().copied().filter(|&template| is_local(&self.plan, template)).collect())
+    }
+
+    pub(crate) fn select(&mut self, selections: [Selection; 2]) {
+        let groups =
+            |pass: usize| TemplateGroups::new(&self.plan, &self.of_passes[pass], &selections[pass]);
+        ([self.upos, self.parts], self.selections) = ([0, 1].map(groups), selections);
     }
 }
 

@@ -1,12 +1,15 @@
 //! Scores the two passes on the dev sentences, in order to choose the best epoch.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::examples::is_annotated;
 use crate::corpus::{Sentence, Word};
 use crate::lexicon::sorted_feats;
 use crate::linear::WeightTable;
-use crate::tagger::decode::{CachedForm, Decoder, Passes};
+use crate::tagger::cached_form::CachedForm;
+use crate::tagger::decode::{Batch, Decoder, Passes};
 use crate::tagger::features::FeatureSpace;
 use crate::tagger::form_info::{Analyzer, Scratch};
 
@@ -41,8 +44,10 @@ impl DevSet {
         let (mut decoder, mut right, mut total) = (Decoder::default(), [0u32; 2], 0u32);
         for sentence in &self.sentences {
             let forms: Vec<_> =
-                sentence.iter().map(|&(id, _)| (&self.forms[id], u64::MAX)).collect();
-            for (&tag, (_, word)) in decoder.decode(space, passes, &forms).iter().zip(sentence) {
+                sentence.iter().map(|&(id, _)| (&self.forms[id], self.forms[id].all())).collect();
+            let sentences = &[Range { start: 0, end: forms.len() }];
+            let tags = decoder.decode(&Batch { space, passes, forms: &forms, sentences });
+            for (&tag, (_, word)) in tags.iter().zip(sentence) {
                 let tag = space.inventory.tags.get(tag);
                 if is_annotated(word) {
                     right[0] += u32::from(tag.upos == word.upos);

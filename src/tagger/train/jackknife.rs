@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::hash;
 use crate::learn::{Fold, TrainContext};
 use crate::progress::Filter;
-use crate::tagger::annotate::Worker;
+use crate::tagger::Worker;
 
 const STEP: &str = "jackknife";
 
@@ -35,13 +35,20 @@ impl TaggerSpec<'_> {
                 return Ok(held);
             }
             let seed = hash::combine(context.seed, number as u64);
-            let context =
-                TrainContext { train: &rest, dev: &[], seed, observer: &quiet, ..*context };
+            // Selecting templates would take longer than it saves in these few epochs.
+            let context = TrainContext {
+                train: &rest,
+                dev: &[],
+                tradeoff: None,
+                seed,
+                observer: &quiet,
+                ..*context
+            };
             let lexicon = jackknifed.as_ref().map(|lexicon| lexicon.without_fold(&held));
             let tagger = spec.train_with(&context, jackknifed.as_ref(), lexicon)?;
             let mut worker = Worker::default();
-            for sentence in &mut held {
-                tagger.annotate(sentence, true, clusters, &mut worker);
+            for sentences in held.chunks_mut(64) {
+                tagger.annotate_all(sentences.iter_mut(), true, clusters, &mut worker);
             }
             observer.advance(STEP, done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
             Ok(held)

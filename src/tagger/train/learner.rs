@@ -29,7 +29,7 @@ struct KeyBuffer {
 impl KeyBuffer {
     fn of(&mut self, templates: &TemplateGroups, context: &Context) -> &[u64] {
         self.keys.clear();
-        for extractor in [&templates.local, &templates.nonlocal] {
+        for extractor in [&templates.local, templates.nonlocal.whole()] {
             self.keys.extend_from_slice(extractor.keys(context, &mut self.buffer));
         }
         &self.keys
@@ -101,8 +101,11 @@ impl<'a> Learner<'a> {
         let keys = features.of(&space.templates.upos, &context);
         score_into(&passes.upos, keys, scores);
         word.add_prior(passes.upos.unit(), scores);
-        let scored = word.candidates.iter().map(|tag| (tag, scores[usize::from(tag.upos)]));
-        let draft = DraftUpos::choose(scored);
+        let is_first = |(index, tag): &(usize, &Candidate)| {
+            word.candidates[..*index].iter().all(|earlier| earlier.upos != tag.upos)
+        };
+        let firsts = word.candidates.iter().enumerate().filter(is_first);
+        let draft = DraftUpos::choose(firsts.map(|(_, it)| (it.tag, scores[usize::from(it.upos)])));
         let class = |tag: TagId| usize::from(space.inventory.upos(tag));
         if let Some(right) = gold.map(|gold| class(gold.tag))
             && let Some((rival, score)) =

@@ -5,6 +5,7 @@ mod examples;
 mod jackknife;
 mod learner;
 mod lemmas;
+mod select;
 mod spec;
 
 pub(crate) use spec::TaggerSpec;

@@ -6,9 +6,10 @@ use super::dev_eval::DevSet;
 use super::examples::{Examples, GoldWord, is_annotated};
 use super::learner::Learner;
 use super::lemmas::{rankings, train_lemmatizer};
+use super::select::{fit_margins, select_templates};
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
-use crate::learn::{DevScore, Epochs, TrainContext};
+use crate::learn::{DevScore, Epochs, TrainContext, inherit_selections};
 use crate::lexicon::{Jackknifed, Lexicon, WordList};
 use crate::linear::MAX_CLASSES;
 use crate::random::Random;
@@ -87,7 +88,10 @@ impl<'a> TaggerSpec<'a> {
         let answers = golds.into_iter().map(|golds| golds.into_iter().map(&mut answer).collect());
         let inventory = Inventory::new(tags, parts, rules);
         let constants = Constants::of(train, clusters);
-        let space = FeatureSpace::new(inventory, self.templates.clone(), constants, resources)?;
+        let earlier = self.earlier().map(|old| &old.space.templates.selections);
+        let selections = inherit_selections(earlier, "tagger", context);
+        let space =
+            FeatureSpace::new(inventory, self.templates.clone(), constants, resources, selections)?;
         Ok((space, answers.collect()))
     }
 
@@ -103,10 +107,13 @@ impl<'a> TaggerSpec<'a> {
         let words = self.words(context);
         let context = &TrainContext { words, ..*context };
         let resources = Resources { has_lexicon: lexicon.is_some(), has_text: words.is_some() };
-        let (space, answers) = self.feature_space(context, resources)?;
+        let (mut space, answers) = self.feature_space(context, resources)?;
         let earlier = self.earlier().map(|old| &old.dictionary);
         let examples = Examples::new(&space, context, &answers, jackknifed, earlier)?;
         let Examples { infos, sentences, dictionary, .. } = &examples;
+        if let Some(tradeoff) = context.tradeoff.filter(|_| self.from.is_none()) {
+            space.templates.select(select_templates(&space, &examples, tradeoff, context)?);
+        }
 
         let FeatureSpace { inventory, templates } = &space;
         let lookup = Lookup {
@@ -140,6 +147,9 @@ impl<'a> TaggerSpec<'a> {
         let epochs = Epochs::new("tagger", settings.epochs, observer);
         let passes = epochs.run(&mut learner, learn, Learner::freeze, dev)?;
         drop(learner);
+        if let Some(tradeoff) = context.tradeoff {
+            space.templates.select(fit_margins(&space, &passes, &examples, tradeoff));
+        }
 
         let mut rankings = rankings(&space, context, &examples, &answers, &predicted)?;
         let earlier = self.earlier().map(|old| &old.lemmas);

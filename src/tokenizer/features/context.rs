@@ -3,7 +3,9 @@
 use super::matches::Matches;
 use super::vocabulary::{Atom, Property, StemProperty};
 use crate::hash;
+use crate::linear::{Decision, Lead};
 use crate::template::{ABSENT, Valuation};
+use crate::tokenizer::classifier::{Classifier, lead};
 use crate::tokenizer::lexicon::{TokenInfo, TokenLexicon};
 use crate::tokenizer::multiword::{Split, SplitRule, bare};
 use crate::tokenizer::pre_token::{Boundary, PreToken};
@@ -124,4 +126,30 @@ impl Valuation<Atom> for QuestionContext<'_> {
     }
 
     fn values(&self, _: &Atom, _: impl FnMut(u32)) {}
+}
+
+/// A question whose later templates are skipped if its answer is clear.
+pub(super) struct YesOrNo<'a> {
+    pub(super) context: QuestionContext<'a>,
+    pub(super) classifier: &'a Classifier,
+}
+
+impl Valuation<Atom> for YesOrNo<'_> {
+    #[inline(always)]
+    fn value(&self, atom: &Atom) -> u32 {
+        self.context.value(atom)
+    }
+
+    fn values(&self, _: &Atom, _: impl FnMut(u32)) {}
+}
+
+impl Decision<Atom> for YesOrNo<'_> {
+    fn may_skip(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn lead(&self, scores: &[i32]) -> Lead {
+        lead(self.classifier, scores[0], self.context.guess == 1)
+    }
 }

@@ -1,10 +1,11 @@
 //! Computes the feature keys of the tokenizer's questions.
 
-use super::context::QuestionContext;
+use super::context::{QuestionContext, YesOrNo};
 use super::matches::Matches;
 use super::vocabulary::{Question, TokenizerTemplates};
+use crate::linear::{Scoring, lanes};
 use crate::template::Keys;
-use crate::tokenizer::classifier::{Classifier, log_odds};
+use crate::tokenizer::classifier::{Classifier, log_odds, log_odds_of_score};
 use crate::tokenizer::lexicon::TokenLexicon;
 use crate::tokenizer::multiword::{Split, SplitRules};
 use crate::tokenizer::window::Window;
@@ -14,6 +15,8 @@ pub(in crate::tokenizer) struct KeyExtractor<'a> {
     templates: &'a TokenizerTemplates,
     lexicon: &'a TokenLexicon,
     buffer: Keys,
+    /// The buffers of [`Question::Join`] and of [`Question::End`].
+    pub(in crate::tokenizer) scoring: [Scoring; 2],
 }
 
 impl<'a> KeyExtractor<'a> {
@@ -21,7 +24,7 @@ impl<'a> KeyExtractor<'a> {
         templates: &'a TokenizerTemplates,
         lexicon: &'a TokenLexicon,
     ) -> Self {
-        Self { templates, lexicon, buffer: Keys::default() }
+        Self { templates, lexicon, buffer: Keys::default(), scoring: Default::default() }
     }
 
     /// The feature keys of `question` at the pre-token `index`, where the rules answer `guess`.
@@ -33,6 +36,22 @@ impl<'a> KeyExtractor<'a> {
         guess: bool,
     ) -> &[u64] {
         self.extract(question, window, index, guess.into(), None)
+    }
+
+    /// The log-odds that `classifier` gives to `Join` or `End`. They are exact unless the answer is clear.
+    pub(in crate::tokenizer) fn log_odds(
+        &mut self,
+        classifier: &Classifier,
+        question: Question,
+        window: &Window,
+        index: usize,
+        guess: bool,
+    ) -> f32 {
+        let context = self.context(question, window, index, guess.into(), None);
+        let (stages, _) = &self.templates.of_questions[question as usize];
+        let (mut scores, scoring) = ([0; lanes(1)], &mut self.scoring[question as usize]);
+        stages.add(classifier, &[YesOrNo { context, classifier }], &mut scores, scoring);
+        log_odds_of_score(classifier, scores[0], guess)
     }
 
     /// The feature keys of a split of the token that ends at the pre-token `last`.
@@ -53,11 +72,27 @@ impl<'a> KeyExtractor<'a> {
         guess: u32,
         split: Option<&Split>,
     ) -> &[u64] {
-        let Self { templates, lexicon, buffer } = self;
-        let (extractor, reads_matches) = &templates.extractors[question as usize];
+        let context = self.context(question, window, index, guess, split);
+        self.templates.of_questions[question as usize].0.whole().keys(&context, &mut self.buffer)
+    }
+
+    #[inline]
+    fn context<'c>(
+        &self,
+        question: Question,
+        window: &'c Window,
+        index: usize,
+        guess: u32,
+        split: Option<&'c Split>,
+    ) -> QuestionContext<'c>
+    where
+        'a: 'c,
+    {
+        let (lexicon, (_, reads_matches)) =
+            (self.lexicon, &self.templates.of_questions[question as usize]);
         let matches =
             if *reads_matches { Matches::find(lexicon, window, index) } else { Matches::default() };
-        extractor.keys(&QuestionContext { window, index, lexicon, matches, guess, split }, buffer)
+        QuestionContext { window, index, lexicon, matches, guess, split }
     }
 
     /// Fills `splits` with the ways to split the token that ends at the pre-token `last`. Its text is

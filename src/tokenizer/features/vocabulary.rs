@@ -2,8 +2,9 @@
 //! `w(-1)` is the address and `class` the attribute; an atom is such a path once it is resolved.
 
 use crate::error::Result;
+use crate::linear::Stages;
 use crate::syntax::{Diagnostic, Sources};
-use crate::template::{Attribute, Constants, Extractor, PathSegment, Plan, Resolved, Vocabulary};
+use crate::template::{Attribute, Constants, PathSegment, Plan, Resolved, Selection, Vocabulary};
 use crate::tokenizer::window::REACH;
 
 /// The yes-or-no questions that the tokenizer asks, each with its own templates and weights.
@@ -20,7 +21,7 @@ pub(in crate::tokenizer) enum Question {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Atom {
+pub(in crate::tokenizer) enum Atom {
     Column(isize, usize),
     PreToken(isize, Property),
     TokenTag,
@@ -45,7 +46,7 @@ pub(super) enum Atom {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Property {
+pub(in crate::tokenizer) enum Property {
     Space,
     Class,
     Joined,
@@ -60,7 +61,7 @@ pub(super) enum Property {
 
 /// An attribute of what is left of a token when a split has taken off its affixes.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum StemProperty {
+pub(in crate::tokenizer) enum StemProperty {
     Form,
     Known,
     Tag,
@@ -188,22 +189,36 @@ pub(in crate::tokenizer) struct TokenizerTemplates {
     pub(in crate::tokenizer) sources: Sources,
     /// The attributes of spelling that the templates read. The first is always the form.
     pub(in crate::tokenizer) attributes: Vec<Attribute>,
-    pub(in crate::tokenizer) count: usize,
+    pub(in crate::tokenizer) plan: Plan<Atom>,
+    /// Which templates of [`Question::Join`] and of [`Question::End`] are scored.
+    pub(in crate::tokenizer) selections: [Selection; 2],
     /// Indexed by [`Question`]: its templates, and whether any of them reads `lexicon`.
-    pub(super) extractors: [(Extractor<Atom>, bool); 4],
+    pub(super) of_questions: [(Stages<Atom>, bool); 4],
 }
 
 impl TokenizerTemplates {
-    pub(in crate::tokenizer) fn compile(mut sources: Sources) -> Result<Self> {
+    pub(in crate::tokenizer) fn compile(
+        mut sources: Sources,
+        selections: [Selection; 2],
+    ) -> Result<Self> {
         let mut names = TokenizerVocabulary(vec![Attribute::Form]);
         let plan = Plan::compile(&mut sources, &mut names)?;
-        let count = plan.templates.len();
-        let extractors = std::array::from_fn(|scope| {
-            let indices = (0..count).filter(|&index| plan.templates[index].serves(scope));
-            let mut atoms = indices.clone().flat_map(|index| plan.atoms(&plan.templates[index]));
-            let is_match = |atom: &Atom| matches!(atom, Atom::Before | Atom::After | Atom::Across);
-            (plan.extractor(indices), atoms.any(is_match))
-        });
-        Ok(Self { sources, attributes: names.0, count, extractors })
+        let of_questions = of_questions(&plan, &selections);
+        Ok(Self { sources, attributes: names.0, plan, selections, of_questions })
     }
+
+    pub(in crate::tokenizer) fn with_selections(&self, selections: [Selection; 2]) -> Self {
+        Self { of_questions: of_questions(&self.plan, &selections), selections, ..self.clone() }
+    }
+}
+
+fn of_questions(plan: &Plan<Atom>, selections: &[Selection; 2]) -> [(Stages<Atom>, bool); 4] {
+    std::array::from_fn(|question| {
+        let (all, selection) =
+            (plan.serving(question), selections.get(question).cloned().unwrap_or_default());
+        let kept = selection.kept(plan, &all);
+        let mut atoms = kept.iter().flat_map(|&index| plan.atoms(&plan.templates[index]));
+        let is_match = |atom: &Atom| matches!(atom, Atom::Before | Atom::After | Atom::Across);
+        (Stages::new(plan, &all, &selection, |_| None), atoms.any(is_match))
+    })
 }

@@ -2,15 +2,10 @@
 
 use std::ops::Range;
 
+use crate::learn::odds;
 use crate::linear::{Perceptron, UNIT};
 use crate::random::Random;
 use crate::tokenizer::classifier::{Classifier, log_odds};
-
-/// `exp(x)` is taken as `(1 + x/256)^256`, which rounds alike on every machine.
-fn odds(log_odds: f32) -> f32 {
-    let odds = (0..8).fold(1.0 + log_odds.abs().min(16.0) / 256.0, |power, _| power * power);
-    if log_odds < 0.0 { 1.0 / odds } else { odds }
-}
 
 /// One way to answer yes, with its features and the rules' guess.
 struct Choice {
@@ -60,6 +55,22 @@ impl Learner {
     /// Keeps the examples for which `is_kept`, which follows their order, is true.
     pub(super) fn retain(&mut self, mut is_kept: impl Iterator<Item = bool>) {
         self.examples.retain(|_| is_kept.next().unwrap_or(true));
+    }
+
+    /// The keys and the answer of each question, which must have one choice.
+    pub(super) fn questions(&self) -> impl Iterator<Item = (&[u64], bool)> {
+        let keys = |example: &Example| &self.keys[self.choices[example.choices.start].keys.clone()];
+        self.examples.iter().map(move |example| (keys(example), example.right.is_some()))
+    }
+
+    /// Keeps the keys of each choice for which `is_kept`, which follows their order, is true.
+    pub(super) fn retain_keys(&mut self, is_kept: &[bool]) {
+        let all = std::mem::take(&mut self.keys);
+        for Choice { keys, .. } in &mut self.choices {
+            let (start, kept) = (self.keys.len(), all[keys.clone()].iter().zip(is_kept));
+            self.keys.extend(kept.filter(|(_, is_kept)| **is_kept).map(|(key, _)| key));
+            *keys = start..self.keys.len();
+        }
     }
 
     pub(super) fn epoch(&mut self, dropout: f32, random: &mut Random) {

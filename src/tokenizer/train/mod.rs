@@ -9,6 +9,7 @@ mod gold;
 mod known;
 mod layouts;
 mod learner;
+mod select;
 mod spec;
 mod text;
 mod written;

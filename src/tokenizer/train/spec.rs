@@ -8,13 +8,15 @@ use super::examples::Examples;
 use super::gold::GoldText;
 use super::layouts::write_layouts;
 use super::learner::Learner;
+use super::select::{fit_margins, select_templates};
 use super::text::TextCounts;
 use super::written::{WrittenText, records_spacing};
 use crate::corpus::Folding;
 use crate::error::{Error, Result};
-use crate::learn::{TrainContext, fold_ranges};
+use crate::learn::{TrainContext, fold_ranges, inherit_selections};
 use crate::random::Random;
 use crate::syntax::Sources;
+use crate::template::Selection;
 use crate::tokenizer::boundary::{QuestionFilter, Segmenter};
 use crate::tokenizer::features::{KeyExtractor, TokenizerTemplates};
 use crate::tokenizer::lexicon::TokenLexicon;
@@ -80,8 +82,14 @@ impl TokenizerSpec<'_> {
         }
         let old = self.from.map(|old| &old.segmenter);
         let filter = QuestionFilter::learn(&gold.window, old.map(|old| &old.filter));
-        let (conventions, [join, end, split, line]) =
+        let (conventions, [mut join, mut end, split, line]) =
             self.examples(&mut gold, &reading, &filter, context)?.finish();
+        let mut templates = reading.templates.clone();
+        if let Some(tradeoff) = context.tradeoff.filter(|_| self.from.is_none()) {
+            let selections =
+                select_templates(&templates, [&mut join, &mut end], tradeoff, context)?;
+            templates = templates.with_selections(selections);
+        }
         let lexicon = gold.lexicon(&reading.known, &(0..0));
         let rules = reading.rules.with(&gold.token_counts(&(0..0)));
         let (has_dev, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
@@ -96,7 +104,7 @@ impl TokenizerSpec<'_> {
         }
         gold.look_up(&lexicon, &(0..gold.boundaries.len()));
 
-        let dev = DevSet { gold, extractor: KeyExtractor::new(&reading.templates, &lexicon) };
+        let dev = DevSet { gold, extractor: KeyExtractor::new(&templates, &lexicon) };
         let mut runner = EpochRunner { dev, has_dev, settings, seed, observer };
         let mut segmenter = Segmenter {
             conventions,
@@ -121,15 +129,27 @@ impl TokenizerSpec<'_> {
         } else if has_dev {
             runner.dev.tune(&mut segmenter);
         }
-        let Reading { templates, folding, .. } = reading;
+        if let Some(tradeoff) = context.tradeoff {
+            let fitted =
+                fit_margins(templates.selections.clone(), &segmenter, &mut runner.dev, tradeoff);
+            templates = templates.with_selections(fitted);
+        }
+        // The mean with a network's log-odds needs exact ones.
+        if segmenter.gru.is_some() {
+            templates =
+                templates.with_selections(templates.selections.each_ref().map(Selection::unstaged));
+        }
+        let folding = reading.folding;
         Ok(Tokenizer { templates, folding, segmenter, split, rules, lexicon })
     }
 
     fn reading(&self, context: &TrainContext) -> Result<Reading> {
         let (settings, train) = (&self.settings, context.train);
         let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
+        let selections =
+            inherit_selections(self.from.map(|old| &old.templates.selections), STEP, context);
         let mut reading = Reading {
-            templates: TokenizerTemplates::compile(self.templates.clone())?,
+            templates: TokenizerTemplates::compile(self.templates.clone(), selections)?,
             // Unicode's lower case of İ is an i with a loose dot, which no word has.
             folding: Folding::learn(train).with('İ', "I"),
             detokenizer: detokenizer

@@ -199,14 +199,17 @@ impl Code {
                 // This is `low <= fact && fact <= high` in one unsigned comparison.
                 view.fact(slot, fact).wrapping_sub(low) <= high - low
             }
-            Test::Compare(relation, left, right) => {
-                relation.holds(self.value(left, view), self.value(right, view))
-            }
+            Test::Compare(relation, left, right) => self.compare(relation, [left, right], view),
             Test::Switch(value, switch) => {
                 return self.look_up(value, switch, view).unwrap_or(instruction.no);
             }
         };
         if holds { instruction.yes } else { instruction.no }
+    }
+
+    #[inline(never)]
+    fn compare(&self, relation: Relation, [left, right]: [ValueId; 2], view: &impl View) -> bool {
+        relation.holds(self.value(left, view), self.value(right, view))
     }
 
     #[inline(never)]

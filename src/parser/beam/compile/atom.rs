@@ -1,5 +1,6 @@
 //! The values that templates can read of an item, as indices that need no look-up by name.
 
+use crate::template::{Attribute, WordSource};
 use crate::transition::{Guard, Slot};
 
 /// The scope of the templates that score moves. It is also the index of their weights.
@@ -29,10 +30,23 @@ pub(crate) struct CellField {
 }
 
 /// The word `offset` positions after the one that the field `base` holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct WordAddress {
     pub(crate) base: CellField,
-    pub(crate) offset: i8,
+    pub(crate) offset: i16,
+}
+
+impl WordAddress {
+    #[inline(always)]
+    pub(crate) fn from_code(code: u32) -> Self {
+        let base = CellField { cell: code as u8, field: (code >> 8) as u8 };
+        Self { base, offset: (code >> 16) as i16 }
+    }
+
+    /// The address as one number, for a [`WordSource`].
+    fn code(self) -> u32 {
+        u32::from(self.base.cell) | u32::from(self.base.field) << 8 | (self.offset as u32) << 16
+    }
 }
 
 /// A part of the network's best action.
@@ -46,9 +60,8 @@ pub(crate) enum Prediction {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Atom {
-    /// An attribute of the word that a field holds. The number indexes the engine's `attributes`.
-    Attribute(CellField, u16),
-    Neighbour(WordAddress, u16),
+    /// An attribute of a word. The number indexes the engine's `attributes`.
+    Attribute(WordAddress, u16),
     Deprel(CellField),
     Field(CellField),
     Position(WordAddress),
@@ -66,15 +79,24 @@ pub(crate) enum Atom {
 }
 
 impl Atom {
-    /// The fields that the atom reads. `None` stands for anything else, such as the last action.
-    pub(crate) fn cell_fields(&self) -> Vec<Option<CellField>> {
+    /// The fields that the atom reads, other than through a guard.
+    pub(crate) fn cell_fields(&self) -> Vec<CellField> {
         match *self {
-            Self::Attribute(at, _) | Self::Deprel(at) | Self::Field(at) => vec![Some(at)],
-            Self::Neighbour(at, _) | Self::Vector(at, _) => vec![Some(at.base)],
-            Self::Position(at) | Self::Exists(at) | Self::IsRoot(at) => vec![Some(at.base)],
-            Self::Distance(from, to) => vec![Some(from.base), Some(to.base)],
-            Self::LastMove | Self::LastLabel | Self::LastAction => vec![None],
-            Self::Mode | Self::Holds(_) | Self::Predicted(_) => vec![None],
+            Self::Deprel(at) | Self::Field(at) => vec![at],
+            Self::Attribute(at, _) | Self::Vector(at, _) => vec![at.base],
+            Self::Position(at) | Self::Exists(at) | Self::IsRoot(at) => vec![at.base],
+            Self::Distance(from, to) => vec![from.base, to.base],
+            Self::LastMove | Self::LastLabel | Self::LastAction => Vec::new(),
+            Self::Mode | Self::Holds(_) | Self::Predicted(_) => Vec::new(),
         }
+    }
+
+    pub(crate) fn source(&self, attributes: &[Attribute]) -> Option<WordSource> {
+        let Self::Attribute(address, column) = *self else { return None };
+        Some(WordSource {
+            address: address.code(),
+            column,
+            detail: attributes[usize::from(column)].detail(),
+        })
     }
 }

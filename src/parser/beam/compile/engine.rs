@@ -1,13 +1,17 @@
 //! A grammar and a template file, compiled together into all that the search needs.
 
-use super::atom::{Atom, WINDOW, window_index};
+use std::collections::BTreeSet;
+
+use super::atom::{Atom, LABELS, MOVES, NETWORK, WINDOW, window_index};
+use super::label_groups::LabelGroups;
 use super::layout::{CellLayout, Hop, MAX_FIELDS, Property, Side};
 use super::network_inputs::NetworkInputs;
 use super::resolver::AtomResolver;
 use crate::corpus::{Label, Labels, NO_LABEL};
 use crate::error::{Error, Result};
+use crate::linear::lanes;
 use crate::syntax::Sources;
-use crate::template::{Attribute, Constants, Plan};
+use crate::template::{Attribute, Constants, Plan, Selection};
 use crate::transition::{Action, CellFact, Choice, Grammar, Machine, Oracle, Slot, TransitionRule};
 
 /// The action that a final item takes while others go on. It stands for any padding rule.
@@ -30,16 +34,23 @@ pub(crate) struct Move {
     pub(crate) mode: Option<u8>,
     /// The rule's guards (compiled conditions), each with the labels that it allows. Padding has none.
     pub(crate) choices: Vec<Choice>,
+    /// If there is just one choice: for each lane of the labels' scores, -1 if it allows that label, or else 0.
+    pub(crate) label_mask: Option<Vec<i32>>,
 }
 
 impl Move {
-    fn new(rule: &TransitionRule) -> Self {
+    fn new(rule: &TransitionRule, labels: &Labels) -> Self {
         let indices = |slots: &[Slot]| slots.iter().map(|&slot| window_index(slot)).collect();
         let (mut pop, mut push): (_, Vec<_>) = (rule.pop.into(), indices(&rule.push));
         if push.is_empty() {
             push.push(pop);
             pop += 1;
         }
+        let mask = |choice: &Choice| {
+            let mut mask = vec![0; lanes(labels.len())];
+            choice.labels.iter().for_each(|&label| mask[usize::from(label)] = -1);
+            mask
+        };
         let stays = |slot| rule.push.contains(&slot) || rule.put_back.contains(&slot);
         Self {
             pop,
@@ -49,6 +60,7 @@ impl Move {
             arc: rule.arc.map(|(head, dependent)| [window_index(head), window_index(dependent)]),
             keeps: rule.arc.map_or([false; 2], |(head, dependent)| [stays(head), stays(dependent)]),
             mode: rule.mode,
+            label_mask: if let [only] = &rule.choices[..] { Some(mask(only)) } else { None },
             choices: if rule.padding { Vec::new() } else { rule.choices.clone() },
         }
     }
@@ -63,6 +75,7 @@ pub(crate) struct Engine {
     pub(crate) machine: Machine,
     pub(crate) moves: Vec<Move>,
     padding: Move,
+    pub(crate) label_groups: LabelGroups,
     pub(crate) plan: Plan<Atom>,
     pub(crate) network_inputs: Option<NetworkInputs>,
     /// By rule, the label templates recompiled with `l0` and `r0` as the ends of the rule's arc. It is
@@ -70,6 +83,8 @@ pub(crate) struct Engine {
     pub(crate) label_plans: Vec<Option<Plan<Atom>>>,
     pub(crate) layout: CellLayout,
     pub(crate) attributes: Vec<Attribute>,
+    /// The indices of those of `attributes` that are computed, which [`Self::select`] narrows.
+    pub(crate) read_columns: Vec<usize>,
     /// For each attribute that guards read, its index in `attributes`.
     pub(crate) guard_columns: Vec<usize>,
     /// The field of each fact that guards read, other than a cell's word.
@@ -78,6 +93,7 @@ pub(crate) struct Engine {
     pub(crate) buffer_depth: usize,
     /// The bits of the last action's [`action_code`] that templates or guards read.
     pub(crate) last_mask: u32,
+    pub(crate) simd_level: fearless_simd::Level,
 }
 
 /// An action as one number, with the rule in the high half and the label in the low half.
@@ -106,7 +122,7 @@ impl Engine {
         mut constants: Constants,
     ) -> Result<Self> {
         let mut machine = Machine::compile(&grammar, &labels)?;
-        let moves: Vec<_> = machine.rules.iter().map(Move::new).collect();
+        let moves: Vec<_> = machine.rules.iter().map(|rule| Move::new(rule, &labels)).collect();
         let mut resolver = AtomResolver {
             grammar: &grammar,
             labels: &labels,
@@ -164,18 +180,40 @@ impl Engine {
             labels,
             constants: constants.found,
             machine,
+            label_groups: LabelGroups::new(Vec::new(), moves.len()).unwrap_or_default(),
             moves,
             padding,
             plan,
             network_inputs,
             label_plans,
             layout,
+            read_columns: (0..attributes.len()).collect(),
             attributes,
             guard_columns,
             guard_fields,
             buffer_depth,
             last_mask,
+            simd_level: crate::simd::level(),
         })
+    }
+
+    /// Stops computing the attributes that only dropped templates read.
+    pub(crate) fn select(&mut self, selections: &[Selection; 2]) {
+        let mut columns = BTreeSet::from_iter(self.guard_columns.iter().copied());
+        let none = &Selection::default();
+        for plan in self.label_plans.iter().flatten().chain([&self.plan]) {
+            for (scope, selection) in
+                [(MOVES, &selections[0]), (LABELS, &selections[1]), (NETWORK, none)]
+            {
+                let kept = selection.kept(plan, &plan.serving(scope));
+                for atom in kept.into_iter().flat_map(|index| plan.atoms(&plan.templates[index])) {
+                    if let Atom::Attribute(_, column) = *atom {
+                        columns.insert(column.into());
+                    }
+                }
+            }
+        }
+        self.read_columns = columns.into_iter().collect();
     }
 
     #[inline(always)]
@@ -183,9 +221,9 @@ impl Engine {
         self.moves.get(usize::from(action.rule)).unwrap_or(&self.padding)
     }
 
-    /// How many moves and how many labels there are to score.
+    /// How many classes the weights of the moves have, and how many those of the labels.
     pub(crate) fn class_counts(&self) -> [usize; 2] {
-        [self.moves.len(), self.labels.len()]
+        [self.label_groups.class_count(), self.labels.len()]
     }
 
     pub(crate) fn oracle(&self) -> Oracle<'_> {

@@ -64,7 +64,7 @@ pub(crate) struct CellLayout {
     /// The fields of the head that change with a left and with a right dependent.
     head_updates: [Vec<(usize, FieldUpdate)>; 2],
     dependent_updates: Vec<(usize, FieldUpdate)>,
-    /// For each stack depth, the fields that can be read there or deeper, with their hash factors.
+    /// For each stack depth, the fields that can be read there and no deeper, with their hash factors.
     views: Vec<Vec<(usize, u64)>>,
 }
 
@@ -115,7 +115,7 @@ impl CellLayout {
             }
         }
         let view = |depth: usize| {
-            let fields = (0..self.fields.len()).filter(|&field| self.depths[field] >= depth);
+            let fields = (0..self.fields.len()).filter(|&field| self.depths[field] == depth);
             fields.map(|field| (field, hash_factor(field))).collect()
         };
         self.views = (0..=*self.depths.iter().max()?).map(view).collect();
@@ -155,16 +155,21 @@ impl CellLayout {
 
     /// The fields that tell cells at a stack depth apart.
     pub(crate) fn view(&self, depth: usize) -> impl Iterator<Item = &Field> {
-        self.views[depth].iter().map(|&(field, _)| &self.fields[field])
+        let fields = self.fields.iter().zip(&self.depths);
+        fields.filter(move |&(_, &deepest)| deepest >= depth).map(|(field, _)| field)
     }
 
-    /// For each depth, a hash of all that can be read of `record` there.
-    #[inline]
-    pub(crate) fn digests(&self, record: &[u32]) -> impl Iterator<Item = u64> {
-        self.views.iter().map(|view| {
-            let term = |&(field, factor): &(usize, u64)| factor.wrapping_mul(record[field].into());
-            view.iter().map(term).fold(0, u64::wrapping_add)
-        })
+    /// Appends, for each depth, a hash of all that can be read of `record` there or deeper.
+    #[inline(always)]
+    pub(crate) fn push_digests(&self, record: &[u32], digests: &mut Vec<u64>) {
+        let (start, mut sum) = (digests.len(), 0u64);
+        for view in self.views.iter().rev() {
+            for &(field, factor) in view {
+                sum = sum.wrapping_add(factor.wrapping_mul(record[field].into()));
+            }
+            digests.push(hash::mix(sum));
+        }
+        digests[start..].reverse();
     }
 
     /// The names of the labels in `value`, if `field` holds a set of them.

@@ -3,6 +3,7 @@
 
 mod atom;
 mod engine;
+mod label_groups;
 mod layout;
 mod network_inputs;
 mod resolver;
@@ -11,5 +12,6 @@ pub(super) use atom::{
     Atom, CellField, LABELS, MOVES, Prediction, WINDOW, WordAddress, window_index,
 };
 pub(super) use engine::{Engine, PAD, action_code, field_of_fact};
+pub(super) use label_groups::LabelGroups;
 pub(super) use layout::{Field, Hop, Property, Side, WORD, hash_factor};
 pub(super) use network_inputs::NetworkInputs;

@@ -132,7 +132,7 @@ impl AtomResolver<'_, '_> {
 
     fn address(&mut self, route: &Route) -> WordAddress {
         let base = self.cell_field(route.slot, &route.hops, route.word);
-        WordAddress { base, offset: route.offset as i8 }
+        WordAddress { base, offset: route.offset as i16 }
     }
 
     fn argument(&mut self, term: &ValueExpr) -> Result<WordAddress, Diagnostic> {
@@ -186,10 +186,7 @@ impl AtomResolver<'_, '_> {
                     return Ok(Resolved::Constant);
                 }
                 let at = self.address(&route);
-                let atom = |column: usize| match at.offset {
-                    0 => Atom::Attribute(at.base, column as u16),
-                    _ => Atom::Neighbour(at, column as u16),
-                };
+                let atom = |column: usize| Atom::Attribute(at, column as u16);
                 return Ok(attribute.resolve(&mut self.attributes, self.constants, atom));
             }
         };

@@ -3,12 +3,11 @@
 use super::trace::show_cells;
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
-use crate::linear::{Weights, lanes};
+use crate::linear::{Decision, Weights};
 use crate::parser::Request;
 use crate::parser::beam::compile::{Atom, LABELS, MOVES, Prediction};
 use crate::parser::beam::parser::{Parser, Worker};
-use crate::parser::beam::score::rule_key;
-use crate::parser::beam::search::{Item, ItemScorer};
+use crate::parser::beam::search::{Item, ItemScorer, Stepper};
 use crate::template::{ABSENT, Explanation, FeatureScores};
 use crate::transition::Action;
 
@@ -22,10 +21,12 @@ impl Parser {
         request: &Request,
     ) -> Result<Vec<Explanation>> {
         let (engine, worker) = (&self.engine, &mut Worker::default());
-        let best = self.search(sentence, request, self.bounds(request), worker)?;
-        let actions = worker.search.forest.actions(best, usize::MAX);
-        self.begin(sentence, request, worker, |search, scorer| {
+        self.begin(sentence, request, self.bounds(request), worker, |search, stepper| {
+            let Stepper { bounds, scorer, buffers, .. } = stepper;
             let mut node = search.beam[0];
+            let best =
+                self.run(search, sentence, request, Stepper { engine, bounds, scorer, buffers })?;
+            let actions = search.forest.actions(best, usize::MAX);
             for (step, &chosen) in actions.iter().enumerate() {
                 let item = search.item(engine, node, step);
                 let arc = engine.move_of(chosen).arc.and_then(|_| item.arc(chosen.rule.into()));
@@ -54,28 +55,32 @@ impl Parser {
         sentence: &Sentence,
     ) -> Explanation {
         let (engine, weights) = (&self.engine, &self.weights[scope]);
-        let mut scores = vec![0; lanes(weights.width())];
-        let (winner, key_offset, classes): (usize, _, Vec<usize>) = if scope == MOVES {
-            scorer.moves(item, &mut scores);
-            (chosen.rule.into(), 0, item.rules().collect())
+        let (item, winner, classes): (_, usize, Vec<usize>) = if scope == MOVES {
+            (item, chosen.rule.into(), item.rules().collect())
         } else {
-            scorer.labels(item, chosen.rule, &mut scores);
             let labels = item.labels(chosen.rule).map(usize::from);
-            (chosen.label.into(), rule_key(chosen.rule), labels.collect())
+            (&item.for_labels(chosen.rule), chosen.label.into(), labels.collect())
         };
+        let mut scores = Vec::new();
+        scorer.score(item, &mut scores);
         let rival =
             classes.into_iter().filter(|&class| class != winner).max_by_key(|&class| scores[class]);
         let plan = if scope == MOVES { &engine.plan } else { engine.label_plan(chosen.rule) };
         // The network's part of each score is what remains after the features' weights are subtracted.
         let mut rest = [scores[winner], rival.map_or(0, |rival| scores[rival])];
         let mut tally = FeatureScores::default();
-        for template in (0..plan.templates.len()).filter(|&t| plan.templates[t].serves(scope)) {
+        let [scored, skipped] = self.templates.of(item).split(weights, item);
+        for template in scored {
             for feature in plan.features(template, item) {
                 let mut row = vec![0; scores.len()];
-                weights.add(&[feature.key.wrapping_add(key_offset)], &mut row);
+                weights.add(&[feature.key.wrapping_add(item.key_offset())], &mut row);
                 for (side, class) in [winner].into_iter().chain(rival).enumerate() {
-                    tally.add(template, feature.values.clone(), side, row[class]);
-                    rest[side] -= row[class];
+                    let group = (scope == MOVES)
+                        .then(|| engine.label_groups.best_class(class, &scores))
+                        .flatten();
+                    let points = row[class] + group.map_or(0, |group| row[group]);
+                    tally.add(template, feature.values.clone(), side, points);
+                    rest[side] -= points;
                 }
             }
         }
@@ -88,8 +93,9 @@ impl Parser {
         };
         let contributions =
             tally.contributions(plan, self.unit(), |atom, value| self.spell(atom, value, sentence));
-        let mut found =
-            Explanation { chosen: describe(winner), rival: rival.map(describe), contributions };
+        let skipped = skipped.into_iter().map(|index| plan.templates[index].text.clone()).collect();
+        let (chosen, rival) = (describe(winner), rival.map(describe));
+        let mut found = Explanation { chosen, rival, contributions, skipped };
         if engine.network_inputs.is_some() {
             found.add_network(rest.map(|points| points as f32 / self.unit()));
         }
@@ -103,7 +109,7 @@ impl Parser {
         };
         let text = match atom {
             _ if value == ABSENT => Some("none".to_owned()),
-            Some(&(Atom::Attribute(_, column) | Atom::Neighbour(_, column))) => {
+            Some(&Atom::Attribute(_, column)) => {
                 engine.attributes[usize::from(column)].spell(value, sentence)
             }
             Some(Atom::Deprel(_) | Atom::LastLabel | Atom::Predicted(Prediction::Label)) => {

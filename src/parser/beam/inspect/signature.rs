@@ -86,7 +86,7 @@ fn additions(engine: &Engine, bare: &Engine, atom: &Atom) -> Vec<String> {
             let fields = &engine.layout.fields;
             let field = |at: CellField| (at.cell.into(), fields[usize::from(at.field)].clone());
             let reads_last = matches!(atom, Atom::LastMove | Atom::LastLabel | Atom::LastAction);
-            (atom.cell_fields().into_iter().flatten().map(field).collect(), reads_last)
+            (atom.cell_fields().into_iter().map(field).collect(), reads_last)
         }
     };
     let is_new = |(cell, field): &(usize, Field)| {

@@ -18,18 +18,18 @@ impl Parser {
         let (engine, bounds, unit) = (&self.engine, self.bounds(request), self.unit());
         let mut lines = Vec::new();
         let actions = self.gold_actions(sentence, &mut lines)?;
-        self.begin(sentence, request, &mut Worker::default(), |search, scorer| {
+        self.begin(sentence, request, bounds, &mut Worker::default(), |search, mut stepper| {
             let mut gold =
                 actions.map(|actions| GoldDerivation::new(engine, search, sentence, &actions));
             let (mut gold_score, mut merges) = (0, 0);
-            while search.advance(engine, &bounds, scorer) {
+            while stepper.advance(search) {
                 let (step, merged) = (search.step, search.statistics.merges - merges);
                 merges += merged;
                 let note = if merged > 0 { format!(", {merged} merged") } else { String::new() };
                 lines.push(format!("step {step}{note}"));
                 let wanted = gold.as_ref().map(|gold| gold.at(step - 1));
                 if let Some((from, action)) = wanted {
-                    gold_score += i64::from(search.score(engine, from, step - 1, action, scorer));
+                    gold_score += i64::from(stepper.score(search, from, step - 1, action));
                 }
                 let is_gold =
                     |node| gold.as_ref().is_some_and(|gold| gold.is(search, node, gold_score));

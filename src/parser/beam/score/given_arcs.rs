@@ -3,8 +3,12 @@
 
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, Labels, Sentence};
+use crate::error::Result;
 use crate::parser::beam::compile::WINDOW;
-use crate::parser::beam::search::{Bounds, Hyperedge, Item, ItemScorer};
+use crate::parser::beam::search::{
+    Bounds, Hyperedge, Item, ItemScorer, NodeId, Search, Stepper, rows,
+};
+use crate::progress::Observer;
 
 /// The cost of losing a given arc, in integer points. It far exceeds any score of a transition.
 pub(crate) const PENALTY: i32 = 1 << 22;
@@ -70,25 +74,47 @@ impl GivenArcs {
 
 /// Penalises each transition that loses a given arc or label.
 pub(crate) struct Constrained<'a> {
-    pub(crate) inner: &'a mut dyn ItemScorer,
-    pub(crate) given: &'a GivenArcs,
+    inner: &'a mut dyn ItemScorer,
+    given: &'a GivenArcs,
 }
 
 impl Constrained<'_> {
+    /// Takes `search` to its end with the penalties on top of the scorer of `usual`, and returns the best item.
+    pub(crate) fn search(
+        search: &mut Search,
+        given: &GivenArcs,
+        usual: &mut Stepper,
+        observer: &dyn Observer,
+    ) -> Result<NodeId> {
+        let (bounds, scorer) =
+            (&Self::bounds(*usual.bounds), &mut Constrained { inner: usual.scorer, given });
+        Stepper { engine: usual.engine, bounds, scorer, buffers: usual.buffers }
+            .finish(search, observer)
+    }
+
     /// The bounds for this scorer, which reads more than signatures hold, so that items must not merge.
     /// A lost arc often shows only some steps later, so the beam is wider and only penalties narrow it.
-    pub(crate) fn bounds(usual: Bounds) -> Bounds {
+    fn bounds(usual: Bounds) -> Bounds {
         let (threshold, width) = (i64::from(PENALTY) / 8, usual.width.max(32));
         let label_threshold = usual.label_threshold.min(threshold);
-        Bounds { threshold, width, merge: false, label_threshold, ..usual }
+        Bounds {
+            threshold,
+            sibling_threshold: threshold,
+            width,
+            merge: false,
+            skips_stages: false,
+            label_threshold,
+            ..usual
+        }
     }
 }
 
 impl ItemScorer for Constrained<'_> {
-    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
-        self.inner.moves(item, scores);
-        for (index, rule) in item.engine.moves.iter().enumerate() {
-            if let Some(arc) = item.arc(index) {
+    fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.moves(items, scores);
+        for (item, scores) in rows(items, scores) {
+            for (index, rule) in item.engine.moves.iter().enumerate() {
+                let Some(arc) = item.arc(index) else { continue };
                 let strands = !rule.keeps[1] && self.given.has_pending_dependent(item, arc[1]);
                 scores[index] -=
                     PENALTY * (i32::from(self.given.wrong_head(arc)) + i32::from(strands));
@@ -96,11 +122,13 @@ impl ItemScorer for Constrained<'_> {
         }
     }
 
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.inner.labels(item, rule, scores);
-        if let Some(label) = item.arc(rule.into()).and_then(|arc| self.given.label(arc[1])) {
-            scores.iter_mut().for_each(|score| *score -= PENALTY / 4);
-            scores[usize::from(label)] += PENALTY / 4;
+    fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.labels(items, scores);
+        for (item, scores) in rows(items, scores) {
+            if let Some(label) = item.labelled_arc().and_then(|arc| self.given.label(arc[1])) {
+                scores.iter_mut().for_each(|score| *score -= PENALTY / 4);
+                scores[usize::from(label)] += PENALTY / 4;
+            }
         }
     }
 

@@ -1,135 +1,110 @@
 //! Scores items with the weights of their features.
-//!
-//! The scores of each bundle of templates are cached in a table, under the values of the fields that
-//! the bundle reads.
 
-use super::bundles::{Bundle, Bundles};
-use crate::hash;
-use crate::linear::{Weights, lanes};
-use crate::parser::beam::compile::{CellField, LABELS, MOVES};
-use crate::parser::beam::search::{Item, ItemScorer};
-use crate::template::Keys;
+use crate::linear::{Decision, Lead, Scoring, Stages, Weights, lanes};
+use crate::parser::beam::compile::{Atom, Engine, LABELS, MOVES};
+use crate::parser::beam::search::{Item, ItemScorer, rows, score_some};
+use crate::template::{Plan, Selection};
 
-/// The number of rows of a score table, which is a direct-mapped cache. An evicted row is computed again
-/// when it is next needed, so memory does not grow with the sentence.
-const TABLE_ROWS: usize = 256;
 /// The feature key of padding, the action that carries a finished derivation one step further.
 pub(crate) const PADDING_KEY: u64 = 1;
 
-/// The weights of the moves, with a class for each rule, and those of the labels.
+/// The weights of the moves, with a class for each rule and each group of labels, and those of the labels.
 pub(crate) type BeamWeights<W> = [W; 2];
 
 /// What is added to the keys of label features, so that each rule has label weights of its own.
 #[inline(always)]
 pub(crate) fn rule_key(rule: u8) -> u64 {
-    hash::mix(rule.into())
+    crate::hash::mix(rule.into())
 }
 
-#[derive(Default)]
-struct ScoreTable {
-    cache_keys: Vec<u64>,
-    rows: Vec<i32>,
+/// The selected templates of the moves and of the labels.
+#[derive(Clone)]
+pub(crate) struct BeamTemplates {
+    pub(crate) selections: [Selection; 2],
+    usual: [Stages<Atom>; 2],
+    /// By rule, the label templates of [`Engine::label_plans`].
+    of_rules: Vec<Option<Stages<Atom>>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Tabulation {
-    tables: [ScoreTable; 2],
-    keys: Keys,
-    /// For each bundle that was not in the table, its tag and the end of its keys.
-    missed: Vec<(u64, usize)>,
-    /// Part of every tag, so that changing it empties the tables.
-    generation: u64,
-    pub(crate) lookups: u64,
-    pub(crate) hits: u64,
+impl BeamTemplates {
+    pub(crate) fn new(engine: &Engine, selections: [Selection; 2]) -> Self {
+        let stages = |plan: &Plan<Atom>, scope: usize| {
+            let source = |atom: &Atom| atom.source(&engine.attributes);
+            Stages::new(plan, &plan.serving(scope), &selections[scope], source)
+        };
+        let of_rule = |plan: &Option<Plan<Atom>>| plan.as_ref().map(|plan| stages(plan, LABELS));
+        Self {
+            usual: [MOVES, LABELS].map(|scope| stages(&engine.plan, scope)),
+            of_rules: engine.label_plans.iter().map(of_rule).collect(),
+            selections,
+        }
+    }
+
+    /// The templates that score what `item` is asked about: its moves, or the labels of a rule.
+    pub(crate) fn of(&self, item: &Item) -> &Stages<Atom> {
+        let of_rule = |rule: u8| self.of_rules[usize::from(rule)].as_ref();
+        item.rule.map_or(&self.usual[MOVES], |rule| of_rule(rule).unwrap_or(&self.usual[LABELS]))
+    }
 }
 
-impl Tabulation {
-    /// Forgets all scores, for another sentence or other weights.
-    pub(crate) fn clear(&mut self) {
-        self.generation = hash::mix(self.generation).wrapping_add(1);
+impl Decision<Atom> for Item<'_> {
+    #[inline(always)]
+    fn key_offset(&self) -> u64 {
+        self.rule.map_or(0, rule_key)
+    }
+
+    #[inline(always)]
+    fn may_skip(&self) -> bool {
+        self.least_lead().is_some()
+    }
+
+    #[inline]
+    fn lead(&self, scores: &[i32]) -> Lead {
+        let least = self.least_lead().unwrap_or(i32::MAX);
+        if let Some(best) = self.rule.and_then(|rule| self.best_label(rule, scores)) {
+            return Lead::new(best.label.into(), best.score - best.second, least);
+        }
+        // Guards are run only for the rules that could be the winner or its rival.
+        let (mut winner, mut best, mut second) = (0, i32::MIN / 4, i32::MIN / 4);
+        for rule in 0..self.engine.moves.len() {
+            let score = self.engine.label_groups.move_score(rule, scores);
+            if score > second && self.allows(rule) {
+                second = score.min(best);
+                (winner, best) = if score > best { (rule, score) } else { (winner, best) };
+            }
+        }
+        Lead::new(winner, best - second, least)
     }
 }
 
 pub(crate) struct LinearScorer<'a, W> {
-    pub(crate) bundles: &'a Bundles,
+    pub(crate) templates: &'a BeamTemplates,
     pub(crate) weights: &'a BeamWeights<W>,
-    pub(crate) tabulation: &'a mut Tabulation,
-}
-
-impl<W: Weights> LinearScorer<'_, W> {
-    #[inline(always)]
-    fn add(
-        &mut self,
-        scope: usize,
-        bundles: &[Bundle],
-        item: &Item,
-        key_offset: u64,
-        scores: &mut [i32],
-    ) {
-        let Tabulation { tables, keys, missed, generation, lookups, hits } = &mut *self.tabulation;
-        let (table, lanes) = (&mut tables[scope], scores.len());
-        if table.rows.len() != TABLE_ROWS * lanes {
-            *table =
-                ScoreTable { cache_keys: vec![0; TABLE_ROWS], rows: vec![0; TABLE_ROWS * lanes] };
-        }
-        let (source, weights) = (item.atom_reader(), &self.weights[scope]);
-        keys.clear();
-        missed.clear();
-        for (index, bundle) in bundles.iter().enumerate() {
-            let identity = if bundle.reads_more {
-                item.signature
-            } else {
-                let term = |&(at, factor): &(CellField, u64)| {
-                    factor.wrapping_mul((source.field)(at).into())
-                };
-                bundle.fields.iter().map(term).fold(0, u64::wrapping_add)
-            };
-            let tag =
-                hash::combine(identity, (*generation ^ key_offset).wrapping_add(index as u64));
-            let slot = tag as usize % TABLE_ROWS;
-            if table.cache_keys[slot] == tag {
-                add_row(&table.rows[slot * lanes..][..lanes], scores);
-            } else {
-                let new_keys = bundle.extractor.append(&source, keys);
-                if scope == LABELS {
-                    new_keys.iter_mut().for_each(|key| *key = key.wrapping_add(key_offset));
-                }
-                // This prefetches the rows, so the cache misses of all bundles overlap.
-                weights.locate(new_keys);
-                missed.push((tag, keys.all().len()));
-            }
-        }
-        *lookups += bundles.len() as u64;
-        *hits += (bundles.len() - missed.len()) as u64;
-        let mut start = 0;
-        for &(tag, end) in &*missed {
-            let slot = tag as usize % TABLE_ROWS;
-            let row = &mut table.rows[slot * lanes..][..lanes];
-            table.cache_keys[slot] = tag;
-            row.fill(0);
-            weights.add_located(&keys.all()[start..end], row);
-            add_row(row, scores);
-            start = end;
-        }
-    }
-}
-
-#[inline(always)]
-fn add_row(row: &[i32], scores: &mut [i32]) {
-    scores.iter_mut().zip(row).for_each(|(score, part)| *score += part);
+    pub(crate) scoring: &'a mut [Scoring; 2],
 }
 
 impl<W: Weights> ItemScorer for LinearScorer<'_, W> {
-    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
-        // The arms differ only in that the first is compiled for a constant length.
-        match <&mut [i32; 8]>::try_from(&mut *scores) {
-            Ok(few) => self.add(MOVES, &self.bundles.moves, item, 0, few),
-            Err(_) => self.add(MOVES, &self.bundles.moves, item, 0, scores),
+    fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.templates.usual[MOVES].add(
+            &self.weights[MOVES],
+            items,
+            scores,
+            &mut self.scoring[MOVES],
+        );
+        for (Item { engine, .. }, scores) in rows(items, scores) {
+            (0..engine.moves.len())
+                .for_each(|rule| scores[rule] = engine.label_groups.move_score(rule, scores));
         }
     }
 
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.add(LABELS, &self.bundles.labels[usize::from(rule)], item, rule_key(rule), scores);
+    fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
+        let (templates, weights) = (self.templates, &self.weights[LABELS]);
+        for stages in templates.of_rules.iter().flatten().chain([&templates.usual[LABELS]]) {
+            let is_wanted = |item: &Item| std::ptr::eq(templates.of(item), stages);
+            score_some(items, scores, is_wanted, |items, scores| {
+                stages.add(weights, items, scores, &mut self.scoring[LABELS]);
+            });
+        }
     }
 
     fn padding(&mut self) -> i32 {
@@ -138,7 +113,7 @@ impl<W: Weights> ItemScorer for LinearScorer<'_, W> {
 }
 
 pub(crate) fn padding_score(weights: &BeamWeights<impl Weights>) -> i32 {
-    let mut scores = [0; 256];
-    weights[MOVES].add(&[PADDING_KEY], &mut scores[..lanes(weights[MOVES].width())]);
+    let mut scores = vec![0; lanes(weights[MOVES].width())];
+    weights[MOVES].add(&[PADDING_KEY], &mut scores);
     scores[0]
 }

@@ -1,7 +1,7 @@
 //! Adds the network's log-probabilities to the scores of the templates.
 
 use crate::neural::weighted_score;
-use crate::parser::beam::search::{Item, ItemScorer};
+use crate::parser::beam::search::{Item, ItemScorer, rows};
 
 /// Without a network, the scores are those of `inner`.
 pub(crate) struct WithNetwork<S> {
@@ -18,14 +18,19 @@ impl<S> WithNetwork<S> {
 }
 
 impl<S: ItemScorer> ItemScorer for WithNetwork<S> {
-    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
-        self.inner.moves(item, scores);
-        item.network_scores(|_, cached| self.add(scores, &cached.moves));
+    fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.moves(items, scores);
+        for (item, scores) in rows(items, scores).filter(|_| self.points_per_nat > 0.0) {
+            item.network_scores(|_, cached| self.add(scores, &cached.moves));
+        }
     }
 
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        self.inner.labels(item, rule, scores);
-        item.network_scores(|scorer, cached| self.add(scores, cached.labels(scorer, rule.into())));
+    fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.labels(items, scores);
+        for (item, scores) in rows(items, scores).filter(|_| self.points_per_nat > 0.0) {
+            let Some(rule) = item.rule.map(usize::from) else { continue };
+            item.network_scores(|scorer, cached| self.add(scores, cached.labels(scorer, rule)));
+        }
     }
 
     fn padding(&mut self) -> i32 {

@@ -94,7 +94,7 @@ impl Agenda {
     ) {
         if depth == path.len() {
             self.listed.push(Successor { path: self.paths.len() as u32, ..successor });
-            self.paths.extend_from_slice(path);
+            path.iter().for_each(|&link| self.paths.push(link));
             self.spare_paths = self.spare_paths.saturating_sub(1);
             if self.listed.len() / 2 >= self.quota {
                 // From now on, a successor must beat the last one within the quota.

@@ -10,9 +10,15 @@ pub(crate) struct Bounds {
     pub(crate) width: usize,
     /// Items more than this many integer points behind the best item are dropped.
     pub(crate) threshold: i64,
+    /// The narrower threshold between siblings: items with the same two words on top of the stack and the same
+    /// word in front of the buffer. They differ in arcs that are built already, so later steps score them alike.
+    pub(crate) sibling_threshold: i64,
     /// Labels more than this many integer points behind the best label of their move are dropped.
     pub(crate) label_threshold: i64,
     pub(crate) merge: bool,
+    /// Whether later stages of templates are skipped where the lead of a move or a label is safe. It must be
+    /// off if a scorer adds to the templates' scores, or if the scores of alternatives matter.
+    pub(crate) skips_stages: bool,
     /// Whether to keep the worse edges of a link too, for alternatives to the best tree.
     pub(crate) keep_forest: bool,
     /// The most successors that a step takes, whether they merge or get a place of their own.
@@ -27,8 +33,10 @@ impl Bounds {
     pub(crate) const NONE: Self = Self {
         width: usize::MAX,
         threshold: i64::MAX / 4,
+        sibling_threshold: i64::MAX / 4,
         label_threshold: i64::MAX / 4,
         merge: true,
+        skips_stages: false,
         keep_forest: false,
         max_successors: usize::MAX,
         max_links: u16::MAX,
@@ -44,6 +52,15 @@ impl Bounds {
     pub(crate) fn with_forest(self, width: usize) -> Self {
         let width = self.width.max(width);
         let max_successors = width.saturating_mul(SUCCESSORS_PER_PLACE);
-        Self { width, max_successors, threshold: Self::NONE.threshold, keep_forest: true, ..self }
+        let threshold = Self::NONE.threshold;
+        Self {
+            width,
+            max_successors,
+            threshold,
+            sibling_threshold: threshold,
+            keep_forest: true,
+            skips_stages: false,
+            ..self
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::corpus::Sentence;
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::parser::beam::compile::{Engine, PAD, WINDOW, WORD, action_code, hash_factor};
-use crate::template::{ABSENT, Columns};
+use crate::template::{ABSENT, AttributeCache, Columns};
 use crate::transition::Action;
 
 /// The index of a cell's row of fields.
@@ -57,12 +57,13 @@ struct PutBackCell {
 #[derive(Default)]
 pub(crate) struct Cells {
     /// The attributes of each word, such as its UPOS.
-    pub(super) columns: Columns,
+    pub(crate) columns: Columns,
     /// The length of the sentence.
     pub(crate) words: u32,
     /// The rows of all cells, one after another. Each has `fields` values.
     records: Vec<u32>,
     fields: usize,
+    count: u32,
     /// For each cell, a [`Cells::digest`] for each of the `depth` stack positions that can be read.
     digests: Vec<u64>,
     depth: usize,
@@ -76,17 +77,23 @@ impl Cells {
         engine: &Engine,
         sentence: &Sentence,
         clusters: &Clusters,
+        cache: &mut AttributeCache,
     ) -> ItemState {
-        self.columns.fill_with_clusters(&engine.attributes, sentence, clusters);
+        cache.fill(
+            &mut self.columns,
+            (&engine.attributes, &engine.read_columns),
+            sentence,
+            clusters,
+        );
         self.words = sentence.words.len() as u32;
         (self.fields, self.depth) = (engine.layout.fields.len(), engine.layout.depth());
+        let (fresh, layout) = (self.words as usize + 2, &engine.layout);
         self.records.clear();
         self.records.resize(self.fields, ABSENT);
-        self.records.extend((0..=self.words).flat_map(|word| engine.layout.record_of_word(word)));
+        (0..=self.words).for_each(|word| self.records.extend(layout.record_of_word(word)));
         self.digests.clear();
-        self.digests.extend(
-            self.records.chunks(self.fields).flat_map(|record| engine.layout.digests(record)),
-        );
+        self.records.chunks(self.fields).for_each(|it| layout.push_digests(it, &mut self.digests));
+        self.count = fresh as u32;
         self.lists.clear();
         self.lists.push(PutBackCell::default());
         let mode = engine.machine.start_mode;
@@ -149,8 +156,10 @@ impl Cells {
         let last = u64::from(action_code(state.last) & engine.last_mask);
         let rest = u64::from(state.next) << 32 | u64::from(state.mode) << 24 | last;
         let buffer = hash::combine(self.lists[state.put_back as usize].digest, rest);
-        (0..self.depth)
-            .fold(buffer, |sum, depth| hash::combine(sum, self.digest(state.window[depth], depth)))
+        let term = |depth: usize| {
+            self.digest(state.window[depth % WINDOW], depth).rotate_left(7 * depth as u32)
+        };
+        hash::mix((0..self.depth).fold(buffer, |sum, depth| sum.wrapping_add(term(depth))))
     }
 
     /// The state after an action. The stack is graph-structured, so it comes in two parts: `from.window`
@@ -199,8 +208,9 @@ impl Cells {
         self.records.extend_from_within(ranges[end].clone());
         let (old, new) = self.records.split_at_mut(start);
         engine.layout.attach(ranges.map(|range| &old[range]), action.label, end == 0, new);
-        self.digests.extend(engine.layout.digests(new));
-        CellId(start as u32 / fields as u32)
+        engine.layout.push_digests(new, &mut self.digests);
+        self.count += 1;
+        CellId(self.count - 1)
     }
 
     /// Puts `cell` at the front of the buffer. The unchanged word before `next` needs no list element, so

@@ -161,6 +161,18 @@ impl Forest {
         self[first].next = self.push_edge(Hyperedge { next: self[first].next, ..edge });
     }
 
+    /// Fills `path` with the best links down from `node`, and says whether there is no other path.
+    #[inline]
+    pub(super) fn best_path(&self, mut node: NodeId, path: &mut [LinkId]) -> bool {
+        let mut is_only = true;
+        for link in path {
+            is_only &= self[node].link_count == 1;
+            *link = self[node].link;
+            node = self[*link].beneath;
+        }
+        is_only
+    }
+
     /// The nodes with these indices, less those that are no items.
     pub(super) fn items(&self, indices: Range<u32>) -> impl Iterator<Item = NodeId> {
         indices.map(NodeId).filter(|&node| self[node].signature != 0)

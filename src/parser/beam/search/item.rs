@@ -1,8 +1,7 @@
-//! An item as guards, templates and scorers read it, and the interface through which it is scored.
+//! An item as guards, templates and scorers read it.
 
 use super::action_scores::{ActionScoreCache, ItemScores};
-use super::cells::{Cells, ItemState};
-use super::forest::Node;
+use super::cells::{CellId, Cells, ItemState};
 use crate::corpus::{Label, NO_LABEL};
 use crate::neural::{ActionScorer, best};
 use crate::parser::beam::compile::{
@@ -11,40 +10,32 @@ use crate::parser::beam::compile::{
 use crate::template::{ABSENT, Valuation};
 use crate::transition::{Action, CellFact, MISSING, Slot, View};
 
-/// Scores the transitions of items. A transition scores as its move, less what its label trails the best
-/// label by. Merging is exact only if move and label scores depend on nothing but the item's signature.
-pub(crate) trait ItemScorer {
-    /// Adds the score of each rule of the grammar. The length of `scores` is rounded up by `lanes`.
-    fn moves(&mut self, item: &Item, scores: &mut [i32]);
-
-    /// Adds the score of each label, for a rule that builds an arc and has reached the beam.
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]);
-
-    /// The score of carrying a finished derivation one step further.
-    fn padding(&mut self) -> i32;
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Item<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) cells: &'a Cells,
-    network: &'a ActionScoreCache,
+    pub(crate) network: &'a ActionScoreCache,
     pub(crate) state: &'a ItemState,
     pub(crate) signature: u64,
     /// The number of transitions that led here.
     pub(crate) step: usize,
+    /// The rule whose labels are to be scored. It is `None` if the moves are.
+    pub(crate) rule: Option<u8>,
+    /// [`Item::least_lead`] for moves and for labels.
+    pub(crate) least_leads: [Option<i32>; 2],
 }
 
-impl<'a> Item<'a> {
+impl Item<'_> {
+    /// The same item, to be scored for the labels of `rule`.
     #[inline(always)]
-    pub(crate) fn new(
-        engine: &'a Engine,
-        cells: &'a Cells,
-        network: &'a ActionScoreCache,
-        node: &'a Node,
-        step: usize,
-    ) -> Self {
-        Self { engine, cells, network, state: &node.state, signature: node.signature, step }
+    pub(crate) fn for_labels(self, rule: u8) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// The lead above which only the winner matters to the search, if there is such a lead.
+    #[inline(always)]
+    pub(crate) fn least_lead(&self) -> Option<i32> {
+        self.least_leads[usize::from(self.rule.is_some())]
     }
 
     #[inline(always)]
@@ -59,15 +50,27 @@ impl<'a> Item<'a> {
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))
     }
 
+    /// The [`Item::arc`] whose labels are to be scored.
+    #[inline]
+    pub(crate) fn labelled_arc(&self) -> Option<[u32; 2]> {
+        self.arc(self.rule?.into())
+    }
+
     /// The rules that the grammar allows here.
     pub(crate) fn rules(&self) -> impl Iterator<Item = usize> {
         (0..self.engine.moves.len()).filter(|&rule| self.allows(rule))
     }
 
     /// Whether the grammar allows `rule` here.
+    #[inline(always)]
     pub(crate) fn allows(&self, rule: usize) -> bool {
         let Engine { moves, machine, .. } = self.engine;
-        moves[rule].choices.iter().any(|choice| machine.allows(choice.guard, self))
+        for choice in &moves[rule].choices {
+            if machine.allows(choice.guard, self) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The labels that the grammar allows `rule` here.
@@ -113,6 +116,32 @@ impl<'a> Item<'a> {
         Action { rule: rule as u8, label: label.unwrap_or(NO_LABEL) }
     }
 
+    #[inline(never)]
+    fn rare_fact(&self, cell: CellId, fact: CellFact) -> u32 {
+        let field = self.engine.guard_fields.iter().find(|(other, _)| *other == fact);
+        field.map_or(ABSENT, |&(_, field)| self.cells.field(cell, field))
+    }
+
+    #[inline(never)]
+    fn rare_value(&self, atom: &Atom) -> u32 {
+        match *atom {
+            Atom::Attribute(..) | Atom::Deprel(_) | Atom::Field(_) => self.value(atom),
+            Atom::Position(at) | Atom::Vector(at, _) => self.word(at),
+            Atom::Predicted(part) => self.prediction(part),
+            Atom::Exists(at) => (self.word(at) != ABSENT).into(),
+            Atom::IsRoot(at) => (self.word(at) == 0).into(),
+            Atom::Distance(from, to) => match (self.word(from), self.word(to)) {
+                (ABSENT | 0, _) | (_, ABSENT | 0) => ABSENT,
+                (from, to) => to.wrapping_sub(from),
+            },
+            Atom::LastMove => self.state.last.rule.into(),
+            Atom::LastLabel => self.state.last.label.into(),
+            Atom::LastAction => action_code(self.state.last),
+            Atom::Mode => self.state.mode.into(),
+            Atom::Holds(guard) => self.engine.machine.allows(guard, self).into(),
+        }
+    }
+
     /// The value of `paction`, `plabel` or `pconfidence`.
     #[inline(never)]
     fn prediction(&self, part: Prediction) -> u32 {
@@ -130,12 +159,8 @@ impl View for Item<'_> {
     #[inline(always)]
     fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
         let cell = self.state.window[window_index(slot) % (2 * WINDOW)];
-        let value = if fact == CellFact::Word {
-            self.cells.word(cell)
-        } else {
-            let field = self.engine.guard_fields.iter().find(|(other, _)| *other == fact);
-            field.map_or(ABSENT, |&(_, field)| self.cells.field(cell, field))
-        };
+        let value =
+            if fact == CellFact::Word { self.cells.word(cell) } else { self.rare_fact(cell, fact) };
         if value == ABSENT { MISSING } else { value }
     }
 
@@ -152,73 +177,33 @@ impl View for Item<'_> {
     }
 }
 
-/// Reads an item's atoms in a hot loop. It tests for word attributes, the commonest atoms, before the
-/// jump table of all atoms, which the processor predicts badly.
-pub(crate) struct AtomReader<'a, F, C> {
-    item: &'a Item<'a>,
-    pub(crate) field: F,
-    column: C,
-}
-
-impl<'a> Item<'a> {
-    #[inline(always)]
-    pub(crate) fn atom_reader(
-        &'a self,
-    ) -> AtomReader<'a, impl Fn(CellField) -> u32, impl Fn(u32, usize) -> u32> {
-        let (window, record) = (&self.state.window, self.cells.reader());
-        let field = move |at: CellField| {
-            record(window[usize::from(at.cell) % (2 * WINDOW)], at.field.into())
-        };
-        AtomReader { item: self, field, column: self.cells.columns.reader() }
-    }
-}
-
-impl<F: Fn(CellField) -> u32, C: Fn(u32, usize) -> u32> Valuation<Atom> for AtomReader<'_, F, C> {
-    #[inline(always)]
-    fn value(&self, atom: &Atom) -> u32 {
-        match *atom {
-            Atom::Attribute(at, column) => (self.column)((self.field)(at), column.into()),
-            _ => self.item.value(atom),
-        }
-    }
-
-    #[inline(always)]
-    fn values(&self, atom: &Atom, each: impl FnMut(u32)) {
-        self.item.values(atom, each);
-    }
-}
-
 impl Valuation<Atom> for Item<'_> {
-    #[inline(never)]
+    /// It tests for the commonest atoms before the jump table of all, which the processor predicts badly.
+    #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
-        let columns = &self.cells.columns;
         match *atom {
-            Atom::Attribute(at, column) => columns.get(self.read(at), column.into()),
-            Atom::Neighbour(at, column) => columns.get(self.word(at), column.into()),
+            Atom::Attribute(at, column) => self.cells.columns.get(self.word(at), column.into()),
             Atom::Deprel(at) | Atom::Field(at) => self.read(at),
-            Atom::Position(at) | Atom::Vector(at, _) => self.word(at),
-            Atom::Predicted(part) => self.prediction(part),
-            Atom::Exists(at) => (self.word(at) != ABSENT).into(),
-            Atom::IsRoot(at) => (self.word(at) == 0).into(),
-            Atom::Distance(from, to) => match (self.word(from), self.word(to)) {
-                (ABSENT | 0, _) | (_, ABSENT | 0) => ABSENT,
-                (from, to) => to.wrapping_sub(from),
-            },
-            Atom::LastMove => self.state.last.rule.into(),
-            Atom::LastLabel => self.state.last.label.into(),
-            Atom::LastAction => action_code(self.state.last),
-            Atom::Mode => self.state.mode.into(),
-            Atom::Holds(guard) => self.engine.machine.allows(guard, self).into(),
+            _ => self.rare_value(atom),
+        }
+    }
+
+    #[inline(always)]
+    fn words<'a>(&'a self) -> impl Fn(u32) -> &'a [u32] {
+        let (window, field, rows) =
+            (&self.state.window, self.cells.reader(), self.cells.columns.rows());
+        move |code| {
+            let WordAddress { base, offset } = WordAddress::from_code(code);
+            let word = field(window[usize::from(base.cell) % (2 * WINDOW)], base.field.into());
+            // A position outside the sentence, before it too, gets the row of no word.
+            rows(word.wrapping_add_signed(offset.into()))
         }
     }
 
     #[inline(always)]
     fn values(&self, atom: &Atom, each: impl FnMut(u32)) {
-        let word = match *atom {
-            Atom::Attribute(at, _) => self.read(at),
-            Atom::Neighbour(at, _) => self.word(at),
-            _ => ABSENT,
-        };
-        self.cells.columns.each_feature(word).iter().copied().for_each(each);
+        if let Atom::Attribute(at, _) = *atom {
+            self.cells.columns.each_feature(self.word(at)).iter().copied().for_each(each);
+        }
     }
 }

@@ -10,8 +10,11 @@ mod cells;
 mod derivations;
 mod forest;
 mod item;
+mod labels;
 mod marginals;
+mod scorer;
 mod statistics;
+mod step;
 
 pub(super) use arcs::Arcs;
 #[cfg(test)]
@@ -21,6 +24,8 @@ pub(super) use bounds::Bounds;
 pub(super) use cells::CellId;
 pub(super) use derivations::Derivations;
 pub(super) use forest::{Hyperedge, Node, NodeId};
-pub(super) use item::{Item, ItemScorer};
+pub(super) use item::Item;
 pub(super) use marginals::Chart;
+pub(super) use scorer::{ItemScorer, rows, score_some};
 pub use statistics::Statistics;
+pub(super) use step::{StepBuffers, Stepper};

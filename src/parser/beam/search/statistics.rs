@@ -14,6 +14,10 @@ pub struct Statistics {
     pub score_lookups: u64,
     /// Lookups that found the scores in the cache.
     pub score_hits: u64,
+    /// Templates that the model has, counted once for each time that moves or labels were scored.
+    pub templates: u64,
+    /// Those of them that were skipped, because the lead of the best move or label was safe.
+    pub skipped_templates: u64,
     /// Sentences for which the grammar gave no tree, and which were completed into one.
     pub completed: u64,
     /// The sum of the best derivations' scores, in perceptron updates.
@@ -27,6 +31,8 @@ impl std::ops::AddAssign for Statistics {
         self.merges += other.merges;
         self.score_lookups += other.score_lookups;
         self.score_hits += other.score_hits;
+        self.templates += other.templates;
+        self.skipped_templates += other.skipped_templates;
         self.completed += other.completed;
         self.model_score += other.model_score;
     }

@@ -8,9 +8,11 @@ use crate::corpus::{Labels, NO_LABEL, Sentence, tree};
 use crate::lexicon::Clusters;
 use crate::linear::{Perceptron, UNIT};
 use crate::parser::Request;
-use crate::parser::beam::compile::{Engine, PAD};
-use crate::parser::beam::score::{BeamWeights, Bundles, LinearScorer, Tabulation};
-use crate::parser::beam::search::{Bounds, Chart, Derivations, Hyperedge, Search, complete_tree};
+use crate::parser::beam::compile::{Engine, LabelGroups, PAD};
+use crate::parser::beam::score::{BeamTemplates, BeamWeights, LinearScorer};
+use crate::parser::beam::search::{
+    Bounds, Chart, Derivations, Hyperedge, NodeId, Search, Stepper, complete_tree,
+};
 use crate::parser::beam::train::TrainingWeights;
 use crate::parser::beam::{Parser, Settings, Worker};
 use crate::progress::Silent;
@@ -21,10 +23,15 @@ use crate::transition::{Action, Grammar, solver_actions};
 
 const DEPENDENTS: &str = "l0.upos + r0.left(1).deprel + r0.upos\nl1.upos + l0.right_valency";
 
-/// An engine with the labels `root`, `obj` and `label`.
+/// An engine with the labels `root`, `obj` and `label`, in two groups.
 fn compile_engine(grammar: Grammar, templates: &str, label: &str) -> Engine {
     let labels = Labels::collect(&treebank(label)).unwrap();
-    Engine::compile(grammar, templates_of(templates), labels, Constants::stored(vec![])).unwrap()
+    let mut engine =
+        Engine::compile(grammar, templates_of(templates), labels, Constants::stored(vec![]))
+            .unwrap();
+    let groups = engine.moves.iter().map(|rule| rule.arc.map_or(Vec::new(), |_| vec![0, 1, 0]));
+    engine.label_groups = LabelGroups::new(groups.collect(), engine.moves.len()).unwrap();
+    engine
 }
 
 fn random_sentence(length: usize, random: &mut Random) -> Sentence {
@@ -43,11 +50,13 @@ fn random_search(
 ) -> (Search, Sentence, BeamWeights<RandomWeights>) {
     let (mut search, sentence) = (Search::default(), random_sentence(length, random));
     let weights = engine.class_counts().map(|width| RandomWeights { width, seed: random.next() });
-    let (bundles, tabulation) = (&Bundles::new(engine), &mut Tabulation::default());
-    let mut scorer = LinearScorer { bundles, weights: &weights, tabulation };
-    search.start(engine, &sentence, Clusters::none());
+    let (templates, scoring) =
+        (&BeamTemplates::new(engine, Default::default()), &mut Default::default());
+    let scorer = &mut LinearScorer { templates, weights: &weights, scoring };
+    let mut stepper = Stepper { engine, bounds: &bounds, scorer, buffers: &mut Default::default() };
+    search.start(engine, &sentence, Clusters::none(), &mut Default::default());
     visit(&mut search, &sentence);
-    while search.advance(engine, &bounds, &mut scorer) {
+    while stepper.advance(&mut search) {
         visit(&mut search, &sentence);
     }
     (search, sentence, weights)
@@ -189,8 +198,8 @@ fn assert_solver_agrees(engine: &Engine, search: &mut Search, words: &Sentence, 
 
 /// A parser whose weights come from rewarding and punishing random derivations.
 fn random_parser(engine: Engine, random: &mut Random) -> Parser {
-    let bundles = Bundles::new(&engine);
-    let mut trained = TrainingWeights::new(&bundles, engine.class_counts().map(Perceptron::new));
+    let templates = BeamTemplates::new(&engine, Default::default());
+    let mut trained = TrainingWeights::new(&templates, engine.class_counts().map(Perceptron::new));
     for _ in 0..10 {
         let mut nodes = Vec::new();
         let record = |search: &mut Search, _: &Sentence| nodes.push(search.beam[0]);
@@ -203,8 +212,8 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
     }
     let weights = trained.perceptrons.map(|part| part.freeze(2.0, 0.0));
     let (search_settings, calibration) =
-        (Settings::default().search_settings(), Default::default());
-    Parser { engine, bundles, weights, search_settings, calibration }
+        (Settings::default().search_settings(None), Default::default());
+    Parser { engine, templates, weights, search_settings, calibration }
 }
 
 /// Parses random words into a tree, and says whether the search's arcs had to be repaired for that.
@@ -233,6 +242,43 @@ fn invariant_4_the_search_finds_one_tree_for_any_weights_and_words() {
             assert!(!repaired || is_excused, "{name}: the search found no tree for {length} words");
         }
     }
+}
+
+#[test]
+fn invariant_5_sentences_that_are_searched_together_get_the_trees_that_they_get_alone() {
+    let (random, worker) = (&mut Random::new(6), &mut Worker::default());
+    for (name, _) in Language::Rules.shipped() {
+        let engine = compile_engine(extended_grammar(name, ""), "include \"default\"", "nsubj");
+        let parser = random_parser(engine, random);
+        let sentences = [1, 9, 4, 17, 9, 2].map(|length| random_sentence(length, random));
+        let requests = sentences.iter().map(|sentence| (sentence, Request::plain()));
+        assert_eq!(parser.search_together(requests, worker).unwrap(), sentences.len());
+        for (index, mut alone) in sentences.into_iter().enumerate() {
+            let mut together = alone.clone();
+            parser.take_tree(index, &mut together, worker);
+            parser.parse(&mut alone, &Request::plain(), &mut Worker::default()).unwrap();
+            assert_eq!(together, alone, "{name}");
+        }
+    }
+}
+
+#[test]
+fn no_item_stays_in_the_beam_far_behind_a_sibling() {
+    let engine = compile_engine(extended_grammar("arc-standard", ""), DEPENDENTS, "nsubj");
+    let widest_gap = |sibling_threshold| {
+        let (bounds, mut widest) = (Bounds { sibling_threshold, ..Bounds::beam(16) }, 0);
+        random_search(&engine, 12, bounds, &mut Random::new(7), |search, _| {
+            let words = |node: NodeId| {
+                [0, 1, 8].map(|at| search.cells.word(search.forest[node].state.window[at]))
+            };
+            for &node in &search.beam {
+                let best = search.beam.iter().find(|&&other| words(other) == words(node)).unwrap();
+                widest = widest.max(search.forest[*best].score - search.forest[node].score);
+            }
+        });
+        widest
+    };
+    assert!(widest_gap(40) <= 40 && widest_gap(10_000) > 40);
 }
 
 #[test]

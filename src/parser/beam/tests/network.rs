@@ -29,7 +29,7 @@ fn merging_stays_exact_with_a_network_and_its_predictions() {
         let (grammar, templates) = (extended_grammar(name, ""), templates_of(text));
         let spec = BeamSpec { grammar, templates, settings: &settings, from: None };
         let (parser, network) = spec.train(&context, &network).unwrap();
-        let output = network.unwrap().run(&sentence, context.clusters, &Silent).unwrap();
+        let output = network.unwrap().run_one(&sentence, context.clusters, &Silent).unwrap();
         let request = Request { network: Some(&output), ..Request::plain() };
         let [merged, apart] = [true, false].map(|merge| {
             let worker = &mut Worker::default();

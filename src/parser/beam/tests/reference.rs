@@ -42,6 +42,16 @@ impl Weights for RandomWeights {
             }
         }
     }
+
+    fn add_each(&self, keys: &[u64], owners: &[u16], scores: &mut [i32]) {
+        for (&key, &owner) in keys.iter().zip(owners) {
+            self.add(&[key], &mut scores[usize::from(owner) * crate::linear::lanes(self.width)..]);
+        }
+    }
+
+    fn version(&self) -> u64 {
+        self.seed
+    }
 }
 
 /// A head, a dependent and a label.
@@ -211,8 +221,13 @@ impl<'a> Reference<'a> {
             let labels = ends.map(|ends| scores(LABELS, ends, rule_key(of_rule[0].rule)));
             let of_label = |action: &Action| labels.map_or(0, |row| row[usize::from(action.label)]);
             let top = of_rule.iter().map(of_label).max().unwrap();
+            // The tests give each rule that has groups two of them.
+            let has_groups = |rule: &usize| !self.engine.label_groups.groups[*rule].is_empty();
+            let first = machine.rules.len() + 2 * (0..rule).filter(has_groups).count();
+            let of_group = has_groups(&rule).then(|| moves[first].max(moves[first + 1]));
             for &action in of_rule {
-                let mut next = scored(moves[rule] + of_label(&action) - top);
+                let mut next =
+                    scored(moves[rule] + of_group.unwrap_or(0) + of_label(&action) - top);
                 let words = ends.map(|ends| [ends.0, ends.1].map(|end| at.config.word(end)));
                 next.arcs.extend(words.map(|words| (words, action.label)));
                 next.config.apply(machine, action);

@@ -3,7 +3,7 @@
 
 use super::learner::Learner;
 use crate::corpus::Sentence;
-use crate::linear::{UNIT, lanes};
+use crate::linear::UNIT;
 use crate::logic::Arena;
 use crate::parser::beam::search::{ItemScorer, NodeId};
 use crate::transition::{Action, ActionCost, Failure, Oracle};
@@ -31,7 +31,6 @@ impl Learner<'_> {
         let (engine, arena) = (self.engine, Arena::default());
         let mut dynamic = oracle.dynamic(sentence, derivation, &arena);
         self.learn_labels(sentence, derivation);
-        self.weights.tabulation.clear();
         let mut node = self.search.beam[0];
         for step in 0..self.search.max_steps() {
             let costs = dynamic.costs()?;
@@ -40,7 +39,6 @@ impl Learner<'_> {
                 let item = self.search.item(engine, node, step);
                 self.weights.update_move(&item, ranked.right, UNIT);
                 self.weights.update_move(&item, rival, -UNIT);
-                self.weights.tabulation.clear();
             }
             let action = if follow_mistakes { ranked.predicted } else { ranked.right };
             dynamic.apply(action);
@@ -58,9 +56,9 @@ impl Learner<'_> {
     ) -> Option<RankedActions> {
         let (engine, margin) = (self.engine, i64::from(self.margin()));
         let item = self.search.item(engine, node, step);
-        let mut scorer = self.weights.scorer();
-        let mut moves = vec![0; lanes(engine.moves.len())];
-        scorer.moves(&item, &mut moves);
+        let (scorer, scores): (&mut dyn ItemScorer, _) =
+            (&mut self.weights.scorer(), &mut Vec::new());
+        let moves = scorer.score(&item, scores);
         let score = |action: &Action| i64::from(moves[usize::from(action.rule)]);
         // The order is reversed so that the first of equal actions wins.
         let best = |keep: fn(&&ActionCost) -> bool| {
@@ -70,8 +68,7 @@ impl Learner<'_> {
         let wrong = best(|action| action.cost != 0);
         let rival = wrong.filter(|wrong| score(wrong) + margin >= score(&right));
         if engine.move_of(predicted).arc.is_some() {
-            let mut labels = vec![0; lanes(engine.labels.len())];
-            scorer.labels(&item, predicted.rule, &mut labels);
+            let labels = scorer.score(&item.for_labels(predicted.rule), scores);
             predicted.label =
                 item.labels(predicted.rule).max_by_key(|&label| labels[usize::from(label)])?;
         }

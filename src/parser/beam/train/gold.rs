@@ -4,7 +4,7 @@
 use crate::corpus::Sentence;
 use crate::parser::beam::compile::{Engine, PAD};
 use crate::parser::beam::score::{GivenArcs, PENALTY};
-use crate::parser::beam::search::{Item, ItemScorer, NodeId, Search};
+use crate::parser::beam::search::{Item, ItemScorer, NodeId, Search, rows, score_some};
 use crate::transition::Action;
 
 pub(crate) struct GoldDerivation {
@@ -64,23 +64,30 @@ pub(super) struct CostAugmented<'a> {
 }
 
 impl ItemScorer for CostAugmented<'_> {
-    fn moves(&mut self, item: &Item, scores: &mut [i32]) {
-        self.inner.moves(item, scores);
+    fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
+        self.inner.moves(items, scores);
         let GoldDerivation { steps, arcs, .. } = self.gold;
-        let gold = steps.get(item.step).filter(|(signature, _)| *signature == item.signature);
-        for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
-            let leaves_gold = gold.is_some_and(|(_, action)| usize::from(action.rule) != rule);
-            if leaves_gold || item.arc(rule).is_some_and(|arc| arcs.wrong_head(arc)) {
-                *score += self.margin;
+        for (item, scores) in rows(items, scores) {
+            let gold = steps.get(item.step).filter(|(signature, _)| *signature == item.signature);
+            for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
+                let leaves_gold = gold.is_some_and(|(_, action)| usize::from(action.rule) != rule);
+                if leaves_gold || item.arc(rule).is_some_and(|arc| arcs.wrong_head(arc)) {
+                    *score += self.margin;
+                }
             }
         }
     }
 
-    fn labels(&mut self, item: &Item, rule: u8, scores: &mut [i32]) {
-        let arc = item.arc(rule.into()).filter(|&arc| !self.gold.arcs.wrong_head(arc));
-        match arc.and_then(|[_, dependent]| self.gold.arcs.label(dependent)) {
-            Some(label) => scores[usize::from(label)] += PENALTY,
-            None => self.inner.labels(item, rule, scores),
+    fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
+        let arcs = &self.gold.arcs;
+        let gold_label =
+            |item: &Item| arcs.label(item.labelled_arc().filter(|&arc| !arcs.wrong_head(arc))?[1]);
+        let is_wrong = |item: &Item| gold_label(item).is_none();
+        score_some(items, scores, is_wrong, |items, scores| self.inner.labels(items, scores));
+        for (item, scores) in rows(items, scores) {
+            if let Some(label) = gold_label(item) {
+                scores[usize::from(label)] += PENALTY;
+            }
         }
     }
 

@@ -5,16 +5,18 @@
 
 use super::gold::{CostAugmented, GoldDerivation};
 use super::weights::TrainingWeights;
+use super::word_dropout::WordDropout;
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::lexicon::Clusters;
-use crate::linear::{UNIT, lanes};
+use crate::linear::UNIT;
 use crate::neural::ActionWords;
 use crate::parser::beam::compile::{Engine, PAD};
 use crate::parser::beam::score::{Constrained, GivenArcs};
-use crate::parser::beam::search::{Bounds, ItemScorer, NodeId, Search};
+use crate::parser::beam::search::{Bounds, ItemScorer, NodeId, Search, StepBuffers, Stepper};
 use crate::parser::beam::settings::{SearchSettings, Settings, Update};
 use crate::progress::Observer;
+use crate::template::AttributeCache;
 use crate::transition::Action;
 
 /// Early update also fires when the gold item trails the best one by more than this many margins.
@@ -23,9 +25,13 @@ const TRAILING_MARGINS: i64 = 3;
 pub(super) struct Learner<'a> {
     pub(super) engine: &'a Engine,
     pub(super) settings: &'a Settings,
+    pub(super) search_settings: SearchSettings,
     pub(super) clusters: &'a Clusters,
     pub(super) weights: TrainingWeights<'a>,
+    pub(super) word_dropout: WordDropout,
     pub(super) search: Search,
+    pub(super) buffers: StepBuffers,
+    pub(super) attributes: AttributeCache,
 }
 
 impl Learner<'_> {
@@ -40,7 +46,9 @@ impl Learner<'_> {
         let search_settings = SearchSettings {
             network_weight,
             label_threshold: 0.0,
-            ..self.settings.search_settings()
+            // The gold item has to make up for the margins that its rivals are given.
+            sibling_threshold: self.settings.sibling_threshold.max(0.5),
+            ..self.search_settings
         };
         search_settings.bounds(UNIT as f32 * self.settings.slack)
     }
@@ -66,20 +74,20 @@ impl Learner<'_> {
 
     /// Starts the search with the oracle's actions, and trains each gold label to win by the margin.
     pub(super) fn learn_labels(&mut self, sentence: &Sentence, taken: &[Action]) -> GoldDerivation {
-        self.search.start(self.engine, sentence, self.clusters);
+        self.search.start(self.engine, sentence, self.clusters, &mut self.attributes);
+        self.word_dropout.apply(&mut self.search.cells.columns, self.search.cells.words);
         let gold = GoldDerivation::new(self.engine, &mut self.search, sentence, taken);
-        let (margin, mut scores) = (self.margin(), vec![0; lanes(self.engine.labels.len())]);
+        let (margin, mut scores) = (self.margin(), Vec::new());
         for (step, &action) in (0..).zip(taken).filter(|(_, action)| action.label != NO_LABEL) {
-            let item = self.search.item(self.engine, gold.nodes[step], step);
-            scores.fill(0);
-            self.weights.tabulation.clear();
-            self.weights.scorer().labels(&item, action.rule, &mut scores);
+            let item =
+                self.search.item(self.engine, gold.nodes[step], step).for_labels(action.rule);
+            <dyn ItemScorer>::score(&mut self.weights.scorer(), &item, &mut scores);
             let score = |label: &Label| scores[usize::from(*label)];
             let rival =
                 item.labels(action.rule).filter(|&label| label != action.label).max_by_key(score);
             if let Some(rival) = rival.filter(|rival| score(rival) + margin >= score(&action.label))
             {
-                self.weights.update_label(&item, action, rival);
+                self.weights.update_label(&item, action.label, rival);
             }
         }
         gold
@@ -94,10 +102,10 @@ impl Learner<'_> {
     ) -> Result<()> {
         let (engine, bounds) = (self.engine, self.bounds());
         let given = GivenArcs::new(sentence, &engine.labels);
-        self.weights.tabulation.clear();
-        let mut scorer = self.weights.scorer();
-        self.search.start(engine, sentence, self.clusters);
-        let free = self.search.run(engine, &bounds, &mut scorer, observer)?;
+        let (scorer, buffers) = (&mut self.weights.scorer(), &mut self.buffers);
+        let stepper = &mut Stepper { engine, bounds: &bounds, scorer, buffers };
+        self.search.start(engine, sentence, self.clusters, &mut self.attributes);
+        let free = stepper.finish(&mut self.search, observer)?;
         let mut is_consistent = self.search.forest[free].is_final;
         self.search.forest.walk_back(free, |edge| {
             is_consistent &= !given.contradicts(edge);
@@ -106,9 +114,8 @@ impl Learner<'_> {
         if is_consistent {
             return Ok(());
         }
-        self.search.start(engine, sentence, self.clusters);
-        let constrained = &mut Constrained { inner: &mut scorer, given: &given };
-        let kept = self.search.run(engine, &Constrained::bounds(bounds), constrained, observer)?;
+        self.search.start(engine, sentence, self.clusters, &mut self.attributes);
+        let kept = Constrained::search(&mut self.search, &given, stepper, observer)?;
         if self.search.forest[kept].is_final {
             let mut actions = self.search.forest.actions(kept, usize::MAX);
             actions.retain(|&action| action != PAD);
@@ -126,21 +133,23 @@ impl Learner<'_> {
         observer: &dyn Observer,
     ) -> Result<Option<usize>> {
         let (engine, bounds, margin) = (self.engine, self.bounds(), self.margin());
-        self.weights.tabulation.clear();
-        let mut scorer = CostAugmented { inner: &mut self.weights.scorer(), gold, margin };
+        let scorer = &mut CostAugmented { inner: &mut self.weights.scorer(), gold, margin };
+        let mut stepper = Stepper { engine, bounds: &bounds, scorer, buffers: &mut self.buffers };
         let search = &mut self.search;
         search.restart(gold.nodes[from], from);
 
         let (mut gold_score, mut steps_lost) = (0, 0);
         // The violation, step and item of the worst mistake so far.
         let mut worst: Option<(i64, usize, NodeId)> = None;
-        while search.advance(engine, &bounds, &mut scorer)
-            || (search.step < gold.steps.len() && search.extend(engine, &bounds, &mut scorer))
+        while stepper.advance(search) || (search.step < gold.steps.len() && stepper.extend(search))
         {
             observer.poll()?;
             let step = search.step;
             let (previous, action) = gold.at(step - 1);
-            gold_score += i64::from(search.score(engine, previous, step - 1, action, &mut scorer));
+            // A gold item that was in the beam has been scored with it.
+            let known = search.candidate_score(gold.steps.get(step - 1));
+            let score = || stepper.score(search, previous, step - 1, action);
+            gold_score += i64::from(known.unwrap_or_else(score));
             let is_gold = |&node: &NodeId| gold.is(search, node, gold_score);
             let (best, best_is_gold) = (search.beam[0], is_gold(&search.beam[0]));
             steps_lost =

@@ -46,7 +46,7 @@ impl NetworkTraining<'_> {
         };
         let follow = |index: usize| derivations[index].map(|gold| start(index, None).follow(gold));
         let keys = (0..derivations.len()).filter_map(follow).flatten().flat_map(|state| state.keys);
-        let classes = engine.class_counts();
+        let classes = [engine.moves.len(), engine.labels.len()];
         let shape = ActionShape::new(inputs.words.len(), keys, classes, spec.settings.hidden);
         // A network has to be of some use before its own choices are worth following.
         let static_epochs = spec.epochs(context) / 4;
@@ -90,7 +90,7 @@ impl<'a> OracleRun<'a> {
         scorer: Option<ActionScorer>,
     ) -> Self {
         let mut search = Search::default();
-        search.start(engine, sentence, clusters);
+        search.start(engine, sentence, clusters, &mut Default::default());
         search.network.load(scorer);
         Self { engine, inputs, sentence, search, keys: Keys::default() }
     }

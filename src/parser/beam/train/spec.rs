@@ -3,24 +3,28 @@
 
 use super::learner::Learner;
 use super::network::NetworkTraining;
+use super::select::select_templates;
 use super::weights::TrainingWeights;
+use super::word_dropout::WordDropout;
 use crate::corpus::{Labels, Sentence};
 use crate::error::{Error, Result};
-use crate::learn::{DevScore, Epochs, TrainContext};
+use crate::learn::{DevScore, Epochs, ScoredEpochs, TrainContext, inherit_selections};
 use crate::linear::{Perceptron, WeightTable};
 use crate::neural::{self, Network, NetworkOutput, NetworkSpec, NetworkUse, OracleKind};
-use crate::parser::beam::compile::{Engine, LABELS, MOVES, NetworkInputs};
+use crate::parser::beam::compile::{Engine, LABELS, LabelGroups, MOVES, NetworkInputs};
 use crate::parser::beam::parser::Parser;
-use crate::parser::beam::score::{BeamWeights, Bundles};
-use crate::parser::beam::search::Search;
+use crate::parser::beam::score::{BeamTemplates, BeamWeights};
 use crate::parser::beam::settings::{SearchSettings, Settings};
 use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
 use crate::random::Random;
 use crate::syntax::Sources;
-use crate::template::Constants;
+use crate::template::{Constants, Selection};
 use crate::transition::{Action, Failure, Grammar, Oracle};
 
 const STEP: &str = "parser";
+/// This share of the sentences is learned with the first stage of templates alone, so that it needs the
+/// later stages less often.
+const FIRST_STAGE_PERCENT: u64 = 15;
 
 /// The index of a training sentence, and the oracle's derivation of its tree unless the tree is partial.
 type Example = (usize, Option<Vec<Action>>);
@@ -67,10 +71,11 @@ impl BeamSpec<'_> {
         context: &TrainContext,
         network: &NetworkSpec,
     ) -> Result<(Parser, Option<Network>)> {
-        let untrained = self.untrained(context)?;
-        let engine = &untrained.engine;
+        let engine =
+            &self.compile(context.train, Constants::of(context.train, context.clusters))?;
         let oracle = &engine.oracle();
         let examples = oracle.derive_treebank(context.train, context.observer)?;
+        let untrained = self.untrained(engine.clone(), &examples, context);
         let mut training =
             PerceptronTraining { spec: self, context, oracle, examples, jackknifed: Vec::new() };
         let Some(inputs) = &engine.network_inputs else {
@@ -78,7 +83,7 @@ impl BeamSpec<'_> {
                 let warning = "the grammar's dynamic oracle is not used: it needs `--beam 1`";
                 context.observer.warn(warning);
             }
-            return Ok((training.run(&untrained, &[])?, None));
+            return Ok((training.run_without_network(untrained)?, None));
         };
 
         let mut derivations = vec![None; context.train.len()];
@@ -92,7 +97,7 @@ impl BeamSpec<'_> {
         let (network, jackknifed) =
             network_training.run(context, network, DevScore { metric: DEV_LAS, score })?;
         if inputs.is_alone {
-            return Ok((untrained.clone(), Some(network)));
+            return Ok((untrained, Some(network)));
         }
 
         training.jackknifed = jackknifed;
@@ -109,17 +114,33 @@ impl BeamSpec<'_> {
     }
 
     /// The parser whose weights are all zero.
-    fn untrained(&self, context: &TrainContext) -> Result<Parser> {
-        let engine = self.compile(context.train, Constants::of(context.train, context.clusters))?;
+    fn untrained(
+        &self,
+        mut engine: Engine,
+        examples: &[Example],
+        context: &TrainContext,
+    ) -> Parser {
+        if let Some(from) = self.from {
+            engine.label_groups = from.engine.label_groups.clone();
+        } else if engine.network_inputs.is_none() {
+            // A network knows more about the kind of an arc than groups of labels could add.
+            let taken = examples.iter().flat_map(|(_, actions)| actions.iter().flatten().copied());
+            engine.label_groups = LabelGroups::learn(taken, engine.class_counts());
+        }
         let network_weight =
             if engine.network_inputs.is_some() { self.settings.trust } else { 0.0 };
-        Ok(Parser {
-            bundles: Bundles::new(&engine),
+        let earlier = self.from.map(|from| &from.templates.selections);
+        let selections = inherit_selections(earlier, STEP, context);
+        Parser {
+            templates: BeamTemplates::new(&engine, selections),
             weights: freeze(&engine.class_counts().map(Perceptron::new), 0.0),
-            search_settings: SearchSettings { network_weight, ..self.settings.search_settings() },
+            search_settings: SearchSettings {
+                network_weight,
+                ..self.settings.search_settings(context.tradeoff)
+            },
             calibration: Default::default(),
             engine,
-        })
+        }
     }
 
     /// Compiles the engine, and fails if `self.from` has other rule names or another order of rules.
@@ -150,37 +171,96 @@ struct PerceptronTraining<'a> {
 }
 
 impl PerceptronTraining<'_> {
-    /// Gives `untrained` the best epoch's weights. `on_dev` is the network's output by dev sentence.
+    /// As [`Self::run`], but it also saves the work that the context's trade-off allows.
+    fn run_without_network(&mut self, mut untrained: Parser) -> Result<Parser> {
+        let (BeamSpec { settings, from, .. }, context) = (self.spec, self.context);
+        let Some(tradeoff) = context.tradeoff else { return self.run(&untrained, &[]) };
+        if from.is_none() {
+            let derived = |(index, actions): &'_ Example| Some((*index, actions.clone()?));
+            let mut derived = Vec::from_iter(self.examples.iter().filter_map(derived));
+            Random::new(context.seed).shuffle(&mut derived);
+            let derived =
+                Vec::from_iter(derived.iter().map(|(at, it)| (&context.train[*at], &it[..])));
+            let selections = select_templates(&untrained.engine, &derived, tradeoff, context)?;
+            untrained.engine.select(&selections);
+            untrained.templates = BeamTemplates::new(&untrained.engine, selections);
+        }
+        let mut parser = self.run(&untrained, &[])?;
+        if settings.threshold.is_none() {
+            parser.fit_threshold(
+                parser.search_settings.threshold * settings.slack.max(1.25),
+                tradeoff,
+                context,
+            )?;
+        }
+        parser.fit_margins(untrained.templates, tradeoff, context)?;
+        Ok(parser)
+    }
+
+    /// Gives `untrained` the best epoch's weights, and all its templates in one stage. `on_dev` is the network's output by dev sentence.
     fn run(&mut self, untrained: &Parser, on_dev: &[NetworkOutput]) -> Result<Parser> {
         let (BeamSpec { settings, from, .. }, context) = (self.spec, self.context);
-        let Parser { engine, bundles, .. } = untrained;
+        let (engine, selections) = (&untrained.engine, untrained.templates.selections.each_ref());
+        let [templates, first_stage] = &[Selection::unstaged, Selection::first_stage]
+            .map(|part| BeamTemplates::new(engine, selections.map(part)));
         let widths = engine.class_counts();
         let perceptrons = [MOVES, LABELS].map(|part| {
             Perceptron::starting_from(from.map(|old| &old.weights[part]), widths[part])
         });
-        let (weights, search) = (TrainingWeights::new(bundles, perceptrons), Search::default());
-        let mut learner = Learner { engine, settings, clusters: context.clusters, weights, search };
+        let (weights, clusters) = (TrainingWeights::new(templates, perceptrons), context.clusters);
+        let word_dropout = WordDropout::new(engine, context.train, context.seed);
+        let (search, buffers, attributes) = Default::default();
+        let mut learner = Learner {
+            engine,
+            settings,
+            search_settings: untrained.search_settings,
+            clusters,
+            weights,
+            word_dropout,
+            search,
+            buffers,
+            attributes,
+        };
         let mut random = Random::new(context.seed);
         let score = &mut |parser: &Parser| parser.dev_las(context, on_dev);
         let frozen = |learner: &Learner| freeze(&learner.weights.perceptrons, settings.prune);
-        Epochs::new(STEP, settings.epochs, context.observer).run(
+        let epochs = Epochs::new(STEP, settings.epochs, context.observer);
+        Epochs { scored: ScoredEpochs::SecondHalf, ..epochs }.run(
             &mut learner,
-            |learner, epoch| self.epoch(learner, epoch, &mut random),
-            |learner| Parser { weights: frozen(learner), ..untrained.clone() },
+            |learner, epoch| self.epoch(learner, epoch, [templates, first_stage], &mut random),
+            |learner| Parser {
+                weights: frozen(learner),
+                templates: templates.clone(),
+                ..untrained.clone()
+            },
             (!context.dev.is_empty()).then_some(DevScore { metric: DEV_LAS, score }),
         )
     }
 
-    fn epoch(&mut self, learner: &mut Learner, epoch: usize, random: &mut Random) -> Result<()> {
+    /// Most sentences are scored with `all` templates, and the others with the `first_stage` alone.
+    fn epoch<'a>(
+        &mut self,
+        learner: &mut Learner<'a>,
+        epoch: usize,
+        [all, first_stage]: [&'a BeamTemplates; 2],
+        random: &mut Random,
+    ) -> Result<()> {
         let (settings, observer) = (self.spec.settings, self.context.observer);
         let explores = self.oracle.is_dynamic() && settings.width == 1;
         random.shuffle(&mut self.examples);
+        // The weights of the first epochs are still far too small, and would only drag the average down.
+        if epoch > 1 && epoch == settings.epochs / 4 {
+            learner.weights.perceptrons.iter_mut().for_each(Perceptron::restart_average);
+        }
         let mut unfinished = 0;
         for (done, (index, actions)) in self.examples.iter().enumerate() {
             observer.advance(STEP, done, self.examples.len())?;
             for perceptron in &mut learner.weights.perceptrons {
                 perceptron.drop_out(settings.dropout, random.next());
             }
+            let is_cut =
+                crate::hash::combine(epoch as u64, *index as u64) % 100 < FIRST_STAGE_PERCENT;
+            learner.weights.templates = if is_cut { first_stage } else { all };
             let output = self.jackknifed.get(*index);
             learner.load_network(output.and_then(|output| output.actions.as_ref()));
             let sentence = &self.context.train[*index];

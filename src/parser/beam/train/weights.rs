@@ -1,34 +1,34 @@
 //! The perceptron's weights while they are trained, and the updates to them.
 
 use crate::corpus::Label;
-use crate::linear::{Perceptron, UNIT};
+use crate::linear::{Decision, Perceptron, Scoring, UNIT, Weights, lanes};
 use crate::parser::beam::compile::{LABELS, MOVES, PAD};
 use crate::parser::beam::score::{
-    BeamWeights, Bundles, LinearScorer, PADDING_KEY, Tabulation, WithNetwork, rule_key,
+    BeamTemplates, BeamWeights, LinearScorer, PADDING_KEY, WithNetwork,
 };
 use crate::parser::beam::search::Item;
 use crate::template::Keys;
 use crate::transition::Action;
 
 pub(crate) struct TrainingWeights<'a> {
-    bundles: &'a Bundles,
+    /// The templates that are scored and updated in the present sentence.
+    pub(crate) templates: &'a BeamTemplates,
     pub(crate) perceptrons: BeamWeights<Perceptron>,
     /// How many updates one nat of the network is worth in the present sentence.
     pub(crate) network_weight: f32,
-    /// The cached scores, which must be cleared after an update, and before each sentence.
-    pub(crate) tabulation: Tabulation,
+    scoring: [Scoring; 2],
     keys: Keys,
 }
 
 impl<'a> TrainingWeights<'a> {
-    pub(crate) fn new(bundles: &'a Bundles, perceptrons: BeamWeights<Perceptron>) -> Self {
-        let (tabulation, keys) = Default::default();
-        Self { bundles, perceptrons, network_weight: 0.0, tabulation, keys }
+    pub(crate) fn new(templates: &'a BeamTemplates, perceptrons: BeamWeights<Perceptron>) -> Self {
+        let (scoring, keys) = Default::default();
+        Self { templates, perceptrons, network_weight: 0.0, scoring, keys }
     }
 
     pub(crate) fn scorer(&mut self) -> WithNetwork<LinearScorer<'_, Perceptron>> {
-        let Self { bundles, perceptrons, network_weight, tabulation, .. } = self;
-        let inner = LinearScorer { bundles, weights: perceptrons, tabulation };
+        let Self { templates, perceptrons, network_weight, scoring, .. } = self;
+        let inner = LinearScorer { templates, weights: perceptrons, scoring };
         WithNetwork { inner, points_per_nat: *network_weight * UNIT as f32 }
     }
 
@@ -38,18 +38,25 @@ impl<'a> TrainingWeights<'a> {
         if action == PAD {
             return moves.update(&[PADDING_KEY], 0, amount);
         }
-        for bundle in &self.bundles.moves {
-            moves.update(bundle.extractor.keys(item, &mut self.keys), action.rule.into(), amount);
-        }
+        let keys = self.templates.of(item).whole().keys(item, &mut self.keys);
+        let (groups, rule) = (&item.engine.label_groups, usize::from(action.rule));
+        // The group to reward is that of the right label, and the one to punish is that which scored best.
+        let group = groups.class_of(action).and_then(|right| {
+            if amount > 0 {
+                return Some(right);
+            }
+            let mut scores = vec![0; lanes(moves.width())];
+            moves.add(keys, &mut scores);
+            groups.best_class(rule, &scores)
+        });
+        [rule].into_iter().chain(group).for_each(|class| moves.update(keys, class, amount));
     }
 
-    /// Rewards the label of `action` at `item`, and punishes `rival`.
-    pub(super) fn update_label(&mut self, item: &Item, action: Action, rival: Label) {
-        for bundle in &self.bundles.labels[usize::from(action.rule)] {
-            let keys = bundle.extractor.keys(item, &mut self.keys);
-            keys.iter_mut().for_each(|key| *key = key.wrapping_add(rule_key(action.rule)));
-            self.perceptrons[LABELS].update(keys, action.label.into(), UNIT);
-            self.perceptrons[LABELS].update(keys, rival.into(), -UNIT);
-        }
+    /// Rewards the `right` label for the rule that `item` names, and punishes `rival`.
+    pub(super) fn update_label(&mut self, item: &Item, right: Label, rival: Label) {
+        let keys = self.templates.of(item).whole().keys(item, &mut self.keys);
+        keys.iter_mut().for_each(|key| *key = key.wrapping_add(item.key_offset()));
+        self.perceptrons[LABELS].update(keys, right.into(), UNIT);
+        self.perceptrons[LABELS].update(keys, rival.into(), -UNIT);
     }
 }

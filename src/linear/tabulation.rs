@@ -1,0 +1,77 @@
+//! Scores batches of states, with a cache of the scores of each bundle of templates.
+//!
+//! The cache is keyed on the values that a bundle reads and on the version of the weights. It so serves
+//! any sentence and any model, and never changes a score.
+
+use super::weights::{Weights, add_row, lanes};
+use crate::hash;
+use crate::template::{BatchExtractor, BatchKeys, Valuation};
+
+/// The size of the cache's scores. It is direct-mapped, so a new row evicts an old one.
+const CACHE_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub(super) struct Tabulation {
+    keys: BatchKeys,
+    /// A row of scores for each state, and then one for each of `missed`.
+    rows: Vec<i32>,
+    /// The state and the tag of each bundle that was not in the cache.
+    missed: Vec<(usize, u64)>,
+    tags: Vec<u64>,
+    cached: Vec<i32>,
+    pub(super) lookups: u64,
+    pub(super) hits: u64,
+}
+
+impl Tabulation {
+    /// A row of scores for each of at most [`BATCH`](crate::template::BATCH) `states`.
+    #[inline(always)]
+    pub(super) fn scores<A, S: Valuation<A>>(
+        &mut self,
+        extractor: &BatchExtractor<A>,
+        weights: &impl Weights,
+        states: &[&S],
+        key_offset: impl Fn(&S) -> u64,
+    ) -> &[i32] {
+        let (lanes, version) = (lanes(weights.width()), weights.version());
+        let Self { keys, rows, missed, tags, cached, lookups, hits } = self;
+        if !extractor.bundles.is_empty() && (tags.is_empty() || cached.len() != tags.len() * lanes)
+        {
+            let slots = 1 << (CACHE_BYTES / size_of::<i32>() / lanes).ilog2();
+            (*tags, *cached) = (vec![0; slots], vec![0; slots * lanes]);
+        }
+        extractor.read(states, key_offset, keys);
+        extractor.append_unbundled(states, keys);
+        rows.clear();
+        rows.resize(states.len() * lanes, 0);
+        missed.clear();
+        let mask = tags.len().wrapping_sub(1);
+        for bundle in &extractor.bundles {
+            for (row, &state) in states.iter().enumerate() {
+                let tag = hash::mix(bundle.identity(row, keys) ^ version);
+                let slot = tag as usize & mask;
+                if tags[slot] == tag {
+                    add_row(&cached[slot * lanes..][..lanes], &mut rows[row * lanes..][..lanes]);
+                } else {
+                    bundle.append(state, row, (states.len() + missed.len()) as u16, keys);
+                    missed.push((row, tag));
+                }
+            }
+        }
+        let asked = extractor.bundles.len() * states.len();
+        (*lookups, *hits) = (*lookups + asked as u64, *hits + (asked - missed.len()) as u64);
+
+        rows.resize((states.len() + missed.len()) * lanes, 0);
+        let (keys, owners) = keys.all();
+        weights.add_each(keys, owners, rows);
+        let (rows, computed) = rows.split_at_mut(states.len() * lanes);
+        for (&(row, tag), scores) in missed.iter().zip(computed.chunks_exact(lanes)) {
+            let slot = tag as usize & mask;
+            tags[slot] = tag;
+            let blocks = cached[slot * lanes..][..lanes].as_chunks_mut::<8>().0;
+            blocks.iter_mut().zip(scores.as_chunks().0).for_each(|(to, from)| *to = *from);
+            add_row(scores, &mut rows[row * lanes..][..lanes]);
+        }
+        rows
+    }
+}
