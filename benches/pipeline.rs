@@ -36,6 +36,10 @@ fn steps(criterion: &mut Criterion) {
         let annotator = annotator(&all[..count], |_| {});
         group.bench_function(name, |b| b.iter(|| annotator.parse(black_box(&text)).unwrap()));
     }
+    let parser = annotator(&[Step::Parser], |_| {});
+    group.bench_function("parse in batches", |b| {
+        b.iter(|| parser.annotate_all(&mut sentences).unwrap())
+    });
     for width in [1, 8, 64] {
         let annotator = annotator(&[Step::Parser], |options| options.beam = Some(width));
         group.bench_function(BenchmarkId::new("parse with beam", width), |b| {

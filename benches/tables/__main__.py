@@ -6,12 +6,14 @@ from pathlib import Path
 
 import accuracy
 import engine
+import scaling
 import speed
 import transfer
 from bench import Bench
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "gold": accuracy.gold,
+    "fastest": accuracy.fastest,
     "fast": accuracy.fast,
     "accurate": accuracy.accurate,
     "english": accuracy.english,
@@ -24,9 +26,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "confidence": engine.confidence,
     "transfer": transfer.transfer,
     "joint": transfer.joint,
-    "speed": speed.peers,
-    "chart": speed.chart,
-    "scaling": speed.scaling,
+    "speed": speed.compare,
+    "scaling": scaling.scaling,
 }
 
 
@@ -37,6 +38,8 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("target/release/dyparse"))
     parser.add_argument("--work", type=Path, default=Path("target/tables"), help="keeps the models")
     parser.add_argument("--peers", type=Path, help="holds got-parser.udpipe and fr_sequoia.udpipe")
+    parser.add_argument("--text", type=Path, help="holds fr/*.txt.gz and en/*.txt.gz, for timing")
+    parser.add_argument("--release", type=Path, help="an earlier dyparse, to be timed beside it")
     parser.add_argument("--rounds", type=int, default=5, help="timings to take the median of")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
@@ -47,10 +50,15 @@ def main() -> None:
         arguments.treebanks,
         arguments.work,
         arguments.peers,
+        arguments.text,
+        arguments.release,
         arguments.rounds,
     )
     for section in arguments.sections or SECTIONS:
-        SECTIONS[section](bench)
+        if section in ("speed", "scaling") and arguments.text is None:
+            print(f"The section {section} needs --text.\n")
+        else:
+            SECTIONS[section](bench)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,10 @@ def preset(bench: Bench, name: str) -> None:
     costs(f"Training `{name}`", models)
 
 
+def fastest(bench: Bench) -> None:
+    preset(bench, "fastest")
+
+
 def fast(bench: Bench) -> None:
     preset(bench, "fast")
 

@@ -1,12 +1,14 @@
 """Runs dyparse and its peers, and keeps the models that several tables share."""
 
+import gzip
+import itertools
 import json
 import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 SIX = ("fr_sequoia", "got", "hu", "ko", "lv", "vi")
@@ -36,6 +38,8 @@ class Bench:
     treebanks: Path
     work: Path
     peers: Path | None
+    text: Path | None
+    release: Path | None
     rounds: int
 
     def data(self, code: str, part: str, ending: str = "conllu") -> Path:
@@ -97,7 +101,30 @@ class Bench:
             file.writelines([text + "\n"] * times)
         return path
 
-    def speed(self, model: Path, text: Path, *options: Argument) -> float:
+    def plain_text(self, language: str, words: int) -> Path:
+        """About this many words from the start of the files in `text`, which repeat only if they are too few."""
+        files = sorted(self.text.glob(f"{language}/*.txt.gz")) if self.text else []
+        texts = [gzip.decompress(file.read_bytes()).decode() for file in files]
+        lines = [line for text in texts for line in [*text.splitlines(), ""]]
+        if not any(line.split() for line in lines):
+            raise SystemExit(f"{self.text}/{language} holds no text")
+        path, written = self.work / f"text-{language.replace('*', 'all')}-{words}.txt", 0
+        with path.open("w") as file:
+            for line in itertools.cycle(lines):
+                if written >= words:
+                    break
+                written += len(line.split())
+                print(line, file=file)
+        return path
+
+    def of_release(self) -> "Bench | None":
+        """The same bench for the earlier release, which trains models of its own."""
+        if self.release is None:
+            return None
+        (work := self.work / "release").mkdir(exist_ok=True)
+        return replace(self, program=self.release.resolve(), work=work)
+
+    def speed(self, model: Argument, text: Path, *options: Argument) -> float:
         """Words for each CPU second on one thread, loading, reading and writing included."""
         run = self.run("parse", "-m", model, text, "--threads", "1", "--stats", *options)
         return run.statistic("words") / run.cpu_seconds
