@@ -4,7 +4,8 @@ use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use dyparse::{
-    Annotator, Config, Model, OutputFormat, ParseOptions, Sentence, Silent, Step, Trainer,
+    Annotator, Config, InputFormat, Model, OutputFormat, ParseOptions, Sentence, Silent, Step,
+    Trainer,
 };
 
 const SAMPLE: &str = include_str!("../data/sample-train.conllu");
@@ -37,8 +38,8 @@ fn steps(criterion: &mut Criterion) {
         group.bench_function(name, |b| b.iter(|| annotator.parse(black_box(&text)).unwrap()));
     }
     let parser = annotator(&[Step::Parser], |_| {});
-    group.bench_function("parse in batches", |b| {
-        b.iter(|| parser.annotate_all(&mut sentences).unwrap())
+    group.bench_function("read and parse in batches", |b| {
+        b.iter(|| parser.parse_as(black_box(SAMPLE), InputFormat::Conllu).unwrap())
     });
     for width in [1, 8, 64] {
         let annotator = annotator(&[Step::Parser], |options| options.beam = Some(width));

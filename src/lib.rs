@@ -25,6 +25,7 @@ mod annotate;
 mod config;
 mod constraints;
 mod corpus;
+mod download;
 mod error;
 mod hash;
 mod learn;

@@ -16,6 +16,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "fastest": accuracy.fastest,
     "fast": accuracy.fast,
     "accurate": accuracy.accurate,
+    "encoder": accuracy.encoder,
+    "distillation": accuracy.distillation,
     "english": accuracy.english,
     "hebrew": accuracy.hebrew,
     "blend": accuracy.blend,
@@ -38,7 +40,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("target/release/dyparse"))
     parser.add_argument("--work", type=Path, default=Path("target/tables"), help="keeps the models")
     parser.add_argument("--peers", type=Path, help="holds got-parser.udpipe and fr_sequoia.udpipe")
-    parser.add_argument("--text", type=Path, help="holds fr/*.txt.gz and en/*.txt.gz, for timing")
+    parser.add_argument("--text", type=Path, help="holds *.txt.gz in en/, fr/ and hu/")
     parser.add_argument("--release", type=Path, help="an earlier dyparse, to be timed beside it")
     parser.add_argument("--rounds", type=int, default=5, help="timings to take the median of")
     arguments = parser.parse_args()
@@ -55,7 +57,7 @@ def main() -> None:
         arguments.rounds,
     )
     for section in arguments.sections or SECTIONS:
-        if section in ("speed", "scaling") and arguments.text is None:
+        if section in ("distillation", "speed", "scaling") and arguments.text is None:
             print(f"The section {section} needs --text.\n")
         else:
             SECTIONS[section](bench)

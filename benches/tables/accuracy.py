@@ -1,5 +1,6 @@
 """Accuracy on the test files, from gold tags and from raw text."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -33,7 +34,7 @@ def blend(bench: Bench) -> None:
 
 
 def preset(bench: Bench, name: str) -> None:
-    models = [bench.model(code, name, "--preset", name) for code in SIX]
+    models = [bench.preset(code, name) for code in SIX]
     scores = [bench.from_text(model, code) for model, code in zip(models, SIX, strict=True)]
     rows = [with_mean(metric, (score[metric] for score in scores)) for metric in METRICS]
     table(f"From raw text, `{name}`", ["", *SIX, "mean"], rows)
@@ -50,6 +51,33 @@ def fast(bench: Bench) -> None:
 
 def accurate(bench: Bench) -> None:
     preset(bench, "accurate")
+
+
+def encoder(bench: Bench) -> None:
+    preset(bench, "encoder")
+
+
+def distillation(bench: Bench) -> None:
+    code, student = "hu", bench.work / "hu-student.dyp"
+    teacher, text = bench.preset(code, "encoder"), bench.plain_text(code, 400_000)
+    data = bench.data(code, "train"), "--dev", bench.data(code, "dev"), "--text", text
+    if not student.exists():
+        keep = bench.work / "hu-labelled.conllu"
+        run = bench.run("distill", *data, "--teacher", teacher, "--keep", keep, "-o", student)
+        student.with_suffix(".json").write_text(json.dumps(vars(run)))
+
+    def row(name: str, model: Path) -> list[str]:
+        scores, seconds = bench.from_text(model, code), training(model).cpu_seconds
+        figures = [f"{scores[metric]:.2f}" for metric in ("UPOS", "UFeats", "Lemmas", "LAS")]
+        return [name, *figures, f"{seconds:.0f}", f"{model.stat().st_size / 1e6:.1f}"]
+
+    models = {
+        "fast": bench.preset(code, "fast"),
+        "fast, with --text": bench.train("hu-text", *data),
+    }
+    models |= {"fast, distilled": student, "The teacher": teacher}
+    header = ["", "UPOS", "UFeats", "Lemmas", "LAS", "CPU seconds", "Model, MB"]
+    table("Distillation on hu", header, (row(*it) for it in models.items()))
 
 
 def networks(bench: Bench) -> None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 SIX = ("fr_sequoia", "got", "hu", "ko", "lv", "vi")
+ENCODER = "FacebookAI/xlm-roberta-base"
 Argument = str | Path
 
 
@@ -68,6 +69,11 @@ class Bench:
         """A model of one treebank, with epochs chosen on its dev file."""
         files = self.data(code, "train"), "--dev", self.data(code, "dev")
         return self.train(f"{code}-{name}", *files, *options)
+
+    def preset(self, code: str, name: str) -> Path:
+        """A model of a preset or, for the name `encoder`, one that reads XLM-R."""
+        option = ("--encoder", ENCODER) if name == "encoder" else ("--preset", name)
+        return self.model(code, name, *option)
 
     def parser(self, code: str, name: str = "parser", *options: Argument) -> Path:
         return self.model(code, name, "--only", "parser", *options)

@@ -8,7 +8,7 @@ from bench import Bench, table, training
 
 
 def scaling(bench: Bench) -> None:
-    rows, french = [], bench.model("fr_sequoia", "fastest", "--preset", "fastest")
+    rows, french = [], bench.preset("fr_sequoia", "fastest")
     for name, count in ("One", 10**6), ("Ten", 10**7):
         run = bench.run("parse", "-m", french, bench.plain_text("*", count), "--threads", "2")
         rows.append([f"{name} million words: peak memory", f"{run.megabytes:.0f} MB"])

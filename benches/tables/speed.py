@@ -28,7 +28,7 @@ class Timing:
 
 
 def preset(bench: Bench, name: str) -> Path:
-    return bench.model(CODE, name, "--preset", name)
+    return bench.preset(CODE, name)
 
 
 def timings(bench: Bench, presets: list[str], inputs: dict[str, Path]) -> dict[str, Timing]:
@@ -50,9 +50,10 @@ def compare(bench: Bench) -> None:
     inputs = {"parser": tagged, "fastest": text, "fast": text}
     inputs |= {
         "accurate": bench.plain_text("fr", 50_000),
+        "encoder": bench.plain_text("fr", 10_000),
         "English": bench.plain_text("en", 250_000),
     }
-    ours, earlier = timings(bench, ["fastest", "fast", "accurate"], inputs), {}
+    ours, earlier = timings(bench, ["fastest", "fast", "accurate", "encoder"], inputs), {}
     if release := bench.of_release():
         earlier = timings(release, ["fast", "accurate"], inputs)
 
@@ -82,19 +83,22 @@ def compare(bench: Bench) -> None:
 def chart(
     bench: Bench, ours: dict[str, Timing], peers: dict[str, Timing | None], french: Peer | None
 ) -> None:
-    """Writes speed.svg, LAS against speed on French from raw text, into the work folder."""
+    """Writes speed.svg, LAS against speed from raw text, into the work folder."""
     from matplotlib import pyplot
 
     def point(name: str) -> tuple[float, float]:
         return ours[name].median(), bench.from_text(preset(bench, name), CODE)["LAS"]
 
-    series = {"dyparse": {name: point(name) for name in ("accurate", "fast", "fastest")}}
+    names = "encoder", "accurate", "fast", "fastest"
+    series = {"dyparse, French": {name: point(name) for name in names}}
+    gold, text = bench.data("en_ewt", "test"), bench.data("en_ewt", "test", "txt")
+    built_in = ours["English"].median(), bench.scores(gold, text)["LAS"]
+    series["dyparse, English"] = {"built in": built_in}
     if french and (timing := peers["UDPipe"]):
-        (output := bench.work / "peer.conllu").write_text(
-            french(bench.data(CODE, "test", "txt"))[1]
-        )
+        output = bench.work / "peer.conllu"
+        output.write_text(french(bench.data(CODE, "test", "txt"))[1])
         las = bench.evaluate(bench.data(CODE, "test"), output)["LAS"]
-        series["UDPipe 1.4"] = {"default": (timing.median(), las)}
+        series["UDPipe 1.4, French"] = {"default": (timing.median(), las)}
 
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "dyparse"})
     figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="constrained")
@@ -105,14 +109,14 @@ def chart(
     if spacy := peers["spaCy"]:
         # Its labels are not UD's, so it has no LAS to compare.
         axes.axvline(spacy.median(), color="grey", linestyle=":", label="spaCy's speed on English")
-    axes.set(xscale="log", xlabel="Words a second, one thread", ylabel="Test LAS on French text")
-    axes.margins(0.18, 0.12)
+    axes.set(xscale="log", xlabel="Words a second, one thread", ylabel="Test LAS from raw text")
+    axes.margins(0.12, 0.12)
     axes.grid(alpha=0.3, which="both")
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper right", fontsize=8)
     figure.savefig(bench.work / "speed.svg", metadata={"Date": None, "Creator": None})
     rows = (
         [f"{name}: {label}", f"{las:.2f}", f"{speed:,.0f}"]
         for name, points in series.items()
         for label, (speed, las) in points.items()
     )
-    table("LAS against speed on French", ["", "LAS", "Words a second"], rows)
+    table("LAS against speed", ["", "LAS", "Words a second"], rows)

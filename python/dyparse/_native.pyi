@@ -99,12 +99,17 @@ class Config:
     def __new__(
         cls, file: StrPath | None, settings: Sequence[tuple[str, object]], start_from: Model | None
     ) -> Self: ...
+    def encoder(self) -> str | None: ...
     def skips_invalid(self) -> bool: ...
 
 @final
 class Annotator:
     def __new__(
-        cls, models: Sequence[Model], options: Mapping[str, object], check_language: bool
+        cls,
+        models: Sequence[Model],
+        options: Mapping[str, object],
+        check_language: bool,
+        encoders: Sequence[StrPath],
     ) -> Self: ...
     def run(
         self, given: Sequence[tuple[str, str]]

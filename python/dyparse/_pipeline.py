@@ -44,13 +44,19 @@ class Pipeline:
     """Annotates text. It comes from `load` or `train`, and can be pickled and shared by threads."""
 
     def __init__(
-        self, models: Sequence[_native.Model], options: Options, is_default: bool = False
+        self,
+        models: Sequence[_native.Model],
+        options: Options,
+        is_default: bool = False,
+        encoders: Sequence[Path] = (),
     ) -> None:
         self._models = list(models)
         self._options = options
         # The user named no model, and got the built-in one.
         self._is_default = is_default
-        self._annotator = _native.Annotator(self._models, options, check_language=is_default)
+        # A pickled copy loads its encoders again, perhaps in another working folder.
+        self._encoders = [os.path.abspath(folder) for folder in encoders]
+        self._annotator = _native.Annotator(self._models, options, is_default, self._encoders)
 
     def __call__(self, text: Text, *, input: str = "text") -> Document:
         """Annotates a string in the format `input`, or a list of sentences.
@@ -80,7 +86,7 @@ class Pipeline:
 
     def with_options(self, **options: Unpack[Options]) -> Pipeline:
         """A pipeline that shares this one's model, with some options changed."""
-        return Pipeline(self._models, self._options | options, self._is_default)
+        return Pipeline(self._models, self._options | options, self._is_default, self._encoders)
 
     @property
     def steps(self) -> list[str]:
@@ -111,7 +117,7 @@ class Pipeline:
             skip_errors=self._options.get("skip_errors", False),
             threads=self._options.get("threads"),
         )
-        return Pipeline(self._models, options, self._is_default)
+        return Pipeline(self._models, options, self._is_default, self._encoders)
 
     def _run(self, batch: list[tuple[str, str]], *, is_opening: bool = False) -> Iterator[Document]:
         results, error = self._annotator.run(batch)
@@ -123,7 +129,7 @@ class Pipeline:
             raise error
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Pipeline, (self._models, self._options, self._is_default)
+        return Pipeline, (self._models, self._options, self._is_default, self._encoders)
 
     def __repr__(self) -> str:
         return f"<Pipeline {', '.join(self.steps)}>"
@@ -134,6 +140,7 @@ def load(
     *,
     lang: str | None = None,
     back_off: Sequence[str] = (),
+    encoder: Path | Sequence[Path] = (),
     **options: Unpack[Options],
 ) -> Pipeline:
     """Opens a model file, or the built-in English model. Several files vote on each arc.
@@ -142,17 +149,22 @@ def load(
     built-in model without that check.
 
     With `lang`, `path` is a folder to choose from, and `back_off` names the models to try next.
+
+    A model that was trained with a pretrained encoder downloads it, unless `encoder` is its folder.
     """
+    encoders = [encoder] if isinstance(encoder, str | os.PathLike) else encoder
     paths = [path] if isinstance(path, str | os.PathLike) else path
     if paths is None and lang is not None:
         raise Error("`lang` needs a folder of models")
     if back_off and lang is None:
         raise Error("`back_off` needs `lang`")
     if paths is None:
-        return Pipeline([_native.Model.english()], options, is_default=True)
+        return Pipeline([_native.Model.english()], options, True, encoders)
     if lang is None:
-        return Pipeline([_native.Model.open(file) for file in paths], options)
-    return Pipeline([_native.Model.select(folder, lang, back_off) for folder in paths], options)
+        models = [_native.Model.open(file) for file in paths]
+    else:
+        models = [_native.Model.select(folder, lang, back_off) for folder in paths]
+    return Pipeline(models, options, False, encoders)
 
 
 def _batches(texts: Iterator[tuple[str, str]], size: int) -> Iterator[list[tuple[str, str]]]:

@@ -1,11 +1,12 @@
 """Training."""
 
+import os
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from . import _native
 from ._document import Path, Treebank, gather, read_conllu
-from ._pipeline import Pipeline, load
+from ._pipeline import Pipeline
 
 _PROGRAMS = (
     "grammar",
@@ -39,9 +40,10 @@ def train(
         settings["beam"] = {"width": width}
     if threads is not None and threads < 1:
         raise _native.Error("`threads` must be at least 1")
-    if start_from is not None and not isinstance(start_from, Pipeline):
-        start_from = load(start_from)
-    earlier = None if start_from is None else start_from._model()
+    if isinstance(start_from, Pipeline):
+        earlier, folders = start_from._model(), start_from._encoders
+    else:
+        earlier, folders = None if start_from is None else _native.Model.open(start_from), []
     # `epochs` comes first, so that a step's own number wins in any order of the keywords.
     assignments = sorted(_assignments(settings), key=lambda pair: pair[0] != "epochs")
     resolved = _native.Config(config, assignments, earlier)
@@ -53,7 +55,9 @@ def train(
     )
     sentences, dev_sentences = gather(treebank, read), None if dev is None else gather(dev, read)
     model = _native.train(sentences, dev_sentences, resolved, earlier, threads)
-    return Pipeline([model], {})
+    if encoder := resolved.encoder():
+        folders = [encoder] if os.path.isdir(encoder) else []
+    return Pipeline([model], {}, False, folders)
 
 
 def _assignments(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -78,11 +78,19 @@ pub struct Annotator(dyparse::Annotator);
 impl Annotator {
     #[new]
     fn new(
+        py: Python<'_>,
         models: Vec<Bound<'_, Model>>,
         options: &Bound<'_, PyDict>,
         check_language: bool,
+        encoders: Vec<PathBuf>,
     ) -> PyResult<Self> {
         let models: Vec<_> = models.iter().map(|model| model.get().0.clone()).collect();
+        if models.iter().any(|model| !model.encoders().is_empty()) {
+            let load = |observer: &dyn Observer| {
+                dyparse::Model::load_encoders(&models, &encoders, observer)
+            };
+            run_long(py, load)?.map_err(raise)?;
+        }
         let mut options = parse_options(options)?;
         options.check_language = check_language;
         dyparse::Annotator::blend(&models, options).map(Self).map_err(raise)

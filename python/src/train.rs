@@ -48,6 +48,11 @@ impl Config {
         Ok(Self(config))
     }
 
+    /// The setting `encoder`.
+    fn encoder(&self) -> Option<String> {
+        Some(serde_json::to_value(&self.0).ok()?["encoder"].as_str()?.to_owned())
+    }
+
     /// The setting `skip_invalid`, which also decides how the treebank's files are read.
     fn skips_invalid(&self) -> bool {
         serde_json::to_value(&self.0).is_ok_and(|settings| settings["skip_invalid"] == true)

@@ -10,9 +10,10 @@ use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::lexicon::Clusters;
 use crate::model::{Model, Parts, Tagset};
-use crate::neural::Network;
+use crate::neural::{Network, load_encoders};
 use crate::parser::mst::Splitter;
 use crate::parser::{Parser, beam};
+use crate::progress::Silent;
 use crate::tagger::{self, NeuralTagger, Tagger};
 use crate::tokenizer::Tokenizer;
 
@@ -119,7 +120,12 @@ impl Steps {
             language_check: first_tagger.filter(|_| options.check_language),
             back_off: parts().find_map(|parts| parts.back_off.clone()),
         };
-        steps.check_beam_options(options).map(|()| steps)
+        steps.check_beam_options(options)?;
+        let of_tagger = steps.tagger.iter().filter_map(|step| Some(&step.neural.as_ref()?.1));
+        let networks = of_tagger.chain(steps.parsers.iter().filter_map(|it| it.network.as_ref()));
+        let inputs = Vec::from_iter(networks.filter_map(|network| network.encoder_input()));
+        load_encoders(&inputs, &[], &Silent)?;
+        Ok(steps)
     }
 
     fn check_beam_options(&self, options: &ParseOptions) -> Result<()> {

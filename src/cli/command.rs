@@ -8,8 +8,8 @@ use clap::{CommandFactory, Parser};
 use dyparse::Error;
 
 use super::{
-    check, convert, eval, info, inputs, inspect, lexicon, manual, oracle, parse, query, serve,
-    streams, train, tune,
+    check, convert, distill, eval, info, inputs, inspect, lexicon, manual, oracle, parse, query,
+    serve, streams, train, tune,
 };
 use crate::corpus::files::NOT_UTF8;
 use crate::corpus::files::guard::OverwriteGuard;
@@ -20,6 +20,7 @@ use crate::corpus::roots::ALLOW_ROOTS;
 #[command(name = "dyparse", bin_name = "dyparse", version)]
 enum Command {
     Train(train::Args),
+    Distill(distill::Args),
     Parse(parse::Args),
     Eval(eval::Args),
     Info(info::Args),
@@ -40,6 +41,7 @@ impl Command {
     fn run(self) -> Result<()> {
         match self {
             Self::Train(args) => args.run(),
+            Self::Distill(args) => args.run(),
             Self::Parse(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Info(args) => args.run(),

@@ -9,7 +9,7 @@ use dyparse::io::ReadOptions;
 use dyparse::{Evaluation, Grouping, Metric, Model, Sentence, evaluate, evaluate_by};
 
 use super::inputs::{self, InputArgs};
-use super::options::{expand_folders, one_of};
+use super::options::{EncoderArgs, expand_folders, one_of};
 use super::progress::Progress;
 use super::streams::print_report;
 use crate::annotate::StepScores;
@@ -28,6 +28,8 @@ pub struct Args {
     /// Score each step of a model, or of the models of a folder, and rank them; repeatable
     #[arg(short, long = "model", value_name = "MODEL", conflicts_with_all = ["system", "by"])]
     models: Vec<PathBuf>,
+    #[command(flatten)]
+    encoders: EncoderArgs,
     /// Score the parsers on predicted tags, not on the gold ones
     #[arg(long, conflicts_with = "system")]
     retag: bool,
@@ -82,10 +84,12 @@ impl Args {
     }
 
     fn rank(&self, gold: &[Sentence]) -> Result<Ranking> {
-        let mut ranking = Vec::new();
-        for path in expand_folders(&self.models)? {
+        let (paths, mut ranking) = (expand_folders(&self.models)?, Vec::new());
+        let models: Vec<_> = paths.iter().map(Model::open).collect::<Result<_, _>>()?;
+        self.encoders.load(&models)?;
+        for (path, opened) in paths.iter().zip(models) {
             let model = path.display().to_string();
-            let steps = Model::open(&path)?.score_steps(gold, self.retag, &Progress::default());
+            let steps = opened.score_steps(gold, self.retag, &Progress::default());
             ranking.push(ModelScores { steps: steps.with_context(|| model.clone())?, model });
         }
         let key = |scores: &ModelScores| scores.cells().map(|cell| cell.unwrap_or(-1.0));

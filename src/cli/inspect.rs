@@ -49,6 +49,7 @@ impl SentenceArgs {
     /// The annotator, and the chosen sentence, which is tokenized but not yet tagged or parsed.
     fn open(&self) -> anyhow::Result<(Annotator, Sentence)> {
         let (models, mut options) = (self.annotator.load_models()?, self.annotator.options());
+        self.annotator.encoders.load(&models)?;
         // The language is checked on the whole input, not on the one sentence.
         let check_language = std::mem::take(&mut options.check_language);
         let annotator = Annotator::blend(&models, options)?;

@@ -6,6 +6,7 @@
 mod check;
 mod command;
 mod convert;
+mod distill;
 mod eval;
 mod info;
 mod inputs;

@@ -8,6 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dyparse::{InputFormat, Model, ParseOptions};
 use strum::VariantNames;
 
+use super::progress::Progress;
+
 /// The flags that `parse`, `trace` and `explain` share.
 #[derive(clap::Args)]
 pub struct AnnotatorArgs {
@@ -20,6 +22,8 @@ pub struct AnnotatorArgs {
     /// Models of the folder to try if --lang has none, as in slavic,generic
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "lang")]
     back_off: Vec<String>,
+    #[command(flatten)]
+    pub encoders: EncoderArgs,
     /// The input format [default: conllu if the name or the first lines show it, otherwise text]
     #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
     pub input: Option<InputFormat>,
@@ -35,6 +39,20 @@ pub struct AnnotatorArgs {
     /// Drop items this far behind the best; `inf` keeps the beam full [default: the model's]
     #[arg(long, value_name = "SCORE")]
     threshold: Option<f32>,
+}
+
+/// The flag of every command that runs a model.
+#[derive(clap::Args)]
+pub struct EncoderArgs {
+    /// The folder of a model's pretrained encoder; repeatable [default: download the one that it names]
+    #[arg(long = "encoder", value_name = "FOLDER")]
+    folders: Vec<PathBuf>,
+}
+
+impl EncoderArgs {
+    pub fn load<'a>(&self, models: impl IntoIterator<Item = &'a Model>) -> Result<()> {
+        Ok(Model::load_encoders(models, &self.folders, &Progress::default())?)
+    }
 }
 
 impl AnnotatorArgs {

@@ -57,7 +57,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let annotator = Annotator::blend(&self.annotator.load_models()?, self.options())?;
+        let models = self.annotator.load_models()?;
+        if self.only.as_deref() != Some(&[Step::Tokenizer]) {
+            self.annotator.encoders.load(&models)?;
+        }
+        let annotator = Annotator::blend(&models, self.options())?;
         let (progress, mut summary) = (Progress::default(), Summary::default());
         let start = Instant::now();
         self.output.write(&self.stream.files, |files, writer| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use super::options::expand_folders;
+use super::options::{EncoderArgs, expand_folders};
 use super::progress::Progress;
 use crate::annotate::thread_count;
 use crate::server::{self, Catalogue, Limits, Origin, Service};
@@ -17,6 +17,8 @@ pub struct Args {
     /// the default [default: english]
     #[arg(short, long = "model", value_name = "MODEL")]
     models: Vec<PathBuf>,
+    #[command(flatten)]
+    encoders: EncoderArgs,
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
@@ -50,7 +52,9 @@ impl Args {
             requests: self.max_requests.into(),
             timeout: Duration::from_secs(self.timeout.into()),
         };
-        let service = Service::new(Catalogue::open(&expand_folders(&self.models)?)?, limits);
+        let catalogue = Catalogue::open(&expand_folders(&self.models)?)?;
+        self.encoders.load(catalogue.models())?;
+        let service = Service::new(catalogue, limits);
         server::serve(service, (&self.host, self.port), self.allow_origin, &Progress::default())
     }
 }

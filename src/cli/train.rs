@@ -52,6 +52,12 @@ pub struct TrainingArgs {
     /// Lean linear models, full ones, or neural ones as well [default: fast]
     #[arg(long, value_parser = ["fastest", "fast", "accurate"])]
     preset: Option<String>,
+    /// A pretrained encoder for `accurate` to read: a Hugging Face name, or a folder
+    #[arg(long, value_name = "NAME|FOLDER")]
+    encoder: Option<PathBuf>,
+    /// CoNLL-U that a teacher has labelled, as `distill` keeps it; repeatable
+    #[arg(long, value_name = "FILE")]
+    model_labelled: Option<Vec<PathBuf>>,
     /// The parser's engine [default: beam]
     #[arg(long, value_parser = ["beam", "mst"])]
     backend: Option<String>,
@@ -137,6 +143,8 @@ impl TrainingArgs {
         set(&mut config, "ratio", &self.ratio)?;
         set(&mut config, "sample", &self.sample)?;
         set(&mut config, "preset", &self.preset)?;
+        set(&mut config, "encoder", &self.encoder)?;
+        set(&mut config, "model_labelled", &self.model_labelled)?;
         set(&mut config, "backend", &self.backend)?;
         set(&mut config, "grammar", &self.grammar)?;
         set(&mut config, "features", &self.features)?;

@@ -67,6 +67,12 @@ pub struct Config {
     pub(crate) lexicons: Vec<PathBuf>,
     /// Files of plain text, which show the tokenizer and the lemmatizer what words exist.
     pub(crate) text: Vec<PathBuf>,
+    /// A pretrained encoder whose vectors the networks read: a folder, or a name on Hugging Face.
+    pub(crate) encoder: Option<PathBuf>,
+    /// Files of CoNLL-U that a teacher has labelled.
+    pub(crate) model_labelled: Vec<PathBuf>,
+    /// How many times a step learns each model-labelled sentence, over all its epochs.
+    pub(crate) model_labelled_passes: f64,
     /// How many words are drawn from other treebanks per word of the main treebank.
     pub(crate) ratio: f64,
     /// The most sentences that are taken from each training file.
@@ -103,6 +109,9 @@ impl Default for Config {
             joint_segmentation: None,
             lexicons: Vec::new(),
             text: Vec::new(),
+            encoder: None,
+            model_labelled: Vec::new(),
+            model_labelled_passes: 4.0,
             without: Vec::new(),
             all_templates: false,
             ratio: 1.0,
@@ -146,7 +155,7 @@ impl Config {
         ]
     }
 
-    /// The lexicons, vectors and raw texts.
+    /// The lexicons, vectors, raw texts and model-labelled files.
     pub(crate) fn data_files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let vectors = self.vectors.embeddings.iter_mut().chain(&mut self.vectors.raw_text);
         let texts = self.text.iter_mut().chain(
@@ -154,7 +163,7 @@ impl Config {
                 .into_iter()
                 .flatten(),
         );
-        self.lexicons.iter_mut().chain(texts).chain(vectors)
+        self.lexicons.iter_mut().chain(texts).chain(vectors).chain(&mut self.model_labelled)
     }
 
     /// The default is the beam, but the `accurate` preset takes MST unless a grammar, templates or a
@@ -187,6 +196,9 @@ impl Config {
 
     /// The defaults that depend on other settings, for the keys that are not given.
     fn fill_dependent_defaults(&mut self) {
+        if self.encoder.is_some() && !self.is_given("preset") {
+            self.preset = Preset::Accurate;
+        }
         if self.preset == Preset::Fastest && !self.is_given("beam.margin") {
             // A narrow beam cannot keep the gold item against rivals that are given a wide margin.
             self.beam.margin = self.beam.margin.min(40.0);
@@ -239,6 +251,9 @@ impl Config {
     pub(crate) fn check(&self) -> Result<()> {
         check_range("epochs", self.epochs.unwrap_or(1), 1..)?;
         check_range("ratio", self.ratio, (Bound::Excluded(0.0), Bound::Unbounded))?;
+        let passes = self.model_labelled_passes;
+        check_range("model_labelled_passes", passes, (Bound::Excluded(0.0), Bound::Unbounded))?;
+        self.encoder.iter().try_for_each(|setting| neural::EncoderSource::check(setting))?;
         if let Some(code) = self.language.as_ref().filter(|code| !is_language_code(code)) {
             let message = format!("`language` must be an ISO 639 code such as `fr`, not `{code}`");
             return Err(Error::Invalid(message));

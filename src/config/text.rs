@@ -63,7 +63,7 @@ impl Config {
         if STEP_EPOCHS.iter().any(|key| self.is_given(key)) {
             config.epochs = None;
         }
-        if self.preset == Preset::Accurate && self.backend() == BackendKind::Beam {
+        if config.preset == Preset::Accurate && config.backend() == BackendKind::Beam {
             config.backend = Some(BackendKind::Beam);
         }
         toml::to_string(&config).map_err(|error| Error::Invalid(error.to_string()))
@@ -132,6 +132,10 @@ impl Config {
             }
         }
         for path in self.data_files() {
+            *path = folder.join(&path);
+        }
+        // Any other encoder is a name on Hugging Face.
+        if let Some(path) = self.encoder.as_mut().filter(|path| folder.join(path).is_dir()) {
             *path = folder.join(&path);
         }
     }

@@ -181,6 +181,8 @@ pub struct Sentence {
     pub(crate) line: usize,
     /// Which of a training's treebanks the sentence belongs to; 0 is the main one.
     pub(crate) treebank: u32,
+    /// Whether a teacher annotated it, for a student to learn from.
+    pub(crate) is_model_labelled: bool,
 }
 
 /// The number of words in all of `sentences`.

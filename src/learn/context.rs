@@ -23,6 +23,8 @@ pub(crate) struct TrainContext<'a> {
     pub(crate) vectors: Option<&'a Arc<Vectors>>,
     /// If this is `None`, all templates are kept and scored, and the beam keeps its threshold.
     pub(crate) tradeoff: Option<Tradeoff>,
+    /// How many times a step learns each model-labelled sentence of `train`, over all its epochs.
+    pub(crate) model_labelled_passes: f64,
     pub(crate) seed: u64,
     pub(crate) observer: &'a dyn Observer,
 }
@@ -41,6 +43,7 @@ impl<'a> TrainContext<'a> {
             lexicon: None,
             vectors: None,
             tradeoff: None,
+            model_labelled_passes: 1.0,
             seed: 1,
             observer,
         }

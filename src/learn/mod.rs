@@ -6,6 +6,7 @@ mod elimination;
 mod epochs;
 mod exp;
 mod folds;
+mod model_labelled;
 mod probe;
 mod ranges;
 mod selection;

@@ -60,7 +60,7 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
 }
 
 /// The name and the bytes of each part that the model has.
-fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
+pub(super) fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
     let neural_tagger = |tagger: &NeuralTagger| {
         let network = parts.tagger_network.as_deref().map(Network::store);
         stored::encode(&stored::NeuralTagger { rules: tagger.rules.clone(), network })
@@ -117,7 +117,7 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     for name in &names {
         let mut bytes = read_entry(zip, name)?;
         if format == 1 {
-            format1::add_last_field(name, &mut bytes);
+            format1::add_last_fields(name, &mut bytes);
             upgrade_templates(name, &mut bytes)
                 .map_err(|cause| format!("part {name:?}: {cause}"))?;
         }

@@ -16,6 +16,12 @@ impl fmt::Display for Model {
             writeln!(f, "language   {language}")?;
         }
         writeln!(f, "data       {} sentences, {} words", record.sentences, record.words)?;
+        if record.model_labelled_words > 0 {
+            writeln!(f, "taught by  {} model-labelled words", record.model_labelled_words)?;
+        }
+        for encoder in self.encoders() {
+            writeln!(f, "encoder    {encoder}")?;
+        }
         writeln!(f, "seed       {}", record.seed)?;
         if !parts.clusters.is_empty() {
             writeln!(f, "clusters   {} words", parts.clusters.len())?;

@@ -1,6 +1,7 @@
 //! A trained model: the parts that it holds, and its file.
 
 mod archive;
+mod encoders;
 mod folder;
 mod info;
 mod parts;

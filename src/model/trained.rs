@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Parts, archive};
-use crate::config::{BackendKind, Config, Step};
+use crate::config::{BackendKind, Config, Preset, Step};
 use crate::corpus::{Content, OutputFile, open_model};
 use crate::error::Result;
 use crate::neural;
@@ -21,7 +21,8 @@ impl Model {
     /// The name by which [`Model::open`] knows the built-in model.
     pub const ENGLISH: &str = "english";
 
-    /// The built-in model, trained on the English Web Treebank and licensed under CC BY-SA 4.0.
+    /// The built-in model, which has learned from the English Web Treebank and from model-labelled text. It is
+    /// licensed under CC BY-SA 4.0, and `models/README.md` credits its sources.
     pub fn english() -> Result<Self> {
         Self::from_bytes(include_bytes!("../../models/english.dyp"))
     }
@@ -57,6 +58,13 @@ impl Model {
         archive::write(&self.0)
     }
 
+    /// A hash of its trained parts.
+    pub(crate) fn fingerprint(&self) -> Result<u64> {
+        let parts = archive::encode_parts(&self.0)?;
+        let bytes = parts.iter().flat_map(|(_, bytes)| bytes);
+        Ok(bytes.map(|&byte| u64::from(byte)).fold(0, crate::hash::combine))
+    }
+
     /// The steps that the model has, in pipeline order.
     pub fn steps(&self) -> Vec<Step> {
         let Parts { tokenizer, tagger, parser, .. } = &*self.0;
@@ -90,6 +98,10 @@ impl Config {
     pub fn continuing(model: &Model) -> Result<Self> {
         let (earlier, mut config) = (model.config()?, Self::default());
         (config.preset, config.all_templates) = (earlier.preset, earlier.all_templates);
+        if model.0.neural_tagger.is_some() {
+            // With another preset, a tagger that is trained alone would lose its network.
+            config.preset = Preset::Accurate;
+        }
         config.backend = model.0.parser.as_deref().map(|parser| match parser {
             Parser::Beam(_) => BackendKind::Beam,
             Parser::Mst(_) => BackendKind::Mst,

@@ -104,19 +104,23 @@ impl BoundaryNetwork {
             windows.extend((0..passage.len()).step_by(WINDOW).map(|start| (passage, start)));
             lengths.extend(passage.chunks(WINDOW).map(<[_]>::len));
         }
-        training.run(self, &lengths, |network, graph, shard, epoch| {
-            // The cuts move in each epoch, so that no character always lacks its context.
-            let shift = hash::combine(seed, epoch as u64) as usize % WINDOW;
-            let (mut text, mut sequences) = (Passage::new(), Vec::new());
-            for (passage, start) in shard.iter().map(|&window| windows[window]) {
-                let is_last = start + WINDOW >= passage.len();
-                let end = if is_last { passage.len() } else { start + WINDOW - shift };
-                let window = &passage[start.saturating_sub(shift)..end];
-                sequences.push(text.len()..text.len() + window.len());
-                text.extend(window);
-            }
-            network.loss(graph, &text, &sequences)
-        })
+        training.run(
+            self,
+            |_| lengths.clone(),
+            |network, graph, shard, epoch| {
+                // The cuts move in each epoch, so that no character always lacks its context.
+                let shift = hash::combine(seed, epoch as u64) as usize % WINDOW;
+                let (mut text, mut sequences) = (Passage::new(), Vec::new());
+                for (passage, start) in shard.iter().map(|&window| windows[window]) {
+                    let is_last = start + WINDOW >= passage.len();
+                    let end = if is_last { passage.len() } else { start + WINDOW - shift };
+                    let window = &passage[start.saturating_sub(shift)..end];
+                    sequences.push(text.len()..text.len() + window.len());
+                    text.extend(window);
+                }
+                network.loss(graph, &text, &sequences)
+            },
+        )
     }
 
     /// Adds the loss of `text`. The `windows` cover it, and each is read on its own.

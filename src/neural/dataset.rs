@@ -8,6 +8,7 @@ use super::network::{Network, NetworkShape};
 use super::outputs::{ActionExample, ActionScorer};
 use super::tensor::{Graph, Prepared, WeightLayout, Weights};
 use super::training::{Trainable, Training};
+use super::transformer::EncoderInput;
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::learn::{Fold, TrainContext};
@@ -33,12 +34,24 @@ pub(super) struct Dataset<'a> {
     pub(super) examples: Option<ExampleSource<'a>>,
     /// A network whose weights training starts from.
     pub(super) from: Option<&'a Network>,
+    pub(super) transformer: Option<&'a EncoderInput>,
+    /// The most keys that get an embedding.
+    pub(super) vocabulary: Option<usize>,
 }
 
 impl<'a> Dataset<'a> {
     /// The training sentences of `context`, with nothing to predict yet.
     pub(super) fn of(&context: &TrainContext<'a>) -> Self {
-        Self { context, held_out: None, classes: &[], labels: None, examples: None, from: None }
+        Self {
+            context,
+            held_out: None,
+            classes: &[],
+            labels: None,
+            examples: None,
+            from: None,
+            transformer: None,
+            vocabulary: None,
+        }
     }
 
     fn trains_on(&self, index: usize) -> bool {
@@ -91,11 +104,15 @@ impl Network {
         training: Training<Self>,
     ) -> Result<Self> {
         let mut network = Self::untrained(shape, dataset, training.schedule.seed)?;
-        let length = |(index, sentence): (usize, &Sentence)| {
-            if dataset.trains_on(index) { sentence.words.len() } else { 0 }
+        let (context, epochs) = (&dataset.context, training.schedule.epochs);
+        let lengths = |epoch: usize| {
+            let length = |(index, sentence): (usize, &Sentence)| {
+                let is_due = dataset.trains_on(index) && context.is_in_epoch(index, epoch, epochs);
+                if is_due { sentence.words.len() } else { 0 }
+            };
+            context.train.iter().enumerate().map(length).collect()
         };
-        let lengths: Vec<usize> = dataset.context.train.iter().enumerate().map(length).collect();
-        training.run(&mut network, &lengths, |network, graph, shard, epoch| {
+        training.run(&mut network, lengths, |network, graph, shard, epoch| {
             network.loss(graph, dataset, shard, epoch)
         })?;
         Ok(network)
@@ -107,7 +124,8 @@ impl Network {
         let TrainContext { train, clusters, vectors, .. } = dataset.context;
         let kept = (0..train.len()).filter(|&index| dataset.trains_on(index));
         let sentences: Vec<_> = kept.map(|index| &train[index]).collect();
-        let mut inputs = Inputs::collect(&shape.encoder, &sentences, clusters, vectors.cloned());
+        let mut inputs = Inputs::collect(&shape.encoder, &sentences, clusters, dataset.vocabulary);
+        (inputs.vectors, inputs.transformer) = (vectors.cloned(), dataset.transformer.cloned());
         if let Some(old) = dataset.from {
             inputs.keys = inputs.keys.union(&old.inputs.keys);
             inputs.characters = inputs.characters.union(&old.inputs.characters);
@@ -173,7 +191,7 @@ impl Network {
             for (&index, rows) in shard.iter().zip(sentences) {
                 let (layers, weights) = (layer.clone(), self.weights.clone());
                 let products = graph[tensor].select(rows.clone());
-                let scorer = ActionScorer::new(layers, weights, products);
+                let scorer = ActionScorer::new(layers, (weights, self.prepared.clone()), products);
                 let given = source(index, epoch, scorer)?.into_iter();
                 examples.extend(given.map(|example| (rows.clone(), example)));
             }

@@ -3,6 +3,7 @@
 //! A [`Network`] reads a sentence with an `encoder`, and predicts tags, arcs or actions with its
 //! `outputs`. The tokenizer's network, in `boundaries`, reads characters. Both are made of
 //! `layers`, computed and differentiated by `tensor`, trained by `training`, and run by `predict`.
+//! The encoder can also read the vectors of a pretrained `transformer`.
 
 mod adam;
 mod boundaries;
@@ -20,6 +21,7 @@ mod tensor;
 #[cfg(test)]
 mod tests;
 mod training;
+mod transformer;
 
 pub(crate) use boundaries::{BoundaryClass, BoundaryNetwork, Passage};
 pub(crate) use mixing::{LOWEST_SCORE, MAX_NETWORK_WEIGHT, add_weighted_scores, weighted_score};
@@ -33,3 +35,4 @@ pub(crate) use spec::{NetworkSpec, NetworkUse, OutputLayer, TagTargets};
 pub use tensor::prepare_for_fork;
 pub(crate) use tensor::{above, best, highest, log_softmax};
 pub(crate) use training::{Schedule, Training};
+pub(crate) use transformer::{EncoderInput, EncoderSource, load_encoders};

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
-use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, MAX_SIZE, WordCache};
+use super::encoder::{Encoded, Encoder, EncoderShape, EncoderUse, Inputs, WordCache};
 use super::layers::Linear;
 use super::outputs::{ActionLayers, ActionShape, ArcLayers, ArcTensors, MAX_GAP, Task};
-use super::tensor::{Graph, Prepared, Tensor, WeightLayout, Weights};
+use super::tensor::{Graph, MAX_SIZE, Prepared, Tensor, WeightLayout, Weights};
+use super::transformer::EncoderInput;
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::learn::check_range;
@@ -115,6 +116,11 @@ impl Network {
     /// Whether the encoder takes the words' tags as input.
     pub(crate) fn reads_tags(&self) -> bool {
         self.shape.encoder.given_tags
+    }
+
+    /// The pretrained encoder whose vectors it reads, if there is one.
+    pub(crate) fn encoder_input(&self) -> Option<&EncoderInput> {
+        self.inputs.transformer.as_ref()
     }
 
     /// The total number of scalar weights.

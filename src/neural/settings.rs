@@ -32,6 +32,12 @@ pub(crate) struct Settings {
     /// Whether the encoder reads tags and lemmas.
     pub(crate) tags: bool,
     pub(crate) embedding: usize,
+    /// The most forms, affixes and other keys that get an embedding.
+    pub(crate) vocabulary: Option<usize>,
+    /// Whether the model stores a weight in one byte, instead of two.
+    pub(crate) compact: bool,
+    /// How many layers of a pretrained encoder are run.
+    pub(crate) encoder_layers: Option<usize>,
     /// The size of the character LSTM; 0 for none.
     pub(crate) characters: usize,
     /// The number of word BiLSTMs, and the size of each direction.
@@ -53,6 +59,9 @@ impl Default for Settings {
             dropout: None,
             tags: true,
             embedding: 128,
+            vocabulary: None,
+            compact: false,
+            encoder_layers: None,
             characters: 96,
             layers: 2,
             size: 128,
@@ -68,6 +77,8 @@ impl Settings {
         check_range("neural.epochs", self.epochs.unwrap_or(1), 1..)?;
         check_range("neural.rate", self.rate, (Bound::Excluded(0.0), Bound::Included(1.0)))?;
         check_range("neural.dropout", self.dropout.unwrap_or(0.0), 0.0..1.0)?;
+        check_range("neural.vocabulary", self.vocabulary.unwrap_or(1), 1..)?;
+        check_range("neural.encoder_layers", self.encoder_layers.unwrap_or(1), 1..)?;
         check_range("neural.folds", self.folds, 2..=20)?;
         super::outputs::check_hidden(self.hidden)?;
         self.encoder().check()

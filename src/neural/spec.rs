@@ -3,8 +3,8 @@
 use super::dataset::{Dataset, ExampleSource, GoldClasses};
 use super::encoder::EncoderShape;
 use super::network::NetworkShape;
-use super::training::Training;
-use super::{ActionShape, Network, NetworkOutput, Settings, Task};
+use super::training::{Trainable, Training};
+use super::{ActionShape, EncoderInput, Network, NetworkOutput, Settings, Task};
 use crate::corpus::count_words;
 use crate::error::Result;
 use crate::learn::{DevScore, Fold, TrainContext};
@@ -42,6 +42,8 @@ pub(crate) struct NetworkSpec<'a> {
     pub(crate) tags: Option<&'a TagTargets>,
     /// A network whose weights training starts from.
     pub(crate) from: Option<&'a Network>,
+    /// The pretrained encoder whose vectors the networks read.
+    pub(crate) transformer: Option<&'a EncoderInput>,
 }
 
 impl NetworkSpec<'_> {
@@ -98,7 +100,9 @@ impl NetworkSpec<'_> {
         let encoder = if plain { self.settings.plain_encoder() } else { self.settings.encoder() };
         let encoder = EncoderShape { treebanks, ..encoder };
         let mut shape = NetworkShape { encoder, ..NetworkShape::default() };
-        let mut dataset = Dataset { held_out, from: self.from, ..Dataset::of(context) };
+        let (Self { from, transformer, .. }, vocabulary) = (*self, self.settings.vocabulary);
+        let mut dataset =
+            Dataset { held_out, from, transformer, vocabulary, ..Dataset::of(context) };
         // A plain network reads no context, so it could not improve on the linear tagger.
         if let Some(tags) = self.tags.filter(|_| !plain) {
             (shape.tasks, dataset.classes) = (tags.tasks.clone(), &tags.classes);
@@ -112,6 +116,10 @@ impl NetworkSpec<'_> {
                 (shape.actions, dataset.examples) = (Some(actions.clone()), Some(*examples));
             }
         }
-        Network::train(shape, &dataset, training)
+        let mut network = Network::train(shape, &dataset, training)?;
+        if self.settings.compact {
+            network.weights_mut().round_to_bytes();
+        }
+        Ok(network)
     }
 }

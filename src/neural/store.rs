@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use half::f16;
+use half::{bf16, f16};
 
 use super::encoder::{EncoderShape, Inputs};
 use super::network::NetworkShape;
-use super::tensor::{Matrix, Weights, vectorised};
+use super::tensor::{Matrix, Weights, byte_step, vectorised};
 use super::{ActionShape, Network, Task};
 use crate::error::Result;
 use crate::lexicon::Vectors;
@@ -24,28 +24,54 @@ fn widen(half: u16) -> f32 {
     f32::from_bits(sign << 16 | magnitude << 13) * SCALE
 }
 
+/// Each row as its step and a byte for each weight, if that loses nothing and is the shorter form.
+fn to_byte_rows(matrix: &Matrix) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for row in (matrix.columns > 2).then(|| matrix.data.chunks_exact(matrix.columns))? {
+        let step = byte_step(row);
+        bytes.extend(step.to_le_bytes());
+        for value in row {
+            let byte = (value / step.to_f32()).round() as i8;
+            bytes.push((f32::from(byte) * step.to_f32() == *value).then_some(byte as u8)?);
+        }
+    }
+    Some(bytes)
+}
+
 impl Store for Weights {
     type Stored = Vec<stored::Matrix>;
 
     fn store(&self) -> Self::Stored {
-        let store = |&Matrix { rows, columns, ref data }| {
-            let values = data.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
-            stored::Matrix { rows, columns, values: values.collect() }
+        let store = |matrix: &Matrix| {
+            let halves = matrix.data.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes());
+            let values = to_byte_rows(matrix).unwrap_or_else(|| halves.collect());
+            stored::Matrix { rows: matrix.rows, columns: matrix.columns, values }
         };
         self.0.iter().map(store).collect()
     }
 
     fn restore(stored: Self::Stored) -> Result<Self> {
         let restore = |stored::Matrix { rows, columns, values }| {
-            let (pairs, rest) = values.as_chunks::<2>();
-            let is_valid = rest.is_empty() && rows.checked_mul(columns) == Some(pairs.len());
+            let fits = |row: Option<usize>| row?.checked_mul(rows).filter(|&it| it == values.len());
+            let is_half = fits(columns.checked_mul(2)).is_some();
+            let is_valid = is_half || fits(columns.checked_add(2)).is_some() && columns > 2;
             require(is_valid, "a matrix has the wrong number of weights")?;
-            let mut data = vec![0.0; pairs.len()];
-            let is_finite =
-                vectorised!(data.iter_mut().zip(pairs).fold(true, |all, (value, &pair)| {
+            let mut data = vec![0.0; rows * columns];
+            if is_half {
+                vectorised!(for (value, &pair) in data.iter_mut().zip(values.as_chunks().0) {
                     *value = widen(u16::from_le_bytes(pair));
-                    all & (value.abs() <= MAX_HALF)
-                }));
+                });
+            } else {
+                let rows = data.chunks_exact_mut(columns).zip(values.chunks_exact(columns + 2));
+                vectorised!(for (row, bytes) in rows {
+                    let step = bf16::from_le_bytes([bytes[0], bytes[1]]).to_f32();
+                    for (value, &byte) in row.iter_mut().zip(&bytes[2..]) {
+                        *value = f32::from(byte as i8) * step;
+                    }
+                });
+            }
+            let is_finite =
+                vectorised!(data.iter().fold(true, |all, value| all & (value.abs() <= MAX_HALF)));
             require(is_finite, "a weight of a network is not finite")?;
             Ok(Matrix { rows, columns, data })
         };
@@ -97,6 +123,7 @@ impl Store for Network {
             vectors: inputs.vectors.as_deref().map(Vectors::store),
             weights: weights.store(),
             head_gap: Some(self.head_gap),
+            transformer: inputs.transformer.store(),
         }
     }
 
@@ -110,7 +137,8 @@ impl Store for Network {
         shape.check()?;
         let (keys, characters) = (stored.keys.into(), stored.characters.into());
         let vectors = Option::<Vectors>::restore(stored.vectors)?.map(Arc::new);
-        let inputs = Inputs { keys, characters, vectors };
+        let transformer = Store::restore(stored.transformer)?;
+        let inputs = Inputs { keys, characters, vectors, transformer };
         let mut network = Self::lay_out(shape, inputs, Weights::restore(stored.weights)?);
         network.layout.check(&network.weights)?;
         if let Some(gap) = stored.head_gap {
@@ -123,7 +151,23 @@ impl Store for Network {
 
 #[cfg(test)]
 mod tests {
-    use super::{Store, Weights, f16, stored};
+    use super::{Matrix, Store, Weights, f16, stored};
+    use crate::random::Random;
+
+    #[test]
+    fn weights_that_were_rounded_to_bytes_take_one_byte_each_and_are_restored_exactly() {
+        let mut random = Random::new(1);
+        let value = |index: i32| {
+            (random.unit() - 0.5) * 10f32.powi(1 - index / 200) * (index / 20 % 7) as f32
+        };
+        let mut weights =
+            Weights(vec![Matrix { rows: 100, columns: 20, data: (0..2000).map(value).collect() }]);
+        weights.round();
+        assert_eq!(weights.store()[0].values.len(), 4000);
+        weights.round_to_bytes();
+        assert_eq!(weights.store()[0].values.len(), 2200);
+        assert_eq!(Weights::restore(weights.store()).unwrap(), weights);
+    }
 
     #[test]
     fn each_finite_half_is_restored_exactly_and_any_other_is_refused() {

@@ -129,8 +129,11 @@ fn every_output_layer_generalises_to_new_words_after_storage() {
                 assert_eq!(best(output.classes(0, word)), class);
                 assert_eq!(arcs.best(word + 1), Some((head, class)));
                 actions.state(&example.words, &example.keys, &mut hidden);
-                assert_eq!([best(&actions.moves(&hidden)) as u32], example.correct[..]);
-                assert!(example.label.is_none() || best(&actions.labels(&hidden, 0)) == class);
+                let (mut moves, mut labels) = (Vec::new(), Vec::new());
+                actions.moves(&hidden, &mut moves);
+                actions.labels(&hidden, 0, &mut labels);
+                assert_eq!([best(&moves) as u32], example.correct[..]);
+                assert!(example.label.is_none() || best(&labels) == class);
             }
         }
     }
@@ -148,7 +151,9 @@ fn all_scores(output: &NetworkOutput, words: usize) -> Vec<f32> {
             scores.extend(arcs.labels(head, word).0);
         }
         actions.state(&[Some(word as u32), Some(0)], &[], &mut hidden);
-        scores.extend(actions.moves(&hidden));
+        let mut moves = Vec::new();
+        actions.moves(&hidden, &mut moves);
+        scores.extend(moves);
     }
     scores
 }

@@ -86,20 +86,19 @@ pub(super) trait Trainable: Clone + Sync {
 }
 
 impl<N> Training<'_, N> {
-    /// Trains on examples of the given `lengths`, and skips those of length 0. `loss` gets the indices
-    /// of one shard's examples and the epoch, counted from 0, and adds their loss to the graph.
+    /// `lengths` gives the length of each example in an epoch, counted from 1, and 0 for one to skip. `loss`
+    /// gets the indices of one shard's examples and the epoch, counted from 0, and adds their loss to the graph.
     pub(super) fn run(
         self,
         network: &mut N,
-        lengths: &[usize],
+        lengths: impl Fn(usize) -> Vec<usize>,
         loss: impl Fn(&N, &mut Graph, &[usize], usize) -> Result<()> + Sync,
     ) -> Result<()>
     where
         N: Trainable,
     {
         let Self { schedule, step, observer, dev } = self;
-        let total: usize = lengths.iter().sum();
-        if total == 0 {
+        if lengths(1).iter().all(|&length| length == 0) {
             return Err(Error::Invalid(format!("the {step} has nothing to train on")));
         }
         let (layout, weights) = network.parameters();
@@ -109,7 +108,8 @@ impl<N> Training<'_, N> {
         let mut random = Random::new(hash::mix(schedule.seed));
         let epochs = schedule.epochs;
         let learn = |network: &mut N, number: usize| {
-            let (epoch, mut done) = (number - 1, 0);
+            let (epoch, lengths, mut done) = (number - 1, &lengths(number), 0);
+            let total: usize = lengths.iter().sum();
             for batch in
                 schedule.make_shards(lengths, &mut random).chunks(schedule.shards_per_batch)
             {

@@ -57,6 +57,10 @@ impl Catalogue {
         Ok(Self { entries, is_built_in: files.is_empty() })
     }
 
+    pub(crate) fn models(&self) -> impl Iterator<Item = &Model> {
+        self.entries.iter().map(|entry| &entry.model)
+    }
+
     /// The answer of `/models`.
     pub(super) fn describe(&self) -> Value {
         let entries = || self.entries.iter();

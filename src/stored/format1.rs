@@ -2,13 +2,16 @@
 
 use serde::Deserialize;
 
-/// Completes the bytes of the parts that have since got an optional field at their end.
-pub(crate) fn add_last_field(part: &str, bytes: &mut Vec<u8>) {
-    // The neural tagger ends with its network. If it has none, the byte is never read.
-    if matches!(part, "mst" | "joint" | "network" | "reviser") {
-        // Postcard writes `None` as a zero.
-        bytes.push(0);
-    }
+/// Completes the bytes of the parts that have since got optional fields at their end.
+pub(crate) fn add_last_fields(part: &str, bytes: &mut Vec<u8>) {
+    let added = match part {
+        "mst" | "joint" => 1,
+        // The neural tagger ends with its network. If it has none, the bytes are never read.
+        "network" | "reviser" => 2,
+        _ => 0,
+    };
+    // Postcard writes `None` as a zero.
+    bytes.resize(bytes.len() + added, 0);
 }
 
 pub(crate) type Tagger = super::Tagger<Lexicon, ()>;

@@ -21,6 +21,8 @@ pub(crate) struct TrainingRecord {
     pub seed: u64,
     pub sentences: usize,
     pub words: usize,
+    #[serde(default)]
+    pub model_labelled_words: usize,
     /// The settings, as TOML.
     pub settings: String,
 }

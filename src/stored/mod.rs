@@ -22,7 +22,9 @@ mod tokenizer;
 pub(crate) use common::{Attribute, Label, Language, Selection, SourceFile, Sources, Table};
 pub(crate) use lexicon::{Clusters, Lexicon, LexiconEntry, LexiconForm, Vectors};
 pub(crate) use manifest::{Manifest, TrainingRecord};
-pub(crate) use network::{ActionShape, BoundaryNetwork, EncoderShape, Matrix, Network};
+pub(crate) use network::{
+    ActionShape, BoundaryNetwork, EncoderInput, EncoderShape, EncoderSource, Matrix, Network,
+};
 pub(crate) use parser::{
     BeamParser, Calibration, Constraints, LabelCounts, MstParser, Pruning, Tagset,
 };

@@ -21,6 +21,26 @@ pub(crate) struct Network {
     pub weights: Vec<Matrix>,
     /// The nats by which a head may trail a word's best one and still be scored. Format 1 lacks it.
     pub head_gap: Option<f32>,
+    /// Format 1 lacks it.
+    pub transformer: Option<EncoderInput>,
+}
+
+/// The pretrained encoder that a network reads, without its weights.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EncoderInput {
+    pub source: EncoderSource,
+    pub layers: usize,
+    /// The mean and the standard deviation of each coordinate of its vectors.
+    pub means: Vec<f32>,
+    pub deviations: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EncoderSource {
+    pub name: String,
+    /// Its commit on the Hugging Face Hub. An encoder from a folder has none.
+    pub revision: Option<String>,
+    pub checksum: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +78,8 @@ pub(crate) struct BoundaryNetwork {
 pub(crate) struct Matrix {
     pub rows: usize,
     pub columns: usize,
-    /// The values row by row, in half precision and with the low byte first.
+    /// The values row by row, in half precision and with the low byte first. Since format 2, a matrix of more
+    /// than two columns may be shorter: each row is then a step in `bf16`, and a signed byte of steps for each value.
     #[serde(with = "serde_bytes")]
     pub values: Vec<u8>,
 }

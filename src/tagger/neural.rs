@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Worker;
 use super::inventory::{EditRule, RuleId, Spelling, TagId, Tags};
+use super::lemmatizer::is_address;
 use super::trained::Tagger;
 use crate::corpus::{Sentence, Word, count_words};
 use crate::error::{Error, Result};
@@ -182,13 +183,15 @@ impl NeuralTagger {
     }
 
     /// The likeliest lemma. The `linear` lemma gets a bonus, as it draws on the training words and on any
-    /// external lexicon, and it also gets the probability of class 0.
+    /// external lexicon, and it also gets the probability of class 0. An address always keeps it.
     fn choose_lemma(&self, scores: &[f32], word: &Word, linear: CompactString) -> CompactString {
         let likely = above(&scores[1..], highest(scores) - MAX_GAP);
         let likely: Vec<_> =
             likely.map(|class| (self.rules[class], scores[class + 1].exp())).collect();
         let for_linear = scores[0].exp() + LINEAR_LEMMA_BONUS;
-        if likely.iter().map(|(_, probability)| probability).sum::<f32>() <= for_linear {
+        if likely.iter().map(|(_, probability)| probability).sum::<f32>() <= for_linear
+            || is_address(&word.form)
+        {
             return linear;
         }
         let (form, rules) = (Spelling::new(&word.form), &self.tagger.inventory().rules);

@@ -2,14 +2,19 @@
 //!
 //! The [`Trainer`] first makes a `plan`, which checks all settings, programs and data. It then prepares
 //! the `treebanks`, the lexicon and the word `vectors`, and trains the `steps` in order. Without dev
-//! sentences, a `pilot` model is trained first to make the choices that dev would.
+//! sentences, a `pilot` model is trained first to make the choices that dev would. For
+//! distillation, `labelling` lets a teacher write a `labelled_file`, which a student's training reads.
 
 mod data;
+mod encoder;
 mod joint;
+mod labelled_file;
+mod labelling;
 mod mask;
 mod pilot;
 mod plan;
 mod sampling;
+mod scheme;
 mod spelling;
 mod steps;
 #[cfg(test)]

@@ -52,7 +52,9 @@ impl Training<'_> {
             Arc::make_mut(parser).adopt_choices(pilot);
         }
         let mut held_out = Vec::from_iter(pilot);
-        for fold in folds.filter(|_| plan.config.backend() == BackendKind::Beam) {
+        // A student takes too long to be trained once more for each fold.
+        let is_repeated = plan.config.backend() == BackendKind::Beam && self.labelled.is_empty();
+        for fold in folds.filter(|_| is_repeated) {
             held_out.extend(self.parser_without(&fold, last.jackknifed.unwrap_or(context.train))?);
         }
         self.calibrate(parts, &held_out)
@@ -82,7 +84,10 @@ impl Training<'_> {
         // The final model gives the warnings, with the counts of all the data.
         let observer =
             &Filter::new(self.context.observer, |event| !matches!(event, Event::Warning(_)));
-        let jackknifed = self.jackknifed.map(|sentences| fold.split(sentences).0);
+        let jackknifed = self.jackknifed.map(|sentences| {
+            let (own, labelled) = sentences.split_at(self.context.train.len());
+            [&fold.split(own).0[..], labelled].concat()
+        });
         let written = fold.split(self.written[0]);
         let pilot = Training {
             plan: TrainingPlan { joint: self.plan.joint.for_pilot(), ..self.plan.clone() },

@@ -135,6 +135,12 @@ impl<'a> TrainingPlan<'a> {
         self.steps.contains(&step)
     }
 
+    /// Whether a network is trained, for the parser or for the tagger.
+    pub(super) fn has_network(&self) -> bool {
+        self.network.is_some()
+            || self.trains(Step::Tagger) && self.config.preset == Preset::Accurate
+    }
+
     /// Whether a parser or a network learns from the tagger's output, which must then have real errors.
     pub(super) fn jackknifes(&self) -> bool {
         self.trains(Step::Tagger)

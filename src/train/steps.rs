@@ -1,5 +1,6 @@
 //! Trains the steps of a plan in order, each on the input that the steps before it will give it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
@@ -10,7 +11,7 @@ use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::learn::{DevScore, TrainContext};
 use crate::model::{Parts, Tagset};
-use crate::neural::{NetworkSpec, OutputLayer, TagTargets};
+use crate::neural::{EncoderInput, Network, NetworkSpec, OutputLayer, TagTargets};
 use crate::parser::beam;
 use crate::tagger::{self, NeuralTagger, Tagger};
 use crate::tokenizer::Tokenizer;
@@ -27,9 +28,12 @@ pub(super) struct Training<'a> {
     pub(super) start: &'a Parts,
     /// The sentences of other treebanks that the parser learns from too.
     pub(super) drawn: &'a [Sentence],
+    /// The model-labelled sentences. If there is a network, the linear models do not learn from them.
+    pub(super) labelled: &'a [Sentence],
+    pub(super) encoder: Option<&'a EncoderInput>,
     /// The tokenizer, if it has been trained on this data already.
     pub(super) tokenizer: Option<Arc<Tokenizer>>,
-    /// The training sentences with jackknifed tags, if those have been made already.
+    /// The sentences of the linear tagger with jackknifed tags, if those have been made already.
     pub(super) jackknifed: Option<&'a [Sentence]>,
 }
 
@@ -54,7 +58,13 @@ impl Training<'_> {
             || plan.trains(Step::Tokenizer).then(|| self.train_tokenizer()),
             || {
                 rayon::join(
-                    || plan.trains(Step::Tagger).then(|| plan.tagger.train(context)),
+                    || {
+                        let train = || {
+                            plan.tagger
+                                .train(&TrainContext { train: &self.tagger_data(), ..*context })
+                        };
+                        plan.trains(Step::Tagger).then(train)
+                    },
                     || self.jackknife(),
                 )
             },
@@ -65,17 +75,26 @@ impl Training<'_> {
 
         let (mut drawn, mut dev, mut neural_tagger) =
             (self.drawn.to_vec(), context.dev.to_vec(), None);
+        let mut train = jackknifed.unwrap_or_else(|| context.train.to_vec());
+        let mut labelled = train.split_off(context.train.len());
+        let is_jackknifed = !labelled.is_empty();
+        if !is_jackknifed {
+            labelled = self.labelled.to_vec();
+        }
         if let Some(tagger) = tagger {
             // Other treebanks may have other tag sets, so their own tags are not used.
             self.retag(&tagger, &mut drawn);
-            neural_tagger =
-                Some(NeuralTagger::prepare_training(&tagger, &[context.train, &drawn].concat())?);
+            let gold = if plan.has_network() { self.labelled } else { &[] };
+            let gold = [context.train, &drawn, gold].concat();
+            neural_tagger = Some(NeuralTagger::prepare_training(&tagger, &gold)?);
             // The parser learns from, and is scored on, tags with the tagger's real errors.
             self.retag(&tagger, &mut dev);
+            if !is_jackknifed {
+                self.retag(&tagger, &mut labelled);
+            }
             parts.tagger = Some(tagger);
         }
-        let mut train = jackknifed.unwrap_or_else(|| context.train.to_vec());
-        train.extend(drawn);
+        train.extend(drawn.into_iter().chain(labelled));
         let tagged = TrainContext { train: &train, dev: &dev, ..*context };
         self.train_parser_and_networks(&mut parts, neural_tagger, &tagged)?;
         let own = TrainContext { train: &train[..context.train.len()], ..tagged };
@@ -91,11 +110,22 @@ impl Training<'_> {
         self.tokenizer.clone().map_or_else(train, Ok)
     }
 
-    /// The training sentences with jackknifed tags, if the plan needs them.
+    /// The sentences that the linear tagger learns from.
+    fn tagger_data(&self) -> Cow<'_, [Sentence]> {
+        if self.labelled.is_empty() || self.plan.has_network() {
+            return self.context.train.into();
+        }
+        [self.context.train, self.labelled].concat().into()
+    }
+
+    /// The sentences of the linear tagger with jackknifed tags, if the plan needs them.
     pub(super) fn jackknife(&self) -> Result<Option<Vec<Sentence>>> {
         match self.jackknifed {
             Some(sentences) => Ok(Some(sentences.to_vec())),
-            None if self.plan.jackknifes() => self.plan.tagger.jackknife(&self.context).map(Some),
+            None if self.plan.jackknifes() => {
+                let context = TrainContext { train: &self.tagger_data(), ..self.context };
+                self.plan.tagger.jackknife(&context).map(Some)
+            }
             None => Ok(None),
         }
     }
@@ -105,6 +135,23 @@ impl Training<'_> {
             tagger.annotate(sentence, true, self.context.clusters, worker)
         };
         sentences.par_iter_mut().for_each_init(tagger::Worker::default, tag);
+    }
+
+    /// The network that a new one starts from. It warns of an earlier one whose weights are lost.
+    fn earlier_network(&self) -> Option<&Network> {
+        let (start, plan, observer) = (self.start, &self.plan, self.context.observer);
+        if start.parser_network.is_some() && plan.parser.is_some() && plan.network.is_none() {
+            observer
+                .warn("these templates have no network, so the parser loses what its network knew");
+        }
+        let earlier = start.network(Step::Parser).or(start.network(Step::Tagger))?;
+        let reads_same = |new| earlier.encoder_input().is_some_and(|old| old.is_same(new));
+        if plan.has_network() && !self.encoder.is_none_or(reads_same) {
+            observer
+                .warn("the earlier network did not read this encoder, so the new one starts anew");
+            return None;
+        }
+        Some(earlier)
     }
 
     /// Trains the parser, if the plan has one. If a tagger has been trained, `neural_tagger` says what a
@@ -117,9 +164,13 @@ impl Training<'_> {
         tagged: &TrainContext,
     ) -> Result<()> {
         let (config, (neural_tagger, targets)) = (self.plan.config, neural_tagger.unzip());
-        let from =
-            self.start.network(Step::Parser).or(self.start.network(Step::Tagger)).map(Arc::as_ref);
-        let spec = NetworkSpec { settings: &config.neural, tags: targets.as_ref(), from };
+        let from = self.earlier_network();
+        let spec = NetworkSpec {
+            settings: &config.neural,
+            tags: targets.as_ref(),
+            from,
+            transformer: self.encoder,
+        };
         let mut is_shared = false;
         if let Some(parser) = &self.plan.parser {
             let (parser, network) = parser.train(tagged, &spec)?;

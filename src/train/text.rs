@@ -1,6 +1,6 @@
 //! Reads the plain text of a training, from which the steps learn which words exist.
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 use std::path::Path;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
@@ -12,6 +12,7 @@ use crate::progress::Observer;
 
 /// The most bytes that are kept of all files together.
 const MAX_BYTES: usize = 64 << 20;
+pub(super) const SAVE_AS_UTF8: &str = "not UTF-8; save the file as UTF-8";
 
 /// The text of the setting `text` and of the raw files of `vectors.raw_text`. It is in NFC, its lines end
 /// in `\n`, and a blank line follows each file.
@@ -74,20 +75,25 @@ fn fair_share(lengths: impl Iterator<Item = usize>, limit: usize) -> usize {
     limit
 }
 
-/// The text of a file, or else a start of it that is longer than `most` bytes.
-fn read_start(path: &Path, most: usize) -> Result<String> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+pub(super) fn open_plain_text(path: &Path) -> Result<impl BufRead + use<>> {
+    let name = path.display().to_string();
     let (is_conllu, input) = detect_conllu(open_input(path)?, &name)?;
     if is_conllu {
         return Err(Error::Invalid(format!("{name} looks like CoNLL-U, not like plain text")));
     }
+    Ok(input)
+}
+
+/// The text of a file, or else a start of it that is longer than `most` bytes.
+fn read_start(path: &Path, most: usize) -> Result<String> {
+    let (name, input, mut bytes) = (path.display().to_string(), open_plain_text(path)?, Vec::new());
     // Reading can stop inside a character, which has up to four bytes.
     let read = input.take(most as u64 + 4).read_to_end(&mut bytes);
     read.map_err(|cause| Error::io(&name, cause))?;
     let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     if valid.len() < bytes.len() && valid.len() <= most {
         let line = 1 + valid.matches('\n').count();
-        return Err(Error::input(&name, line, "not UTF-8; save the file as UTF-8"));
+        return Err(Error::input(&name, line, SAVE_AS_UTF8));
     } else if valid.len() <= most && valid.trim().is_empty() {
         return Err(Error::Invalid(format!("{name} holds no text")));
     }

@@ -79,8 +79,23 @@ impl Trainer {
         pool.install(|| self.run(observer))
     }
 
+    /// Finds the mistakes that would stop this training, or keep it from learning from `teacher`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_student(&self, teacher: &Model) -> Result<()> {
+        let (config, mut treebanks) = (&self.config.resolved(), self.treebanks.clone());
+        let (from, observer) = (self.from.as_ref().map(|it| &*it.0), &crate::progress::Silent);
+        treebanks.select(config, observer)?;
+        let plan = TrainingPlan::new(config, &treebanks, from, observer)?;
+        if !plan.trains(Step::Tagger) && !plan.trains(Step::Parser) {
+            let message = "only a tagger or a parser learns from a teacher, and none is trained";
+            return Err(Error::Invalid(message.into()));
+        }
+        plan.check_encoder()?;
+        super::scheme::check_teacher(&treebanks.train, &teacher.0)
+    }
+
     fn run(self, observer: &dyn Observer) -> Result<Model> {
-        let Self { config: given, mut treebanks, from, .. } = self;
+        let Self { config: mut given, mut treebanks, from, .. } = self;
         let (mut config, from) = (given.resolved(), from.as_ref().map(|model| &*model.0));
         treebanks.select(&config, observer)?;
         if from.is_none() {
@@ -89,6 +104,7 @@ impl Trainer {
         }
         let config = &config;
         let plan = TrainingPlan::new(config, &treebanks, from, observer)?;
+        plan.check_encoder()?;
         plan.warn_of_unused_settings(observer);
         let learn =
             |constraints| Enforced::learn(constraints, &treebanks.train, observer).map(Arc::new);
@@ -98,12 +114,11 @@ impl Trainer {
         let mut lexicon = (plan.trains(Step::Tagger) && !config.lexicons.is_empty())
             .then(read_lexicon)
             .transpose()?;
+        let mut labelled = treebanks.read_model_labelled(config, observer)?;
         let drawn = &treebanks.prepare(config, observer);
 
         let (train, dev) = (&treebanks.train, treebanks.dev.as_deref().unwrap_or_default());
-        let record = record(&given, train, &plan)?;
-        let mut start =
-            Parts { record, format: None, back_off: None, ..from.cloned().unwrap_or_default() };
+        let mut start = Parts { format: None, back_off: None, ..from.cloned().unwrap_or_default() };
         if plan.trains(Step::Parser) {
             start.constraints = constraints;
         }
@@ -118,6 +133,7 @@ impl Trainer {
             lexicon: None,
             vectors: None,
             tradeoff: config.tradeoff(),
+            model_labelled_passes: config.model_labelled_passes,
             seed,
             observer,
         };
@@ -126,6 +142,17 @@ impl Trainer {
         let listed = spelling.read_lexicon(lexicon.as_mut(), train);
         let words = spelling.words(&plan, &written)?;
         let [train, dev, drawn] = &[train, dev, drawn].map(|sentences| spelling.read(sentences));
+        if let Some(letters) = &spelling.0 {
+            labelled.iter_mut().for_each(|sentence| letters.read_sentence(sentence));
+        }
+        let mut encoder = plan.open_encoder(train, observer)?;
+        // The settings that the model records name the encoder exactly, and without the user's folders.
+        given.encoder = given.encoder.and(encoder.as_ref().map(|input| input.source.as_setting()));
+        start.record = record(&given, written.train, &labelled, &plan)?;
+        let sentences = [train, dev, drawn].into_iter().flat_map(|it| it.iter()).chain(&labelled);
+        let input = encoder.as_mut().filter(|_| plan.has_network());
+        // The networks look sentences up in this until the training is over.
+        let _encoded = input.map(|it| it.encode_treebank(sentences, observer)).transpose()?;
         let vectors =
             vectors(&config.vectors, tokenizer.as_deref(), spelling.0.as_ref(), &written)?
                 .map(Arc::new);
@@ -146,8 +173,17 @@ impl Trainer {
         start.orthography = spelling.orthography(&plan, &context, written.train, &listed);
         let (context, written) =
             (TrainContext { clusters: &start.clusters, ..context }, [written.train, written.dev]);
-        let training =
-            Training { plan, context, written, start: &start, drawn, tokenizer, jackknifed: None };
+        let training = Training {
+            plan,
+            context,
+            written,
+            start: &start,
+            drawn,
+            labelled: &labelled,
+            encoder: encoder.as_ref(),
+            tokenizer,
+            jackknifed: None,
+        };
         let parts = if dev.is_empty() { training.without_dev() } else { training.with_dev() };
         Ok(Model(parts?.into()))
     }
@@ -167,7 +203,12 @@ fn tokenizer_for_vectors(
 }
 
 /// The `TrainingRecord` that a model keeps: its language, seed, data size and settings.
-fn record(config: &Config, train: &[Sentence], plan: &TrainingPlan) -> Result<TrainingRecord> {
+fn record(
+    config: &Config,
+    train: &[Sentence],
+    labelled: &[Sentence],
+    plan: &TrainingPlan,
+) -> Result<TrainingRecord> {
     // The earlier model's language is inherited only if its tokenizer or tagger is kept untrained.
     let keeps_words = |from: &&Parts| {
         from.tokenizer.is_some() && !plan.trains(Step::Tokenizer)
@@ -181,6 +222,7 @@ fn record(config: &Config, train: &[Sentence], plan: &TrainingPlan) -> Result<Tr
         seed: config.seed,
         sentences: train.len(),
         words: count_words(train),
+        model_labelled_words: count_words(labelled),
         settings: config.redacted().to_toml()?,
     })
 }

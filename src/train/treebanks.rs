@@ -1,10 +1,10 @@
 //! The sentences of a training, and how they are prepared before any step sees them.
 
 use super::mask::mask_contacts;
-use super::{data, sampling};
+use super::{data, sampling, scheme};
 use crate::config::Config;
-use crate::corpus::Sentence;
-use crate::error::Result;
+use crate::corpus::{ReadOptions, Sentence, open_input};
+use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::random::Random;
 
@@ -42,5 +42,31 @@ impl Treebanks {
             self.train.iter_mut().flat_map(Sentence::words_mut).for_each(|word| word.set_form("_"));
         }
         drawn
+    }
+
+    /// The sentences of the files in the setting `model_labelled`, with contact details masked.
+    pub(super) fn read_model_labelled(
+        &self,
+        config: &Config,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Sentence>> {
+        let mut labelled = Vec::new();
+        let options = ReadOptions { skip_errors: config.skip_invalid, ..ReadOptions::default() };
+        for path in &config.model_labelled {
+            let name = path.display().to_string();
+            let mut sentences = options.read_stream(open_input(path)?, &name, observer)?;
+            data::keep_trees(&mut sentences, config.skip_invalid, observer)?;
+            if sentences.is_empty() {
+                return Err(Error::Invalid(format!("{name} holds no sentence")));
+            }
+            scheme::check_labelled(&self.train, &sentences, &name)?;
+            labelled.extend(sentences);
+        }
+        for sentence in &mut labelled {
+            // Only the tokenizer reads comments, and it learns from the treebank alone.
+            (sentence.is_model_labelled, sentence.comments) = (true, Vec::new());
+        }
+        mask_contacts(&mut labelled, &mut Random::new(!config.seed));
+        Ok(labelled)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::TrainingPlan;
 use super::joint::Joint;
-use crate::config::{BackendKind, Preset, Step};
+use crate::config::{BackendKind, Step};
 use crate::parser::beam;
 use crate::progress::Observer;
 use crate::tokenizer::TokenizerKind;
@@ -40,7 +40,7 @@ impl TrainingPlan<'_> {
         let is_beam = parser && config.backend() == BackendKind::Beam;
         let is_joint = matches!(self.joint, Joint::Forced(_));
         let may_be_joint = matches!(self.joint, Joint::IfBetter(_));
-        let has_network = network.is_some() || tagger && config.preset == Preset::Accurate;
+        let has_network = self.has_network();
         let has_gru = config.tokenizer.kind != TokenizerKind::Linear;
         let has_raw_text = !config.vectors.raw_text.is_empty();
         let has_vectors = has_raw_text || config.vectors.embeddings.is_some();
@@ -63,6 +63,13 @@ impl TrainingPlan<'_> {
             (is_beam && !is_joint, &["mst"], "the back end is beam"),
             (!is_joint && !may_be_joint, &["joint_features"], "joint segmentation is not trained"),
             (!has_network, &["neural"], "no network is trained"),
+            (config.encoder.is_none(), &["neural.encoder_layers"], "no encoder is named"),
+            (!tagger && !parser, &["model_labelled"], "no tagger or parser is trained"),
+            (
+                config.model_labelled.is_empty(),
+                &["model_labelled_passes"],
+                "no data is model-labelled",
+            ),
             (
                 network.is_none(),
                 &["beam.trust", "mst.trust", "mst.settle"],

@@ -33,7 +33,7 @@ impl Dimension {
 /// The dimensions of the standard search, with the likeliest gains first. They leave out default
 /// values, which trial 0 has, and the settings that the user has given.
 pub(super) fn standard(trainer: &Trainer) -> Result<Vec<Dimension>> {
-    let config = &trainer.config;
+    let config = &trainer.config.resolved();
     let trains = |step| config.only.as_ref().is_none_or(|steps| steps.contains(&step));
     let (linear, fresh) = (config.preset != Preset::Accurate, trainer.from.is_none());
     let beam = linear && config.backend() == BackendKind::Beam;

@@ -4,6 +4,8 @@ mod bounded_work;
 mod command_line;
 mod common;
 mod constraints;
+mod distillation;
+mod encoders;
 mod evaluation;
 mod formats;
 mod given_tags;

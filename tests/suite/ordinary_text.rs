@@ -5,7 +5,7 @@ use dyparse::{Annotator, Model, ParseOptions, Sentence, Word};
 use crate::common::input;
 
 #[test]
-fn the_built_in_model_finds_sentences_words_and_lemmas() {
+fn the_built_in_model_finds_sentences_words_lemmas_and_relations() {
     let annotator = Annotator::new(&Model::english().unwrap(), ParseOptions::default()).unwrap();
     let cases = std::fs::read_to_string(input("ordinary-text.tsv")).unwrap();
     for case in cases.lines().skip(1) {
@@ -17,6 +17,7 @@ fn the_built_in_model_finds_sentences_words_and_lemmas() {
         let found: Vec<String> = match check {
             "sentences" => vec![Vec::from_iter(sentences.iter().map(Sentence::text)).join(" ‖ ")],
             "words" => words().map(Word::form).map(String::from).collect(),
+            "relations" => words().map(|it| format!("{}/{}", it.form(), it.deprel())).collect(),
             _ => words().map(|word| format!("{}/{}", word.form(), word.lemma())).collect(),
         };
         let wanted = if check == "sentences" { vec![right] } else { right.split(' ').collect() };

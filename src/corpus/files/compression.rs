@@ -55,6 +55,11 @@ fn last_extension(path: &Path) -> String {
     name.rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase()
 }
 
+/// Whether a file of this name is written compressed.
+pub(crate) fn has_compressed_name(path: &Path) -> bool {
+    Compression::of_name(path).is_some()
+}
+
 /// The lower-cased extension of a file's name, not counting `.gz`, `.bz2` or `.xz`.
 pub(crate) fn extension(path: &Path) -> String {
     match Compression::of_name(path) {

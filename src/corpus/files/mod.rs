@@ -9,7 +9,7 @@ mod magic;
 mod output;
 mod peek;
 
-pub(crate) use compression::extension;
+pub(crate) use compression::{extension, has_compressed_name};
 pub use content::Content;
 #[cfg(feature = "cli")]
 pub(crate) use input::NOT_UTF8;

@@ -13,6 +13,7 @@ use crate::hash::{combine, text};
 use crate::lexicon::{Clusters, Vectors};
 use crate::neural::layers::{Bags, KeyRows};
 use crate::neural::tensor::Graph;
+use crate::neural::transformer::EncoderInput;
 
 /// A form with more characters than this loses its middle.
 const MAX_LETTERS: usize = 32;
@@ -108,20 +109,22 @@ fn keys(
     keys
 }
 
-/// The keys and characters that have embeddings, and the pretrained vectors, which stay as they are.
+/// The keys and characters that have embeddings, and what is pretrained, which stays as it is.
 #[derive(Clone, Debug)]
 pub(crate) struct Inputs {
     pub(crate) keys: KeyRows,
     pub(crate) characters: KeyRows,
     pub(crate) vectors: Option<Arc<Vectors>>,
+    pub(crate) transformer: Option<EncoderInput>,
 }
 
 impl Inputs {
+    /// The inputs of `sentences`, with at most so many keys as `vocabulary` says, and nothing pretrained.
     pub(crate) fn collect(
         shape: &EncoderShape,
         sentences: &[&Sentence],
         clusters: &Clusters,
-        vectors: Option<Arc<Vectors>>,
+        vocabulary: Option<usize>,
     ) -> Self {
         let mut counts = HashMap::new();
         // A count of 2 makes the separator frequent enough to get an embedding.
@@ -138,7 +141,8 @@ impl Inputs {
                 letters.into_iter().for_each(|c| *characters.entry(c.into()).or_default() += 1);
             }
         }
-        Self { keys: KeyRows::frequent(counts), characters: KeyRows::frequent(characters), vectors }
+        let keys = KeyRows::commonest(counts, vocabulary.unwrap_or(usize::MAX));
+        Self { keys, characters: KeyRows::frequent(characters), vectors: None, transformer: None }
     }
 }
 

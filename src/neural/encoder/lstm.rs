@@ -13,8 +13,11 @@ use crate::error::Result;
 use crate::lexicon::{Clusters, Vectors};
 use crate::neural::layers::{Embedding, Linear, Recurrent, RnnCell};
 use crate::neural::tensor::{Graph, Matrix, Tensor, WeightLayout};
+use crate::neural::transformer::EncoderInput;
 
 const CHARACTER_EMBEDDING: usize = 32;
+/// Brings the vectors of a transformer to about the size of the other inputs.
+const CONTEXTUAL_GAIN: f32 = 0.25;
 
 /// Which output layers read the encoder: word classifiers, or those of a parser.
 pub(crate) struct EncoderUse {
@@ -37,6 +40,8 @@ pub(crate) struct Encoder {
     keys: Embedding,
     pretrained: Option<Linear>,
     characters: Option<(Embedding, Recurrent)>,
+    /// Narrows the vectors of a pretrained transformer.
+    contextual: Option<Linear>,
     lower: Vec<Recurrent>,
     tagging: Option<Linear>,
     upper: Vec<Recurrent>,
@@ -65,7 +70,11 @@ impl Encoder {
             };
             (0..layers).map(&mut layer).collect::<Vec<_>>()
         };
-        let words = shape.embedding + shape.characters;
+        let mut words = shape.embedding + shape.characters;
+        let contextual = inputs.transformer.as_ref().map(|input| {
+            words += 2 * shape.size;
+            Linear::new(layout, input.width(), 2 * shape.size)
+        });
         let mut width = words;
         let below = if parses { shape.layers.min(1) } else { shape.layers };
         let lower = stack(layout, &mut width, below);
@@ -75,7 +84,7 @@ impl Encoder {
             Linear::new(layout, inputs, shape.tagging)
         });
         let upper = stack(layout, &mut width, shape.layers - below);
-        Self { shape, keys, pretrained, characters, lower, tagging, upper, width }
+        Self { shape, keys, pretrained, characters, contextual, lower, tagging, upper, width }
     }
 
     /// The embeddings of the keys, and those of the characters.
@@ -101,7 +110,7 @@ impl Encoder {
         };
         if let (Some(layer), Some(vectors)) = (self.pretrained, &reader.inputs.vectors) {
             let found = pretrained_vectors(graph, vectors, batch);
-            let projected = layer.apply(graph, found);
+            let projected = layer.apply_to_constant(graph, found);
             words = graph.add(words, projected);
         }
         let Some((table, lstm)) = &self.characters else { return Ok(words) };
@@ -127,7 +136,12 @@ impl Encoder {
             sentences.push(root..root + sentence.words.len() + 1);
         }
         let reader = Reader { inputs, shape: &self.shape, clusters };
-        let words = self.embed(graph, reader, batch, &sentences, cache)?;
+        let mut words = self.embed(graph, reader, batch, &sentences, cache)?;
+        if let Some((layer, input)) = self.contextual.zip(inputs.transformer.as_ref()) {
+            let vectors = contextual_vectors(graph, input, batch)?;
+            let narrowed = layer.apply_to_constant(graph, vectors);
+            words = graph.concatenate(&[words, narrowed]);
+        }
         let words = graph.dropout(words, 1.0);
         // Each BiLSTM above the first has a residual connection to the one below.
         let mut residual = None;
@@ -150,6 +164,22 @@ impl Encoder {
             self.upper.iter().try_fold(context, |input, layer| run_layer(graph, input, layer))?;
         Ok(Encoded { sentences, tagging, parsing })
     }
+}
+
+/// The transformer's vector of each row. Training hides some words whole, so that the network also learns
+/// from its own inputs, which are all that it has in a language that the transformer does not know.
+fn contextual_vectors(
+    graph: &mut Graph,
+    input: &EncoderInput,
+    batch: &[&Sentence],
+) -> Result<Tensor> {
+    let mut vectors = input.vectors(batch, graph.observer)?;
+    for row in vectors.data.chunks_exact_mut(vectors.columns) {
+        let gain = if graph.hides(0.5) { 0.0 } else { CONTEXTUAL_GAIN };
+        row.iter_mut().for_each(|value| *value *= gain);
+    }
+    let vectors = graph.constant(vectors);
+    Ok(graph.dropout(vectors, 1.0))
 }
 
 /// The pretrained vector of each row; zeros for a root and for a word that has none or is dropped.

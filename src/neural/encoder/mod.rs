@@ -8,4 +8,4 @@ mod shape;
 pub(super) use cache::WordCache;
 pub(super) use inputs::Inputs;
 pub(super) use lstm::{Encoded, Encoder, EncoderUse};
-pub(super) use shape::{EncoderShape, MAX_SIZE};
+pub(super) use shape::EncoderShape;

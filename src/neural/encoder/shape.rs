@@ -2,9 +2,7 @@
 
 use crate::error::Result;
 use crate::learn::check_range;
-
-/// The greatest width of a layer.
-pub(crate) const MAX_SIZE: usize = 4096;
+use crate::neural::tensor::MAX_SIZE;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct EncoderShape {

@@ -8,8 +8,14 @@ pub(crate) struct KeyRows(HashMap<u64, u32>);
 impl KeyRows {
     /// The keys that were counted at least twice. Rarer ones would only be memorised.
     pub(crate) fn frequent(counts: HashMap<u64, usize>) -> Self {
-        let keys = counts.into_iter().filter_map(|(key, count)| (count >= 2).then_some(key));
-        Self::from(keys.collect::<Vec<_>>())
+        Self::commonest(counts, usize::MAX)
+    }
+
+    /// At `most` so many of the [`frequent`](Self::frequent) keys.
+    pub(crate) fn commonest(counts: HashMap<u64, usize>, most: usize) -> Self {
+        let mut keys = Vec::from_iter(counts.into_iter().filter(|&(_, count)| count >= 2));
+        keys.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
+        Self::from(Vec::from_iter(keys.into_iter().take(most).map(|(key, _)| key)))
     }
 
     /// The [`frequent`](Self::frequent) ones among `keys`.

@@ -3,7 +3,7 @@
 use super::Bags;
 use crate::neural::tensor::{
     Backward, ByteLayer, ByteRows, Graph, LEAK, Matrix, MatrixView, PackedMatrix, Parameter,
-    Prepared, Tensor, WeightLayout, Weights, add_product, rectify, vectorised,
+    Prepared, Tensor, WeightLayout, Weights, add_product, dot, rectify, vectorised,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,23 @@ impl Linear {
         self.quantised(weights, prepared).apply(&ByteRows::new(input, weights[self.matrix].rows))
     }
 
+    /// Writes the output for one row of `input`. Packing or quantising it would take longer than this.
+    pub(crate) fn compute_row(
+        self,
+        weights: &Weights,
+        prepared: &Prepared,
+        input: &[f32],
+        output: &mut Vec<f32>,
+    ) {
+        let columns = prepared.matrix(self.matrix, || weights[self.matrix].transposed());
+        output.clone_from(&weights[self.bias].data);
+        vectorised!(for (value, column) in
+            output.iter_mut().zip(columns.data.chunks_exact(input.len()))
+        {
+            *value += dot(input, column);
+        });
+    }
+
     fn forward(self, graph: &mut Graph, input: Tensor) -> Matrix {
         match graph.prepared {
             Some(prepared) => self.quantised(graph.weights, prepared).apply(graph.quantise(input)),
@@ -50,10 +67,14 @@ impl Linear {
         }
     }
 
-    fn backward(self, back: &mut Backward, input: Tensor, delta: &Matrix) {
+    fn add_gradient(self, back: &mut Backward, input: Tensor, delta: &Matrix) {
         let inputs = back.value(input).view().transposed();
         add_product(&mut back.gradient.dense(self.matrix).data, inputs, delta.view());
         delta.sum_rows(&mut back.gradient.dense(self.bias).data);
+    }
+
+    fn backward(self, back: &mut Backward, input: Tensor, delta: &Matrix) {
+        self.add_gradient(back, input, delta);
         let matrix = back.weights[self.matrix].view();
         back.deltas.send(input, delta.view().times(matrix.transposed()));
     }
@@ -62,6 +83,12 @@ impl Linear {
     pub(crate) fn apply(self, graph: &mut Graph, input: Tensor) -> Tensor {
         let output = self.forward(graph, input);
         graph.push(output, move |back, delta| self.backward(back, input, &delta))
+    }
+
+    /// Like [`Self::apply`], for an input that training does not change.
+    pub(crate) fn apply_to_constant(self, graph: &mut Graph, input: Tensor) -> Tensor {
+        let output = self.forward(graph, input);
+        graph.push(output, move |back, delta| self.add_gradient(back, input, &delta))
     }
 
     /// The layer, then a leaky ReLU, then dropout at `share` times the graph's rate.

@@ -15,6 +15,6 @@ pub(super) use biaffine::{ArcFactors, BLOCK, DISTANCES, distance_bucket};
 pub(super) use cells::RnnCell;
 pub(super) use embedding::{Bags, Embedding};
 pub(super) use key_rows::KeyRows;
-pub(super) use linear::{Linear, PackedLinear};
+pub(super) use linear::Linear;
 pub(super) use loss::{MarginalTarget, SMOOTHING};
 pub(super) use recurrent::Recurrent;

@@ -361,7 +361,7 @@ impl Recurrent {
     ) -> Result<Matrix> {
         self.read(graph, sequences, |&Direction { input, .. }| {
             let project = || input.packed(graph.weights).compute(&graph.weights[table.0].data);
-            Ok(Projected::Table(prepared.products(input.matrix, project), rows))
+            Ok(Projected::Table(prepared.matrix(input.matrix, project), rows))
         })
     }
 }

@@ -5,17 +5,14 @@
 //! sentence (Devlin et al. 2014), in training too.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::learn::check_range;
-use crate::neural::encoder::MAX_SIZE;
-use crate::neural::layers::{
-    Bags, Embedding, KeyRows, Linear, MarginalTarget, PackedLinear, SMOOTHING,
-};
+use crate::neural::layers::{Bags, Embedding, KeyRows, Linear, MarginalTarget, SMOOTHING};
 use crate::neural::tensor::{
-    ByteRows, Graph, Matrix, Prepared, Tensor, WeightLayout, Weights, add_scaled, rectify,
-    vectorised,
+    ByteRows, Graph, MAX_SIZE, Matrix, Prepared, Tensor, WeightLayout, Weights, add_scaled,
+    rectify, vectorised,
 };
 
 /// The dimension to which a word's vector is reduced before it is projected for each slot.
@@ -187,7 +184,11 @@ impl ActionWords {
     pub(crate) fn scorer(&self) -> ActionScorer {
         let slots = self.layers.slots.quantised(&self.weights, &self.prepared);
         let products = slots.apply(&ByteRows::new(&self.narrow.data, WORD_SIZE));
-        ActionScorer::new(self.layers.clone(), self.weights.clone(), products)
+        ActionScorer::new(
+            self.layers.clone(),
+            (self.weights.clone(), self.prepared.clone()),
+            products,
+        )
     }
 }
 
@@ -196,21 +197,17 @@ pub(crate) struct ActionScorer {
     layers: Arc<ActionLayers>,
     weights: Arc<Weights>,
     products: Matrix,
-    /// The output layers read one state at a time, for which floats are as fast as bytes.
-    moves: PackedLinear,
-    labels: Vec<OnceLock<PackedLinear>>,
+    prepared: Arc<Prepared>,
 }
 
 impl ActionScorer {
     /// `products` are those of the sentence's root and words with each slot.
     pub(in crate::neural) fn new(
         layers: Arc<ActionLayers>,
-        weights: Arc<Weights>,
+        (weights, prepared): (Arc<Weights>, Arc<Prepared>),
         products: Matrix,
     ) -> Self {
-        let moves = layers.moves.packed(&weights);
-        let labels = layers.labels.iter().map(|_| OnceLock::new()).collect();
-        Self { layers, weights, products, moves, labels }
+        Self { layers, weights, products, prepared }
     }
 
     /// Writes the hidden layer of a state, which is given as in an [`ActionExample`].
@@ -231,14 +228,13 @@ impl ActionScorer {
         });
     }
 
-    /// The score of each move, from a state's hidden layer.
-    pub(crate) fn moves(&self, hidden: &[f32]) -> Vec<f32> {
-        self.moves.compute(hidden).data
+    /// Writes the score of each move, from a state's hidden layer.
+    pub(crate) fn moves(&self, hidden: &[f32], scores: &mut Vec<f32>) {
+        self.layers.moves.compute_row(&self.weights, &self.prepared, hidden, scores);
     }
 
-    /// The score of each label of the move with index `action`.
-    pub(crate) fn labels(&self, hidden: &[f32], action: usize) -> Vec<f32> {
-        let pack = || self.layers.labels[action].packed(&self.weights);
-        self.labels[action].get_or_init(pack).compute(hidden).data
+    /// Writes the score of each label of the move with index `action`.
+    pub(crate) fn labels(&self, hidden: &[f32], action: usize, scores: &mut Vec<f32>) {
+        self.layers.labels[action].compute_row(&self.weights, &self.prepared, hidden, scores);
     }
 }

@@ -106,6 +106,24 @@ pub(super) fn maximum(values: &[f32]) -> f32 {
     reduce(values, |x| x, f32::MIN, |a, b| if b > a { b } else { a })
 }
 
+#[inline(always)]
+pub(crate) fn sum(values: &[f32]) -> f32 {
+    reduce(values, |x| x, 0.0, |a, b| a + b)
+}
+
+#[inline(always)]
+pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let ((lefts, left_rest), (rights, right_rest)) =
+        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    for (left, right) in lefts.iter().zip(rights) {
+        for (lane, (a, b)) in lanes.iter_mut().zip(left.iter().zip(right)) {
+            *lane += a * b;
+        }
+    }
+    left_rest.iter().zip(right_rest).fold(sum(&lanes), |total, (a, b)| total + a * b)
+}
+
 pub(crate) fn squared_norm(values: &[f32]) -> f32 {
     vectorised!(reduce(values, |x| x * x, 0.0, |a, b| a + b))
 }
@@ -117,7 +135,7 @@ pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
         for score in scores.iter_mut() {
             *score = exp(*score - top);
         }
-        let total = reduce(scores, |x| x, 0.0, |a, b| a + b);
+        let total = sum(scores);
         for score in scores.iter_mut() {
             *score *= 1.0 / total;
         }

@@ -115,6 +115,10 @@ impl<'a> MatrixView<'a> {
         Self(self.0.transposed())
     }
 
+    pub(crate) fn columns(self, columns: Range<usize>) -> Self {
+        Self(self.0.slice((.., columns)))
+    }
+
     pub(crate) fn times(self, right: MatrixView<'_>) -> Matrix {
         let mut result = Matrix::zeros(self.0.rows(), right.0.cols());
         add_product(&mut result.data, self, right);

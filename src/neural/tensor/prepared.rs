@@ -12,13 +12,13 @@ use super::weights::{Parameter, WeightLayout};
 /// a child of `fork` would wait for ever on a thread that it does not have.
 pub(crate) struct Prepared {
     layers: Vec<OnceBox<ByteLayer>>,
-    products: Vec<OnceBox<Matrix>>,
+    matrices: Vec<OnceBox<Matrix>>,
 }
 
 impl Prepared {
     pub(crate) fn new(layout: &WeightLayout) -> Self {
         let layers = layout.shapes.iter().map(|_| OnceBox::new()).collect();
-        Self { layers, products: layout.shapes.iter().map(|_| OnceBox::new()).collect() }
+        Self { layers, matrices: layout.shapes.iter().map(|_| OnceBox::new()).collect() }
     }
 
     /// The quantised layer whose weights are `matrix`.
@@ -26,9 +26,9 @@ impl Prepared {
         self.layers[matrix.0].get_or_init(|| make().into())
     }
 
-    /// The output of the layer whose weights are `matrix`, for each embedding that it may read.
-    pub(crate) fn products(&self, matrix: Parameter, make: impl FnOnce() -> Matrix) -> &Matrix {
-        self.products[matrix.0].get_or_init(|| make().into())
+    /// The floats that a layer derives from its weights `matrix`, such as its output for each embedding.
+    pub(crate) fn matrix(&self, matrix: Parameter, make: impl FnOnce() -> Matrix) -> &Matrix {
+        self.matrices[matrix.0].get_or_init(|| make().into())
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Index;
 
-use half::f16;
+use half::{bf16, f16};
 use hashbrown::HashMap;
 
 use super::math::add_scaled;
@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::learn::check_range;
 use crate::random::Random;
 
+/// The greatest width of a layer.
+pub(crate) const MAX_SIZE: usize = 4096;
 const MAX_WEIGHTS: usize = 500_000_000;
 
 /// A handle to one matrix of weights.
@@ -82,9 +84,26 @@ impl Weights {
         }
     }
 
+    /// Rounds the large matrices to a byte for each weight, in which a model then stores them.
+    pub(crate) fn round_to_bytes(&mut self) {
+        for matrix in self.0.iter_mut().filter(|matrix| matrix.rows > 1 && matrix.columns >= 16) {
+            for row in matrix.data.chunks_exact_mut(matrix.columns) {
+                let step = byte_step(row).to_f32();
+                row.iter_mut()
+                    .for_each(|value| *value = f32::from((*value / step).round() as i8) * step);
+            }
+        }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         self.0.iter().all(|matrix| matrix.data.iter().all(|value| value.is_finite()))
     }
+}
+
+/// The weight that the byte 1 stands for in `row`. It stays the same when the row is rounded to bytes.
+pub(crate) fn byte_step(row: &[f32]) -> bf16 {
+    let largest = row.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    bf16::from_f32((largest / 127.0).max(1e-20))
 }
 
 impl Index<Parameter> for Weights {

@@ -62,10 +62,14 @@ impl PerceptronTraining<'_> {
         random: &mut Random,
     ) -> Result<WeightTable> {
         let (TrainContext { train, observer, .. }, mut worker) = (*self.context, Worker::default());
-        let learn = |weights: &mut Perceptron, _| {
+        let epochs = PRUNER_EPOCHS.min(self.settings.epochs);
+        let learn = |weights: &mut Perceptron, epoch| {
             random.shuffle(order);
             for (done, &index) in order.iter().enumerate() {
                 observer.advance("pruner", done, order.len())?;
+                if !self.context.is_in_epoch(index, epoch, epochs) {
+                    continue;
+                }
                 let request = self.request(self.on_train.get(index));
                 worker.load(parser, &train[index], &request, ArcUse::Learn);
                 worker.pruner(parser, &request).learn(weights, random)?;
@@ -74,7 +78,7 @@ impl PerceptronTraining<'_> {
             Ok(())
         };
         let mut weights = Perceptron::starting_from(self.from.map(|old| &old.pruner), 1);
-        let epochs = Epochs::new("pruner", PRUNER_EPOCHS.min(self.settings.epochs), observer);
+        let epochs = Epochs::new("pruner", epochs, observer);
         epochs.run(&mut weights, learn, |weights| freeze(weights, PRUNER_MIN_WEIGHT), None)
     }
 
@@ -112,10 +116,13 @@ impl PerceptronTraining<'_> {
         }
         let step = if parser.many_roots { "joint" } else { "parser" };
         let mut worker = Worker::default();
-        let learn = |weights: &mut Perceptron, _| {
+        let learn = |weights: &mut Perceptron, epoch| {
             random.shuffle(order);
             for (done, &index) in order.iter().enumerate() {
                 observer.advance(step, done, order.len())?;
+                if !self.context.is_in_epoch(index, epoch, settings.epochs) {
+                    continue;
+                }
                 worker.candidates.clone_from(&candidates[index]);
                 weights.drop_out(settings.dropout, random.next());
                 self.learn(parser, weights, index, &mut worker)?;

@@ -20,7 +20,8 @@ fn shipped(name: &str) -> Sources {
 
 fn train(sentences: &[Sentence], features: Sources) -> Parser {
     let spec = MstSpec { templates: features, settings: &Settings::default(), from: None };
-    let network = NetworkSpec { settings: &Default::default(), tags: None, from: None };
+    let network =
+        NetworkSpec { settings: &Default::default(), tags: None, from: None, transformer: None };
     spec.train(&TrainContext::of(sentences), &network).unwrap().0
 }
 

@@ -40,9 +40,8 @@ impl MstSpec<'_> {
     ) -> Result<(Parser, Option<Network>)> {
         context.train.iter().try_for_each(|sentence| sentence.check_tree(true))?;
         let untrained = self.untrained(context)?;
-        let training = self.perceptron_training(context);
         let Some(NetworkUse { is_alone, is_read_by_templates }) = self.check()? else {
-            return Ok((training.run(untrained)?, None));
+            return Ok((self.perceptron_training(context).run(untrained)?, None));
         };
 
         let labels = &untrained.labels;
@@ -61,6 +60,9 @@ impl MstSpec<'_> {
         let on_train =
             &if is_read_by_templates { spec.jackknife(context, &layer)? } else { Vec::new() };
         let on_dev = &network.parser_outputs(context.dev, context)?;
+        // Beside a network, the perceptron learns from the treebank alone.
+        let treebank = context.without_model_labelled();
+        let training = self.perceptron_training(&treebank);
         let mut parser = PerceptronTraining { on_train, on_dev, ..training }.run(untrained)?;
         if self.settings.settle > 0.0 {
             parser.defer_to_network(self.settings.settle);

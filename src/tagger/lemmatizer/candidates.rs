@@ -45,7 +45,7 @@ impl LemmaCandidate {
 }
 
 /// Whether `form` is a domain, a path or the like, which may end as a plural does but is not inflected.
-fn is_address(form: &str) -> bool {
+pub(crate) fn is_address(form: &str) -> bool {
     form.rsplit_once(['.', '/', '\\']).is_some_and(|(start, end)| {
         start.contains(char::is_alphabetic)
             && end.len() > 1

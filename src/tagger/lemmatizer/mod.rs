@@ -7,4 +7,4 @@
 mod candidates;
 mod features;
 
-pub(crate) use candidates::LemmaCandidate;
+pub(crate) use candidates::{LemmaCandidate, is_address};

@@ -126,13 +126,16 @@ impl<'a> TaggerSpec<'a> {
         let mut dev = DevSet::new(&analyzer, dev);
         let mut learner = Learner::new(&space, self.earlier().map(|old| &old.passes), settings);
         let mut order = Vec::from_iter(0..sentences.len());
-        // In the first epoch each sentence is new to the weights, so its tags have realistic errors.
+        // The first time, each sentence is new to the weights, so its tags have realistic errors.
         let mut predicted = vec![Vec::new(); sentences.len()];
-        let learn = |learner: &mut Learner, _| {
+        let learn = |learner: &mut Learner, epoch| {
             random.shuffle(&mut order);
             for (done, &index) in order.iter().enumerate() {
                 if done % 64 == 0 {
                     observer.advance("tagger", done, sentences.len())?;
+                }
+                if !context.is_in_epoch(index, epoch, settings.epochs) {
+                    continue;
                 }
                 let chosen = learner.learn(infos, &sentences[index], random.next());
                 if predicted[index].is_empty() {

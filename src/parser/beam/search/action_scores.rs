@@ -24,7 +24,7 @@ pub(crate) struct ItemScores {
 impl ItemScores {
     pub(crate) fn labels(&mut self, scorer: &ActionScorer, rule: usize) -> &[f32] {
         if self.labels[rule].is_empty() {
-            self.labels[rule] = scorer.labels(&self.hidden, rule);
+            scorer.labels(&self.hidden, rule, &mut self.labels[rule]);
             log_softmax(&mut self.labels[rule]);
         }
         &self.labels[rule]
@@ -36,6 +36,7 @@ struct Buffers {
     items: Vec<ItemScores>,
     words: Vec<Option<u32>>,
     keys: Keys,
+    scores: Vec<f32>,
 }
 
 #[derive(Default)]
@@ -48,7 +49,9 @@ impl ActionScoreCache {
     /// Forgets all scores, and takes the network's scorer for the next sentence, if there is one.
     pub(crate) fn load(&mut self, scorer: Option<ActionScorer>) {
         let items = &mut self.buffers.get_mut().items;
-        items.resize_with(if scorer.is_some() { CACHED_ITEMS } else { 0 }, ItemScores::default);
+        if scorer.is_some() {
+            items.resize_with(CACHED_ITEMS, ItemScores::default);
+        }
         items.iter_mut().for_each(|cached| cached.signature = None);
         self.scorer = scorer;
     }
@@ -65,18 +68,18 @@ impl ActionScoreCache {
         read: impl FnOnce(&ActionScorer, &mut ItemScores) -> T,
     ) -> Option<T> {
         let scorer = self.scorer.as_ref()?;
-        let Buffers { items, words, keys } = &mut *self.buffers.borrow_mut();
+        let Buffers { items, words, keys, scores } = &mut *self.buffers.borrow_mut();
         let cached = &mut items[signature as usize % CACHED_ITEMS];
         if cached.signature.replace(signature) != Some(signature) {
             words.clear();
             words.extend(inputs.positions(atoms));
             scorer.state(words, inputs.keys(atoms, keys), &mut cached.hidden);
-            let scores = scorer.moves(&cached.hidden);
+            scorer.moves(&cached.hidden, scores);
             cached.moves.clear();
             cached.moves.resize(scores.len(), LOWEST_SCORE);
             allowed.for_each(|rule| cached.moves[rule] = scores[rule]);
             log_softmax(&mut cached.moves);
-            cached.labels.clear();
+            cached.labels.iter_mut().for_each(Vec::clear);
             cached.labels.resize(scores.len(), Vec::new());
         }
         Some(read(scorer, cached))

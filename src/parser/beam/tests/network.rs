@@ -23,7 +23,7 @@ fn merging_stays_exact_with_a_network_and_its_predictions() {
         ..neural::Settings::default()
     };
     let context = TrainContext { dev: &train, ..TrainContext::of(&train) };
-    let network = NetworkSpec { settings: &sizes, tags: None, from: None };
+    let network = NetworkSpec { settings: &sizes, tags: None, from: None, transformer: None };
     let sentence = Sentence::from_forms(["c", "a", "b", "a"]);
     for (name, _) in Language::Rules.shipped() {
         let (grammar, templates) = (extended_grammar(name, ""), templates_of(text));

@@ -100,7 +100,10 @@ impl BeamSpec<'_> {
             return Ok((untrained, Some(network)));
         }
 
-        training.jackknifed = jackknifed;
+        // Beside a network, the perceptron learns from the treebank alone.
+        let treebank = context.without_model_labelled();
+        training.examples.retain(|&(index, _)| index < treebank.train.len());
+        let mut training = PerceptronTraining { context: &treebank, jackknifed, ..training };
         let on_dev = network.parser_outputs(context.dev, context)?;
         let mut parser = training.run(&untrained, &on_dev)?;
         if !context.dev.is_empty() {
@@ -255,6 +258,9 @@ impl PerceptronTraining<'_> {
         let mut unfinished = 0;
         for (done, (index, actions)) in self.examples.iter().enumerate() {
             observer.advance(STEP, done, self.examples.len())?;
+            if !self.context.is_in_epoch(*index, epoch, settings.epochs) {
+                continue;
+            }
             for perceptron in &mut learner.weights.perceptrons {
                 perceptron.drop_out(settings.dropout, random.next());
             }
