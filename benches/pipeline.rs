@@ -83,6 +83,31 @@ fn forests(criterion: &mut Criterion) {
     }
 }
 
+/// The systems of the general engine beside the default one, and a feature with 30,000 facts behind it.
+fn grammars(criterion: &mut Criterion) {
+    let (sentences, words) = sample();
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("takes.tsv", &(0..30_000).map(|n| format!("v{n}\tobj\n")).collect::<String>());
+    write("takes.rules", "facts(t/2, \"takes.tsv\"). takes(W, L) :- lemma(W, V), t(V, L).");
+    write(
+        "takes.feat",
+        "include \"default\"\ninclude \"takes.rules\"\nvalue(takes(l0))[*] + r0.upos",
+    );
+    let facts = format!("all_templates = true\nfeatures = {:?}", folder.path().join("takes.feat"));
+    let names = ["swap", "covington", "two-planar", "easy-first", "arc-swift", "spine"];
+    let systems = names.map(|name| (name, format!("grammar = '{name}'")));
+    let features = [("all templates", "all_templates = true".to_owned()), ("with facts", facts)];
+    let mut group = criterion.benchmark_group("grammars");
+    group.sample_size(10).throughput(words);
+    for (name, settings) in systems.into_iter().chain(features) {
+        let annotator = Annotator::new(&parser(&settings), ParseOptions::default()).unwrap();
+        group.bench_function(name, |b| {
+            b.iter(|| sentences.iter().map(|it| annotator.trees(it).unwrap().len()).sum::<usize>())
+        });
+    }
+}
+
 /// Words a second should hardly depend on the length of a sentence.
 fn lengths(criterion: &mut Criterion) {
     let sentences = sample().0;
@@ -126,5 +151,5 @@ fn models(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps, forests, lengths, models);
+criterion_group!(benches, steps, forests, grammars, lengths, models);
 criterion_main!(benches);

@@ -10,7 +10,7 @@ use crate::parser::beam::Signature;
 use crate::parser::{beam, mst};
 use crate::syntax::{Language, Sources};
 use crate::template::Literals;
-use crate::transition::{Grammar, Query};
+use crate::transition::{Grammar, Query, literals_of_predicates};
 use crate::{tagger, template, tokenizer};
 
 impl Grammar {
@@ -155,7 +155,7 @@ impl Templates {
 
     /// The morphological features, tags and labels that it names. One that a treebank lacks may be misspelt.
     pub fn literals(&self) -> Result<Literals> {
-        Literals::of_templates(self.0.clone())
+        Literals::of_templates(self.0.clone(), literals_of_predicates)
     }
 
     /// What the items of a beam must share to merge, with these templates and `grammar`.

@@ -18,6 +18,11 @@ SYSTEMS = (
     "arc-eager",
     "arc-hybrid",
     "single-subject",
+    "covington",
+    "two-planar",
+    "easy-first",
+    "arc-swift",
+    "spine",
 )
 
 

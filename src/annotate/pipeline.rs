@@ -167,7 +167,7 @@ impl Pipeline {
         let (Some(step), retag) = (&self.steps.tagger, self.options.retag) else { return };
         each(batch, observer, |record| {
             record.note_given_tags(retag);
-            Ok(())
+            step.tagger.check(&record.sentence, &mut worker.tagger)
         });
         let tagged = batch.iter_mut().flatten().filter(|record| record.is_tagged);
         let sentences = tagged.map(|record| &mut record.sentence);

@@ -7,7 +7,7 @@ use super::compile::{Compiler, Refusal};
 use super::constraint::{Compiled, Constraint, Severity};
 use crate::error::Result;
 use crate::logic::{Arena, Goal, LogicProgram, Scope};
-use crate::syntax::{Ast, AstKind, Diagnostic, Sources, Span, read_clauses};
+use crate::syntax::{Ast, AstKind, Diagnostic, Sources, Span, expand_tables, read_clauses};
 use crate::template::{Literal, Literals};
 use crate::transition::{BUILTINS, BuiltinId, check_spelling, find_literals, head_and_body};
 
@@ -42,7 +42,8 @@ pub struct Constraints {
 
 impl Constraints {
     pub(crate) fn new(mut sources: Sources) -> Result<Self> {
-        let defined = read_clauses(&mut sources).and_then(|read| Self::define(&read, &sources));
+        let defined = read_clauses(&mut sources)
+            .and_then(|read| Self::define(&expand_tables(&read), &sources));
         defined.map_err(|diagnostic| diagnostic.render(&sources))
     }
 
@@ -69,7 +70,7 @@ impl Constraints {
         let program = LogicProgram::new(clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
         check_builtins(&program)?;
         let list = compile(names, &program)?;
-        let literals = find_literals(clauses, &program, &[]);
+        let literals = find_literals(clauses, &program, (&[], &[]));
         let all = Checker::new(&list, |_| true);
         Ok(Self { sources: sources.clone(), compiled: Compiled { program, list }, all, literals })
     }

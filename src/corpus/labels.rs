@@ -98,6 +98,16 @@ impl Labels {
         self.entries.get(usize::from(label)).map_or("_", |entry| &entry.name)
     }
 
+    /// The label's name without its subtype.
+    pub(crate) fn type_of(&self, label: Label) -> &str {
+        self.name(label).split(':').next().unwrap_or_default()
+    }
+
+    /// The value that a template reads for the label `name`. No word has that of an unknown label.
+    pub(crate) fn template_value(&self, name: &str) -> u32 {
+        self.id(name).map_or(MAX_LABELS as u32, u32::from)
+    }
+
     pub(crate) fn id(&self, name: &str) -> Option<Label> {
         self.ids.get(name).copied()
     }

@@ -5,10 +5,10 @@ use fearless_simd::{Level, dispatch};
 
 use super::decision::{Decision, Lead};
 use super::margins::Audit;
-use super::tabulation::Tabulation;
+use super::tabulation::{RowCache, Tabulation};
 use super::weights::{Weights, add_row, lanes};
-use crate::simd;
 use crate::template::{BATCH, BatchExtractor, Extractor, Keys, Plan, Selection, WordSource};
+use crate::{hash, simd};
 
 #[derive(Clone, Debug)]
 struct Stage<A> {
@@ -43,6 +43,8 @@ pub(crate) struct Work {
 pub(crate) struct Scoring {
     keys: Keys,
     tabulation: Tabulation,
+    /// The scores of whole decisions, for [`Stages::add_cached`].
+    decisions: RowCache,
     work: Work,
     level: Option<Level>,
     /// The decisions that go on to the next stage.
@@ -123,6 +125,36 @@ impl<A> Stages<A> {
             }
         }
         scoring.open = open;
+    }
+
+    /// As [`Self::add`] for decisions that skip no stage. One whose `identity` was scored lately, with the
+    /// same weights, gets those scores again. Their rows of `scores` must hold zeros.
+    pub(crate) fn add_cached<D: Decision<A>>(
+        &self,
+        weights: &impl Weights,
+        decisions: &[D],
+        identity: impl Fn(&D) -> u64,
+        scores: &mut [i32],
+        scoring: &mut Scoring,
+    ) {
+        let (lanes, mut missed) = (lanes(weights.width()), std::mem::take(&mut scoring.open));
+        let tag = |index: u32| hash::mix(identity(&decisions[index as usize]) ^ weights.version());
+        scoring.decisions.prepare(lanes);
+        missed.clear();
+        for index in 0..decisions.len() as u32 {
+            match scoring.decisions.get(tag(index)) {
+                Some(row) => scores[index as usize * lanes..][..lanes].copy_from_slice(row),
+                None => missed.push(index),
+            }
+            if missed.len() == BATCH || index as usize + 1 == decisions.len() {
+                self.whole.add(weights, decisions, &missed, scores, scoring);
+                scoring.work.templates += (missed.len() * self.whole.templates.len()) as u64;
+                for index in missed.drain(..) {
+                    scoring.decisions.put(tag(index), &scores[index as usize * lanes..][..lanes]);
+                }
+            }
+        }
+        scoring.open = missed;
     }
 
     /// The templates that [`Self::add`] scores for a `decision`, and those that it skips.

@@ -9,7 +9,7 @@ use super::library::Library;
 use super::program::{Dependency, LogicProgram, Predicate};
 use super::term::{Pattern, Symbols};
 use super::world::Builtin;
-use crate::syntax::{Ast, AstKind, Diagnostic};
+use crate::syntax::{Ast, AstKind, Diagnostic, FactTable, Span, integer};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -37,6 +37,10 @@ impl LogicProgram {
             tables.conjuncts().iter().try_for_each(|table| program.set_table_mode(table))?;
         }
         for (predicate, head, body) in definitions {
+            if let AstKind::Table(table) = &head.kind {
+                program.add_table(predicate, table, head.span);
+                continue;
+            }
             let (program, variables) = (&mut program, HashMap::new());
             ClauseCompiler { program, builtins, predicate, variables, is_negative: false }
                 .clause(head, body)?;
@@ -54,9 +58,11 @@ impl LogicProgram {
 
     /// The index of the predicate that `head` defines, which is added if it is new.
     fn declare(&mut self, head: &Ast, builtins: &[Builtin]) -> Result<usize> {
-        let (name, arguments) =
-            head.as_compound().ok_or_else(|| head.error("expected a clause"))?;
-        let arity = arguments.len();
+        let (name, arity) = match &head.kind {
+            AstKind::Compound(name, arguments) => (name.as_str(), arguments.len()),
+            AstKind::Table(table) => (table.name.as_str(), table.arity),
+            _ => return Err(head.error("expected a clause")),
+        };
         let is_reserved =
             |other: &Builtin| (other.name, other.arity) == (name, arity) && !other.can_be_hidden;
         if !name.starts_with(|c: char| c == '$' || c.is_alphabetic()) {
@@ -70,6 +76,20 @@ impl LogicProgram {
             self.predicates.push(Predicate { name, arity, span, ..Predicate::default() });
             self.calls.add_node(()).index()
         }))
+    }
+
+    /// Adds the rows of `table` as facts, which all share one body.
+    fn add_table(&mut self, predicate: usize, table: &FactTable, span: Span) {
+        let (body, predicate) = (self.instructions.len(), &mut self.predicates[predicate]);
+        self.instructions.push(Instruction { goal: Goal::Answer, next: 0, span });
+        predicate.has_table = true;
+        for row in table.rows() {
+            let head = row.map(|(text, _)| match integer(&text) {
+                Some(value) => Pattern::Integer(value),
+                None => Pattern::Atom(self.symbols.intern(&text)),
+            });
+            predicate.clauses.push(Clause { head: head.collect(), body, variables: 0 });
+        }
     }
 
     /// Applies `:- table cost(_, min)`. The form `cost/2` changes nothing, as all calls are tabled.
@@ -119,7 +139,7 @@ impl ClauseCompiler<'_> {
     }
 
     fn emit(&mut self, ast: &Ast, goal: Goal, next: usize) -> Result<usize> {
-        if self.program.instructions.len() == MAX_INSTRUCTIONS {
+        if self.program.instructions.len() >= MAX_INSTRUCTIONS {
             return Err(ast.error(format!("too many goals: the limit is {MAX_INSTRUCTIONS}")));
         }
         self.program.instructions.push(Instruction { goal, next, span: ast.span });
@@ -223,8 +243,9 @@ impl ClauseCompiler<'_> {
         let patterns = self.patterns(arguments);
         let builtins = self.builtins.iter().map(|builtin| (builtin.name, builtin.arity));
         if let Some(index) = builtins.clone().position(|known| known == wanted) {
-            let scope = &mut self.program.predicates[self.predicate].scope;
-            *scope = self.builtins[index].scope.max(*scope);
+            let caller = &mut self.program.predicates[self.predicate];
+            caller.scope = self.builtins[index].scope.max(caller.scope);
+            caller.builtins.push((index, ast.span));
             return Ok(Goal::Builtin(index, patterns));
         } else if let Some(&(_, library)) = Library::ALL.iter().find(|(key, _)| *key == wanted) {
             return Ok(Goal::Library(library, patterns));
@@ -275,6 +296,7 @@ impl ClauseCompiler<'_> {
                 let tail = tail.as_ref().map(|tail| Box::new(self.pattern(tail)));
                 Pattern::List(self.patterns(items), tail)
             }
+            AstKind::Table(_) => unreachable!("a table is no part of a term"),
         }
     }
 }

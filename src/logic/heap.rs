@@ -14,14 +14,10 @@ use crate::syntax::{integer, quote};
 const MAX_SHOWN: usize = 1 << 16;
 
 /// The memory of a solver's terms, freed all at once.
-#[derive(Default)]
-pub(crate) struct Arena<'a> {
-    compounds: typed_arena::Arena<Compound<'a>>,
-    arguments: typed_arena::Arena<Term<'a>>,
-}
+pub(crate) type Arena = bumpalo_herd::Herd;
 
 pub(crate) struct Heap<'a> {
-    arena: &'a Arena<'a>,
+    memory: bumpalo_herd::Member<'a>,
     compounds: HashTable<&'a Compound<'a>>,
     hasher: DefaultHashBuilder,
     /// The program's symbols. The `added` ones, such as word forms, are numbered after them.
@@ -32,14 +28,19 @@ pub(crate) struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
-    pub(super) fn new(arena: &'a Arena<'a>, symbols: &'a Symbols) -> Self {
+    pub(super) fn new(arena: &'a Arena, symbols: &'a Symbols) -> Self {
         let (compounds, hasher, added) = Default::default();
-        Self { arena, compounds, hasher, symbols, added, cells: 0 }
+        Self { memory: arena.get(), compounds, hasher, symbols, added, cells: 0 }
     }
 
     fn symbol(&mut self, name: &str) -> Symbol {
         let known = self.symbols.ids.get(name).copied();
         Symbol(known.unwrap_or_else(|| self.symbols.names.len() as u32 + self.added.intern(name).0))
+    }
+
+    /// Roughly the memory in use, in units of one `Term`, with the names that were added.
+    pub(super) fn size(&self) -> usize {
+        self.cells + 4 * self.added.names.len()
     }
 
     fn name(&self, Symbol(index): Symbol) -> &str {
@@ -94,9 +95,9 @@ impl<'a> Heap<'a> {
             Term::Compound(inner) => inner.depth.saturating_add(1),
             _ => 1,
         });
-        let compound = self.arena.compounds.alloc(Compound {
+        let compound = &*self.memory.alloc(Compound {
             functor,
-            arguments: self.arena.arguments.alloc_extend(arguments.iter().copied()),
+            arguments: self.memory.alloc_slice_copy(arguments),
             variables: arguments.iter().map(|argument| argument.variables()).max().unwrap_or(0),
             depth: depths.max().unwrap_or(1),
             known: arguments.iter().all(|argument| argument.is_known()),

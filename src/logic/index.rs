@@ -43,18 +43,44 @@ impl ClauseIndex {
     }
 
     /// The indices, in order, of the clauses that may match `call`, by its most selective constant.
-    pub(crate) fn candidates(&self, call: &[Term]) -> impl Iterator<Item = usize> + use<> {
-        // A head holds `[]` as a `Pattern::List`, which is not indexed.
-        let is_key = |term: Term| matches!(term, Term::Integer(_) | Term::Atom(_)) && term != NIL;
-        let keys = self.arguments.iter().zip(call).filter(|(_, term)| is_key(**term));
-        let lists = keys.map(|(index, term)| {
-            [index.constants.get(term).map_or(&[][..], Vec::as_slice), &index.variables]
+    pub(crate) fn candidates(&self, call: &[Term]) -> Candidates<'_> {
+        let lists = self.arguments.iter().zip(call).filter_map(|(index, term)| {
+            let key = match *term {
+                Term::Integer(value) => Term::Integer(value),
+                // A head holds `[]` as a `Pattern::List`, which is not indexed.
+                Term::Atom(symbol) if *term != NIL => Term::Atom(symbol),
+                _ => return None,
+            };
+            Some([index.constants.get(&key).map_or(&[][..], Vec::as_slice), &index.variables])
         });
-        let (unindexed, mut indexed) = match lists.min_by_key(|[a, b]| a.len() + b.len()) {
-            Some(lists) => (0..0, lists.concat()),
-            None => (0..self.clauses, Vec::new()),
-        };
-        indexed.sort();
-        unindexed.chain(indexed)
+        match lists.min_by_key(|[a, b]| a.len() + b.len()) {
+            Some(lists) => Candidates { unindexed: 0..0, lists },
+            None => Candidates { unindexed: 0..self.clauses, lists: [&[]; 2] },
+        }
     }
 }
+
+/// Either all clauses, or two sorted lists of them, which are merged.
+pub(crate) struct Candidates<'i> {
+    unindexed: std::ops::Range<usize>,
+    lists: [&'i [usize]; 2],
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        self.unindexed.next().or_else(|| {
+            let lists = self.lists.iter_mut().filter(|list| !list.is_empty());
+            lists.min_by_key(|list| list[0])?.split_off_first().copied()
+        })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let count = self.unindexed.len() + self.lists[0].len() + self.lists[1].len();
+        (count, Some(count))
+    }
+}
+
+impl ExactSizeIterator for Candidates<'_> {}

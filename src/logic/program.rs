@@ -17,12 +17,16 @@ use crate::syntax::{Diagnostic, Span, quote};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Predicate {
     pub(super) name: String,
-    pub(super) arity: usize,
+    pub(crate) arity: usize,
     pub(crate) span: Span,
     pub(crate) clauses: Vec<Clause>,
     pub(crate) index: ClauseIndex,
     /// Whether every clause is a fact without variables.
     pub(crate) is_ground: bool,
+    /// Whether some of its facts come from a table file.
+    pub(crate) has_table: bool,
+    /// The index of each built-in that its own clauses call, and where they call it.
+    pub(super) builtins: Vec<(usize, Span)>,
     pub(crate) scope: Scope,
     pub(crate) recursive: bool,
     /// Predicates that call each other share a stratum.
@@ -63,6 +67,19 @@ impl LogicProgram {
     /// `start` and the predicates that it calls, directly or not.
     pub(crate) fn called_from(&self, start: usize) -> HashSet<usize> {
         Dfs::new(&self.calls, start.into()).iter(&self.calls).map(NodeIndex::index).collect()
+    }
+
+    /// The index of each built-in that `start` calls, directly or not, in the order of their places.
+    pub(crate) fn builtins_of(&self, start: usize) -> Vec<(usize, Span)> {
+        let called = self.called_from(start).into_iter();
+        let mut found = Vec::from_iter(called.flat_map(|it| self.predicates[it].builtins.clone()));
+        found.sort_by_key(|&(builtin, span)| (span.file, span.start, builtin));
+        found
+    }
+
+    /// The names of all atoms and functors.
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.symbols.names.iter().map(|name| name.as_str())
     }
 
     /// Sets each predicate's stratum, which is its strongly connected component, and widens its

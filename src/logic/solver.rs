@@ -17,17 +17,20 @@ use super::program::LogicProgram;
 use super::table::{Producer, SuspendedCall, TableId, Tables};
 use super::term::{NIL, Pattern, Term};
 use super::unify::Unifier;
-use super::world::{BuiltinCall, MAX_ARITY, World};
+use super::world::{BuiltinCall, MAX_ARITY, Scope, World};
 
 const MAX_OPEN_GOALS: usize = 400;
 /// The work charged for a table, an answer or a task, so that the limit on work bounds memory too.
 const STORAGE_COST: usize = 24;
+/// A call that matches at most so many facts, of at most so many arguments, needs no table.
+const MAX_UNTABLED_FACTS: usize = 16;
+const MAX_UNTABLED_ARITY: usize = 6;
 
 /// The environment in which a clause's body runs.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'w> {
     pub(super) world: &'w dyn World,
-    /// `None` inside an aggregate, which adds to no table and calls only lower strata.
+    /// `None` inside an aggregate or an untabled call. They add to no table, and complete all that they call.
     pub(super) producer: Option<Producer>,
     /// The offset of the clause's variables: its variable `i` is the unifier's variable `base + i`.
     pub(super) base: u32,
@@ -53,7 +56,16 @@ pub(crate) struct Solver<'a> {
     /// A stack of the candidate answers of open built-in calls, flattened to one term per argument.
     rows: Vec<Term<'a>>,
     pub(super) solutions: Solutions<'a>,
+    untabled: UntabledCall<'a>,
     open_goals: usize,
+}
+
+/// The call of [`Solver::solve_once`], its solutions so far, and how many more are wanted.
+#[derive(Default)]
+struct UntabledCall<'a> {
+    call: Vec<Term<'a>>,
+    found: Vec<Term<'a>>,
+    room: usize,
 }
 
 /// The distinct solutions that the innermost aggregate has found so far.
@@ -65,15 +77,57 @@ pub(super) struct Solutions<'a> {
 
 impl<'a> Solver<'a> {
     /// A solver that does at most `max_steps` units of work over all its calls.
-    pub(crate) fn new(program: &'a LogicProgram, arena: &'a Arena<'a>, max_steps: usize) -> Self {
+    pub(crate) fn new(program: &'a LogicProgram, arena: &'a Arena, max_steps: usize) -> Self {
         let unifier = Unifier::new(Heap::new(arena, &program.symbols), max_steps);
-        let (tables, agenda, rows, solutions) = Default::default();
-        Self { unifier, program, tables, agenda, rows, solutions, open_goals: 0 }
+        let (tables, agenda, rows, solutions, untabled) = Default::default();
+        Self { unifier, program, tables, agenda, rows, solutions, untabled, open_goals: 0 }
     }
 
     /// Drops the tables that depend on the configuration. Call it when that has changed.
     pub(crate) fn forget_configuration(&mut self) {
-        self.tables.forget_configuration();
+        self.tables.forget(Scope::Configuration);
+    }
+
+    /// Drops all tables, so that the solver can go on with another sentence.
+    pub(crate) fn forget_sentence(&mut self) {
+        self.tables.forget(Scope::Sentence);
+    }
+
+    /// Fills `found` with the first `most` solutions of a predicate, each as its arguments and then `[]`.
+    /// Unlike [`Self::solve`], it makes no table for this call, so a solution may come twice. Each of
+    /// `arguments` is ground or a variable, and those are numbered from 0 in order.
+    pub(crate) fn solve_once(
+        &mut self,
+        world: &dyn World,
+        callee: usize,
+        arguments: &[Term<'a>],
+        most: usize,
+        found: &mut Vec<Term<'a>>,
+    ) -> Result<()> {
+        let predicate = &self.program.predicates[callee];
+        found.clear();
+        if let Some((position, _)) = predicate.best {
+            // The table has the best value alone, and a given value must equal that.
+            let mut free = arguments.to_vec();
+            free[position] = Term::Variable(0);
+            let variables = free.iter_mut().filter(|term| term.is_variable());
+            variables.zip(0..).for_each(|(term, number)| *term = Term::Variable(number));
+            let (answers, given) = (self.solve(world, callee, &free)?, arguments[position]);
+            let rows = answers.iter().map(|answer| answer.arguments());
+            let rows = rows.filter(|row| given.is_variable() || row[position] == given);
+            found.extend(rows.take(most).flat_map(|row| row.iter().copied().chain([NIL])));
+            return Ok(());
+        }
+        let start = self.unifier.mark();
+        self.unifier.fresh(arguments.iter().map(|term| term.variables()).max().unwrap_or(0));
+        self.untabled.call.clear();
+        self.untabled.call.extend_from_slice(arguments);
+        self.untabled.room = most;
+        std::mem::swap(&mut self.untabled.found, found);
+        let result = self.run_clauses(world, callee, arguments, |_| None);
+        std::mem::swap(&mut self.untabled.found, found);
+        self.unifier.undo(start);
+        result.map_err(|fault| fault.at(predicate.span))
     }
 
     /// The distinct answers of a predicate, as tuples of all its arguments, in the order found. Variables
@@ -143,17 +197,30 @@ impl<'a> Solver<'a> {
         self.unifier.spend(STORAGE_COST)?;
         let start = self.unifier.mark();
         let call = self.unifier.rename_apart(self.tables[table].subgoal)?.arguments();
-        let predicate = &self.program.predicates[self.tables[table].predicate];
+        let producer = |clause| Some(Producer { table, clause });
+        self.run_clauses(world, self.tables[table].predicate, call, producer)?;
+        self.unifier.undo(start);
+        Ok(())
+    }
+
+    /// Runs each clause of `callee` that matches `call`, until one is [`Done`]. The caller must undo.
+    fn run_clauses(
+        &mut self,
+        world: &dyn World,
+        callee: usize,
+        call: &[Term<'a>],
+        producer: impl Fn(usize) -> Option<Producer>,
+    ) -> Result<()> {
+        let predicate = &self.program.predicates[callee];
         for index in predicate.index.candidates(call) {
             let (clause, mark) = (&predicate.clauses[index], self.unifier.mark());
             let base = self.unifier.fresh(clause.variables);
-            let frame = Frame { world, producer: Some(Producer { table, clause: index }), base };
+            let frame = Frame { world, producer: producer(index), base };
             if self.unifier.unify_all(&clause.head, base, call)? && self.run(clause.body, frame)? {
                 break;
             }
             self.unifier.undo(mark);
         }
-        self.unifier.undo(start);
         Ok(())
     }
 
@@ -255,6 +322,9 @@ impl<'a> Solver<'a> {
 
     /// Calls a user's predicate, and suspends the clause if both are in the same stratum.
     fn call(&mut self, at: usize, callee: usize, arguments: &[Pattern], frame: Frame) -> Done {
+        if let Some(done) = self.call_facts(at, callee, arguments, frame)? {
+            return Ok(done);
+        }
         let subgoal = self.subgoal(callee, arguments, frame.base)?;
         let predicates = &self.program.predicates;
         if let Some(producer) = frame.producer
@@ -280,6 +350,40 @@ impl<'a> Solver<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Continues the clause with each fact that matches a call, if the index leaves so few that a table
+    /// would cost more than it saves. Otherwise it returns `None`.
+    fn call_facts(
+        &mut self,
+        at: usize,
+        callee: usize,
+        arguments: &[Pattern],
+        frame: Frame,
+    ) -> Result<Option<bool>> {
+        let (program, mut buffer) = (self.program, [NIL; MAX_UNTABLED_ARITY]);
+        let predicate = &program.predicates[callee];
+        let is_plain = predicate.is_ground && predicate.best.is_none();
+        let Some(call) = buffer.get_mut(..arguments.len()).filter(|_| is_plain) else {
+            return Ok(None);
+        };
+        for (term, argument) in call.iter_mut().zip(arguments) {
+            *term = self.unifier.build(argument, frame.base);
+        }
+        let facts = predicate.index.candidates(call);
+        if facts.len() > MAX_UNTABLED_FACTS {
+            return Ok(None);
+        }
+        for fact in facts {
+            let mark = self.unifier.mark();
+            let done = self.unifier.unify_all(&predicate.clauses[fact].head, 0, call)?
+                && self.run(program.instructions[at].next, frame)?;
+            self.unifier.undo(mark);
+            if done {
+                return Ok(Some(true));
+            }
+        }
+        Ok(Some(false))
     }
 
     /// Continues the clause with each answer that the world or the library gives for a goal.
@@ -315,7 +419,15 @@ impl<'a> Solver<'a> {
 
     /// Adds the head of a clause that has succeeded to its table, and schedules the consumers.
     fn add_answer(&mut self, frame: Frame) -> Done {
-        let Producer { table, clause } = frame.producer.expect("only a clause ends in an answer");
+        let Some(Producer { table, clause }) = frame.producer else {
+            let UntabledCall { call, found, room } = &mut self.untabled;
+            for &argument in &*call {
+                found.push(self.unifier.resolve(argument)?);
+            }
+            found.push(NIL);
+            *room -= 1;
+            return Ok(*room == 0);
+        };
         let predicate = &self.program.predicates[self.tables[table].predicate];
         let head = self.unifier.build_tuple(&predicate.clauses[clause].head, frame.base);
         let answer = self.unifier.canonical(head)?;

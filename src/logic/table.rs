@@ -91,10 +91,14 @@ impl<'a> Tables<'a> {
         Some(position)
     }
 
-    pub(super) fn forget_configuration(&mut self) {
-        self.0[1].tables.clear();
-        self.0[1].by_subgoal.clear();
-        self.0[1].by_answer.clear();
+    /// Drops the tables that may depend on `scope`.
+    pub(super) fn forget(&mut self, scope: Scope) {
+        let spaces = &mut self.0[usize::from(scope == Scope::Configuration)..];
+        for space in spaces.iter_mut().filter(|space| !space.tables.is_empty()) {
+            space.tables.clear();
+            space.by_subgoal.clear();
+            space.by_answer.clear();
+        }
     }
 }
 

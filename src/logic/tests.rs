@@ -35,6 +35,9 @@ fn goals_mean_what_they_do_in_prolog() {
         ("member(X, [b, a, b, 'It''s', \"3\", nsubj:pass, été])", "b a 'It\\'s' 3 nsubj:pass été"),
         ("append(X, [_], [1, 2, 3])", "[1,2]"),
         ("append([1], Y, X), length([a, b], Y)", "[1|2]"),
+        ("reverse([1, 2, 3], X) ; reverse(X, [a, b]) ; last([a, b], X)", "[3,2,1] [b,a] b"),
+        ("select(a, [a, b, a], X) ; select(c, X, [d])", "[b,a] [a,b] [c,d] [d,c]"),
+        ("nth0(1, [a, b], X) ; nth1(X, [a, b, a], a) ; nextto(c, X, [c, d, c, e])", "b 1 3 d e"),
         ("sort([b, 10, a, 9, b], X)", "[9,10,a,b]"),
         (
             "between(1, 4, N), (N > 3 -> X = big ; N > 1 -> X = mid(N) ; X = low)",

@@ -61,6 +61,10 @@ impl<'a> Unifier<'a> {
         self.steps
     }
 
+    pub(super) fn reset_steps(&mut self) {
+        self.steps = 0;
+    }
+
     /// Makes `count` free variables and returns the number of the first.
     pub(crate) fn fresh(&mut self, count: u32) -> u32 {
         let base = self.bindings.len();
@@ -106,11 +110,13 @@ impl<'a> Unifier<'a> {
             Pattern::Compound(functor, items) => {
                 self.build_with(items, base, |heap, items| heap.compound(*functor, items))
             }
-            Pattern::List(items, tail) => {
-                let tail = tail.as_ref().map_or(NIL, |tail| self.build(tail, base));
-                self.build_with(items, base, |heap, items| heap.list(items.iter().copied(), tail))
-            }
+            Pattern::List(items, tail) => self.build_list(items, tail.as_deref(), base),
         }
+    }
+
+    fn build_list(&mut self, items: &[Pattern], tail: Option<&Pattern>, base: u32) -> Term<'a> {
+        let tail = tail.map_or(NIL, |tail| self.build(tail, base));
+        self.build_with(items, base, |heap, items| heap.list(items.iter().copied(), tail))
     }
 
     pub(crate) fn build_tuple(&mut self, patterns: &[Pattern], base: u32) -> Term<'a> {
@@ -143,12 +149,47 @@ impl<'a> Unifier<'a> {
     ) -> Result<bool> {
         self.spend(1)?;
         for (pattern, &term) in patterns.iter().zip(terms) {
-            let built = self.build(pattern, base);
-            if !self.unify(built, term)? {
+            if !self.unify_pattern(pattern, base, term)? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn unify_pattern(&mut self, pattern: &Pattern, base: u32, term: Term<'a>) -> Result<bool> {
+        match pattern {
+            Pattern::List(items, tail) => self.unify_list(items, tail.as_deref(), base, term),
+            _ => {
+                let built = self.build(pattern, base);
+                self.unify(built, term)
+            }
+        }
+    }
+
+    /// Matches a list pattern item by item, so that only the part that `term` lacks is built.
+    fn unify_list(
+        &mut self,
+        mut items: &[Pattern],
+        tail: Option<&Pattern>,
+        base: u32,
+        mut term: Term<'a>,
+    ) -> Result<bool> {
+        self.steps += items.len();
+        while let [item, others @ ..] = items
+            && let Some((first, rest)) = self.dereference(term).split()
+        {
+            if !self.unify_pattern(item, base, first)? {
+                return Ok(false);
+            }
+            (items, term) = (others, rest);
+        }
+        let built = match items {
+            [] => tail.map_or(NIL, |tail| self.build(tail, base)),
+            _ if self.dereference(term) == NIL => return Ok(false),
+            _ => self.build_list(items, tail, base),
+        };
+        self.unify(built, term)
     }
 
     /// There is no occurs check. After a failure, the caller must undo.
@@ -203,8 +244,12 @@ impl<'a> Unifier<'a> {
     }
 
     /// `term` with every bound variable replaced by its value.
+    #[inline]
     pub(crate) fn resolve(&mut self, term: Term<'a>) -> Result<Term<'a>> {
-        self.copy(term, &mut Renaming::Resolve, 0)
+        match self.dereference(term) {
+            compound @ Term::Compound(_) => self.copy(compound, &mut Renaming::Resolve, 0),
+            other => Ok(other),
+        }
     }
 
     /// The canonical form of `term`, which all its variants share and which survives backtracking.

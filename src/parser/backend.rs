@@ -77,7 +77,7 @@ impl Parser {
             Self::Beam(parser) => parser.attributes(),
             Self::Mst(parser) => parser.attributes(),
         };
-        attributes.iter().any(|attribute| match attribute {
+        attributes.into_iter().flatten().any(|attribute| match attribute {
             Attribute::Feature(_) | Attribute::EachFeature => *column == Attribute::Feats,
             other => other == column,
         })

@@ -57,6 +57,7 @@ pub(crate) enum Attribute {
     IsPunct,
     Cluster(u8),
     Treebank,
+    Misc(String),
 }
 
 /// Which templates a classifier scores. They are named by their text.

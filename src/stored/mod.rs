@@ -28,7 +28,7 @@ pub(crate) use network::{
 pub(crate) use parser::{
     BeamParser, Calibration, Constraints, LabelCounts, MstParser, Pruning, Tagset,
 };
-pub(crate) use redact::{redact, redact_comments};
+pub(crate) use redact::{is_table, is_table_comment, redact, redact_comments};
 pub(crate) use spelling::{Capitals, Folding, LemmaSpelling, Letters, Orthography, WordList};
 pub(crate) use tagger::{
     Analysis, Casing, Dictionary, DictionaryEntry, Index, LemmaRule, NeuralTagger, Style, Tag,

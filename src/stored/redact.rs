@@ -18,7 +18,25 @@ pub(crate) fn redact(file: SourceFile) -> SourceFile {
             includes[position].0 = short;
         }
     }
-    SourceFile { name: file_name(&name).to_owned(), text: redact_comments(&text), includes }
+    let text = if is_table(&name) { redact_table(&text) } else { redact_comments(&text) };
+    SourceFile { name: file_name(&name).to_owned(), text, includes }
+}
+
+/// Whether a source file of this name is a table of facts, whose comments differ from a program's.
+pub(crate) fn is_table(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).ends_with(".tsv")
+}
+
+/// Whether the first cell is `#` or `%`, a space and more text. The sign alone is a word of some treebanks.
+pub(crate) fn is_table_comment(line: &str) -> bool {
+    let first = line.split('\t').next().unwrap_or_default().trim_end();
+    first.starts_with("# ") || first.starts_with("% ")
+}
+
+fn redact_table(text: &str) -> String {
+    let redact = |line| if is_table_comment(line) { without_contacts(line) } else { line.into() };
+    text.split_inclusive('\n').map(redact).collect()
 }
 
 /// The text of a program without the contact details in its comments.

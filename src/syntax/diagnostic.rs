@@ -27,11 +27,13 @@ pub(crate) struct Diagnostic {
     pub(crate) span: Span,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
+    /// Whether it comes from [`Diagnostic::unknown`].
+    pub(crate) is_unknown_name: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
+        Self { span, message: message.into(), help: None, is_unknown_name: false }
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
@@ -47,6 +49,6 @@ impl Diagnostic {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let help = nearest(name, known).map(|other| format!("the nearest known name is `{other}`"));
-        Self { span, message: format!("unknown {kind} `{name}`"), help }
+        Self { span, message: format!("unknown {kind} `{name}`"), help, is_unknown_name: true }
     }
 }

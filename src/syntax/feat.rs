@@ -51,6 +51,8 @@ pub(crate) type Loop = (Name, Expression);
 pub(crate) enum Expression {
     Number(i32, Span),
     List(Vec<i32>, Span),
+    /// A constant in double quotes.
+    Text(Name),
     /// Segments joined by dots.
     Path(Vec<Segment>, Span),
     Equal(Box<[Expression; 2]>, Span),
@@ -181,9 +183,14 @@ impl FeatParser {
     }
 
     fn quoted<'a>(&self, input: &'a str) -> Parsed<'a, Name> {
+        // Unlike after other signs, a `%` here is text and starts no comment.
+        let opening = |input: &'a str| match spaces(input).strip_prefix('"') {
+            Some(rest) => Ok((spaces(rest), ())),
+            None => Err(nom::Err::Error(Expected::at(spaces(input), "\""))),
+        };
         let content = take_till(|c| c == '"' || c == '\n');
         let (rest, text) =
-            preceded(sign("\""), terminated(content, closing('"', "\""))).parse(input)?;
+            preceded(opening, terminated(content, closing('"', "\""))).parse(input)?;
         Ok((rest, Name { text: text.to_owned(), span: self.span(input, rest) }))
     }
 
@@ -229,6 +236,9 @@ impl FeatParser {
     fn operand<'a>(&self, input: &'a str, depth: usize) -> Parsed<'a, Expression> {
         if let Ok((rest, number)) = integer::<_, Expected>(spaces(input)) {
             return Ok((rest, Expression::Number(number, self.span(input, rest))));
+        }
+        if spaces(input).starts_with('"') {
+            return self.quoted(input).map(|(rest, text)| (rest, Expression::Text(text)));
         }
         if let Ok((inside, ())) = sign("[")(input) {
             let numbers = separated_list1(sign(","), cut(integer));

@@ -52,7 +52,7 @@ fn collect_indices(expression: Expression, found: &mut Vec<Name>) {
         found.extend(indices);
     };
     match expression {
-        Expression::Number(..) | Expression::List(..) => {}
+        Expression::Number(..) | Expression::List(..) | Expression::Text(_) => {}
         Expression::Equal(sides, _) => visit(Vec::from(*sides), Vec::new()),
         Expression::Join(parts, _) => visit(parts, Vec::new()),
         Expression::Path(segments, _) => segments.into_iter().for_each(|segment| match segment {

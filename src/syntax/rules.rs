@@ -1,8 +1,7 @@
 //! The operator-precedence parser of `.rules` files. As in Prolog, clauses, transitions and
 //! directives are all terms; `logic` and `transition` give them their meaning.
 
-use hashbrown::HashSet;
-
+use super::fact_table::FactTable;
 use super::rules_ast::{ARGUMENT, Ast, AstKind, CLAUSE, infix};
 use super::rules_token::{Lexeme, integer, tokens};
 use super::{Diagnostic, Sources, Span};
@@ -12,9 +11,16 @@ const MAX_NESTING: usize = 64;
 
 /// The clauses of the main file, with those of each included file in place of its first `include`.
 pub(crate) fn read_clauses(sources: &mut Sources) -> Result<Vec<Ast>, Diagnostic> {
-    let mut clauses = Vec::new();
-    let mut seen: HashSet<usize> = HashSet::from([0]);
-    let mut pending = parse(sources, 0)?;
+    read_clauses_of(sources, 0, &mut vec![0])
+}
+
+/// As [`read_clauses`], from any `file`. Those that are `included` already are skipped, and others are added.
+pub(crate) fn read_clauses_of(
+    sources: &mut Sources,
+    file: usize,
+    included: &mut Vec<usize>,
+) -> Result<Vec<Ast>, Diagnostic> {
+    let (mut clauses, mut pending) = (Vec::new(), parse(sources, file)?);
     pending.reverse();
     while let Some(clause) = pending.pop() {
         let directive = match clause.as_compound() {
@@ -22,16 +28,30 @@ pub(crate) fn read_clauses(sources: &mut Sources) -> Result<Vec<Ast>, Diagnostic
             _ => &clause,
         };
         let Some(("include", [name])) = directive.as_compound() else {
-            clauses.push(clause);
+            clauses.push(read_table(directive, sources)?.unwrap_or(clause));
             continue;
         };
         let text = name.constant().ok_or_else(|| name.error("expected a file name in quotes"))?;
         let file = sources.include(&text, name.span)?;
-        if seen.insert(file) {
+        if !included.contains(&file) {
+            included.push(file);
             pending.extend(parse(sources, file)?.into_iter().rev());
         }
     }
     Ok(clauses)
+}
+
+/// The table that a clause such as `facts(subcat/3, "subcat.tsv")` names, or `None` for any other clause.
+fn read_table(clause: &Ast, sources: &mut Sources) -> Result<Option<Ast>, Diagnostic> {
+    let Some(("facts", [predicate, file])) = clause.as_compound() else { return Ok(None) };
+    let Some(("/", [name, arity])) = predicate.as_compound() else { return Ok(None) };
+    let (Some((name, [])), &AstKind::Integer(arity), Some(file_name)) =
+        (name.as_compound(), &arity.kind, file.constant())
+    else {
+        return Err(clause.error("expected a form such as `facts(subcat/3, \"subcat.tsv\")`"));
+    };
+    let table = FactTable::read(sources, (name, arity), (&file_name, file.span))?;
+    Ok(Some(Ast::new(clause.span, AstKind::Table(Box::new(table)))))
 }
 
 fn parse(sources: &Sources, file: usize) -> Result<Vec<Ast>, Diagnostic> {

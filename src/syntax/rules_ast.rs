@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::rules_token::quote;
+use super::fact_table::FactTable;
+use super::rules_token::{integer, quote};
 use super::{Diagnostic, Span};
 
 /// The highest operator priority that an argument, and a whole clause, may have without parentheses. As in
@@ -27,6 +28,27 @@ pub(crate) enum AstKind {
     Compound(String, Vec<Ast>),
     /// The items, and what follows `|`.
     List(Vec<Ast>, Option<Box<Ast>>),
+    /// Stands in place of the clauses that are the rows of a table. It is never part of a term.
+    Table(Box<FactTable>),
+}
+
+/// `clauses` with a fact for each row in place of each table.
+pub(crate) fn expand_tables(clauses: &[Ast]) -> Vec<Ast> {
+    let mut expanded = Vec::new();
+    for clause in clauses {
+        let AstKind::Table(table) = &clause.kind else {
+            expanded.push(clause.clone());
+            continue;
+        };
+        for row in table.rows() {
+            let cells = row.map(|(text, span)| match integer(&text) {
+                Some(value) => Ast::new(span, AstKind::Integer(value)),
+                None => Ast::compound(span, &text, Vec::new()),
+            });
+            expanded.push(Ast::compound(clause.span, &table.name, cells.collect()));
+        }
+    }
+    expanded
 }
 
 impl Ast {
@@ -129,6 +151,9 @@ fn show(node: &Ast, highest: u32) -> String {
     let (priority, text) = match &node.kind {
         AstKind::Variable(name) => return name.clone(),
         AstKind::Integer(value) => return value.to_string(),
+        AstKind::Table(table) => {
+            return format!("facts({}/{}, {:?})", quote(&table.name), table.arity, table.file_name);
+        }
         AstKind::List(items, tail) => {
             let tail = tail.as_ref().map(|tail| format!("|{}", show(tail, ARGUMENT)));
             return format!("[{}{}]", list(items, ARGUMENT, ","), tail.unwrap_or_default());

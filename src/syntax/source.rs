@@ -10,9 +10,10 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Diagnostic, Span};
 use crate::corpus::read_text;
 use crate::error::{Error, Result};
-use crate::stored::{self, Store, require};
+use crate::stored::{self, Store, is_table, require};
 
 const MAX_BYTES: usize = 1 << 20;
+const MAX_TABLE_BYTES: usize = 16 << 20;
 const MAX_FILES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +92,7 @@ impl Store for Sources {
     fn restore(stored::Sources { language, files }: Self::Stored) -> Result<Self> {
         // The limit on size leaves room for what NFC and `append` add to a file.
         let is_valid = (1..=MAX_FILES).contains(&files.len())
-            && files.iter().all(|file| file.text.len() <= 4 * MAX_BYTES);
+            && files.iter().all(|file| file.text.len() <= 4 * max_bytes(&file.name));
         require(is_valid, "the source files are past the limits")?;
         let language = match language {
             stored::Language::Rules => Language::Rules,
@@ -152,11 +153,19 @@ impl Sources {
             FileOrigin::Stored => return Err(Diagnostic::new(span, "the model lacks this file")),
             FileOrigin::Shipped | FileOrigin::Memory => None,
         };
+        // A template file may include predicates, and the file of those may include a grammar.
+        let is_rules = |name: &str| name.ends_with(Language::Rules.extension());
+        let language = match self.language {
+            Language::Features if is_rules(name) || is_rules(&from.name) => Language::Rules,
+            language => language,
+        };
         let file = match beside {
             Some(path) => read(&path).map_err(|error| Diagnostic::new(span, error.to_string()))?,
-            None => shipped(self.language, name).ok_or_else(|| {
-                Diagnostic::unknown(span, "file", name, self.language.shipped_names())
-            })?,
+            None if is_table(name) => {
+                return Err(Diagnostic::new(span, format!("`{name}` is not beside this file")));
+            }
+            None => shipped(language, name)
+                .ok_or_else(|| Diagnostic::unknown(span, "file", name, language.shipped_names()))?,
         };
         let same = |other: &File| {
             other.origin == file.origin
@@ -193,12 +202,16 @@ impl Sources {
 
 impl File {
     fn new(name: &str, text: &str, origin: FileOrigin) -> Result<Self> {
-        if text.len() > MAX_BYTES {
-            return Err(Error::input(name, 1, format!("the limit is {MAX_BYTES} bytes")));
+        if text.len() > max_bytes(name) {
+            return Err(Error::input(name, 1, format!("the limit is {} bytes", max_bytes(name))));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { name: name.to_owned(), text: text.nfc().collect(), includes: Vec::new(), origin })
     }
+}
+
+fn max_bytes(name: &str) -> usize {
+    if is_table(name) { MAX_TABLE_BYTES } else { MAX_BYTES }
 }
 
 fn shipped(language: Language, name: &str) -> Option<File> {
@@ -209,7 +222,7 @@ fn shipped(language: Language, name: &str) -> Option<File> {
 
 fn read(path: &Path) -> Result<File> {
     let name = path.display().to_string();
-    let text = read_text(path, MAX_BYTES)?;
+    let text = read_text(path, max_bytes(&name))?;
     let canonical = path.canonicalize().map_err(|cause| Error::io(&name, cause))?;
     File::new(&name, &text, FileOrigin::Disk(canonical))
 }

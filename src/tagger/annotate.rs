@@ -5,6 +5,7 @@ use super::decode::Batch;
 use super::trained::{Tagger, TaggerData};
 use super::worker::Worker;
 use crate::corpus::{BLANK, Sentence, Word};
+use crate::error::Result;
 use crate::lexicon::Clusters;
 
 impl TaggerData {
@@ -25,6 +26,11 @@ impl TaggerData {
 }
 
 impl Tagger {
+    /// Fails if a predicate that the templates read runs into a mistake or a limit in `sentence`.
+    pub(crate) fn check(&self, sentence: &Sentence, worker: &mut Worker) -> Result<()> {
+        worker.tokens.read(self.0.space.templates.token_columns(), sentence)
+    }
+
     /// Fills the empty columns of the words whose UPOS is `_`. With `retag`, it first empties
     /// LEMMA, UPOS, XPOS and FEATS in all words.
     pub(crate) fn annotate(

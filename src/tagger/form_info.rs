@@ -95,7 +95,13 @@ pub(super) struct Analyzer<'a> {
 }
 
 impl Analyzer<'_> {
-    pub(super) fn analyze(&self, word: &Word, treebank: u32, scratch: &mut Scratch) -> FormInfo {
+    /// `of_token` has the word's values in the columns that its form does not decide.
+    pub(super) fn analyze(
+        &self,
+        word: &Word,
+        (treebank, of_token): (u32, &[(u8, u32)]),
+        scratch: &mut Scratch,
+    ) -> FormInfo {
         let (lookup, form) = (&self.lookup, Spelling::new(&word.form));
         let (entries, readings) = (lookup.dictionary.entries(&form.lower), lookup.readings(&form));
         let frequency = scratch.evidence.gather(lookup, &form, entries, &readings);
@@ -103,6 +109,7 @@ impl Analyzer<'_> {
         let values = self.values(word, treebank, scratch);
         let mut info =
             FormInfo { values, members: Vec::with_capacity(16), candidates, prior: Vec::new() };
+        info.members.extend_from_slice(of_token);
 
         let upos = |tag: TagId| u32::from(lookup.inventory.upos(tag));
         info.set(FormColumn::Seen, entries.iter().map(|entry| upos(entry.analysis.tag)));

@@ -20,6 +20,7 @@ mod settings;
 mod store;
 #[cfg(test)]
 mod tests;
+mod token_values;
 mod train;
 mod trained;
 mod worker;

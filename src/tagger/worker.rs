@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use compact_str::CompactString;
+use compact_str::{CompactString, format_compact};
 use hashbrown::HashMap;
 
 use super::cached_form::CachedForm;
@@ -10,6 +10,7 @@ use super::decode::Decoder;
 use super::features::single_score;
 use super::form_info::{Analyzer, Scratch};
 use super::inventory::{Spelling, TagId};
+use super::token_values::TokenReader;
 use super::trained::TaggerData;
 use crate::corpus::{Sentence, Word};
 use crate::lexicon::Clusters;
@@ -31,6 +32,7 @@ pub(crate) struct Worker {
     /// The index in `forms` of each word that was looked up last.
     pub(super) words: Vec<usize>,
     scratch: Scratch,
+    pub(super) tokens: TokenReader,
     pub(super) decoder: Decoder,
     keys: Keys,
 }
@@ -61,18 +63,26 @@ impl Worker {
         let attributes = &tagger.space.templates.attributes;
         let analyzer = Analyzer { lookup: tagger.lookup(), attributes, clusters };
         self.words.clear();
-        for (word, sentence) in sentences.flat_map(|it| it.words.iter().map(move |word| (word, it)))
-        {
-            let setting = (clusters.path(&word.form), sentence.treebank);
-            let cached = self.ids.get(&word.form).filter(|(_, other)| *other == setting);
-            let id = cached.map(|&(id, _)| id).unwrap_or_else(|| {
-                self.ids.insert(word.form.clone(), (self.forms.len(), setting));
-                self.bytes += word.form.len();
-                let info = analyzer.analyze(word, sentence.treebank, &mut self.scratch);
-                self.forms.push(CachedForm::new(info));
-                self.forms.len() - 1
-            });
-            self.words.push(id);
+        for sentence in sentences {
+            // A predicate's failure is reported by `Tagger::check`, and the word is tagged without it.
+            self.tokens.read(tagger.space.templates.token_columns(), sentence).ok();
+            for (index, word) in sentence.words.iter().enumerate() {
+                let (setting, of_token) =
+                    ((clusters.path(&word.form), sentence.treebank), self.tokens.of(index));
+                let with_values =
+                    (!of_token.is_empty()).then(|| format_compact!("{}\t{of_token:?}", word.form));
+                let key = with_values.as_ref().unwrap_or(&word.form);
+                let cached = self.ids.get(key).filter(|(_, other)| *other == setting);
+                let id = cached.map(|&(id, _)| id).unwrap_or_else(|| {
+                    self.ids.insert(key.clone(), (self.forms.len(), setting));
+                    self.bytes += key.len();
+                    let info =
+                        analyzer.analyze(word, (sentence.treebank, of_token), &mut self.scratch);
+                    self.forms.push(CachedForm::new(info));
+                    self.forms.len() - 1
+                });
+                self.words.push(id);
+            }
         }
     }
 

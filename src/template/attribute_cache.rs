@@ -43,13 +43,15 @@ pub(crate) struct AttributeCache {
 
 impl AttributeCache {
     fn new(attributes: &[Attribute], wanted: &[usize]) -> Self {
-        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
+        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Misc, Treebank, Upos, Xpos};
         let (attributes, wanted) = (attributes.to_vec(), wanted.to_vec());
         let mut cache = Self { attributes, wanted, ..Self::default() };
         for &column in &cache.wanted {
             match cache.attributes[column] {
                 Feats | Feature(_) | EachFeature => cache.tables[1].columns.push(column),
-                Lemma | Upos | Xpos | Cluster(_) | Treebank => cache.uncached.push(column),
+                Lemma | Upos | Xpos | Cluster(_) | Treebank | Misc(_) => {
+                    cache.uncached.push(column)
+                }
                 _ => cache.tables[0].columns.push(column),
             }
         }

@@ -5,7 +5,7 @@ use super::value::{PathSegment, ValueExpr};
 use super::word::Attribute;
 use crate::error;
 use crate::syntax::feat::{self, Expression, Loop, Name, Segment, Statement};
-use crate::syntax::{Diagnostic, Sources, Span};
+use crate::syntax::{Ast, Diagnostic, Sources, Span, read_clauses_of};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -59,6 +59,7 @@ struct Expander {
     /// Later definitions hide earlier ones.
     names: Vec<Definition>,
     templates: Vec<ExpandedTemplate>,
+    clauses: Vec<Ast>,
     included: Vec<usize>,
     work: usize,
 }
@@ -66,7 +67,7 @@ struct Expander {
 /// The marks of a program's templates, and the names that their paths start with.
 pub(crate) fn leading_names(sources: &mut Sources) -> error::Result<Vec<String>> {
     let mut names = Vec::new();
-    for template in expand(sources)? {
+    for template in expand(sources)?.0 {
         names.extend(template.mark.map(|mark| mark.text));
         let mut pending = template.parts;
         while let Some(value) = pending.pop() {
@@ -77,22 +78,23 @@ pub(crate) fn leading_names(sources: &mut Sources) -> error::Result<Vec<String>>
                     names.push(first.name);
                     pending.extend(first.arguments);
                 }
-                ValueExpr::Number(..) | ValueExpr::List(..) => {}
+                ValueExpr::Number(..) | ValueExpr::List(..) | ValueExpr::Text(..) => {}
             }
         }
     }
     Ok(names)
 }
 
-pub(super) fn expand(sources: &mut Sources) -> error::Result<Vec<ExpandedTemplate>> {
+/// The templates of a program, and the clauses of the `.rules` files that it includes.
+pub(super) fn expand(sources: &mut Sources) -> error::Result<(Vec<ExpandedTemplate>, Vec<Ast>)> {
     let mut expander = Expander::default();
     expander.file(sources, 0, "main").map_err(|mistake| mistake.render(sources))?;
-    Ok(expander.templates)
+    Ok((expander.templates, expander.clauses))
 }
 
 pub(crate) fn groups(sources: &mut Sources) -> error::Result<Vec<String>> {
     let mut groups = Vec::new();
-    for template in expand(sources)? {
+    for template in expand(sources)?.0 {
         if !groups.contains(&template.group) {
             groups.push(template.group);
         }
@@ -108,7 +110,16 @@ impl Expander {
             match statement {
                 Statement::Include(name) => {
                     let included = sources.include(&name.text, name.span)?;
-                    if !self.included.contains(&included) {
+                    if self.included.contains(&included) {
+                        continue;
+                    } else if name.text.ends_with(".rules") {
+                        self.included.push(included);
+                        self.clauses.extend(read_clauses_of(
+                            sources,
+                            included,
+                            &mut self.included,
+                        )?);
+                    } else {
                         self.file(sources, included, &group)?;
                     }
                 }
@@ -158,6 +169,9 @@ impl Expander {
         match expression {
             Expression::Number(number, span) => Ok(vec![vec![ValueExpr::Number(*number, *span)]]),
             Expression::List(list, span) => Ok(vec![vec![ValueExpr::List(list.clone(), *span)]]),
+            Expression::Text(Name { text, span }) => {
+                Ok(vec![vec![ValueExpr::Text(text.clone(), *span)]])
+            }
             Expression::Join(parts, span) => self.join(parts, *span),
             Expression::Equal(sides, span) => {
                 let pair = |sides: Vec<_>| sides.try_into().map_err(|_| bad_join(*span));

@@ -61,7 +61,7 @@ impl FeatureScores {
             let template = &plan.templates[template];
             let spell_part = |(&part, value): (&usize, u32)| match &plan.nodes[part].operation {
                 Operation::One(atom) | Operation::Many(atom) => spell(Some(atom), value),
-                Operation::Bin(..) | Operation::Equal(..) => spell(None, value),
+                Operation::Bin(..) | Operation::Equal(..) | Operation::Is(..) => spell(None, value),
             };
             Contribution {
                 template: template.text.clone(),

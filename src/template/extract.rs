@@ -48,6 +48,7 @@ type LongTemplate<A> = (Vec<u16>, Vec<(A, u64)>);
 pub(super) enum Derived {
     Bin(u16, Vec<i32>),
     Equal(u16, u16),
+    Is(u16, u32),
 }
 
 impl Derived {
@@ -57,12 +58,13 @@ impl Derived {
             Operation::One(_) | Operation::Many(_) => None,
             Operation::Bin(inner, ref bounds) => Some(Self::Bin(place(inner), bounds.clone())),
             Operation::Equal(left, right) => Some(Self::Equal(place(left), place(right))),
+            Operation::Is(inner, value) => Some(Self::Is(place(inner), value)),
         }
     }
 
     pub(super) fn operands(&self) -> [u16; 2] {
         match *self {
-            Self::Bin(inner, _) => [inner; 2],
+            Self::Bin(inner, _) | Self::Is(inner, _) => [inner; 2],
             Self::Equal(left, right) => [left, right],
         }
     }
@@ -75,6 +77,10 @@ impl Derived {
                 let (left, right) = (operand(left), operand(right));
                 if left == ABSENT || right == ABSENT { ABSENT } else { u32::from(left == right) }
             }
+            Self::Is(inner, constant) => match operand(inner) {
+                ABSENT => ABSENT,
+                value => u32::from(value == constant),
+            },
         }
     }
 }
@@ -141,7 +147,9 @@ impl<A: Clone> Plan<A> {
         // A node's operands come before it, so one backward pass finds them all.
         for (index, node) in self.nodes.iter().enumerate().rev() {
             match node.operation {
-                Operation::Bin(inner, _) if needed[index] => needed[inner] = true,
+                Operation::Bin(inner, _) | Operation::Is(inner, _) if needed[index] => {
+                    needed[inner] = true
+                }
                 Operation::Equal(left, right) if needed[index] => {
                     (needed[left], needed[right]) = (true, true);
                 }

@@ -12,7 +12,7 @@ use super::value::ValueExpr;
 use crate::corpus::{Sentence, Word, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
-use crate::syntax::{Sources, Span, nearest};
+use crate::syntax::{Ast, Sources, Span, nearest};
 
 /// A list of more words than this is a lexicon, and a treebank may well lack some of them.
 const MAX_LISTED_WORDS: usize = 20;
@@ -97,6 +97,12 @@ impl Literal {
         self.domains.iter().any(|domain| matches!(domain, Domain::Label | Domain::LabelType))
     }
 
+    /// How the literal would have to be written to match any word, if it is written otherwise.
+    fn spelling(&self) -> Option<Cow<'_, str>> {
+        let mut spellings = self.domains.iter().map(|domain| domain.spelling(&self.text));
+        spellings.clone().all(|seen| seen != self.text).then(|| spellings.next())?
+    }
+
     fn is_a_word(&self) -> bool {
         let word_domains = [Domain::Form, Domain::Cased, Domain::Lemma];
         self.domains.iter().all(|domain| word_domains.contains(domain))
@@ -136,10 +142,14 @@ impl Literals {
         Self { sources: sources.clone(), literals, seen, has_observed: false }
     }
 
-    /// The literals of a template file, whatever its consumer.
-    pub(crate) fn of_templates(mut sources: Sources) -> Result<Self> {
-        let mut found = Vec::new();
-        for template in expand(&mut sources)? {
+    /// The literals of a template file, whatever its consumer. `of_clauses` finds those of the clauses that it includes.
+    pub(crate) fn of_templates(
+        mut sources: Sources,
+        of_clauses: impl FnOnce(&[Ast]) -> Vec<Literal>,
+    ) -> Result<Self> {
+        let (templates, clauses) = expand(&mut sources)?;
+        let mut found = of_clauses(&clauses);
+        for template in templates {
             template.parts.iter().for_each(|value| collect(value, &mut found));
         }
         Ok(Self::new(&sources, found))
@@ -173,7 +183,7 @@ impl Literals {
         let mut reported = HashSet::new();
         let mut missing = self.literals.iter().filter(|literal| {
             self.has_observed
-                && !word_lists.contains_key(&literal.list)
+                && (!word_lists.contains_key(&literal.list) || literal.spelling().is_some())
                 && !occurs(literal)
                 && !self.is_value_of_missing_feature(literal)
                 && reported.insert((literal.domains[0].name(), &literal.text))
@@ -208,13 +218,38 @@ impl Literals {
         self.seen[domain].is_empty()
     }
 
-    fn warning(&self, Literal { text, span, domains, .. }: &Literal) -> String {
+    fn warning(&self, literal @ Literal { text, span, domains, .. }: &Literal) -> String {
+        let (place, kind) = (span.locate(&self.sources), domains[0].name());
+        if let Some(seen) = literal.spelling() {
+            return format!("{place}: the {kind} `{text}` never occurs: rules see it as `{seen}`");
+        }
         let known = domains.iter().flat_map(|domain| &self.seen[domain]).map(String::as_str);
         let suggestion = nearest(text, known.filter(|&name| name != "_"))
             .map_or(String::new(), |name| format!("; the nearest name is `{name}`"));
-        let (place, kind) = (span.locate(&self.sources), domains[0].name());
         format!("{place}: the {kind} `{text}` never occurs in the treebank{suggestion}")
     }
+}
+
+fn add(found: &mut Vec<Literal>, domain: Domain, text: &str, span: Span) {
+    // The lists of clauses are numbered from 0, so these are numbered from the other end.
+    let (text, domains, list) = (text.to_owned(), [domain].into(), usize::MAX - found.len());
+    found.push(Literal { text, span, domains, list });
+}
+
+/// The domain of the constants that `value` can be equal to, if it reads a column of a word.
+fn compared_domain(value: &ValueExpr) -> Option<Domain> {
+    let [_, .., last] = value.path().ok()? else { return None };
+    Some(match (last.name.as_str(), &last.index) {
+        ("feats", Some(name)) => Domain::FeatureValue(Some(name.clone())),
+        ("feats", None) => Domain::Feats,
+        ("upos" | "draft", _) => Domain::Upos,
+        ("xpos", _) => Domain::Xpos,
+        ("form", _) => Domain::Form,
+        ("cased", _) => Domain::Cased,
+        ("lemma", _) => Domain::Lemma,
+        ("deprel", _) => Domain::Label,
+        _ => return None,
+    })
 }
 
 /// Appends the literals of one value of a template: `feats[Case]`, `upos[VERB]`, `child(case)`, and
@@ -222,15 +257,20 @@ impl Literals {
 fn collect(value: &ValueExpr, found: &mut Vec<Literal>) {
     let segments = match value {
         ValueExpr::Path(segments) => &segments[..],
-        ValueExpr::Equal(sides) => return sides.iter().for_each(|side| collect(side, found)),
-        ValueExpr::Number(..) | ValueExpr::List(..) => &[],
+        ValueExpr::Equal(sides) => {
+            for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+                let text = side.constant().or(side.bare_name().map(str::to_owned));
+                if let Some((text, domain)) = text.zip(compared_domain(other)) {
+                    add(found, domain.clone(), &domain.spelling(&text), side.span());
+                }
+                collect(side, found);
+            }
+            return;
+        }
+        ValueExpr::Number(..) | ValueExpr::List(..) | ValueExpr::Text(..) => &[],
     };
-    let add = |found: &mut Vec<Literal>, domain: Domain, text: &str, span| {
-        let (text, domains) = (text.to_owned(), [domain].into());
-        found.push(Literal { text, span, domains, list: found.len() });
-    };
-    // The argument of `holds` is a predicate, which may have any name.
-    for segment in segments.iter().filter(|segment| segment.name != "holds") {
+    // The argument of `holds` and `value` is a predicate, which may have any name.
+    for segment in segments.iter().filter(|it| !["holds", "value"].contains(&it.name.as_str())) {
         match (segment.name.as_str(), segment.index.as_deref().filter(|&index| index != "*")) {
             ("feats", Some(name)) => add(found, Domain::FeatureName, name, segment.index_span),
             ("upos", Some(tag)) => add(found, Domain::Upos, tag, segment.index_span),

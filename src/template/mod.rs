@@ -12,7 +12,10 @@ mod expand;
 mod explanation;
 mod extract;
 mod literals;
+mod neighbour;
 mod plan;
+mod predicate_path;
+mod region;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -29,11 +32,16 @@ pub(crate) use explanation::{Explanation, FeatureScores};
 pub(crate) use extract::{Extractor, Keys};
 pub use literals::Literals;
 pub(crate) use literals::{Domain, Literal};
+pub(crate) use neighbour::{Neighbour, find_nearest};
 pub(crate) use plan::Plan;
+pub(crate) use predicate_path::{MAX_PREDICATE_WORDS, PredicatePath, Question};
+pub(crate) use region::{
+    Counted, CountedColumns, Region, RegionCounts, RegionPath, spell_tag_count,
+};
 pub(crate) use selection::{LaterStage, Selection};
 #[cfg(test)]
 pub(crate) use tests::plan_of_pair;
 pub(crate) use valuation::{Valuation, WordSource};
-pub(crate) use value::{PathSegment, ValueExpr};
+pub(crate) use value::PathSegment;
 pub(crate) use vocabulary::{Resolved, Vocabulary};
 pub(crate) use word::{ABSENT, Attribute, Columns, Constants};

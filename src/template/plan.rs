@@ -21,6 +21,8 @@ pub(super) enum Operation<A> {
     /// A node's index and rising bounds. It gives the signed count of bounds that the magnitude reaches.
     Bin(usize, Vec<i32>),
     Equal(usize, usize),
+    /// Whether the node at this index has this value.
+    Is(usize, u32),
 }
 
 #[derive(Clone, Debug)]
@@ -80,10 +82,13 @@ impl<A: Clone> Plan<A> {
         vocabulary: &mut impl Vocabulary<Atom = A>,
         mark: Option<&str>,
     ) -> Result<Self> {
-        let templates = expand(sources)?;
+        let (templates, clauses) = expand(sources)?;
         if templates.is_empty() {
             let mistake = Diagnostic::new(Span::default(), "this file holds no template");
             return Err(mistake.render(sources));
+        }
+        if !clauses.is_empty() {
+            vocabulary.define(&clauses, sources).map_err(|mistake| mistake.render(sources))?;
         }
         let mut planner = Planner { nodes: Vec::new(), templates: Vec::new(), vocabulary };
         for template in &templates {
@@ -123,7 +128,7 @@ impl<A: Clone> Plan<A> {
         while let Some(node) = pending.pop() {
             match &self.nodes[node].operation {
                 Operation::One(atom) | Operation::Many(atom) => atoms.push(atom),
-                Operation::Bin(inner, _) => pending.push(*inner),
+                Operation::Bin(inner, _) | Operation::Is(inner, _) => pending.push(*inner),
                 Operation::Equal(left, right) => pending.extend([right, left]),
             }
         }
@@ -180,9 +185,9 @@ impl<V: Vocabulary> Planner<'_, V> {
             return Ok(Some(node));
         }
         let (operation, is_number) = if let ValueExpr::Equal(sides) = value {
-            match (self.operand(&sides[0])?, self.operand(&sides[1])?) {
-                (Some(left), Some(right)) => (Operation::Equal(left, right), false),
-                _ => return Ok(None),
+            match self.comparison(sides)? {
+                Some(operation) => (operation, false),
+                None => return Ok(None),
             }
         } else {
             match value.path()? {
@@ -205,6 +210,37 @@ impl<V: Vocabulary> Planner<'_, V> {
         }
         self.nodes.push(ValueNode { operation, seed: hash::text(&text), text, is_number });
         Ok(Some(self.nodes.len() - 1))
+    }
+
+    /// `a == b`, where one side may be a constant: a number, a text in quotes, or a name that reads nothing.
+    fn comparison(
+        &mut self,
+        sides: &[ValueExpr; 2],
+    ) -> Result<Option<Operation<V::Atom>>, Diagnostic> {
+        let nodes = sides.each_ref().map(|side| self.operand(side));
+        let constant = |side: usize| match (&nodes[side], sides[side].bare_name()) {
+            (Err(mistake), Some(name)) if mistake.is_unknown_name => Some(name.to_owned()),
+            _ => sides[side].constant(),
+        };
+        let Some((side, text)) = [1, 0].into_iter().find_map(|it| Some((it, constant(it)?))) else {
+            let [left, right] = nodes;
+            return Ok(left?.zip(right?).map(|(left, right)| Operation::Equal(left, right)));
+        };
+        let Some(node) = nodes[1 - side].clone()? else { return Ok(None) };
+        // A flag is 0 or 1, and these two names say the same.
+        let flag = ["false", "true"].iter().position(|&it| it == text).map(|it| it.to_string());
+        let number = text.parse::<i32>().ok().map(|number| number as u32);
+        let value = match &self.nodes[node] {
+            ValueNode { is_number: true, .. } if number.is_some() => number,
+            ValueNode { operation: Operation::One(atom), .. } => {
+                let constant = |text: &str| self.vocabulary.constant(atom, text);
+                constant(&text).or_else(|| constant(&flag?))
+            }
+            _ => number,
+        };
+        let misfit = || format!("`{}` cannot be compared with `{text}`", sides[1 - side]);
+        let value = value.ok_or_else(|| Diagnostic::new(sides[side].span(), misfit()))?;
+        Ok(Some(Operation::Is(node, value)))
     }
 
     fn bin(&mut self, bin: &PathSegment) -> Result<Option<Operation<V::Atom>>, Diagnostic> {

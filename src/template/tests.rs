@@ -112,7 +112,7 @@ fn braces_names_and_loops_multiply_out() {
 /// The templates of `text` as they are spelled after expansion.
 fn expanded(text: &str) -> String {
     let mut sources = Sources::from_text(Language::Features, "t.feat", text).unwrap();
-    let templates = expand(&mut sources).unwrap();
+    let templates = expand(&mut sources).unwrap().0;
     let spelled: Vec<_> = templates.iter().map(|template| joined(&template.parts, " + ")).collect();
     spelled.join("; ")
 }

@@ -11,6 +11,8 @@ use crate::syntax::{Diagnostic, Span};
 pub(crate) enum ValueExpr {
     Number(i32, Span),
     List(Vec<i32>, Span),
+    /// A constant in double quotes.
+    Text(String, Span),
     Path(Vec<PathSegment>),
     Equal(Box<[ValueExpr; 2]>),
 }
@@ -29,7 +31,7 @@ pub(crate) struct PathSegment {
 impl ValueExpr {
     pub(crate) fn span(&self) -> Span {
         match self {
-            Self::Number(_, span) | Self::List(_, span) => *span,
+            Self::Number(_, span) | Self::List(_, span) | Self::Text(_, span) => *span,
             Self::Path(segments) => segments[0].span,
             Self::Equal(sides) => sides[0].span(),
         }
@@ -43,9 +45,26 @@ impl ValueExpr {
         }
     }
 
+    /// The text of a number or of a constant in quotes.
+    pub(super) fn constant(&self) -> Option<String> {
+        match self {
+            Self::Number(number, _) => Some(number.to_string()),
+            Self::Text(text, _) => Some(text.clone()),
+            _ => None,
+        }
+    }
+
+    /// The name that is all there is to this value, as in `NOUN`.
+    pub(crate) fn bare_name(&self) -> Option<&str> {
+        match self.path() {
+            Ok([segment]) if segment.bare().is_ok() => Some(&segment.name),
+            _ => None,
+        }
+    }
+
     pub(super) fn size(&self) -> usize {
         match self {
-            Self::Number(..) => 1,
+            Self::Number(..) | Self::Text(..) => 1,
             Self::List(numbers, _) => numbers.len(),
             Self::Path(path) => {
                 path.len() + path.iter().flat_map(|s| &s.arguments).map(Self::size).sum::<usize>()
@@ -60,11 +79,31 @@ impl PathSegment {
         Diagnostic::new(self.span, format!("`{}` {message}", self.name))
     }
 
+    /// Whether the segment is `name` and nothing else.
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.name == name && self.bare().is_ok()
+    }
+
     /// Checks that the segment has no arguments and no index.
     pub(crate) fn bare(&self) -> Result<(), Diagnostic> {
         match (&self.arguments[..], &self.index) {
             ([], None) => Ok(()),
             _ => Err(self.error("takes no argument or index")),
+        }
+    }
+
+    /// The only argument of a segment such as `child(case)`.
+    pub(crate) fn label_type(&self) -> Result<&str, Diagnostic> {
+        let name = if let [only] = &self.arguments[..] { only.bare_name() } else { None };
+        name.filter(|_| self.index.is_none()).ok_or_else(|| self.error("takes one label"))
+    }
+
+    /// The two paths of a segment such as `distance(s1, s0)`, or `None` if it has no arguments.
+    pub(crate) fn two_words(&self) -> Result<Option<[&[Self]; 2]>, Diagnostic> {
+        match (&self.arguments[..], &self.index) {
+            ([], None) => Ok(None),
+            ([one, other], None) => Ok(Some([one.path()?, other.path()?])),
+            _ => Err(self.error("takes two words")),
         }
     }
 
@@ -84,6 +123,7 @@ impl fmt::Display for ValueExpr {
         match self {
             Self::Number(number, _) => write!(f, "{number}"),
             Self::List(numbers, _) => write!(f, "[{}]", joined(numbers, ", ")),
+            Self::Text(text, _) => write!(f, "\"{text}\""),
             Self::Path(segments) => f.write_str(&joined(segments, ".")),
             Self::Equal(sides) => write!(f, "{} == {}", sides[0], sides[1]),
         }

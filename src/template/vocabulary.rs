@@ -1,7 +1,7 @@
 //! How a consumer of templates, such as the tagger or a parser, gives paths their meaning.
 
 use super::value::PathSegment;
-use crate::syntax::Diagnostic;
+use crate::syntax::{Ast, Diagnostic, Sources};
 
 /// What one consumer's paths may name: addresses of words, such as `s0`, and attributes, such as `upos`.
 pub(crate) trait Vocabulary {
@@ -16,6 +16,16 @@ pub(crate) trait Vocabulary {
     /// The marks that a template without a mark serves, as bits in the order of `marks`.
     fn unmarked(&self) -> u32 {
         u32::MAX
+    }
+
+    /// Takes the `clauses` of the `.rules` files that the templates include, before any path is resolved.
+    fn define(&mut self, clauses: &[Ast], _: &Sources) -> Result<(), Diagnostic> {
+        Err(clauses[0].error("the templates of this step cannot read predicates"))
+    }
+
+    /// The value that `atom` has where it reads `text`, or `None` if it never reads such a text.
+    fn constant(&self, _atom: &Self::Atom, _text: &str) -> Option<u32> {
+        None
     }
 
     /// Says what a non-empty path reads. It is asked once for each distinct path that is not constant.

@@ -50,6 +50,9 @@ pub(crate) enum Attribute {
     /// At most this many leading bits of the word's path in the cluster hierarchy.
     Cluster(u8),
     Treebank,
+    /// `misc[Key]`: the value of one entry of MISC.
+    #[strum(disabled)]
+    Misc(String),
 }
 
 /// Writes the two conversions from one list of the variants, which the two types name alike.
@@ -78,20 +81,27 @@ macro_rules! store_attributes {
 store_attributes! {
     Form, Cased, Lemma, Upos, Xpos, Feats, Feature(name), EachFeature, Prefix(length), Suffix(length),
     Ending(length), Shape, Length, Capitalized, AllCaps, HasDigit, HasHyphen, IsPunct, Cluster(bits),
-    Treebank
+    Treebank, Misc(name)
 }
 
 impl Attribute {
     #[rustfmt::skip]
-    pub(crate) const NAMES: [&str; 18] = [
+    pub(crate) const NAMES: [&str; 19] = [
         "form", "cased", "lemma", "upos", "xpos", "feats", "prefix", "suffix", "ending", "shape",
         "length", "capitalized", "all_caps", "has_digit", "has_hyphen", "is_punct", "cluster",
-        "treebank",
+        "treebank", "misc",
     ];
 
     /// The attribute that `segment` names. `others` are further names that the consumer accepts
     /// here and has tried already; an error suggests them too.
     pub(crate) fn parse(segment: &PathSegment, others: &[&str]) -> Result<Self, Diagnostic> {
+        if segment.name == "misc" {
+            let key =
+                segment.index.clone().filter(|key| key != "*" && segment.arguments.is_empty());
+            return key
+                .map(Self::Misc)
+                .ok_or_else(|| segment.error("needs a key, as in `misc[Lang]`"));
+        }
         let attribute = segment.name.parse().map_err(|_| {
             let known = Self::NAMES.into_iter().chain(others.iter().copied());
             Diagnostic::unknown(segment.span, "attribute", &segment.name, known)
@@ -134,6 +144,25 @@ impl Attribute {
         }
     }
 
+    /// The value of this attribute in a word for which it reads `text`, or `None` if it never does.
+    pub(crate) fn constant(&self, text: &str) -> Option<u32> {
+        use Attribute::{AllCaps, Capitalized, Cluster, HasDigit, HasHyphen, IsPunct, Length};
+        let text = normalize(text);
+        Some(hash::symbol(&match self {
+            Length
+            | Capitalized
+            | AllCaps
+            | HasDigit
+            | HasHyphen
+            | IsPunct
+            | Cluster(_)
+            | Self::Treebank => return text.parse().ok(),
+            Self::Form | Self::Lemma | Self::Prefix(_) | Self::Suffix(_) => lower_case(text),
+            Self::Ending(_) => lower_case(text).nfd().collect::<String>().into(),
+            _ => text,
+        }))
+    }
+
     /// Roughly how many bits of a word this attribute tells, together with all those of less detail.
     pub(crate) fn detail(&self) -> u32 {
         match self {
@@ -173,6 +202,9 @@ impl Attribute {
             Self::Feats | Self::EachFeature => Value::Text(normalize(&word.feats)),
             Self::Feature(name) => word
                 .feature(name)
+                .map_or(Value::Number(ABSENT), |value| Value::Text(normalize(value))),
+            Self::Misc(key) => word
+                .misc_field(key)
                 .map_or(Value::Number(ABSENT), |value| Value::Text(normalize(value))),
             &Self::Prefix(length) => text(prefix(lower(), length)),
             &Self::Suffix(length) => text(suffix(lower(), length)),
@@ -290,7 +322,7 @@ impl<'a> Constants<'a> {
     }
 
     pub(crate) fn contains(&mut self, attribute: &Attribute) -> bool {
-        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
+        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Misc, Treebank, Upos, Xpos};
         if self.found.contains(attribute) {
             return true;
         }
@@ -302,6 +334,7 @@ impl<'a> Constants<'a> {
                 Xpos => word.xpos == "_",
                 Feats | EachFeature => word.feats == "_",
                 Feature(name) => word.feature(name).is_none(),
+                Misc(key) => word.misc_field(key).is_none(),
                 Cluster(_) => clusters.path(&word.form) == 0,
                 Treebank => sentence.treebank == 0,
                 // All other attributes are computed from the form.

@@ -5,6 +5,8 @@
 //! - `gold_tree`: the tree that an oracle must build.
 //! - `grammar`: reads a file, and answers the built-ins of its language.
 //! - `compile`: turns a grammar's clauses into the guards of a machine.
+//! - `run`: runs the solver for the general engine, and for predicates that are not compiled.
+//! - `test_sentences`: the short sentences that a grammar is tried on.
 //! - `oracle`: finds the actions that build a gold tree, and the cost of any other action.
 //! - `check`: looks for faults in a grammar by running it on all short sentences.
 //! - `query`: searches treebanks in the same language.
@@ -16,6 +18,8 @@ mod grammar;
 mod machine;
 mod oracle;
 mod query;
+mod run;
+mod test_sentences;
 
 #[cfg(test)]
 mod tests;
@@ -25,12 +29,16 @@ pub use compile::Stage;
 pub use grammar::Grammar;
 pub(crate) use grammar::{
     BUILTINS, BuiltinId, FinishedTree, check_spelling, column, find_literals, head_and_body,
+    literals_of_predicates,
 };
 pub(crate) use machine::{
-    Action, CellFact, Choice, Guard, MISSING, Machine, Slot, TransitionRule, View,
+    Action, CellFact, Choice, Configuration, Definitions, Guard, Instance, Joinable, MISSING,
+    Machine, Outcome, Parameter, Place, PredicateCall, RuleFocus, Slot, TransitionRule, View,
+    WordFacts, locate,
 };
 pub(crate) use oracle::{ActionCost, Failure, Oracle};
 pub use oracle::{Coverage, Miss};
 pub use query::{Binding, Query};
+pub(crate) use run::{SentenceSolver, Situation};
 #[cfg(test)]
-pub(crate) use {machine::Configuration, tests::solver::solver_actions};
+pub(crate) use {run::Runner, tests::solver::solver_actions};

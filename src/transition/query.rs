@@ -8,7 +8,7 @@ use super::grammar::{
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::logic::{Arena, LogicProgram, Solver, Term};
-use crate::syntax::{Ast, Diagnostic, Sources, read_clauses, read_goal};
+use crate::syntax::{Ast, Diagnostic, Sources, expand_tables, read_clauses, read_goal};
 use crate::template::{Literal, Literals};
 
 /// The limit on the solver's steps for one sentence.
@@ -105,7 +105,7 @@ impl Query {
         found.sort_by_key(|node| shown(node).is_none());
         let (variables, arity) = (found.iter().copied().filter_map(shown).collect(), found.len());
         let head = Ast::compound(goal.span, "$goal", found.into_iter().cloned().collect());
-        let mut clauses = SortedClauses::new(&clauses)?.plain;
+        let mut clauses = expand_tables(&SortedClauses::new(&clauses)?.plain);
         clauses.push(Ast::compound(goal.span, ":-", vec![head, goal.clone()]));
         let program = LogicProgram::new(&clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
         let predicate = program.find("$goal", arity).expect("it was just defined");
@@ -115,7 +115,7 @@ impl Query {
             head.and_then(|(name, arguments)| program.find(name, arguments.len()))
                 .is_some_and(|predicate| called.contains(&predicate))
         };
-        let literals = find_literals(clauses.iter().filter(is_called), &program, &[]);
+        let literals = find_literals(clauses.iter().filter(is_called), &program, (&[], &[]));
         Ok(Self { sources: sources.clone(), program, predicate, variables, arity, literals })
     }
 }

@@ -61,6 +61,12 @@ fn the_examples_of_the_rule_language_work_as_written() {
 }
 
 #[test]
+fn the_tutorial_and_the_examples_of_the_general_engine_work_as_written() {
+    assert!(follow("docs/tutorial-general.md") >= 7);
+    assert!(follow("docs/general-engine.md") >= 2);
+}
+
+#[test]
 fn the_examples_of_constraints_work_as_written() {
     assert!(follow("docs/constraints.md") >= 2);
 }

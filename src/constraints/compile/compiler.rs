@@ -69,7 +69,7 @@ pub(in crate::constraints) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(in crate::constraints) fn new(program: &'a LogicProgram, arena: &'a Arena<'a>) -> Self {
+    pub(in crate::constraints) fn new(program: &'a LogicProgram, arena: &'a Arena) -> Self {
         let unifier = Solver::new(program, arena, MAX_STEPS).unifier;
         Self { program, unifier, unknowns: Vec::new(), loops: 0, open_goals: 0 }
     }

@@ -4,9 +4,11 @@
 //! trailed the best one of its step by, whether or not it reached the beam.
 
 use super::parser::{Parser, Worker};
-use super::search::{Item, ItemScorer, NodeId, Search};
+use super::search::{ItemScorer, NodeId, Search};
 use crate::constraints::HeadCosts;
+use crate::corpus::NO_LABEL;
 use crate::parser::request::score_spread;
+use crate::transition::Action;
 
 /// A move that builds an arc, from an item of the forest.
 #[derive(Clone, Copy)]
@@ -14,7 +16,7 @@ struct ArcMove {
     head: u32,
     node: NodeId,
     step: u32,
-    rule: u8,
+    action: Action,
     /// The index of the move before it that has the same dependent, or [`NO_MOVE`].
     previous: u32,
 }
@@ -30,24 +32,24 @@ pub(crate) struct ArcMoves {
 }
 
 impl ArcMoves {
-    fn fill(&mut self, parser: &Parser, search: &Search) {
+    fn fill(&mut self, parser: &Parser, search: &mut Search) {
         let (engine, words) = (&parser.engine, search.cells.words);
         self.last = vec![NO_MOVE; words as usize + 1];
-        let rules = (0..).zip(&engine.moves).filter_map(|(rule, shape)| Some((rule, shape.arc?)));
-        let rules: Vec<(usize, _)> = rules.collect();
-        search.expanded_items().for_each(|(step, node)| {
-            let window = &search.forest[node].state.window;
-            for &(rule, [head, dependent]) in &rules {
-                let head = search.cells.word(window[head]);
-                let dependent = search.cells.word(window[dependent]);
-                if head.max(dependent) <= words {
-                    let last = &mut self.last[dependent as usize];
-                    let previous = std::mem::replace(last, self.moves.len() as u32);
-                    let (step, rule) = (step as u32, rule as u8);
-                    self.moves.push(ArcMove { head, node, step, rule, previous });
+        let rules =
+            Vec::from_iter((0..engine.moves.len()).filter(|&rule| engine.moves[rule].builds_arc));
+        for (step, node) in Vec::from_iter(search.expanded_items()) {
+            search.each_focus(engine, node, |item| {
+                for &rule in &rules {
+                    let Some([head, dependent]) = item.arc(rule) else { continue };
+                    if head.max(dependent) <= words {
+                        let last = &mut self.last[dependent as usize];
+                        let previous = std::mem::replace(last, self.moves.len() as u32);
+                        let (step, action) = (step as u32, item.action(rule, NO_LABEL));
+                        self.moves.push(ArcMove { head, node, step, action, previous });
+                    }
                 }
-            }
-        });
+            });
+        }
     }
 
     /// The moves that attach `word`, in the order of the search.
@@ -72,12 +74,15 @@ impl Parser {
         }
         let scorer: &mut dyn ItemScorer = &mut self.scorer(scoring);
         let unit = self.unit() * score_spread(self.search_settings.network_weight);
-        let item = |arc: &ArcMove| search.item(&self.engine, arc.node, arc.step as usize);
         let (mut best, mut scores) = (Vec::<(i64, &ArcMove)>::new(), Vec::new());
-        for arc in moves.of(word).filter(|arc| item(arc).allows(arc.rule.into())) {
-            scorer.score(&item(arc), &mut scores);
-            let total = search.forest[arc.node].score + i64::from(scores[usize::from(arc.rule)]);
-            let gap = search.best_total(arc.step as usize) - total;
+        for arc @ &ArcMove { node, step, action, .. } in moves.of(word) {
+            let item = search.item(&self.engine, node, step as usize, action);
+            if !item.allows(action.rule.into()) {
+                continue;
+            }
+            let score = scorer.score(&item, &mut scores)[usize::from(action.rule)];
+            let gap =
+                search.best_total(step as usize) - search.forest[node].score - i64::from(score);
             match best.iter_mut().find(|(_, other)| other.head == arc.head) {
                 Some(known) if gap < known.0 => *known = (gap, arc),
                 Some(_) => {}
@@ -86,9 +91,11 @@ impl Parser {
         }
         let costs = |(gap, arc): (i64, &ArcMove)| {
             // A repair weighs the labels that lost, so no stage of theirs is skipped.
-            let item = Item { least_leads: [None; 2], ..item(arc).for_labels(arc.rule) };
+            let item = search.item(&self.engine, arc.node, arc.step as usize, arc.action);
+            let item = item.for_labels(arc.action.rule).unskipped();
             scorer.score(&item, &mut scores);
-            let labels = item.labels(arc.rule).map(|label| (label, scores[usize::from(label)]));
+            let labels =
+                item.labels(arc.action.rule).map(|label| (label, scores[usize::from(label)]));
             HeadCosts::new(arc.head, gap as f32 / unit, labels, unit)
         };
         best.into_iter().map(costs).collect()

@@ -19,8 +19,11 @@ impl Parser {
         sentences: impl Iterator<Item = (&'a Sentence, Request<'a>)>,
         worker: &mut Worker,
     ) -> Result<usize> {
-        let mut sentences = sentences.take(MAX_SENTENCES).peekable();
-        let Some(&(_, request)) = sentences.peek() else { return Ok(0) };
+        // One sentence of the general engine has items enough for a batch, and takes more memory.
+        let most = if self.engine.is_general() { 1 } else { MAX_SENTENCES };
+        let mut sentences = sentences.take(most).peekable();
+        let Some(&(first, request)) = sentences.peek() else { return Ok(0) };
+        self.engine.machine.check_length(first)?;
         let Worker { finished: searches, attributes, scoring, buffers, .. } = worker;
         let (engine, bounds) = (&self.engine, &self.bounds(&request));
         let (mut count, mut places) = (0, 0);
@@ -36,7 +39,12 @@ impl Parser {
         let scorer = &mut self.scorer(scoring);
         Stepper { engine, bounds, scorer, buffers }
             .run(&mut searches[..count], request.observer)?;
-        Ok(count)
+        // The batch ends before a sentence on which the solver has failed, so that the error comes in its turn.
+        let checked = Vec::from_iter(searches[..count].iter_mut().map(Search::check));
+        match checked.into_iter().enumerate().find_map(|(index, it)| Some((index, it.err()?))) {
+            Some((0, error)) => Err(error),
+            failure => Ok(failure.map_or(count, |(index, _)| index)),
+        }
     }
 
     /// Does what [`Self::parse`] does, for the sentence at `index` in the last [`Self::search_together`].

@@ -90,13 +90,14 @@ impl Parser {
         &self.engine.labels
     }
 
-    pub(crate) fn attributes(&self) -> &[Attribute] {
-        &self.engine.attributes
+    /// The attributes of words that templates and guards read, themselves and through the solver.
+    pub(crate) fn attributes(&self) -> [&[Attribute]; 2] {
+        [&self.engine.attributes, &self.engine.solver_columns]
     }
 
     /// Whether `network` scores the actions of this parser, or is absent where the templates use none.
     pub(crate) fn fits(&self, network: Option<&Network>) -> bool {
-        let [moves, labels] = [self.engine.moves.len(), self.engine.labels.len()];
+        let [moves, labels] = [self.engine.network_moves(), self.engine.labels.len()];
         let inputs = self.engine.network_inputs.as_ref();
         let needed = inputs.map(|inputs| Some([inputs.words.len(), moves, labels]));
         let sizes = |shape: &ActionShape| [shape.slots, shape.moves, shape.labels];
@@ -156,9 +157,12 @@ impl Parser {
         drive: impl FnOnce(&mut Search, Stepper) -> Result<T>,
     ) -> Result<T> {
         let Worker { search, scoring, attributes, buffers, .. } = worker;
+        self.engine.machine.check_length(sentence)?;
         self.start(search, sentence, request, attributes);
         let scorer = &mut self.scorer(scoring);
-        drive(search, Stepper { engine: &self.engine, bounds: &bounds, scorer, buffers })
+        let result =
+            drive(search, Stepper { engine: &self.engine, bounds: &bounds, scorer, buffers });
+        search.check().and(result)
     }
 
     pub(super) fn scorer<'a>(&'a self, scoring: &'a mut [Scoring; 2]) -> impl ItemScorer {
@@ -199,7 +203,8 @@ impl Parser {
         let is_completed = self.write_tree(node, sentence, worker);
         let Search { statistics, forest, .. } = &mut worker.search;
         statistics.model_score += forest[node].score as f64 / f64::from(self.unit());
-        statistics.completed += u64::from(is_completed);
+        let is_expected = self.engine.machine.is_partial && forest[node].is_final;
+        statistics.completed += u64::from(is_completed && !is_expected);
     }
 
     /// As [`Self::read_tree`], but counts nothing. It says whether the arcs had to be completed into a tree.

@@ -72,16 +72,24 @@ impl Transition<'_> {
             .then_some((head as usize, dependent as usize))
     }
 
-    /// The top eight words of the stack, top first.
+    /// The top eight words of the stack, or of the first stack if there are several, top first.
     pub fn stack(&self) -> impl Iterator<Item = usize> {
-        let cells =
-            self.item.state.window[..WINDOW].iter().take_while(|&&cell| cell != CellId::NONE);
-        cells.map(|&cell| self.item.cells.word(cell) as usize)
+        let whole = self.item.configuration();
+        let window = &self.item.state.window[..if whole.is_some() { 0 } else { WINDOW }];
+        let cells = window.iter().take_while(|&&cell| cell != CellId::NONE);
+        let words = cells.map(|&cell| self.item.cells.word(cell));
+        words
+            .chain(whole.into_iter().flat_map(|it| it.stack().take(WINDOW)))
+            .map(|word| word as usize)
     }
 
     /// The words of the buffer, front first.
     pub fn buffer(&self) -> impl Iterator<Item = usize> {
-        self.item.cells.buffer(self.item.state).map(|word| word as usize)
+        let whole = self.item.configuration();
+        let shared = whole.is_none().then(|| self.item.cells.buffer(self.item.state));
+        let words =
+            shared.into_iter().flatten().chain(whole.into_iter().flat_map(|it| it.buffer()));
+        words.map(|word| word as usize)
     }
 }
 
@@ -103,7 +111,8 @@ impl ItemScorer for WithUserScorer<'_> {
     fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
         self.inner.moves(items, scores);
         for (item, scores) in rows(items, scores) {
-            for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
+            let rules = scores.iter_mut().enumerate().take(item.engine.moves.len());
+            for (rule, score) in rules.filter(|&(rule, _)| item.scores(rule)) {
                 let transition = Transition { item, rule, sentence: self.sentence };
                 let adjusted = self.user.score_move(&transition, *score as f32 / self.unit);
                 *score = self.points(adjusted);

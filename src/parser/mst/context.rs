@@ -1,18 +1,21 @@
 //! The values of the templates' atoms in one sentence. Position 0 is the root, and 1 the first word.
 
-use super::vocabulary::{Address, Atom, ContextSpec, Counted, Hop, Region, Route};
+use std::cell::RefCell;
+
+use super::vocabulary::{Address, Atom, ContextSpec, Hop, Route};
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 use crate::corpus::{Label, Labels, Sentence};
+use crate::error::Result;
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::neural::{ArcScores, weighted_score};
-use crate::template::{ABSENT, Columns, Valuation};
-
-/// The most distinct tags that are counted in a sentence. Any further ones count as the last.
-const MAX_TAGS: usize = 128;
+use crate::template::{
+    ABSENT, Columns, Counted, MAX_PREDICATE_WORDS, RegionCounts, Valuation, find_nearest,
+};
+use crate::transition::{Configuration, PredicateCall, SentenceSolver, Situation};
 
 /// Tables that are filled once for a sentence, so that reading an atom of an arc is a look-up.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct SentenceContext {
     pub(super) words: u32,
     /// Whether the words are a passage of several sentences. The root then has no position.
@@ -21,11 +24,10 @@ pub(super) struct SentenceContext {
     /// A row of `words + 2` for each [`Route`]: where it leads from the root, each word, and no word.
     targets: Vec<u32>,
     hops: Vec<u32>,
-    /// The distinct tags, and each position's index among them.
-    tags: Vec<u32>,
-    tag_of: Vec<usize>,
-    /// Prefix sums: for each position, the number of earlier words with each tag, then of punctuation.
-    counts: Vec<u32>,
+    counts: RegionCounts,
+    solver: RefCell<SentenceSolver>,
+    /// The first tree as predicates read it, after its [`Situation::identity`].
+    arcs: (u64, Configuration),
     /// The tree of the first pass, and the first and the last word of each of its subtrees.
     tree: IndexedTree,
     extents: Vec<(u32, u32)>,
@@ -47,12 +49,15 @@ impl SentenceContext {
         let words = sentence.words.len();
         self.words = words as u32;
         self.columns.fill_with_clusters(&spec.attributes, sentence, clusters);
-        self.count_tags(spec);
+        self.counts.fill(&spec.counted, &self.columns, self.words);
+        if !spec.calls.is_empty() {
+            self.solver.get_mut().start(sentence, labels);
+        }
         self.targets.clear();
         self.targets.extend((0..=self.words).chain([NO_WORD]));
         self.targets.resize((words + 2) * (spec.routes.len() + 1), NO_WORD);
         self.follow_routes(spec, |route| !route.reads_tree);
-        let relation = |label| hash::symbol(labels.name(label).split(':').next().unwrap_or(""));
+        let relation = |label| hash::symbol(labels.type_of(label));
         self.relations.clear();
         self.relations.extend(labels.all().map(relation));
         self.best_heads.clear();
@@ -71,26 +76,17 @@ impl SentenceContext {
         self.tree.fill(arcs);
         self.tree.fill_extents(&mut self.extents);
         self.follow_routes(spec, |route| route.reads_tree);
+        if spec.calls.iter().any(PredicateCall::reads_configuration) {
+            let mut arcs = Configuration::empty(self.words as usize);
+            (1..=self.words)
+                .for_each(|word| arcs.attach(self.tree.head(word), self.tree.label(word), word));
+            self.arcs = (Situation::new(&arcs, None).identity, arcs);
+        }
     }
 
-    fn count_tags(&mut self, spec: &ContextSpec) {
-        let read = |word, column: Option<usize>| column.map_or(0, |c| self.columns.get(word, c));
-        self.tags.clone_from(&spec.tags);
-        self.tag_of.clear();
-        for tag in (0..=self.words).map(|word| read(word, spec.tag_column)) {
-            let known = self.tags.iter().position(|&other| other == tag);
-            self.tags.extend((known.is_none() && self.tags.len() < MAX_TAGS).then_some(tag));
-            self.tag_of.push(known.unwrap_or(self.tags.len() - 1));
-        }
-        let width = self.tags.len() + 1;
-        self.counts.clear();
-        self.counts.resize(2 * width, 0);
-        for word in 1..=self.words {
-            let row = self.counts.len();
-            self.counts.extend_from_within(row - width..);
-            self.counts[row + self.tag_of[word as usize]] += 1;
-            self.counts[row + width - 1] += read(word, spec.punctuation_column);
-        }
+    /// Fails if the solver has run into a mistake or a limit in this sentence.
+    pub(super) fn check(&self) -> Result<()> {
+        self.solver.borrow_mut().check()
     }
 
     fn follow_routes(&mut self, spec: &ContextSpec, is_wanted: impl Fn(&Route) -> bool) {
@@ -109,20 +105,12 @@ impl SentenceContext {
     /// Fills `targets` with the word that `hop` leads to from each position, or with `NO_WORD`.
     fn hop(&self, hop: &Hop, targets: &mut Vec<u32>) {
         let (tree, words) = (&self.tree, 0..=self.words);
-        let mut nearest = NO_WORD;
-        let mut visit = |word: u32, tags: &[u32]| {
-            let tag = &self.tags[self.tag_of[word as usize]];
-            let next =
-                if word > 0 && (tags.is_empty() || tags.contains(tag)) { word } else { nearest };
-            std::mem::replace(&mut nearest, next)
-        };
         let found = |word: Option<&u32>| word.copied().unwrap_or(NO_WORD);
         targets.clear();
         match *hop {
-            Hop::Prev(ref tags) => targets.extend(words.map(|word| visit(word, tags))),
-            Hop::Next(ref tags) => {
-                targets.extend(words.rev().map(|word| visit(word, tags)));
-                targets.reverse();
+            Hop::Nearest(direction, ref tags) => {
+                let is_wanted = |word| tags.is_empty() || tags.contains(&self.counts.tag(word));
+                find_nearest(direction, self.words, is_wanted, targets);
                 if self.many_roots {
                     targets[0] = NO_WORD;
                 }
@@ -195,19 +183,27 @@ impl ArcValues<'_> {
         self.context.many_roots && self.ends().0 == 0
     }
 
-    /// The two rows of `counts` whose difference counts the words of `region`.
+    /// The two words that a region is counted from: the `given` ones, or else the ends of the arc.
     #[inline(always)]
-    fn rows(&self, region: Region) -> (&[u32], &[u32]) {
+    fn region_ends(&self, given: &Option<Box<[Address; 2]>>) -> [u32; 2] {
         let (head, dep) = self.ends();
-        let head = if self.head_has_no_position() { dep } else { head };
-        let (start, end) = match region {
-            Region::Between => ((head.min(dep) + 1).min(head.max(dep)), head.max(dep)),
-            Region::Before => (0, head.min(dep)),
-            Region::After => (head.max(dep) + 1, self.context.words + 1),
-        };
-        let width = self.context.tags.len() + 1;
-        let row = |position: u32| &self.context.counts[position as usize * width..][..width];
-        (row(start), row(end))
+        match given {
+            Some(ends) => ends.map(|end| self.word_at(end)),
+            None => [if self.head_has_no_position() { dep } else { head }, dep],
+        }
+    }
+
+    /// Calls `ask` with the solver, the positions of the words at `addresses`, and the first tree.
+    fn ask<T>(
+        &self,
+        addresses: &[Address],
+        ask: impl FnOnce(&mut SentenceSolver, &[u32], Option<Situation>) -> T,
+    ) -> T {
+        let (mut words, (identity, configuration)) =
+            ([NO_WORD; MAX_PREDICATE_WORDS], &self.context.arcs);
+        words.iter_mut().zip(addresses).for_each(|(word, &address)| *word = self.word_at(address));
+        let tree = Situation { configuration, identity: *identity, machine: None };
+        ask(&mut self.context.solver.borrow_mut(), &words[..addresses.len()], Some(tree))
     }
 
     /// The value of an atom that is too rare to be worth inlining.
@@ -216,7 +212,21 @@ impl ArcValues<'_> {
         let (head, dep) = self.ends();
         let sides = |at| Some(self.word_at(at)).filter(|&w| w != NO_WORD).map(|w| tree.sides(w));
         let (h, d, network) = (head as usize, dep as usize, self.network);
+        let found = |at| Some(self.word_at(at)).filter(|&word| word != NO_WORD);
         let value = match *atom {
+            Atom::Predicate(ref asked) => {
+                Some(self.ask(&asked.1, |it, words, tree| it.value(&asked.0, words, tree)))
+            }
+            Atom::Exists(at) => Some(found(at).is_some().into()),
+            Atom::IsRoot(at) => Some((found(at) == Some(0)).into()),
+            Atom::Position(at) => found(at),
+            Atom::Span(from, to) => {
+                found(to).zip(found(from)).map(|(to, from)| to.wrapping_sub(from))
+            }
+            Atom::LabelSet(at, is_left) => sides(at).map(|(left, right)| {
+                let others = if is_left { left } else { right }.iter().filter(|&&word| word != dep);
+                hash::mix(others.fold(0, |set, &word| set | 1 << (tree.label(word) % 64))) as u32
+            }),
             Atom::LeftValency(at) => sides(at).map(|(left, _)| left.len() as u32),
             Atom::RightValency(at) => sides(at).map(|(_, right)| right.len() as u32),
             Atom::Crossings => Some(tree.crossings(head, dep)),
@@ -246,14 +256,8 @@ impl Valuation<Atom> for ArcValues<'_> {
             Atom::Distance if self.head_has_no_position() => ABSENT,
             Atom::Distance => dep.wrapping_sub(head),
             Atom::Deprel(at) => context.tree.label(self.word_at(at)).into(),
-            Atom::Count(region, counted) => {
-                let column = match counted {
-                    Counted::Punctuation => context.tags.len(),
-                    Counted::Tag(index) => index,
-                    Counted::TagOf(end) => context.tag_of[self.starts[end as usize] as usize],
-                };
-                let (start, end) = self.rows(region);
-                end[column] - start[column]
+            Atom::Count(region, counted, ref ends) => {
+                context.counts.count(region, self.region_ends(ends), counted, |at| self.word_at(at))
             }
             _ => self.rare_value(atom),
         }
@@ -261,20 +265,17 @@ impl Valuation<Atom> for ArcValues<'_> {
 
     #[inline(always)]
     fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
-        let SentenceContext { columns, tags, tree, .. } = self.context;
+        let SentenceContext { columns, counts, tree, .. } = self.context;
         match *atom {
             Atom::EachFeature(at, _) => {
                 columns.each_feature(self.word_at(at)).iter().copied().for_each(each)
             }
-            Atom::EachTag(region, limit) => {
-                let (start, end) = self.rows(region);
-                for ((tag, start), end) in tags.iter().zip(start).zip(end) {
-                    if end != start {
-                        // The count is packed into the tag's symbol, and a count of 1 adds nothing.
-                        each(tag.wrapping_add((end - start).min(limit) - 1));
-                    }
-                }
+            Atom::Count(region, Counted::EachTag(limit), ref ends) => {
+                counts.each_tag(region, self.region_ends(ends), limit, each);
             }
+            Atom::Predicate(ref asked) => self.ask(&asked.1, |solver, words, tree| {
+                solver.values(&asked.0, words, tree).iter().copied().for_each(each);
+            }),
             Atom::Labels(at) => {
                 // A bit set of the labels so far. With more than 128 labels, some share a bit.
                 let mut seen = 0u128;

@@ -7,7 +7,7 @@ use super::{Parser, Worker};
 use crate::corpus::{Label, Sentence};
 use crate::linear::{Weights, lanes};
 use crate::parser::Request;
-use crate::template::{ABSENT, Attribute, Explanation, FeatureScores};
+use crate::template::{ABSENT, Counted, Explanation, FeatureScores, spell_tag_count};
 
 impl Parser {
     /// Parses `sentence` as [`Parser::parse`] does, and explains the arc of the word at
@@ -77,10 +77,10 @@ impl Parser {
             Some(Atom::Deprel(_) | Atom::Labels(_) | Atom::NetworkLabel) => {
                 Some(self.labels.name(value as Label).to_owned())
             }
-            Some(&Atom::EachTag(_, limit)) => (1..=limit).find_map(|count| {
-                let tag = Attribute::Upos.spell(value.wrapping_sub(count - 1), sentence)?;
-                Some(if limit == 1 { tag } else { format!("{count} {tag}") })
-            }),
+            Some(&Atom::Count(_, Counted::EachTag(limit), _)) => {
+                spell_tag_count(value, limit, sentence)
+            }
+            Some(Atom::Predicate(asked)) => asked.0.spell(value, sentence),
             _ => None,
         };
         text.unwrap_or_else(|| (value as i32).to_string())

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::linear::WeightTable;
 use crate::neural::Network;
 use crate::syntax::Sources;
-use crate::template::{Attribute, Constants};
+use crate::template::Attribute;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Parser {
@@ -30,7 +30,7 @@ pub(crate) struct Parser {
 impl Parser {
     /// Compiles a template file without training, and returns the number of its templates.
     pub(crate) fn check(features: Sources) -> Result<usize> {
-        Ok(Passes::compile(features, Constants::stored(Vec::new()))?.plan.templates.len())
+        Ok(Passes::check(features)?.plan.templates.len())
     }
 
     /// Whether `network` scores the arcs of this parser, or is absent where the templates use none.
@@ -56,8 +56,9 @@ impl Parser {
         &self.labels
     }
 
-    pub(crate) fn attributes(&self) -> &[Attribute] {
-        &self.passes.spec.attributes
+    /// The attributes of words that templates read, themselves and through the solver.
+    pub(crate) fn attributes(&self) -> [&[Attribute]; 2] {
+        [&self.passes.spec.attributes, &self.passes.spec.solver_columns]
     }
 
     /// The number of features that have weights.

@@ -4,6 +4,7 @@ use super::vocabulary::{
     ARC, ArcVocabulary, Atom, ContextSpec, LABEL, NETWORK, PRUNE, REVISE, REVISE_ARC, StartWord,
     reads,
 };
+use crate::corpus::Labels;
 use crate::error::Result;
 use crate::neural::NetworkUse;
 use crate::syntax::{Diagnostic, Sources};
@@ -74,10 +75,20 @@ fn network_use(plan: &Plan<Atom>) -> Result<Option<NetworkUse>, Diagnostic> {
 }
 
 impl Passes {
-    pub(super) fn compile(mut sources: Sources, constants: Constants<'_>) -> Result<Self> {
-        let mut vocabulary = ArcVocabulary { spec: ContextSpec::default(), constants };
+    /// Compiles templates only to find their mistakes.
+    pub(super) fn check(sources: Sources) -> Result<Self> {
+        Self::compile(sources, Constants::stored(Vec::new()), &Labels::collect(&[])?)
+    }
+
+    pub(super) fn compile(
+        mut sources: Sources,
+        constants: Constants<'_>,
+        labels: &Labels,
+    ) -> Result<Self> {
+        let mut vocabulary =
+            ArcVocabulary { spec: ContextSpec::default(), constants, labels, included: None };
         let plan = Plan::compile(&mut sources, &mut vocabulary)?;
-        let ArcVocabulary { spec, constants } = vocabulary;
+        let ArcVocabulary { spec, constants, .. } = vocabulary;
         let reads: Vec<u8> = (plan.templates.iter())
             .map(|template| plan.atoms(template).iter().fold(0, |bits, a| bits | spec.reads(a)))
             .collect();

@@ -73,6 +73,7 @@ impl PerceptronTraining<'_> {
                 let request = self.request(self.on_train.get(index));
                 worker.load(parser, &train[index], &request, ArcUse::Learn);
                 worker.pruner(parser, &request).learn(weights, random)?;
+                worker.context.check()?;
                 weights.tick();
             }
             Ok(())
@@ -172,7 +173,7 @@ impl PerceptronTraining<'_> {
             update(weights, &passes.first, &second_tree, network, worker);
             update(weights, &passes.second, &second_tree, network, worker);
         }
-        Ok(())
+        worker.context.check()
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) enum ArcUse {
 }
 
 /// The buffers of the graph-based parser. Keep one for each thread.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Worker {
     pub(super) context: SentenceContext,
     pub(super) scorer: PassScorer,
@@ -324,7 +324,8 @@ impl Parser {
     pub(super) fn decode(&self, request: &Request, worker: &mut Worker) -> Result<()> {
         let scoring = Scoring { parser: self, request, weights: &self.weights, margins: [0; 2] };
         worker.first_pass(&scoring)?;
-        worker.second_pass(&scoring)
+        worker.second_pass(&scoring)?;
+        worker.context.check()
     }
 
     /// Gives `sentence` the tree that the worker holds.

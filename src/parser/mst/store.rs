@@ -40,7 +40,7 @@ impl Store for Parser {
             && (0.0..=MAX_NETWORK_WEIGHT).contains(&network_weight);
         require(is_valid, "the parts of the MST parser do not fit together")?;
         let constants = Constants::stored(Store::restore(stored.constants)?);
-        let passes = Passes::compile(Store::restore(stored.features)?, constants)?;
+        let passes = Passes::compile(Store::restore(stored.features)?, constants, &labels)?;
         Ok(Self {
             passes,
             labels,

@@ -29,7 +29,7 @@ pub(crate) struct MstSpec<'a> {
 impl MstSpec<'_> {
     /// Finds the mistakes in the templates without training, and returns how they use a network.
     pub(crate) fn check(&self) -> Result<Option<NetworkUse>> {
-        Ok(Passes::compile(self.templates.clone(), Constants::stored(Vec::new()))?.network)
+        Ok(Passes::check(self.templates.clone())?.network)
     }
 
     /// Trains on trees or parts of trees. It returns the network too, if the templates ask for one.
@@ -102,7 +102,7 @@ impl MstSpec<'_> {
         let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
         let empty = |width| freeze(&Perceptron::new(width), 0.0);
         Ok(Parser {
-            passes: Passes::compile(self.templates.clone(), constants)?,
+            passes: Passes::compile(self.templates.clone(), constants, &labels)?,
             pruner: empty(1),
             weights: empty(labels.len() + 1),
             labels,

@@ -3,9 +3,16 @@
 //! A path such as `head.prev.upos` becomes an [`Atom`]. Its [`Address`] starts at a word (`head`)
 //! and follows a [`Route`] of hops (`prev`). The first tree is the result of the first pass.
 
+use std::sync::Arc;
+
+use crate::corpus::Labels;
 use crate::hash;
-use crate::syntax::Diagnostic;
-use crate::template::{Attribute, Constants, PathSegment, Resolved, Vocabulary};
+use crate::syntax::{Ast, Diagnostic, Sources};
+use crate::template::{
+    Attribute, Constants, Counted, CountedColumns, Neighbour, PathSegment, PredicatePath, Region,
+    RegionPath, Resolved, Vocabulary,
+};
+use crate::transition::{Definitions, PredicateCall};
 
 /// The marks, such as `arc:`, that say what a template scores, as indices into [`Vocabulary::marks`].
 pub(super) const ARC: usize = 0;
@@ -17,9 +24,8 @@ pub(super) const REVISE: usize = 4;
 pub(super) const REVISE_ARC: usize = 5;
 
 const MAX_ROUTES: usize = 256;
-const MAX_NAMED_TAGS: usize = 64;
 
-const FIRST_NAMES: [&str; 12] = [
+const FIRST_NAMES: [&str; 14] = [
     "head",
     "dep",
     "inner",
@@ -32,10 +38,22 @@ const FIRST_NAMES: [&str; 12] = [
     "crossings",
     "cycle",
     "advice",
+    "holds",
+    "value",
 ];
-const HOPS: [&str; 8] = ["prev", "next", "head", "left", "right", "child", "first", "last"];
-const TREE_ATTRIBUTES: [&str; 4] = ["deprel", "labels", "left_valency", "right_valency"];
-const COUNT_USAGE: &str = "takes `upos[TAG]`, `upos[*]`, `head.upos`, `dep.upos` or `is_punct`";
+const HOPS: [&str; 9] =
+    ["prev", "previous", "next", "head", "left", "right", "child", "first", "last"];
+const TREE_ATTRIBUTES: [&str; 9] = [
+    "exists",
+    "is_root",
+    "position",
+    "deprel",
+    "labels",
+    "left_labels",
+    "right_labels",
+    "left_valency",
+    "right_valency",
+];
 
 /// The word at which an address starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,9 +69,8 @@ pub(super) enum StartWord {
 /// One move from a word to another.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Hop {
-    /// To the nearest word with one of these tags, or with any if there are none.
-    Prev(Vec<u32>),
-    Next(Vec<u32>),
+    /// To the nearest word on the left (-1) or the right (1) with one of these tags, or with any if there are none.
+    Nearest(i32, Vec<u32>),
     Head,
     /// To the nth dependent on that side in the first tree, where 1 is the outermost.
     Left(usize),
@@ -80,33 +97,25 @@ pub(super) struct Address {
     pub(super) route: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Region {
-    Between,
-    Before,
-    After,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Counted {
-    Punctuation,
-    /// An index into [`ContextSpec::tags`].
-    Tag(usize),
-    TagOf(StartWord),
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Atom {
     Column(Address, usize),
     EachFeature(Address, usize),
     Direction,
     Distance,
-    Count(Region, Counted),
-    /// Each tag of the region, with its count up to this limit.
-    EachTag(Region, u32),
+    /// The distance between any two words.
+    Span(Address, Address),
+    /// A count in a region of the arc, or of the two words that are given.
+    Count(Region, Counted<Address>, Option<Box<[Address; 2]>>),
+    Predicate(Arc<(PredicateCall, Vec<Address>)>),
+    Exists(Address),
+    IsRoot(Address),
+    Position(Address),
     Deprel(Address),
     /// The labels of a word's dependents in the first tree, other than `dep`.
     Labels(Address),
+    /// The set of those labels on the left (true) or on the right.
+    LabelSet(Address, bool),
     LeftValency(Address),
     RightValency(Address),
     Crossings,
@@ -131,10 +140,10 @@ pub(super) mod reads {
 pub(super) struct ContextSpec {
     pub(super) attributes: Vec<Attribute>,
     pub(super) routes: Vec<Route>,
-    /// The tags that are counted by name.
-    pub(super) tags: Vec<u32>,
-    pub(super) tag_column: Option<usize>,
-    pub(super) punctuation_column: Option<usize>,
+    pub(super) counted: CountedColumns,
+    pub(super) calls: Vec<PredicateCall>,
+    /// The columns that those calls may read of a word.
+    pub(super) solver_columns: Vec<Attribute>,
 }
 
 impl ContextSpec {
@@ -152,10 +161,20 @@ impl ContextSpec {
         match atom {
             Atom::Column(at, _) | Atom::EachFeature(at, _) => of(at),
             Atom::Deprel(at) | Atom::LeftValency(at) | Atom::RightValency(at) => of(at) | TREE,
-            Atom::Labels(at) => of(at) | DEP | TREE,
+            Atom::Labels(at) | Atom::LabelSet(at, _) => of(at) | DEP | TREE,
+            Atom::Exists(at) | Atom::IsRoot(at) | Atom::Position(at) => of(at),
+            Atom::Span(from, to) => of(from) | of(to),
+            Atom::Predicate(asked) => {
+                let tree = if asked.0.reads_configuration() { TREE } else { 0 };
+                asked.1.iter().fold(tree, |bits, word| bits | of(word))
+            }
+            Atom::Count(_, counted, ends) => {
+                let word = if let Counted::TagOf(word) = counted { of(word) } else { 0 };
+                word | ends.as_ref().map_or(HEAD | DEP, |ends| of(&ends[0]) | of(&ends[1]))
+            }
             Atom::Direction => DIRECTION,
             Atom::Crossings | Atom::Cycle => HEAD | DEP | TREE,
-            Atom::Distance | Atom::Count(..) | Atom::EachTag(..) => HEAD | DEP,
+            Atom::Distance => HEAD | DEP,
             Atom::NetworkBest | Atom::NetworkCost | Atom::NetworkLabel | Atom::Vector(_) => {
                 HEAD | DEP
             }
@@ -170,6 +189,9 @@ impl ContextSpec {
 pub(super) struct ArcVocabulary<'a> {
     pub(super) spec: ContextSpec,
     pub(super) constants: Constants<'a>,
+    pub(super) labels: &'a Labels,
+    /// The predicates that the template file includes.
+    pub(super) included: Option<Definitions>,
 }
 
 type Resolution = Result<Resolved<Atom>, Diagnostic>;
@@ -185,56 +207,61 @@ impl Vocabulary for ArcVocabulary<'_> {
         1 << ARC | 1 << LABEL
     }
 
+    fn define(&mut self, clauses: &[Ast], sources: &Sources) -> Result<(), Diagnostic> {
+        Definitions::included(clauses, sources).map(|included| self.included = Some(included))
+    }
+
+    fn constant(&self, atom: &Atom, text: &str) -> Option<u32> {
+        match *atom {
+            Atom::Column(_, column) => self.spec.attributes[column].constant(text),
+            Atom::Deprel(_) | Atom::NetworkLabel => Some(self.labels.template_value(text)),
+            Atom::Direction => {
+                ["right", "left"].iter().position(|&it| it == text).map(|it| it as u32)
+            }
+            Atom::Predicate(_) => text.parse().ok().or(Some(hash::symbol(text))),
+            Atom::Exists(_) | Atom::IsRoot(_) | Atom::Cycle | Atom::NetworkBest => {
+                text.parse().ok()
+            }
+            _ => None,
+        }
+    }
+
     fn resolve(&mut self, path: &[PathSegment]) -> Resolution {
+        if let Some(predicate) = PredicatePath::parse(path)? {
+            return self.predicate(&predicate);
+        } else if let Some(region) = self.spec.counted.parse(path)? {
+            return self.region(region);
+        } else if let [distance] = path
+            && distance.name == "distance"
+            && let Some([from, to]) = distance.two_words()?
+        {
+            return Ok(Resolved::Number(Atom::Span(self.address(from)?.0, self.address(to)?.0)));
+        }
         let (first, rest) = (&path[0], &path[1..]);
         let alone = |resolved| match rest {
             [] => Ok(resolved),
             _ => Err(first.error("has no attributes")),
         };
         let resolved = match first.name.as_str() {
-            "head" | "dep" if matches!(rest, [segment] if is(segment, "vector")) => {
+            "head" | "dep" if matches!(rest, [segment] if segment.is("vector")) => {
                 let start = if first.name == "head" { StartWord::Head } else { StartWord::Dep };
                 Ok(Resolved::Symbol(Atom::Vector(start)))
             }
-            "head" => self.address(StartWord::Head, path),
-            "dep" => self.address(StartWord::Dep, path),
-            "inner" => self.address(StartWord::Inner, path),
-            "outer" => self.address(StartWord::Outer, path),
-            "between" => self.region(Region::Between, path),
-            "before" => self.region(Region::Before, path),
-            "after" => self.region(Region::After, path),
+            "head" | "dep" | "inner" | "outer" => self.value(path),
             "direction" => alone(Resolved::Symbol(Atom::Direction)),
             "distance" => alone(Resolved::Number(Atom::Distance)),
             "crossings" => alone(Resolved::Number(Atom::Crossings)),
             "cycle" => alone(Resolved::Symbol(Atom::Cycle)),
             "advice" => match rest {
-                [segment] if is(segment, "best") => Ok(Resolved::Symbol(Atom::NetworkBest)),
-                [segment] if is(segment, "cost") => Ok(Resolved::Number(Atom::NetworkCost)),
-                [segment] if is(segment, "deprel") => Ok(Resolved::Symbol(Atom::NetworkLabel)),
+                [segment] if segment.is("best") => Ok(Resolved::Symbol(Atom::NetworkBest)),
+                [segment] if segment.is("cost") => Ok(Resolved::Number(Atom::NetworkCost)),
+                [segment] if segment.is("deprel") => Ok(Resolved::Symbol(Atom::NetworkLabel)),
                 _ => Err(first.error("is followed by `.best`, `.cost` or `.deprel`")),
             },
             name => Err(Diagnostic::unknown(first.span, "address", name, FIRST_NAMES)),
         }?;
         first.bare().map(|()| resolved)
     }
-}
-
-fn is(segment: &PathSegment, name: &str) -> bool {
-    segment.name == name && segment.bare().is_ok()
-}
-
-/// The `TAG` of a segment `upos[TAG]`.
-fn tag(segment: &PathSegment) -> Option<&str> {
-    segment.index.as_deref().filter(|_| segment.name == "upos" && segment.arguments.is_empty())
-}
-
-/// The arguments of `segment`, which are plain names, as symbols.
-fn names(segment: &PathSegment) -> Result<Vec<u32>, Diagnostic> {
-    let symbols = segment.arguments.iter().map(|argument| match argument.path()? {
-        [name] => name.bare().map(|()| hash::symbol(&name.name)),
-        _ => Err(segment.error("takes plain names")),
-    });
-    if segment.index.is_some() { Err(segment.error("takes no index")) } else { symbols.collect() }
 }
 
 /// The index of `item` in `list`, to which it is added if it is new.
@@ -246,50 +273,71 @@ fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 impl ArcVocabulary<'_> {
-    fn column(&mut self, attribute: Attribute) -> Option<usize> {
-        match attribute.resolve(&mut self.spec.attributes, &mut self.constants, |column| column) {
-            Resolved::Symbol(column) => Some(column),
-            _ => None,
-        }
-    }
-
-    /// Makes the tags readable, unless the training data has none.
-    fn need_tags(&mut self) -> bool {
-        self.spec.tag_column = self.column(Attribute::Upos);
-        self.spec.tag_column.is_some()
-    }
-
-    fn address(&mut self, start: StartWord, path: &[PathSegment]) -> Resolution {
-        let Some((last, hops)) = path[1..].split_last() else {
-            return Err(path[0].error("needs an attribute, such as `.upos`"));
+    /// The word that the whole of `path` leads to, and whether the way there seeks tags that the training data lacks.
+    fn address(&mut self, path: &[PathSegment]) -> Result<(Address, bool), Diagnostic> {
+        let start = match path[0].name.as_str() {
+            "head" => StartWord::Head,
+            "dep" => StartWord::Dep,
+            "inner" => StartWord::Inner,
+            "outer" => StartWord::Outer,
+            name => {
+                return Err(Diagnostic::unknown(
+                    path[0].span,
+                    "word",
+                    name,
+                    FIRST_NAMES[..4].to_vec(),
+                ));
+            }
         };
-        let (mut route, mut constant) = (0, false);
-        for segment in hops {
-            let hop = match segment.name.as_str() {
-                "prev" => Hop::Prev(names(segment)?),
-                "next" => Hop::Next(names(segment)?),
-                "head" => segment.bare().map(|()| Hop::Head)?,
-                "first" => segment.bare().map(|()| Hop::First)?,
-                "last" => segment.bare().map(|()| Hop::Last)?,
-                "left" => Hop::Left(segment.number(1..=8)? as usize),
-                "right" => Hop::Right(segment.number(1..=8)? as usize),
-                "child" => match names(segment)?[..] {
-                    [label] => Hop::Child(label),
-                    _ => return Err(segment.error("takes one label")),
-                },
-                name => return Err(Diagnostic::unknown(segment.span, "step", name, HOPS)),
+        path[0].bare()?;
+        let (mut route, mut lacks_tags) = (0, false);
+        for segment in &path[1..] {
+            let (hop, times) = match (segment.name.as_str(), Neighbour::parse(segment)?) {
+                (_, Some(Neighbour::Offset(by))) => {
+                    (Hop::Nearest(by.signum(), Vec::new()), by.abs())
+                }
+                (_, Some(Neighbour::Nearest(direction, tags))) => {
+                    lacks_tags |= !self
+                        .spec
+                        .counted
+                        .need_tags(&mut self.spec.attributes, &mut self.constants);
+                    (Hop::Nearest(direction, tags), 1)
+                }
+                ("head", _) => (segment.bare().map(|()| Hop::Head)?, 1),
+                ("first", _) => (segment.bare().map(|()| Hop::First)?, 1),
+                ("last", _) => (segment.bare().map(|()| Hop::Last)?, 1),
+                ("left", _) => (Hop::Left(segment.number(1..=8)? as usize), 1),
+                ("right", _) => (Hop::Right(segment.number(1..=8)? as usize), 1),
+                ("child", _) => (Hop::Child(hash::symbol(segment.label_type()?)), 1),
+                (name, _) => return Err(Diagnostic::unknown(segment.span, "step", name, HOPS)),
             };
-            let is_tree_hop = !matches!(hop, Hop::Prev(_) | Hop::Next(_));
-            constant |= !is_tree_hop && !segment.arguments.is_empty() && !self.need_tags();
-            let reads_tree = is_tree_hop || self.spec.reads_tree(route);
-            route = 1 + intern(&mut self.spec.routes, Route { from: route, hop, reads_tree });
+            let reads_tree = !matches!(hop, Hop::Nearest(..)) || self.spec.reads_tree(route);
+            for _ in 0..times {
+                route = 1 + intern(
+                    &mut self.spec.routes,
+                    Route { from: route, hop: hop.clone(), reads_tree },
+                );
+            }
             if route > MAX_ROUTES {
                 return Err(segment.error(format_args!("makes more than {MAX_ROUTES} addresses")));
             }
         }
-        let at = Address { start, route };
+        Ok((Address { start, route }, lacks_tags))
+    }
+
+    /// Resolves a path that ends in a value of a word.
+    fn value(&mut self, path: &[PathSegment]) -> Resolution {
+        let Some((last, to @ [_, ..])) = path.split_last() else {
+            return Err(path[0].error("needs an attribute, such as `.upos`"));
+        };
+        let (at, constant) = self.address(to)?;
         let resolved = match last.name.as_str() {
             "deprel" => last.bare().map(|()| Resolved::Symbol(Atom::Deprel(at)))?,
+            "exists" => last.bare().map(|()| Resolved::Symbol(Atom::Exists(at)))?,
+            "is_root" => last.bare().map(|()| Resolved::Symbol(Atom::IsRoot(at)))?,
+            "position" => last.bare().map(|()| Resolved::Number(Atom::Position(at)))?,
+            "left_labels" => last.bare().map(|()| Resolved::Symbol(Atom::LabelSet(at, true)))?,
+            "right_labels" => last.bare().map(|()| Resolved::Symbol(Atom::LabelSet(at, false)))?,
             "left_valency" => last.bare().map(|()| Resolved::Number(Atom::LeftValency(at)))?,
             "right_valency" => last.bare().map(|()| Resolved::Number(Atom::RightValency(at)))?,
             "labels" if last.index.as_deref() == Some("*") && last.arguments.is_empty() => {
@@ -310,33 +358,29 @@ impl ArcVocabulary<'_> {
         Ok(if constant { Resolved::Constant } else { resolved })
     }
 
-    fn region(&mut self, region: Region, path: &[PathSegment]) -> Resolution {
-        let usage = || path[0].error("is followed by `.upos[*]` or `.count(...)`");
-        let [segment] = &path[1..] else { return Err(usage()) };
-        let count = |counted| Resolved::Number(Atom::Count(region, counted));
-        let tag_of = |end| count(Counted::TagOf(end));
-        let resolved = match &segment.arguments[..] {
-            [] if tag(segment) == Some("*") => Resolved::Many(Atom::EachTag(region, 1)),
-            [what] if segment.name == "count" && segment.index.is_none() => match what.path()? {
-                [what] if is(what, "is_punct") => {
-                    self.spec.punctuation_column = self.column(Attribute::IsPunct);
-                    return Ok(count(Counted::Punctuation));
-                }
-                [end, what] if is(end, "head") && is(what, "upos") => tag_of(StartWord::Head),
-                [end, what] if is(end, "dep") && is(what, "upos") => tag_of(StartWord::Dep),
-                what => match tag(&what[0]).filter(|_| what.len() == 1) {
-                    Some("*") => Resolved::Many(Atom::EachTag(region, 3)),
-                    Some(_) if self.spec.tags.len() == MAX_NAMED_TAGS => {
-                        return Err(segment.error(format!("names more than {MAX_NAMED_TAGS} tags")));
-                    }
-                    Some(tag) => {
-                        count(Counted::Tag(intern(&mut self.spec.tags, hash::symbol(tag))))
-                    }
-                    None => return Err(segment.error(COUNT_USAGE)),
-                },
-            },
-            _ => return Err(usage()),
+    fn region(&mut self, RegionPath { region, ends, counted }: RegionPath) -> Resolution {
+        let mut word = |path| self.address(path).map(|(address, _)| address);
+        let ends = match ends {
+            Some([one, other]) => Some(Box::new([word(one)?, word(other)?])),
+            None => None,
         };
-        Ok(if self.need_tags() { resolved } else { Resolved::Constant })
+        let counted = counted.map(word)?;
+        let columns = (&mut self.spec.attributes, &mut self.constants);
+        Ok(self.spec.counted.resolve(&counted, columns, Atom::Count(region, counted, ends)))
+    }
+
+    /// A predicate that reads arcs sees those of the first tree.
+    fn predicate(&mut self, path: &PredicatePath) -> Resolution {
+        let call = PredicateCall::of_template(path, &self.included)?;
+        if let Some(builtin) = call.builtin_about_transitions() {
+            let message =
+                format!("`{}` calls `{builtin}`, but MST has no transitions", call.name());
+            return Err(Diagnostic::new(path.span, message));
+        }
+        let words = path.words.iter().map(|word| Ok(self.address(word)?.0));
+        let words = words.collect::<Result<_, Diagnostic>>()?;
+        self.spec.solver_columns.extend(call.definitions.columns(call.predicate));
+        self.spec.calls.push(call.clone());
+        Ok(path.question.resolved(Atom::Predicate(Arc::new((call, words)))))
     }
 }

@@ -56,6 +56,24 @@ impl<'a> Context<'a> {
             .unwrap_or(usize::MAX)
     }
 
+    #[inline(never)]
+    fn rare_value(&self, atom: &Atom) -> u32 {
+        let found = |address| Some(self.find(address)).filter(|&index| index < self.words.len());
+        let value = match atom {
+            Atom::Member(address, column) => found(address).and_then(|index| {
+                let mut members = self.words[index].members.iter();
+                members.find(|&&(set, _)| usize::from(set) == *column).map(|&(_, member)| member)
+            }),
+            Atom::Exists(address) => Some(found(address).is_some().into()),
+            Atom::Id(address) => found(address).map(|index| index as u32 + 1),
+            Atom::Distance(from, to) => {
+                found(to).zip(found(from)).map(|(to, from)| to.wrapping_sub(from) as u32)
+            }
+            _ => None,
+        };
+        value.unwrap_or(ABSENT)
+    }
+
     /// The row of a tag in the templates' table of tag attributes: its ID plus 1, or `u32::MAX` for none.
     #[inline(always)]
     fn row(&self, source: &TagSource) -> u32 {
@@ -127,6 +145,9 @@ impl Valuation<Atom> for Context<'_> {
                 self.candidate.map_or(ABSENT, |tag| tag.values[*column].into())
             }
             Atom::Position => self.at as u32,
+            Atom::Member(..) | Atom::Exists(_) | Atom::Id(_) | Atom::Distance(..) => {
+                self.rare_value(atom)
+            }
             Atom::Members(..) | Atom::Novel => ABSENT,
             Atom::LemmaEvidence(_) | Atom::LemmaSuffix(_) => ABSENT,
         }

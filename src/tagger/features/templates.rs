@@ -11,6 +11,7 @@ use crate::linear::Stages;
 use crate::syntax::{Diagnostic, Sources};
 use crate::tagger::form_info::FORM_COLUMNS;
 use crate::tagger::inventory::Inventory;
+use crate::tagger::token_values::TokenColumn;
 use crate::template::{ABSENT, Attribute, Columns, Constants, Extractor, Plan, Selection};
 
 /// The local templates read only the word itself, so their scores can be cached by form.
@@ -51,6 +52,7 @@ pub(crate) struct TaggerTemplates {
     /// Whether a template asks what attests a lemma. Only then is that looked up.
     pub(crate) reads_attestation: bool,
     pub(crate) attributes: Vec<Attribute>,
+    token_columns: Vec<TokenColumn>,
     /// The attributes of words that never varied in training.
     pub(crate) constants: Vec<Attribute>,
     /// The attributes of each tag, as if it were a word of a sentence.
@@ -72,14 +74,17 @@ pub(crate) fn check_templates(sources: &Sources) -> Result<usize> {
 impl Atom {
     fn address(&self) -> Option<&Address> {
         match self {
-            Self::Word(at, _) | Self::Members(at, _) => Some(at),
+            Self::Word(at, _) | Self::Members(at, _) | Self::Member(at, _) => Some(at),
+            Self::Exists(at) | Self::Id(at) => Some(at),
+            // Of two words, one that is sought to the right is known the latest.
+            Self::Distance(at @ Address::Nearest(1.., _), _) | Self::Distance(_, at) => Some(at),
             Self::Tag(Chosen(at) | Draft(at) | Likely(at), _) => Some(at),
             _ => None,
         }
     }
 
     fn is_local(&self) -> bool {
-        !matches!(self, Self::Position | Self::Tag(Draft(_), _))
+        !matches!(self, Self::Position | Self::Id(_) | Self::Distance(..) | Self::Tag(Draft(_), _))
             && self.address().is_none_or(|address| *address == Address::Offset(0))
     }
 
@@ -163,12 +168,18 @@ impl TaggerTemplates {
             lemma: plan.extractor(lemma),
             no_word: vec![ABSENT; FORM_COLUMNS + names.of_words.len()],
             attributes: names.of_words,
+            token_columns: names.of_tokens,
             constants: names.word_constants.found,
             tags: columns,
             count: plan.templates.len(),
             sources,
             plan,
         })
+    }
+
+    /// The columns that a word's form does not decide, and the number of the first among a word's members.
+    pub(crate) fn token_columns(&self) -> (&[TokenColumn], usize) {
+        (&self.token_columns, FORM_COLUMNS)
     }
 
     /// The indices of the templates from which a pass selects, and of the local ones among them.

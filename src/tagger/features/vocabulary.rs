@@ -2,10 +2,16 @@
 
 use crate::error::Result;
 use crate::hash;
-use crate::syntax::Diagnostic;
+use crate::syntax::{Ast, Diagnostic, Sources, Span};
 use crate::tagger::candidates::TAG_ATTRIBUTES;
 use crate::tagger::form_info::{FORM_COLUMNS, FormColumn};
-use crate::template::{Attribute, Constants, PathSegment, Resolved, ValueExpr, Vocabulary};
+use crate::tagger::token_values::TokenColumn;
+use crate::template::{
+    Attribute, Constants, Neighbour, PathSegment, PredicatePath, Question, Resolved, Vocabulary,
+};
+use crate::transition::{Definitions, PredicateCall};
+
+const MAX_TOKEN_COLUMNS: usize = 200;
 
 /// The marks, as in `upos:`, that restrict a template to a stage, in the order in which stages run.
 pub(super) const STAGES: [&str; 3] = ["upos", "feats", "lemma"];
@@ -49,6 +55,12 @@ pub(crate) enum Atom {
     Word(Address, usize),
     /// The members of the set in such a column.
     Members(Address, usize),
+    /// The first member of such a column, or of a [`TokenColumn`].
+    Member(Address, usize),
+    Exists(Address),
+    /// The word's ID.
+    Id(Address),
+    Distance(Address, Address),
     Tag(TagSource, usize),
     TagEvidence(usize),
     Novel,
@@ -61,6 +73,9 @@ pub(super) struct TaggerVocabulary<'a> {
     pub(super) of_words: Vec<Attribute>,
     /// The first is the UPOS.
     pub(super) of_tags: Vec<Attribute>,
+    pub(super) of_tokens: Vec<TokenColumn>,
+    /// The predicates that the template file includes.
+    included: Option<Definitions>,
     pub(super) word_constants: Constants<'a>,
     tag_constants: Constants<'a>,
     resources: Resources,
@@ -75,12 +90,39 @@ impl Vocabulary for TaggerVocabulary<'_> {
         &STAGES
     }
 
+    fn define(&mut self, clauses: &[Ast], sources: &Sources) -> Result<(), Diagnostic> {
+        Definitions::included(clauses, sources).map(|included| self.included = Some(included))
+    }
+
+    fn constant(&self, atom: &Atom, text: &str) -> Option<u32> {
+        match *atom {
+            Atom::Word(_, column) => {
+                self.of_words[column.checked_sub(FORM_COLUMNS)?].constant(text)
+            }
+            Atom::Tag(_, column) => self.of_tags[column].constant(text),
+            Atom::Member(_, column) => match &self.of_tokens[column - FORM_COLUMNS] {
+                TokenColumn::Misc(attribute) => attribute.constant(text),
+                TokenColumn::Predicate(..) => text.parse().ok().or(Some(hash::symbol(text))),
+            },
+            Atom::Exists(_) => text.parse().ok(),
+            _ => None,
+        }
+    }
+
     fn resolve(&mut self, path: &[PathSegment]) -> Resolution {
+        if let Some(predicate) = PredicatePath::parse(path)? {
+            return self.predicate(&predicate);
+        } else if let Some((at, rest)) = word_address(path)? {
+            return self.word(at, &path[0], rest);
+        }
         let (address, rest) = (&path[0], &path[1..]);
         match address.name.as_str() {
-            "w" => self.word(Address::Offset(address.number(-9..=9)? as isize), address, rest),
-            "previous" => self.word(nearest(address, -1)?, address, rest),
-            "next" => self.word(nearest(address, 1)?, address, rest),
+            "distance" => match address.two_words()?.filter(|_| rest.is_empty()) {
+                Some([from, to]) => {
+                    Ok(Resolved::Number(Atom::Distance(whole_address(from)?, whole_address(to)?)))
+                }
+                None => Err(address.error("takes two words")),
+            },
             "tag" => self.candidate(only(address, rest)?),
             "lemma" => self.lemma(only(address, rest)?),
             "position" if rest.is_empty() => {
@@ -88,7 +130,10 @@ impl Vocabulary for TaggerVocabulary<'_> {
             }
             "position" => Err(address.error("has no attributes")),
             name => {
-                let known = ["w", "previous", "next", "tag", "lemma", "position"];
+                let known = [
+                    "w", "previous", "next", "tag", "lemma", "position", "distance", "holds",
+                    "value",
+                ];
                 Err(Diagnostic::unknown(address.span, "address", name, known))
             }
         }
@@ -104,15 +149,38 @@ fn only<'s>(owner: &PathSegment, rest: &'s [PathSegment]) -> Result<&'s PathSegm
     }
 }
 
-fn nearest(address: &PathSegment, direction: isize) -> Result<Address, Diagnostic> {
-    let upos = |term: &ValueExpr| match term.path() {
-        Ok([step]) if step.bare().is_ok() => Some(hash::symbol(&step.name)),
-        _ => None,
+/// The word that `path` starts with, if it starts with one, and the rest of the path.
+fn word_address(path: &[PathSegment]) -> Result<Option<(Address, &[PathSegment])>, Diagnostic> {
+    let (mut offset, mut rest) = match Neighbour::parse(&path[0])? {
+        Some(Neighbour::Nearest(direction, tags)) => {
+            return Ok(Some((Address::Nearest(direction as isize, tags), &path[1..])));
+        }
+        Some(Neighbour::Offset(offset)) => (offset, &path[1..]),
+        None if path[0].name == "w" => (path[0].number(-9..=9)?, &path[1..]),
+        None => return Ok(None),
     };
-    let tags: Option<Vec<_>> = address.arguments.iter().map(upos).collect();
-    (tags.filter(|tags| !tags.is_empty() && address.index.is_none()))
-        .map(|tags| Address::Nearest(direction, tags))
-        .ok_or_else(|| address.error("takes one UPOS or more, as in `next(NOUN, PROPN)`"))
+    while let [step, later @ ..] = rest
+        && let Some(neighbour) = Neighbour::parse(step)?
+    {
+        match neighbour {
+            Neighbour::Offset(by) if (offset + by).abs() <= 9 => {
+                (offset, rest) = (offset + by, later)
+            }
+            Neighbour::Offset(_) => return Err(step.error("leads more than 9 words away")),
+            Neighbour::Nearest(direction, tags) if offset == 0 => {
+                return Ok(Some((Address::Nearest(direction as isize, tags), later)));
+            }
+            Neighbour::Nearest(..) => return Err(step.error("seeks a tag only from `w(0)`")),
+        }
+    }
+    Ok(Some((Address::Offset(offset as isize), rest)))
+}
+
+fn whole_address(path: &[PathSegment]) -> Result<Address, Diagnostic> {
+    match word_address(path)? {
+        Some((address, [])) => Ok(address),
+        _ => Err(Diagnostic::new(path[0].span, "expected a word, such as `w(-1)`")),
+    }
 }
 
 /// A set as one value, or with `[*]` each of its members.
@@ -134,13 +202,22 @@ fn count(at: Address, column: FormColumn, step: &PathSegment) -> Resolution {
 impl<'a> TaggerVocabulary<'a> {
     pub(super) fn new(words: Constants<'a>, tags: Constants<'a>, resources: Resources) -> Self {
         let (of_words, of_tags) = (Vec::new(), vec![Attribute::Upos]);
-        Self { of_words, of_tags, word_constants: words, tag_constants: tags, resources }
+        let (of_tokens, included) = Default::default();
+        Self {
+            of_words,
+            of_tags,
+            of_tokens,
+            included,
+            word_constants: words,
+            tag_constants: tags,
+            resources,
+        }
     }
 
     fn word(&mut self, at: Address, address: &PathSegment, rest: &[PathSegment]) -> Resolution {
         // The names that an error suggests, besides the attributes of spelling.
         const NAMES: &str = "front rest back pieces seen seen_tags frequency guess related class \
-                             draft likely lexicon text";
+                             draft likely lexicon text exists position";
         let Some((step, rest)) = rest.split_first() else {
             return Err(address.error("needs an attribute"));
         };
@@ -150,6 +227,15 @@ impl<'a> TaggerVocabulary<'a> {
             "lexicon" => self.lexicon(at, only(step, rest)?),
             "text" => self.text(at, only(step, rest)?),
             _ if !rest.is_empty() => Err(step.error("has no attributes")),
+            "exists" => step.bare().map(|()| Resolved::Symbol(Atom::Exists(at))),
+            "position" => step.bare().map(|()| Resolved::Number(Atom::Id(at))),
+            "misc" => match Attribute::parse(step, &[])? {
+                attribute if self.word_constants.contains(&attribute) => Ok(Resolved::Constant),
+                attribute => {
+                    let column = self.token_column(TokenColumn::Misc(attribute), step.span)?;
+                    Ok(Resolved::Symbol(Atom::Member(at, column)))
+                }
+            },
             "seen" => set(at, FormColumn::Seen, step),
             "seen_tags" => set(at, FormColumn::SeenTags, step),
             "related" => set(at, FormColumn::Related, step),
@@ -172,6 +258,50 @@ impl<'a> TaggerVocabulary<'a> {
                 Ok(attribute.resolve(&mut self.of_words, &mut self.word_constants, atom))
             }
         }
+    }
+
+    /// The number of `column` among the members of a word.
+    fn token_column(&mut self, column: TokenColumn, span: Span) -> Result<usize, Diagnostic> {
+        let is_same = |other: &TokenColumn| match (other, &column) {
+            (TokenColumn::Misc(one), TokenColumn::Misc(other)) => one == other,
+            (TokenColumn::Predicate(one, at), TokenColumn::Predicate(other, words)) => {
+                (one.identity, at) == (other.identity, words)
+            }
+            _ => false,
+        };
+        let index = self.of_tokens.iter().position(is_same).unwrap_or(self.of_tokens.len());
+        if index == MAX_TOKEN_COLUMNS {
+            let message = format!("more than {MAX_TOKEN_COLUMNS} predicates and keys of MISC");
+            return Err(Diagnostic::new(span, message));
+        }
+        self.of_tokens.extend((index == self.of_tokens.len()).then_some(column));
+        Ok(FORM_COLUMNS + index)
+    }
+
+    /// A predicate is a column of its first word.
+    fn predicate(&mut self, path: &PredicatePath) -> Resolution {
+        let call = PredicateCall::of_template(path, &self.included)?;
+        if let Some(builtin) = call.builtin_beyond_forms() {
+            let message = format!(
+                "`{}` calls `{builtin}`, but the tagger's predicates read only forms and MISC",
+                call.name()
+            );
+            return Err(
+                Diagnostic::new(path.span, message).help("gold tags would leak into training")
+            );
+        }
+        let offsets = path.words.iter().map(|&word| match whole_address(word)? {
+            Address::Offset(offset) => Ok(offset),
+            Address::Nearest(..) => {
+                Err(word[0].error("seeks a tag, but a predicate takes words such as `w(-1)`"))
+            }
+        });
+        let offsets: Vec<_> = offsets.collect::<Result<_, _>>()?;
+        let first = offsets.first().copied().unwrap_or(0);
+        let relative = offsets.iter().map(|offset| (offset - first) as i32).collect();
+        let column = self.token_column(TokenColumn::Predicate(call, relative), path.span)?;
+        let atom = if path.question == Question::EachValue { Atom::Members } else { Atom::Member };
+        Ok(path.question.resolved(atom(Address::Offset(first), column)))
     }
 
     fn tag(&mut self, owner: TagSource, step: &PathSegment, others: &[&str]) -> Resolution {

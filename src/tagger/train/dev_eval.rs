@@ -6,12 +6,14 @@ use hashbrown::HashMap;
 
 use super::examples::is_annotated;
 use crate::corpus::{Sentence, Word};
+use crate::error::Result;
 use crate::lexicon::sorted_feats;
 use crate::linear::WeightTable;
 use crate::tagger::cached_form::CachedForm;
 use crate::tagger::decode::{Batch, Decoder, Passes};
 use crate::tagger::features::FeatureSpace;
 use crate::tagger::form_info::{Analyzer, Scratch};
+use crate::tagger::token_values::TokenReader;
 
 /// The dev sentences, whose forms are analyzed only once.
 pub(super) struct DevSet {
@@ -21,21 +23,24 @@ pub(super) struct DevSet {
 }
 
 impl DevSet {
-    pub(super) fn new(analyzer: &Analyzer, dev: &[Sentence]) -> Self {
+    pub(super) fn new(analyzer: &Analyzer, space: &FeatureSpace, dev: &[Sentence]) -> Result<Self> {
         let (mut forms, mut ids, mut scratch) = (Vec::new(), HashMap::new(), Scratch::default());
-        let mut sentences = Vec::new();
+        let (mut sentences, mut tokens) = (Vec::new(), TokenReader::default());
         for sentence in dev.iter().filter(|sentence| sentence.words.iter().any(is_annotated)) {
-            let words = sentence.words.iter().map(|word| {
-                let id = *ids.entry((&word.form, sentence.treebank)).or_insert_with(|| {
-                    let info = analyzer.analyze(word, sentence.treebank, &mut scratch);
-                    forms.push(CachedForm::new(info));
-                    forms.len() - 1
-                });
+            tokens.read(space.templates.token_columns(), sentence)?;
+            let words = sentence.words.iter().enumerate().map(|(index, word)| {
+                let setting = (sentence.treebank, tokens.of(index));
+                let id =
+                    *ids.entry((&word.form, setting.0, setting.1.to_vec())).or_insert_with(|| {
+                        let info = analyzer.analyze(word, setting, &mut scratch);
+                        forms.push(CachedForm::new(info));
+                        forms.len() - 1
+                    });
                 (id, Word { feats: sorted_feats(&word.feats).into(), ..word.clone() })
             });
             sentences.push(words.collect());
         }
-        Self { forms, sentences }
+        Ok(Self { forms, sentences })
     }
 
     /// The mean of the percentages of right UPOS and of right whole tags.

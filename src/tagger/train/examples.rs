@@ -17,6 +17,7 @@ use crate::tagger::dictionary::{Dictionary, DictionaryEntry, Lookup, Style, TagA
 use crate::tagger::features::FeatureSpace;
 use crate::tagger::form_info::{Analyzer, FormInfo, Scratch};
 use crate::tagger::inventory::{EditRules, GoldTag, Inventory, RuleId, Spelling};
+use crate::tagger::token_values::TokenReader;
 
 const FOLDS: usize = 10;
 
@@ -102,7 +103,7 @@ impl Examples {
         let FeatureSpace { inventory, templates } = space;
         let counts = FoldCounts::new(train, answers, earlier);
         let (mut infos, mut sentences, mut folds) = (Vec::new(), Vec::new(), Vec::new());
-        let mut scratch = Scratch::default();
+        let (mut scratch, mut tokens) = (Scratch::default(), TokenReader::default());
         for (number, range) in fold_ranges(train.len(), FOLDS).enumerate() {
             observer.advance("tagger", range.start, train.len())?;
             let dictionary = counts.dictionary(&inventory.rules, Some(number));
@@ -112,13 +113,19 @@ impl Examples {
             let analyzer = Analyzer { lookup, attributes: &templates.attributes, clusters };
             let mut ids = HashMap::new();
             for (sentence, answers) in train[range.clone()].iter().zip(&answers[range]) {
-                let words = sentence.words.iter().zip(answers).map(|(word, answer)| {
-                    let id = *ids.entry((&word.form, sentence.treebank)).or_insert_with(|| {
-                        infos.push(analyzer.analyze(word, sentence.treebank, &mut scratch));
-                        infos.len() - 1
-                    });
-                    (id, answer.gold)
-                });
+                tokens.read(templates.token_columns(), sentence)?;
+                let words = sentence.words.iter().zip(answers).enumerate().map(
+                    |(index, (word, answer))| {
+                        let setting = (sentence.treebank, tokens.of(index));
+                        let id = *ids
+                            .entry((&word.form, setting.0, setting.1.to_vec()))
+                            .or_insert_with(|| {
+                                infos.push(analyzer.analyze(word, setting, &mut scratch));
+                                infos.len() - 1
+                            });
+                        (id, answer.gold)
+                    },
+                );
                 sentences.push(words.collect());
             }
             folds.push(fold);

@@ -123,7 +123,7 @@ impl<'a> TaggerSpec<'a> {
             words: words.map(Arc::as_ref),
         };
         let analyzer = Analyzer { lookup, attributes: &templates.attributes, clusters };
-        let mut dev = DevSet::new(&analyzer, dev);
+        let mut dev = DevSet::new(&analyzer, &space, dev)?;
         let mut learner = Learner::new(&space, self.earlier().map(|old| &old.passes), settings);
         let mut order = Vec::from_iter(0..sentences.len());
         // The first time, each sentence is new to the weights, so its tags have realistic errors.

@@ -121,6 +121,10 @@ impl Vocabulary for TokenizerVocabulary {
         &["join", "end", "split", "line"]
     }
 
+    fn constant(&self, atom: &Atom, text: &str) -> Option<u32> {
+        if let Atom::Column(_, column) = *atom { self.0[column].constant(text) } else { None }
+    }
+
     fn resolve(&mut self, path: &[PathSegment]) -> Result<Resolved<Atom>, Diagnostic> {
         let (address, name) = match path {
             [only] if only.name == "guess" => {
@@ -162,7 +166,7 @@ impl TokenizerVocabulary {
         offset: isize,
         name: &PathSegment,
     ) -> Result<Resolved<Atom>, Diagnostic> {
-        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Treebank, Upos, Xpos};
+        use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Misc, Treebank, Upos, Xpos};
         match PROPERTIES.iter().find(|property| property.0 == name.name) {
             Some((_, Property::Joined)) if offset >= 0 => {
                 Err(name.error("is not decided yet here; read it at `w(-1)` or before"))
@@ -171,7 +175,8 @@ impl TokenizerVocabulary {
                 name.bare().map(|()| Resolved::Symbol(Atom::PreToken(offset, property)))
             }
             None => match Attribute::parse(name, &PROPERTIES.map(|property| property.0))? {
-                Lemma | Upos | Xpos | Feats | Feature(_) | EachFeature | Cluster(_) | Treebank => {
+                Lemma | Upos | Xpos | Feats | Feature(_) | EachFeature | Cluster(_) | Treebank
+                | Misc(_) => {
                     let help = "`tag` and `inflection` give a form's usual analysis";
                     Err(name.error("is not known before tokenization").help(help))
                 }

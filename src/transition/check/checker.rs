@@ -3,11 +3,12 @@
 use super::costs::compare_costs;
 use super::graph::{ConfigurationGraph, Explorer};
 use super::report::{Finding, Problem, Report};
-use super::test_sentences::TestInputs;
 use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::Machine;
+use crate::transition::run::Runner;
+use crate::transition::test_sentences::TestInputs;
 
 /// Sentences of up to this many words are always explored.
 const MIN_WORDS: usize = 6;
@@ -25,12 +26,16 @@ impl Grammar {
     pub fn check(&self) -> Result<Report> {
         let labels = self.stand_in_labels()?;
         let machine = Machine::compile(self, &labels)?;
-        let inputs = TestInputs::new(&machine, &labels);
+        let inputs = TestInputs::new(self, &machine, &labels);
         let (explorer, mut report) = (Explorer::exact(&machine, &inputs), Report::default());
+        let mut outcome = Ok(());
         let used_rules = each_length(&machine, |words, budget| {
             let ((sentences, mut is_all), mut used_rules) = (inputs.sentences(words), 0);
             for sentence in sentences {
-                let graph = explorer.explore(&sentence, budget);
+                let runner = Runner::new(&machine, &labels, &sentence);
+                let graph = explorer.explore(&runner, budget);
+                outcome = runner.check();
+                outcome.as_ref().ok()?;
                 report.configurations += graph.modes.len();
                 used_rules |= graph.used_rules;
                 for (problem, actions) in &graph.problems {
@@ -48,6 +53,8 @@ impl Grammar {
             report.exhaustive += usize::from(is_all && report.exhaustive == words - 1);
             Some(used_rules)
         });
+        outcome?;
+        report.is_partial = machine.is_partial;
         let unused = machine.rules.iter().zip(0..).filter(|(_, bit)| used_rules >> bit & 1 == 0);
         report.unused_rules = unused.map(|(rule, _)| rule.name.clone()).collect();
         if report.allows_training() {
@@ -87,14 +94,18 @@ impl Grammar {
 
     /// `None` if the grammar is fit for training however its tests of words and labels turn out. This
     /// takes one graph for each length, where the full check may take thousands. Otherwise it lists each
-    /// possible problem with its rule's name; the list is empty if only the costs are wrong.
+    /// possible problem with its rule's name; the list is empty if only the costs are wrong,
+    /// or if the guards are not compiled.
     pub(crate) fn quick_check(&self) -> Result<Option<Vec<(Problem, String)>>> {
+        if self.is_general() {
+            return Ok(Some(Vec::new()));
+        }
         let labels = self.stand_in_labels()?;
         let machine = Machine::compile(self, &labels)?;
         let (explorer, mut risks) = (Explorer::approximate(&machine), Vec::new());
         each_length(&machine, |words, budget| {
-            let ConfigurationGraph { problems, used_rules, .. } =
-                explorer.explore(&Sentence::from_forms(vec!["_"; words]), budget);
+            let runner = Runner::new(&machine, &labels, &Sentence::from_forms(vec!["_"; words]));
+            let ConfigurationGraph { problems, used_rules, .. } = explorer.explore(&runner, budget);
             for (problem, actions) in problems.iter().filter(|found| !found.0.allows_training()) {
                 let rule = actions.last().map(|action| machine.rule(*action).name.clone());
                 risks.push((*problem, rule.unwrap_or_default()));

@@ -8,13 +8,14 @@ use hashbrown::HashSet;
 
 use super::graph::{ActionEdge, ConfigurationGraph, Explorer};
 use super::report::{Finding, Problem, show_arc};
-use super::test_sentences::TestInputs;
 use crate::corpus::{Labels, Sentence};
 use crate::logic::Arena;
 use crate::random::Random;
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{Action, Configuration, Machine};
 use crate::transition::oracle::{ActionCost, Oracle};
+use crate::transition::run::Runner;
+use crate::transition::test_sentences::TestInputs;
 
 const MAX_WORDS: usize = 6;
 /// The limits on sentences and transitions for each length, and on gold trees for each sentence.
@@ -46,17 +47,18 @@ fn compare_exactly(oracle: &Oracle) -> Agreement {
     if !oracle.is_dynamic() {
         return Ok(0);
     }
-    let inputs = &TestInputs::new(oracle.machine, oracle.labels);
+    let inputs = &TestInputs::new(oracle.grammar, oracle.machine, oracle.labels);
     let (explorer, mut compared) = (Explorer::exact(oracle.machine, inputs), 0);
     for words in 1..=MAX_WORDS {
         let sentences: Vec<_> = inputs.sentences(words).0.take(MAX_SENTENCES).collect();
         let (mut budget, mut random) = (MAX_TRANSITIONS, Random::new(words as u64));
         for sentence in &sentences {
-            let graph = &explorer.explore(sentence, &mut budget);
+            let runner = &Runner::new(oracle.machine, oracle.labels, sentence);
+            let graph = &explorer.explore(runner, &mut budget);
             if graph.problems.iter().any(|(problem, _)| !problem.allows_training()) {
                 return Ok(0);
             } else if graph.is_complete {
-                let comparison = CostCheck { oracle, inputs, sentence, graph };
+                let comparison = CostCheck { oracle, inputs, sentence, runner, graph };
                 compared += comparison.run(MAX_COMPARED / sentences.len(), &mut random)?;
             }
         }
@@ -68,6 +70,7 @@ struct CostCheck<'c> {
     oracle: &'c Oracle<'c>,
     inputs: &'c TestInputs,
     sentence: &'c Sentence,
+    runner: &'c Runner<'c>,
     graph: &'c ConfigurationGraph,
 }
 
@@ -76,7 +79,7 @@ impl CostCheck<'_> {
     fn run(&self, most: usize, random: &mut Random) -> Agreement {
         let (graph, trees) = (self.graph, self.gold_trees(random));
         let has_choice = |&node: &usize| {
-            graph.edges[node].windows(2).any(|pair| pair[0].action.rule != pair[1].action.rule)
+            graph.edges[node].windows(2).any(|pair| !pair[0].action.has_move_of(pair[1].action))
         };
         let nodes: Vec<_> = (0..graph.edges.len()).filter(has_choice).collect();
         let mut compared = 0;
@@ -89,8 +92,7 @@ impl CostCheck<'_> {
             };
             let (mut whole, mut first_mode) = (search(true), search(false));
             for &node in nodes.iter().filter(|_| random.below(nodes.len() * trees.len()) < most) {
-                let (machine, words) = (self.oracle.machine, self.sentence.words.len());
-                dynamic.move_to(Configuration::after(machine, words, &graph.path(node)));
+                dynamic.move_to(self.runner.after(&graph.path(node)));
                 compared += 1;
                 let remark = match dynamic.costs_or_fault() {
                     Ok(declared) => {
@@ -101,7 +103,7 @@ impl CostCheck<'_> {
                         {
                             continue;
                         }
-                        self.table(&declared, &costs)
+                        self.table(node, &declared, &costs)
                     }
                     Err(fault) => {
                         let shown = fault.diagnostic().render(self.oracle.grammar.sources());
@@ -116,7 +118,7 @@ impl CostCheck<'_> {
 
     /// Random derivations with their final configurations, each with a different tree.
     fn gold_trees(&self, random: &mut Random) -> Vec<(Vec<Action>, Configuration)> {
-        let (machine, mut seen) = (self.oracle.machine, HashSet::new());
+        let mut seen = HashSet::new();
         let trees = (0..DRAWS).filter_map(|_| {
             let (mut actions, mut edges) = (Vec::new(), &self.graph.edges[0]);
             while !edges.is_empty() {
@@ -125,17 +127,18 @@ impl CostCheck<'_> {
                 actions.push(action);
                 edges = &self.graph.edges[target];
             }
-            let end = Configuration::after(machine, self.sentence.words.len(), &actions);
+            let end = self.runner.after(&actions);
             (end.holds_a_tree() && seen.insert(end.heads().to_vec())).then_some((actions, end))
         });
         trees.take(MAX_TREES).collect()
     }
 
-    fn table(&self, declared: &[ActionCost], costs: &[u64]) -> String {
+    fn table(&self, node: usize, declared: &[ActionCost], costs: &[u64]) -> String {
         let Oracle { machine, labels, .. } = self.oracle;
         let mut text = "here each action loses this many more gold arcs than the best:".to_owned();
         for (&ActionCost { action, cost: declared, .. }, cost) in declared.iter().zip(costs) {
-            let action = machine.describe(action, labels);
+            let next = self.runner.after(&[self.graph.path(node), vec![action]].concat());
+            let action = machine.describe(action, next.last_parameters(), labels);
             text +=
                 &format!("\n    {action}: {cost} by exhaustive search, {declared} by the oracle");
         }
@@ -170,7 +173,7 @@ impl Exhaustive<'_> {
     fn costs(&mut self, node: usize, costs: &[ActionCost]) -> Vec<u64> {
         let (best, edges) = (self.best_from(node), &self.graph.edges[node]);
         let cost = |declared: &ActionCost| {
-            let edges = edges.iter().filter(|edge| edge.action.rule == declared.action.rule);
+            let edges = edges.iter().filter(|edge| edge.action.has_move_of(declared.action));
             best - edges.map(|edge| self.best_through(node, edge)).max().unwrap_or(0)
         };
         costs.iter().map(cost).collect()

@@ -8,11 +8,13 @@ use std::collections::{BTreeSet, VecDeque};
 use hashbrown::HashMap;
 
 use super::report::Problem;
-use super::test_sentences::TestInputs;
 use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{NO_LABEL, Sentence};
-use crate::template::Columns;
 use crate::transition::machine::{Action, CellFact, Configuration, MISSING, Machine};
+use crate::transition::run::{Allowed, Runner};
+use crate::transition::test_sentences::TestInputs;
+
+/// This many steps of the solver count as one transition.
+const STEPS_PER_TRANSITION: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct ActionEdge {
@@ -101,11 +103,9 @@ impl<'e> Explorer<'e> {
         Self { machine, inputs: None, facts }
     }
 
-    /// Explores `sentence` breadth first, and subtracts the transitions that it tries from `budget`.
-    pub(super) fn explore(&self, sentence: &Sentence, budget: &mut usize) -> ConfigurationGraph {
-        let (machine, columns) = (self.machine, self.machine.columns(sentence));
-        let start = Configuration::start(machine, sentence.words.len());
-        let mut key = Vec::new();
+    /// Explores the runner's sentence breadth first, and subtracts the transitions that it tries from `budget`.
+    pub(super) fn explore(&self, runner: &Runner, budget: &mut usize) -> ConfigurationGraph {
+        let (start, mut key) = (runner.start(), Vec::new());
         self.write_key(&start, &mut key);
         let mut nodes: HashMap<_, _> = [(key.clone(), 0)].into_iter().collect();
         let mut graph = ConfigurationGraph { parents: vec![None], ..ConfigurationGraph::default() };
@@ -114,25 +114,26 @@ impl<'e> Explorer<'e> {
             && let Some(current) = queue.pop_front()
         {
             let (node, mut edges) = (graph.edges.len(), Vec::new());
-            let (mut actions, is_final) = self.actions(&current, &columns);
-            actions.iter().for_each(|action| graph.used_rules |= 1 << action.rule);
-            *budget = budget.saturating_sub(actions.len().max(1));
+            let steps = runner.solver_steps();
+            let (allowed, is_final) = self.allowed(&current, runner);
+            let mut actions = Vec::from_iter(allowed.iter().flat_map(|it| self.actions(it)));
+            actions.iter().for_each(|(_, action)| graph.used_rules |= 1 << action.rule);
+            let solving = (runner.solver_steps() - steps) / STEPS_PER_TRANSITION;
+            *budget = budget.saturating_sub(actions.len().max(1) + solving);
             if is_final {
                 actions.clear();
-                if !current.holds_a_tree() {
+                if !current.holds_a_tree() && !self.is_partial_tree(&current) {
                     graph.record(Problem::NoTree, node, None);
                 }
             } else if actions.is_empty() {
                 graph.record(Problem::DeadEnd, node, None);
             }
-            for action in actions {
-                let arc = current.arc_of(machine.rule(action));
+            for (instance @ &Allowed { arc, .. }, action) in actions {
                 if let Some(problem) = arc.and_then(|arc| arc_problem(&current, arc)) {
                     graph.record(problem, node, Some(action));
                     continue;
                 }
-                let mut next = current.clone();
-                next.apply(machine, action);
+                let next = runner.take(&current, instance, action.label);
                 self.write_key(&next, &mut key);
                 let target = nodes.get(&key).copied().unwrap_or_else(|| {
                     nodes.insert(key.clone(), graph.parents.len());
@@ -151,30 +152,55 @@ impl<'e> Explorer<'e> {
         graph
     }
 
-    /// The actions to try, and whether the configuration is final.
-    fn actions(&self, current: &Configuration, columns: &Columns) -> (Vec<Action>, bool) {
-        let (machine, view) = (self.machine, current.view(columns));
-        if let Some(inputs) = self.inputs {
-            let mut actions = current.actions(machine, columns);
-            actions.retain(|action| inputs.representative(action.label) == action.label);
-            return (actions, machine.is_final(&view));
+    /// Whether the grammar says `partial.`, and `end` lacks nothing for a tree but some heads.
+    fn is_partial_tree(&self, end: &Configuration) -> bool {
+        self.machine.is_partial && end.heads()[0] == NO_WORD && end.dependents(0).count() <= 1
+    }
+
+    /// The instances to try, and whether the configuration is final.
+    fn allowed<'r>(
+        &self,
+        current: &Configuration,
+        runner: &Runner<'r>,
+    ) -> (Vec<Allowed<'r>>, bool) {
+        let (machine, view) = (runner.machine, current.view(runner));
+        if self.inputs.is_some() {
+            let is_final = runner.is_final(current);
+            return (runner.allowed(current, machine.rules_for(is_final), |_| true), is_final);
         }
         let is_final = !machine.code.may_give(machine.final_guard, false, &view);
-        let actions = machine.rules_for(is_final).filter_map(|(rule, index)| {
+        let allowed = machine.rules_for(is_final).filter_map(|(rule, index)| {
             let mut choices = rule.choices.iter();
             let choice = choices.find(|choice| machine.code.may_give(choice.guard, true, &view))?;
-            Some(Action { rule: index, label: choice.labels.first().copied().unwrap_or(NO_LABEL) })
+            let label = &choice.labels[..choice.labels.len().min(1)];
+            Some(Allowed::of_rule(index, current.arc_of(rule), label.into()))
         });
-        (actions.collect(), is_final)
+        (allowed.collect(), is_final)
+    }
+
+    /// The actions of an instance, with one label of each kind.
+    fn actions<'a, 'r>(
+        &self,
+        allowed: &'a Allowed<'r>,
+    ) -> impl Iterator<Item = (&'a Allowed<'r>, Action)> {
+        let is_tried = |it: &Action| {
+            self.inputs.is_none_or(|inputs| inputs.representative(it.label) == it.label)
+        };
+        allowed.actions().filter(is_tried).map(move |action| (allowed, action))
     }
 
     /// Writes a node's identity: all that decides which actions can follow and whether a tree results.
     fn write_key(&self, current: &Configuration, key: &mut Vec<u32>) {
+        key.clear();
+        if let Some(general) = &self.machine.general {
+            let history = current.digest_of_history(general.reads_labels, general.reads_last);
+            let halves = |digest: u64| [digest as u32, (digest >> 32) as u32];
+            return key.extend([current.digest_of_lists(), history].into_iter().flat_map(halves));
+        }
         let (heads, is_exact) = (current.heads(), self.inputs.is_some());
         let last = current.last().filter(|_| self.machine.reads_last()).map_or(MISSING, |last| {
             u32::from(last.rule) << 16 | if is_exact { last.label.into() } else { 0 }
         });
-        key.clear();
         key.extend([current.stack().count() as u32, current.mode().into(), last]);
         let mut waiting = 0;
         for word in current.stack().chain(current.buffer()) {
@@ -184,7 +210,8 @@ impl<'e> Explorer<'e> {
         }
         if is_exact {
             let may_be_a_tree = heads[0] == NO_WORD && current.headless() == waiting;
-            key.push(if may_be_a_tree { current.fact(0, CellFact::RightCount) } else { MISSING });
+            let counts_roots = may_be_a_tree || self.machine.is_partial;
+            key.push(if counts_roots { current.fact(0, CellFact::RightCount) } else { MISSING });
         }
     }
 }

@@ -1,11 +1,10 @@
-//! The grammar checker. It builds the `graph` of configurations for each of the `test_sentences`,
+//! The grammar checker. It builds the `graph` of configurations for each of the test sentences,
 //! and reports derivations that do not end in a tree, and `costs` that a dynamic oracle gets wrong.
 
 mod checker;
 mod costs;
 mod graph;
 mod report;
-mod test_sentences;
 
 #[cfg(test)]
 pub(crate) use report::Problem;

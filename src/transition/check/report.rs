@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::corpus::{Labels, Sentence};
 use crate::transition::machine::{Action, Configuration, Machine, show_word};
+use crate::transition::run::Runner;
 
 /// What [`Grammar::check`](crate::Grammar::check) found. Its text shows each fault's derivation.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,8 @@ pub struct Report {
     pub(crate) longest: usize,
     /// The configurations in which the dynamic oracle was found to agree with exhaustive search.
     pub(crate) costs_compared: usize,
+    /// Whether the grammar says `partial.`
+    pub(crate) is_partial: bool,
 }
 
 impl Report {
@@ -95,18 +98,18 @@ impl Finding {
         machine: &Machine,
         labels: &Labels,
     ) -> Self {
-        let mut current = Configuration::start(machine, sentence.words.len());
+        let runner = Runner::new(machine, labels, sentence);
+        let mut current = runner.start();
         let show = |current: &Configuration| match machine.modes.get(usize::from(current.mode())) {
             Some(mode) => format!("{current}, {mode}"),
             None => current.to_string(),
         };
         let mut derivation = vec![("start".to_owned(), show(&current))];
         for &action in actions {
-            let (arc, label) = (current.arc_of(machine.rule(action)), labels.name(action.label));
+            let (arc, label) = (runner.apply(&mut current, action), labels.name(action.label));
             let arc = arc.map(|(head, dependent)| show_arc(head, label, dependent));
-            current.apply(machine, action);
             let result = show(&current) + &arc.map_or(String::new(), |arc| format!(", {arc}"));
-            derivation.push((machine.describe(action, labels), result));
+            derivation.push((machine.describe(action, current.last_parameters(), labels), result));
         }
         let words = sentence.words.iter().map(|word| {
             let values = [&word.form, &word.lemma, &word.upos, &word.xpos, &word.feats];
@@ -145,7 +148,8 @@ impl fmt::Display for Report {
         }
         writeln!(out)?;
         if self.findings.iter().all(|finding| finding.problem == Problem::WrongCosts) {
-            writeln!(out, "every derivation explored ends in one tree with one root")?;
+            let part = if self.is_partial { "part of " } else { "" };
+            writeln!(out, "every derivation explored ends in {part}one tree with one root")?;
         }
         if let count @ 1.. = self.costs_compared {
             let agrees = "the dynamic oracle agrees with exhaustive search";

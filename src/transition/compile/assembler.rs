@@ -138,7 +138,7 @@ impl<'c> Assembler<'c> {
         if let Some(&known) = self.instructions.get(&instruction) {
             return known;
         }
-        self.code.reads.add_test(instruction.test, &self.code.values);
+        self.code.reads.add_test(instruction.test, &self.code.values, &self.code.calls);
         let guard = Guard(self.code.instructions.len() as u32);
         self.code.instructions.push(instruction);
         self.instructions.insert(instruction, guard);

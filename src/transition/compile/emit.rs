@@ -12,8 +12,8 @@ use crate::syntax::quote;
 use crate::template::{ABSENT, Attribute};
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{
-    CellFact, Choice, Code, Guard, Instruction, MISSING, Machine, Slot, Test, TransitionRule,
-    Value, ValueId,
+    CellFact, Choice, Code, Guard, GuardCall, Instruction, MISSING, Machine, Slot, Test,
+    TransitionRule, Value, ValueId,
 };
 
 /// A stage of the rule compiler.
@@ -50,7 +50,12 @@ impl Grammar {
             Stage::Clauses => {
                 Ok(self.clauses.iter().map(|clause| format!("{clause}.\n")).collect())
             }
-            Stage::Predicates => Ok(self.program.predicates.iter().map(describe).collect()),
+            Stage::Predicates => {
+                Ok(self.definitions.program.predicates.iter().map(describe).collect())
+            }
+            Stage::Guards | Stage::Machine if self.is_general() => {
+                Ok("none: the general engine gives the clauses to the solver\n".to_owned())
+            }
             Stage::Guards => (self.guards(&Machine::compile(self, labels)?, labels))
                 .map_err(|fault| fault.diagnostic().render(self.sources())),
             Stage::Machine => {
@@ -63,7 +68,7 @@ impl Grammar {
     /// The guards as unfolded, before they are simplified.
     fn guards(&self, machine: &Machine, labels: &Labels) -> Result<String, Fault> {
         let (arena, mut code) = (Arena::default(), Code::default());
-        let mut unfolder = Unfolder::new(self, labels, &arena, &mut code);
+        let mut unfolder = Unfolder::new((self, &self.definitions), labels, &arena, &mut code);
         let is_final = unfolder.predicate(self.final_predicate, &[])?;
         let mut guards = vec![("final".to_owned(), is_final)];
         for (rule, &predicate) in machine.rules.iter().zip(&self.predicates) {
@@ -177,6 +182,11 @@ impl<'p> Printer<'p> {
                 format!("{} {relation} {named}", self.value(left))
             }
             Test::Switch(value, _) => format!("switch {}", self.value(value)),
+            Test::Solve(call) => {
+                let GuardCall { call, words } = &self.code.calls[call as usize];
+                let words = words.iter().map(|&(slot, fact)| fact.describe(slot, self.labels));
+                format!("solve({})", join([call.name()].into_iter().chain(words), ", "))
+            }
         }
     }
 
@@ -210,6 +220,7 @@ impl<'p> Printer<'p> {
             Value::Attribute(slot, fact, index) => {
                 let attribute = match &self.code.attributes[index] {
                     Attribute::Feature(name) => format!("feats[{name}]"),
+                    Attribute::Misc(key) => format!("misc[{key}]"),
                     column => format!("{column:?}").to_lowercase(),
                 };
                 format!("{}.{attribute}", fact.describe(slot, self.labels))

@@ -58,7 +58,7 @@ impl<'a> Unfolder<'a, '_> {
             BuiltinId::Last => {
                 let label = self.unknown(Unknown::Label(Value::LastLabel));
                 for (name, rule) in self.grammar.unguarded.names.iter().zip(0..) {
-                    let action = name.term(label, &mut self.solver.unifier.heap);
+                    let action = name.term(label, &[], &mut self.solver.unifier.heap);
                     rows.push((self.is(Value::LastRule, rule), vec![action]));
                 }
             }
@@ -66,8 +66,11 @@ impl<'a> Unfolder<'a, '_> {
                 let message = "a guard cannot read the gold tree: the parser has none";
                 return Err(Fault::mistake(message));
             }
-            BuiltinId::Misc => return Err(Fault::mistake("a guard cannot read MISC")),
-            BuiltinId::Words | BuiltinId::InStack | BuiltinId::InBuffer | BuiltinId::Arc => {
+            BuiltinId::Words
+            | BuiltinId::NthStack
+            | BuiltinId::InStack
+            | BuiltinId::InBuffer
+            | BuiltinId::Arc => {
                 return Err(too_far(&format!("a guard cannot call `{}`", builtin.name)));
             }
             _ => {
@@ -97,7 +100,8 @@ impl<'a> Unfolder<'a, '_> {
         let (mut exists, mut row) = (Condition::at_least(slot, fact, 1), arguments.to_vec());
         let attribute = match *arguments {
             [_, feature, _] => {
-                self.solver.unifier.heap.text(feature).map(|name| Attribute::Feature(name.into()))
+                let kind = if name == "misc" { Attribute::Misc } else { Attribute::Feature };
+                self.solver.unifier.heap.text(feature).map(|name| kind(name.into()))
             }
             [_, _] => column(name).map(|(attribute, _)| attribute),
             _ => return Ok((exists, row)),
@@ -106,7 +110,7 @@ impl<'a> Unfolder<'a, '_> {
         let index = attribute.column(&mut self.assembler.code.attributes);
         if index >= MAX_ATTRIBUTES {
             return Err(too_many("attributes", MAX_ATTRIBUTES));
-        } else if let Attribute::Feature(_) = attribute {
+        } else if let Attribute::Feature(_) | Attribute::Misc(_) = attribute {
             let is_absent = self.is(Value::Attribute(slot, fact, index), ABSENT.into());
             exists = exists.and(is_absent.negated());
         }

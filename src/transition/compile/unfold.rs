@@ -9,8 +9,10 @@ use hashbrown::HashMap;
 
 use super::condition::Condition;
 use super::symbolic::{Rows, Unfolded};
-use super::unfolder::{FactGroups, Unfolder};
+use super::unfolder::{FactGroups, Unfolder, Unknown};
 use crate::logic::{Fault, Goal, Limit, Pattern, Scope, Term};
+use crate::template::Question;
+use crate::transition::machine::{GuardCall, PredicateCall, Test};
 
 const MAX_OPEN_GOALS: usize = 300;
 /// The solver steps charged for a goal, so that their limit also bounds the size of the code.
@@ -30,12 +32,12 @@ struct Pending<'c> {
 impl<'a> Unfolder<'a, '_> {
     /// The condition under which `predicate` holds, with `given` as its first arguments and the rest free.
     pub(super) fn predicate(&mut self, predicate: usize, given: &[Term<'a>]) -> Unfolded {
-        let span = self.grammar.program.predicates[predicate].span;
+        let span = self.definitions.program.predicates[predicate].span;
         self.clauses(predicate, given, None).map_err(|fault| fault.at(span))
     }
 
     fn clauses(&mut self, callee: usize, terms: &[Term<'a>], caller: Option<&Pending>) -> Unfolded {
-        let predicate = &self.grammar.program.predicates[callee];
+        let predicate = &self.definitions.program.predicates[callee];
         if predicate.recursive && predicate.scope != Scope::Program {
             return Err(Fault::mistake(format!(
                 "a guard cannot call `{predicate}`: it is recursive and reads the configuration or \
@@ -85,11 +87,11 @@ impl<'a> Unfolder<'a, '_> {
             Err(limit) => Err(limit.into()),
         };
         self.open_goals -= 1;
-        result.map_err(|fault| fault.at(self.grammar.program.instructions[goals.step].span))
+        result.map_err(|fault| fault.at(self.definitions.program.instructions[goals.step].span))
     }
 
     fn goal(&mut self, goals: Pending) -> Unfolded {
-        let (step, base) = (&self.grammar.program.instructions[goals.step], goals.base);
+        let (step, base) = (&self.definitions.program.instructions[goals.step], goals.base);
         let next = Pending { step: step.next, ..goals };
         match &step.goal {
             Goal::Answer => goals.caller.map_or(Ok(Condition::True), |caller| self.unfold(*caller)),
@@ -155,7 +157,7 @@ impl<'a> Unfolder<'a, '_> {
 
     fn call(&mut self, callee: usize, arguments: &[Pattern], next: Pending) -> Unfolded {
         let call = self.resolve(arguments, next.base)?;
-        let predicate = &self.grammar.program.predicates[callee];
+        let predicate = &self.definitions.program.predicates[callee];
         if call.is_known() && predicate.scope == Scope::Program {
             let (mark, mut rows) = (self.solver.unifier.mark(), Vec::new());
             for answer in self.solver.answers(self.labels, callee, arguments, next.base)? {
@@ -172,11 +174,39 @@ impl<'a> Unfolder<'a, '_> {
             self.any_row(table.groups.iter().map(row).collect(), arguments, next)
         } else if call.variables() == 0 {
             // A ground call binds nothing, so the later goals need not be unfolded for each clause.
-            let holds = self.clauses(callee, call.arguments(), None)?;
+            let mark = self.solver.unifier.mark();
+            let holds = self.clauses(callee, call.arguments(), None).or_else(|fault| {
+                self.solver.unifier.undo(mark);
+                self.ask_solver(callee, call.arguments()).filter(|_| !fault.is_limit()).ok_or(fault)
+            })?;
             self.given(holds, &[], &[], next)
         } else {
             self.clauses(callee, call.arguments(), Some(&next))
         }
+    }
+
+    /// The test that leaves a call to the solver. It is possible for a predicate of the sentence alone
+    /// whose arguments are words and constants, since those words are in an item's signature.
+    fn ask_solver(&mut self, callee: usize, terms: &[Term<'a>]) -> Option<Condition> {
+        let (mut arguments, mut words) = (Vec::new(), Vec::new());
+        for &term in terms {
+            arguments.push(match self.meaning(term) {
+                Some(Unknown::Word(slot, fact)) => {
+                    words.push((slot, fact));
+                    None
+                }
+                _ => Some(self.solver.unifier.heap.text(term)?.into()),
+            });
+        }
+        let call = PredicateCall::new(self.definitions, callee, arguments, Question::Holds);
+        if call.reads_configuration() || self.definitions.refuse_gold(callee, "").is_err() {
+            return None;
+        }
+        let calls = &mut self.assembler.code.calls;
+        let is_same = |it: &GuardCall| it.call.identity == call.identity && it.words == words;
+        let index = calls.iter().position(is_same).unwrap_or(calls.len());
+        calls.extend((index == calls.len()).then_some(GuardCall { call, words }));
+        Some(Condition::Test(Test::Solve(index as u32)))
     }
 
     /// Groups the facts of `callee`, so that the goals after a call such as `class(Lemma, Class)`
@@ -186,7 +216,7 @@ impl<'a> Unfolder<'a, '_> {
         if let Some(known) = self.fact_groups.get(&key) {
             return Ok(known.clone());
         }
-        let predicate = &self.grammar.program.predicates[callee];
+        let predicate = &self.definitions.program.predicates[callee];
         let (mut table, mut indices) = (FactGroups::default(), HashMap::new());
         for fact in predicate.index.candidates(call.arguments()) {
             let mark = self.solver.unifier.mark();

@@ -9,7 +9,7 @@ use super::condition::Condition;
 use crate::corpus::Labels;
 use crate::logic::{Arena, Solver, Term};
 use crate::transition::grammar::Grammar;
-use crate::transition::machine::{CellFact, Code, Slot, Value};
+use crate::transition::machine::{CellFact, Code, Definitions, Slot, Value};
 
 const MAX_STEPS: usize = 20_000_000;
 
@@ -37,6 +37,8 @@ pub(super) struct FactGroups<'a> {
 
 pub(super) struct Unfolder<'a, 'c> {
     pub(super) grammar: &'a Grammar,
+    /// The predicates that are unfolded: the grammar's, or those that a template file includes.
+    pub(super) definitions: &'a Definitions,
     pub(super) labels: &'a Labels,
     pub(super) solver: Solver<'a>,
     pub(super) assembler: Assembler<'c>,
@@ -50,15 +52,25 @@ pub(super) struct Unfolder<'a, 'c> {
 
 impl<'a, 'c> Unfolder<'a, 'c> {
     pub(super) fn new(
-        grammar: &'a Grammar,
+        (grammar, definitions): (&'a Grammar, &'a Definitions),
         labels: &'a Labels,
-        arena: &'a Arena<'a>,
+        arena: &'a Arena,
         code: &'c mut Code,
     ) -> Self {
-        let solver = Solver::new(&grammar.program, arena, MAX_STEPS);
+        let solver = Solver::new(&definitions.program, arena, MAX_STEPS);
         let assembler = Assembler::new(code);
         let (unknowns, meanings, fact_groups) = Default::default();
-        Self { grammar, labels, solver, assembler, unknowns, meanings, fact_groups, open_goals: 0 }
+        Self {
+            grammar,
+            definitions,
+            labels,
+            solver,
+            assembler,
+            unknowns,
+            meanings,
+            fact_groups,
+            open_goals: 0,
+        }
     }
 
     pub(super) fn constant(&mut self, text: &str) -> Term<'a> {

@@ -19,7 +19,7 @@ macro_rules! builtins {
                 name: $name,
                 arity: $arity,
                 scope: Scope::$scope,
-                can_be_hidden: matches!(BuiltinId::$variant, BuiltinId::Misc),
+                can_be_hidden: matches!(BuiltinId::$variant, BuiltinId::Misc | BuiltinId::NthStack),
             }),)*)*
         ];
     };
@@ -30,11 +30,14 @@ builtins! {
     Sentence: Word "word" 1, Words "words" 1, Form "form" 2, Cased "cased" 2, Lemma "lemma" 2,
         Upos "upos" 2, Xpos "xpos" 2, Feats "feats" 2, Feature "feature" 3, Misc "misc" 3,
         Gold "gold" 3, Dominates "dominates" 2, ProjectiveOrder "projective_order" 2;
-    Configuration: Stack "stack" 1, Buffer "buffer" 1, Cell "cell" 2, Mode "mode" 1, Last "last" 1,
+    Configuration: Stack "stack" 1, NthStack "stack" 2, Buffer "buffer" 1, Cell "cell" 2, Mode "mode" 1, Last "last" 1,
         InStack "in_stack" 1, InBuffer "in_buffer" 1, Arc "arc" 3, Attached "attached" 1,
         Head "head" 2, Deprel "deprel" 2, LeftCount "left_count" 2, RightCount "right_count" 2,
         HasDependent "has_dependent" 2;
 }
+
+pub(super) const ABOUT_GOLD: [BuiltinId; 3] =
+    [BuiltinId::Gold, BuiltinId::Dominates, BuiltinId::ProjectiveOrder];
 
 /// The CoNLL-U column that the built-in `name/2` reads, for compiled guards and for the solver.
 pub(crate) fn column(name: &str) -> Option<(Attribute, Domain)> {

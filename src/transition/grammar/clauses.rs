@@ -2,18 +2,12 @@
 //! that are malformed.
 
 use super::builtin::column;
+use super::declarations::{Declarations, head_and_body};
 use super::transition_clause::TransitionClause;
 use crate::syntax::{Ast, Diagnostic, quote};
 
-pub(crate) fn head_and_body(clause: &Ast) -> (&Ast, Option<&Ast>) {
-    match clause.as_compound() {
-        Some((":-", [head, body])) => (head, Some(body)),
-        _ => (clause, None),
-    }
-}
-
-#[derive(Default)]
 pub(crate) struct SortedClauses<'n> {
+    pub(super) declared: Declarations,
     pub(super) start: Option<&'n [Ast]>,
     pub(super) focus: Option<&'n [Ast]>,
     /// The head of each `final` clause, its arguments and its body.
@@ -23,12 +17,18 @@ pub(crate) struct SortedClauses<'n> {
     pub(crate) plain: Vec<Ast>,
     /// The actions that `oracle`, `cost` and `forbid` clauses name.
     pub(super) actions: Vec<&'n Ast>,
-    pub(super) forbids: bool,
+    /// The actions that `forbid` clauses name.
+    pub(super) forbidden: Vec<&'n Ast>,
 }
 
 impl<'n> SortedClauses<'n> {
     pub(crate) fn new(clauses: &'n [Ast]) -> Result<Self, Diagnostic> {
-        let mut sorted = Self::default();
+        let declared = Declarations::read(clauses)?;
+        let (start, focus, finals, transitions, plain, actions, forbidden) = Default::default();
+        let mut sorted =
+            Self { declared, start, focus, finals, transitions, plain, actions, forbidden };
+        // Each of these has its lists, and then perhaps a mode.
+        let has = |state: &[Ast], lists: usize| (lists..=lists + 1).contains(&state.len());
         for clause in clauses {
             check_spelling(clause)?;
             let (head, body) = head_and_body(clause);
@@ -39,15 +39,24 @@ impl<'n> SortedClauses<'n> {
             };
             match head.as_compound() {
                 Some(("::" | "-->", _)) => {
-                    sorted.transitions.push(TransitionClause::new(head, body)?)
+                    sorted.transitions.push(TransitionClause::new(head, body, declared)?)
                 }
-                Some(("start", state @ ([_] | [_, _]))) => once(&mut sorted.start, state)?,
+                Some(("start", state)) if has(state, declared.stacks) => {
+                    once(&mut sorted.start, state)?
+                }
                 Some(("focus", pair @ [_, _])) => once(&mut sorted.focus, pair)?,
-                Some(("final", state @ ([_, _] | [_, _, _]))) => {
+                Some(("final", state)) if has(state, declared.lists()) => {
                     sorted.finals.push((head, state, body));
                 }
+                Some((name @ ("start" | "final"), _)) if declared.is_general => {
+                    let lists = if name == "start" { declared.stacks } else { declared.lists() };
+                    let message = format!("`{name}` takes {lists} lists here, and perhaps a mode");
+                    return Err(head
+                        .error(message)
+                        .help("`stacks(N).` says how many stacks there are"));
+                }
                 Some((name @ ("oracle" | "forbid"), [action]) | (name @ "cost", [action, _])) => {
-                    sorted.forbids |= name == "forbid";
+                    sorted.forbidden.extend((name == "forbid").then_some(action));
                     sorted.actions.push(action);
                     sorted.plain.push(clause.clone());
                 }
@@ -67,9 +76,9 @@ impl<'n> SortedClauses<'n> {
     pub(super) fn modes(&self, start: &[Ast]) -> Result<Vec<String>, Diagnostic> {
         let mut modes = Vec::new();
         let set_by_rules = self.transitions.iter().filter_map(|transition| transition.mode);
-        for node in start.get(1).into_iter().chain(set_by_rules) {
-            let mode = node.constant().ok_or_else(|| node.error("a mode is an atom"))?;
-            if start.len() == 1 {
+        for node in start.get(self.declared.stacks).into_iter().chain(set_by_rules) {
+            let mode = node.constant().ok_or_else(|| no_mode(node))?;
+            if start.len() == self.declared.stacks {
                 return Err(node.error(NO_INITIAL_MODE));
             } else if !modes.contains(&mode) {
                 modes.push(mode);
@@ -77,19 +86,24 @@ impl<'n> SortedClauses<'n> {
         }
         let finals = self.finals.iter().map(|(_, state, _)| *state);
         let states = self.transitions.iter().map(|transition| transition.before).chain(finals);
-        for node in states.filter_map(|state| state.get(2)) {
+        for node in states.filter_map(|state| state.get(self.declared.lists())) {
             match node.constant() {
+                None if !node.is_variable() => return Err(no_mode(node)),
                 _ if modes.is_empty() => return Err(node.error(NO_INITIAL_MODE)),
                 Some(mode) if !modes.contains(&mode) => {
                     let known = modes.iter().map(String::as_str);
                     return Err(Diagnostic::unknown(node.span, "mode", &mode, known));
                 }
-                None if !node.is_variable() => return Err(node.error("a mode is an atom")),
                 _ => {}
             }
         }
         Ok(modes)
     }
+}
+
+fn no_mode(node: &Ast) -> Diagnostic {
+    node.error("a mode is an atom")
+        .help("a further stack needs `engine(general).` and `stacks(2).`")
 }
 
 const NO_INITIAL_MODE: &str = "a grammar with modes names the first: `start([root], Mode).`";

@@ -10,27 +10,34 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
-use super::builtin::column;
-use super::clauses::head_and_body;
+use super::builtin::{BUILTINS, column};
+use super::clauses::SortedClauses;
+use super::declarations::head_and_body;
 use crate::logic::LogicProgram;
-use crate::syntax::{Ast, AstKind};
+use crate::syntax::{Ast, AstKind, expand_tables};
 use crate::template::{Domain, Literal};
-use crate::transition::machine::RuleName;
+use crate::transition::machine::{NamePart, RuleName};
 
-/// The literals of `clauses`, which belong to `program`. `rules` are the names of its transitions.
+/// The literals of the predicates that a template file includes. There are none if those are at fault.
+pub(crate) fn literals_of_predicates(clauses: &[Ast]) -> Vec<Literal> {
+    let Ok(sorted) = SortedClauses::new(clauses) else { return Vec::new() };
+    let program = LogicProgram::new(&sorted.plain, &BUILTINS.map(|(_, builtin)| builtin));
+    program.map_or(Vec::new(), |it| find_literals(&expand_tables(&sorted.plain), &it, (&[], &[])))
+}
+
+/// The literals of `clauses`, which belong to `program`. `rules` are the names of its transitions, and
+/// `labels` has for each its predicate and the index of the label among that predicate's arguments.
 pub(crate) fn find_literals<'n>(
     clauses: impl IntoIterator<Item = &'n Ast>,
     program: &LogicProgram,
-    rules: &'n [RuleName],
+    (rules, labels): (&'n [RuleName], &[(usize, usize)]),
 ) -> Vec<Literal> {
     let mut classes = Classes::default();
-    for (rule, name) in rules.iter().enumerate() {
+    for (name, &(predicate, label)) in rules.iter().zip(labels) {
         let arity = name.arguments.len();
-        let in_name = (0..arity).filter(|&index| name.arguments[index].is_none());
+        let in_name = (0..arity).filter(|&index| name.arguments[index] == NamePart::Label);
         let in_name = in_name.map(|index| ValueHolder::InTerm(&name.functor, arity, index));
-        let predicate = program.find(&format!("$rule{rule}"), 5);
-        let in_clause = predicate.map(|predicate| ValueHolder::Argument(predicate, 0));
-        for place in in_name.chain(in_clause) {
+        for place in in_name.chain([ValueHolder::Argument(predicate, label)]) {
             let class = classes.of(place);
             classes.domains.push((class, Domain::Label));
         }
@@ -88,6 +95,7 @@ impl<'n> Classes<'n> {
                 }
             }
             AstKind::Compound(..) | AstKind::Integer(_) => self.constants.push((class, term)),
+            AstKind::Table(_) => {}
         }
     }
 
@@ -117,7 +125,9 @@ impl<'n> Classes<'n> {
                 self.join([item, list]);
                 self.goal(inner, program);
             }
-            ("=" | "\\=" | "==" | "\\==" | "member" | "append" | "sort" | "last", terms) => {
+            ("=" | "\\=" | "==" | "\\==" | "member" | "append" | "sort" | "last", terms)
+            | ("reverse" | "select" | "nextto", terms)
+            | ("nth0" | "nth1", [_, terms @ ..]) => {
                 self.join(terms);
             }
             _ => {

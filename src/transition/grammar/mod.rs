@@ -2,15 +2,19 @@
 
 mod builtin;
 mod clauses;
+mod declarations;
 mod definition;
+mod general_clause;
 mod literals;
+mod predicates;
+mod tabulating_clause;
 mod transition_clause;
 mod world;
 
 pub(crate) use builtin::{BUILTINS, BuiltinId, column, possible_labels};
-pub(crate) use clauses::{SortedClauses, check_spelling, head_and_body};
+pub(crate) use clauses::{SortedClauses, check_spelling};
+pub(crate) use declarations::head_and_body;
 pub use definition::Grammar;
-pub(crate) use literals::find_literals;
-#[cfg(test)]
-pub(crate) use world::word_term;
-pub(crate) use world::{FinishedTree, SentenceWorld};
+pub(crate) use literals::{find_literals, literals_of_predicates};
+pub(crate) use transition_clause::way_out;
+pub(crate) use world::{FinishedTree, SentenceWorld, word_term};

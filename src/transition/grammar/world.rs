@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::builtin::{BUILTINS, BuiltinId, column};
+use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column};
 use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{Labels, NO_LABEL, Sentence};
+use crate::corpus::{Labels, NO_LABEL, Sentence, normalize};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
 use crate::template::Domain;
 use crate::transition::gold_tree::GoldTree;
-use crate::transition::machine::{CellFact, Configuration, Machine, Slot};
+use crate::transition::machine::{CellFact, Configuration, MAX_STACKS, Machine, Place, Slot};
 
 /// The term for a position: the atom `root` for 0, and an integer for a word.
 pub(crate) fn word_term<'a>(position: u32) -> Term<'a> {
@@ -20,7 +20,8 @@ pub(crate) fn word_term<'a>(position: u32) -> Term<'a> {
 pub(crate) struct SentenceWorld<'s> {
     pub(crate) labels: &'s Labels,
     pub(crate) sentence: &'s Sentence,
-    pub(crate) tree: &'s GoldTree,
+    /// A running parser has none, and its programs are known not to ask for it.
+    pub(crate) tree: Option<&'s GoldTree>,
     pub(crate) configuration: &'s Configuration,
     /// The machine, for the names of modes and actions. A query has none.
     pub(crate) machine: Option<&'s Machine>,
@@ -48,7 +49,7 @@ impl<'s> FinishedTree<'s> {
 
     pub(crate) fn world(&self) -> impl World {
         let Self { sentence, labels, tree, configuration } = self;
-        SentenceWorld { labels, sentence, tree, configuration, machine: None }
+        SentenceWorld { labels, sentence, tree: Some(tree), configuration, machine: None }
     }
 }
 
@@ -57,6 +58,7 @@ impl World for SentenceWorld<'_> {
         let (asked, Builtin { scope, name, .. }) = BUILTINS[builtin];
         match scope {
             Scope::Program => self.labels.call(builtin, call)?,
+            Scope::Sentence if ABOUT_GOLD.contains(&asked) => self.about_gold_tree(asked, call)?,
             Scope::Sentence => self.about_sentence(asked, name, call),
             Scope::Configuration => self.about_configuration(asked, call),
         }
@@ -75,14 +77,11 @@ impl SentenceWorld<'_> {
         }
     }
 
-    fn about_sentence(&self, asked: BuiltinId, name: &str, call: BuiltinCall) {
+    fn about_gold_tree(&self, asked: BuiltinId, call: BuiltinCall) -> Result<(), Fault> {
         let BuiltinCall { arguments, heap, rows } = call;
-        let (tree, first) = (self.tree, self.positions(arguments[0]));
-        let words = first.clone().filter(|&at| at > 0);
-        let words = words.map(|at| (word_term(at), &self.sentence.words[at as usize - 1]));
+        let tree = self.tree.ok_or_else(|| Fault::mistake("the parser has no gold tree"))?;
+        let first = self.positions(arguments[0]);
         match asked {
-            BuiltinId::Word => rows.extend(words.map(|(term, _)| term)),
-            BuiltinId::Words => rows.push(Term::Integer(self.sentence.words.len() as i64)),
             BuiltinId::Gold => {
                 let mut add = |dependent: u32| {
                     let (head, label) = tree.arc(dependent);
@@ -108,11 +107,22 @@ impl SentenceWorld<'_> {
                     rows.extend(above.flat_map(|head| [word_term(head), word_term(lower)]));
                 }
             }
-            BuiltinId::ProjectiveOrder => {
+            _ => {
                 for (at, rank) in first.filter_map(|at| Some((at, tree.projective_order(at)?))) {
                     rows.extend([word_term(at), Term::Integer(rank.into())]);
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn about_sentence(&self, asked: BuiltinId, name: &str, call: BuiltinCall) {
+        let BuiltinCall { arguments, heap, rows } = call;
+        let words = self.positions(arguments[0]).filter(|&at| at > 0);
+        let words = words.map(|at| (word_term(at), &self.sentence.words[at as usize - 1]));
+        match asked {
+            BuiltinId::Word => rows.extend(words.map(|(term, _)| term)),
+            BuiltinId::Words => rows.push(Term::Integer(self.sentence.words.len() as i64)),
             BuiltinId::Feature => {
                 for (term, token) in words {
                     let pairs = token.feats.split('|').filter_map(|pair| pair.split_once('='));
@@ -127,7 +137,7 @@ impl SentenceWorld<'_> {
                     for (name, value) in
                         token.misc.split('|').filter_map(|pair| pair.split_once('='))
                     {
-                        rows.extend([term, heap.constant(name), heap.constant(value)]);
+                        rows.extend([term, heap.constant(name), heap.constant(&normalize(value))]);
                     }
                 }
             }
@@ -150,7 +160,20 @@ impl SentenceWorld<'_> {
         match asked {
             BuiltinId::Stack => rows.push(heap.list(current.stack().map(word_term), NIL)),
             BuiltinId::Buffer => rows.push(heap.list(current.buffer().map(word_term), NIL)),
-            BuiltinId::InStack => rows.extend(current.stack().filter(is_first).map(word_term)),
+            BuiltinId::NthStack => {
+                let stacks = current.lists().take(current.lists().count() - 1);
+                for (stack, number) in stacks.zip(1..).filter(|(_, number)| {
+                    arguments[0].number().is_none_or(|it| it == i64::from(*number))
+                }) {
+                    let list = heap.list(stack.iter().rev().copied().map(word_term), NIL);
+                    rows.extend([word_term(number), list]);
+                }
+            }
+            BuiltinId::InStack => {
+                let stacks =
+                    (0..MAX_STACKS as u8).flat_map(|it| current.list(Some(it)).iter().rev());
+                rows.extend(stacks.copied().filter(is_first).map(word_term));
+            }
             BuiltinId::InBuffer => rows.extend(current.buffer().filter(is_first).map(word_term)),
             BuiltinId::Cell if arguments[0].is_variable() => {
                 for slot in Slot::all().filter(|&slot| current.word(slot) != NO_WORD) {
@@ -158,8 +181,10 @@ impl SentenceWorld<'_> {
                 }
             }
             BuiltinId::Cell => {
-                let slot = heap.text(arguments[0]).and_then(|name| Slot::named(&name));
-                if let Some(at) = slot.map(|slot| current.word(slot)).filter(|&at| at != NO_WORD) {
+                let place = heap.text(arguments[0]).and_then(|name| Place::named(&name));
+                if let Some(at) =
+                    place.map(|place| current.word_at(place)).filter(|&at| at != NO_WORD)
+                {
                     rows.extend([arguments[0], word_term(at)]);
                 }
             }
@@ -170,7 +195,8 @@ impl SentenceWorld<'_> {
             BuiltinId::Last => {
                 if let (Some(machine), Some(last)) = (self.machine, current.last()) {
                     let label = if last.label == NO_LABEL { NIL } else { name(last.label, heap) };
-                    rows.push(machine.names[usize::from(last.rule)].term(label, heap));
+                    let name = &machine.names[usize::from(last.rule)];
+                    rows.push(name.term(label, current.last_parameters(), heap));
                 }
             }
             BuiltinId::Attached => rows.extend(attached(first).map(word_term)),

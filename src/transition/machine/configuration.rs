@@ -1,15 +1,17 @@
-//! A whole configuration: the stack, the buffer, the arcs and the mode (the grammar's control state).
-//! Oracles and the checker use it. The beam does not, because its items share a graph-structured stack.
+//! A whole configuration: the stacks, the buffer, the arcs and the mode (the grammar's control state).
+//! Oracles, the checker and the general engine use it. Items of the tabulating beam share a graph-structured stack instead.
 
 use std::fmt;
 
-use super::action::Action;
+use super::action::{Action, Parameter};
+use super::call::PredicateCall;
+use super::general::{Instance, Place};
 use super::rules::{Machine, TransitionRule};
-use super::view::{CellFact, MISSING, Slot, View};
+use super::view::{CellFact, MISSING, Slot, View, WordFacts};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::tree::is_tree;
 use crate::corpus::{Label, NO_LABEL};
-use crate::template::Columns;
+use crate::hash;
 
 /// The index that ends a linked list.
 pub(crate) const NO_INDEX: u32 = u32::MAX;
@@ -18,6 +20,8 @@ pub(crate) const NO_INDEX: u32 = u32::MAX;
 pub(crate) struct Configuration {
     /// Word positions, top last. Position 0 is the root, and words count from 1.
     stack: Vec<u32>,
+    /// The other stacks of a grammar that has several.
+    further_stacks: Vec<Vec<u32>>,
     /// Front last.
     buffer: Vec<u32>,
     heads: Vec<u32>,
@@ -26,22 +30,20 @@ pub(crate) struct Configuration {
     records: Vec<(u32, u32, u32)>,
     /// The dependent, the label, and the index of the previous arc of the same head.
     arcs: Vec<(u32, Label, u32)>,
+    /// The sum of the hashes of the arcs, without their labels and with them.
+    arc_digests: [u64; 2],
     mode: u8,
     last: Option<Action>,
+    last_parameters: Vec<Parameter>,
 }
 
 impl Configuration {
     pub(crate) fn start(machine: &Machine, words: usize) -> Self {
         let stack = machine.start.iter().rev().copied().collect();
         let buffer = (1..=words as u32).rev().collect();
-        Self { stack, buffer, mode: machine.start_mode, ..Self::empty(words) }
-    }
-
-    /// The configuration that `actions` lead to from the start.
-    pub(crate) fn after(machine: &Machine, words: usize, actions: &[Action]) -> Self {
-        let mut configuration = Self::start(machine, words);
-        actions.iter().for_each(|&action| configuration.apply(machine, action));
-        configuration
+        let further = machine.general.iter().flat_map(|general| &general.further_stacks);
+        let further_stacks = further.map(|stack| stack.iter().rev().copied().collect()).collect();
+        Self { stack, further_stacks, buffer, mode: machine.start_mode, ..Self::empty(words) }
     }
 
     /// A configuration with no cells and no arcs.
@@ -54,7 +56,7 @@ impl Configuration {
         }
     }
 
-    /// Takes an action that the configuration allows.
+    /// Takes an action of the tabulating engine that the configuration allows.
     pub(crate) fn apply(&mut self, machine: &Machine, action: Action) {
         let rule = machine.rule(action);
         if let Some((head, dependent)) = self.arc_of(rule) {
@@ -73,7 +75,41 @@ impl Configuration {
         self.last = Some(action);
     }
 
+    /// The configuration after an instance of the general engine, whose outcome has these `lists`.
+    pub(crate) fn after_instance(
+        &self,
+        machine: &Machine,
+        instance: &Instance,
+        label: Label,
+        lists: &[Vec<u32>],
+    ) -> Self {
+        let (rule, last) = (machine.rule(instance.action), lists.len() - 1);
+        let mut arcs = Vec::with_capacity(self.arcs.len() + 1);
+        arcs.extend_from_slice(&self.arcs);
+        let mut next = Self {
+            stack: lists[0].clone(),
+            further_stacks: lists[1..last].to_vec(),
+            buffer: lists[last].clone(),
+            heads: self.heads.clone(),
+            labels: self.labels.clone(),
+            records: self.records.clone(),
+            arcs,
+            arc_digests: self.arc_digests,
+            mode: rule.mode.unwrap_or(self.mode),
+            last: Some(Action { label, ..instance.action }),
+            last_parameters: instance.parameters.clone(),
+        };
+        if let Some([head, dependent]) = instance.words.filter(|_| rule.builds_arc) {
+            next.attach(head, label, dependent);
+        }
+        next
+    }
+
     pub(crate) fn attach(&mut self, head: u32, label: Label, dependent: u32) {
+        let ends = hash::mix(u64::from(head) << 32 | u64::from(dependent));
+        let [bare, labelled] = &mut self.arc_digests;
+        *bare = bare.wrapping_add(ends);
+        *labelled = labelled.wrapping_add(hash::combine(ends, label.into()));
         (self.heads[dependent as usize], self.labels[dependent as usize]) = (head, label);
         let (left, right, newest) = &mut self.records[head as usize];
         *(if dependent < head { left } else { right }) += 1;
@@ -110,6 +146,46 @@ impl Configuration {
     /// Front first.
     pub(crate) fn buffer(&self) -> impl DoubleEndedIterator<Item = u32> {
         self.buffer.iter().rev().copied()
+    }
+
+    /// The stacks and then the buffer, each with its top or front last.
+    pub(crate) fn lists(&self) -> impl DoubleEndedIterator<Item = &[u32]> + Clone {
+        let further = self.further_stacks.iter().map(Vec::as_slice);
+        [&self.stack[..]].into_iter().chain(further).chain([&self.buffer[..]])
+    }
+
+    /// A stack by its index, or the buffer for `None`, with its top or front last. It is empty if there is none.
+    pub(crate) fn list(&self, stack: Option<u8>) -> &[u32] {
+        match stack {
+            None => &self.buffer,
+            Some(0) => &self.stack,
+            Some(index) => self.further_stacks.get(usize::from(index) - 1).map_or(&[], |it| it),
+        }
+    }
+
+    /// [`NO_WORD`] if there is no such cell.
+    pub(crate) fn word_at(&self, Place { stack, depth }: Place) -> u32 {
+        self.list(stack).iter().nth_back(depth.into()).copied().unwrap_or(NO_WORD)
+    }
+
+    /// A hash of the lists and the mode.
+    pub(crate) fn digest_of_lists(&self) -> u64 {
+        let extend = |sum: u64, &word: &u32| {
+            sum.rotate_left(11).wrapping_add(word.into()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let list =
+            |sum, list: &[u32]| hash::combine(list.iter().fold(sum, extend), list.len() as u64);
+        self.lists().fold(hash::mix(self.mode.into()), list)
+    }
+
+    /// A hash of the arcs, with or without their labels, and perhaps of the last action.
+    pub(crate) fn digest_of_history(&self, with_labels: bool, with_last: bool) -> u64 {
+        let last = self.last.filter(|_| with_last).into_iter().flat_map(|last| {
+            let label = if with_labels { last.label } else { NO_LABEL };
+            let parameters = self.last_parameters.iter().map(Parameter::value);
+            [last.rule.into(), label.into()].into_iter().chain(parameters)
+        });
+        last.map(u64::from).fold(self.arc_digests[usize::from(with_labels)], hash::combine)
     }
 
     /// [`NO_WORD`] if there is no such cell.
@@ -151,29 +227,21 @@ impl Configuration {
         self.last
     }
 
-    /// The configuration as guards read it. `columns` must come from [`Machine::columns`].
-    pub(crate) fn view<'a>(&'a self, columns: &'a Columns) -> impl View + 'a {
-        ConfigurationView(self, columns)
+    pub(crate) fn last_parameters(&self) -> &[Parameter] {
+        &self.last_parameters
     }
 
-    /// The actions that the configuration allows. A final one allows only padding, which changes nothing.
-    pub(crate) fn actions(&self, machine: &Machine, columns: &Columns) -> Vec<Action> {
-        let (view, mut actions) = (self.view(columns), Vec::new());
-        for (rule, index) in machine.rules_for(machine.is_final(&view)) {
-            for choice in rule.choices.iter().filter(|choice| machine.allows(choice.guard, &view)) {
-                let labels = if rule.arc.is_some() { &choice.labels[..] } else { &[NO_LABEL] };
-                actions.extend(labels.iter().map(|&label| Action { rule: index, label }));
-            }
-        }
-        actions
+    /// The configuration as compiled guards read it.
+    pub(crate) fn view<'a>(&'a self, words: &'a impl WordFacts) -> impl View + 'a {
+        ConfigurationView(self, words)
     }
 }
 
-/// The stack and the buffer as a rule would write them, such as `[2,1,root], [3,4]`.
+/// The stacks and the buffer as a rule would write them, such as `[2,1,root], [3,4]`.
 impl fmt::Display for Configuration {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let show = |cells: &[u32]| Vec::from_iter(cells.iter().rev().map(show_word)).join(",");
-        out.pad(&format!("[{}], [{}]", show(&self.stack), show(&self.buffer)))
+        out.pad(&Vec::from_iter(self.lists().map(|list| format!("[{}]", show(list)))).join(", "))
     }
 }
 
@@ -186,15 +254,21 @@ pub(crate) fn show_word(position: &u32) -> String {
     }
 }
 
-struct ConfigurationView<'a>(&'a Configuration, &'a Columns);
+struct ConfigurationView<'a, W>(&'a Configuration, &'a W);
 
-impl View for ConfigurationView<'_> {
-    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
-        self.0.fact(self.0.word(slot), fact)
+impl<W: WordFacts> WordFacts for ConfigurationView<'_, W> {
+    fn attribute(&self, word: u32, attribute: usize) -> u32 {
+        self.1.attribute(word, attribute)
     }
 
-    fn attribute(&self, word: u32, attribute: usize) -> u32 {
-        self.1.get(word, attribute)
+    fn holds(&self, call: &PredicateCall, words: &[u32]) -> bool {
+        self.1.holds(call, words)
+    }
+}
+
+impl<W: WordFacts> View for ConfigurationView<'_, W> {
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
+        self.0.fact(self.0.word(slot), fact)
     }
 
     fn mode(&self) -> u8 {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::call::PredicateCall;
 use super::view::{CellFact, MISSING, Slot, View};
 use crate::logic::{Operator, Relation};
 use crate::template::Attribute;
@@ -46,6 +47,15 @@ pub(crate) enum Test {
     /// Looks the value up in one of [`Code::switches`], and takes the jump found there in place of
     /// `yes`. The test fails if the value is not there.
     Switch(ValueId, u32),
+    /// Asks the solver one of [`Code::calls`].
+    Solve(u32),
+}
+
+/// A predicate of the sentence alone that cannot be compiled to tests, with the words that it is asked of.
+#[derive(Clone, Debug)]
+pub(crate) struct GuardCall {
+    pub(crate) call: PredicateCall,
+    pub(crate) words: Vec<(Slot, CellFact)>,
 }
 
 /// A jump table. One look-up replaces a chain of comparisons of one value with constants.
@@ -73,8 +83,12 @@ pub(crate) struct Reads {
 }
 
 impl Reads {
-    pub(crate) fn add_test(&mut self, test: Test, values: &[Value]) {
+    pub(crate) fn add_test(&mut self, test: Test, values: &[Value], calls: &[GuardCall]) {
         match test {
+            Test::Solve(call) => {
+                let words = calls[call as usize].words.iter();
+                words.for_each(|&(slot, fact)| self.add(Value::CellFact(slot, fact), values));
+            }
             Test::Within(slot, fact, ..) => self.add(Value::CellFact(slot, fact), values),
             Test::Compare(_, left, right) => self.add_each(&[left, right], values),
             Test::Switch(value, _) => self.add_each(&[value], values),
@@ -105,6 +119,7 @@ pub(crate) struct Code {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) values: Vec<Value>,
     pub(crate) switches: Vec<Switch>,
+    pub(crate) calls: Vec<GuardCall>,
     pub(crate) attributes: Vec<Attribute>,
     /// The texts that attributes are compared with, and the index of the attribute.
     pub(crate) texts: BTreeSet<(usize, String)>,
@@ -181,6 +196,7 @@ impl Code {
             Test::Within(_, fact, ..) => fact.is_about_labels(),
             Test::Compare(_, left, right) => reads(left) || reads(right),
             Test::Switch(value, _) => reads(value),
+            Test::Solve(_) => true,
         }
     }
 
@@ -203,6 +219,7 @@ impl Code {
             Test::Switch(value, switch) => {
                 return self.look_up(value, switch, view).unwrap_or(instruction.no);
             }
+            Test::Solve(call) => self.solve(call, view),
         };
         if holds { instruction.yes } else { instruction.no }
     }
@@ -210,6 +227,12 @@ impl Code {
     #[inline(never)]
     fn compare(&self, relation: Relation, [left, right]: [ValueId; 2], view: &impl View) -> bool {
         relation.holds(self.value(left, view), self.value(right, view))
+    }
+
+    #[inline(never)]
+    fn solve(&self, call: u32, view: &impl View) -> bool {
+        let GuardCall { call, words } = &self.calls[call as usize];
+        view.holds(call, &Vec::from_iter(words.iter().map(|&(slot, fact)| view.fact(slot, fact))))
     }
 
     #[inline(never)]

@@ -1,14 +1,17 @@
 //! A compiled transition system: how each rule moves cells (stack and buffer words), and when it applies.
 
-use super::action::{Action, RuleName};
+use super::action::{Action, Parameter, RuleName};
+use super::general::{General, MAX_GENERAL_WORDS};
 use super::guard::{Code, Guard, Reads};
 use super::view::{CellFact, Slot, View};
 use crate::corpus::{Label, Labels, Sentence};
-use crate::template::{Attribute, Columns};
+use crate::error::Result;
+use crate::template::Attribute;
 
 /// A rule pops `pop` stack cells and takes `take` buffer cells, then puts `push` on the stack and `put_back`
 /// back into the buffer. Cells are named by their slots before the rule, and none is put back twice.
-#[derive(Clone, Debug)]
+/// A rule of the general engine says none of this, because its effects are computed.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct TransitionRule {
     pub(crate) name: String,
     pub(crate) pop: u8,
@@ -20,6 +23,7 @@ pub(crate) struct TransitionRule {
     pub(crate) put_back: Vec<Slot>,
     /// The head and the dependent, both among the cells popped or taken.
     pub(crate) arc: Option<(Slot, Slot)>,
+    pub(crate) builds_arc: bool,
     /// The index in [`Machine::modes`] of the new mode, or `None` to keep the mode.
     pub(crate) mode: Option<u8>,
     /// Whether the rule changes nothing. Only such rules apply in a final configuration. Guards do not
@@ -63,6 +67,10 @@ pub(crate) struct Machine {
     pub(crate) names: Vec<RuleName>,
     /// The names of the control states, the initial one first. A grammar without modes has none.
     pub(crate) modes: Vec<String>,
+    /// The rules as the solver runs them, if the grammar asks for the general engine.
+    pub(crate) general: Option<General>,
+    /// Whether a derivation may end with words that have no head.
+    pub(crate) is_partial: bool,
 }
 
 impl Machine {
@@ -76,23 +84,32 @@ impl Machine {
     }
 
     pub(crate) fn reads_last(&self) -> bool {
-        self.code.reads.last
+        self.code.reads.last || self.general.as_ref().is_some_and(|general| general.reads_last)
     }
 
     /// What one guard reads of cells, and whether it reads the last action.
     pub(crate) fn reads_of(&self, guard: Guard) -> (Vec<(Slot, CellFact)>, bool) {
         let (mut reads, (instructions, _)) = (Reads::default(), self.code.reach(guard, |_| None));
-        instructions.iter().for_each(|reached| reads.add_test(reached.test, &self.code.values));
+        let Code { values, calls, .. } = &self.code;
+        instructions.iter().for_each(|reached| reads.add_test(reached.test, values, calls));
         (reads.facts, reads.last)
     }
 
-    /// The values of [`Self::attributes`] for the words of `sentence`.
-    pub(crate) fn columns(&self, sentence: &Sentence) -> Columns {
-        let mut columns = Columns::default();
-        if !self.attributes().is_empty() {
-            columns.fill(self.attributes(), sentence);
+    /// Fails if `sentence` is too long for the general engine.
+    pub(crate) fn check_length(&self, sentence: &Sentence) -> Result<()> {
+        if self.general.is_some() && sentence.words.len() > MAX_GENERAL_WORDS {
+            let limit = format!(
+                "the general engine takes at most {MAX_GENERAL_WORDS} words, and this sentence has {}",
+                sentence.words.len()
+            );
+            return Err(sentence.error(0, limit));
         }
-        columns
+        Ok(())
+    }
+
+    /// Whether some guard is answered by the solver.
+    pub(crate) fn needs_solver(&self) -> bool {
+        self.general.is_some() || !self.code.calls.is_empty()
     }
 
     pub(crate) fn rule(&self, action: Action) -> &TransitionRule {
@@ -114,8 +131,13 @@ impl Machine {
         self.rules.iter().zip(0..).filter(move |(rule, _)| rule.padding || !is_final)
     }
 
-    /// The action as the grammar writes it, such as `left(nsubj)`.
-    pub(crate) fn describe(&self, action: Action, labels: &Labels) -> String {
-        self.names[usize::from(action.rule)].show(Some(labels.name(action.label)))
+    /// The action as the grammar writes it, such as `left(2,nsubj)`.
+    pub(crate) fn describe(
+        &self,
+        action: Action,
+        parameters: &[Parameter],
+        labels: &Labels,
+    ) -> String {
+        self.names[usize::from(action.rule)].show(Some(labels.name(action.label)), parameters)
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::action::Action;
+use super::call::PredicateCall;
 use crate::corpus::Label;
 use crate::corpus::indexed_tree::NO_WORD;
 
@@ -79,12 +80,18 @@ impl CellFact {
     }
 }
 
-/// A configuration, as guards see it.
-pub(crate) trait View {
-    /// [`MISSING`] if there is no such cell.
-    fn fact(&self, slot: Slot, fact: CellFact) -> u32;
+/// What guards read of the words of a sentence, whatever the configuration.
+pub(crate) trait WordFacts {
     /// `word` is a position, and `attribute` is an index into the attributes of the machine.
     fn attribute(&self, word: u32, attribute: usize) -> u32;
+    /// Whether a predicate of the sentence alone holds of the words at these positions.
+    fn holds(&self, call: &PredicateCall, words: &[u32]) -> bool;
+}
+
+/// A configuration, as guards see it.
+pub(crate) trait View: WordFacts {
+    /// [`MISSING`] if there is no such cell.
+    fn fact(&self, slot: Slot, fact: CellFact) -> u32;
     fn mode(&self) -> u8;
     fn last(&self) -> Option<Action>;
 }

@@ -1,14 +1,15 @@
 //! What all the oracles share: the grammar, the test of an action, and the ways to fail.
 
+use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Error;
-use crate::logic::Fault;
-use crate::template::Columns;
+use crate::logic::{Fault, Heap, Term};
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::grammar::{Grammar, SentenceWorld};
 use crate::transition::machine::{
     Action, Configuration, Guard, Machine, Slot, TransitionRule, View,
 };
+use crate::transition::run::{Allowed, Runner};
 
 /// The limit on the solver's steps for one sentence.
 pub(super) const MAX_STEPS: usize = 50_000_000;
@@ -45,11 +46,11 @@ impl RuleEffect {
     }
 }
 
-/// A sentence with the tree to build, and with what guards read of its words.
+/// A sentence with the tree to build, and with the runner of the grammar's guards.
 pub(super) struct Target<'s> {
     pub(super) sentence: &'s Sentence,
     pub(super) tree: GoldTree,
-    pub(super) columns: Columns,
+    pub(super) runner: Runner<'s>,
 }
 
 pub(crate) struct Oracle<'a> {
@@ -75,13 +76,50 @@ impl<'a> Oracle<'a> {
         }
         let effects = machine.rules.iter().map(RuleEffect::of).collect();
         let [declared, cost, loss] = [("oracle", 1), ("cost", 2), ("loss", 1)]
-            .map(|(name, arity)| grammar.program.find(name, arity));
+            .map(|(name, arity)| grammar.definitions.program.find(name, arity));
         Self { grammar, machine, labels, effects, guards, declared, cost, loss }
     }
 
     pub(super) fn world(&self, target: &'a Target, now: &'a Configuration) -> SentenceWorld<'a> {
         let (Target { sentence, tree, .. }, machine) = (target, Some(self.machine));
-        SentenceWorld { labels: self.labels, sentence, tree, configuration: now, machine }
+        SentenceWorld {
+            labels: self.labels,
+            sentence,
+            tree: Some(tree),
+            configuration: now,
+            machine,
+        }
+    }
+
+    /// The term that names `allowed` with `label`, as in `left(nsubj)`.
+    pub(super) fn term<'h>(
+        &self,
+        allowed: &Allowed,
+        label: Label,
+        heap: &mut Heap<'h>,
+    ) -> Term<'h> {
+        let label = heap.constant(self.labels.name(label));
+        self.machine.names[usize::from(allowed.rule())].term(label, allowed.parameters(), heap)
+    }
+
+    /// Whether the arcs of `end`, none of which contradicts `tree`, are a whole tree. In a `partial` grammar
+    /// that builds no arc from the root, the root word is left without a head.
+    pub(super) fn builds(&self, tree: &GoldTree, end: &Configuration) -> bool {
+        let headless = (1..=tree.words()).find(|&word| end.heads()[word as usize] == NO_WORD);
+        let may_lack_root = || {
+            self.machine.is_partial
+                && (self.machine.general.is_none()
+                    || !self.grammar.behaviour().joinable.builds_root_arcs())
+        };
+        match headless {
+            None => end.holds_a_tree(),
+            Some(word) if [0, NO_WORD].contains(&tree.head(word)) && may_lack_root() => {
+                let mut completed = end.clone();
+                completed.attach(0, NO_LABEL, word);
+                completed.holds_a_tree()
+            }
+            Some(_) => false,
+        }
     }
 
     pub(super) fn failure(&self, fault: Fault, sentence: &Sentence, at: &Configuration) -> Failure {
@@ -105,6 +143,6 @@ impl<'a> Oracle<'a> {
                 choices.map(|choice| choice.labels.first().copied().unwrap_or(NO_LABEL)).min()?
             }
         };
-        Some(Action { rule: rule as u8, label })
+        Some(Action::new(rule as u8, label))
     }
 }

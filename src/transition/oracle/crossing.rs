@@ -104,7 +104,7 @@ impl<'t> Crossings<'t> {
 }
 
 /// Whether two arcs, each given by its left and its right end, cross.
-fn cross(one: (i32, i32), other: (i32, i32)) -> bool {
+pub(super) fn cross(one: (i32, i32), other: (i32, i32)) -> bool {
     let (left, right) = (one.min(other), one.max(other));
     left.0 < right.0 && right.0 < left.1 && left.1 < right.1
 }

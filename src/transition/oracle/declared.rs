@@ -19,12 +19,11 @@ impl Oracle<'_> {
         target: &Target,
         work: &mut usize,
     ) -> Result<Vec<Action>, Failure> {
-        let (Target { sentence, columns, .. }, machine) = (target, self.machine);
-        let arena = Arena::default();
-        let mut solver = Solver::new(&self.grammar.program, &arena, MAX_STEPS);
-        let mut current = Configuration::start(machine, sentence.words.len());
+        let (Target { sentence, runner, tree }, arena) = (target, Arena::default());
+        let mut solver = Solver::new(&self.grammar.definitions.program, &arena, MAX_STEPS);
+        let mut current = runner.start();
         let (mut actions, mut earlier) = (Vec::new(), current.clone());
-        while !machine.is_final(&current.view(columns)) {
+        while !runner.is_final(&current) {
             *work += 16;
             let action =
                 self.choose(&mut solver, predicate, target, &current).map_err(|fault| {
@@ -32,7 +31,7 @@ impl Oracle<'_> {
                     self.failure(fault, sentence, &current)
                 })?;
             let action = action.ok_or(Failure::NotDerivable)?;
-            current.apply(machine, action);
+            runner.apply(&mut current, action);
             actions.push(action);
             // Brent's cycle detection: `earlier` is kept for twice as long each time.
             if current == earlier {
@@ -41,7 +40,7 @@ impl Oracle<'_> {
                 earlier = current.clone();
             }
         }
-        if current.headless() == 0 { Ok(actions) } else { Err(Failure::NotDerivable) }
+        if self.builds(tree, &current) { Ok(actions) } else { Err(Failure::NotDerivable) }
     }
 
     /// The first answer that names an action which is allowed and builds no wrong arc.
@@ -54,23 +53,18 @@ impl Oracle<'_> {
     ) -> Result<Option<Action>, Fault> {
         solver.forget_configuration();
         solver.unifier.spend(TRANSITION_STEPS)?;
-        let (world, view) = (self.world(target, current), current.view(&target.columns));
-        for answer in solver.solve(&world, predicate, &[Term::Variable(0)])? {
-            for (index, rule) in self.machine.rules.iter().enumerate() {
-                let label = match current.arc_of(rule) {
-                    Some((head, dependent)) => match target.tree.arc(dependent) {
-                        (gold, _) if gold != head || head == NO_WORD => continue,
-                        _ if current.heads()[dependent as usize] != NO_WORD => continue,
-                        (_, label) => label,
-                    },
-                    None if rule.padding => continue,
-                    None => NO_LABEL,
-                };
-                let Some(action) = self.allowed(index, label, &view) else { continue };
+        let is_gold = |(head, dependent): (u32, u32)| {
+            target.tree.head(dependent) == head
+                && head != NO_WORD
+                && current.heads()[dependent as usize] == NO_WORD
+        };
+        let successors = target.runner.successors(current, is_gold);
+        for answer in solver.solve(&self.world(target, current), predicate, &[Term::Variable(0)])? {
+            for allowed in &successors {
+                let label = allowed.arc.map_or(NO_LABEL, |(_, word)| target.tree.label(word));
+                let Some(action) = allowed.with_label(label) else { continue };
                 let unifier = &mut solver.unifier;
-                let mark = unifier.mark();
-                let label = unifier.heap.constant(self.labels.name(label));
-                let name = self.machine.names[index].term(label, &mut unifier.heap);
+                let (mark, name) = (unifier.mark(), self.term(allowed, label, &mut unifier.heap));
                 let wanted = unifier.rename_apart(answer)?.arguments()[0];
                 let fits = unifier.unify(wanted, name)?;
                 unifier.undo(mark);

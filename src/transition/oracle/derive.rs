@@ -3,10 +3,14 @@
 //! arcs are lifted (reattached to an ancestor) until it can.
 
 use super::base::{Failure, Oracle, Target};
-use super::search::DerivationSearch;
+use super::behaviour::observe_sentence;
+use super::general_space::GeneralSpace;
+use super::search::find_derivation;
+use super::tabulating_space::TabulatingSpace;
 use crate::corpus::{NO_LABEL, Sentence};
 use crate::transition::gold_tree::GoldTree;
-use crate::transition::machine::Action;
+use crate::transition::machine::{Action, Behaviour};
+use crate::transition::run::Runner;
 
 /// The work, in search states, after which the remaining arcs of a tree are lifted all at once.
 const MAX_LIFTING_WORK: usize = 2_000_000;
@@ -36,14 +40,17 @@ impl Oracle<'_> {
         match self.attempt(&target, &mut 0) {
             result @ (Ok(_) | Err(Failure::Error(_))) => result,
             result if !self.may_derive(&target.tree) => result,
-            _ => DerivationSearch::new(self, &Target { tree, ..target }).run(&mut 0),
+            _ => self.search(&Target { tree, ..target }, &mut 0),
         }
     }
 
     /// Whether the tree is projective, or some rule can build crossing arcs. Of two crossing arcs,
     /// each lies over an end of the other, so without such a rule neither can be built first.
+    /// The rules of the general engine do not show that.
     fn may_derive(&self, tree: &GoldTree) -> bool {
-        tree.is_projective() || self.effects.iter().any(|effect| effect.may_cross)
+        self.machine.general.is_some()
+            || tree.is_projective()
+            || self.effects.iter().any(|effect| effect.may_cross)
     }
 
     /// Lifts the shortest non-projective arc of a whole tree until it can be derived. If not even
@@ -74,20 +81,83 @@ impl Oracle<'_> {
     }
 
     /// A tree with a label that the grammar was not compiled for cannot be derived.
-    fn target<'s>(&self, sentence: &'s Sentence) -> Result<Target<'s>, Failure> {
+    fn target<'s>(&'s self, sentence: &'s Sentence) -> Result<Target<'s>, Failure> {
+        self.machine.check_length(sentence).map_err(Failure::Error)?;
         let tree = GoldTree::of(sentence, self.labels);
         let mut arcs = sentence.words.iter().zip(1..).filter(|(word, _)| word.head.is_some());
         if arcs.any(|(word, at)| tree.label(at) == NO_LABEL && word.deprel != "_") {
             return Err(Failure::NotDerivable);
         }
-        Ok(Target { sentence, tree, columns: self.machine.columns(sentence) })
+        Ok(Target { sentence, tree, runner: Runner::new(self.machine, self.labels, sentence) })
     }
 
     fn attempt(&self, target: &Target, work: &mut usize) -> Result<Vec<Action>, Failure> {
         match self.declared {
             _ if !self.may_derive(&target.tree) => Err(Failure::NotDerivable),
-            Some(predicate) => self.follow(predicate, target, work),
-            None => DerivationSearch::new(self, target).run(work),
+            Some(predicate) => {
+                let followed = self.follow(predicate, target, work);
+                target.runner.check().map_err(Failure::Error).and(followed)
+            }
+            None => self.search(target, work),
+        }
+    }
+
+    fn search(&self, target: &Target, work: &mut usize) -> Result<Vec<Action>, Failure> {
+        let found = match self.machine.general {
+            Some(_) => self.search_whole_configurations(target, work),
+            None => find_derivation(TabulatingSpace::new(self, target), &target.tree, work),
+        };
+        target.runner.check().map_err(Failure::Error).and(found)
+    }
+
+    /// Searches with what is known of the grammar's behaviour. If that may be incomplete, it is added to from
+    /// this sentence, and a failure proves nothing.
+    ///
+    /// Random derivations may have missed a way to build an arc, so a projective tree, which nearly every
+    /// system derives, is tried without any test too.
+    fn search_whole_configurations(
+        &self,
+        target: &Target,
+        work: &mut usize,
+    ) -> Result<Vec<Action>, Failure> {
+        let known = self.grammar.behaviour();
+        let mut found = self.search_with(known, target, work);
+        if found.is_err() && known.may_be_incomplete {
+            let observed = &observe_sentence(known, &target.runner);
+            found = self.search_with(observed, target, work).map_err(|_| Failure::GaveUp);
+        }
+        match found {
+            Err(failure) if target.tree.is_projective() => {
+                let space = GeneralSpace::new(self, target, None, known.reorders);
+                let is_proved = |it: &Failure| matches!(it, Failure::NotDerivable);
+                find_derivation(space, &target.tree, work)
+                    .map_err(|it| if is_proved(&it) { it } else { failure })
+            }
+            found => found,
+        }
+    }
+
+    /// Searches with the strictest test of which arcs are lost first.
+    fn search_with(
+        &self,
+        behaviour: &Behaviour,
+        target: &Target,
+        work: &mut usize,
+    ) -> Result<Vec<Action>, Failure> {
+        let &Behaviour { ref joinable, ref joinable_in_time, may_cross, reorders, .. } = behaviour;
+        if !may_cross && !target.tree.is_projective() {
+            return Err(Failure::NotDerivable);
+        }
+        let mut search = |test| {
+            find_derivation(
+                GeneralSpace::new(self, target, Some(test), reorders),
+                &target.tree,
+                work,
+            )
+        };
+        match search(joinable_in_time) {
+            Err(_) if joinable != joinable_in_time => search(joinable),
+            found => found,
         }
     }
 }

@@ -1,15 +1,15 @@
 //! Dynamic oracles: what each action costs in any configuration, by a grammar's `cost` and `loss`
 //! clauses. With one, a parser can go on learning from a sentence after its own mistake.
 
-use std::iter::zip;
-
 use super::base::{Failure, MAX_STEPS, Oracle, Target};
+use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::logic::{Arena, Fault, Solver, Term};
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{Action, Configuration};
+use crate::transition::run::{Allowed, Runner};
 
-/// A rule that applies, with its best label.
+/// An instance of a rule that applies, with its best label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ActionCost {
     pub(crate) action: Action,
@@ -39,13 +39,17 @@ impl<'a> Oracle<'a> {
         &'a self,
         sentence: &'a Sentence,
         derivation: &[Action],
-        arena: &'a Arena<'a>,
+        arena: &'a Arena,
     ) -> DynamicOracle<'a> {
-        let end = Configuration::after(self.machine, sentence.words.len(), derivation);
-        let current = Configuration::start(self.machine, sentence.words.len());
+        let runner = Runner::new(self.machine, self.labels, sentence);
+        let (mut end, current) = (runner.after(derivation), runner.start());
+        // A `partial` grammar may leave the root word without a head.
+        if let Some(word) = end.heads().iter().skip(1).position(|&head| head == NO_WORD) {
+            end.attach(0, NO_LABEL, word as u32 + 1);
+        }
         let tree = GoldTree::new(end.heads(), end.labels());
-        let target = Target { sentence, tree, columns: self.machine.columns(sentence) };
-        let solver = Solver::new(&self.grammar.program, arena, MAX_STEPS);
+        let target = Target { sentence, tree, runner };
+        let solver = Solver::new(&self.grammar.definitions.program, arena, MAX_STEPS);
         DynamicOracle { oracle: self, target, solver, current }
     }
 }
@@ -53,7 +57,7 @@ impl<'a> Oracle<'a> {
 impl<'a> DynamicOracle<'a> {
     /// Takes an action that the configuration allows.
     pub(crate) fn apply(&mut self, action: Action) {
-        self.current.apply(self.oracle.machine, action);
+        self.target.runner.apply(&mut self.current, action);
         self.solver.forget_configuration();
     }
 
@@ -66,70 +70,70 @@ impl<'a> DynamicOracle<'a> {
     /// empty in a final configuration or a dead end.
     pub(crate) fn costs(&mut self) -> Result<Vec<ActionCost>, Failure> {
         let costs = self.costs_or_fault();
+        self.target.runner.check().map_err(Failure::Error)?;
         costs.map_err(|fault| self.oracle.failure(fault, self.target.sentence, &self.current))
     }
 
     pub(crate) fn costs_or_fault(&mut self) -> Result<Vec<ActionCost>, Fault> {
-        let mut actions = self.allowed();
-        if actions.len() > 1 {
-            let costs: Vec<_> =
-                actions.iter().map(|action| self.cost(action)).collect::<Result<_, _>>()?;
-            let least = costs.iter().copied().min().unwrap_or(0);
-            zip(&mut actions, costs).for_each(|(action, cost)| action.cost = cost.abs_diff(least));
+        let (runner, current) = (&self.target.runner, &self.current);
+        let allowed = if runner.is_final(current) {
+            Vec::new()
+        } else {
+            runner.successors(current, |_| true)
+        };
+        let mut costs = Vec::new();
+        for instance in &allowed {
+            let gold = self.gold_label(instance).and_then(|label| instance.with_label(label));
+            let Some(action) = gold.or_else(|| instance.with_label(NO_LABEL)) else { continue };
+            let cost =
+                if allowed.len() > 1 { self.cost(instance, action, gold.is_some())? } else { 0 };
+            costs.push((action, cost, gold.is_some()));
         }
-        Ok(actions)
+        let least = costs.iter().map(|&(_, cost, _)| cost).min().unwrap_or(0);
+        let relative = |(action, cost, is_gold): (_, i64, _)| ActionCost {
+            action,
+            cost: cost.abs_diff(least),
+            is_gold,
+        };
+        Ok(costs.into_iter().map(relative).collect())
     }
 
-    fn allowed(&self) -> Vec<ActionCost> {
-        let (oracle, view) = (self.oracle, self.current.view(&self.target.columns));
-        if oracle.machine.is_final(&view) {
-            return Vec::new();
-        }
-        let rules = oracle.machine.rules.iter().enumerate().filter(|(_, rule)| !rule.padding);
-        let allowed = rules.filter_map(|(index, _)| {
-            let gold = self.gold_label(index).and_then(|label| oracle.allowed(index, label, &view));
-            let action = gold.or_else(|| oracle.allowed(index, NO_LABEL, &view))?;
-            Some(ActionCost { action, cost: 0, is_gold: gold.is_some() })
-        });
-        allowed.collect()
-    }
-
-    /// The label of the arc that a rule would build, if that arc is gold.
-    fn gold_label(&self, rule: usize) -> Option<Label> {
-        let (head, dependent) = self.current.arc_of(&self.oracle.machine.rules[rule])?;
+    /// The label of the arc of `allowed`, if that arc is gold.
+    fn gold_label(&self, allowed: &Allowed) -> Option<Label> {
+        let (head, dependent) = allowed.arc?;
         let (gold, label) = self.target.tree.arc(dependent);
         (label != NO_LABEL && gold == head).then_some(label)
     }
 
     /// The answer of `cost/2`, plus 1 for a wrong label on a gold arc. If it has no answer, the `loss/1`
     /// of the next configuration, plus 1 if the action builds a wrong arc.
-    fn cost(&mut self, &ActionCost { action, is_gold, .. }: &ActionCost) -> Result<i64, Fault> {
+    fn cost(&mut self, allowed: &Allowed, action: Action, is_gold: bool) -> Result<i64, Fault> {
         let &Oracle { grammar, machine, labels, cost, loss, .. } = self.oracle;
-        let (rule, heap) = (usize::from(action.rule), &mut self.solver.unifier.heap);
-        let name = machine.names[rule].term(heap.constant(labels.name(action.label)), heap);
+        let name = self.oracle.term(allowed, action.label, &mut self.solver.unifier.heap);
         if let Some(cost) = self.least(cost, &[name, Term::Variable(0)])? {
-            return Ok(cost.saturating_add((!is_gold && self.gold_label(rule).is_some()).into()));
+            return Ok(cost.saturating_add((!is_gold && self.gold_label(allowed).is_some()).into()));
         }
-        let before = self.current.clone();
-        self.apply(action);
-        let is_final = machine.is_final(&self.current.view(&self.target.columns));
-        let headless = self.current.headless() as i64;
-        let rest = if is_final { Some(headless) } else { self.least(loss, &[Term::Variable(0)])? };
+        let next = self.target.runner.take(&self.current, allowed, action.label);
+        let (is_final, headless) = (self.target.runner.is_final(&next), next.headless() as i64);
+        let before = std::mem::take(&mut self.current);
+        self.move_to(next);
+        let rest =
+            if is_final { Ok(Some(headless)) } else { self.least(loss, &[Term::Variable(0)]) };
         self.move_to(before);
-        let Some(rest) = rest else {
-            let action = machine.describe(action, labels);
-            let span = cost.or(loss).map(|id| grammar.program.predicates[id].span);
+        let Some(rest) = rest? else {
+            let action = machine.describe(action, allowed.parameters(), labels);
+            let span = cost.or(loss).map(|id| grammar.definitions.program.predicates[id].span);
             let message = format!("neither `cost` nor `loss` has an answer for `{action}`");
             return Err(Fault::mistake(message).at(span.unwrap_or_default()));
         };
-        Ok(rest.saturating_add((!is_gold && machine.rules[rule].arc.is_some()).into()))
+        Ok(rest.saturating_add((!is_gold && allowed.arc.is_some()).into()))
     }
 
     /// The least last argument among the answers of a predicate.
     fn least(&mut self, id: Option<usize>, arguments: &[Term<'a>]) -> Result<Option<i64>, Fault> {
         let Some(predicate) = id else { return Ok(None) };
         let Self { oracle, target, current, solver } = self;
-        let span = oracle.grammar.program.predicates[predicate].span;
+        let span = oracle.grammar.definitions.program.predicates[predicate].span;
         let mut least = None;
         for answer in solver.solve(&oracle.world(target, current), predicate, arguments)? {
             let number = solver.number(answer.arguments()[arguments.len() - 1]);

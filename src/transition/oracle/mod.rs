@@ -2,12 +2,15 @@
 //! by `declared` clauses. The `dynamic` one gives the cost of each action in any configuration.
 
 mod base;
+mod behaviour;
 mod coverage;
 mod crossing;
 mod declared;
 mod derive;
 mod dynamic;
+mod general_space;
 mod search;
+mod tabulating_space;
 mod treebank;
 
 pub(crate) use base::{Failure, Oracle};

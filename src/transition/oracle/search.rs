@@ -1,23 +1,16 @@
 //! The static oracle of a grammar that declares none. It searches for a derivation in which every
-//! arc is gold, and no word is removed before it has its head and all its dependents.
+//! arc is gold, and no gold arc is put out of reach.
 //!
-//! The search is greedy at first: a rule that builds a gold arc or removes a word is taken at once. Other
-//! rules branch, in a beam ranked by [`PENALTIES`]. If the beam fails, it is widened and prefers short
+//! The search is greedy at first: a rule that builds a gold arc or removes a finished word is taken at once.
+//! Other rules branch, in a beam ranked by [`PENALTIES`]. If the beam fails, it is widened and prefers short
 //! stacks. Greedy choices can miss a derivation in some grammars, so a second search does without them. In
 //! a partial tree, a word without a gold head is *free*, and may take any head.
 
 use hashbrown::HashSet;
 
-use super::base::{Failure, Oracle, Target};
-use super::crossing::Crossings;
-use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{Label, NO_LABEL};
-use crate::hash;
-use crate::template::Columns;
+use super::base::Failure;
 use crate::transition::gold_tree::GoldTree;
-use crate::transition::machine::{
-    Action, CellFact, Configuration, MISSING, NO_INDEX, Slot, TransitionRule, View,
-};
+use crate::transition::machine::{Action, NO_INDEX};
 
 const FIRST_WIDTH: usize = 16;
 /// The penalties of a stack cell, a buffer cell and a pair of crossing arcs. The first set finds
@@ -26,53 +19,51 @@ const PENALTIES: [[i64; 3]; 2] = [[1, 2, 2], [3, 1, 1]];
 /// The greedy and the full search may each make `.0` states, plus `.1` for each word.
 const MAX_STATES: (usize, usize) = (60_000, 400);
 
-/// A word on a stack or buffer. These are persistent linked lists, linked by index through `below`.
-#[derive(Clone, Copy)]
-struct Cell {
-    word: u32,
-    /// [`NO_LABEL`] while it has no head.
-    label: Label,
-    head: u32,
-    /// How many of its gold dependents it has got.
-    gold_dependents: u32,
-    /// A hash of its arcs that are not gold, if guards can tell those apart.
-    free_arcs: u64,
-    left: u32,
-    right: u32,
-    /// Its newest entry in [`DerivationSearch::dependents`].
-    newest: u32,
-    below: u32,
-    /// The number of cells from this one down, and their hash.
-    len: u32,
-    hash: u64,
+/// The states that an engine goes through on the way to one gold tree.
+pub(super) trait DerivationSpace {
+    type State;
+
+    /// Forgets all states, and returns the first.
+    fn start(&mut self) -> Self::State;
+
+    /// Appends the successors of `state` to `next`. If it is final and has the tree, its derivation is returned.
+    fn expand(
+        &mut self,
+        state: &Self::State,
+        is_greedy: bool,
+        next: &mut Vec<Self::State>,
+    ) -> Option<Vec<Action>>;
+
+    /// The numbers of stack cells, of buffer cells, and of crossing pairs among the arcs that are not built.
+    fn measures(&self, state: &Self::State) -> [i64; 3];
+
+    /// A hash that identifies a state.
+    fn key(&self, state: &Self::State) -> u64;
+
+    /// The work so far, in states of the tabulating engine.
+    fn work(&self) -> usize;
 }
 
-/// Cell 0 ends every list, and cell `n` is word `n` as the buffer first holds it.
-const END: Cell = Cell {
-    word: NO_WORD,
-    label: NO_LABEL,
-    head: NO_WORD,
-    gold_dependents: 0,
-    free_arcs: 0,
-    left: 0,
-    right: 0,
-    newest: NO_INDEX,
-    below: 0,
-    len: 0,
-    hash: 0,
-};
+/// The actions of all states, each with the index of the entry before it.
+#[derive(Default)]
+pub(super) struct History(Vec<(Action, u32)>);
 
-#[derive(Clone, Copy)]
-struct SearchState {
-    stack: u32,
-    buffer: u32,
-    mode: u8,
-    last: Option<Action>,
-    arcs: u32,
-    /// The number of crossing pairs of unbuilt gold arcs, relative to the start, so it may be negative.
-    crossings: i64,
-    /// Its entry in [`DerivationSearch::history`].
-    history: u32,
+impl History {
+    /// The entry before the first action.
+    pub(super) const START: u32 = NO_INDEX;
+
+    pub(super) fn push(&mut self, action: Action, previous: u32) -> u32 {
+        self.0.push((action, previous));
+        self.0.len() as u32 - 1
+    }
+
+    pub(super) fn actions(&self, newest: u32) -> Vec<Action> {
+        let entry = |index: u32| self.0.get(index as usize);
+        let entries = std::iter::successors(entry(newest), |later| entry(later.1));
+        let mut actions: Vec<_> = entries.map(|&(action, _)| action).collect();
+        actions.reverse();
+        actions
+    }
 }
 
 enum BeamEnd {
@@ -83,301 +74,56 @@ enum BeamEnd {
     OutOfWork,
 }
 
-pub(super) struct DerivationSearch<'s> {
-    oracle: &'s Oracle<'s>,
-    tree: &'s GoldTree,
-    columns: &'s Columns,
-    cells: Vec<Cell>,
-    /// The label of an arc, and the previous arc of its head.
-    dependents: Vec<(Label, u32)>,
-    /// An action, and the index of the entry before it.
-    history: Vec<(Action, u32)>,
-    crossings: Crossings<'s>,
-    is_greedy: bool,
-    work: usize,
-}
-
-impl<'s> DerivationSearch<'s> {
-    pub(super) fn new(oracle: &'s Oracle<'s>, Target { tree, columns, .. }: &'s Target) -> Self {
-        let words = tree.words();
-        let mut cells = vec![END; words as usize + 1];
-        for word in (1..=words).rev() {
-            let below = (word + 1) % (words + 1);
-            cells[word as usize] = stacked(Cell { word, ..END }, below, &cells);
+/// Searches for a derivation of `tree`, and adds the work that this takes to `work`.
+pub(super) fn find_derivation(
+    mut space: impl DerivationSpace,
+    tree: &GoldTree,
+    work: &mut usize,
+) -> Result<Vec<Action>, Failure> {
+    let mut outcome = BeamEnd::Exhausted;
+    for is_greedy in [true, false] {
+        let limit = space.work() + MAX_STATES.0 + MAX_STATES.1 * tree.words() as usize;
+        let mut width = if is_greedy && tree.is_projective() { 1 } else { FIRST_WIDTH };
+        outcome = beam(&mut space, width, is_greedy, limit);
+        while let BeamEnd::TooNarrow = outcome {
+            width = FIRST_WIDTH.max(4 * width);
+            outcome = beam(&mut space, width, is_greedy, limit);
         }
-        let (dependents, history, crossings) = (Vec::new(), Vec::new(), Crossings::new(tree));
-        let (is_greedy, work) = (true, 0);
-        Self { oracle, tree, columns, cells, dependents, history, crossings, is_greedy, work }
-    }
-
-    /// Searches for a derivation, and adds the number of states that it makes to `work`.
-    pub(super) fn run(mut self, work: &mut usize) -> Result<Vec<Action>, Failure> {
-        let mut outcome = BeamEnd::Exhausted;
-        for is_greedy in [true, false] {
-            self.is_greedy = is_greedy;
-            let limit = self.work + MAX_STATES.0 + MAX_STATES.1 * self.tree.words() as usize;
-            let mut width = if is_greedy && self.tree.is_projective() { 1 } else { FIRST_WIDTH };
-            outcome = self.beam(width, limit);
-            while let BeamEnd::TooNarrow = outcome {
-                width = FIRST_WIDTH.max(4 * width);
-                outcome = self.beam(width, limit);
-            }
-            if let BeamEnd::Found(_) = outcome {
-                break;
-            }
-        }
-        *work += self.work;
-        match outcome {
-            BeamEnd::Found(actions) => Ok(actions),
-            BeamEnd::Exhausted => Err(Failure::NotDerivable),
-            _ => Err(Failure::GaveUp),
+        if let BeamEnd::Found(_) = outcome {
+            break;
         }
     }
-
-    fn beam(&mut self, width: usize, limit: usize) -> BeamEnd {
-        let (machine, words) = (self.oracle.machine, self.tree.words());
-        self.cells.truncate(words as usize + 1);
-        self.dependents.clear();
-        self.history.clear();
-        let stack =
-            machine.start.iter().rfold(0, |below, &word| self.push(Cell { word, ..END }, below));
-        let (buffer, mode, history) = (words.min(1), machine.start_mode, NO_INDEX);
-        let start = SearchState { stack, buffer, mode, last: None, arcs: 0, crossings: 0, history };
-        let (mut beam, mut next, mut moves) = (vec![start], Vec::new(), Vec::new());
-        let (mut seen, mut pruned) = (HashSet::new(), false);
-        while !beam.is_empty() {
-            for state in beam.drain(..) {
-                if machine.is_final(&StateView(self, &state)) {
-                    let actions = (state.arcs == words).then(|| self.actions(state.history));
-                    match actions.filter(|actions| self.builds_a_tree(actions)) {
-                        Some(actions) => return BeamEnd::Found(actions),
-                        None => continue,
-                    }
-                }
-                self.moves(&state, &mut moves);
-                next.extend(moves.iter().map(|&action| self.apply(&state, action)));
-                if self.work > limit {
-                    return BeamEnd::OutOfWork;
-                }
-            }
-            let penalties = PENALTIES[usize::from(width > FIRST_WIDTH)];
-            next.sort_by_key(|state| self.penalty(state, penalties));
-            for state in next.drain(..) {
-                if beam.len() == width {
-                    pruned = pruned || !seen.contains(&self.key(&state));
-                } else if seen.insert(self.key(&state)) {
-                    beam.push(state);
-                }
-            }
-        }
-        if pruned { BeamEnd::TooNarrow } else { BeamEnd::Exhausted }
-    }
-
-    /// Gold arcs always make a tree, but the free arcs of a partial tree may close a cycle.
-    fn builds_a_tree(&self, actions: &[Action]) -> bool {
-        let (machine, words) = (self.oracle.machine, self.tree.words() as usize);
-        self.tree.is_whole() || Configuration::after(machine, words, actions).holds_a_tree()
-    }
-
-    fn penalty(&self, state: &SearchState, [stack, buffer, crossing]: [i64; 3]) -> i64 {
-        let len = |cell: u32| i64::from(self.cells[cell as usize].len);
-        stack * len(state.stack) + buffer * len(state.buffer) + crossing * state.crossings
-    }
-
-    /// Identifies a state. Its cells, and which of them have heads, determine the gold arcs built.
-    fn key(&self, state: &SearchState) -> u64 {
-        let last = state.last.filter(|_| self.oracle.machine.reads_last());
-        let last =
-            last.map_or(0, |last| 1 << 24 | u64::from(last.label) << 8 | u64::from(last.rule));
-        let [stack, buffer] =
-            [state.stack, state.buffer].map(|cell| self.cells[cell as usize].hash);
-        hash::combine(hash::combine(hash::mix(stack), buffer), last << 8 | u64::from(state.mode))
-    }
-
-    fn actions(&self, newest: u32) -> Vec<Action> {
-        let entry = |index: u32| self.history.get(index as usize);
-        let entries = std::iter::successors(entry(newest), |later| entry(later.1));
-        let mut actions: Vec<_> = entries.map(|&(action, _)| action).collect();
-        actions.reverse();
-        actions
-    }
-
-    fn find(&self, state: &SearchState, slot: Slot) -> u32 {
-        let top = if matches!(slot, Slot::Stack(_)) { state.stack } else { state.buffer };
-        (0..slot.depth()).fold(top, |cell, _| self.cells[cell as usize].below)
-    }
-
-    fn cell(&self, state: &SearchState, slot: Slot) -> Cell {
-        self.cells[self.find(state, slot) as usize]
-    }
-
-    /// The allowed actions that build no wrong arc and remove no word that still lacks an arc.
-    fn moves(&self, state: &SearchState, moves: &mut Vec<Action>) {
-        moves.clear();
-        let rules = self.oracle.machine.rules.iter().zip(&self.oracle.effects);
-        for (index, (rule, effect)) in rules.enumerate().filter(|(_, (rule, _))| !rule.padding) {
-            let (mut label, mut is_gold) = (NO_LABEL, true);
-            if let Some((head, dependent)) = rule.arc {
-                let (head, dependent) = (self.cell(state, head), self.cell(state, dependent));
-                if !self.may_attach(&head, &dependent) {
-                    continue;
-                }
-                let gold = self.tree.arc(dependent.word);
-                (label, is_gold) = (gold.1, gold.0 != NO_WORD);
-            }
-            let is_finished = |&slot: &Slot| {
-                let cell = self.cell(state, slot);
-                let (gains, attaches) =
-                    rule.arc.map_or((false, false), |arc| (arc.0 == slot, arc.1 == slot));
-                cell.word != NO_WORD
-                    && (attaches || cell.label != NO_LABEL || cell.word == 0)
-                    && (cell.gold_dependents + u32::from(gains && is_gold)) as usize
-                        == self.tree.dependents(cell.word).len()
-            };
-            if effect.removed.iter().all(is_finished)
-                && let Some(action) = self.oracle.allowed(index, label, &StateView(self, state))
-            {
-                if self.is_greedy && is_gold && (rule.arc.is_some() || !effect.removed.is_empty()) {
-                    moves.clear();
-                    return moves.push(action);
-                }
-                moves.push(action);
-            }
-        }
-    }
-
-    /// Whether the arc is gold, or else gives a free word its head without making a second root.
-    fn may_attach(&self, head: &Cell, dependent: &Cell) -> bool {
-        let fits = match self.tree.head(dependent.word) {
-            NO_WORD if [0, NO_WORD].contains(&dependent.word) || head.word == NO_WORD => false,
-            NO_WORD => head.word > 0 || (head.right == 0 && self.tree.dependents(0).is_empty()),
-            gold => gold == head.word,
-        };
-        fits && dependent.label == NO_LABEL
-    }
-
-    fn apply(&mut self, state: &SearchState, action: Action) -> SearchState {
-        let rule = self.oracle.machine.rule(action);
-        self.work += 1;
-        self.history.push((action, state.history));
-        let mut new = SearchState {
-            stack: self.find(state, Slot::Stack(rule.pop)),
-            buffer: self.find(state, Slot::Buffer(rule.take)),
-            mode: rule.mode.unwrap_or(state.mode),
-            last: Some(action),
-            arcs: state.arcs + u32::from(rule.arc.is_some()),
-            crossings: state.crossings,
-            history: self.history.len() as u32 - 1,
-        };
-        if self.oracle.effects[usize::from(action.rule)].may_cross {
-            new.crossings += self.change_in_crossings(state, rule);
-        }
-        for &slot in rule.push.iter().rev() {
-            new.stack = self.put_back(state, action, slot, new.stack);
-        }
-        for &slot in rule.put_back.iter().rev() {
-            new.buffer = self.put_back(state, action, slot, new.buffer);
-        }
-        new
-    }
-
-    /// Puts the cell of `slot`, as the action leaves it, on top of `below`.
-    fn put_back(&mut self, state: &SearchState, action: Action, slot: Slot, below: u32) -> u32 {
-        let mut cell = self.cell(state, slot);
-        match self.oracle.machine.rule(action).arc {
-            _ if cell.word == NO_WORD => return below,
-            Some((head, dependent)) if head == slot => {
-                let dependent = self.cell(state, dependent).word;
-                let is_left = dependent < cell.word;
-                match self.tree.head(dependent) {
-                    NO_WORD => cell.free_arcs ^= self.free_arc(cell.word, dependent),
-                    _ => cell.gold_dependents += 1,
-                }
-                *(if is_left { &mut cell.left } else { &mut cell.right }) += 1;
-                self.dependents.push((action.label, cell.newest));
-                cell.newest = self.dependents.len() as u32 - 1;
-            }
-            Some((head, dependent)) if dependent == slot => {
-                (cell.head, cell.label) = (self.cell(state, head).word, action.label);
-                if self.tree.head(cell.word) == NO_WORD {
-                    cell.free_arcs ^= self.free_arc(cell.head, cell.word);
-                }
-            }
-            _ => {}
-        }
-        self.push(cell, below)
-    }
-
-    fn free_arc(&self, head: u32, dependent: u32) -> u64 {
-        let is_read = self.oracle.machine.reads().iter().any(|&(_, fact)| fact != CellFact::Word);
-        if is_read { hash::combine(hash::mix(head.into()), dependent.into()) } else { 0 }
-    }
-
-    fn push(&mut self, cell: Cell, below: u32) -> u32 {
-        self.cells.push(stacked(cell, below, &self.cells));
-        self.cells.len() as u32 - 1
-    }
-
-    fn change_in_crossings(&mut self, state: &SearchState, rule: &TransitionRule) -> i64 {
-        let words = self.tree.words();
-        // Cells up to index `words` are the initial buffer, so these are the cells that rules have moved.
-        let moved = |top: u32| {
-            let cells =
-                std::iter::successors(Some(top), |&cell| Some(self.cells[cell as usize].below));
-            cells.take_while(|&cell| cell > words).map(|cell| self.cells[cell as usize])
-        };
-        let untouched = moved(state.buffer).last().map_or(state.buffer, |cell| cell.below);
-        let lacks_head = |cell: Cell| (cell.word, cell.label == NO_LABEL);
-        let (stack, buffer) = (moved(state.stack), moved(state.buffer));
-        self.crossings.arrange(stack.map(lacks_head), buffer.map(lacks_head), untouched);
-        let word = |slot| self.cell(state, slot).word;
-        let mut window = [[NO_WORD; 2 * Slot::REACH as usize]; 2];
-        window[0].iter_mut().zip(rule.before()).for_each(|(entry, slot)| *entry = word(slot));
-        window[1].iter_mut().zip(rule.after()).for_each(|(entry, slot)| *entry = word(slot));
-        let attached = rule.arc.map(|(_, dependent)| word(dependent));
-        let change = self.crossings.change(&window[0], &window[1], attached);
-        self.work += self.crossings.work / 64;
-        change
+    *work += space.work();
+    match outcome {
+        BeamEnd::Found(actions) => Ok(actions),
+        BeamEnd::Exhausted => Err(Failure::NotDerivable),
+        _ => Err(Failure::GaveUp),
     }
 }
 
-fn stacked(cell: Cell, below: u32, cells: &[Cell]) -> Cell {
-    let under = &cells[below as usize];
-    let word = u64::from(cell.word) << 1 | u64::from(cell.label == NO_LABEL);
-    let hash = hash::combine(under.hash, word ^ cell.free_arcs);
-    Cell { below, len: under.len + 1, hash, ..cell }
-}
-
-struct StateView<'s>(&'s DerivationSearch<'s>, &'s SearchState);
-
-impl View for StateView<'_> {
-    fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
-        let cell = self.0.cell(self.1, slot);
-        match fact {
-            _ if cell.word == NO_WORD => MISSING,
-            CellFact::Word => cell.word,
-            CellFact::Head | CellFact::Label if cell.label == NO_LABEL => MISSING,
-            CellFact::Head => cell.head,
-            CellFact::Label => cell.label.into(),
-            CellFact::LeftCount => cell.left,
-            CellFact::RightCount => cell.right,
-            CellFact::HasDependent(label) => {
-                let arc = |index: u32| self.0.dependents.get(index as usize);
-                let mut arcs = std::iter::successors(arc(cell.newest), |newer| arc(newer.1));
-                arcs.any(|arc| arc.0 == label).into()
+fn beam(space: &mut impl DerivationSpace, width: usize, is_greedy: bool, limit: usize) -> BeamEnd {
+    let (mut beam, mut next) = (vec![space.start()], Vec::new());
+    let (mut seen, mut pruned) = (HashSet::new(), false);
+    while !beam.is_empty() {
+        for state in beam.drain(..) {
+            if let Some(actions) = space.expand(&state, is_greedy, &mut next) {
+                return BeamEnd::Found(actions);
+            } else if space.work() > limit {
+                return BeamEnd::OutOfWork;
+            }
+        }
+        let penalties = PENALTIES[usize::from(width > FIRST_WIDTH)];
+        let weighted = |(measure, penalty): (i64, i64)| measure * penalty;
+        next.sort_by_key(|state| {
+            std::iter::zip(space.measures(state), penalties).map(weighted).sum::<i64>()
+        });
+        for state in next.drain(..) {
+            if beam.len() == width {
+                pruned = pruned || !seen.contains(&space.key(&state));
+            } else if seen.insert(space.key(&state)) {
+                beam.push(state);
             }
         }
     }
-
-    fn attribute(&self, word: u32, attribute: usize) -> u32 {
-        self.0.columns.get(word, attribute)
-    }
-
-    fn mode(&self) -> u8 {
-        self.1.mode
-    }
-
-    fn last(&self) -> Option<Action> {
-        self.1.last
-    }
+    if pruned { BeamEnd::TooNarrow } else { BeamEnd::Exhausted }
 }

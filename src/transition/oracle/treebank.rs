@@ -1,10 +1,11 @@
 //! Runs the oracle over a treebank, with progress, and says why some trees were not derived.
 
 use std::mem::discriminant;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::base::{Failure, Oracle};
 use super::derive::Lifted;
@@ -27,8 +28,10 @@ impl Oracle<'_> {
         derive: impl Fn(&Sentence) -> Result<T, Failure> + Sync,
     ) -> Result<Vec<Result<T, Failure>>> {
         let (total, progress) = (sentences.len(), Mutex::new((0, 0, Instant::now())));
-        let run = |sentence| {
-            if observer.cancelled() {
+        // The sentences after one that has failed are skipped, as a grammar's mistake may make each slow.
+        let failed = AtomicUsize::new(usize::MAX);
+        let run = |(index, sentence)| {
+            if observer.cancelled() || index > failed.load(Ordering::Relaxed) {
                 return Err(Error::Cancelled);
             }
             let result = derive(sentence);
@@ -43,12 +46,15 @@ impl Oracle<'_> {
             }
             observer.advance(TASK, *done, total)?;
             match result {
-                Err(Failure::Error(error)) => Err(error),
+                Err(Failure::Error(error)) => {
+                    failed.fetch_min(index, Ordering::Relaxed);
+                    Err(error)
+                }
                 result => Ok(result),
             }
         };
         observer.advance(TASK, 0, total)?;
-        sentences.par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+        sentences.par_iter().enumerate().map(run).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The index of each sentence that a parser can learn from, with its derivation unless its tree

@@ -25,9 +25,10 @@ fn shipped_grammars_are_sound_and_short() {
         let grammar = shipped(name).grammar;
         let report = grammar.check().unwrap();
         assert!(report.findings.is_empty() && report.unused_rules.is_empty(), "{name}: {report}");
-        assert_eq!(report.exhaustive, 6, "{name}");
+        assert!(report.exhaustive >= if grammar.is_general() { 3 } else { 6 }, "{name}");
         assert_eq!(report.costs_compared > 0, name.ends_with("-dynamic"), "{name}");
-        assert!(report.costs_compared > 0 || grammar.quick_check().unwrap().is_none(), "{name}");
+        let needs_full_check = report.costs_compared > 0 || grammar.is_general();
+        assert!(needs_full_check || grammar.quick_check().unwrap().is_none(), "{name}");
         let lines = grammar.sources().files().flat_map(|(_, text)| text.lines());
         assert!(lines.filter(|line| !line.is_empty() && !line.starts_with('%')).count() <= 30);
     }

@@ -4,16 +4,17 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use super::solver::solve;
-use super::{System, random_tree, shipped, shipped_names, system};
+use super::{System, random_tree, shipped, system, tabulating_names};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{NO_LABEL, Sentence};
 use crate::logic::{Arena, Solver, Term};
 use crate::random::Random;
+use crate::template::Question;
 use crate::transition::machine::{Action, CellFact, Slot, TransitionRule, View};
-use crate::transition::{Configuration, solver_actions};
+use crate::transition::{Configuration, Guard, PredicateCall, WordFacts, solver_actions};
 
 /// Bodies for `forbid`, which between them use all that a guard can.
-const GUARDS: [&str; 23] = [
+const GUARDS: [&str; 24] = [
     "forbid(left(det)) :- cell(s0, H), \\+ upos(H, 'NOUN').",
     "forbid(right(_)) :- stack([A,B|_]), feature(A, 'Number', N), feature(B, 'Number', N).",
     "forbid(shift) :- buffer([B,_|_]), form(B, F), member(F, ['l\\'', 3]).",
@@ -34,6 +35,8 @@ const GUARDS: [&str; 23] = [
     "forbid(left(_)) :- near(A), near(B), A < B, forall(member(W, [A,B]), upos(W, 'DET')).
      near(W) :- cell(s0, W). near(W) :- cell(b0, W).",
     "forbid(right(_)) :- cell(s0, A), cell(s1, B), deprel(A, L), deprel(B, L), head(A, B).",
+    "forbid(left(_)) :- cell(s0, A), after_verb(A).
+     after_verb(W) :- word(W), V is W - 1, word(V), (upos(V, 'VERB') ; upos(V, 'DET'), after_verb(V)).",
     "forbid(left(_)) :- stack([_,A|_]), \\+ word(A), buffer([_]).",
     "forbid(left(_)) :- cell(s0, A), form(A, F), member(F, [a, chat, b, 3, c]).",
     "forbid(left(L)) :- cell(s0, A), cell(b0, B), upos(A, T), form(B, F), t(T, F, L).
@@ -58,18 +61,17 @@ struct Exercised {
 
 /// Follows random derivations, and compares the allowed actions in each configuration.
 fn compare_with_solver(name: &str, system: &System, derivations: usize) -> Exercised {
-    let (System { grammar, labels, machine }, mut random) = (system, Random::new(1));
+    let (System { grammar, labels, .. }, mut random) = (system, Random::new(1));
     let (unconstrained, mut met) = (grammar.without_constraints(), Exercised::default());
     for case in 0..derivations {
         let (sentence, mut taken) = (&random_tree(1 + case % 9, &mut random), Vec::new());
-        let columns = &machine.columns(sentence);
+        let runner = system.runner(sentence);
         loop {
-            let current = Configuration::after(machine, sentence.words.len(), &taken);
-            let mut actions = current.actions(machine, columns);
-            actions.sort_unstable();
+            let current = runner.after(&taken);
+            let actions = runner.actions(&current);
             let (expected, is_final) = solve(grammar, labels, sentence, &taken);
             assert_eq!(actions, expected, "{name}: the compiled rules differ at {current}");
-            assert_eq!(machine.is_final(&current.view(columns)), is_final, "{name} at {current}");
+            assert_eq!(runner.is_final(&current), is_final, "{name} at {current}");
             met.rules.extend(actions.iter().map(|action| action.rule));
             met.a_final_configuration |= is_final;
             if let Some(free) = unconstrained.as_ref().filter(|_| !met.a_constraint) {
@@ -89,7 +91,7 @@ fn compare_with_solver(name: &str, system: &System, derivations: usize) -> Exerc
 
 #[test]
 fn invariant_2_the_compiled_rules_and_the_solver_allow_the_same_transitions() {
-    for name in shipped_names() {
+    for name in tabulating_names() {
         let system = shipped(name);
         let met = compare_with_solver(name, &system, 150);
         assert_eq!(met.rules.len(), system.machine.rules.len(), "{name}: a rule never applied");
@@ -147,24 +149,27 @@ fn labels_with_the_same_guard_share_a_choice() {
     let System { machine, labels, .. } = shipped("single-subject");
     let sizes: Vec<_> = machine.rules[1].choices.iter().map(|choice| choice.labels.len()).collect();
     assert_eq!(sizes, [3, 2]);
-    let action = Action { rule: 1, label: labels.id("nsubj:pass").unwrap() };
-    assert_eq!(machine.describe(action, &labels), "left(nsubj:pass)");
+    let action = Action::new(1, labels.id("nsubj:pass").unwrap());
+    assert_eq!(machine.describe(action, &[], &labels), "left(nsubj:pass)");
+}
+
+/// Compiles the predicate `name` of the first two words of the buffer.
+fn guard_of_two_words(System { grammar, labels, machine }: &mut System, name: &str) -> Guard {
+    let predicate = grammar.definitions.program.find(name, 2).unwrap();
+    let call = PredicateCall::new(&grammar.definitions, predicate, vec![None; 2], Question::Holds);
+    machine.predicate(grammar, labels, &call, &[Slot::Buffer(0), Slot::Buffer(1)]).unwrap()
 }
 
 #[test]
 fn a_predicate_becomes_a_feature() {
-    let System { grammar, labels, mut machine } =
-        system("include \"swap\". alike(A, B) :- upos(A, T), upos(B, T).").unwrap();
-    let cells = [Slot::Buffer(0), Slot::Buffer(1)];
-    let guard = machine.predicate(&grammar, &labels, "alike", &cells).unwrap();
-    let error = machine.predicate(&grammar, &labels, "alik", &cells).unwrap_err();
-    assert!(error.contains("`alike/2`"), "{error}");
+    let mut system = system("include \"swap\". alike(A, B) :- upos(A, T), upos(B, T).").unwrap();
+    let (guard, machine) = (guard_of_two_words(&mut system, "alike"), &system.machine);
     let sentence = random_tree(30, &mut Random::new(2));
-    let (mut current, columns) = (Configuration::start(&machine, 30), machine.columns(&sentence));
+    let (mut current, runner) = (Configuration::start(machine, 30), system.runner(&sentence));
     for (index, word) in sentence.words.iter().enumerate() {
         let alike = sentence.words.get(index + 1).is_some_and(|next| next.upos == word.upos);
-        assert_eq!(machine.allows(guard, &current.view(&columns)), alike);
-        current.apply(&machine, Action { rule: 0, label: NO_LABEL });
+        assert_eq!(machine.allows(guard, &current.view(&runner)), alike);
+        current.apply(machine, Action::new(0, NO_LABEL));
     }
     assert_eq!(current.word(Slot::Buffer(0)), NO_WORD);
 }
@@ -205,13 +210,18 @@ fn mistakes_are_shown_on_their_line() {
 #[test]
 fn the_work_of_a_guard_does_not_grow_with_its_facts() {
     struct Counting<'c, V>(V, &'c Cell<usize>);
-    impl<V: View> View for Counting<'_, V> {
-        fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
-            self.0.fact(slot, fact)
-        }
+    impl<V: View> WordFacts for Counting<'_, V> {
         fn attribute(&self, word: u32, attribute: usize) -> u32 {
             self.1.set(self.1.get() + 1);
             self.0.attribute(word, attribute)
+        }
+        fn holds(&self, call: &PredicateCall, words: &[u32]) -> bool {
+            self.0.holds(call, words)
+        }
+    }
+    impl<V: View> View for Counting<'_, V> {
+        fn fact(&self, slot: Slot, fact: CellFact) -> u32 {
+            self.0.fact(slot, fact)
         }
         fn mode(&self) -> u8 {
             self.0.mode()
@@ -228,14 +238,12 @@ fn the_work_of_a_guard_does_not_grow_with_its_facts() {
         ("form(A, F), t(F, _)", [true, true]),
     ];
     for (body, expected) in bodies {
-        let System { grammar, labels, mut machine } =
-            system(&format!("include \"swap\". p(A, B) :- {body}. {facts}")).unwrap();
-        let cells = [Slot::Buffer(0), Slot::Buffer(1)];
-        let guard = machine.predicate(&grammar, &labels, "p", &cells).unwrap();
+        let mut system = system(&format!("include \"swap\". p(A, B) :- {body}. {facts}")).unwrap();
+        let (guard, machine) = (guard_of_two_words(&mut system, "p"), &system.machine);
         for (second, holds) in ["w2", "w1"].into_iter().zip(expected) {
-            let columns = machine.columns(&Sentence::from_forms(["w5999", second]));
-            let (start, reads) = (Configuration::start(&machine, 2), Cell::new(0));
-            let view = Counting(start.view(&columns), &reads);
+            let runner = system.runner(&Sentence::from_forms(["w5999", second]));
+            let (start, reads) = (Configuration::start(machine, 2), Cell::new(0));
+            let view = Counting(start.view(&runner), &reads);
             assert_eq!(machine.allows(guard, &view), holds, "{body}");
             assert!(reads.get() <= 6, "{body}: {reads:?}");
         }
@@ -246,7 +254,7 @@ fn the_work_of_a_guard_does_not_grow_with_its_facts() {
 fn the_solver_finds_a_fact_by_any_argument_without_trying_the_others() {
     let facts: String = (0..2000).map(|n| format!("t({n}, {}).\n", n + 1)).collect();
     let System { grammar, labels, .. } = system(&format!("include \"swap\". {facts}")).unwrap();
-    let (program, arena) = (&grammar.program, Arena::default());
+    let (program, arena) = (&grammar.definitions.program, Arena::default());
     let mut solver = Solver::new(program, &arena, 200);
     let (key, free) = (Term::Integer(1500), Term::Variable(0));
     for call in [[key, free], [free, key]] {

@@ -6,22 +6,22 @@ use super::{System, random_tree, shipped, shipped_names, system, tree};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::logic::Arena;
 use crate::random::Random;
-use crate::template::Columns;
 use crate::transition::machine::{Action, Configuration};
 use crate::transition::oracle::Failure;
+use crate::transition::run::Runner;
 
 /// Tries every way to finish a configuration.
 struct Exhaustive<'s> {
     system: &'s System,
+    runner: Runner<'s>,
     gold: Configuration,
     known: HashMap<(String, Vec<bool>, u8, bool), u64>,
 }
 
 impl Exhaustive<'_> {
     fn actions(&self, current: &Configuration) -> Vec<Action> {
-        let (machine, columns) = (&self.system.machine, Columns::default());
-        let mut actions = current.actions(machine, &columns);
-        actions.retain(|action| !machine.rule(*action).padding);
+        let mut actions = self.runner.actions(current);
+        actions.retain(|action| !self.system.machine.rule(*action).padding);
         actions
     }
 
@@ -57,9 +57,9 @@ fn every_cost_is_that_of_exhaustive_search() {
         for case in 0..240 {
             let sentence = random_tree(1 + case % 8, &mut random);
             let derivation = oracle.derive_lifting(&sentence).unwrap().actions;
-            let start = Configuration::start(machine, sentence.words.len());
-            let gold = Configuration::after(machine, sentence.words.len(), &derivation);
-            let mut search = Exhaustive { system: &system, gold, known: HashMap::new() };
+            let runner = system.runner(&sentence);
+            let (start, gold) = (runner.start(), runner.after(&derivation));
+            let mut search = Exhaustive { system: &system, runner, gold, known: HashMap::new() };
             for _ in 0..6 {
                 let (arena, mut current) = (Arena::default(), start.clone());
                 let mut dynamic = oracle.dynamic(&sentence, &derivation, &arena);

@@ -3,6 +3,7 @@
 use super::{grammar, tree};
 use crate::syntax::{Language, Sources};
 use crate::template::Literals;
+use crate::transition::literals_of_predicates;
 use crate::transition::query::Query;
 
 fn warnings(mut literals: Literals) -> Vec<String> {
@@ -83,6 +84,10 @@ fn the_templates_of_every_consumer_name_features_tags_and_labels() {
     ];
     for (text, expected) in cases {
         let sources = Sources::from_text(Language::Features, "t.feat", text).unwrap();
-        assert_eq!(names(Literals::of_templates(sources).unwrap()), expected, "{text}");
+        assert_eq!(
+            names(Literals::of_templates(sources, literals_of_predicates).unwrap()),
+            expected,
+            "{text}"
+        );
     }
 }

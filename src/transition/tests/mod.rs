@@ -3,13 +3,15 @@
 mod checker;
 mod compiler;
 mod dynamic;
+mod general;
 mod literals;
 mod oracles;
 mod queries;
 pub(super) mod solver;
 
 use super::grammar::Grammar;
-use super::machine::Machine;
+use super::machine::{Action, Configuration, Machine};
+use super::run::Runner;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
 use crate::random::Random;
@@ -21,6 +23,23 @@ struct System {
     grammar: Grammar,
     labels: Labels,
     machine: Machine,
+}
+
+impl System {
+    fn runner(&self, sentence: &Sentence) -> Runner<'_> {
+        Runner::new(&self.machine, &self.labels, sentence)
+    }
+}
+
+impl Runner<'_> {
+    /// The actions that `current` allows, sorted. A final configuration allows only padding.
+    pub(crate) fn actions(&self, current: &Configuration) -> Vec<Action> {
+        let allowed =
+            self.allowed(current, self.machine.rules_for(self.is_final(current)), |_| true);
+        let mut actions: Vec<_> = allowed.iter().flat_map(|it| it.actions()).collect();
+        actions.sort_unstable();
+        actions
+    }
 }
 
 fn grammar(text: &str) -> Result<Grammar> {
@@ -43,6 +62,11 @@ fn shipped_names() -> impl Iterator<Item = &'static str> {
     let files = Language::Rules.shipped();
     assert_eq!(files.len(), std::fs::read_dir("grammars").unwrap().count());
     files.iter().map(|(name, _)| *name)
+}
+
+/// The shipped grammars that run in the tabulating engine.
+fn tabulating_names() -> impl Iterator<Item = &'static str> {
+    shipped_names().filter(|name| !shipped(name).grammar.is_general())
 }
 
 fn tree(heads: &[usize]) -> Sentence {

@@ -4,12 +4,12 @@ use std::iter::zip;
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-use super::{System, random_tree, shipped, shipped_names, system, tree, with_random_words};
+use super::{System, random_tree, shipped, system, tabulating_names, tree, with_random_words};
 use crate::corpus::Sentence;
 use crate::corpus::tree::is_tree;
 use crate::progress::Silent;
 use crate::random::Random;
-use crate::transition::machine::{Action, Configuration};
+use crate::transition::machine::Action;
 use crate::transition::oracle::{Failure, Oracle};
 
 impl System {
@@ -18,16 +18,15 @@ impl System {
     }
 
     /// The sentence with the tree that `actions` build. Each action must be allowed. This runs on a
-    /// [`Configuration`], which invariant 2 ties to the solver, and not on the search's own states.
-    fn replay(&self, sentence: &Sentence, actions: &[Action]) -> Sentence {
-        let (machine, columns) = (&self.machine, self.machine.columns(sentence));
-        let mut current = Configuration::start(machine, sentence.words.len());
+    /// whole configuration, which invariant 2 ties to the solver, and not on the search's own states.
+    pub(super) fn replay(&self, sentence: &Sentence, actions: &[Action]) -> Sentence {
+        let runner = self.runner(sentence);
+        let mut current = runner.start();
         for &action in actions {
-            assert!(!machine.is_final(&current.view(&columns)));
-            assert!(current.actions(machine, &columns).contains(&action));
-            current.apply(machine, action);
+            assert!(!runner.is_final(&current) && runner.actions(&current).contains(&action));
+            runner.apply(&mut current, action);
         }
-        assert!(machine.is_final(&current.view(&columns)));
+        assert!(runner.is_final(&current));
         let mut result = sentence.clone();
         for (word, at) in result.words.iter_mut().zip(1..) {
             word.head = Some(current.heads()[at] as usize);
@@ -37,7 +36,7 @@ impl System {
     }
 }
 
-fn all_trees(words: u32) -> impl Iterator<Item = Sentence> {
+pub(super) fn all_trees(words: u32) -> impl Iterator<Item = Sentence> {
     let base = words as usize + 1;
     let heads =
         move |code: usize| (0..words).map(|at| code / base.pow(at) % base).collect::<Vec<_>>();
@@ -45,7 +44,7 @@ fn all_trees(words: u32) -> impl Iterator<Item = Sentence> {
 }
 
 /// Whether no two arcs cross. The oracle decides this in another way.
-fn is_projective(tree: &Sentence) -> bool {
+pub(super) fn is_projective(tree: &Sentence) -> bool {
     let arcs = tree.words.iter().map(|word| word.head.unwrap()).zip(1..);
     let spans: Vec<_> = arcs.map(|(head, at)| (head.min(at), head.max(at))).collect();
     !spans.iter().any(|a| spans.iter().any(|b| a.0 < b.0 && b.0 < a.1 && a.1 < b.1))
@@ -56,7 +55,7 @@ fn invariant_3_replaying_the_oracle_rebuilds_the_gold_tree() {
     let mut random = Random::new(3);
     let mut trees: Vec<_> = all_trees(6).map(|tree| with_random_words(tree, &mut random)).collect();
     trees.extend((0..150).map(|case| random_tree(1 + case % 10, &mut random)));
-    for name in shipped_names() {
+    for name in tabulating_names() {
         // Of the 6^5 trees on six words, 728 are projective. The other counts come from listing all
         // the derivations of each system.
         let expected = match name {

@@ -1,7 +1,7 @@
 //! The values that templates can read of an item, as indices that need no look-up by name.
 
-use crate::template::{Attribute, WordSource};
-use crate::transition::{Guard, Slot};
+use crate::template::{Attribute, Counted, CountedColumns, Neighbour, Region, WordSource};
+use crate::transition::{Guard, Place, PredicateCall, Slot};
 
 /// The scope of the templates that score moves. It is also the index of their weights.
 pub(crate) const MOVES: usize = 0;
@@ -34,13 +34,15 @@ pub(crate) struct CellField {
 pub(crate) struct WordAddress {
     pub(crate) base: CellField,
     pub(crate) offset: i16,
+    /// If it is not 0, the word is found along the route with this number instead. Routes seek tags.
+    pub(crate) route: u8,
 }
 
 impl WordAddress {
     #[inline(always)]
     pub(crate) fn from_code(code: u32) -> Self {
         let base = CellField { cell: code as u8, field: (code >> 8) as u8 };
-        Self { base, offset: (code >> 16) as i16 }
+        Self { base, offset: (code >> 16) as i16, route: 0 }
     }
 
     /// The address as one number, for a [`WordSource`].
@@ -72,27 +74,65 @@ pub(crate) enum Atom {
     LastLabel,
     LastAction,
     Mode,
+    /// A predicate that is compiled to a guard.
     Holds(Guard),
+    /// An index among the engine's predicates that the solver answers, and one among its counts.
+    Predicate(u16),
+    Count(u16),
+    /// Each label in the two sets of a word's dependents.
+    EachLabel([CellField; 2]),
+    /// The parameter of the action with this index.
+    Parameter(u8),
     /// A word that the network reads: its embedding if the flag is set, else the LSTMs' output.
     Vector(WordAddress, bool),
     Predicted(Prediction),
 }
 
+/// What atoms refer to by an index, because it is too large for an atom.
+#[derive(Clone, Default)]
+pub(crate) struct Lookups {
+    pub(crate) routes: Vec<Vec<Neighbour>>,
+    pub(crate) counted: CountedColumns,
+    pub(crate) counts: Vec<(Region, [WordAddress; 2], Counted<WordAddress>)>,
+    /// Each call with the addresses of its words.
+    pub(crate) predicates: Vec<(PredicateCall, Vec<WordAddress>)>,
+}
+
+/// What fills one place of an item's window in the general engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WindowCell {
+    InList(Place),
+    /// The cell this many places to the left of `l0`, or to the right of `r0`.
+    Left(u8),
+    Right(u8),
+}
+
 impl Atom {
     /// The fields that the atom reads, other than through a guard.
-    pub(crate) fn cell_fields(&self) -> Vec<CellField> {
+    pub(crate) fn cell_fields(&self, lookups: &Lookups) -> Vec<CellField> {
         match *self {
+            Self::EachLabel(sides) => sides.to_vec(),
+            Self::Predicate(index) => {
+                lookups.predicates[usize::from(index)].1.iter().map(|word| word.base).collect()
+            }
+            Self::Count(index) => {
+                let (_, ends, counted) = lookups.counts[usize::from(index)];
+                let word = if let Counted::TagOf(word) = counted { Some(word) } else { None };
+                ends.into_iter().chain(word).map(|word| word.base).collect()
+            }
             Self::Deprel(at) | Self::Field(at) => vec![at],
             Self::Attribute(at, _) | Self::Vector(at, _) => vec![at.base],
             Self::Position(at) | Self::Exists(at) | Self::IsRoot(at) => vec![at.base],
             Self::Distance(from, to) => vec![from.base, to.base],
             Self::LastMove | Self::LastLabel | Self::LastAction => Vec::new(),
-            Self::Mode | Self::Holds(_) | Self::Predicted(_) => Vec::new(),
+            Self::Mode | Self::Holds(_) | Self::Predicted(_) | Self::Parameter(_) => Vec::new(),
         }
     }
 
     pub(crate) fn source(&self, attributes: &[Attribute]) -> Option<WordSource> {
-        let Self::Attribute(address, column) = *self else { return None };
+        let Self::Attribute(address @ WordAddress { route: 0, .. }, column) = *self else {
+            return None;
+        };
         Some(WordSource {
             address: address.code(),
             column,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::atom::{Atom, LABELS, MOVES, NETWORK, WINDOW, window_index};
+use super::atom::{Atom, LABELS, Lookups, MOVES, NETWORK, WINDOW, WindowCell, window_index};
 use super::label_groups::LabelGroups;
 use super::layout::{CellLayout, Hop, MAX_FIELDS, Property, Side};
 use super::network_inputs::NetworkInputs;
 use super::resolver::AtomResolver;
+use super::word_paths::WordPaths;
 use crate::corpus::{Label, Labels, NO_LABEL};
 use crate::error::{Error, Result};
 use crate::linear::lanes;
@@ -15,10 +16,11 @@ use crate::template::{Attribute, Constants, Plan, Selection};
 use crate::transition::{Action, CellFact, Choice, Grammar, Machine, Oracle, Slot, TransitionRule};
 
 /// The action that a final item takes while others go on. It stands for any padding rule.
-pub(crate) const PAD: Action = Action { rule: u8::MAX, label: NO_LABEL };
+pub(crate) const PAD: Action = Action::new(u8::MAX, NO_LABEL);
 
 /// A rule without a label. It removes `pop` stack cells and `take` buffer cells, then puts `push` (top
 /// first) on the stack and `put_back` (front first) back in the buffer. Cells are window indices.
+/// A rule of the general engine pops one cell and pushes it back, as padding does.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Move {
     /// A rule that would push nothing pops one more cell and pushes it back, so that every item has a
@@ -29,6 +31,7 @@ pub(crate) struct Move {
     pub(crate) put_back: Vec<usize>,
     /// The head and the dependent.
     pub(crate) arc: Option<[usize; 2]>,
+    pub(crate) builds_arc: bool,
     /// Whether the head and the dependent stay in some cell.
     pub(crate) keeps: [bool; 2],
     pub(crate) mode: Option<u8>,
@@ -58,6 +61,7 @@ impl Move {
             push,
             put_back: indices(&rule.put_back),
             arc: rule.arc.map(|(head, dependent)| [window_index(head), window_index(dependent)]),
+            builds_arc: rule.builds_arc,
             keeps: rule.arc.map_or([false; 2], |(head, dependent)| [stays(head), stays(dependent)]),
             mode: rule.mode,
             label_mask: if let [only] = &rule.choices[..] { Some(mask(only)) } else { None },
@@ -82,7 +86,15 @@ pub(crate) struct Engine {
     /// `None` unless that arc joins other cells than the grammar's focus, the usual pair.
     pub(crate) label_plans: Vec<Option<Plan<Atom>>>,
     pub(crate) layout: CellLayout,
+    pub(crate) lookups: Lookups,
+    /// In the general engine, the cell at each index of an item's window.
+    pub(crate) window: Vec<WindowCell>,
+    /// Whether a template reads the parameters of an action, and whether one asks the solver about the configuration.
+    pub(crate) reads_parameters: bool,
+    pub(crate) solves_for_configurations: bool,
     pub(crate) attributes: Vec<Attribute>,
+    /// The columns that the solver may read of a word.
+    pub(crate) solver_columns: Vec<Attribute>,
     /// The indices of those of `attributes` that are computed, which [`Self::select`] narrows.
     pub(crate) read_columns: Vec<usize>,
     /// For each attribute that guards read, its index in `attributes`.
@@ -123,22 +135,25 @@ impl Engine {
     ) -> Result<Self> {
         let mut machine = Machine::compile(&grammar, &labels)?;
         let moves: Vec<_> = machine.rules.iter().map(|rule| Move::new(rule, &labels)).collect();
-        let mut resolver = AtomResolver {
-            grammar: &grammar,
-            labels: &labels,
+        let words = WordPaths {
             machine: &mut machine,
             constants: &mut constants,
-            layout: CellLayout::new(),
+            layout: CellLayout::new(&labels),
             attributes: Vec::new(),
+            lookups: Lookups::default(),
+            window: Vec::new(),
             buffer_depth: 0,
-            keeps_dependents: moves.iter().any(|rule| rule.keeps[1]),
+            keeps_dependents: grammar.is_general() || moves.iter().any(|rule| rule.keeps[1]),
         };
+        let mut resolver =
+            AtomResolver { grammar: &grammar, labels: &labels, words, included: None };
         let plan = Plan::compile(&mut features, &mut resolver)?;
         let network_inputs = NetworkInputs::new(&plan, &features)?;
         let label_plans = resolver.label_plans(&mut features)?;
 
-        let mut reads = resolver.machine.reads().to_vec();
-        for rule in &resolver.machine.rules {
+        let mut words = resolver.words;
+        let mut reads = words.machine.reads().to_vec();
+        for rule in &words.machine.rules {
             let taken = (0..rule.take).map(Slot::Buffer);
             let joined = rule.arc.into_iter().flat_map(|(head, dependent)| [head, dependent]);
             reads.extend(taken.chain(joined).map(|slot| (slot, CellFact::Word)));
@@ -151,13 +166,14 @@ impl Engine {
         let mut guard_fields = Vec::new();
         for (slot, fact) in reads {
             let (hops, property) = field_of_fact(fact);
-            let entry = (fact, usize::from(resolver.cell_field(slot, hops, property).field));
+            let entry =
+                (fact, usize::from(words.cell_field(window_index(slot), hops, property).field));
             if !guard_fields.contains(&entry) {
                 guard_fields.push(entry);
             }
         }
 
-        let AtomResolver { layout, mut attributes, buffer_depth, .. } = resolver;
+        let WordPaths { layout, mut attributes, lookups, window, buffer_depth, .. } = words;
         let layout = layout.close().ok_or_else(|| {
             let name = features.name(0);
             let fault = format!("a cell would have to record more than {MAX_FIELDS} values");
@@ -165,7 +181,18 @@ impl Engine {
         })?;
         let column = |attribute: &Attribute| attribute.column(&mut attributes);
         let guard_columns = machine.attributes().iter().map(column).collect();
+        let calls = machine
+            .code
+            .calls
+            .iter()
+            .map(|it| &it.call)
+            .chain(lookups.predicates.iter().map(|it| &it.0));
+        let of_calls = calls.flat_map(|call| call.definitions.columns(call.predicate));
+        let guards = grammar.predicates.iter().filter(|_| grammar.is_general());
+        let solver_columns =
+            of_calls.chain(guards.flat_map(|&it| grammar.definitions.columns(it))).collect();
         let atoms = plan.templates.iter().flat_map(|template| plan.atoms(template));
+        let reads_parameters = atoms.clone().any(|atom| matches!(atom, Atom::Parameter(_)));
         let last_mask =
             atoms.fold(if machine.reads_last() { u32::MAX } else { 0 }, |mask, atom| match atom {
                 Atom::LastMove => mask | !u32::from(Label::MAX),
@@ -187,6 +214,14 @@ impl Engine {
             network_inputs,
             label_plans,
             layout,
+            solves_for_configurations: lookups
+                .predicates
+                .iter()
+                .any(|it| it.0.reads_configuration()),
+            lookups,
+            window,
+            reads_parameters,
+            solver_columns,
             read_columns: (0..attributes.len()).collect(),
             attributes,
             guard_columns,
@@ -200,6 +235,7 @@ impl Engine {
     /// Stops computing the attributes that only dropped templates read.
     pub(crate) fn select(&mut self, selections: &[Selection; 2]) {
         let mut columns = BTreeSet::from_iter(self.guard_columns.iter().copied());
+        columns.extend(self.lookups.counted.columns());
         let none = &Selection::default();
         for plan in self.label_plans.iter().flatten().chain([&self.plan]) {
             for (scope, selection) in
@@ -226,6 +262,17 @@ impl Engine {
         [self.label_groups.class_count(), self.labels.len()]
     }
 
+    #[inline(always)]
+    pub(crate) fn is_general(&self) -> bool {
+        self.machine.general.is_some()
+    }
+
+    /// The classes among which a network chooses a move. In the general engine, the last one stands for
+    /// the moves of all other foci.
+    pub(crate) fn network_moves(&self) -> usize {
+        self.moves.len() + usize::from(self.is_general())
+    }
+
     pub(crate) fn oracle(&self) -> Oracle<'_> {
         Oracle::new(&self.grammar, &self.machine, &self.labels)
     }
@@ -238,7 +285,7 @@ impl Engine {
     pub(crate) fn describe(&self, action: Action) -> String {
         match action {
             PAD => "(padding)".to_owned(),
-            _ => self.machine.describe(action, &self.labels),
+            _ => self.machine.describe(action, &[], &self.labels),
         }
     }
 }

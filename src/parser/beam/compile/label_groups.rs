@@ -36,7 +36,8 @@ impl LabelGroups {
     /// into groups of about equal frequency, so that the commonest labels get groups of their own.
     pub(crate) fn learn(taken: impl Iterator<Item = Action>, [rules, labels]: [usize; 2]) -> Self {
         let mut counts = vec![vec![0usize; labels]; rules];
-        for Action { rule, label } in taken.filter(|action| usize::from(action.label) < labels) {
+        for Action { rule, label, .. } in taken.filter(|action| usize::from(action.label) < labels)
+        {
             counts[usize::from(rule)][usize::from(label)] += 1;
         }
         let mut sizes = vec![0; rules];
@@ -59,7 +60,7 @@ impl LabelGroups {
     }
 
     /// The class of the group of the label of `action`. A label that is newer than the groups is in the first.
-    pub(crate) fn class_of(&self, Action { rule, label }: Action) -> Option<usize> {
+    pub(crate) fn class_of(&self, Action { rule, label, .. }: Action) -> Option<usize> {
         let group = self.groups[usize::from(rule)].get(usize::from(label));
         self.classes[usize::from(rule)].clone().nth(group.map_or(0, |&group| group.into()))
     }
@@ -107,11 +108,11 @@ mod tests {
             [(0, NO_LABEL, 99), (1, 0, 50), (1, 1, 30), (1, 2, 10), (1, 3, 9), (2, 4, 70)];
         let taken = actions
             .into_iter()
-            .flat_map(|(rule, label, count)| vec![Action { rule, label }; count]);
+            .flat_map(|(rule, label, count)| vec![Action::new(rule, label); count]);
         // Thirteen rules leave three classes over.
         let groups = LabelGroups::learn(taken, [13, 5]);
         assert_eq!(groups.groups[..3], [vec![], vec![0, 1, 2, 2, 2], vec![]]);
-        assert_eq!(groups.class_of(Action { rule: 1, label: 3 }), Some(15));
+        assert_eq!(groups.class_of(Action::new(1, 3)), Some(15));
         let scores = Vec::from_iter(0..16);
         assert_eq!([0, 1, 2].map(|rule| groups.move_score(rule, &scores)), [0, 1 + 15, 2]);
     }

@@ -21,6 +21,8 @@ pub(crate) enum Side {
 pub(crate) enum Hop {
     /// The dependent on that side that was attached last (1), last but one (2), and so on.
     Dependent(Side, u8),
+    /// The leftmost dependent with a label whose name, without its subtype, has this hash.
+    Child(u32),
     /// The governor, as it was just before it got this dependent.
     Head,
 }
@@ -54,6 +56,18 @@ enum FieldUpdate {
     AddLabel(usize),
     Has(usize, Label),
     Outermost(usize, Side),
+    /// The update at this index of `CellLayout::child_updates`.
+    Child(usize),
+}
+
+/// How a field that is read through [`Hop::Child`] gets its value.
+#[derive(Clone, Copy, Debug)]
+struct ChildUpdate {
+    label_type: u32,
+    /// The head's field that holds the position of its present such child.
+    position: usize,
+    /// The update if the new dependent replaces that child.
+    replaced: FieldUpdate,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +78,9 @@ pub(crate) struct CellLayout {
     /// The fields of the head that change with a left and with a right dependent.
     head_updates: [Vec<(usize, FieldUpdate)>; 2],
     dependent_updates: Vec<(usize, FieldUpdate)>,
+    child_updates: Vec<ChildUpdate>,
+    /// The hash of each label's name without its subtype.
+    label_types: Vec<u32>,
     /// For each stack depth, the fields that can be read there and no deeper, with their hash factors.
     views: Vec<Vec<(usize, u64)>>,
 }
@@ -72,8 +89,10 @@ pub(crate) struct CellLayout {
 pub(crate) const WORD: usize = 0;
 
 impl CellLayout {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(labels: &Labels) -> Self {
         Self {
+            label_types: labels.all().map(|label| hash::symbol(labels.type_of(label))).collect(),
+            child_updates: Vec::new(),
             fields: vec![Field { path: Vec::new(), property: Property::Word }],
             depths: vec![0],
             head_updates: Default::default(),
@@ -131,6 +150,12 @@ impl CellLayout {
             ([Hop::Dependent(s, rank), rest @ ..], _) if *s == side => {
                 let path = [&[Hop::Dependent(side, rank - 1)], rest].concat();
                 FieldUpdate::FromHead(self.read(&path, property, 0))
+            }
+            (&[Hop::Child(label_type), ref rest @ ..], _) => {
+                let position = self.read(&path[..1], Property::Word, 0);
+                let replaced = self.dependent_update(rest, property);
+                self.child_updates.push(ChildUpdate { label_type, position, replaced });
+                FieldUpdate::Child(self.child_updates.len() - 1)
             }
             ([], Property::Count(s)) if s == side => FieldUpdate::Count(old),
             ([], Property::Labels(s)) if s == side => FieldUpdate::AddLabel(old),
@@ -204,6 +229,9 @@ impl CellLayout {
             if is_head { &self.head_updates[side as usize] } else { &self.dependent_updates };
         for &(field, update) in updates {
             record[field] = match update {
+                FieldUpdate::Child(index) => {
+                    self.child_field(index, [head, dependent], label, field)
+                }
                 FieldUpdate::FromHead(from) => head[from],
                 FieldUpdate::FromDependent(from) => dependent[from],
                 FieldUpdate::Label => label.into(),
@@ -213,6 +241,26 @@ impl CellLayout {
                 FieldUpdate::Outermost(from, Side::Left) => head[from].min(dependent[from]),
                 FieldUpdate::Outermost(from, Side::Right) => head[from].max(dependent[from]),
             };
+        }
+    }
+
+    /// The new value of a `field` of the head, whose update is [`FieldUpdate::Child`] with this `index`.
+    #[inline(never)]
+    fn child_field(
+        &self,
+        index: usize,
+        [head, dependent]: [&[u32]; 2],
+        label: Label,
+        field: usize,
+    ) -> u32 {
+        let ChildUpdate { label_type, position, replaced } = self.child_updates[index];
+        let is_first =
+            self.label_types[usize::from(label)] == label_type && dependent[WORD] < head[position];
+        match replaced {
+            _ if !is_first => head[field],
+            FieldUpdate::FromHead(from) => head[from],
+            FieldUpdate::FromDependent(from) => dependent[from],
+            _ => label.into(),
         }
     }
 }

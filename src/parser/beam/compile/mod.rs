@@ -7,9 +7,10 @@ mod label_groups;
 mod layout;
 mod network_inputs;
 mod resolver;
+mod word_paths;
 
 pub(super) use atom::{
-    Atom, CellField, LABELS, MOVES, Prediction, WINDOW, WordAddress, window_index,
+    Atom, CellField, LABELS, MOVES, Prediction, WINDOW, WindowCell, WordAddress, window_index,
 };
 pub(super) use engine::{Engine, PAD, action_code, field_of_fact};
 pub(super) use label_groups::LabelGroups;

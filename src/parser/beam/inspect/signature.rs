@@ -6,6 +6,7 @@ use std::iter::repeat;
 
 use crate::corpus::Labels;
 use crate::error::Result;
+use crate::hash;
 use crate::parser::beam::compile::{
     Atom, CellField, Engine, Field, Hop, Property, Side, WINDOW, field_of_fact, window_index,
 };
@@ -36,6 +37,11 @@ impl Signature {
         };
         let bare = compile(Sources::from_text(Language::Features, "", "bias")?)?;
         let engine = compile(features.clone())?;
+        if engine.is_general() {
+            let (templates, others) =
+                (engine.plan.templates.len(), vec!["the whole configuration"]);
+            return Ok(Self { templates, cells: Vec::new(), others, additions: Vec::new() });
+        }
         let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
         let plans = [&engine.plan].into_iter().chain(engine.label_plans.iter().flatten());
         for (plan, template) in plans.flat_map(|plan| repeat(plan).zip(&plan.templates)) {
@@ -86,7 +92,7 @@ fn additions(engine: &Engine, bare: &Engine, atom: &Atom) -> Vec<String> {
             let fields = &engine.layout.fields;
             let field = |at: CellField| (at.cell.into(), fields[usize::from(at.field)].clone());
             let reads_last = matches!(atom, Atom::LastMove | Atom::LastLabel | Atom::LastAction);
-            (atom.cell_fields().into_iter().map(field).collect(), reads_last)
+            (atom.cell_fields(&engine.lookups).into_iter().map(field).collect(), reads_last)
         }
     };
     let is_new = |(cell, field): &(usize, Field)| {
@@ -103,6 +109,10 @@ fn name(cell: usize, field: &Field, labels: &Labels) -> String {
     let side_name = |side| if side == Side::Left { "left" } else { "right" };
     let hops = field.path.iter().map(|hop| match *hop {
         Hop::Dependent(side, rank) => format!(".{}({rank})", side_name(side)),
+        Hop::Child(symbol) => {
+            let mut types = labels.all().map(|label| labels.type_of(label));
+            format!(".child({})", types.find(|name| hash::symbol(name) == symbol).unwrap_or("_"))
+        }
         Hop::Head => ".head".to_owned(),
     });
     let property = match field.property {

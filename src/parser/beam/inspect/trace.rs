@@ -3,10 +3,10 @@
 use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::parser::Request;
-use crate::parser::beam::compile::WINDOW;
+use crate::parser::beam::compile::{Engine, PAD, WINDOW};
 use crate::parser::beam::parser::{Parser, Worker};
-use crate::parser::beam::search::{CellId, Item, Node, NodeId, Search};
-use crate::parser::beam::train::GoldDerivation;
+use crate::parser::beam::search::{CellId, Node, NodeId, Search};
+use crate::parser::beam::train::{GoldDerivation, GoldItem};
 use crate::transition::{Action, Failure};
 
 /// How many cells of the stack and of the buffer are shown.
@@ -19,38 +19,43 @@ impl Parser {
         let mut lines = Vec::new();
         let actions = self.gold_actions(sentence, &mut lines)?;
         self.begin(sentence, request, bounds, &mut Worker::default(), |search, mut stepper| {
-            let mut gold =
+            let derivation =
                 actions.map(|actions| GoldDerivation::new(engine, search, sentence, &actions));
-            let (mut gold_score, mut merges) = (0, 0);
+            let mut gold =
+                derivation.as_ref().map(|it| (it, GoldItem { node: it.nodes[0], score: 0 }));
+            let mut merges = 0;
             while stepper.advance(search) {
                 let (step, merged) = (search.step, search.statistics.merges - merges);
                 merges += merged;
                 let note = if merged > 0 { format!(", {merged} merged") } else { String::new() };
                 lines.push(format!("step {step}{note}"));
-                let wanted = gold.as_ref().map(|gold| gold.at(step - 1));
-                if let Some((from, action)) = wanted {
-                    gold_score += i64::from(stepper.score(search, from, step - 1, action));
-                }
-                let is_gold =
-                    |node| gold.as_ref().is_some_and(|gold| gold.is(search, node, gold_score));
-                for &node in &search.beam {
-                    let mark = if is_gold(node) { '*' } else { ' ' };
+                gold =
+                    gold.and_then(|(it, item)| Some((it, it.advance(item, search, &mut stepper)?)));
+                let is_gold = |search: &Search, node| {
+                    gold.is_some_and(|(it, item)| it.is(search, node, item))
+                };
+                for node in search.beam.clone() {
+                    let mark = if is_gold(search, node) { '*' } else { ' ' };
                     lines.push(format!("  {mark}{}", self.show_item(search, node, sentence)));
                 }
-                if let Some((_, action)) = wanted
-                    && !search.beam.iter().any(|&node| is_gold(node))
-                    && let Some(gold) = gold.take()
+                if !search.beam.iter().any(|&node| is_gold(search, node))
+                    && let Some((derivation, item)) = gold.take()
                 {
-                    let behind = (search.forest[search.beam[0]].score - gold_score) as f32 / unit;
+                    let behind = (search.forest[search.beam[0]].score - item.score) as f32 / unit;
                     let merged = bounds.merge
-                        && search.beam.iter().any(|&node| gold.resembles(search, node));
+                        && search.beam.iter().any(|&node| derivation.resembles(search, node, item));
                     let fate = if merged { "is outscored inside a merge" } else { "is pruned" };
-                    let lost = format!("gold derivation lost: {}", engine.describe(action));
-                    lines.push(format!("  {lost} {fate}, {behind:.1} behind the best"));
+                    let action = match derivation.at(step - 1).1 {
+                        PAD => engine.describe(PAD),
+                        _ => self.show_last_action(search, item.node, sentence),
+                    };
+                    lines.push(format!(
+                        "  gold derivation lost: {action} {fate}, {behind:.1} behind the best"
+                    ));
                 }
             }
-            if let Some(gold) = gold {
-                let wins = gold.is(search, search.beam[0], gold_score);
+            if let Some((derivation, item)) = gold {
+                let wins = derivation.is(search, search.beam[0], item);
                 let fate = if wins { "wins" } else { "survives, but another wins" };
                 lines.push(format!("the gold derivation {fate}"));
             }
@@ -86,27 +91,70 @@ impl Parser {
         Ok(None)
     }
 
-    fn show_item(&self, search: &Search, node: NodeId, sentence: &Sentence) -> String {
-        let cells = show_cells(&search.item(&self.engine, node, search.step), sentence);
-        let Node { score, state, link_count, .. } = search.forest[node];
-        let (score, action) = (score as f32 / self.unit(), self.engine.describe(state.last));
+    fn show_item(&self, search: &mut Search, node: NodeId, sentence: &Sentence) -> String {
+        let cells = show_cells(search, &self.engine, node, sentence);
+        let Node { score, link_count, .. } = search.forest[node];
+        let (score, action) =
+            (score as f32 / self.unit(), self.show_last_action(search, node, sentence));
         let links = if link_count > 1 { format!("  ({link_count} stacks)") } else { String::new() };
-        format!("{score:9.1}  {action:20} {cells}{links}")
+        let width = if self.engine.is_general() { 44 } else { 20 };
+        format!("{score:9.1}  {action:width$} {cells}{links}")
+    }
+
+    /// The action that led to `node`. In the general engine it has its parameters and its arc.
+    fn show_last_action(&self, search: &mut Search, node: NodeId, sentence: &Sentence) -> String {
+        let (engine, action, mut arc) = (&self.engine, search.forest[node].state.last, None);
+        if action == PAD || !engine.is_general() {
+            return engine.describe(action);
+        }
+        search.forest.walk_back(node, |edge| {
+            arc = edge.arc;
+            false
+        });
+        search.expand(engine, node);
+        let parameters = search.configurations.get(node).configuration.last_parameters();
+        engine.machine.describe(action, parameters, &engine.labels)
+            + &show_arc(engine, arc, sentence)
     }
 }
 
-/// The top of the stack, a bar, and the front of the buffer.
-pub(super) fn show_cells(item: &Item, sentence: &Sentence) -> String {
-    let window = &item.state.window;
-    let words = |cells: &[CellId], shown: usize| -> Vec<String> {
-        let word = |(index, &cell)| match item.cells.word(cell) as usize {
-            _ if index == shown => "...".to_owned(),
-            position => sentence.name_word(position),
-        };
+/// The head and the dependent of an action of the general engine, where its name does not say which they are.
+pub(super) fn show_arc(engine: &Engine, arc: Option<[u32; 2]>, sentence: &Sentence) -> String {
+    let words = arc
+        .filter(|_| engine.is_general())
+        .map(|arc| arc.map(|it| sentence.name_word(it as usize)));
+    words.map_or(String::new(), |[head, dependent]| format!(" {head} -> {dependent}"))
+}
+
+/// The top of each stack and the front of the buffer, with bars between them.
+pub(super) fn show_cells(
+    search: &mut Search,
+    engine: &Engine,
+    node: NodeId,
+    sentence: &Sentence,
+) -> String {
+    search.expand(engine, node);
+    let words = |cells: &[CellId]| {
         let cells = cells.iter().take_while(|&&cell| cell != CellId::NONE);
-        cells.take(shown + 1).enumerate().map(word).collect()
+        Vec::from_iter(cells.map(|&cell| search.cells.word(cell)))
     };
-    let mut stack = words(&window[..WINDOW], SHOWN[0]);
-    stack.reverse();
-    [stack, vec!["|".to_owned()], words(&window[WINDOW..], SHOWN[1])].concat().join(" ")
+    // Each list has its top or its front first.
+    let lists: Vec<Vec<u32>> = if engine.is_general() {
+        let lists = search.configurations.get(node).configuration.lists();
+        lists.map(|list| list.iter().rev().copied().collect()).collect()
+    } else {
+        search.forest[node].state.window.chunks(WINDOW).map(words).collect()
+    };
+    let mut parts = Vec::new();
+    for (index, list) in lists.iter().enumerate() {
+        let is_buffer = index + 1 == lists.len();
+        let (start, shown) = (parts.len(), SHOWN[usize::from(is_buffer)]);
+        parts.extend(list.iter().take(shown).map(|&word| sentence.name_word(word as usize)));
+        parts.extend((list.len() > shown).then(|| "...".to_owned()));
+        if !is_buffer {
+            parts[start..].reverse();
+            parts.push("|".to_owned());
+        }
+    }
+    parts.join(" ")
 }

@@ -51,6 +51,11 @@ impl GivenArcs {
         is_second_root || given.is_some_and(|given| given != head)
     }
 
+    /// The given head of a position, or [`NO_WORD`].
+    pub(crate) fn head(&self, dependent: u32) -> u32 {
+        self.heads[dependent as usize].unwrap_or(NO_WORD)
+    }
+
     pub(crate) fn label(&self, dependent: u32) -> Option<Label> {
         self.labels.get(dependent as usize).copied().flatten()
     }
@@ -114,10 +119,16 @@ impl ItemScorer for Constrained<'_> {
         self.inner.moves(items, scores);
         for (item, scores) in rows(items, scores) {
             for (index, rule) in item.engine.moves.iter().enumerate() {
-                let Some(arc) = item.arc(index) else { continue };
-                let strands = !rule.keeps[1] && self.given.has_pending_dependent(item, arc[1]);
-                scores[index] -=
-                    PENALTY * (i32::from(self.given.wrong_head(arc)) + i32::from(strands));
+                let is_wrong = item.arc(index).is_some_and(|arc| self.given.wrong_head(arc));
+                let strands = if item.engine.is_general() {
+                    let joinable = &item.engine.grammar.behaviour().joinable_in_time;
+                    !is_wrong && item.loses_arc(index, joinable, |word| self.given.head(word))
+                } else {
+                    let is_early =
+                        |[_, word]: [u32; 2]| self.given.has_pending_dependent(item, word);
+                    !rule.keeps[1] && item.arc(index).is_some_and(is_early)
+                };
+                scores[index] -= PENALTY * (i32::from(is_wrong) + i32::from(strands));
             }
         }
     }

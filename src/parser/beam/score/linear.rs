@@ -50,7 +50,7 @@ impl BeamTemplates {
 impl Decision<Atom> for Item<'_> {
     #[inline(always)]
     fn key_offset(&self) -> u64 {
-        self.rule.map_or(0, rule_key)
+        self.rule.map_or(0, rule_key).wrapping_add(self.focus_key())
     }
 
     #[inline(always)]
@@ -85,12 +85,14 @@ pub(crate) struct LinearScorer<'a, W> {
 
 impl<W: Weights> ItemScorer for LinearScorer<'_, W> {
     fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
-        self.templates.usual[MOVES].add(
-            &self.weights[MOVES],
-            items,
-            scores,
-            &mut self.scoring[MOVES],
-        );
+        let (stages, weights) = (&self.templates.usual[MOVES], &self.weights[MOVES]);
+        if items.first().is_some_and(|item| item.engine.is_general()) {
+            // A transition leaves most foci as they were, so their scores are needed again.
+            let identity = |item: &Item| item.focus_digest().unwrap_or(0);
+            stages.add_cached(weights, items, identity, scores, &mut self.scoring[MOVES]);
+        } else {
+            stages.add(weights, items, scores, &mut self.scoring[MOVES]);
+        }
         for (Item { engine, .. }, scores) in rows(items, scores) {
             (0..engine.moves.len())
                 .for_each(|rule| scores[rule] = engine.label_groups.move_score(rule, scores));

@@ -2,19 +2,24 @@
 
 use super::action_scores::ActionScoreCache;
 use super::bounds::Bounds;
-use super::cells::Cells;
+use super::cells::{Cells, ItemState};
+use super::configurations::Configurations;
+use super::expansion::Expansion;
 use super::forest::{Forest, Hyperedge, Link, LinkId, NO_EDGE, NO_LINK, Node, NodeId};
 use super::item::Item;
 use super::statistics::Statistics;
 use crate::corpus::Sentence;
+use crate::error::Result;
 use crate::hash;
 use crate::lexicon::Clusters;
-use crate::parser::beam::compile::{Engine, WINDOW};
+use crate::parser::beam::compile::{Engine, PAD, WINDOW};
 use crate::template::AttributeCache;
 use crate::transition::Action;
 
 /// The most transitions for each word. Real derivations take two or three.
 const MAX_STEPS_PER_WORD: usize = 24;
+/// The general engine allows as many more for each word as there are words, up to this many.
+const MAX_QUADRATIC_WORDS: usize = 100;
 
 /// An action from an item. `total` is its score along the item's best path, and `score` is that of the
 /// action alone. Its label is chosen once the step has scored the labels.
@@ -37,6 +42,16 @@ impl Candidate {
     }
 }
 
+/// What an action leads to, before it is an item.
+struct Reached {
+    state: ItemState,
+    signature: u64,
+    arc: Option<[u32; 2]>,
+    /// The node where the popped path ends, and the score of the new link to it.
+    beneath: NodeId,
+    score: i64,
+}
+
 /// What the search remembers of a step.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PastStep {
@@ -53,10 +68,14 @@ pub(super) struct PastStep {
 pub(crate) struct Search {
     pub(crate) cells: Cells,
     pub(crate) forest: Forest,
+    /// It is empty in the tabulating engine.
+    pub(crate) configurations: Configurations,
     pub(crate) network: ActionScoreCache,
     /// The items of the present step, best first.
     pub(crate) beam: Vec<NodeId>,
     pub(crate) step: usize,
+    /// The number of transitions at which the derivations of this sentence are cut off.
+    pub(crate) max_steps: usize,
     pub(crate) statistics: Statistics,
     pub(super) history: Vec<PastStep>,
     /// The step that is being taken, and its candidates.
@@ -74,11 +93,25 @@ impl Search {
     ) {
         let empty = self.cells.start(engine, sentence, clusters, attributes);
         let top = self.forest.start(empty, &engine.machine.start);
-        let node = &mut self.forest[top];
+        let (node, words) = (&mut self.forest[top], sentence.words.len());
         node.signature = self.cells.signature(engine, &node.state);
+        self.configurations.clear();
+        self.max_steps = MAX_STEPS_PER_WORD * (words + 2);
+        if engine.is_general() {
+            let expansion = Expansion::start(engine, self.cells.words);
+            node.signature = expansion.signature(engine, PAD);
+            self.configurations.add(top, None, expansion);
+            // Systems such as Covington's may look at every pair of words.
+            self.max_steps += words * words.min(MAX_QUADRATIC_WORDS);
+        }
         self.mark_final(engine, top);
         self.history.clear();
         self.restart(top, 0);
+    }
+
+    /// Fails if the solver has run into a mistake or a limit in this sentence.
+    pub(crate) fn check(&mut self) -> Result<()> {
+        self.cells.tables.solver.get_mut().check()
     }
 
     /// Resets the beam to `node` alone, which was reached in `step` transitions. The forest stays.
@@ -90,7 +123,7 @@ impl Search {
 
     /// The size in bytes of the buffers that grow with the sentence and the beam.
     pub(crate) fn bytes(&self) -> usize {
-        self.forest.bytes() + self.cells.bytes()
+        self.forest.bytes() + self.cells.bytes() + self.configurations.bytes
     }
 
     /// The best final item. If the grammar led to a dead end or went on for too long, it is the best item.
@@ -120,18 +153,13 @@ impl Search {
     /// Whether some item is not final, and the limit of steps is not reached.
     #[inline]
     pub(super) fn goes_on(&self) -> bool {
-        self.step < self.max_steps() && self.beam.iter().any(|&node| !self.forest[node].is_final)
-    }
-
-    /// The number of transitions at which the derivations of this sentence are cut off.
-    #[inline]
-    pub(crate) fn max_steps(&self) -> usize {
-        MAX_STEPS_PER_WORD * (self.cells.words as usize + 2)
+        self.step < self.max_steps && self.beam.iter().any(|&node| !self.forest[node].is_final)
     }
 
     /// Takes `action` from `node` along its best path, and returns the new item. That item gets no
     /// score for the action and stays outside the beam.
     pub(crate) fn force(&mut self, engine: &Engine, node: NodeId, action: Action) -> NodeId {
+        self.expand(engine, node);
         let path = &mut [NO_LINK; WINDOW][..engine.move_of(action).pop];
         self.forest.best_path(node, path);
         let built = self.build(engine, Candidate::new(node, action), path, None);
@@ -146,20 +174,103 @@ impl Search {
         self.candidates.iter().find(is_wanted).map(|candidate| candidate.score)
     }
 
-    /// The item of `node`, which was reached in `step` transitions. It is scored as those of that step were.
-    #[inline]
-    pub(crate) fn item<'a>(&'a self, engine: &'a Engine, node: NodeId, step: usize) -> Item<'a> {
-        let least_leads = self.history.get(step).map_or([None; 2], |past| past.least_leads);
-        Item { step, least_leads, ..self.present_item(engine, node) }
+    /// In the general engine, makes the configuration of `node` and its instances ready to be read.
+    #[inline(always)]
+    pub(crate) fn expand(&mut self, engine: &Engine, node: NodeId) {
+        if engine.is_general() {
+            self.configurations.limit_memory(&self.beam);
+            self.configurations.expand(engine, node, &self.forest, &mut self.cells);
+        }
     }
 
-    /// The item of `node` in the step that is being taken.
+    /// The item of `node` that scores `action`. It was reached in `step` transitions, and is scored as
+    /// those of that step were.
+    #[inline]
+    pub(crate) fn item<'a>(
+        &'a mut self,
+        engine: &'a Engine,
+        node: NodeId,
+        step: usize,
+        action: Action,
+    ) -> Item<'a> {
+        self.expand(engine, node);
+        self.in_step(self.present_item(engine, node, action), step)
+    }
+
+    /// As [`Self::item`], for each focus of `node`.
+    pub(crate) fn items<'a>(
+        &'a mut self,
+        engine: &'a Engine,
+        node: NodeId,
+        step: usize,
+    ) -> Vec<Item<'a>> {
+        self.expand(engine, node);
+        let mut items = Vec::new();
+        self.each_item(engine, node, |item| items.push(self.in_step(item, step)));
+        items
+    }
+
+    /// Gives `each` the items of [`Self::items`], for a caller that does not score them.
     #[inline(always)]
-    pub(super) fn present_item<'a>(&'a self, engine: &'a Engine, node: NodeId) -> Item<'a> {
+    pub(crate) fn each_focus(&mut self, engine: &Engine, node: NodeId, each: impl FnMut(Item)) {
+        self.expand(engine, node);
+        self.each_item(engine, node, each);
+    }
+
+    #[inline(always)]
+    fn in_step<'a>(&self, item: Item<'a>, step: usize) -> Item<'a> {
+        let least_leads = self.history.get(step).map_or([None; 2], |past| past.least_leads);
+        Item { step, least_leads, ..item }
+    }
+
+    /// The item of an expanded `node` that scores `action` in the step that is being taken.
+    #[inline(always)]
+    pub(super) fn present_item<'a>(
+        &'a self,
+        engine: &'a Engine,
+        node: NodeId,
+        action: Action,
+    ) -> Item<'a> {
+        let item = self.unfocused_item(engine, node);
+        if !engine.is_general() {
+            return item;
+        }
+        let expansion = self.configurations.get(node);
+        expansion.find(action).map_or(item, |it| item.focused(expansion, expansion.focus_of(it)))
+    }
+
+    /// Gives `each` the item of an expanded `node` or, in the general engine, one for each of its foci.
+    #[inline(always)]
+    pub(super) fn each_item<'a>(
+        &'a self,
+        engine: &'a Engine,
+        node: NodeId,
+        mut each: impl FnMut(Item<'a>),
+    ) {
+        let item = self.unfocused_item(engine, node);
+        if !engine.is_general() {
+            return each(item);
+        }
+        let expansion = self.configurations.get(node);
+        (0..expansion.foci.len()).for_each(|focus| each(item.focused(expansion, focus)));
+    }
+
+    #[inline(always)]
+    pub(super) fn unfocused_item<'a>(&'a self, engine: &'a Engine, node: NodeId) -> Item<'a> {
         let (Node { state, signature, .. }, Self { cells, network, .. }) =
             (&self.forest[node], self);
         let (signature, step, least_leads) = (*signature, self.step, self.present.least_leads);
-        Item { engine, cells, network, state, signature, step, rule: None, least_leads }
+        Item {
+            engine,
+            cells,
+            network,
+            state,
+            signature,
+            step,
+            rule: None,
+            least_leads,
+            focus: None,
+        }
     }
 
     /// Applies a candidate along `path`, and returns the new item. If `merging` is given and an item of
@@ -172,6 +283,9 @@ impl Search {
         path: &[LinkId],
         merging: Option<&Bounds>,
     ) -> Option<NodeId> {
+        if engine.is_general() {
+            return self.build_general(engine, candidate, path, merging);
+        }
         let (forest, rule) = (&mut self.forest, engine.move_of(candidate.action));
         let mut from = forest[candidate.node].state;
         let (mut beneath, mut score) = (candidate.node, i64::from(candidate.score));
@@ -183,8 +297,53 @@ impl Search {
         let arc = rule.arc.map(|ends| ends.map(|end| self.cells.word(from.window[end])));
         let state = self.cells.apply(engine, candidate.action, from, &forest[beneath].state);
         let signature = self.cells.signature(engine, &state);
+        let successor = Reached { state, signature, arc, beneath, score };
+        let node = self.link(engine, candidate, path, &successor, merging)?;
+        self.mark_final(engine, node);
+        Some(node)
+    }
+
+    /// [`Self::build`] in the general engine. Each item has one link, to the node beneath the first item.
+    #[inline(never)]
+    fn build_general(
+        &mut self,
+        engine: &Engine,
+        candidate @ Candidate { node: from, action, .. }: Candidate,
+        path: &[LinkId],
+        merging: Option<&Bounds>,
+    ) -> Option<NodeId> {
+        let (expansion, arc) = self.configurations.get(from).after(engine, action, &mut self.cells);
+        let (link, mode) = (self.forest[path[0]], expansion.configuration.mode());
+        let successor = Reached {
+            state: self.forest[from].state.after(mode, action),
+            signature: expansion.signature(engine, action),
+            arc,
+            beneath: link.beneath,
+            score: link.score + i64::from(candidate.score),
+        };
+        let node = self.link(engine, candidate, path, &successor, merging)?;
+        if self.configurations.add(node, Some((from, action)), expansion) && action != PAD {
+            let at = self.configurations.get(node).situation(engine);
+            self.cells.tables.solver.get_mut().fail_for_loop(at, action.rule);
+        }
+        self.mark_final(engine, node);
+        Some(node)
+    }
+
+    /// Records in the forest that a candidate leads to `successor` along `path`. It returns the new node,
+    /// unless the successor merges.
+    #[inline(always)]
+    fn link(
+        &mut self,
+        engine: &Engine,
+        candidate: Candidate,
+        path: &[LinkId],
+        &Reached { ref state, signature, arc, beneath, score }: &Reached,
+        merging: Option<&Bounds>,
+    ) -> Option<NodeId> {
+        let forest = &mut self.forest;
         // The pushed cells below the top one. With `beneath`, they identify the new link.
-        let lower = &state.window[1..rule.push.len()];
+        let lower = &state.window[1..engine.move_of(candidate.action).push.len()];
         let identity = (lower.iter())
             .fold(hash::combine(lower.len() as u64, beneath.index() as u64), |sum, &cell| {
                 hash::combine(sum, self.cells.digest(cell, 0))
@@ -222,13 +381,19 @@ impl Search {
             forest.add_link(merged, link);
             return None;
         }
-        let node = forest.add_node(state, signature, link);
-        self.mark_final(engine, node);
-        Some(node)
+        Some(forest.add_node(*state, signature, link))
     }
 
     #[inline]
     fn mark_final(&mut self, engine: &Engine, node: NodeId) {
-        self.forest[node].is_final = engine.machine.is_final(&self.present_item(engine, node));
+        self.forest[node].is_final = match engine.is_general() {
+            true => self
+                .cells
+                .tables
+                .solver
+                .get_mut()
+                .is_final(self.configurations.get(node).situation(engine)),
+            false => engine.machine.is_final(&self.unfocused_item(engine, node)),
+        };
     }
 }

@@ -5,6 +5,7 @@
 //! rules) can read of the word's subtree, such as the label of its leftmost dependent. Cells never change,
 //! so items share them, and an arc makes new cells for its two ends. Word 0 is the root.
 
+use super::sentence_tables::SentenceTables;
 use crate::corpus::Sentence;
 use crate::hash;
 use crate::lexicon::Clusters;
@@ -58,6 +59,7 @@ struct PutBackCell {
 pub(crate) struct Cells {
     /// The attributes of each word, such as its UPOS.
     pub(crate) columns: Columns,
+    pub(crate) tables: SentenceTables,
     /// The length of the sentence.
     pub(crate) words: u32,
     /// The rows of all cells, one after another. Each has `fields` values.
@@ -85,6 +87,7 @@ impl Cells {
             sentence,
             clusters,
         );
+        self.tables.fill(engine, sentence, &self.columns);
         self.words = sentence.words.len() as u32;
         (self.fields, self.depth) = (engine.layout.fields.len(), engine.layout.depth());
         let (fresh, layout) = (self.words as usize + 2, &engine.layout);
@@ -202,7 +205,13 @@ impl Cells {
 
     /// Makes the cell of the head (`end` 0) or the dependent (1) of a new arc.
     #[inline]
-    fn attach(&mut self, engine: &Engine, ends: [CellId; 2], action: Action, end: usize) -> CellId {
+    pub(super) fn attach(
+        &mut self,
+        engine: &Engine,
+        ends: [CellId; 2],
+        action: Action,
+        end: usize,
+    ) -> CellId {
         let (start, fields) = (self.records.len(), self.fields);
         let ranges = ends.map(|cell| cell.0 as usize * fields..(cell.0 as usize + 1) * fields);
         self.records.extend_from_within(ranges[end].clone());
@@ -246,6 +255,11 @@ impl Cells {
 }
 
 impl ItemState {
+    /// The state after a step of the general engine, whose windows belong to the foci.
+    pub(super) fn after(self, mode: u8, last: Action) -> Self {
+        Self { mode, last, ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn push(&mut self, cell: CellId) {
         self.window.copy_within(..WINDOW - 1, 1);

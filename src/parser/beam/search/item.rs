@@ -2,13 +2,17 @@
 
 use super::action_scores::{ActionScoreCache, ItemScores};
 use super::cells::{CellId, Cells, ItemState};
+use super::expansion::{Expansion, Focus, Possible};
 use crate::corpus::{Label, NO_LABEL};
 use crate::neural::{ActionScorer, best};
 use crate::parser::beam::compile::{
     Atom, CellField, Engine, PAD, Prediction, WINDOW, WordAddress, action_code, window_index,
 };
-use crate::template::{ABSENT, Valuation};
-use crate::transition::{Action, CellFact, MISSING, Slot, View};
+use crate::template::{ABSENT, Counted, MAX_PREDICATE_WORDS, Valuation};
+use crate::transition::{
+    Action, CellFact, Configuration, Joinable, MISSING, Outcome, PredicateCall, Situation, Slot,
+    View, WordFacts,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Item<'a> {
@@ -23,9 +27,72 @@ pub(crate) struct Item<'a> {
     pub(crate) rule: Option<u8>,
     /// [`Item::least_lead`] for moves and for labels.
     pub(crate) least_leads: [Option<i32>; 2],
+    /// In the general engine, the configuration and the focus whose window `state` is.
+    pub(super) focus: Option<(&'a Expansion, &'a Focus)>,
 }
 
-impl Item<'_> {
+impl<'a> Item<'a> {
+    /// The same item, read through the focus of `expansion` with this index.
+    pub(super) fn focused(self, expansion: &'a Expansion, index: usize) -> Self {
+        let focus = &expansion.foci[index];
+        Self { state: &focus.state, focus: Some((expansion, focus)), ..self }
+    }
+
+    /// The whole configuration, which only the general engine has.
+    pub(crate) fn configuration(&self) -> Option<&'a Configuration> {
+        self.focus.map(|(expansion, _)| &expansion.configuration)
+    }
+
+    /// A hash of all that templates can read of it, in the general engine.
+    #[inline(always)]
+    pub(crate) fn focus_digest(&self) -> Option<u64> {
+        self.focus.map(|(_, focus)| focus.digest)
+    }
+
+    /// What is added to the keys of its features for its focus.
+    #[inline(always)]
+    pub(crate) fn focus_key(&self) -> u64 {
+        self.focus.map_or(0, |(_, focus)| focus.key_offset)
+    }
+
+    /// The instance of `rule` that has this focus.
+    fn possible(&self, rule: usize) -> Option<&'a Possible> {
+        let (expansion, focus) = self.focus?;
+        expansion.members(focus).find(|it| usize::from(it.instance.action.rule) == rule)
+    }
+
+    #[inline(never)]
+    fn outcome(&self, rule: usize) -> Option<&'a Outcome> {
+        self.focus?.0.outcome(self.possible(rule)?, self.engine, self.cells)
+    }
+
+    /// Whether the score of `rule` means anything here. In the general engine, few rules have each focus.
+    #[inline(always)]
+    pub(crate) fn scores(&self, rule: usize) -> bool {
+        self.focus.is_none() || self.possible(rule).is_some()
+    }
+
+    /// The action of `rule` here, with `label`.
+    #[inline]
+    pub(crate) fn action(&self, rule: usize, label: Label) -> Action {
+        self.possible(rule)
+            .map_or(Action::new(rule as u8, label), |it| Action { label, ..it.instance.action })
+    }
+
+    /// Whether `rule` of the general engine puts an arc out of reach. `wanted` gives the head of each position.
+    pub(crate) fn loses_arc(
+        &self,
+        rule: usize,
+        joinable: &Joinable,
+        wanted: impl Fn(u32) -> u32,
+    ) -> bool {
+        let Some(((expansion, _), outcome)) = self.focus.zip(self.outcome(rule)) else {
+            return false;
+        };
+        let lost = expansion.lost(joinable, Some((self.arc(rule), outcome)), &wanted);
+        lost > 0 && lost > expansion.lost(joinable, None, &wanted)
+    }
+
     /// The same item, to be scored for the labels of `rule`.
     #[inline(always)]
     pub(crate) fn for_labels(self, rule: u8) -> Self {
@@ -47,7 +114,19 @@ impl Item<'_> {
     /// The positions of the head and the dependent that `rule` would join, where 0 is the root.
     #[inline]
     pub(crate) fn arc(&self, rule: usize) -> Option<[u32; 2]> {
+        if self.focus.is_some() {
+            return self
+                .possible(rule)?
+                .instance
+                .words
+                .filter(|_| self.engine.moves[rule].builds_arc);
+        }
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))
+    }
+
+    /// The same item, to be scored with all stages of the templates.
+    pub(crate) fn unskipped(self) -> Self {
+        Self { least_leads: [None; 2], ..self }
     }
 
     /// The [`Item::arc`] whose labels are to be scored.
@@ -64,6 +143,9 @@ impl Item<'_> {
     /// Whether the grammar allows `rule` here.
     #[inline(always)]
     pub(crate) fn allows(&self, rule: usize) -> bool {
+        if self.focus.is_some() {
+            return self.outcome(rule).is_some();
+        }
         let Engine { moves, machine, .. } = self.engine;
         for choice in &moves[rule].choices {
             if machine.allows(choice.guard, self) {
@@ -78,12 +160,16 @@ impl Item<'_> {
     pub(crate) fn labels(&self, rule: u8) -> impl Iterator<Item = Label> {
         let choices = self.engine.moves[usize::from(rule)].choices.iter();
         let allowed = choices.filter(|choice| self.engine.machine.allows(choice.guard, self));
-        allowed.flat_map(|choice| choice.labels.iter().copied())
+        let guarded = self.focus.and_then(|_| self.outcome(rule.into()));
+        allowed.map(|choice| &choice.labels).chain(guarded.map(|it| &it.labels)).flatten().copied()
     }
 
     #[inline(always)]
     fn word(&self, address: WordAddress) -> u32 {
-        let word = self.read(address.base).wrapping_add_signed(address.offset.into());
+        let word = match (self.read(address.base), address.route) {
+            (word, 0) => word.wrapping_add_signed(address.offset.into()),
+            (word, route) => self.cells.tables.target(route, word),
+        };
         if word <= self.cells.words { word } else { ABSENT }
     }
 
@@ -94,7 +180,14 @@ impl Item<'_> {
         read: impl FnOnce(&ActionScorer, &mut ItemScores) -> T,
     ) -> Option<T> {
         let inputs = self.engine.network_inputs.as_ref()?;
-        self.network.read(inputs, self.signature, self, self.rules(), read)
+        let identity = self.signature ^ self.focus_digest().unwrap_or(0);
+        self.network.read(inputs, identity, self, self.network_classes(), read)
+    }
+
+    /// The classes that a network chooses from here. See [`Engine::network_moves`].
+    pub(crate) fn network_classes(&self) -> impl Iterator<Item = usize> {
+        let has_others = self.focus.is_some_and(|(expansion, _)| expansion.foci.len() > 1);
+        self.rules().chain(has_others.then_some(self.engine.moves.len()))
     }
 
     /// The allowed rule that the network finds likeliest.
@@ -106,14 +199,14 @@ impl Item<'_> {
 
     /// `rule` with the allowed label that the network finds likeliest.
     pub(crate) fn likeliest_action(&self, rule: usize) -> Action {
-        let label = self.engine.moves[rule].arc.and_then(|_| {
+        let label = self.engine.moves[rule].builds_arc.then_some(()).and_then(|()| {
             self.network_scores(|scorer, scores| {
                 let scores = scores.labels(scorer, rule);
                 let score = |label: &Label| scores[usize::from(*label)];
                 self.labels(rule as u8).max_by(|a, b| score(a).total_cmp(&score(b)))
             })?
         });
-        Action { rule: rule as u8, label: label.unwrap_or(NO_LABEL) }
+        self.action(rule, label.unwrap_or(NO_LABEL))
     }
 
     #[inline(never)]
@@ -139,19 +232,92 @@ impl Item<'_> {
             Atom::LastAction => action_code(self.state.last),
             Atom::Mode => self.state.mode.into(),
             Atom::Holds(guard) => self.engine.machine.allows(guard, self).into(),
+            Atom::Predicate(index) => self.ask(index, |call, words, at| {
+                self.cells.tables.solver.borrow_mut().value(call, words, at)
+            }),
+            Atom::Count(index) => {
+                let (region, ends, counted) = self.engine.lookups.counts[usize::from(index)];
+                let ends = ends.map(|end| self.word(end));
+                self.cells.tables.counts.count(region, ends, counted, |word| self.word(word))
+            }
+            Atom::Parameter(index) => {
+                let instance =
+                    self.focus.and_then(|(expansion, focus)| expansion.members(focus).next());
+                let parameter =
+                    instance.and_then(|it| it.instance.parameters.get(usize::from(index)));
+                parameter.map_or(ABSENT, |parameter| parameter.value())
+            }
+            Atom::EachLabel(_) => ABSENT,
         }
+    }
+
+    #[inline(never)]
+    fn rare_values(&self, atom: &Atom, each: &mut dyn FnMut(u32)) {
+        match *atom {
+            Atom::Predicate(index) => self.ask(index, |call, words, at| {
+                self.cells
+                    .tables
+                    .solver
+                    .borrow_mut()
+                    .values(call, words, at)
+                    .iter()
+                    .copied()
+                    .for_each(each);
+            }),
+            Atom::Count(index) => {
+                if let (region, ends, Counted::EachTag(limit)) =
+                    self.engine.lookups.counts[usize::from(index)]
+                {
+                    self.cells.tables.counts.each_tag(
+                        region,
+                        ends.map(|end| self.word(end)),
+                        limit,
+                        each,
+                    );
+                }
+            }
+            Atom::EachLabel(sides) => {
+                let labels = self.read(sides[0]) | self.read(sides[1]);
+                (0..ABSENT.ilog2()).filter(|bit| labels >> bit & 1 == 1).for_each(each);
+            }
+            _ => {}
+        }
+    }
+
+    /// Calls `ask` with the engine's predicate at `index`, the positions of its words, and the configuration.
+    fn ask<T>(
+        &self,
+        index: u16,
+        ask: impl FnOnce(&PredicateCall, &[u32], Option<Situation>) -> T,
+    ) -> T {
+        let (call, addresses) = &self.engine.lookups.predicates[usize::from(index)];
+        let mut words = [ABSENT; MAX_PREDICATE_WORDS];
+        words.iter_mut().zip(addresses).for_each(|(word, &address)| *word = self.word(address));
+        ask(call, &words[..addresses.len()], self.focus.map(|(it, _)| it.situation(self.engine)))
     }
 
     /// The value of `paction`, `plabel` or `pconfidence`.
     #[inline(never)]
     fn prediction(&self, part: Prediction) -> u32 {
-        let top =
-            self.network_scores(|_, ItemScores { moves, .. }| (best(moves), moves[best(moves)]));
+        let top = self.network_scores(|_, ItemScores { moves, .. }| {
+            let rule = best(&moves[..self.engine.moves.len()]);
+            (rule, moves[rule])
+        });
         top.map_or(ABSENT, |(rule, log_probability)| match part {
             Prediction::Move => rule as u32,
             Prediction::Label => self.likeliest_action(rule).label.into(),
             Prediction::Confidence => (100.0 * log_probability.exp()) as u32,
         })
+    }
+}
+
+impl WordFacts for Item<'_> {
+    fn attribute(&self, word: u32, attribute: usize) -> u32 {
+        self.cells.columns.get(word, self.engine.guard_columns[attribute])
+    }
+
+    fn holds(&self, call: &PredicateCall, words: &[u32]) -> bool {
+        self.cells.tables.solver.borrow_mut().value(call, words, None) == 1
     }
 }
 
@@ -162,10 +328,6 @@ impl View for Item<'_> {
         let value =
             if fact == CellFact::Word { self.cells.word(cell) } else { self.rare_fact(cell, fact) };
         if value == ABSENT { MISSING } else { value }
-    }
-
-    fn attribute(&self, word: u32, attribute: usize) -> u32 {
-        self.cells.columns.get(word, self.engine.guard_columns[attribute])
     }
 
     fn mode(&self) -> u8 {
@@ -193,7 +355,7 @@ impl Valuation<Atom> for Item<'_> {
         let (window, field, rows) =
             (&self.state.window, self.cells.reader(), self.cells.columns.rows());
         move |code| {
-            let WordAddress { base, offset } = WordAddress::from_code(code);
+            let WordAddress { base, offset, .. } = WordAddress::from_code(code);
             let word = field(window[usize::from(base.cell) % (2 * WINDOW)], base.field.into());
             // A position outside the sentence, before it too, gets the row of no word.
             rows(word.wrapping_add_signed(offset.into()))
@@ -201,9 +363,12 @@ impl Valuation<Atom> for Item<'_> {
     }
 
     #[inline(always)]
-    fn values(&self, atom: &Atom, each: impl FnMut(u32)) {
-        if let Atom::Attribute(at, _) = *atom {
-            self.cells.columns.each_feature(self.word(at)).iter().copied().for_each(each);
+    fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
+        match *atom {
+            Atom::Attribute(at, _) => {
+                self.cells.columns.each_feature(self.word(at)).iter().copied().for_each(each);
+            }
+            _ => self.rare_values(atom, &mut each),
         }
     }
 }

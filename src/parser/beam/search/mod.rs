@@ -7,12 +7,16 @@ mod arcs;
 mod beam;
 mod bounds;
 mod cells;
+mod configurations;
 mod derivations;
+mod expansion;
 mod forest;
 mod item;
 mod labels;
+mod listing;
 mod marginals;
 mod scorer;
+mod sentence_tables;
 mod statistics;
 mod step;
 

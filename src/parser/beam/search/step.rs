@@ -5,7 +5,7 @@
 //! No search depends on the others.
 
 use super::agenda::Agenda;
-use super::beam::{Candidate, PastStep, Search};
+use super::beam::{Candidate, Search};
 use super::bounds::Bounds;
 use super::forest::{NO_LINK, NodeId};
 use super::item::Item;
@@ -26,8 +26,8 @@ pub(crate) struct StepBuffers {
     /// The indices of the searches that take the step.
     active: Vec<usize>,
     move_scores: Vec<i32>,
-    /// The search, the item and the rule of each row of `label_scores`.
-    labelled: Vec<(usize, NodeId, u8)>,
+    /// The search, the item and the action of each row of `label_scores`.
+    labelled: Vec<(usize, NodeId, Action)>,
     label_scores: Vec<i32>,
     agenda: Agenda,
     /// The labels of one move, with their scores.
@@ -66,7 +66,8 @@ impl Stepper<'_> {
         search: &mut Search,
         observer: &dyn Observer,
     ) -> Result<NodeId> {
-        self.run(std::slice::from_mut(search), observer).map(|()| search.best())
+        self.run(std::slice::from_mut(search), observer)?;
+        search.check().map(|()| search.best())
     }
 
     /// Takes one step of one search, unless all items are final or none can go on.
@@ -88,11 +89,11 @@ impl Stepper<'_> {
         let (engine, bounds) = (self.engine, self.bounds);
         let StepBuffers { active, move_scores, labelled, label_scores, .. } = self.buffers;
         let [moves, labels] = engine.class_counts();
-        active.iter().for_each(|&index| searches[index].begin_step(bounds));
+        active.iter().for_each(|&index| searches[index].begin_step(engine, bounds));
         let mut items = Vec::with_capacity(active.iter().map(|&it| searches[it].beam.len()).sum());
         for search in active.iter().map(|&index| &searches[index]) {
             let open = search.beam.iter().filter(|&&node| !search.forest[node].is_final);
-            items.extend(open.map(|&node| search.present_item(engine, node)));
+            open.for_each(|&node| search.each_item(engine, node, |item| items.push(item)));
         }
         let count = items.len();
         self.scorer.moves(&items, zeros(move_scores, count, moves));
@@ -101,18 +102,21 @@ impl Stepper<'_> {
         labelled.clear();
         active.retain(|&index| {
             let search = &mut searches[index];
-            search.list_moves(engine, bounds, &mut rows, self.scorer);
+            match engine.is_general() {
+                true => search.list_instances(engine, bounds, &mut rows, self.scorer),
+                false => search.list_moves(engine, bounds, &mut rows, self.scorer),
+            }
             for candidate in &mut search.candidates {
-                if engine.move_of(candidate.action).arc.is_some() {
+                if engine.move_of(candidate.action).builds_arc {
                     candidate.label_row = Some(labelled.len() as u32);
-                    labelled.push((index, candidate.node, candidate.action.rule));
+                    labelled.push((index, candidate.node, candidate.action));
                 }
             }
             !search.candidates.is_empty()
         });
         if !labelled.is_empty() {
-            let item = |&(index, node, rule): &(usize, NodeId, u8)| {
-                searches[index].present_item(engine, node).for_labels(rule)
+            let item = |&(index, node, action): &(usize, NodeId, Action)| {
+                searches[index].present_item(engine, node, action).for_labels(action.rule)
             };
             let items: Vec<Item> = labelled.iter().map(item).collect();
             self.scorer.labels(&items, zeros(label_scores, items.len(), labels));
@@ -152,7 +156,7 @@ impl Stepper<'_> {
             let Candidate { node, action, label_row, .. } = search.candidates[index];
             let best = label_row.and_then(|row| {
                 search
-                    .present_item(self.engine, node)
+                    .present_item(self.engine, node, action)
                     .best_label(action.rule, self.label_scores(row))
             });
             let candidate = &mut search.candidates[index];
@@ -193,7 +197,7 @@ impl Stepper<'_> {
             let path = &self.buffers.agenda.paths[successor.path as usize..][..pop];
             if let Some(node) =
                 search.build(engine, candidate, path, bounds.merge.then_some(bounds))
-                && !search.trails_sibling(node, bounds)
+                && !search.trails_sibling(engine, node, bounds)
             {
                 search.beam.push(node);
             }
@@ -204,19 +208,19 @@ impl Stepper<'_> {
     /// their totals reach `floor`. The labels' scores are in `row`.
     fn add_rivals(&mut self, search: &mut Search, index: u32, row: u32, floor: i64) {
         let mut labels = std::mem::take(&mut self.buffers.labels);
-        let candidate @ Candidate { node, action: Action { rule, .. }, label_score: top, .. } =
+        let candidate @ Candidate { node, action, label_score: top, .. } =
             search.candidates[index as usize];
         let slack = self.bounds.label_threshold.min(candidate.total - floor);
         let (least, scores) =
             (top.saturating_sub(slack.min(i32::MAX.into()) as i32), self.label_scores(row));
-        let item = search.present_item(self.engine, node);
-        let scored = item.labels(rule).map(|label| (scores[usize::from(label)], label));
+        let item = search.present_item(self.engine, node, action);
+        let scored = item.labels(action.rule).map(|label| (scores[usize::from(label)], label));
         labels.clear();
         scored.filter(|&(score, _)| score >= least).for_each(|scored| labels.push(scored));
         labels.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
         for &(score, label) in labels.iter().take(self.bounds.width).skip(1) {
             let (cost, rival) = (top - score, search.candidates.len() as u32);
-            let (action, score) = (Action { label, rule }, candidate.score - cost);
+            let (action, score) = (Action { label, ..action }, candidate.score - cost);
             search.candidates.push(Candidate { action, score, ..candidate });
             self.buffers.agenda.add_rival(index, rival, cost.into());
         }
@@ -226,7 +230,7 @@ impl Stepper<'_> {
     /// The score of one action from `node`, which was reached in `step` transitions.
     pub(crate) fn score(
         &mut self,
-        search: &Search,
+        search: &mut Search,
         node: NodeId,
         step: usize,
         action: Action,
@@ -234,7 +238,8 @@ impl Stepper<'_> {
         if action == PAD {
             return self.scorer.padding();
         }
-        let (item, buffer) = (search.item(self.engine, node, step), &mut self.buffers.move_scores);
+        let (item, buffer) =
+            (search.item(self.engine, node, step, action), &mut self.buffers.move_scores);
         let score = self.scorer.score(&item, buffer)[usize::from(action.rule)];
         if action.label == NO_LABEL {
             return score;
@@ -242,83 +247,5 @@ impl Stepper<'_> {
         let scores = self.scorer.score(&item.for_labels(action.rule), buffer);
         let top = item.labels(action.rule).map(|label| scores[usize::from(label)]).max();
         score + top.map_or(0, |top| scores[usize::from(action.label)] - top)
-    }
-}
-
-impl Search {
-    /// Whether `node` is too far behind an item of the beam that is its sibling.
-    #[inline]
-    fn trails_sibling(&self, node: NodeId, bounds: &Bounds) -> bool {
-        let words = |node: NodeId| {
-            [0, 1, WINDOW].map(|at| self.cells.word(self.forest[node].state.window[at]))
-        };
-        let least = self.forest[node].score + bounds.sibling_threshold;
-        let mut ahead = self.beam.iter().take_while(|&&other| self.forest[other].score > least);
-        ahead.any(|&other| words(other) == words(node))
-    }
-
-    #[inline]
-    fn begin_step(&mut self, bounds: &Bounds) {
-        // The exact score of a move matters as soon as its item has a rival in the beam.
-        let skips = [bounds.skips_stages && self.beam.len() == 1, bounds.skips_stages];
-        let least = |skips: bool, lead: i64| i32::try_from(lead).ok().filter(|_| skips);
-        let label_threshold = bounds.label_threshold.min(bounds.threshold);
-        self.present = PastStep {
-            nodes: self.forest.nodes.len() as u32,
-            best_total: i64::MIN / 2,
-            least_leads: [least(skips[0], bounds.threshold), least(skips[1], label_threshold)],
-        };
-    }
-
-    /// Fills `candidates` with the allowed moves that are within the threshold so far. It takes a row of
-    /// scores for each item that is not final.
-    #[inline]
-    fn list_moves<'s>(
-        &mut self,
-        engine: &Engine,
-        bounds: &Bounds,
-        rows: &mut impl Iterator<Item = &'s [i32]>,
-        scorer: &mut dyn ItemScorer,
-    ) {
-        let (mut candidates, mut best) = (std::mem::take(&mut self.candidates), i64::MIN / 2);
-        candidates.clear();
-        for &node in &self.beam {
-            let from = &self.forest[node];
-            if from.is_final {
-                let score = scorer.padding();
-                let total = from.score + i64::from(score);
-                candidates.push(Candidate { total, score, ..Candidate::new(node, PAD) });
-                best = best.max(total);
-                continue;
-            }
-            let (item, scores) = (self.present_item(engine, node), rows.next().unwrap_or_default());
-            let buffer_is_full = self.cells.put_back_count(&from.state) >= bounds.max_returned;
-            let (scores, mut top) = (&scores[..engine.moves.len()], 0);
-            let is_allowed = |index: usize| {
-                let rule = &engine.moves[index];
-                !(buffer_is_full && rule.put_back.len() > rule.take) && item.allows(index)
-            };
-            // The best move is tried first, so that the guards of most others need not run.
-            (1..scores.len())
-                .for_each(|index| top = if scores[index] > scores[top] { index } else { top });
-            let top_total = from.score + i64::from(scores[top]);
-            if top_total < best - bounds.threshold {
-                continue;
-            }
-            let allows_top = is_allowed(top);
-            best = if allows_top { best.max(top_total) } else { best };
-            for (index, &score) in scores.iter().enumerate() {
-                let total = from.score + i64::from(score);
-                if total >= best - bounds.threshold
-                    && if index == top { allows_top } else { is_allowed(index) }
-                {
-                    let action = Action { rule: index as u8, label: NO_LABEL };
-                    candidates.push(Candidate { total, score, ..Candidate::new(node, action) });
-                    best = best.max(total);
-                }
-            }
-        }
-        candidates.retain(|candidate| candidate.total >= best - bounds.threshold);
-        (self.candidates, self.present.best_total) = (candidates, best);
     }
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::reference::{LabelledArc, RandomWeights, Reached, Reference, TEMPERATURE, TRANSITIVE};
-use super::{extended_grammar, templates_of, treebank};
+use super::{extended_grammar, tabulating_names, templates_of, treebank};
 use crate::corpus::{Labels, NO_LABEL, Sentence, tree};
 use crate::lexicon::Clusters;
 use crate::linear::{Perceptron, UNIT};
@@ -29,7 +29,8 @@ fn compile_engine(grammar: Grammar, templates: &str, label: &str) -> Engine {
     let mut engine =
         Engine::compile(grammar, templates_of(templates), labels, Constants::stored(vec![]))
             .unwrap();
-    let groups = engine.moves.iter().map(|rule| rule.arc.map_or(Vec::new(), |_| vec![0, 1, 0]));
+    let groups =
+        engine.moves.iter().map(|rule| if rule.builds_arc { vec![0, 1, 0] } else { vec![] });
     engine.label_groups = LabelGroups::new(groups.collect(), engine.moves.len()).unwrap();
     engine
 }
@@ -87,7 +88,7 @@ fn invariant_1_search_is_exact_with_a_predicate_in_guards_and_in_holds() {
 
 fn assert_search_is_exact(clauses: &str, templates: &str) {
     let random = &mut Random::new(1);
-    for (name, _) in Language::Rules.shipped() {
+    for name in tabulating_names() {
         let grammar = extended_grammar(name, clauses);
         let engine = compile_engine(grammar.clone(), templates, "nsubj");
         for length in [1, 2, 3, 3, 4] {
@@ -164,7 +165,7 @@ fn assert_marginals_are_exact(search: &Search, finals: &[Reached], name: &str) {
 #[test]
 fn invariant_2_beam_items_allow_what_the_solver_allows() {
     let random = &mut Random::new(4);
-    for (name, _) in Language::Rules.shipped() {
+    for name in tabulating_names() {
         // With no template but a bias, cells record only what guards read, and most items merge.
         for (clauses, templates) in [("", "bias"), (TRANSITIVE, "bias"), (TRANSITIVE, DEPENDENTS)] {
             let engine = compile_engine(extended_grammar(name, clauses), templates, "nsubj");
@@ -185,11 +186,12 @@ fn assert_solver_agrees(engine: &Engine, search: &mut Search, words: &Sentence, 
         let mut expected = solver_actions(&engine.grammar, &engine.labels, words, &taken);
         expected.retain(|action| !engine.machine.rules[usize::from(action.rule)].padding);
 
-        let (item, mut allowed) = (search.item(engine, node, search.step), Vec::new());
-        for rule in item.rules().filter(|_| !search.forest[node].is_final) {
+        let is_final = search.forest[node].is_final;
+        let (item, mut allowed) = (search.item(engine, node, search.step, PAD), Vec::new());
+        for rule in item.rules().filter(|_| !is_final) {
             let unlabelled = engine.moves[rule].arc.is_none().then_some(NO_LABEL);
             let labels = item.labels(rule as u8).chain(unlabelled);
-            allowed.extend(labels.map(|label| Action { rule: rule as u8, label }));
+            allowed.extend(labels.map(|label| Action::new(rule as u8, label)));
         }
         allowed.sort_unstable();
         assert_eq!(show(&allowed), show(&expected), "{name}, after {:?}", show(&taken));
@@ -203,10 +205,10 @@ fn random_parser(engine: Engine, random: &mut Random) -> Parser {
     for _ in 0..10 {
         let mut nodes = Vec::new();
         let record = |search: &mut Search, _: &Sentence| nodes.push(search.beam[0]);
-        let (search, ..) = random_search(&engine, 12, Bounds::beam(1), random, record);
+        let (mut search, ..) = random_search(&engine, 12, Bounds::beam(1), random, record);
         for (&from, &to) in nodes.iter().zip(&nodes[1..]) {
-            let (item, amount) = (search.item(&engine, from, 0), random.below(9) as i32 - 4);
-            trained.update_move(&item, search.forest[to].state.last, amount * UNIT);
+            let (action, amount) = (search.forest[to].state.last, random.below(9) as i32 - 4);
+            trained.update_move(&search.item(&engine, from, 0, action), action, amount * UNIT);
         }
         trained.perceptrons.iter_mut().for_each(Perceptron::tick);
     }
@@ -233,11 +235,12 @@ fn invariant_4_the_search_finds_one_tree_for_any_weights_and_words() {
     for (name, _) in Language::Rules.shipped() {
         let engine = compile_engine(extended_grammar(name, ""), "include \"default\"", "nsubj");
         let can_swap = engine.machine.rules.iter().any(|rule| rule.name == "swap");
+        let longest = if engine.grammar.is_general() { 60 } else { 300 };
         let parser = random_parser(engine, random);
-        for length in (1..30).chain([300]) {
+        for length in (1..30).chain([longest]) {
             let repaired = needs_repair(&parser, length, random, worker);
             // With swaps, n words can take n(n + 1) transitions, which passes the limit from 26 on.
-            let is_cut_off = worker.search.step == worker.search.max_steps();
+            let is_cut_off = worker.search.step == worker.search.max_steps;
             let is_excused = can_swap && length > 25 && is_cut_off;
             assert!(!repaired || is_excused, "{name}: the search found no tree for {length} words");
         }
@@ -247,7 +250,7 @@ fn invariant_4_the_search_finds_one_tree_for_any_weights_and_words() {
 #[test]
 fn invariant_5_sentences_that_are_searched_together_get_the_trees_that_they_get_alone() {
     let (random, worker) = (&mut Random::new(6), &mut Worker::default());
-    for (name, _) in Language::Rules.shipped() {
+    for name in tabulating_names() {
         let engine = compile_engine(extended_grammar(name, ""), "include \"default\"", "nsubj");
         let parser = random_parser(engine, random);
         let sentences = [1, 9, 4, 17, 9, 2].map(|length| random_sentence(length, random));
@@ -258,6 +261,23 @@ fn invariant_5_sentences_that_are_searched_together_get_the_trees_that_they_get_
             parser.take_tree(index, &mut together, worker);
             parser.parse(&mut alone, &Request::plain(), &mut Worker::default()).unwrap();
             assert_eq!(together, alone, "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_general_engine_finds_the_best_score_of_the_tabulating_one() {
+    // In these systems every arc joins the cells of the focus, so both engines read the same words.
+    for name in ["arc-standard", "swap"] {
+        let engines = ["", "engine(general)."]
+            .map(|clause| compile_engine(extended_grammar(name, clause), DEPENDENTS, "nsubj"));
+        for length in 1..=4 {
+            let [tabulating, general] = engines.each_ref().map(|engine| {
+                let random = &mut Random::new(length as u64);
+                let (search, ..) = random_search(engine, length, Bounds::NONE, random, |_, _| ());
+                search.finals().next().map(|best| search.forest[best].score).unwrap()
+            });
+            assert_eq!(tabulating, general, "{name}, {length} words");
         }
     }
 }

@@ -23,6 +23,12 @@ fn extended_grammar(name: &str, clauses: &str) -> Grammar {
     Grammar::new(Sources::from_text(Language::Rules, "test.rules", &text).unwrap()).unwrap()
 }
 
+/// The shipped grammars that run in the tabulating engine.
+fn tabulating_names() -> impl Iterator<Item = &'static str> {
+    let names = Language::Rules.shipped().iter().map(|file| file.0);
+    names.filter(|name| !extended_grammar(name, "").is_general())
+}
+
 fn templates_of(text: &str) -> Sources {
     Sources::from_text(Language::Features, "test.feat", text).unwrap()
 }

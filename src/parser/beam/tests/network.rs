@@ -1,6 +1,6 @@
 //! The network under every shipped grammar, and the mistakes in its inputs.
 
-use super::{extended_grammar, templates_of, treebank};
+use super::{extended_grammar, tabulating_names, templates_of, treebank};
 use crate::corpus::Sentence;
 use crate::learn::TrainContext;
 use crate::neural::{self, NetworkSpec};
@@ -8,7 +8,6 @@ use crate::parser::Request;
 use crate::parser::beam::search::Bounds;
 use crate::parser::beam::{BeamSpec, Settings, Worker};
 use crate::progress::Silent;
-use crate::syntax::Language;
 
 #[test]
 fn merging_stays_exact_with_a_network_and_its_predictions() {
@@ -25,7 +24,7 @@ fn merging_stays_exact_with_a_network_and_its_predictions() {
     let context = TrainContext { dev: &train, ..TrainContext::of(&train) };
     let network = NetworkSpec { settings: &sizes, tags: None, from: None, transformer: None };
     let sentence = Sentence::from_forms(["c", "a", "b", "a"]);
-    for (name, _) in Language::Rules.shipped() {
+    for name in tabulating_names() {
         let (grammar, templates) = (extended_grammar(name, ""), templates_of(text));
         let spec = BeamSpec { grammar, templates, settings: &settings, from: None };
         let (parser, network) = spec.train(&context, &network).unwrap();

@@ -13,7 +13,7 @@ use crate::syntax::Diagnostic;
 use crate::template::{
     ABSENT, Attribute, Columns, Extractor, Keys, PathSegment, Plan, Resolved, Valuation, Vocabulary,
 };
-use crate::transition::{Action, Configuration, Slot};
+use crate::transition::{Action, Configuration, Runner, Slot};
 
 /// Added to a shipped grammar: a predicate that both a guard and a template's `holds` read.
 pub(super) const TRANSITIVE: &str = "
@@ -171,7 +171,7 @@ pub(super) struct Reference<'a> {
     weights: &'a BeamWeights<RandomWeights>,
     extractor: Extractor<Vec<PathSegment>>,
     upos: Columns,
-    guard_columns: Columns,
+    runner: Runner<'a>,
     start: Reached,
 }
 
@@ -183,17 +183,16 @@ impl<'a> Reference<'a> {
     ) -> Self {
         let keeps_dependents = engine.machine.rules.iter().any(|rule| rule.name == "reduce");
         let plan = Plan::compile(&mut engine.features.clone(), &mut Paths { keeps_dependents });
-        let [mut upos, mut guard_columns]: [Columns; 2] = Default::default();
+        let mut upos = Columns::default();
         upos.fill(&[Attribute::Upos], sentence);
-        guard_columns.fill(engine.machine.attributes(), sentence);
-        let config = Configuration::start(&engine.machine, sentence.words.len());
-        let start = Reached { config, arcs: Vec::new(), best: 0, mass: 1.0 };
+        let runner = Runner::new(&engine.machine, &engine.labels, sentence);
+        let start = Reached { config: runner.start(), arcs: Vec::new(), best: 0, mass: 1.0 };
         let extractor = plan.map(|plan| plan.extractor(0..plan.templates.len())).unwrap();
-        Self { engine, weights, extractor, upos, guard_columns, start }
+        Self { engine, weights, extractor, upos, runner, start }
     }
 
     fn is_final(&self, at: &Reached) -> bool {
-        self.engine.machine.is_final(&at.config.view(&self.guard_columns))
+        self.runner.is_final(&at.config)
     }
 
     /// Each allowed action, with the configuration that it leads to.
@@ -214,7 +213,7 @@ impl<'a> Reference<'a> {
         };
         let machine = &self.engine.machine;
         let (moves, mut successors) = (scores(MOVES, machine.focus, 0), Vec::new());
-        let actions = at.config.actions(machine, &self.guard_columns);
+        let actions = self.runner.actions(&at.config);
         for of_rule in actions.chunk_by(|one, other| one.rule == other.rule) {
             let rule = usize::from(of_rule[0].rule);
             let ends = machine.rules[rule].arc;

@@ -16,6 +16,9 @@ const THRESHOLDS: [f32; 9] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0];
 const MIN_DEV_WORDS: usize = 1500;
 /// A changed arc loses at least this much LAS on average. A lower rate on dev is chance.
 const MIN_RATE: f64 = 0.15;
+/// In the general engine an item is worth this share of its usual price. Several items there often build the
+/// same arcs in another order, so a narrow beam loses more.
+const GENERAL_SHARE: f64 = 0.25;
 /// About this many words are enough to fit by.
 const SAMPLE_WORDS: usize = 20_000;
 
@@ -62,8 +65,9 @@ impl Parser {
         let lost: f64 = trials.iter().map(|(.., trees)| wide_las - agreement(&dev, trees)).sum();
         let rate = lost / trials.iter().map(|(.., trees)| changed(trees)).sum::<f64>().max(1e-9);
         let rate = rate.max(MIN_RATE);
-        let costs =
-            trials.iter().map(|(_, items, it)| rate * changed(it) + tradeoff.las_per_item * items);
+        let share = if self.engine.is_general() { GENERAL_SHARE } else { 1.0 };
+        let costs = (trials.iter())
+            .map(|(_, items, it)| rate * changed(it) + share * tradeoff.las_per_item * items);
         let best = trials.iter().zip(costs).min_by(|a, b| a.1.total_cmp(&b.1));
         if let Some(((threshold, items, trees), _)) = best {
             self.search_settings.threshold = *threshold;

@@ -3,7 +3,7 @@
 //! Labels are trained on the gold arcs alone. Moves are trained over whole derivations: the search runs
 //! until it goes wrong, the weights are updated, and it goes on from the gold item.
 
-use super::gold::{CostAugmented, GoldDerivation};
+use super::gold::{CostAugmented, GoldDerivation, GoldItem};
 use super::weights::TrainingWeights;
 use super::word_dropout::WordDropout;
 use crate::corpus::{Label, NO_LABEL, Sentence};
@@ -65,11 +65,11 @@ impl Learner<'_> {
         observer: &dyn Observer,
     ) -> Result<()> {
         let gold = self.learn_labels(sentence, actions);
-        let mut from = Some(0);
-        while let Some(step) = from {
-            from = self.search_and_update(&gold, step, observer)?;
+        let mut from = Some((0, gold.nodes[0]));
+        while let Some(start) = from {
+            from = self.search_and_update(&gold, start, observer)?;
         }
-        Ok(())
+        self.search.check()
     }
 
     /// Starts the search with the oracle's actions, and trains each gold label to win by the margin.
@@ -79,8 +79,10 @@ impl Learner<'_> {
         let gold = GoldDerivation::new(self.engine, &mut self.search, sentence, taken);
         let (margin, mut scores) = (self.margin(), Vec::new());
         for (step, &action) in (0..).zip(taken).filter(|(_, action)| action.label != NO_LABEL) {
-            let item =
-                self.search.item(self.engine, gold.nodes[step], step).for_labels(action.rule);
+            let item = self
+                .search
+                .item(self.engine, gold.nodes[step], step, action)
+                .for_labels(action.rule);
             <dyn ItemScorer>::score(&mut self.weights.scorer(), &item, &mut scores);
             let score = |label: &Label| scores[usize::from(*label)];
             let rival =
@@ -101,6 +103,7 @@ impl Learner<'_> {
         observer: &dyn Observer,
     ) -> Result<()> {
         let (engine, bounds) = (self.engine, self.bounds());
+        engine.machine.check_length(sentence)?;
         let given = GivenArcs::new(sentence, &engine.labels);
         let (scorer, buffers) = (&mut self.weights.scorer(), &mut self.buffers);
         let stepper = &mut Stepper { engine, bounds: &bounds, scorer, buffers };
@@ -124,40 +127,38 @@ impl Learner<'_> {
         Ok(())
     }
 
-    /// Searches from the gold item at step `from` until it is time to update, and returns the step
+    /// Searches from the gold item `start` at step `from` until it is time to update, and returns the step and the item
     /// from which to go on, if the sentence is not over.
     fn search_and_update(
         &mut self,
         gold: &GoldDerivation,
-        from: usize,
+        (from, start): (usize, NodeId),
         observer: &dyn Observer,
-    ) -> Result<Option<usize>> {
+    ) -> Result<Option<(usize, NodeId)>> {
         let (engine, bounds, margin) = (self.engine, self.bounds(), self.margin());
         let scorer = &mut CostAugmented { inner: &mut self.weights.scorer(), gold, margin };
         let mut stepper = Stepper { engine, bounds: &bounds, scorer, buffers: &mut self.buffers };
         let search = &mut self.search;
-        search.restart(gold.nodes[from], from);
+        search.restart(start, from);
 
-        let (mut gold_score, mut steps_lost) = (0, 0);
-        // The violation, step and item of the worst mistake so far.
-        let mut worst: Option<(i64, usize, NodeId)> = None;
+        let (mut right, mut steps_lost) =
+            (GoldItem { node: start, score: search.forest[start].score }, 0);
+        // The violation and the step of the worst mistake so far, with the gold item and the best one there.
+        let mut worst: Option<(i64, usize, [NodeId; 2])> = None;
         while stepper.advance(search) || (search.step < gold.steps.len() && stepper.extend(search))
         {
             observer.poll()?;
             let step = search.step;
-            let (previous, action) = gold.at(step - 1);
-            // A gold item that was in the beam has been scored with it.
-            let known = search.candidate_score(gold.steps.get(step - 1));
-            let score = || stepper.score(search, previous, step - 1, action);
-            gold_score += i64::from(known.unwrap_or_else(score));
-            let is_gold = |&node: &NodeId| gold.is(search, node, gold_score);
+            let Some(next) = gold.advance(right, search, &mut stepper) else { return Ok(None) };
+            right = next;
+            let is_gold = |&node: &NodeId| gold.is(search, node, right);
             let (best, best_is_gold) = (search.beam[0], is_gold(&search.beam[0]));
             steps_lost =
                 if steps_lost == 0 && search.beam.iter().any(is_gold) { 0 } else { steps_lost + 1 };
-            let violation = search.forest[best].score - gold_score;
+            let violation = search.forest[best].score - right.score;
             let violated = !best_is_gold && violation >= 0;
             if violated && worst.is_none_or(|(largest, ..)| violation >= largest) {
-                worst = Some((violation, step, best));
+                worst = Some((violation, step, [right.node, best]));
             }
             let stop = match self.settings.update {
                 Update::MaxViolation => {
@@ -172,7 +173,7 @@ impl Learner<'_> {
                     let trails = margin > 0 && violation > TRAILING_MARGINS * i64::from(margin);
                     let stop = steps_lost > 0 || (violated && (wrong_arc || trails));
                     if stop {
-                        worst = Some((violation, step, best));
+                        worst = Some((violation, step, [right.node, best]));
                     }
                     stop
                 }
@@ -183,27 +184,47 @@ impl Learner<'_> {
         }
         let reached = search.step;
         let due = steps_lost > 0 || self.settings.update == Update::MaxViolation;
-        if let Some((_, step, node)) = worst.filter(|&(_, step, _)| due || step == reached) {
-            self.update(gold, from, step, node);
+        if let Some((_, step, ends)) = worst.filter(|&(_, step, _)| due || step == reached) {
+            self.update(gold, (from, start), step, ends);
         }
-        Ok((from < reached && reached < gold.steps.len()).then_some(reached))
+        Ok((from < reached && reached < gold.steps.len()).then_some((reached, right.node)))
     }
 
-    /// Rewards the gold moves in `from..step`, and penalises the moves that led to `node` instead.
-    fn update(&mut self, gold: &GoldDerivation, from: usize, step: usize, node: NodeId) {
-        let predicted = self.search.forest.actions(node, step - from);
-        let agreed = (from..)
-            .zip(&predicted)
-            .take_while(|&(step, &action)| gold.at(step).1 == action)
-            .count();
-        let mut wrong = gold.at(from + agreed).0;
-        for (step, &action) in (from..).zip(&predicted).skip(agreed) {
-            let (right, gold_action) = gold.at(step);
+    /// Rewards the moves in `from..step` that led from `start` to the gold item of `ends`, and penalises
+    /// those that led to the other instead.
+    fn update(
+        &mut self,
+        gold: &GoldDerivation,
+        (from, start): (usize, NodeId),
+        step: usize,
+        ends: [NodeId; 2],
+    ) {
+        let (engine, search) = (self.engine, &mut self.search);
+        let predicted = search.forest.actions(ends[1], step - from);
+        let chosen = gold
+            .is_in_any_order
+            .then(|| search.forest.actions(ends[0], step.min(gold.steps.len()) - from));
+        let ([mut right, mut wrong], mut has_agreed) = ([start; 2], true);
+        for (step, &action) in (from..).zip(&predicted) {
+            let gold_action = chosen
+                .as_ref()
+                .map_or(gold.at(step).1, |it| it.get(step - from).copied().unwrap_or(PAD));
+            has_agreed &= action == gold_action;
             for (node, action, amount) in [(right, gold_action, UNIT), (wrong, action, -UNIT)] {
-                let item = self.search.item(self.engine, node, step);
-                self.weights.update_move(&item, action, amount);
+                if !has_agreed {
+                    self.weights.update_move(
+                        &search.item(engine, node, step, action),
+                        action,
+                        amount,
+                    );
+                }
             }
-            wrong = self.search.force(self.engine, wrong, action);
+            right = if chosen.is_some() {
+                search.force(engine, right, gold_action)
+            } else {
+                gold.at(step + 1).0
+            };
+            wrong = if has_agreed { right } else { search.force(engine, wrong, action) };
         }
     }
 }

@@ -10,7 +10,7 @@ mod spec;
 mod weights;
 mod word_dropout;
 
-pub(super) use gold::GoldDerivation;
+pub(super) use gold::{GoldDerivation, GoldItem};
 pub(crate) use spec::BeamSpec;
 #[cfg(test)]
 pub(super) use weights::TrainingWeights;

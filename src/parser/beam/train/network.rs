@@ -9,8 +9,8 @@ use crate::neural::{
     ActionExample, ActionScorer, ActionShape, Network, NetworkOutput, NetworkSpec, OracleKind,
     OutputLayer,
 };
-use crate::parser::beam::compile::{Engine, NetworkInputs};
-use crate::parser::beam::search::{NodeId, Search};
+use crate::parser::beam::compile::{Engine, NetworkInputs, PAD};
+use crate::parser::beam::search::{Item, NodeId, Search};
 use crate::template::Keys;
 use crate::transition::{Action, Failure, Oracle};
 
@@ -39,14 +39,18 @@ impl NetworkTraining<'_> {
         dev: DevScore<Network>,
     ) -> Result<(Network, Vec<NetworkOutput>)> {
         let Self { engine, inputs, oracle, ref derivations } = *self;
-        let usual = if oracle.is_dynamic() { OracleKind::Dynamic } else { OracleKind::Static };
+        let usual = if oracle.is_dynamic() && !engine.is_general() {
+            OracleKind::Dynamic
+        } else {
+            OracleKind::Static
+        };
         let kind = spec.settings.oracle.unwrap_or(usual);
         let start = |index: usize, scorer| {
             OracleRun::start(self, &context.train[index], context.clusters, scorer)
         };
         let follow = |index: usize| derivations[index].map(|gold| start(index, None).follow(gold));
         let keys = (0..derivations.len()).filter_map(follow).flatten().flat_map(|state| state.keys);
-        let classes = [engine.moves.len(), engine.labels.len()];
+        let classes = [engine.network_moves(), engine.labels.len()];
         let shape = ActionShape::new(inputs.words.len(), keys, classes, spec.settings.hidden);
         // A network has to be of some use before its own choices are worth following.
         let static_epochs = spec.epochs(context) / 4;
@@ -73,6 +77,16 @@ impl NetworkTraining<'_> {
     }
 }
 
+/// The network's inputs at `item`, without the right answers yet.
+fn decision(inputs: &NetworkInputs, item: &Item, keys: &mut Keys) -> ActionExample {
+    ActionExample {
+        words: inputs.positions(item).collect(),
+        keys: inputs.keys(item, keys).to_vec(),
+        legal: item.network_classes().map(|class| class as u32).collect(),
+        ..ActionExample::default()
+    }
+}
+
 /// Collects what the network should decide in the states of one training sentence, outside any beam.
 struct OracleRun<'a> {
     engine: &'a Engine,
@@ -95,32 +109,36 @@ impl<'a> OracleRun<'a> {
         Self { engine, inputs, sentence, search, keys: Keys::default() }
     }
 
-    /// The network's inputs at `node`, without the right answers yet.
-    fn decision(&mut self, node: NodeId) -> ActionExample {
-        let item = self.search.item(self.engine, node, 0);
-        ActionExample {
-            words: self.inputs.positions(&item).collect(),
-            keys: self.inputs.keys(&item, &mut self.keys).to_vec(),
-            legal: item.rules().map(|rule| rule as u32).collect(),
-            ..ActionExample::default()
-        }
+    /// The only item of `node`. The oracles that call this serve the tabulating engine alone.
+    fn item(&mut self, node: NodeId) -> Item<'_> {
+        self.search.item(self.engine, node, 0, PAD)
     }
 
-    /// The static oracle: an example for each state of the `gold` derivation.
+    fn decision(&mut self, node: NodeId) -> ActionExample {
+        decision(self.inputs, &self.search.item(self.engine, node, 0, PAD), &mut self.keys)
+    }
+
+    /// The static oracle: an example for each state of the `gold` derivation, or for each focus of it.
     fn follow(mut self, gold: &[Action]) -> Vec<ActionExample> {
-        let mut node = self.search.beam[0];
-        let step = |&action: &Action| {
-            let (decision, rule) = (self.decision(node), action.rule.into());
+        let (mut node, mut examples) = (self.search.beam[0], Vec::new());
+        for &action in gold {
+            for item in self.search.items(self.engine, node, 0) {
+                let (decision, rule) =
+                    (decision(self.inputs, &item, &mut self.keys), action.rule.into());
+                let is_here = item.scores(rule) && item.action(rule, action.label) == action;
+                let label = (is_here && action.label != NO_LABEL)
+                    .then_some((rule as u32, action.label.into()));
+                let correct = vec![if is_here { rule } else { self.engine.moves.len() } as u32];
+                examples.push(ActionExample { correct, label, ..decision });
+            }
             node = self.search.force(self.engine, node, action);
-            let label = (action.label != NO_LABEL).then_some((rule, action.label.into()));
-            ActionExample { correct: vec![rule], label, ..decision }
-        };
-        gold.iter().map(step).collect()
+        }
+        examples
     }
 
     /// The gold label of the arc that `rule` builds at `node`, if that is a gold arc.
-    fn gold_label(&self, node: NodeId, rule: usize) -> Option<u32> {
-        let [head, dependent] = self.search.item(self.engine, node, 0).arc(rule)?;
+    fn gold_label(&mut self, node: NodeId, rule: usize) -> Option<u32> {
+        let [head, dependent] = self.item(node).arc(rule)?;
         let word = self.sentence.words.get((dependent as usize).checked_sub(1)?)?;
         let label = self.engine.labels.id(&word.deprel)?;
         (word.head == Some(head as usize)).then_some(label.into())
@@ -132,7 +150,7 @@ impl<'a> OracleRun<'a> {
         let arena = Arena::default();
         let mut dynamic = oracle.dynamic(self.sentence, gold, &arena);
         let (mut node, mut decisions) = (self.search.beam[0], Vec::new());
-        while decisions.len() < self.search.max_steps()
+        while decisions.len() < self.search.max_steps
             && let Some(chosen) = self.choice(node)
         {
             let costs = match dynamic.costs() {
@@ -155,20 +173,19 @@ impl<'a> OracleRun<'a> {
 
     /// Takes `rule` with the network's label.
     fn take(&mut self, node: NodeId, rule: usize) -> NodeId {
-        let action = self.search.item(self.engine, node, 0).likeliest_action(rule);
+        let action = self.item(node).likeliest_action(rule);
         self.search.force(self.engine, node, action)
     }
 
     /// The index of the rule that the network finds likeliest, unless the parse is over.
-    fn choice(&self, node: NodeId) -> Option<usize> {
-        let item = self.search.item(self.engine, node, 0);
-        if self.search.forest[node].is_final { None } else { item.likeliest_rule() }
+    fn choice(&mut self, node: NodeId) -> Option<usize> {
+        if self.search.forest[node].is_final { None } else { self.item(node).likeliest_rule() }
     }
 
     /// How many gold arcs are built by taking `rule` and letting the network finish the parse.
     fn finish(&mut self, mut node: NodeId, mut rule: usize) -> usize {
         let mut right = 0;
-        for _ in 0..self.search.max_steps() {
+        for _ in 0..self.search.max_steps {
             right += usize::from(self.gold_label(node, rule).is_some());
             node = self.take(node, rule);
             let Some(next) = self.choice(node) else { break };
@@ -181,7 +198,7 @@ impl<'a> OracleRun<'a> {
     /// from which it goes on to the best tree.
     fn roll_out(mut self) -> Vec<ActionExample> {
         let (mut node, mut decisions) = (self.search.beam[0], Vec::new());
-        while decisions.len() < self.search.max_steps()
+        while decisions.len() < self.search.max_steps
             && let Some(chosen) = self.choice(node)
         {
             let mut decision = self.decision(node);

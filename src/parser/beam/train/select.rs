@@ -30,7 +30,9 @@ pub(super) fn select_templates(
         let replay = |probe: &mut Probe| replay(engine, derivations, scope, probe, context);
         selector.select(tradeoff, context.observer, replay)
     };
-    Ok([select(MOVES)?, select(LABELS)?])
+    // A move of the general engine also competes with those of other foci, which the selector does not see.
+    let of_moves = if engine.is_general() { Selection::default() } else { select(MOVES)? };
+    Ok([of_moves, select(LABELS)?])
 }
 
 /// Shows `probe` each choice of a move or, as `scope` says, of a label.
@@ -47,8 +49,8 @@ fn replay(
         context.observer.advance("templates", done, derivations.len())?;
         search.start(engine, sentence, context.clusters, attributes);
         let gold = GoldDerivation::new(engine, &mut search, sentence, actions);
-        for (&node, &Action { rule, label }) in gold.nodes.iter().zip(actions) {
-            let item = search.item(engine, node, 0);
+        for (&node, &action @ Action { rule, label, .. }) in gold.nodes.iter().zip(actions) {
+            let item = search.item(engine, node, 0, action);
             let (item, classes, right): (_, Vec<u16>, _) = if scope == MOVES {
                 (item, item.rules().map(|rule| rule as u16).collect(), rule.into())
             } else if label != NO_LABEL && engine.label_plans[usize::from(rule)].is_none() {

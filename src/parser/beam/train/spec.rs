@@ -57,6 +57,12 @@ impl BeamSpec<'_> {
                 format!("{name} has no `cost` or `loss` clauses, so it has no dynamic oracle");
             return Err(Error::Invalid(message));
         }
+        let is_static = neural.oracle.is_none_or(|kind| kind == OracleKind::Static);
+        if engine.network_inputs.is_some() && engine.is_general() && !is_static {
+            let message =
+                "a network learns a grammar of the general engine from the static oracle only";
+            return Err(Error::Invalid(message.to_owned()));
+        }
         self.grammar.check_for_training()?;
         let usage = |NetworkInputs { is_alone, is_read_by_templates, .. }| NetworkUse {
             is_alone,

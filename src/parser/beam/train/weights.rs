@@ -39,6 +39,7 @@ impl<'a> TrainingWeights<'a> {
             return moves.update(&[PADDING_KEY], 0, amount);
         }
         let keys = self.templates.of(item).whole().keys(item, &mut self.keys);
+        keys.iter_mut().for_each(|key| *key = key.wrapping_add(item.key_offset()));
         let (groups, rule) = (&item.engine.label_groups, usize::from(action.rule));
         // The group to reward is that of the right label, and the one to punish is that which scored best.
         let group = groups.class_of(action).and_then(|right| {

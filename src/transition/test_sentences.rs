@@ -7,19 +7,35 @@ use crate::corpus::{Label, Labels, Sentence, Word};
 use crate::error::Result;
 use crate::logic::Relation;
 use crate::random::Random;
-use crate::template::Attribute;
+use crate::syntax::expand_tables;
+use crate::template::{Attribute, Domain};
 use crate::transition::grammar::Grammar;
-use crate::transition::machine::{CellFact, Machine, Test, Value};
+use crate::transition::machine::{CellFact, Machine, RuleLabels, Test, Value};
 
 /// If there are more sentences of one length, this many are drawn.
 const MAX_SENTENCES: usize = 4096;
 const MAX_LABELS: usize = 1000;
+/// Of the values that the solver compares one column with, this many are tried.
+const MAX_VALUES: usize = 16;
 
 impl Grammar {
+    /// The predicates of the general engine's rules and of its `final` clauses.
+    fn solved_predicates(&self) -> impl Iterator<Item = usize> {
+        let general = self.unguarded.general.iter();
+        general
+            .flat_map(|it| it.rules.iter().map(|rule| rule.predicate).chain([it.final_predicate]))
+    }
+
+    /// Whether the general engine's rules can tell two sentences apart.
+    pub(super) fn rules_read_sentence(&self) -> bool {
+        self.solved_predicates().any(|predicate| self.definitions.reads_sentence(predicate))
+    }
+
     /// Stands in for a treebank's labels: `root`, two plain ones, and every atom of the grammar
     /// that may be a label.
     pub(crate) fn stand_in_labels(&self) -> Result<Labels> {
-        let atoms = self.atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
+        let atoms = self.atoms();
+        let atoms = atoms.iter().map(String::as_str).filter(|&atom| atom != "root");
         // Labels are numbered by frequency, so the repeats put `dep` and `other` first.
         let names = ["root", "dep", "dep", "dep", "dep", "other", "other"].into_iter();
         let mut sentence = Sentence::from_forms(names.chain(atoms.take(MAX_LABELS)));
@@ -38,7 +54,66 @@ pub(super) struct TestInputs {
 }
 
 impl TestInputs {
-    pub(super) fn new(machine: &Machine, labels: &Labels) -> Self {
+    pub(super) fn new(grammar: &Grammar, machine: &Machine, labels: &Labels) -> Self {
+        let mut inputs = Self::of_code(machine, labels);
+        if machine.needs_solver() {
+            inputs.add_literals(grammar);
+        }
+        if let Some(general) = &machine.general {
+            let is_guarded =
+                general.rules.iter().any(|it| matches!(it.labels, RuleLabels::Guarded));
+            // Each label that the grammar names may be special to the solver. The first two are plain ones.
+            if general.reads_labels || is_guarded {
+                inputs
+                    .representatives
+                    .iter_mut()
+                    .zip(0..)
+                    .skip(2)
+                    .for_each(|(it, label)| *it = label);
+            }
+        }
+        inputs
+    }
+
+    /// Adds the values that the solver may compare the columns of words with.
+    fn add_literals(&mut self, grammar: &Grammar) {
+        for literal in grammar.literals_of(&expand_tables(&grammar.clauses)) {
+            let attributes = literal.domains.iter().filter_map(|domain| match domain {
+                Domain::Upos => Some(Attribute::Upos),
+                Domain::Xpos => Some(Attribute::Xpos),
+                Domain::Feats => Some(Attribute::Feats),
+                Domain::Form | Domain::Cased => Some(Attribute::Form),
+                Domain::Lemma => Some(Attribute::Lemma),
+                Domain::FeatureValue(name) => name.clone().map(Attribute::Feature),
+                Domain::Label | Domain::LabelType | Domain::FeatureName => None,
+            });
+            attributes.for_each(|attribute| self.add_value(attribute, &literal.text));
+            if literal.domains.contains(&Domain::FeatureName) {
+                ["x", "y"]
+                    .iter()
+                    .for_each(|it| self.add_value(Attribute::Feature(literal.text.clone()), it));
+            }
+        }
+        // A rule may compare a column of two words, and name no value of it.
+        for column in grammar.solved_predicates().flat_map(|it| grammar.definitions.columns(it)) {
+            if column != Attribute::Feats && self.values.iter().all(|(known, _)| *known != column) {
+                self.add_value(column, "x");
+            }
+        }
+    }
+
+    fn add_value(&mut self, attribute: Attribute, value: &str) {
+        let known = self.values.iter().position(|(other, _)| *other == attribute);
+        let index = known.unwrap_or(self.values.len());
+        self.values.extend(known.is_none().then(|| (attribute, vec![None])));
+        let (values, value) = (&mut self.values[index].1, Some(value.to_owned()));
+        if values.len() <= MAX_VALUES && !values.contains(&value) {
+            values.push(value);
+        }
+    }
+
+    /// The labels and values that compiled guards tell apart.
+    fn of_code(machine: &Machine, labels: &Labels) -> Self {
         let code = &machine.code;
         let value = |id: u32| code.values[id as usize];
         let mut compared = Vec::new();
@@ -77,7 +152,9 @@ impl TestInputs {
             let texts = named.chain(["x", "y"].into_iter().filter(|_| is_paired));
             let mut values: Vec<_> = texts.map(|text| Some(text.to_owned())).collect();
             match attribute {
-                Attribute::Feature(_) if !is_paired => values.extend([Some("x".to_owned()), None]),
+                Attribute::Feature(_) | Attribute::Misc(_) if !is_paired => {
+                    values.extend([Some("x".to_owned()), None])
+                }
                 _ => values.push(None),
             }
             (attribute.clone(), values)
@@ -128,6 +205,7 @@ fn set(word: &mut Word, attribute: &Attribute, value: &str) {
         Attribute::Feats => word.set_feats(value),
         Attribute::Feature(name) if word.feats == "_" => word.set_feats(&format!("{name}={value}")),
         Attribute::Feature(name) => word.set_feats(&format!("{}|{name}={value}", word.feats)),
+        Attribute::Misc(key) => word.set_misc_field(key, Some(value)),
         _ => word.set_form(value),
     }
 }
