@@ -105,7 +105,15 @@ impl Checker {
     ) -> Result<Vec<Found>, Fault> {
         let is_wanted = |constraint: usize| only.is_none_or(|only| only == constraint);
         let (words, variables, reported) = (&sentence.words, [0; MAX_VARIABLES], Vec::new());
-        let mut interpreter = Interpreter { words, tree: index, budget, variables, reported };
+        let mut interpreter = Interpreter {
+            words,
+            tree: index,
+            budget,
+            variables,
+            reported,
+            scanned: 0,
+            spans: None,
+        };
         let mut found = Vec::new();
         let mut run = |entries: &[Entry], start: u32| {
             for &(constraint, ref plan) in entries {

@@ -1,5 +1,7 @@
 //! One compiled constraint, and the program that all constraints of a file share.
 
+use std::sync::Arc;
+
 use super::plan::Plan;
 use crate::logic::LogicProgram;
 use crate::syntax::{Diagnostic, Span};
@@ -20,6 +22,8 @@ pub enum Severity {
 pub(super) struct Constraint {
     pub(super) name: String,
     pub(super) severity: Severity,
+    /// What it asks for, in words.
+    pub(super) reason: Option<Arc<str>>,
     /// The index of `error/2` or `warning/2` in the program.
     pub(super) predicate: usize,
     /// The head of its first clause.

@@ -1,10 +1,14 @@
 //! A file of constraints, read, checked and compiled.
 
 use std::fmt;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::checker::Checker;
 use super::compile::{Compiler, Refusal};
 use super::constraint::{Compiled, Constraint, Severity};
+use super::reasons;
 use crate::error::Result;
 use crate::logic::{Arena, Goal, LogicProgram, Scope};
 use crate::syntax::{Ast, AstKind, Diagnostic, Sources, Span, expand_tables, read_clauses};
@@ -15,6 +19,9 @@ const MAX_CONSTRAINTS: usize = 1000;
 /// The most words that a violation may list.
 const MAX_WORDS: usize = 8;
 const EXAMPLE: &str = "a constraint looks like `error(name, [W, H]) :- head(W, H), ...`";
+
+/// The name, severity and first place of a constraint.
+type Heading = (String, Severity, Span);
 
 /// Named conditions on the arcs and tags of a finished tree.
 ///
@@ -66,10 +73,13 @@ impl Constraints {
 
     fn define(clauses: &[Ast], sources: &Sources) -> Result<Self, Diagnostic> {
         clauses.iter().try_for_each(check_spelling)?;
-        let names = names(clauses)?;
+        let (mut names, ignored) = names(clauses)?;
+        let reasons =
+            reasons::read(clauses, &Vec::from_iter(names.iter().map(|(name, ..)| name.as_str())))?;
+        names.retain(|(name, ..)| !ignored.contains(name));
         let program = LogicProgram::new(clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
         check_builtins(&program)?;
-        let list = compile(names, &program)?;
+        let list = compile(names, &reasons, &program)?;
         let literals = find_literals(clauses, &program, (&[], &[]));
         let all = Checker::new(&list, |_| true);
         Ok(Self { sources: sources.clone(), compiled: Compiled { program, list }, all, literals })
@@ -93,12 +103,13 @@ impl fmt::Display for Constraints {
 }
 
 fn compile(
-    names: Vec<(String, Severity, Span)>,
+    names: Vec<Heading>,
+    reasons: &HashMap<String, Arc<str>>,
     program: &LogicProgram,
 ) -> Result<Vec<Constraint>, Diagnostic> {
     let arena = Arena::default();
     let mut compiler = Compiler::new(program, &arena);
-    let constraint = |(name, severity, span): (String, Severity, Span)| {
+    let constraint = |(name, severity, span): Heading| {
         let predicate = program.find(&severity.to_string(), 2).expect("a clause defines it");
         let plan = match compiler.constraint(predicate, &name) {
             Ok(plan) => Ok(plan),
@@ -106,14 +117,15 @@ fn compile(
             Err(Refusal::Mistake(fault)) => return Err(fault.at(span).diagnostic()),
         };
         let may_read_tags = plan.as_ref().ok().is_none_or(|plan| plan.reads_tags());
-        Ok(Constraint { name, severity, predicate, span, plan, may_read_tags })
+        let reason = reasons.get(&name).cloned();
+        Ok(Constraint { name, severity, reason, predicate, span, plan, may_read_tags })
     };
     names.into_iter().map(constraint).collect()
 }
 
-/// The name, severity and first place of each constraint that no `ignore` fact takes away.
-fn names(clauses: &[Ast]) -> Result<Vec<(String, Severity, Span)>, Diagnostic> {
-    let (mut names, mut ignored) = (Vec::<(String, Severity, Span)>::new(), Vec::new());
+/// The heading of each constraint, and the names that `ignore` facts take away.
+fn names(clauses: &[Ast]) -> Result<(Vec<Heading>, Vec<String>), Diagnostic> {
+    let (mut names, mut ignored) = (Vec::<Heading>::new(), Vec::new());
     for (head, body) in clauses.iter().map(head_and_body) {
         let Some((functor, arguments)) = head.as_compound() else { continue };
         match (functor, arguments, functor.parse()) {
@@ -147,8 +159,7 @@ fn names(clauses: &[Ast]) -> Result<Vec<(String, Severity, Span)>, Diagnostic> {
         let name = name.unwrap_or_else(|| node.to_string());
         return Err(Diagnostic::unknown(node.span, "constraint", &name, known));
     }
-    names.retain(|(name, ..)| !ignored.iter().any(|node| is_named(node, name)));
-    Ok(names)
+    Ok((names, ignored.into_iter().filter_map(Ast::constant).collect()))
 }
 
 /// Checks the head of a clause of `error` or `warning`, and returns the name in it.

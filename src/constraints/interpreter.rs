@@ -4,9 +4,14 @@ use std::borrow::Cow;
 
 use super::column::TextSet;
 use super::plan::{MAX_VARIABLES, Number, Plan, Test, Text, Values, Variable};
+use super::spans::Spans;
 use crate::corpus::Word;
 use crate::corpus::indexed_tree::{IndexedTree, NO_WORD};
 use crate::logic::{Fault, Limit, Operator};
+
+/// Scanning the words under each arc takes quadratic time in a flat tree. After this many scans for each
+/// word, [`Spans`] answers instead.
+const MAX_SCANS_PER_WORD: usize = 16;
 
 /// The steps that may still be taken, out of a `limit`.
 pub(super) struct Budget {
@@ -43,6 +48,10 @@ pub(super) struct Interpreter<'a> {
     pub(super) variables: [i64; MAX_VARIABLES],
     /// The words of each violation that was reported.
     pub(super) reported: Vec<Vec<u32>>,
+    /// The total length of the arcs that were tested for a gap.
+    pub(super) scanned: usize,
+    /// These are built only when scanning has taken long, because most trees have short arcs.
+    pub(super) spans: Option<Spans>,
 }
 
 impl Interpreter<'_> {
@@ -151,6 +160,12 @@ impl Interpreter<'_> {
             return Ok(true);
         }
         let (first, last) = (head.min(other), head.max(other));
+        self.scanned += (last - first) as usize;
+        if self.scanned > MAX_SCANS_PER_WORD * self.words.len() {
+            self.budget.spend(1)?;
+            let spans = self.spans.get_or_insert_with(|| Spans::of(self.tree));
+            return Ok(!spans.covers(head, other));
+        }
         self.budget.spend((last - first) as usize)?;
         for word in first + 1..last {
             let above = self.tree.head(word);

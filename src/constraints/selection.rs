@@ -46,6 +46,7 @@ struct Breaches {
     relations: HashMap<CompactString, usize>,
     /// The file and line of the first violation.
     first: String,
+    reason: Option<String>,
 }
 
 impl<'a> Compliance<'a> {
@@ -73,6 +74,7 @@ impl<'a> Compliance<'a> {
                     sentences: 0,
                     relations: HashMap::new(),
                     first,
+                    reason: group[0].reason().map(str::to_owned),
                 }
             });
             breaches.sentences += 1;
@@ -109,7 +111,11 @@ impl fmt::Display for Compliance<'_> {
                 Severity::Error if self.is_left_out(breaches) => "left out",
                 Severity::Error => "enforced",
             };
-            writeln!(out, "{name:width$}  {sentences:0$}  {verdict:11}  {first}", title.len())?;
+            write!(out, "{name:width$}  {sentences:0$}  {verdict:11}  {first}", title.len())?;
+            match &breaches.reason {
+                Some(reason) => writeln!(out, ": {reason}")?,
+                None => writeln!(out)?,
+            }
         }
         Ok(())
     }
