@@ -49,6 +49,7 @@ mod tokenizer;
 mod train;
 mod transition;
 mod tune;
+pub mod validate;
 
 #[cfg(feature = "cli")]
 mod server;

@@ -1,13 +1,17 @@
 //! `dyparse check`
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use dyparse::inspect::{Compliance, Literals, Stage};
-use dyparse::{Constraints, Consumer, Grammar, InputFormat, Program, Reader, Survey, Templates};
+use dyparse::validate::Validator;
+use dyparse::{
+    Constraints, Consumer, Error, Grammar, InputFormat, Program, Reader, Survey, Templates,
+};
 use strum::VariantNames;
 
-use super::inputs::{Input, InputArgs};
+use super::inputs::{self, Input, InputArgs};
 use super::options::one_of;
 use super::progress::Progress;
 use super::streams;
@@ -17,11 +21,16 @@ use super::streams;
 /// Grammars and beam templates that are named together are checked with each other, and otherwise
 /// with the defaults. The labels, tags and features that they name are looked for in the treebanks.
 /// For constraints, it also counts the trees that break each.
+///
+/// With --ud, it checks CoNLL-U files as UD's official validator does at its levels 1 to 3.
 #[derive(clap::Args)]
 pub struct Args {
     /// A .rules file, a .feat file, the name of a shipped one, or else a treebank
     #[arg(value_name = "FILE", required = true)]
     files: Vec<String>,
+    /// Report all that makes the files invalid UD, and exit with 1 if there is an error
+    #[arg(long, conflicts_with_all = ["consumer", "emit", "encoding"])]
+    ud: bool,
     /// What the templates are for [default: inferred from the names they use]
     #[arg(long = "for", value_name = "CONSUMER", value_parser = one_of::<Consumer>())]
     consumer: Option<Consumer>,
@@ -35,6 +44,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
+        if self.ud {
+            return self.validate();
+        }
         let (mut grammars, mut templates, mut treebanks) = (Vec::new(), Vec::new(), Vec::new());
         let mut constraints = Vec::new();
         for name in self.files.iter().map(String::as_str) {
@@ -85,6 +97,26 @@ impl Args {
         }
         ensure!(faulty.is_empty(), "the check failed for {}", faulty.join(", "));
         Ok(())
+    }
+
+    /// Checks the files as the parts of one UD treebank.
+    fn validate(&self) -> anyhow::Result<()> {
+        let paths = Vec::from_iter(self.files.iter().map(PathBuf::from));
+        inputs::check(&paths)?;
+        let mut validator = Validator::new(|finding| {
+            streams::print(format_args!("{finding}\n"))
+                .map_err(|error| Error::Invalid(error.to_string()))
+        })?;
+        for path in &paths {
+            if streams::is_standard(path) {
+                validator.check(io::stdin(), "<stdin>")?;
+            } else {
+                validator.check_file(path)?;
+            }
+        }
+        let totals = validator.finish()?;
+        ensure!(totals.is_valid(), "not valid UD: {totals}");
+        streams::print(format_args!("valid UD: {totals}\n"))
     }
 
     /// Reports on a treebank, and says whether all its sentences can be read and are trees.

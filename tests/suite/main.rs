@@ -31,6 +31,7 @@ mod scratch;
 mod selection;
 mod settings;
 mod spelling;
+mod validation;
 #[cfg(unix)]
 mod walkthroughs;
 mod workbench;

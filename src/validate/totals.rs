@@ -1,0 +1,42 @@
+//! The counts at the end of a validation.
+
+use std::fmt;
+
+use super::finding::Finding;
+use crate::constraints::Severity;
+
+/// How much was checked and found. It displays as `2 errors and 1 warning in 60 sentences`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Totals {
+    /// The number of sentences.
+    pub sentences: usize,
+    /// The number of findings that are errors.
+    pub errors: usize,
+    /// The number of findings that are warnings.
+    pub warnings: usize,
+}
+
+impl Totals {
+    /// Whether the files are valid. Warnings do not count against that.
+    pub fn is_valid(&self) -> bool {
+        self.errors == 0
+    }
+
+    pub(super) fn count(&mut self, finding: &Finding) {
+        match finding.severity() {
+            Severity::Error => self.errors += 1,
+            Severity::Warning => self.warnings += 1,
+        }
+    }
+}
+
+impl fmt::Display for Totals {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [errors, warnings, sentences] =
+            [(self.errors, "error"), (self.warnings, "warning"), (self.sentences, "sentence")].map(
+                |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }),
+            );
+        write!(out, "{errors} and {warnings} in {sentences}")
+    }
+}
