@@ -10,9 +10,9 @@
 //! | To | Start at |
 //! |---|---|
 //! | Annotate text or sentences | [`Model`], [`Annotator`] |
-//! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`] |
+//! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`], [`Experiment`] |
 //! | Read, write and score | [`Reader`], [`Writer`], [`evaluate`] |
-//! | Check trees against UD's rules, or your own | [`Constraints`] |
+//! | Check trees against UD's rules, or your own; find annotation errors | [`Constraints`], [`audit`] |
 //! | Work on a transition system | [`Grammar`], [`Templates`], [`Query`], [`Scorer`] |
 //!
 //! The folder `examples/` of the repository has whole programs.
@@ -22,6 +22,7 @@
 
 // docs/architecture.md gives the order in which these use each other.
 mod annotate;
+pub mod audit;
 mod config;
 mod constraints;
 mod corpus;
@@ -80,7 +81,7 @@ pub use programs::{Consumer, Templates};
 pub use progress::{Event, Observer, Silent};
 pub use train::{Survey, Trainer};
 pub use transition::{Binding, Grammar, Query, Report};
-pub use tune::{Trial, Tuner, Tuning};
+pub use tune::{Experiment, ExperimentResults, TableFormat, Trial, Tuner, Tuning};
 
 /// Opening and replacing files as the command line does, and finer control over reading and writing.
 pub mod io {
@@ -90,14 +91,15 @@ pub mod io {
     pub use crate::lexicon::lexicon_table;
 }
 
-/// Comparing two analyses of the same text.
+/// Analysing errors, and comparing two analyses of the same text.
 pub mod eval {
-    pub use crate::corpus::{Comparison, Difference, transfer_tags};
+    pub use crate::corpus::{Analysis, Comparison, Difference, transfer_tags};
 }
 
 /// What can be found out about a grammar, its templates and its search.
 pub mod inspect {
     pub use crate::constraints::Compliance;
+    pub use crate::linear::TemplateWeights;
     pub use crate::parser::beam::Statistics;
     pub use crate::template::Literals;
     pub use crate::transition::{Coverage, Miss, Stage};

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import annotation
 import engine
 import scaling
 import speed
@@ -26,10 +27,13 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "greedy": engine.greedy,
     "merging": engine.merging,
     "confidence": engine.confidence,
+    "audit": annotation.audit,
+    "selection": annotation.selection,
     "transfer": transfer.transfer,
     "joint": transfer.joint,
-    "speed": speed.compare,
+    # A child's peak memory includes that of this process, so the peers are loaded last.
     "scaling": scaling.scaling,
+    "speed": speed.compare,
 }
 
 

@@ -130,9 +130,10 @@ class Bench:
         (work := self.work / "release").mkdir(exist_ok=True)
         return replace(self, program=self.release.resolve(), work=work)
 
-    def speed(self, model: Argument, text: Path, *options: Argument) -> float:
+    def speed(self, model: Path | None, text: Path, *options: Argument) -> float:
         """Words for each CPU second on one thread, loading, reading and writing included."""
-        run = self.run("parse", "-m", model, text, "--threads", "1", "--stats", *options)
+        choice: tuple[Argument, ...] = ("-m", model) if model else ()
+        run = self.run("parse", *choice, text, "--threads", "1", "--stats", *options)
         return run.statistic("words") / run.cpu_seconds
 
     def median(self, measure: Callable[[], float]) -> float:

@@ -33,7 +33,7 @@ def preset(bench: Bench, name: str) -> Path:
 
 def timings(bench: Bench, presets: list[str], inputs: dict[str, Path]) -> dict[str, Timing]:
     """The rows of one dyparse program. Each reads the input of its own name."""
-    models: dict[str, Path | str] = {"parser": bench.parser(CODE), "English": "english"}
+    models: dict[str, Path | None] = {"parser": bench.parser(CODE), "English": None}
     models |= {name: preset(bench, name) for name in presets}
     return {name: Timing(partial(bench.speed, it, inputs[name])) for name, it in models.items()}
 

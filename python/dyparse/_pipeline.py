@@ -25,6 +25,7 @@ class Options(TypedDict, total=False):
     only: Sequence[str] | None
     retag: bool
     keep_arcs: bool
+    fill: bool
     beam: int | None
     threshold: float | None
     no_merge: bool

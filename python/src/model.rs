@@ -151,7 +151,7 @@ fn parse_options(given: &Bound<'_, PyDict>) -> PyResult<ParseOptions> {
             };
         }
         set!(
-            retag keep_arcs beam threshold no_merge no_joint no_constraints confidence k_best ranges
+            retag keep_arcs fill beam threshold no_merge no_joint no_constraints confidence k_best ranges
             normalized_spaces drop_enhanced keep_enhanced skip_errors threads
         );
     }

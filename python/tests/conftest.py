@@ -1,8 +1,10 @@
 """The tests run against the installed wheel, and its `dyparse` command."""
 
+import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 from support import TRAIN, Server, command
 
 import dyparse
@@ -32,6 +34,14 @@ def nlp(model: Path) -> dyparse.Pipeline:
 def server(model: Path, models: Path):
     with Server("-m", model, "-m", models / "graph.dyp") as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "these tests need Chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 def pytest_make_parametrize_id(val: object) -> str | None:

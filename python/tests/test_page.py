@@ -1,12 +1,11 @@
 """The front page and the drawings, in the Chromium that is on PATH."""
 
-import shutil
 import signal
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import FRENCH, TEST, TEXT, Server, parse
 
 MARKUP = ["<script>alert(1)</script>", "<img/src=x/onerror=alert(2)>", "</svg></figure>", "&amp;"]
@@ -32,14 +31,6 @@ EDGES_IN_A_TEXT_BOX = """words => {
 }"""
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert program, "these tests need Chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,13 +1,17 @@
-//! Looks inside the parse of one sentence.
+//! Looks inside the parser: at its search and its choices in one sentence, and at its weights.
 
 use super::Annotator;
 use super::parse::request;
 use super::pipeline::Pipeline;
 use super::record::{ParserInput, Record};
 use super::steps::refuse;
-use crate::corpus::Sentence;
+use crate::corpus::{Sentence, count_words};
 use crate::error::{Error, Result};
-use crate::progress::Silent;
+use crate::linear::{TemplateWeights, WeightTally};
+use crate::progress::{Observer, Silent};
+
+/// A view of the weights reads about this many words at most, spread evenly over the sentences.
+const MAX_TALLIED_WORDS: usize = 50_000;
 
 impl Annotator {
     /// The beam step by step, as `dyparse trace` prints it. If `sentence` has a tree, it shows where
@@ -51,6 +55,27 @@ impl Annotator {
         }
         text.extend(explanations.iter().map(|explanation| format!("\n{explanation:.features$}")));
         Ok(text)
+    }
+
+    /// What the parser has learned for each template, with its `strongest` features, as `dyparse weights`
+    /// prints it. It covers the features that occur in `sentences`, which are ideally the training data.
+    pub fn template_weights(
+        &self,
+        sentences: &[Sentence],
+        strongest: usize,
+        observer: &dyn Observer,
+    ) -> Result<TemplateWeights> {
+        let step = self.pipeline.steps.only_parser().map_err(refuse("a view of the weights"))?;
+        let (mut tally, worker) = (WeightTally::new(strongest), &mut Default::default());
+        let stride = count_words(sentences).div_ceil(MAX_TALLIED_WORDS).max(1);
+        for (index, sentence) in sentences.iter().enumerate().step_by(stride) {
+            observer.advance("weights", index, sentences.len())?;
+            let (sentence, input) = self.parser_input(sentence)?;
+            let request = request(step, &input, &self.pipeline.options, observer);
+            step.parser.tally_weights(&sentence, &request, worker, &mut tally)?;
+        }
+        observer.advance("weights", 1, 1)?;
+        Ok(tally.finish(step.parser.feature_count()))
     }
 
     /// The sentence with the tags that the only parser reads, and the rest of that parser's input.

@@ -16,6 +16,8 @@ pub struct ParseOptions {
     pub retag: bool,
     /// Keep the given heads and labels, and complete the tree around them.
     pub keep_arcs: bool,
+    /// Fill each column that is `_`, in every word, and keep all that is given. It implies `keep_arcs`.
+    pub fill: bool,
     /// Give up to this many distinct trees for each sentence, with the comments `rank` and `score`.
     pub k_best: Option<usize>,
     /// Give each word the probability that its head is right, as `Confidence` in MISC.
@@ -56,7 +58,12 @@ impl ParseOptions {
                 return Err(Error::option("only", problem));
             }
         }
-        if self.keep_enhanced && self.drop_enhanced {
+        if self.fill && self.retag {
+            return Err(Error::option(
+                "fill",
+                "keeps the given tags, so they cannot be predicted anew",
+            ));
+        } else if self.keep_enhanced && self.drop_enhanced {
             let message = "DEPS and empty nodes cannot be both kept and dropped";
             return Err(Error::Invalid(message.into()));
         } else if self.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {

@@ -33,8 +33,9 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub(super) fn new(models: &[Model], options: ParseOptions) -> Result<Self> {
+    pub(super) fn new(models: &[Model], mut options: ParseOptions) -> Result<Self> {
         let steps = Steps::new(models, &options)?;
+        options.keep_arcs |= options.fill && !steps.parsers.is_empty();
         Ok(Self { steps, options, model: models[0].clone() })
     }
 
@@ -166,12 +167,16 @@ impl Pipeline {
     fn tag(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
         let (Some(step), retag) = (&self.steps.tagger, self.options.retag) else { return };
         each(batch, observer, |record| {
-            record.note_given_tags(retag);
+            record.note_given_tags(&self.options);
             step.tagger.check(&record.sentence, &mut worker.tagger)
         });
         let tagged = batch.iter_mut().flatten().filter(|record| record.is_tagged);
         let sentences = tagged.map(|record| &mut record.sentence);
-        step.tagger.annotate_all(sentences, retag, &step.clusters, &mut worker.tagger);
+        if self.options.fill {
+            step.tagger.fill(&mut Vec::from_iter(sentences), &step.clusters, &mut worker.tagger);
+        } else {
+            step.tagger.annotate_all(sentences, retag, &step.clusters, &mut worker.tagger);
+        }
         let Some((_, network)) = &step.neural else { return };
         run_network(
             batch,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ParseOptions;
 use super::findings::Findings;
 use crate::corpus::{Sentence, Word};
 use crate::neural::NetworkOutput;
@@ -43,9 +44,9 @@ impl Record {
     }
 
     /// Notes whether the tagger has to run, and what it must keep. With `retag` it keeps nothing.
-    pub(super) fn note_given_tags(&mut self, retag: bool) {
+    pub(super) fn note_given_tags(&mut self, &ParseOptions { retag, fill, .. }: &ParseOptions) {
         let words = &self.sentence.words;
-        self.is_tagged = retag || words.iter().any(|word| word.upos == "_");
+        self.is_tagged = retag || fill || words.iter().any(|word| word.upos == "_");
         if self.is_tagged {
             let is_untagged =
                 |word: &Word| word.upos == "_" && word.xpos == "_" && word.feats == "_";

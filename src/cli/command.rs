@@ -8,8 +8,8 @@ use clap::{CommandFactory, Parser};
 use dyparse::Error;
 
 use super::{
-    check, convert, distill, eval, info, inputs, inspect, lexicon, manual, oracle, parse, query,
-    serve, streams, train, tune,
+    audit, check, compare, convert, distill, eval, info, inputs, inspect, lexicon, manual, oracle,
+    parse, query, serve, streams, train, tune, weights,
 };
 use crate::corpus::files::NOT_UTF8;
 use crate::corpus::files::guard::OverwriteGuard;
@@ -25,11 +25,14 @@ enum Command {
     Eval(eval::Args),
     Info(info::Args),
     Check(check::Args),
+    Audit(audit::Args),
     Oracle(oracle::Args),
     Query(query::Args),
     Trace(inspect::Trace),
     Explain(inspect::Explain),
+    Weights(weights::Args),
     Tune(tune::Args),
+    Compare(compare::Args),
     Convert(convert::Args),
     Lexicon(lexicon::Args),
     Serve(serve::Args),
@@ -46,11 +49,14 @@ impl Command {
             Self::Eval(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Audit(args) => args.run(),
             Self::Oracle(args) => args.run(),
             Self::Query(args) => args.run(),
             Self::Trace(args) => args.run(),
             Self::Explain(args) => args.run(),
+            Self::Weights(args) => args.run(),
             Self::Tune(args) => args.run(),
+            Self::Compare(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Lexicon(args) => args.run(),
             Self::Serve(args) => args.run(),

@@ -37,7 +37,7 @@ impl Args {
         self.output.write(&self.stream.files, |files, writer| {
             let write = |mut sentence: Sentence| {
                 written += 1;
-                if self.input != InputFormat::Conllu {
+                if self.input != InputFormat::Conllu || self.output.needs_ids() {
                     sentence.add_missing_comments(written);
                 }
                 self.output.tidy(&mut sentence);

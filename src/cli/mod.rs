@@ -3,8 +3,10 @@
 //! `command` lists the commands, and `inputs`, `outputs` and `options` hold the flags that they share.
 //! clap turns the doc comments of the argument structs and their fields into the help texts.
 
+mod audit;
 mod check;
 mod command;
+mod compare;
 mod convert;
 mod distill;
 mod eval;
@@ -23,5 +25,6 @@ mod serve;
 mod streams;
 mod train;
 mod tune;
+mod weights;
 
 pub use command::run;

@@ -38,16 +38,35 @@ pub struct OutputArgs {
     /// Leave out DEPS and empty nodes
     #[arg(long)]
     pub drop_enhanced: bool,
+    /// Put this before every sent_id, so that batches can be joined
+    #[arg(long, value_name = "TEXT", value_parser = id_prefix)]
+    id_prefix: Option<String>,
+}
+
+/// The prefix as it is written before an ID. After a digit it gets a hyphen, or `1` and `12` would give the
+/// same as `11` and `2`.
+fn id_prefix(text: &str) -> Result<String> {
+    let is_unfit = |c: char| c.is_whitespace() || c.is_control() || c == '/';
+    ensure!(!text.is_empty() && !text.contains(is_unfit), "a sent_id holds no space and no `/`");
+    Ok(if text.ends_with(char::is_numeric) { format!("{text}-") } else { text.to_owned() })
 }
 
 impl OutputArgs {
-    /// Applies `--normalize` and `--drop-enhanced`.
+    /// Whether every sentence needs a `sent_id`.
+    pub fn needs_ids(&self) -> bool {
+        self.id_prefix.is_some()
+    }
+
+    /// Applies `--normalize`, `--drop-enhanced` and `--id-prefix`.
     pub fn tidy(&self, sentence: &mut Sentence) {
         if self.normalize {
             sentence.normalize();
         }
         if self.drop_enhanced {
             sentence.drop_enhanced();
+        }
+        if let Some((prefix, id)) = self.id_prefix.as_ref().zip(sentence.comment("sent_id")) {
+            sentence.put_comment("sent_id", &format!("{prefix}{id}"));
         }
     }
 
@@ -175,6 +194,15 @@ impl Output {
             output.name
         );
         Ok(output)
+    }
+
+    /// Opens the output for a page of HTML. Any other name is more likely a treebank that was meant as input.
+    /// `prints` is whether the command writes to standard output too.
+    pub fn create_page(path: &Path, prints: bool) -> Result<Self> {
+        ensure!(!prints || !is_standard(path), "standard output is taken, so --html needs a file");
+        let is_page = is_standard(path) || OutputFormat::guess(path) == OutputFormat::Html;
+        ensure!(is_page, "{}: the report is a page, so end its name in .html", path.display());
+        Self::create(path, Content::Text)
     }
 
     /// Writes a model, for [`commit`](Self::commit) to put in place. Part of a model is of no use,

@@ -26,6 +26,9 @@ pub struct Args {
     /// Keep the given heads and labels, and complete the tree
     #[arg(long)]
     keep_arcs: bool,
+    /// Complete a half-annotated file: fill each column that is `_`, and keep all that is given
+    #[arg(long, conflicts_with = "retag")]
+    fill: bool,
     /// Keep DEPS and empty nodes beside the new tree, which they may contradict
     #[arg(long, conflicts_with = "drop_enhanced")]
     keep_enhanced: bool,
@@ -92,6 +95,7 @@ impl Args {
         ParseOptions {
             only: self.only.clone(),
             keep_arcs: self.keep_arcs,
+            fill: self.fill,
             k_best: self.k_best,
             confidence: self.confidence,
             no_merge: self.no_merge,

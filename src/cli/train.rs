@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use dyparse::io::{Content, ReadOptions};
-use dyparse::{Config, Model, Step, Trainer};
+use dyparse::{Config, Model, Sentence, Step, Trainer};
 use serde::Serialize;
 
 use super::inputs::{self, InputArgs, OnError};
@@ -34,6 +34,13 @@ pub struct TrainingArgs {
     /// Choose epochs and thresholds on this file [default: a pilot model chooses on held-out data]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingArgs,
+}
+
+/// All options of a training but its treebank and its dev file.
+#[derive(clap::Args)]
+pub struct SettingArgs {
     /// Another treebank for the parser to learn from; repeatable
     #[arg(long = "with", value_name = "FILE")]
     others: Vec<PathBuf>,
@@ -121,7 +128,7 @@ pub struct TrainingArgs {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let from = &self.training.from;
+        let from = &self.training.settings.from;
         let out = self.out.as_ref().or(from.as_ref().filter(|from| from.is_file()));
         let out = out.context("--in-place needs --from to name a model file")?;
         let mut output =
@@ -132,6 +139,12 @@ impl Args {
 }
 
 impl TrainingArgs {
+    pub fn trainer(&self) -> Result<Trainer> {
+        self.settings.trainer(&self.files, self.dev.as_ref())
+    }
+}
+
+impl SettingArgs {
     fn config(&self, from: Option<&Model>) -> Result<Config> {
         fn set(config: &mut Config, key: &str, flag: &Option<impl Serialize>) -> Result<()> {
             Ok(flag.iter().try_for_each(|value| config.set(key, value).map(drop))?)
@@ -165,19 +178,24 @@ impl TrainingArgs {
         Ok(config)
     }
 
-    pub fn trainer(&self) -> Result<Trainer> {
-        let from = self.from.as_ref().map(Model::open).transpose()?;
-        let config = self.config(from.as_ref())?;
-        inputs::check(self.files.iter().chain(&self.dev).chain(&self.others))?;
+    /// Reads the files of one treebank.
+    pub fn read(&self, paths: &[PathBuf], config: &Config) -> Result<Vec<Sentence>> {
         let options = ReadOptions {
             skip_errors: config.skip_invalid,
             multiple_roots_okay: self.multiple_roots_okay,
             ..ReadOptions::default()
         };
-        let read = |paths| self.reading.read_treebanks(paths, options);
-        let mut trainer = Trainer::new(config, read(&self.files)?);
-        if self.dev.is_some() {
-            trainer = trainer.dev(read(self.dev.as_slice())?);
+        self.reading.read_treebanks(paths, options)
+    }
+
+    pub fn trainer(&self, files: &[PathBuf], dev: Option<&PathBuf>) -> Result<Trainer> {
+        let from = self.from.as_ref().map(Model::open).transpose()?;
+        let config = self.config(from.as_ref())?;
+        inputs::check(files.iter().chain(dev).chain(&self.others))?;
+        let read = |paths| self.read(paths, &config);
+        let mut trainer = Trainer::new(config.clone(), read(files)?);
+        if let Some(path) = dev {
+            trainer = trainer.dev(read(std::slice::from_ref(path))?);
         }
         for path in self.others.chunks(1) {
             trainer = trainer.enrich(read(path)?);

@@ -111,12 +111,16 @@ impl Config {
         Ok(self)
     }
 
-    /// Changes one setting that is written `key=value`. The value is TOML, or else a bare string.
+    /// Changes one setting that is written `key=value`. The value is TOML, or else a bare string. The steps
+    /// of `only` may also be written with commas between them.
     pub fn assign(&mut self, assignment: &str) -> Result<&mut Self> {
         let Some((key, value)) = assignment.split_once('=') else {
             return Err(Error::Invalid(format!("`{assignment}` is not of the form key=value")));
         };
         let value = value.trim();
+        if key.trim() == "only" && !value.starts_with('[') {
+            return self.set("only", Vec::from_iter(value.split(',').map(str::trim)));
+        }
         self.set(key.trim(), value.parse::<toml::Value>().unwrap_or_else(|_| value.into()))
     }
 

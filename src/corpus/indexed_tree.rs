@@ -31,6 +31,13 @@ impl IndexedTree {
         }))
     }
 
+    /// As [`Self::of`], without labels.
+    pub(crate) fn unlabelled(sentence: &Sentence) -> Self {
+        Self::new(
+            sentence.words.iter().map(|it| (it.head.map_or(NO_WORD, |at| at as u32), NO_LABEL)),
+        )
+    }
+
     /// `arcs` has the head and the label of each word. A word without a head has [`NO_WORD`].
     pub(crate) fn new(arcs: impl Iterator<Item = (u32, Label)>) -> Self {
         let mut tree = Self::default();

@@ -22,10 +22,12 @@ mod tokens;
 pub(crate) mod tree;
 
 pub(crate) use case::{Case, DOTLESS_I, has_small_letter, lower_case};
+pub(crate) use draw::report::HtmlReport;
+pub(crate) use draw::text::printable;
 pub(crate) use eval::same_relation;
 pub use eval::{
-    Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate, evaluate_by,
-    transfer_tags,
+    Analysis, Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate,
+    evaluate_by, transfer_tags,
 };
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
 pub(crate) use files::{check_input, open_input, open_model, read_text};

@@ -116,6 +116,11 @@ impl Word {
         (self.span, self.byte_span) = (span, None);
     }
 
+    /// The name and the value of each morphological feature.
+    pub(crate) fn features(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.feats.split('|').filter_map(|pair| pair.split_once('='))
+    }
+
     /// The value of one morphological feature.
     pub fn feature(&self, name: &str) -> Option<&str> {
         // FEATS is so short that a plain loop is quicker than setting up a string search.
@@ -234,6 +239,11 @@ impl Sentence {
             Some(earlier) => *earlier = line,
             None => self.comments.push(line),
         }
+    }
+
+    /// Whether some word has features. If none has, FEATS is likelier not annotated than empty.
+    pub(crate) fn has_features(&self) -> bool {
+        self.words.iter().any(|word| word.feats != "_")
     }
 
     /// Takes LEMMA, UPOS, XPOS and FEATS from `other`, which has the same words.

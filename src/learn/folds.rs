@@ -33,6 +33,11 @@ impl Fold {
         fold_ranges(sentences, count).map(fold).collect()
     }
 
+    /// `count` folds, each of which holds out every `count`th sentence.
+    pub(crate) fn interleaved(sentences: usize, count: usize) -> Vec<Self> {
+        (0..count).map(|fold| Self((0..sentences).map(|i| i % count == fold).collect())).collect()
+    }
+
     /// Random folds that stand in for a dev file: as many as it takes to hold out enough words. A
     /// treebank of one sentence has none.
     pub(crate) fn for_dev(treebank: &[Sentence], seed: u64) -> Vec<Self> {

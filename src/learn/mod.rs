@@ -1,6 +1,7 @@
 //! What the training of every step has in common: its data, the loop over epochs, folds for
 //! cross-validation, the selection of templates, and the check of its settings.
 
+mod adagrad;
 mod context;
 mod elimination;
 mod epochs;
@@ -14,6 +15,7 @@ mod selection;
 mod tests;
 mod tradeoff;
 
+pub(crate) use adagrad::{HashedWeights, softmax};
 pub(crate) use context::TrainContext;
 pub(crate) use epochs::{DevScore, Epochs, ScoredEpochs};
 pub(crate) use exp::odds;

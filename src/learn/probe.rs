@@ -4,17 +4,12 @@
 //! scores are so those of unseen data (progressive validation: Blum, Kalai and Langford 1999). From them it
 //! sums up how the loss would change if each template's score were multiplied by another factor than 1.
 
+use super::adagrad::{HashedWeights, softmax};
 use super::elimination::Curvature;
-use super::exp::odds;
-use crate::hash;
 
-/// The weights are hashed into a table of this size.
-const WEIGHTS: usize = 1 << 22;
-/// The learning rate of AdaGrad, and the sum of squared gradients that each weight starts with.
-const RATE: f32 = 0.1;
-const FIRST_SQUARES: f32 = 0.5;
-/// A class whose gradient is smaller is not updated.
-const MIN_GRADIENT: f32 = 0.01;
+/// The table of weights has two to this power of entries.
+const WEIGHT_BITS: u32 = 22;
+const LEARNING_RATE: f32 = 0.1;
 /// Rivals are sampled for the second derivatives, one for each such amount of variance.
 const SAMPLED_VARIANCE: f32 = 0.2;
 
@@ -23,8 +18,7 @@ pub(crate) struct Probe {
     templates: Vec<usize>,
     /// For each index of a template, its place in `templates`.
     places: Vec<Option<usize>>,
-    /// Each weight, and the sum of its squared gradients.
-    weights: Vec<[f32; 2]>,
+    weights: HashedWeights,
     curvature: Curvature,
     decisions: usize,
     unsampled: f32,
@@ -44,7 +38,7 @@ impl Probe {
         Self {
             templates: templates.to_vec(),
             places,
-            weights: vec![[0.0; 2]; WEIGHTS],
+            weights: HashedWeights::new(WEIGHT_BITS, LEARNING_RATE),
             curvature: Curvature::new(templates.len()),
             decisions: 0,
             unsampled: 0.0,
@@ -75,9 +69,7 @@ impl Probe {
         self.features.clear();
         for (template, key) in features {
             if let Some(&Some(place)) = self.places.get(template) {
-                let index = hash::mix(key) as usize % WEIGHTS;
-                prefetch_index::prefetch_index(&self.weights, index);
-                self.features.push((place, index));
+                self.features.push((place, self.weights.row(key)));
                 self.curvature.keys[place] += 1.0;
             }
         }
@@ -89,14 +81,7 @@ impl Probe {
             let errors =
                 errors.map(|(choice, p)| (choices[choice], f32::from(choice == right) - p));
             let gradient: f32 = errors.filter(|(it, _)| it.contains(&class)).map(|(_, e)| e).sum();
-            if gradient.abs() >= MIN_GRADIENT {
-                for &(_, index) in &self.features {
-                    let [weight, squares] =
-                        &mut self.weights[(index + usize::from(class)) % WEIGHTS];
-                    *squares += gradient * gradient;
-                    *weight += RATE * gradient / (FIRST_SQUARES + *squares).sqrt();
-                }
-            }
+            self.weights.update(self.features.iter().map(|it| it.1), class.into(), gradient);
         }
     }
 
@@ -113,7 +98,7 @@ impl Probe {
         let (of_classes, of_choices) = scores.split_at_mut(classes.len() * width);
         for (&class, row) in classes.iter().zip(of_classes.chunks_exact_mut(width)) {
             for &(place, index) in &self.features {
-                row[place] += self.weights[(index + usize::from(class)) % WEIGHTS][0];
+                row[place] += self.weights.get(index, class.into());
             }
         }
         probabilities.clear();
@@ -124,10 +109,7 @@ impl Probe {
             }
             probabilities.push(row.iter().sum());
         }
-        let best = probabilities.iter().copied().fold(f32::MIN, f32::max);
-        probabilities.iter_mut().for_each(|score| *score = odds(*score - best));
-        let total: f32 = probabilities.iter().sum();
-        probabilities.iter_mut().for_each(|odds| *odds /= total);
+        softmax(probabilities);
     }
 
     /// Adds the present decision to the derivatives of the loss. A decision counts in proportion to the

@@ -5,6 +5,7 @@
 //! [`Stages`] scores a batch of decisions with either.
 
 mod decision;
+mod learned;
 mod lookup;
 mod margins;
 mod perceptron;
@@ -20,6 +21,8 @@ mod tests;
 mod weights;
 
 pub(crate) use decision::{Decision, Lead};
+pub use learned::TemplateWeights;
+pub(crate) use learned::{WeightTally, WeightedPart};
 pub(crate) use margins::Audit;
 pub(crate) use perceptron::{Perceptron, UNIT};
 pub(crate) use stages::{Scoring, Stages, Work};

@@ -4,6 +4,7 @@ use super::{Ballot, Request, beam, mst, vote};
 use crate::constraints::HeadCosts;
 use crate::corpus::{Labels, Sentence};
 use crate::error::Result;
+use crate::linear::WeightTally;
 use crate::neural::Network;
 use crate::syntax::Sources;
 use crate::template::{Attribute, Explanation};
@@ -71,6 +72,33 @@ impl Parser {
         }
     }
 
+    /// Adds the features that the parser meets in `sentence` to `tally`.
+    pub(crate) fn tally_weights(
+        &self,
+        sentence: &Sentence,
+        request: &Request,
+        worker: &mut Worker,
+        tally: &mut WeightTally,
+    ) -> Result<()> {
+        match self {
+            Self::Beam(parser) => parser.tally_weights(sentence, request, &mut worker.beam, tally),
+            Self::Mst(parser) => parser.tally_weights(sentence, request, &mut worker.mst, tally),
+        }
+    }
+
+    /// The number of features that have weights.
+    pub(crate) fn feature_count(&self) -> usize {
+        match self {
+            Self::Beam(parser) => parser.size(),
+            Self::Mst(parser) => parser.feature_count(),
+        }
+    }
+
+    /// Each template that training may drop, and whether it has no weights at all for that reason.
+    pub(crate) fn droppable_templates(&self) -> Vec<(String, bool)> {
+        self.as_beam().map(beam::Parser::droppable_templates).unwrap_or_default()
+    }
+
     /// Whether the parser's templates or guards (the conditions of rules) read this CoNLL-U `column`.
     pub(crate) fn reads(&self, column: &Attribute) -> bool {
         let attributes = match self {
@@ -108,10 +136,8 @@ impl Parser {
 
     /// The parser's line in `dyparse info`.
     pub(crate) fn describe(&self) -> String {
-        let (name, size) = match self {
-            Self::Beam(parser) => ("beam", parser.size()),
-            Self::Mst(parser) => ("mst", parser.feature_count()),
-        };
+        let (name, size) =
+            (if self.as_beam().is_some() { "beam" } else { "mst" }, self.feature_count());
         format!("{name} back end, {} labels, {size} features", self.labels().len())
     }
 

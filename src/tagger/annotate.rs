@@ -59,6 +59,34 @@ impl Tagger {
         self.complete(&mut sentences, |word| word.upos == "_", clusters, worker);
     }
 
+    /// Fills the empty columns of all words, also of those that have a UPOS.
+    ///
+    /// FEATS `_` can mean that a word has no features. It is taken so in a finished sentence, in which all words
+    /// have a UPOS and an arc and most of those that would get features have some. The later parts of a
+    /// `goeswith` word get nothing but the UPOS `X`, as UD requires.
+    pub(crate) fn fill(
+        &self,
+        sentences: &mut [&mut Sentence],
+        clusters: &Clusters,
+        worker: &mut Worker,
+    ) {
+        let given = Vec::from_iter(sentences.iter().map(|sentence| sentence.words.clone()));
+        self.complete(sentences, |_| true, clusters, worker);
+        for (sentence, given) in sentences.iter_mut().zip(given) {
+            let with_features = |words: &[Word]| words.iter().filter(|it| it.feats != "_").count();
+            let is_finished = 2 * with_features(&given) > with_features(&sentence.words)
+                && given.iter().all(|it| it.upos != "_" && it.head.is_some() && it.deprel != "_");
+            for (word, given) in sentence.words.iter_mut().zip(given) {
+                if given.deprel == "goeswith" {
+                    let upos = if given.upos == "_" { "X".into() } else { given.upos.clone() };
+                    *word = Word { upos, ..given };
+                } else if is_finished {
+                    word.feats = given.feats;
+                }
+            }
+        }
+    }
+
     /// Fills the empty columns of the words that are `wanted`, in agreement with their other columns.
     pub(crate) fn complete(
         &self,
@@ -81,10 +109,14 @@ impl Tagger {
         let TaggerData { space, passes, .. } = &**tagger;
         worker.decoder.decode(&Batch { space, passes, forms: &allowed, sentences: &ranges });
         for (index, word) in sentences.iter_mut().flat_map(|it| &mut it.words).enumerate() {
-            let id = worker.decoder.chosen[index];
-            let tag = space.inventory.tags.get(id);
-            if wanted(word) && (word.upos == "_" || word.upos == tag.upos) {
-                tag.fill(word);
+            let (chosen, tags) = (worker.decoder.chosen[index], &space.inventory.tags);
+            if !wanted(word) {
+                continue;
+            }
+            // A given UPOS can be one that none of the form's candidates has.
+            let fits = word.upos == "_" || word.upos == tags.get(chosen).upos;
+            if let Some(id) = if fits { Some(chosen) } else { tags.commonest_for(word) } {
+                tags.get(id).fill(word);
                 if word.lemma == "_"
                     && let Some(lemma) = worker.lemma(tagger, index, word, id)
                 {

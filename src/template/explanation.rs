@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::plan::{Operation, Plan};
+use super::plan::Plan;
 
 /// How many features are shown, unless a precision is given, as in `{:.20}`.
 const SHOWN: usize = 12;
@@ -57,18 +57,12 @@ impl FeatureScores {
         let mut found = Vec::from_iter(self.0);
         found.retain(|(_, [chosen, rival])| chosen != rival);
         found.sort_by_key(|(_, [chosen, rival])| -(chosen - rival).abs());
-        let contribution = |((template, values), points): ((usize, Vec<u32>), [i32; 2])| {
-            let template = &plan.templates[template];
-            let spell_part = |(&part, value): (&usize, u32)| match &plan.nodes[part].operation {
-                Operation::One(atom) | Operation::Many(atom) => spell(Some(atom), value),
-                Operation::Bin(..) | Operation::Equal(..) | Operation::Is(..) => spell(None, value),
-            };
-            Contribution {
-                template: template.text.clone(),
-                values: template.parts.iter().zip(values).map(spell_part).collect(),
+        let contribution =
+            |((template, values), points): ((usize, Vec<u32>), [i32; 2])| Contribution {
+                template: plan.templates[template].text.clone(),
+                values: plan.spell_values(template, &values, &spell),
                 weights: points.map(|points| points as f32 / unit),
-            }
-        };
+            };
         found.into_iter().map(contribution).collect()
     }
 }

@@ -48,7 +48,7 @@ impl Domain {
 
     /// Calls `found` with the spelling of each value of `word`.
     pub(crate) fn each_value(&self, word: &Word, mut found: impl FnMut(&str)) {
-        let features = || word.feats.split('|').filter_map(|pair| pair.split_once('='));
+        let features = || word.features();
         let mut spell = |text: &str| found(&self.spelling(text));
         match self {
             Self::Label => spell(&word.deprel),

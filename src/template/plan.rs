@@ -121,6 +121,20 @@ impl<A: Clone> Plan<A> {
         (0..self.templates.len()).filter(|&index| self.templates[index].serves(mark)).collect()
     }
 
+    /// The `values` of a feature of `template` in words. `spell` writes a value, given its atom if it has one.
+    pub(crate) fn spell_values(
+        &self,
+        template: usize,
+        values: &[u32],
+        spell: impl Fn(Option<&A>, u32) -> String,
+    ) -> Vec<String> {
+        let spell_part = |(&part, &value): (&usize, &u32)| match &self.nodes[part].operation {
+            Operation::One(atom) | Operation::Many(atom) => spell(Some(atom), value),
+            Operation::Bin(..) | Operation::Equal(..) | Operation::Is(..) => spell(None, value),
+        };
+        self.templates[template].parts.iter().zip(values).map(spell_part).collect()
+    }
+
     /// Everything that `template` reads, directly or through `bin` and `==`.
     pub(crate) fn atoms(&self, template: &Template) -> Vec<&A> {
         let (mut atoms, mut pending) = (Vec::new(), template.parts.clone());

@@ -131,7 +131,7 @@ impl<'a> TrainingPlan<'a> {
         }
     }
 
-    pub(super) fn trains(&self, step: Step) -> bool {
+    pub(crate) fn trains(&self, step: Step) -> bool {
         self.steps.contains(&step)
     }
 

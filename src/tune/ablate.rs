@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::tuner::{Measurement, Tuner, quiet};
+use super::measure::quiet;
+use super::tuner::Tuner;
+use crate::corpus::Metric;
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::template;
@@ -32,20 +34,20 @@ impl Tuner {
     /// time budget.
     pub fn ablate(&self, observer: &dyn Observer) -> Result<Ablation> {
         self.check()?;
-        let config = &self.trainer.config;
-        let from = self.trainer.from.as_ref().map(|model| &*model.0);
+        let config = &self.data.trainer.config;
+        let from = self.data.trainer.from.as_ref().map(|model| &*model.0);
         let mut groups =
             template::groups(&mut TrainingPlan::parser_spec(config, from)?.templates().clone())?;
         let mut rows = Vec::new();
         let mut train_without = |without: Option<String>| {
             let mut config = config.clone();
             config.without.extend(without.clone());
-            let Measurement { las, words_per_second, groups_in_use, .. } =
-                self.measure(&config, &quiet(observer, rows.is_empty()))?;
+            let (found, _) = self.data.measure(&config, &quiet(observer, rows.is_empty()))?;
+            let (las, words_per_second) = (found.score(Metric::Las), found.words_per_second);
             observer
                 .note(format!("without {}: LAS {las:.2}", without.as_deref().unwrap_or("nothing")));
             rows.push(AblationRow { without, las, words_per_second });
-            Ok::<_, Error>(groups_in_use)
+            Ok::<_, Error>(found.groups_in_use)
         };
         let in_use = train_without(None)?;
         // A file of one group has nothing left without it.

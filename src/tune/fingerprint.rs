@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::measure::TrialData;
 use crate::config::Config;
 use crate::constraints::Constraints;
 use crate::corpus::OutputFormat;
@@ -19,11 +20,14 @@ fn with_bytes(state: u64, bytes: Vec<u8>) -> u64 {
     bytes.into_iter().map(u64::from).fold(state, hash::combine)
 }
 
-/// The hash of what all trials share.
-pub(super) fn of_data(trainer: &Trainer, folds: usize) -> Result<u64> {
+/// The hash of what all trials share, with dyparse's version.
+pub(super) fn of_data(TrialData { trainer, test, folds }: &TrialData) -> Result<u64> {
     let Trainer { treebanks: Treebanks { train, dev, others }, from, .. } = trainer;
-    let mut state = if dev.is_some() { 0 } else { folds as u64 };
-    for treebank in [train].into_iter().chain(dev).chain(others) {
+    let mut state = if dev.is_some() || test.is_some() { 0 } else { *folds as u64 };
+    let kinds = [dev.is_some(), test.is_some()].map(u64::from);
+    state =
+        kinds.into_iter().chain([hash::text(env!("CARGO_PKG_VERSION"))]).fold(state, hash::combine);
+    for treebank in [train].into_iter().chain(dev).chain(test).chain(others) {
         let text = |sentence| hash::text(OutputFormat::Conllu.render(sentence).as_str());
         state = treebank.iter().map(text).fold(hash::mix(state), hash::combine);
     }

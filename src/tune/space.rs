@@ -25,7 +25,7 @@ impl Dimension {
         Ok(dimension)
     }
 
-    fn assignments(&self) -> impl Iterator<Item = String> {
+    pub(super) fn assignments(&self) -> impl Iterator<Item = String> {
         self.values.iter().map(|value| format!("{}={value}", self.key))
     }
 }

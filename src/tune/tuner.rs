@@ -4,23 +4,17 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
-
 use super::distinct::DistinctTrials;
 use super::journal::Journal;
+use super::measure::{TrialData, quiet};
 use super::space::{self, Dimension};
 use super::{Trial, Tuning, fingerprint};
-use crate::config::{Config, Step};
-use crate::corpus::{Metric, Sentence, count_words};
+use crate::config::Step;
+use crate::corpus::Metric;
 use crate::error::{Error, Result};
-use crate::learn::Fold;
 use crate::model::Model;
-use crate::progress::{Event, Filter, Observer};
-use crate::train::{Trainer, Treebanks, keep_trees, supports};
-
-/// Speed comes from the quickest run over dev. Runs repeat until both of these minimums are reached.
-const MIN_TIMED_RUNS: usize = 3;
-const MIN_TIMING: Duration = Duration::from_millis(100);
+use crate::progress::Observer;
+use crate::train::{Trainer, supports};
 
 /// Searches for the settings that suit a treebank.
 ///
@@ -36,29 +30,24 @@ const MIN_TIMING: Duration = Duration::from_millis(100);
 /// ```
 #[derive(Clone)]
 pub struct Tuner {
-    pub(super) trainer: Trainer,
+    pub(super) data: TrialData,
     dimensions: Vec<Dimension>,
     budget: Duration,
     trials: Range<usize>,
-    folds: usize,
     journal: Option<PathBuf>,
-}
-
-/// How some settings did on held-out sentences.
-pub(super) struct Measurement {
-    pub(super) las: f64,
-    pub(super) words_per_second: f64,
-    /// It is `None` after a cross-validation, which trains a model for each fold.
-    model: Option<Model>,
-    /// The groups of templates that made a difference to the parser, in any fold.
-    pub(super) groups_in_use: Vec<String>,
 }
 
 impl Tuner {
     /// A tuning that starts from the data and settings of `trainer`.
     pub fn new(trainer: Trainer) -> Self {
         let (budget, trials) = (Duration::from_secs(3600), 0..usize::MAX);
-        Self { trainer, dimensions: Vec::new(), budget, trials, folds: 5, journal: None }
+        Self {
+            data: TrialData::new(trainer),
+            dimensions: Vec::new(),
+            budget,
+            trials,
+            journal: None,
+        }
     }
 
     /// Stops after this long, instead of an hour. The first trial is always finished.
@@ -73,7 +62,7 @@ impl Tuner {
 
     /// Without dev sentences, cross-validates in this many parts instead of 5.
     pub fn folds(self, folds: usize) -> Self {
-        Self { folds, ..self }
+        Self { data: TrialData { folds, ..self.data }, ..self }
     }
 
     /// Keeps finished trials in this folder, and does not run those that it holds.
@@ -84,7 +73,7 @@ impl Tuner {
     /// Tries the values of `key=one,other`, in place of the standard search. It can be repeated,
     /// and each combination is tried once.
     pub fn vary(mut self, values: &str) -> Result<Self> {
-        self.dimensions.push(Dimension::parse(values, &self.trainer.config)?);
+        self.dimensions.push(Dimension::parse(values, &self.data.trainer.config)?);
         Ok(self)
     }
 
@@ -93,19 +82,19 @@ impl Tuner {
         self.check()?;
         let deadline = Instant::now().checked_add(self.budget);
         let dimensions = if self.dimensions.is_empty() {
-            &space::standard(&self.trainer)?
+            &space::standard(&self.data.trainer)?
         } else {
             &self.dimensions
         };
-        let data = fingerprint::of_data(&self.trainer, self.folds)?;
+        let data = fingerprint::of_data(&self.data)?;
         let journal = self.journal.as_deref().map(Journal::open).transpose()?;
         let (mut trials, mut best): (Vec<Trial>, Option<Model>) = (Vec::new(), None);
-        let mut distinct = DistinctTrials::new(&self.trainer);
+        let mut distinct = DistinctTrials::new(&self.data.trainer);
         let planned = space::trials(dimensions).filter(|changes| {
-            self.config(changes).map_or(true, |config| distinct.is_new(&config, changes))
+            self.data.config(changes).map_or(true, |config| distinct.is_new(&config, changes))
         });
         for (number, changes) in planned.enumerate().take(self.trials.end).skip(self.trials.start) {
-            let fingerprint = fingerprint::of_trial(data, &self.config(&changes)?)?;
+            let fingerprint = fingerprint::of_trial(data, &self.data.config(&changes)?)?;
             let known =
                 journal.as_ref().map_or(Ok(None), |folder| folder.find(number, &fingerprint))?;
             let (is_new, is_first) = (known.is_none(), trials.is_empty());
@@ -141,31 +130,24 @@ impl Tuner {
         let Some(winner) = trials.first() else {
             return Err(Error::Invalid(format!("there is no trial {}", self.trials.start)));
         };
-        let config = self.config(&winner.changes)?;
+        let config = self.data.config(&winner.changes)?;
         if let (None, Some(journal)) = (&best, &journal) {
             best = journal.model(winner.number)?;
         }
-        let trainer = || Trainer { config: config.clone(), ..self.trainer.clone() };
+        let trainer = || Trainer { config: config.clone(), ..self.data.trainer.clone() };
         let model = best.map_or_else(|| trainer().train(&quiet(observer, false)), Ok)?;
         Ok(Tuning { model, trials, config })
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let Trainer { config, treebanks: Treebanks { train, dev, .. }, .. } = &self.trainer;
-        let (sentences, folds) = (train.len(), self.folds);
-        supports(train, Step::Parser)?;
+        let Trainer { config, treebanks, .. } = &self.data.trainer;
+        supports(&treebanks.train, Step::Parser)?;
         if config.only.as_ref().is_some_and(|steps| !steps.contains(&Step::Parser)) {
-            Err(Error::Invalid("tuning selects on LAS, so it must train the parser".to_owned()))
-        } else if dev.is_none() && !(2..=sentences).contains(&folds) {
-            Err(Error::Invalid(format!("{sentences} sentences cannot be split into {folds} folds")))
-        } else {
-            Ok(())
+            return Err(Error::Invalid(
+                "tuning selects on LAS, so it must train the parser".to_owned(),
+            ));
         }
-    }
-
-    fn config(&self, changes: &[String]) -> Result<Config> {
-        let mut config = self.trainer.config.clone();
-        changes.iter().try_for_each(|change| config.assign(change).map(drop)).map(|()| config)
+        self.data.check()
     }
 
     fn run(
@@ -175,56 +157,9 @@ impl Tuner {
         observer: &dyn Observer,
     ) -> Result<(Trial, Option<Model>)> {
         let start = Instant::now();
-        let Measurement { las, words_per_second, model, .. } =
-            self.measure(&self.config(&changes)?, observer)?;
+        let (found, model) = self.data.measure(&self.data.config(&changes)?, observer)?;
+        let (las, words_per_second) = (found.score(Metric::Las), found.words_per_second);
         let seconds = start.elapsed().as_secs_f64();
         Ok((Trial { number, changes, las, words_per_second, seconds }, model))
     }
-
-    /// Trains with `config`, and scores on dev or else on each fold in turn.
-    pub(super) fn measure(&self, config: &Config, observer: &dyn Observer) -> Result<Measurement> {
-        let (mut las, mut words, mut seconds) = (0.0, 0.0, 0.0);
-        let mut groups_in_use = Vec::new();
-        let mut train_and_score = |train: Vec<Sentence>, mut held: Vec<Sentence>| {
-            keep_trees(&mut held, config.skip_invalid, observer)?;
-            let treebanks = Treebanks { train, ..self.trainer.treebanks.clone() };
-            let model = Trainer { config: config.clone(), treebanks, ..self.trainer.clone() }
-                .train(observer)?;
-            groups_in_use.extend(model.0.parser.iter().flat_map(|parser| parser.groups_in_use()));
-            let (score, quickest) = score_and_time(&model, &held)?;
-            let count = count_words(&held) as f64;
-            (las, words, seconds) = (las + score * count, words + count, seconds + quickest);
-            Ok::<_, Error>(model)
-        };
-        let Treebanks { train, dev, .. } = &self.trainer.treebanks;
-        let model =
-            dev.as_ref().map(|dev| train_and_score(train.clone(), dev.clone())).transpose()?;
-        for fold in Fold::contiguous(train.len(), self.folds).iter().filter(|_| dev.is_none()) {
-            let (rest, held) = fold.split(train);
-            train_and_score(rest, held)?;
-        }
-        let (las, words_per_second) = (las / words.max(1.0), words / seconds.max(1e-9));
-        Ok(Measurement { las, words_per_second, model, groups_in_use })
-    }
-}
-
-/// The LAS of `model` on `gold`, and the seconds that the quickest of several runs took.
-fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(f64, f64)> {
-    // The clock is this thread's CPU time, so other work on the machine is not counted.
-    let (mut las, mut quickest, mut runs, clock) = (0.0, f64::INFINITY, 0, ThreadTime::now());
-    while runs < MIN_TIMED_RUNS || clock.elapsed() < MIN_TIMING {
-        let start = ThreadTime::now();
-        las = model.evaluate_whole(gold)?.score(Metric::Las).f1();
-        quickest = quickest.min(start.elapsed().as_secs_f64());
-        runs += 1;
-    }
-    Ok((las, quickest))
-}
-
-/// Passes on the progress of a trial, but not its notes. Only the first trial passes on warnings,
-/// because all trials would give the same ones.
-pub(super) fn quiet(observer: &dyn Observer, is_first: bool) -> Filter<'_> {
-    let progress: fn(&Event) -> bool = |event| matches!(event, Event::Advance { .. });
-    let warnings_too = |event: &Event| matches!(event, Event::Advance { .. } | Event::Warning(_));
-    Filter::new(observer, if is_first { warnings_too } else { progress })
 }

@@ -1,12 +1,16 @@
 //! The integration tests. They share one binary because linking is slow.
 
+mod audit;
 mod bounded_work;
 mod command_line;
 mod common;
 mod constraints;
 mod distillation;
 mod encoders;
+mod error_analysis;
 mod evaluation;
+mod experiments;
+mod filling;
 mod formats;
 mod general_engine;
 mod given_tags;

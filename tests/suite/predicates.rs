@@ -90,7 +90,8 @@ fn the_beam_counts_over_spans_and_seeks_tags() {
     // The first word's label depends on whether an adverb stands among four later words.
     let sentence = |number: usize| {
         let label = ["obj", "obl"][number % 2];
-        let tag = |id| if number % 2 == 0 && id == 3 + number / 2 % 4 { "ADV" } else { "ADJ" };
+        let tag =
+            |id| if number.is_multiple_of(2) && id == 3 + number / 2 % 4 { "ADV" } else { "ADJ" };
         let later = (3..7).map(|id| format!("{id}\tw\tw\t{}\t_\t_\t2\tdep\t_\t_\n", tag(id)));
         let start =
             format!("1\tn\tn\tNOUN\t_\t_\t2\t{label}\t_\t_\n2\tv\tv\tVERB\t_\t_\t0\troot\t_\t_\n");

@@ -67,6 +67,16 @@ fn the_tutorial_and_the_examples_of_the_general_engine_work_as_written() {
 }
 
 #[test]
+fn the_tutorial_on_experiments_shows_real_output() {
+    assert!(follow("docs/tutorial-experiments.md") >= 8);
+}
+
+#[test]
+fn the_tutorial_on_treebanks_shows_real_output() {
+    assert!(follow("docs/tutorial-treebank.md") >= 8);
+}
+
+#[test]
 fn the_examples_of_constraints_work_as_written() {
     assert!(follow("docs/constraints.md") >= 2);
 }

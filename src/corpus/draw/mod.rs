@@ -2,6 +2,7 @@
 
 mod bidi;
 pub(super) mod page;
+pub(super) mod report;
 pub(super) mod svg;
 pub(super) mod terminal;
 pub(super) mod text;

@@ -4,25 +4,38 @@ use super::bidi::runs_right_to_left;
 use super::text::escape;
 use crate::corpus::Sentence;
 
-pub(crate) const HEADER: &str = r#"<!DOCTYPE html>
-<html>
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Dependency trees</title>
-<style>
+const STYLE: &str = "\
 body { margin: 1.5rem; background: #f1f5f9; color: #0f172a; font: 16px/1.5 system-ui, sans-serif }
 figure { margin: 0 0 1rem; padding: 1rem; background: #fff; border: 1px solid #e2e8f0; border-radius: 8px }
 figure small { display: block; color: #64748b }
 figure div { overflow-x: auto }
 svg { display: block }
-body:not(:has(.confidence)) > p { display: none }
-</style>
+";
+
+/// The start of a page, up to its body. `style` adds to the rules that all pages have.
+pub(super) fn start(title: &str, style: &str) -> String {
+    format!(
+        r#"<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{}</title>
+<style>
+{STYLE}{style}</style>
 </head>
 <body>
-<p>A percentage is the parser's confidence that the word's head is right: amber below 80%, red below 50%.</p>
-"#;
+"#,
+        escape(title)
+    )
+}
+
+pub(crate) fn header() -> String {
+    start("Dependency trees", "body:not(:has(.confidence)) > p { display: none }\n")
+        + "<p>A percentage is the parser's confidence that the word's head is right: amber below 80%, \
+           red below 50%.</p>\n"
+}
 
 pub(crate) const FOOTER: &str = "</body>\n</html>\n";
 

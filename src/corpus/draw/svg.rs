@@ -22,6 +22,7 @@ const ARC_OFFSET: f32 = 7.0;
 
 const BLACK: &str = "#0f172a";
 const GREY: &str = "#64748b";
+const RED: &str = "#dc2626";
 const BLUE: &str = "#1d4ed8";
 
 /// Shapes in a box whose corner is the origin.
@@ -140,6 +141,11 @@ fn place_words(sentence: &Sentence, order: &[usize], arcs: &[StackedArc]) -> Vec
 }
 
 pub(crate) fn draw(sentence: &Sentence) -> Picture {
+    draw_marked(sentence, &[])
+}
+
+/// Draws a sentence in which the words at the sorted indices `marked`, and the arcs to them, stand out.
+pub(super) fn draw_marked(sentence: &Sentence, marked: &[usize]) -> Picture {
     let words = &sentence.words;
     let VisualOrder { order, right_to_left } = VisualOrder::new(sentence);
     let mut columns = vec![0; words.len()];
@@ -150,7 +156,7 @@ pub(crate) fn draw(sentence: &Sentence) -> Picture {
     let has_root = words.iter().any(|word| word.head == Some(0));
     let levels = arcs.iter().map(|arc| arc.level).max().unwrap_or(0) + usize::from(has_root);
     let base = MARGIN + 8.0 + LEVEL * levels as f32;
-    let mut canvas = Canvas { words, shapes: String::new(), base };
+    let mut canvas = Canvas { words, marked, shapes: String::new(), base };
 
     let mut labels = Vec::new();
     for arc in &arcs {
@@ -179,15 +185,6 @@ pub(crate) fn draw(sentence: &Sentence) -> Picture {
     Picture { shapes: canvas.shapes, width: width as usize, height: height as usize }
 }
 
-/// The colour of the arc to `word`: grey, or amber and then red as its confidence falls.
-fn colour(word: &Word) -> &'static str {
-    match confidence(word) {
-        Some(..0.5) => "#dc2626",
-        Some(..0.8) => "#b45309",
-        _ => GREY,
-    }
-}
-
 /// The attribute that sets the direction of a text, where it is not the picture's.
 fn direction(right_to_left: bool) -> &'static str {
     if right_to_left { " direction=\"rtl\"" } else { "" }
@@ -196,12 +193,28 @@ fn direction(right_to_left: bool) -> &'static str {
 /// Collects the shapes of a sentence. Its methods take a word by its index.
 struct Canvas<'a> {
     words: &'a [Word],
+    marked: &'a [usize],
     shapes: String,
     /// The y coordinate at which arcs end and words begin.
     base: f32,
 }
 
 impl Canvas<'_> {
+    fn is_marked(&self, index: usize) -> bool {
+        self.marked.binary_search(&index).is_ok()
+    }
+
+    /// The colour of the arc to a word: grey, or amber and then red as its confidence falls. In a picture
+    /// with marked words, only those are red.
+    fn colour(&self, index: usize) -> &'static str {
+        match confidence(&self.words[index]).filter(|_| self.marked.is_empty()) {
+            _ if self.is_marked(index) => RED,
+            Some(..0.5) => RED,
+            Some(..0.8) => "#b45309",
+            _ => GREY,
+        }
+    }
+
     /// Draws the arc to word `index` from x = `head` to x = `to`, and returns the x of its middle.
     fn arc(&mut self, index: usize, head: f32, to: f32, top: f32) -> f32 {
         let (base, towards) = (self.base, (to - head).signum());
@@ -215,7 +228,7 @@ impl Canvas<'_> {
     }
 
     fn arrow(&mut self, index: usize, path: &str, x: f32) {
-        let (colour, base, id) = (colour(&self.words[index]), self.base, index + 1);
+        let (colour, base, id) = (self.colour(index), self.base, index + 1);
         self.shapes += &format!(
             "<g data-arc=\"{id}\">\
              <path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.2\"/>\
@@ -237,7 +250,7 @@ impl Canvas<'_> {
             y - 8.0,
             index + 1
         );
-        let colour = if colour(word) == GREY { "#334155" } else { colour(word) };
+        let colour = if self.colour(index) == GREY { "#334155" } else { self.colour(index) };
         let class = if confidence(word).is_some() { " class=\"confidence\"" } else { "" };
         self.text(&label, x, y + 3.5, SMALL_SIZE, colour, class);
     }
@@ -251,12 +264,13 @@ impl Canvas<'_> {
             .collect();
         self.shapes += &format!(
             "<g data-word=\"{}\"><title>{}</title>\
-             <rect x=\"{:.1}\" y=\"{}\" width=\"{:.1}\" height=\"42\" rx=\"6\" fill=\"none\"/>\n",
+             <rect x=\"{:.1}\" y=\"{}\" width=\"{:.1}\" height=\"42\" rx=\"6\" fill=\"{}\"/>\n",
             index + 1,
             details.join("\n"),
             area.left() - WORD_GAP / 2.0,
             self.base + 1.0,
-            area.width + WORD_GAP
+            area.width + WORD_GAP,
+            if self.is_marked(index) { "#fee2e2" } else { "none" }
         );
         self.text(&word.form, x, self.base + 19.0, FORM_SIZE, BLACK, direction(right_to_left));
         self.text(tag(word), x, self.base + 37.0, SMALL_SIZE, BLUE, "");

@@ -18,7 +18,7 @@ pub(crate) fn visible(text: &str) -> String {
 }
 
 /// `text` for a terminal, where a directional control would reorder the columns that follow it.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     visible(text).replace(is_directional_control, "")
 }
 

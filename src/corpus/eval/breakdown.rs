@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use hashbrown::HashSet;
 use serde::{Serialize, Serializer};
 use strum::{Display, EnumString, VariantNames};
 
 use super::Score;
 use super::align::Alignment;
-use super::document::TextWord;
+use super::document::Document;
 use super::metrics::{WordComparer, relation};
-use crate::corpus::Sentence;
+use crate::corpus::{Sentence, Word, lower_case, normalize};
 use crate::error::{Error, Result};
 
 /// The lowest value in each bin of sentence lengths, and of distances to the head.
@@ -28,6 +29,12 @@ pub enum Grouping {
     Length,
     /// By the distance to the head.
     Distance,
+    /// By the gold UPOS.
+    Upos,
+    /// By whether the training data has the form, in any letter case. It needs [`Analysis`](crate::eval::Analysis).
+    Unknown,
+    /// By whether the arc is projective.
+    Projectivity,
 }
 
 /// LAS for each group. It prints as a table, and serialises as a map from the groups' names.
@@ -38,7 +45,7 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    /// The groups' names and scores: labels from the most frequent down, bins from the lowest up.
+    /// The groups' names and scores: labels and tags from the most frequent down, bins from the lowest up.
     pub fn groups(&self) -> &[(String, Score)] {
         &self.groups
     }
@@ -64,39 +71,92 @@ pub fn evaluate_by(
     system: &[Sentence],
     grouping: Grouping,
 ) -> Result<Breakdown> {
-    let comparer = WordComparer::new(gold, system)?;
-    let Alignment { gold, system, gold_of } = &comparer.alignment;
-    let group = |item: &TextWord| match (grouping, item.word.head) {
-        (Grouping::Label, _) => (0, relation(item.word).to_owned()),
-        (Grouping::Length, _) => {
-            bin(gold.sentence_length(gold.sentence_at(item.span.start)), LENGTHS)
+    Breakdown::new(&WordComparer::new(gold, system)?, grouping, None)
+}
+
+/// The form by which a word counts as known.
+pub(super) fn known_form(word: &Word) -> String {
+    lower_case(&normalize(&word.form)).to_string()
+}
+
+impl Breakdown {
+    /// `known` has the forms of the training data.
+    pub(super) fn new(
+        comparer: &WordComparer,
+        grouping: Grouping,
+        known: Option<&HashSet<String>>,
+    ) -> Result<Self> {
+        if grouping == Grouping::Unknown && known.is_none() {
+            return Err(Error::Invalid(
+                "only an `Analysis` with training data knows the unknown words".into(),
+            ));
         }
-        (Grouping::Distance, None) => (usize::MAX, "_".to_owned()),
-        (Grouping::Distance, Some(0)) => (0, "root".to_owned()),
-        (Grouping::Distance, Some(head)) => bin(head.abs_diff(item.index + 1), DISTANCES),
-    };
-    let mut scores: BTreeMap<(usize, String), Score> = BTreeMap::new();
-    for item in gold.words.iter().filter(|item| item.word.head.is_some()) {
-        scores.entry(group(item)).or_default().gold += 1;
+        let gold = &comparer.alignment.gold;
+        let group = |document: &Document, position: usize| {
+            let item = &document.words[position];
+            let either =
+                |names: [&str; 2], second: bool| (second.into(), names[usize::from(second)].into());
+            match (grouping, item.word.head) {
+                (Grouping::Label, _) => (0, relation(item.word).to_owned()),
+                (Grouping::Upos, _) => (0, item.word.upos.to_string()),
+                (Grouping::Length, _) => {
+                    bin(gold.sentence_length(gold.sentence_at(item.span.start)), LENGTHS)
+                }
+                (Grouping::Unknown, _) => either(
+                    ["known", "unknown"],
+                    known.is_some_and(|it| !it.contains(&known_form(item.word))),
+                ),
+                (Grouping::Projectivity, _) => {
+                    either(["projective", "non-projective"], document.is_non_projective(position))
+                }
+                (Grouping::Distance, None) => (usize::MAX, "_".to_owned()),
+                (Grouping::Distance, Some(0)) => (0, "root".to_owned()),
+                (Grouping::Distance, Some(head)) => bin(head.abs_diff(item.index + 1), DISTANCES),
+            }
+        };
+        let is_about_words = matches!(grouping, Grouping::Upos | Grouping::Unknown);
+        let scores = grouped_scores(comparer, group, is_about_words, WordComparer::same_arc);
+        let mut groups: Vec<_> =
+            scores.into_iter().map(|((_, name), score)| (name, score)).collect();
+        if matches!(grouping, Grouping::Label | Grouping::Upos) {
+            groups.sort_by_key(|(_, score)| std::cmp::Reverse(score.gold));
+        }
+        Ok(Self { grouping, groups })
     }
-    for (s, item) in system.words.iter().enumerate().filter(|&(s, _)| comparer.has_gold_arc(s)) {
-        // A correct arc counts in its gold group, even if the tokenization changed its length.
-        let correct = gold_of[s].filter(|&g| comparer.same_arc(g, s)).map(|g| &gold.words[g]);
-        let score = scores.entry(group(correct.unwrap_or(item))).or_default();
+
+    pub(super) fn grouping(&self) -> Grouping {
+        self.grouping
+    }
+}
+
+/// The score of each `group` of words. A right arc counts in its gold group, even if the tokenization changed
+/// its length. If the groups are `about_words` and not about arcs, so does every word that is aligned.
+pub(super) fn grouped_scores<'a, K: Ord>(
+    comparer: &WordComparer<'a>,
+    group: impl Fn(&Document, usize) -> K,
+    about_words: bool,
+    is_right: impl Fn(&WordComparer<'a>, usize, usize) -> bool,
+) -> BTreeMap<K, Score> {
+    let Alignment { gold, system, gold_of } = &comparer.alignment;
+    let mut scores = BTreeMap::<K, Score>::new();
+    for g in (0..gold.words.len()).filter(|&g| gold.words[g].word.head.is_some()) {
+        scores.entry(group(gold, g)).or_default().gold += 1;
+    }
+    for s in (0..system.words.len()).filter(|&s| comparer.has_gold_arc(s)) {
+        let is_correct = gold_of[s].is_some_and(|g| is_right(comparer, g, s));
+        let in_gold = gold_of[s].filter(|_| is_correct || about_words);
+        let score =
+            scores.entry(in_gold.map_or_else(|| group(system, s), |g| group(gold, g))).or_default();
         score.system += 1;
-        score.correct += usize::from(correct.is_some());
+        score.correct += usize::from(is_correct);
     }
-    let mut groups: Vec<_> = scores.into_iter().map(|((_, name), score)| (name, score)).collect();
-    if grouping == Grouping::Label {
-        groups.sort_by_key(|(_, score)| std::cmp::Reverse(score.gold));
-    }
-    Ok(Breakdown { grouping, groups })
+    scores
 }
 
 impl fmt::Display for Breakdown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = self.groups.iter().map(|(name, _)| name.chars().count());
-        let width = names.fold(10, usize::max).min(40) + 1;
+        let width = names.fold(self.grouping.to_string().len().max(10), usize::max).min(40) + 1;
         write!(f, "{:width$}", self.grouping)?;
         writeln!(f, "|      Gold |    System | Precision |    Recall |    LAS F1")?;
         writeln!(f, "{}{}", "-".repeat(width), "+-----------".repeat(5))?;

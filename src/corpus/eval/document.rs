@@ -1,10 +1,12 @@
 //! Locates sentences, tokens and words in their text, so that two tokenizations can be compared.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
+use crate::corpus::indexed_tree::IndexedTree;
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
@@ -23,7 +25,9 @@ pub(super) struct TextWord<'a> {
 }
 
 pub(super) struct Document<'a> {
-    source: &'a [Sentence],
+    pub(super) source: &'a [Sentence],
+    /// The tree of each sentence, once one has been needed.
+    trees: OnceLock<Vec<IndexedTree>>,
     /// The tokens without spaces, in NFD so that the normal form makes no difference.
     text: String,
     pub(super) sentences: Vec<ByteRange>,
@@ -62,7 +66,7 @@ impl<'a> Document<'a> {
             }
             sentences.push(sentence_start..text.len());
         }
-        Ok(Self { source, text, sentences, tokens, words })
+        Ok(Self { source, trees: OnceLock::new(), text, sentences, tokens, words })
     }
 
     /// The sentence that holds a byte of the text.
@@ -78,6 +82,17 @@ impl<'a> Document<'a> {
     pub(super) fn head(&self, position: usize) -> Option<usize> {
         let item = &self.words[position];
         Some(position - item.index + item.word.head?.checked_sub(1)?)
+    }
+
+    /// Whether a word lies under the arc to this one, and is no descendant of its head. A word that is not
+    /// connected to the root does not count.
+    pub(super) fn is_non_projective(&self, position: usize) -> bool {
+        let TextWord { word, sentence, index, .. } = self.words[position];
+        let trees =
+            self.trees.get_or_init(|| self.source.iter().map(IndexedTree::unlabelled).collect());
+        let (tree, at, head) = (&trees[sentence], index as u32 + 1, word.head.unwrap_or(0) as u32);
+        let is_gap = |it: u32| tree.dominates(0, it) && !tree.dominates(head, it);
+        tree.dominates(0, at) && (head.min(at) + 1..head.max(at)).any(is_gap)
     }
 
     pub(super) fn error(&self, position: usize, message: impl std::fmt::Display) -> Error {

@@ -98,7 +98,10 @@ impl Evaluation {
 /// Fails if the texts differ, or if the heads that a sentence has cannot be part of a tree. A gold
 /// word without a head is left out of the metrics of attachment.
 pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
-    let comparer = WordComparer::new(gold, system)?;
+    Ok(scores_of(&WordComparer::new(gold, system)?))
+}
+
+pub(super) fn scores_of(comparer: &WordComparer) -> Evaluation {
     let Alignment { gold, system, gold_of } = &comparer.alignment;
     let mut by_sentence = vec![Scores::default(); gold.sentences.len()];
     for (metric, golds, systems) in [
@@ -131,7 +134,7 @@ pub fn evaluate(gold: &[Sentence], system: &[Sentence]) -> Result<Evaluation> {
             scores[metric].correct += usize::from(is_correct[metric - Metric::Words as usize]);
         }
     }
-    Ok(Evaluation { total: total(by_sentence.iter()), by_sentence })
+    Evaluation { total: total(by_sentence.iter()), by_sentence }
 }
 
 /// The metrics that count `word`, as indices into [`Scores`]. The metrics from UAS on count it only
@@ -190,7 +193,7 @@ impl<'a> WordComparer<'a> {
         (self.alignment.gold.words[g].word, self.alignment.system.words[s].word)
     }
 
-    fn same_head(&self, g: usize, s: usize) -> bool {
+    pub(super) fn same_head(&self, g: usize, s: usize) -> bool {
         let Alignment { gold, system, gold_of } = &self.alignment;
         match (gold.head(g), system.head(s)) {
             (Some(gold_head), Some(system_head)) => gold_of[system_head] == Some(gold_head),

@@ -2,13 +2,18 @@
 //! tags between tokenizations. Both rest on aligning the words of two analyses of one text.
 
 mod align;
+mod analysis;
+mod analysis_page;
 mod bootstrap;
 mod breakdown;
+mod confusions;
 mod document;
 mod metrics;
+mod outcomes;
 mod score;
 mod transfer;
 
+pub use analysis::Analysis;
 pub use bootstrap::{Comparison, Difference};
 pub use breakdown::{Breakdown, Grouping, evaluate_by};
 pub(crate) use metrics::same_relation;

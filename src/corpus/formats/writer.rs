@@ -244,7 +244,7 @@ impl<W: Write> Writer<W> {
 
     fn write_header(&mut self) -> Result<()> {
         let is_due = self.sentences == 0 && self.format == OutputFormat::Html;
-        if is_due { self.append(page::HEADER) } else { Ok(()) }
+        if is_due { self.append(&page::header()) } else { Ok(()) }
     }
 
     fn append(&mut self, text: &str) -> Result<()> {

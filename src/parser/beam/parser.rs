@@ -86,6 +86,17 @@ impl Parser {
         self.engine.plan.groups_in_use()
     }
 
+    /// Each template, and whether it was dropped for both the moves and the labels that it serves.
+    pub(crate) fn droppable_templates(&self) -> Vec<(String, bool)> {
+        let selections = || self.templates.selections.iter().enumerate();
+        Vec::from_iter(self.engine.plan.templates.iter().map(|template| {
+            let mut served = selections().filter(|&(scope, _)| template.serves(scope)).peekable();
+            let is_dropped =
+                served.peek().is_some() && served.all(|it| it.1.dropped.contains(&template.text));
+            (template.text.clone(), is_dropped)
+        }))
+    }
+
     pub(crate) fn labels(&self) -> &Labels {
         &self.engine.labels
     }

@@ -1,11 +1,13 @@
-//! Why a word got its arc: the features that set it apart from its best rival.
+//! Shows the features of arcs: those that set a word's arc apart from its best rival, and all that a sentence has.
 
+use super::passes::{Pass, Passes};
 use super::prune::arc_scores;
 use super::search::{ScoredArc, UNLABELLED, class};
 use super::vocabulary::Atom;
 use super::{Parser, Worker};
 use crate::corpus::{Label, Sentence};
-use crate::linear::{Weights, lanes};
+use crate::error::Result;
+use crate::linear::{WeightTally, WeightedPart, Weights, lanes};
 use crate::parser::Request;
 use crate::template::{ABSENT, Counted, Explanation, FeatureScores, spell_tag_count};
 
@@ -65,6 +67,36 @@ impl Parser {
             }
         }
         Some(found)
+    }
+
+    /// Adds the features of each arc that the pruner keeps for `sentence`.
+    pub(crate) fn tally_weights(
+        &self,
+        sentence: &Sentence,
+        request: &Request,
+        worker: &mut Worker,
+        tally: &mut WeightTally,
+    ) -> Result<()> {
+        self.search(sentence, request, worker)?;
+        let Passes { plan, prune, first, second, .. } = &self.passes;
+        let parts = [
+            ("the pruner", prune, &self.pruner),
+            ("the draft", first, &self.weights),
+            ("the revision", second, &self.weights),
+        ];
+        let name = |class: usize| {
+            class.checked_sub(1).map_or("the arc", |it| self.labels.name(it as Label))
+        };
+        for &(head, dep) in worker.candidates.iter() {
+            let arc = worker.context.arc(head, dep, arc_scores(request));
+            let arc = if second.templates.is_empty() { arc } else { arc.with_siblings() };
+            for (part, Pass { templates, .. }, weights) in parts {
+                let part = WeightedPart { name: part, plan, templates, weights, key_offset: 0 };
+                let spell = |atom: Option<&Atom>, value| self.spell(atom, value, sentence);
+                tally.add(&part, &arc, spell, |class| name(class).to_owned());
+            }
+        }
+        Ok(())
     }
 
     fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {

@@ -99,6 +99,12 @@ impl Tags {
         agreeing.max_by_key(|&(_, (_, count))| count).map(|(id, _)| id)
     }
 
+    /// The most frequent tag that agrees with `word`, or failing that with its UPOS.
+    pub(crate) fn commonest_for(&self, word: &Word) -> Option<TagId> {
+        let fitting = (0..).zip(self.iter()).filter(|(_, (tag, _))| tag.upos == word.upos);
+        fitting.max_by_key(|(_, (tag, count))| (tag.agrees_with(word), *count)).map(|(id, _)| id)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }

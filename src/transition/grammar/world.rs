@@ -125,8 +125,7 @@ impl SentenceWorld<'_> {
             BuiltinId::Words => rows.push(Term::Integer(self.sentence.words.len() as i64)),
             BuiltinId::Feature => {
                 for (term, token) in words {
-                    let pairs = token.feats.split('|').filter_map(|pair| pair.split_once('='));
-                    for (name, value) in pairs {
+                    for (name, value) in token.features() {
                         let value = Domain::Feats.spelling(value);
                         rows.extend([term, heap.constant(name), heap.constant(&value)]);
                     }

@@ -116,7 +116,7 @@ impl Parser {
         found
     }
 
-    fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
+    pub(super) fn spell(&self, atom: Option<&Atom>, value: u32, sentence: &Sentence) -> String {
         let engine = &self.engine;
         let action =
             |rule: u32, label: u32| engine.describe(Action::new(rule as u8, label as Label));

@@ -1,7 +1,8 @@
-//! What `dyparse check`, `trace` and `explain` show of a beam parser.
+//! What `dyparse check`, `trace`, `explain` and `weights` show of a beam parser.
 
 mod explain;
 mod signature;
 mod trace;
+mod weights;
 
 pub use signature::Signature;
