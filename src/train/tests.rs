@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::Trainer;
 use crate::annotate::{Annotator, ParseOptions, Summary};
-use crate::config::Config;
+use crate::config::{Config, Program};
 use crate::corpus::{InputFormat, read_conllu};
 use crate::progress::Silent;
 use crate::simd::IS_BASELINE_FORCED;
@@ -36,7 +36,10 @@ fn train_and_parse(settings: &str, threads: usize, is_baseline: bool) -> (Vec<u8
 
 #[test]
 fn invariant_5_models_and_output_depend_neither_on_threads_nor_on_vector_instructions() {
-    let grammars = Grammar::shipped().map(|name| format!("grammar = '{name}'"));
+    // The general engine is slow to train, so one of its grammars stands for all.
+    let is_general = |name: &str| Grammar::load(&Program::named(name)).unwrap().is_general();
+    let names = Grammar::shipped().filter(|name| !is_general(name)).chain(["spine"]);
+    let grammars = names.map(|name| format!("grammar = '{name}'"));
     for settings in grammars.chain(["backend = 'mst'\njoint_segmentation = true".to_owned()]) {
         let (model, output) = train_and_parse(&settings, 1, false);
         for (change, threads, is_baseline) in

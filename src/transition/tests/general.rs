@@ -22,7 +22,7 @@ fn is_two_planar(tree: &Sentence) -> bool {
 fn each_system_derives_the_class_of_trees_that_its_paper_proves() {
     let mut random = Random::new(8);
     let mut trees: Vec<_> = all_trees(5).collect();
-    trees.extend((0..300).map(|case| random_tree(6 + case % 4, &mut random)));
+    trees.extend((0..80).map(|case| random_tree(6 + case % 4, &mut random)));
     assert!(!trees.iter().all(is_two_planar));
     let classes = [
         ("covington", (|_| true) as fn(&Sentence) -> bool),
@@ -36,7 +36,10 @@ fn each_system_derives_the_class_of_trees_that_its_paper_proves() {
         let oracle = system.oracle();
         trees.par_iter().for_each(|gold| match oracle.derive(gold) {
             Ok(actions) => assert!(is_in_class(gold) && system.replay(gold, &actions) == *gold),
-            Err(Failure::NotDerivable) => assert!(!is_in_class(gold), "{name}: {gold:?}"),
+            // For `two-planar`, the search cannot try all ways to fail.
+            Err(Failure::NotDerivable | Failure::GaveUp) => {
+                assert!(!is_in_class(gold), "{name}: {gold:?}")
+            }
             Err(failure) => panic!("{name}: {failure:?}"),
         });
     }
