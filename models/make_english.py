@@ -52,10 +52,15 @@ def main() -> None:
 
     lexicon, teacher = work / "english-lexicon.tsv", work / "teacher.dyp"
     if not lexicon.exists():
-        command = [sys.executable, HERE / "english_lexicon.py", arguments.wordnet, *texts]
+        command: list[str | Path] = [
+            sys.executable,
+            HERE / "english_lexicon.py",
+            arguments.wordnet,
+            *texts,
+        ]
         lexicon.write_bytes(subprocess.check_output(command))
     train, dev = (arguments.treebank / f"en_ewt-ud-{part}.conllu" for part in ("train", "dev"))
-    common = [train, "--dev", dev, "--seed", "2", "--lexicon", lexicon]
+    common: list[str | Path] = [train, "--dev", dev, "--seed", "2", "--lexicon", lexicon]
     common += ["--abbreviations", HERE / "english-abbreviations.txt"]
     common += ["--set", f"tagger_features={HERE / 'english-tagger.feat'}"]
     common += [f"--text={path}" for path in texts]

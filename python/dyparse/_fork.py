@@ -22,4 +22,4 @@ def finish_set_up() -> None:
         _native.render([None], "conllu")  # type: ignore[list-item]
     with contextlib.suppress(_native.Error):
         options = {"only": ["parser"], "retag": False, "threshold": 0.0, "beam": 1}
-        _native.Annotator([], options, check_language=False)
+        _native.Annotator([], options, check_language=False, encoders=[])

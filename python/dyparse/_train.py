@@ -40,6 +40,7 @@ def train(
         settings["beam"] = {"width": width}
     if threads is not None and threads < 1:
         raise _native.Error("`threads` must be at least 1")
+    earlier: _native.Model | None
     if isinstance(start_from, Pipeline):
         earlier, folders = start_from._model(), start_from._encoders
     else:

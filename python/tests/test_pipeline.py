@@ -287,7 +287,7 @@ def test_training_matches_the_command_line(model, tmp_path, caplog):
     with caplog.at_level(logging.INFO, "dyparse"):
         dyparse.train(TRAIN, epochs=4).save(tmp_path / "python.dyp")
     assert (tmp_path / "python.dyp").read_bytes() == model.read_bytes()
-    assert "parser: epoch 1/4" in caplog.text
+    assert "parser: epoch 4/4" in caplog.text
 
 
 def test_programs_are_names_paths_or_source():

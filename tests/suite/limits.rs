@@ -30,7 +30,7 @@ fn a_word_has_a_bounded_number_of_features() {
 fn the_predicates_of_templates_share_one_limit_on_work() {
     let rules = "include \"arc-standard\".
         n(0).  n(Y) :- n(X), X < 100000, Y is X + 1.
-        slow(_, _, _) :- n(X), X < 0.";
+        slow(W, _, _) :- attached(W), n(X), X < 0.";
     let grammar = Grammar::load(&Program::text(rules)).unwrap();
     let compile = |text: &str| Templates::load(&Program::text(text)).unwrap().signature(&grammar);
     assert!(compile("holds(slow(s0, s1, b0))").is_ok());
