@@ -167,6 +167,9 @@ impl Pipeline {
     fn tag(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
         let (Some(step), retag) = (&self.steps.tagger, self.options.retag) else { return };
         each(batch, observer, |record| {
+            if self.options.fill {
+                record.sentence.tag_later_parts_of_split_words();
+            }
             record.note_given_tags(&self.options);
             step.tagger.check(&record.sentence, &mut worker.tagger)
         });

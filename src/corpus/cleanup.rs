@@ -33,6 +33,13 @@ impl Sentence {
         }
     }
 
+    /// Gives the UPOS `X`, which UD requires of it, to each `goeswith` dependent that has none.
+    pub(crate) fn tag_later_parts_of_split_words(&mut self) {
+        let parts =
+            self.words.iter_mut().filter(|word| word.deprel == "goeswith" && word.upos == "_");
+        parts.for_each(|word| word.set_upos("X"));
+    }
+
     /// Whether the sentence has DEPS or empty nodes.
     pub fn has_enhanced(&self) -> bool {
         !self.empty_nodes.is_empty() || self.words.iter().any(|word| word.deps != "_")

@@ -63,7 +63,7 @@ impl Tagger {
     ///
     /// FEATS `_` can mean that a word has no features. It is taken so in a finished sentence, in which all words
     /// have a UPOS and an arc and most of those that would get features have some. The later parts of a
-    /// `goeswith` word get nothing but the UPOS `X`, as UD requires.
+    /// `goeswith` word get nothing.
     pub(crate) fn fill(
         &self,
         sentences: &mut [&mut Sentence],
@@ -78,8 +78,7 @@ impl Tagger {
                 && given.iter().all(|it| it.upos != "_" && it.head.is_some() && it.deprel != "_");
             for (word, given) in sentence.words.iter_mut().zip(given) {
                 if given.deprel == "goeswith" {
-                    let upos = if given.upos == "_" { "X".into() } else { given.upos.clone() };
-                    *word = Word { upos, ..given };
+                    *word = given;
                 } else if is_finished {
                     word.feats = given.feats;
                 }
