@@ -86,7 +86,8 @@ pub use tune::{Experiment, ExperimentResults, TableFormat, Trial, Tuner, Tuning}
 /// Opening and replacing files as the command line does, and finer control over reading and writing.
 pub mod io {
     pub use crate::corpus::{
-        Block, Content, Encoding, OutputFile, ReadOptions, Rendered, decode_text, open_text,
+        Block, Cell, Content, Encoding, Fields, OutputFile, ReadOptions, Rendered, WordTable,
+        decode_text, open_text,
     };
     pub use crate::lexicon::lexicon_table;
 }

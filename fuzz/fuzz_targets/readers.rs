@@ -22,6 +22,11 @@ libfuzzer_sys::fuzz_target!(init: models::prepare(), |input: &[u8]| {
     let outcome = match reader {
         b'c' => conllu(bytes),
         b't' => raw_text(bytes),
+        b'j' => document(bytes, InputFormat::Jsonl),
+        b'd' => document(bytes, InputFormat::Csv).and(document(bytes, InputFormat::Tsv)),
+        b'x' => document(bytes, InputFormat::Xml),
+        b'h' => document(bytes, InputFormat::Html),
+        b'k' => document(bytes, InputFormat::Markdown),
         b'r' => rules(&text),
         b'f' => templates(&text),
         b'l' => lexicon(bytes),
@@ -57,10 +62,33 @@ fn conllu(bytes: &[u8]) -> dyparse::Result<()> {
 fn raw_text(bytes: &[u8]) -> dyparse::Result<()> {
     let mut options = ParseOptions::default();
     (options.ranges, options.skip_errors, options.threads) = (true, true, Some(1));
+    options.interactive = bytes.len().is_multiple_of(3);
     let annotator = Annotator::new(&models::LINEAR, options)?;
     let format = if bytes.len().is_multiple_of(2) { InputFormat::Text } else { InputFormat::Lines };
     let (summary, check) = (&mut Summary::default(), |sentence| write(&[sentence]));
     annotator.stream(bytes, "input", format, summary, &Silent, identity, check)
+}
+
+/// Offsets into markup lead to whole characters of the source.
+fn document(bytes: &[u8], format: InputFormat) -> dyparse::Result<()> {
+    let mut options = ParseOptions::default();
+    (options.ranges, options.skip_errors, options.threads) = (true, true, Some(1));
+    options.only = Some(vec![dyparse::Step::Tokenizer]);
+    let is_markup = matches!(format, InputFormat::Xml | InputFormat::Html | InputFormat::Markdown);
+    options.fields.keep.extend((!is_markup && bytes.len().is_multiple_of(2)).then(|| "id".into()));
+    let check = |sentence: Sentence| {
+        for word in sentence.words().iter().filter(|_| is_markup) {
+            let (chars, span) = (word.span().unwrap(), word.byte_span().unwrap());
+            let count = |end| str::from_utf8(&bytes[..end]).unwrap().chars().count();
+            assert_eq!((count(span.start), count(span.end)), (chars.start, chars.end));
+            assert!(span.start < span.end);
+        }
+        OutputFormat::Csv.document([&sentence])?;
+        assert_eq!(parse_conllu(&sentence.to_string()).unwrap().len(), 1);
+        Ok(())
+    };
+    let annotator = Annotator::new(&models::LINEAR, options)?;
+    annotator.stream(bytes, "input", format, &mut Summary::default(), &Silent, identity, check)
 }
 
 fn rules(text: &str) -> dyparse::Result<()> {

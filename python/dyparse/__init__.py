@@ -5,7 +5,7 @@
 """
 
 from . import _fork, _native
-from ._document import Document, evaluate, read_conllu
+from ._document import Document, evaluate, read_conllu, to_pandas
 from ._native import Error, Sentence, Word
 from ._pipeline import Options, Pipeline, load
 from ._train import train
@@ -23,5 +23,6 @@ __all__ = [
     "evaluate",
     "load",
     "read_conllu",
+    "to_pandas",
     "train",
 ]

@@ -7,9 +7,13 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from . import _native
 from ._native import Error, Sentence
+
+if TYPE_CHECKING:
+    import pandas
 
 Path = str | os.PathLike[str]
 Treebank = Path | Sentence | Iterable[Path | Sentence]
@@ -39,6 +43,10 @@ class Document(list[Sentence]):
         """All the sentences in a format of `dyparse parse --output`."""
         return _native.render(self, output)
 
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A table with a row for each word, as `dyparse.to_pandas` makes it."""
+        return _frame(_native.columns(self))
+
     def _repr_html_(self) -> str:
         parts = [
             f"<div style='overflow-x:auto'>{s.to_svg()}</div>" for s in self[:_DRAWN_SENTENCES]
@@ -46,6 +54,42 @@ class Document(list[Sentence]):
         if len(self) > _DRAWN_SENTENCES:
             parts.append(f"<p>and {len(self) - _DRAWN_SENTENCES} more sentences</p>")
         return "".join(parts)
+
+
+def to_pandas(documents: Document | Iterable[Document]) -> "pandas.DataFrame":
+    """A table with a row for each word, and the columns of `dyparse parse --output parquet`.
+
+    Among several documents, one without an ID gets its position from 0 as its `doc_id`.
+    """
+    if isinstance(documents, Document):
+        return documents.to_pandas()
+    merged = {name: (is_number, values) for name, is_number, values in _native.columns([])}
+    for position, document in enumerate(documents):
+        rows = len(merged["id"][1])
+        for name, is_number, values in _native.columns(document):
+            if name == "doc_id":
+                values = [str(position) if value is None else value for value in values]
+            column = merged.setdefault(name, (is_number, []))[1]
+            column.extend([None] * (rows - len(column)))
+            column.extend(values)
+    rows = len(merged["id"][1])
+    return _frame(
+        (name, is_number, values + [None] * (rows - len(values)))
+        for name, (is_number, values) in merged.items()
+    )
+
+
+def _frame(columns: Iterable[tuple[str, bool, list[str | int | None]]]) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ImportError as error:
+        raise ImportError("`to_pandas` needs pandas: pip install pandas") from error
+    return pandas.DataFrame(
+        {
+            name: pandas.array(values, dtype="Int64" if is_number else "string")
+            for name, is_number, values in columns
+        }
+    )
 
 
 def read_conllu(

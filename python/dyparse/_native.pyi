@@ -16,6 +16,7 @@ __all__ = [
     "prepare_for_fork",
     "read_conllu",
     "render",
+    "columns",
     "run_command",
     "train",
     "write_file",
@@ -116,6 +117,7 @@ class Annotator:
     ) -> tuple[list[list[Sentence]], Exception | None]: ...
     def check_opening(self, sentences: Sequence[Sentence]) -> None: ...
 
+def columns(sentences: Sequence[Sentence]) -> list[tuple[str, bool, list[str | int | None]]]: ...
 def render(sentences: Sequence[Sentence], format: str) -> str: ...
 def read_conllu(
     path: StrPath, encoding: str | None, skip_errors: bool, multiple_roots_okay: bool

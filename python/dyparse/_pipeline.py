@@ -17,6 +17,8 @@ Text = str | Iterable[Sentence | Sequence[str]]
 
 # A batch is long enough that its threads seldom wait for one another.
 _BATCH_CHARACTERS = 1 << 18
+# In these formats, offsets count in the string that was given.
+_FORMATS_WITH_OFFSETS = ("text", "lines", "xml", "tei", "html", "markdown")
 
 
 class Options(TypedDict, total=False):
@@ -38,6 +40,9 @@ class Options(TypedDict, total=False):
     drop_enhanced: bool
     keep_enhanced: bool
     skip_errors: bool
+    text_field: str | None
+    id_field: str | None
+    keep_fields: Sequence[str]
     threads: int | None
 
 
@@ -125,7 +130,7 @@ class Pipeline:
         if is_opening:
             self._annotator.check_opening([sentence for text in results for sentence in text])
         for sentences, (text, input) in zip(results, batch, strict=False):
-            yield Document(sentences, text if input in ("text", "lines") else None)
+            yield Document(sentences, text if input in _FORMATS_WITH_OFFSETS else None)
         if error:
             raise error
 

@@ -7,6 +7,7 @@ mod error;
 mod model;
 mod observer;
 mod sentence;
+mod table;
 mod train;
 
 use pyo3::prelude::*;
@@ -24,6 +25,7 @@ mod _native {
         error::Error,
         model::{Annotator, Model},
         sentence::{Sentence, Word, evaluate, read_conllu, render},
+        table::columns,
         train::{Config, train},
     };
 

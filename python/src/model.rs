@@ -141,9 +141,12 @@ fn parse_options(given: &Bound<'_, PyDict>) -> PyResult<ParseOptions> {
             ($($field:ident)*) => {
                 match name.as_str() {
                     "only" => options.only = steps(option(&name, &value)?)?,
+                    "text_field" => options.fields.text = option(&name, &value)?,
+                    "id_field" => options.fields.id = option(&name, &value)?,
+                    "keep_fields" => options.fields.keep = option(&name, &value)?,
                     $(stringify!($field) => options.$field = option(&name, &value)?,)*
                     _ => {
-                        let known = concat!("only" $(, ", ", stringify!($field))*);
+                        let known = concat!("only, text_field, id_field, keep_fields" $(, ", ", stringify!($field))*);
                         let message = format!("unknown option `{name}`; choose from {known}");
                         return Err(PyTypeError::new_err(message));
                     }

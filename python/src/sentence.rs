@@ -247,12 +247,7 @@ pub fn copies(sentences: &[Bound<'_, Sentence>]) -> Vec<dyparse::Sentence> {
 #[pyfunction]
 pub fn render(py: Python<'_>, sentences: Vec<Py<Sentence>>, format: &str) -> PyResult<String> {
     let format: OutputFormat = format.parse().map_err(raise)?;
-    let document = py.detach(|| {
-        let mut writer = dyparse::Writer::new(Vec::new(), "<string>", format);
-        sentences.iter().try_for_each(|sentence| writer.write(&sentence.get().0))?;
-        writer.finish()
-    });
-    String::from_utf8(document.map_err(raise)?).map_err(|fault| Error::new_err(fault.to_string()))
+    py.detach(|| format.document(sentences.iter().map(|it| &it.get().0))).map_err(raise)
 }
 
 #[pyfunction]

@@ -103,8 +103,8 @@ impl Annotator {
         mut sink: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let (pipeline, threads) = (&self.pipeline, self.threads);
-        let stream = Stream { pipeline, threads, observer, finish: &finish };
-        stream.run(input, Some(name).filter(|name| !name.is_empty()), format, summary, &mut sink)
+        let stream = Stream { pipeline, threads, observer, format, finish: &finish };
+        stream.run(input, Some(name).filter(|name| !name.is_empty()), summary, &mut sink)
     }
 
     /// With the option `check_language`, fails if the first of `sentences` are plainly in another
@@ -192,8 +192,9 @@ impl Annotator {
             sentences.push(sentence);
             Ok(())
         };
-        let stream = Stream { pipeline: &self.pipeline, threads, observer, finish: &|tree| tree };
-        stream.run(text.as_bytes(), None, format, &mut summary, &mut keep)?;
+        let stream =
+            Stream { pipeline: &self.pipeline, threads, observer, format, finish: &|tree| tree };
+        stream.run(text.as_bytes(), None, &mut summary, &mut keep)?;
         summary.warn_of_completed(observer);
         Ok(sentences)
     }

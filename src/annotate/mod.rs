@@ -18,6 +18,7 @@ mod outdated;
 mod parse;
 mod passages;
 mod pipeline;
+mod raw_input;
 mod record;
 mod respelling;
 mod rivals;

@@ -1,6 +1,7 @@
 //! The options of annotation.
 
 use crate::config::Step;
+use crate::corpus::Fields;
 use crate::error::{Error, Result};
 use crate::parser::beam::{MAX_TREES, MAX_WIDTH};
 
@@ -45,6 +46,11 @@ pub struct ParseOptions {
     pub check_language: bool,
     /// Report faulty sentences as warnings and pass over them.
     pub skip_errors: bool,
+    /// The fields that are read from JSON Lines, CSV and TSV.
+    pub fields: Fields,
+    /// Pass on each paragraph of text, and each line of `lines` or JSON Lines, before more of the stream
+    /// has arrived. Set it for a pipe or a terminal. Further blank lines at the very end are then not recorded.
+    pub interactive: bool,
     /// The threads of a stream, instead of one for each core.
     pub threads: Option<usize>,
 }
@@ -69,6 +75,7 @@ impl ParseOptions {
         } else if self.threshold.is_some_and(|threshold| threshold.is_nan() || threshold < 0.0) {
             return Err(Error::option("threshold", "cannot be negative"));
         }
+        self.fields.check()?;
         check_count("beam", self.beam, MAX_WIDTH)?;
         check_count("k_best", self.k_best, MAX_TREES)
     }

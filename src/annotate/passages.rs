@@ -15,17 +15,28 @@ const MAX_SPAN: usize = 64 << 10;
 
 /// Gathers the tokenizer's sentences into passages that can be split independently, so that
 /// neither the threads nor the blocks of the input affect the result.
-pub(super) struct Passages<I> {
-    sentences: I,
+#[derive(Default)]
+pub(super) struct Passages {
     /// Sentences of one paragraph that are not yet part of a passage.
     pending: Vec<Tokenized>,
-    /// What was read after `pending`: the start of another paragraph, or an error.
-    following: Option<Result<Tokenized>>,
 }
 
-impl<I> Passages<I> {
-    pub(super) fn new(sentences: I) -> Self {
-        Self { sentences, pending: Vec::new(), following: None }
+impl Passages {
+    /// Adds the next sentence, and calls `emit` with each passage that is then complete.
+    pub(super) fn push(&mut self, sentence: Tokenized, mut emit: impl FnMut(Tokenized)) {
+        let ends_paragraph = sentence.ends_paragraph();
+        self.pending.push(sentence);
+        while self.is_full() {
+            emit(Tokenized::join(self.pending.drain(..self.surest())));
+        }
+        if ends_paragraph {
+            self.flush().into_iter().for_each(emit);
+        }
+    }
+
+    /// The pending sentences as a passage, if there are any.
+    pub(super) fn flush(&mut self) -> Option<Tokenized> {
+        (!self.pending.is_empty()).then(|| Tokenized::join(self.pending.drain(..)))
     }
 
     fn is_full(&self) -> bool {
@@ -42,27 +53,6 @@ impl<I> Passages<I> {
         };
         let counts = self.pending.len() / 2 + 1..=self.pending.len();
         counts.max_by(|a, b| odds(a).total_cmp(&odds(b))).unwrap_or(0)
-    }
-}
-
-impl<I: Iterator<Item = Result<Tokenized>>> Iterator for Passages<I> {
-    type Item = Result<Tokenized>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while !self.is_full() {
-            match self.following.take().or_else(|| self.sentences.next()) {
-                Some(Ok(next)) if self.pending.is_empty() || !next.sentence.starts_paragraph() => {
-                    self.pending.push(next);
-                }
-                other if self.pending.is_empty() => return other,
-                other => {
-                    self.following = other;
-                    return Some(Ok(Tokenized::join(self.pending.drain(..))));
-                }
-            }
-        }
-        let count = self.surest();
-        Some(Ok(Tokenized::join(self.pending.drain(..count))))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::BufRead;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::batching::{Unit, batches};
+use super::batching::{Group, Unit, batches};
 use super::findings::{Findings, Warning};
 use super::passages::split;
 use super::pipeline::Pipeline;
@@ -19,8 +19,8 @@ use crate::progress::Observer;
 
 /// How many finished batches, per thread, may wait for an earlier batch.
 const BACKLOG: usize = 4;
-/// The language is checked until this many words have been seen. A batch of at least this many words also
-/// has its tags checked on its own, however good the tags of earlier batches were.
+/// The language is checked until this many words have been seen. A group of at least this many words also
+/// has its tags checked on its own, however good the tags of earlier groups were.
 const MIN_WORDS_TO_CHECK: usize = 300;
 
 /// Counts of a run over one or several streams.
@@ -31,7 +31,7 @@ pub struct Summary {
     pub sentences: usize,
     /// Words in the annotated sentences.
     pub words: usize,
-    /// Faulty sentences that were passed over.
+    /// Faulty sentences, records and blocks that were passed over.
     pub skipped: usize,
     /// Counts of the beam search's work.
     pub search: Statistics,
@@ -57,6 +57,7 @@ pub(super) struct Stream<'a, T> {
     pub(super) pipeline: &'a Pipeline,
     pub(super) threads: usize,
     pub(super) observer: &'a dyn Observer,
+    pub(super) format: InputFormat,
     /// Is called for each tree, on the thread that annotated it.
     pub(super) finish: &'a (dyn Fn(Sentence) -> T + Sync),
 }
@@ -67,16 +68,17 @@ impl<T: Send> Stream<'_, T> {
         &self,
         input: impl BufRead + Send,
         document: Option<&str>,
-        format: InputFormat,
         summary: &mut Summary,
         sink: &mut (dyn FnMut(T) -> Result<()> + Send),
     ) -> Result<()> {
-        let Self { pipeline, threads, observer, .. } = *self;
+        let Self { pipeline, threads, observer, format, .. } = *self;
         let batches = batches(input, document, format, pipeline, observer)?;
         let numbering = Numbering::after(summary.sentences + summary.skipped);
         let (is_opening, mut so_far) = (AtomicBool::new(true), Findings::default());
-        let annotate = |LentWorker { worker, .. }: &mut LentWorker, index, units| {
-            let (first, mut batch) = numbering.number(index, || self.records(units, worker));
+        let annotate = |LentWorker { worker, .. }: &mut LentWorker, index, groups| {
+            let mut lengths = Vec::new();
+            let (first, mut batch) =
+                numbering.number(index, || self.records(groups, &mut lengths, worker));
             for record in batch.iter_mut().flatten().filter(|_| is_opening.load(Ordering::Relaxed))
             {
                 record.findings.language = pipeline.language_evidence(&record.sentence);
@@ -84,22 +86,40 @@ impl<T: Send> Stream<'_, T> {
             pipeline.annotate(&mut batch, None, worker, observer);
             let finished =
                 (first..).zip(batch).map(|(number, record)| self.finish(record?, number));
-            (Vec::from_iter(finished), worker.take_statistics())
+            (Vec::from_iter(finished), lengths, worker.take_statistics())
         };
-        let deliver = |(batch, statistics): (Vec<_>, _)| {
+        let deliver = |(batch, lengths, statistics): (Vec<_>, Vec<usize>, _)| {
             summary.search += statistics;
-            self.check(&batch, &mut so_far, summary)?;
-            is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
-            self.deliver(batch, summary, sink)
+            let mut batch = batch.into_iter();
+            lengths.into_iter().try_for_each(|length| {
+                let group = Vec::from_iter(batch.by_ref().take(length));
+                self.check(&group, &mut so_far, summary)?;
+                is_opening.store(so_far.words < MIN_WORDS_TO_CHECK, Ordering::Relaxed);
+                self.deliver(group, summary, sink)
+            })
         };
         let schedule = Scheduler { threads, backlog: BACKLOG * threads };
         schedule.run(batches, || pipeline.lend_worker(), annotate, deliver)
     }
 
-    /// A record for each sentence in `units`.
-    fn records(&self, units: Vec<Result<Unit>>, worker: &mut Worker) -> Vec<Result<Record>> {
+    /// A record for each sentence in `groups`. `lengths` gets the number of each group's records.
+    fn records(
+        &self,
+        groups: Vec<Group>,
+        lengths: &mut Vec<usize>,
+        worker: &mut Worker,
+    ) -> Vec<Result<Record>> {
+        let mut records = Vec::new();
+        for group in groups {
+            let before = records.len();
+            self.add_records(group, &mut records, worker);
+            lengths.push(records.len() - before);
+        }
+        records
+    }
+
+    fn add_records(&self, units: Group, records: &mut Vec<Result<Record>>, worker: &mut Worker) {
         let Self { pipeline, observer, .. } = *self;
-        let mut records = Vec::with_capacity(units.len());
         for unit in units {
             let added = unit.and_then(|unit| {
                 let mut add = |sentence| records.push(Ok(Record::new(sentence)));
@@ -114,7 +134,6 @@ impl<T: Send> Stream<'_, T> {
             });
             records.extend(added.err().map(Err));
         }
-        records
     }
 
     /// Completes the comments of the sentence with this `number`, and calls `finish` on each of its trees.
@@ -127,16 +146,16 @@ impl<T: Send> Stream<'_, T> {
         Ok((trees.collect::<Result<_>>()?, findings))
     }
 
-    /// Adds the findings of `batch` to those `so_far`, and fails if they show that the trees would be
+    /// Adds the findings of `group` to those `so_far`, and fails if they show that the trees would be
     /// wrong throughout. Each warning is given once in a run.
     fn check(
         &self,
-        batch: &[Finished<T>],
+        group: &[Finished<T>],
         so_far: &mut Findings,
         summary: &mut Summary,
     ) -> Result<()> {
         let mut findings = Findings::default();
-        batch.iter().flatten().for_each(|(_, of_sentence)| findings.add(of_sentence.clone()));
+        group.iter().flatten().for_each(|(_, of_sentence)| findings.add(of_sentence.clone()));
         if findings.words >= MIN_WORDS_TO_CHECK {
             self.pipeline.check_tags(&findings)?;
         }
@@ -154,11 +173,11 @@ impl<T: Send> Stream<'_, T> {
 
     fn deliver(
         &self,
-        batch: Vec<Finished<T>>,
+        group: Vec<Finished<T>>,
         summary: &mut Summary,
         sink: &mut dyn FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        for finished in batch {
+        for finished in group {
             match finished {
                 Ok((trees, findings)) => {
                     summary.sentences += 1;
@@ -167,7 +186,8 @@ impl<T: Send> Stream<'_, T> {
                 }
                 Err(error @ Error::Input { .. }) if self.pipeline.options.skip_errors => {
                     summary.skipped += 1;
-                    self.observer.warn(format!("{error} (sentence skipped)"));
+                    let what = if self.format.is_document() { "" } else { "sentence " };
+                    self.observer.warn(format!("{error} ({what}skipped)"));
                 }
                 Err(error) => return Err(error),
             }

@@ -11,6 +11,7 @@ use super::{
     audit, check, compare, convert, distill, eval, info, inputs, inspect, lexicon, manual, oracle,
     parse, query, serve, streams, train, tune, weights,
 };
+use crate::corpus::documents::NO_FIELD;
 use crate::corpus::files::NOT_UTF8;
 use crate::corpus::files::guard::OverwriteGuard;
 use crate::corpus::roots::ALLOW_ROOTS;
@@ -105,6 +106,9 @@ fn message(error: &anyhow::Error) -> String {
         Some(Error::Format(_)) => format!("{error:#}; choose it with `--input`"),
         Some(Error::Input { message, .. }) if message.ends_with(ALLOW_ROOTS) => {
             format!("{error:#} with --multiple-roots-okay")
+        }
+        Some(Error::Input { message, .. }) if message.starts_with(NO_FIELD) => {
+            format!("{error:#}; --text-field and --id-field name other fields")
         }
         Some(Error::Input { file, line, message }) if message.starts_with(NOT_UTF8) => {
             match inputs::encodings().get(file) {

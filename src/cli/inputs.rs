@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
-use dyparse::io::{Encoding, ReadOptions, decode_text, open_text};
+use dyparse::io::{Encoding, Fields, ReadOptions, decode_text, open_text};
 use dyparse::{Annotator, Error, InputFormat, Reader, Sentence};
 
 use super::progress::Progress;
 use super::streams::is_standard;
 use crate::corpus::files::guard::{self, FileOrStream};
-use crate::corpus::{check_any_read, check_input, detect_conllu};
+use crate::corpus::{Patience, check_any_read, check_input, detect_conllu};
 
 /// What to do with a sentence that cannot be read.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -52,6 +52,39 @@ pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     Ok(())
 }
 
+/// Whether a name stands for a pipe or a terminal, behind which someone may be waiting for an answer.
+pub fn is_interactive(path: &Path) -> bool {
+    let metadata = match is_standard(path) {
+        true => same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata()),
+        false => path.metadata(),
+    };
+    !metadata.is_ok_and(|metadata| metadata.is_file())
+}
+
+/// The options for JSON Lines, CSV and TSV.
+#[derive(clap::Args)]
+pub struct FieldArgs {
+    /// The field of JSON Lines, CSV or TSV that holds the text [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// The field that holds the document's ID [default: id]
+    #[arg(long, value_name = "NAME")]
+    id_field: Option<String>,
+    /// Carry these fields along, as comments or columns
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    keep_fields: Vec<String>,
+}
+
+impl FieldArgs {
+    pub fn fields(&self) -> Fields {
+        Fields {
+            text: self.text_field.clone(),
+            id: self.id_field.clone(),
+            keep: self.keep_fields.clone(),
+        }
+    }
+}
+
 impl InputArgs {
     /// Opens a file, or standard input for `-`.
     pub fn open(&self, path: &Path) -> Result<Input> {
@@ -79,7 +112,7 @@ impl InputArgs {
         if format.is_some() || !guess.is_raw() {
             return Ok((input, format.unwrap_or(guess)));
         }
-        let (is_conllu, text) = detect_conllu(input.text, &input.name)?;
+        let (is_conllu, text) = detect_conllu(input.text, &input.name, Patience::AnyComment)?;
         let format = if is_conllu { InputFormat::Conllu } else { guess };
         Ok((Input { text: Box::new(text), name: input.name }, format))
     }
@@ -111,7 +144,7 @@ pub struct StreamArgs {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub reading: InputArgs,
-    /// What to do with a sentence that cannot be read
+    /// What to do with a sentence or a record that cannot be read
     #[arg(long, value_name = "ACTION", default_value = "stop")]
     pub on_error: OnError,
 }
@@ -142,7 +175,7 @@ impl StreamArgs {
             check_any_read(&name, read, skipped)?;
             total_skipped += skipped;
         }
-        progress.warn_of_skipped(total_skipped);
+        progress.warn_of_skipped(total_skipped, "sentences");
         Ok(total_skipped)
     }
 }

@@ -52,12 +52,14 @@ impl SentenceArgs {
         self.annotator.encoders.load(&models)?;
         // The language is checked on the whole input, not on the one sentence.
         let check_language = std::mem::take(&mut options.check_language);
+        let fields = options.fields.clone();
         let annotator = Annotator::blend(&models, options)?;
         let (Input { text, name }, format) =
             self.reading.open_for(&annotator, &self.file, self.annotator.input)?;
 
         let only = models[0].steps().into_iter().filter(|&step| step == Step::Tokenizer).collect();
-        let options = ParseOptions { only: Some(only), check_language, ..ParseOptions::default() };
+        let options =
+            ParseOptions { only: Some(only), check_language, fields, ..ParseOptions::default() };
         let tokenizer = Annotator::blend(&models, options)?;
         let (mut by_id, mut by_number, mut count) = (None, None, 0);
         let wanted = self.sentence.as_deref().unwrap_or("1");

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dyparse::{InputFormat, Model, ParseOptions};
 use strum::VariantNames;
 
+use super::inputs::FieldArgs;
 use super::progress::Progress;
 
 /// The flags that `parse`, `trace` and `explain` share.
@@ -24,9 +25,11 @@ pub struct AnnotatorArgs {
     back_off: Vec<String>,
     #[command(flatten)]
     pub encoders: EncoderArgs,
-    /// The input format [default: conllu if the name or the first lines show it, otherwise text]
+    /// The input format [default: by the name's ending; conllu if the first lines show it; otherwise text]
     #[arg(long, value_name = "FORMAT", value_parser = one_of::<InputFormat>())]
     pub input: Option<InputFormat>,
+    #[command(flatten)]
+    fields: FieldArgs,
     /// Predict all tags and lemmas anew
     #[arg(long)]
     retag: bool,
@@ -65,6 +68,7 @@ impl AnnotatorArgs {
             beam,
             threshold,
             check_language,
+            fields: self.fields.fields(),
             ..ParseOptions::default()
         }
     }

@@ -15,9 +15,9 @@ use crate::corpus::files::guard::FileOrStream;
 
 /// The extensions of formats that no command writes. A text output with such a name is refused.
 const FOREIGN_EXTENSIONS: &[&str] = &[
-    "arrow", "csv", "db", "doc", "docx", "dot", "dyp", "eps", "feather", "gif", "jpeg", "jpg",
-    "json", "md", "ods", "odt", "parquet", "pdf", "pickle", "pkl", "png", "ps", "rtf", "spacy",
-    "sqlite", "tei", "tex", "toml", "webp", "xls", "xlsx", "xml", "yaml", "yml",
+    "arrow", "db", "doc", "docx", "dot", "dyp", "eps", "feather", "gif", "jpeg", "jpg", "json",
+    "md", "ods", "odt", "pdf", "pickle", "pkl", "png", "ps", "rtf", "spacy", "sqlite", "tei",
+    "tex", "toml", "webp", "xls", "xlsx", "xml", "yaml", "yml",
 ];
 
 /// The options of a command that writes sentences.
@@ -29,7 +29,7 @@ pub struct OutputArgs {
     /// Replace each input FILE with its output, or let -o name one of them
     #[arg(long)]
     in_place: bool,
-    /// The output format [default: conllu, or by -o's ending: .jsonl, .svg, .html]
+    /// The output format [default: conllu, or by -o's ending: .jsonl, .csv, .tsv, .parquet, .svg, .html]
     #[arg(long = "output", value_name = "FORMAT", value_parser = one_of::<OutputFormat>())]
     format: Option<OutputFormat>,
     /// Put the output in Unicode NFC
@@ -80,7 +80,12 @@ impl OutputArgs {
         let mut write_one = |files: &[PathBuf], path: &Path| {
             let output = Output::create_or_replace(path, Content::Text, files, self.in_place)?;
             let (name, replaces_input) = (output.name.clone(), output.replaces_input);
-            let mut writer = Writer::new(output, &name, self.format(path)?);
+            let format = self.format(path, replaces_input)?;
+            ensure!(
+                format.is_text() || !is_standard(path) || !io::stdout().is_terminal(),
+                "{format} is not written to a terminal; name a file with -o"
+            );
+            let mut writer = Writer::new(output, &name, format);
             inputs::check(files)?;
             let skipped = work(files, &mut writer)?;
             ensure!(
@@ -97,18 +102,23 @@ impl OutputArgs {
         for file in files {
             let (is_regular, name) = (!is_standard(file) && file.is_file(), file.display());
             ensure!(is_regular, "--in-place needs regular files, which `{name}` is not");
-            self.format(file)?;
+            self.format(file, true)?;
             OutputFile::create_in_place(file, Content::Text)?;
         }
         files.chunks(1).try_for_each(|file| write_one(file, &file[0]))
     }
 
-    fn format(&self, path: &Path) -> Result<OutputFormat> {
+    fn format(&self, path: &Path, replaces_input: bool) -> Result<OutputFormat> {
         let extension = extension(path);
-        let is_foreign = FOREIGN_EXTENSIONS.contains(&&*extension) || extension == "tsv";
         ensure!(
-            self.format.is_some() || !is_foreign,
-            "{}: no output format is .{extension}; end the name in .conllu, .jsonl, .svg or .html, \
+            self.format.is_some() || !replaces_input || !InputFormat::guess(path).is_document(),
+            "{}: the output would not be the document with annotation, so it does not replace it; \
+             write to another file, or choose a format with --output",
+            path.display()
+        );
+        ensure!(
+            self.format.is_some() || !FOREIGN_EXTENSIONS.contains(&&*extension),
+            "{}: no output format is .{extension}; end the name in .conllu, .jsonl, .csv, .parquet or .html, \
              or choose a format with --output",
             path.display()
         );
@@ -189,7 +199,7 @@ impl Output {
         ensure!(
             !FOREIGN_EXTENSIONS.contains(&&*extension)
                 && InputFormat::guess(path).is_raw()
-                && OutputFormat::guess(path) == OutputFormat::Conllu,
+                && matches!(OutputFormat::guess(path), OutputFormat::Conllu | OutputFormat::Tsv),
             "{}: the output is a tab-separated table, not .{extension}; end the name in .tsv",
             output.name
         );

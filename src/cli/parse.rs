@@ -5,13 +5,13 @@ use std::time::Instant;
 use dyparse::inspect::Statistics;
 use dyparse::{Annotator, ParseOptions, Step, Summary};
 
-use super::inputs::{Input, OnError, StreamArgs};
+use super::inputs::{Input, OnError, StreamArgs, is_interactive};
 use super::options::{AnnotatorArgs, one_of};
 use super::outputs::OutputArgs;
 use super::progress::Progress;
 use crate::corpus::check_any_read;
 
-/// Annotate raw text or CoNLL-U
+/// Annotate raw text, documents or CoNLL-U
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -66,17 +66,22 @@ impl Args {
         }
         let annotator = Annotator::blend(&models, self.options())?;
         let (progress, mut summary) = (Progress::default(), Summary::default());
-        let start = Instant::now();
+        let (start, mut has_documents) = (Instant::now(), false);
         self.output.write(&self.stream.files, |files, writer| {
             let (skipped_before, output_format) = (summary.skipped, writer.format());
             for path in files {
                 let (Input { text, name }, format) =
                     self.stream.reading.open_for(&annotator, path, self.annotator.input)?;
+                has_documents |= format.is_document();
                 let render = |mut sentence| {
                     self.output.tidy(&mut sentence);
                     output_format.render(&sentence)
                 };
-                let write = |rendered| writer.write_rendered(&rendered);
+                let is_awaited = format.is_interactive() && is_interactive(path);
+                let write = |rendered| {
+                    writer.write_rendered(&rendered)?;
+                    if is_awaited { writer.flush() } else { Ok(()) }
+                };
                 let Summary { sentences, skipped, .. } = summary;
                 annotator.stream(text, &name, format, &mut summary, &progress, render, write)?;
                 check_any_read(&name, summary.sentences - sentences, summary.skipped - skipped)?;
@@ -84,7 +89,10 @@ impl Args {
             Ok(summary.skipped - skipped_before)
         })?;
         summary.warn_of_completed(&progress);
-        progress.warn_of_skipped(summary.skipped);
+        progress.warn_of_skipped(
+            summary.skipped,
+            if has_documents { "records or sentences" } else { "sentences" },
+        );
         if self.stats {
             print_statistics(&summary, start.elapsed().as_secs_f64(), &progress);
         }
@@ -106,6 +114,7 @@ impl Args {
             keep_enhanced: self.keep_enhanced,
             skip_errors: self.stream.on_error == OnError::Skip,
             threads: self.threads,
+            interactive: self.stream.files.iter().any(|path| is_interactive(path)),
             ..self.annotator.options()
         }
     }

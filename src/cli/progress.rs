@@ -31,9 +31,9 @@ impl Progress {
         self.note(format!("warning: {text}"));
     }
 
-    pub fn warn_of_skipped(&self, sentences: usize) {
-        if sentences > 0 {
-            self.warn(format!("sentences skipped: {sentences}"));
+    pub fn warn_of_skipped(&self, count: usize, what: &str) {
+        if count > 0 {
+            self.warn(format!("{what} skipped: {count}"));
         }
     }
 

@@ -33,7 +33,7 @@ impl Program {
     pub(crate) fn open(&self, language: Language) -> Result<Sources> {
         match self {
             Self::Named(name) => Sources::open(language, name),
-            Self::Text { text } => Sources::from_text(language, "<string>", text),
+            Self::Text { text } => Sources::from_text(language, crate::corpus::ANONYMOUS, text),
         }
     }
 }

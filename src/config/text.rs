@@ -29,7 +29,7 @@ impl Config {
 
     /// Reads TOML from a string.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::parse(text, "<string>")
+        Self::parse(text, crate::corpus::ANONYMOUS)
     }
 
     fn parse(text: &str, name: &str) -> Result<Self> {

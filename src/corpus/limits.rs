@@ -12,3 +12,12 @@ pub(crate) const MAX_TOKEN_BYTES: usize = 16 << 10;
 pub(crate) const MAX_FEATURES: usize = 64;
 /// Sentences in one SVG, which is held in memory until its size is known.
 pub(crate) const MAX_SVG_SENTENCES: usize = 10_000;
+/// Bytes in a record of JSON Lines or a table, and in a block or a tag of markup.
+pub(crate) const MAX_RECORD_BYTES: usize = 64 << 20;
+/// Elements of markup that are open at once.
+pub(crate) const MAX_ELEMENT_DEPTH: usize = 2048;
+/// References to entities that lead to one another.
+pub(crate) const MAX_ENTITY_DEPTH: usize = 16;
+/// Bytes of all the entities that an XML file expands, besides a share for each byte of the file so far.
+pub(crate) const MAX_ENTITY_BYTES: usize = 1 << 20;
+pub(crate) const ENTITY_BYTES_PER_BYTE: usize = 10;

@@ -2,6 +2,8 @@
 
 mod case;
 mod cleanup;
+pub(crate) mod comments;
+pub(crate) mod documents;
 mod draw;
 mod edit;
 mod eval;
@@ -22,6 +24,7 @@ mod tokens;
 pub(crate) mod tree;
 
 pub(crate) use case::{Case, DOTLESS_I, has_small_letter, lower_case};
+pub use documents::Fields;
 pub(crate) use draw::report::HtmlReport;
 pub(crate) use draw::text::printable;
 pub(crate) use eval::same_relation;
@@ -29,17 +32,17 @@ pub use eval::{
     Analysis, Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate,
     evaluate_by, transfer_tags,
 };
+pub(crate) use files::{ANONYMOUS, check_input, open_input, open_model, read_text};
 pub use files::{Content, Encoding, OutputFile, decode_text, open_text};
-pub(crate) use files::{check_input, open_input, open_model, read_text};
 pub(crate) use folding::Folding;
 pub(crate) use folding::Letters;
 #[cfg(feature = "cli")]
 pub(crate) use formats::check_any_read;
 pub use formats::{
-    Block, InputFormat, OutputFormat, ReadOptions, Reader, Rendered, Writer, parse_conllu,
-    read_conllu,
+    Block, Cell, InputFormat, OutputFormat, ReadOptions, Reader, Rendered, WordTable, Writer,
+    parse_conllu, read_conllu,
 };
-pub(crate) use formats::{detect_conllu, spreadsheet};
+pub(crate) use formats::{Patience, detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;

@@ -28,6 +28,7 @@ impl Format {
             ("horizontal", "paragraphs") => Self::Paragraphs(OutputFormat::Horizontal),
             ("vertical", "paragraphs") => Self::Paragraphs(OutputFormat::Vertical),
             ("conllu", "v1") => Self::ConlluV1,
+            ("parquet", _) => return Err(Refusal::bad("a result is text, which Parquet is not")),
             (name, "") | (name @ "conllu", "v2") => Self::Plain(name.parse()?),
             _ => {
                 return Err(Refusal::bad(format!(

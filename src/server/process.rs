@@ -5,7 +5,7 @@ use super::output::{Document, Format};
 use super::refusal::Refusal;
 use crate::annotate::{Annotator, ParseOptions, Summary};
 use crate::config::Step;
-use crate::corpus::{InputFormat, Sentence, Word, detect_conllu};
+use crate::corpus::{InputFormat, Patience, Sentence, Word, detect_conllu};
 use crate::error::Error;
 use crate::model::Model;
 use crate::progress::Observer;
@@ -47,7 +47,7 @@ impl ProcessRequest {
             options: ParseOptions { retag, threads: Some(1), ..ParseOptions::default() },
             ignored: Vec::new(),
         };
-        // Clients send their default `input` along with `tokenizer`, which overrides sentence.
+        // Clients send their default `input` along with `tokenizer`, which overrides it.
         match (tokenizer, input) {
             (Some(tokenizer), _) => request.set_tokenizer(&tokenizer)?,
             (None, Some(input)) => request.set_input(&input)?,
@@ -112,9 +112,11 @@ impl ProcessRequest {
         if self.input.is_raw() && !model.steps().contains(&Step::Tokenizer) {
             return Err(Refusal::bad("the model has no tokenizer"));
         }
-        if self.input.is_raw() && detect_conllu(self.data.as_bytes(), "data")?.0 {
+        if self.input.is_raw()
+            && detect_conllu(self.data.as_bytes(), "data", Patience::AnyComment)?.0
+        {
             return Err(Refusal::bad(
-                "the input is CoNLL-U, not raw text; read sentence as CoNLL-U, with no tokenizer",
+                "the input is CoNLL-U, not raw text; read it as CoNLL-U, with no tokenizer",
             ));
         }
         for name in &self.ignored {

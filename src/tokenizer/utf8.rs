@@ -5,7 +5,7 @@ use std::io::{BufRead, ErrorKind};
 use std::sync::Arc;
 
 use super::pretokenize::{CharKind, char_kind};
-use crate::corpus::files::not_utf8;
+use crate::corpus::files::{Arriving, not_utf8};
 use crate::error::{Error, Result};
 
 const BLOCK_BYTES: usize = 16 << 10;
@@ -23,7 +23,7 @@ struct InvalidBytes {
 }
 
 pub(super) struct Utf8Input<R> {
-    input: R,
+    input: Arriving<R>,
     pub(super) name: Arc<str>,
     /// Bytes read and not yet decoded: part of a character, or a fault.
     pending: Vec<u8>,
@@ -40,6 +40,7 @@ pub(super) struct Utf8Input<R> {
 impl<R: BufRead> Utf8Input<R> {
     pub(super) fn new(input: R, name: Arc<str>) -> Self {
         let (pending, faults) = (Vec::new(), None);
+        let input = Arriving::new(input);
         Self { input, name, pending, line: 1, offset: 0, position: 0, is_in_token: false, faults }
     }
 
@@ -48,6 +49,11 @@ impl<R: BufRead> Utf8Input<R> {
     pub(super) fn defer_faults(mut self, defer: bool) -> Self {
         self.faults = defer.then(VecDeque::new);
         self
+    }
+
+    /// Whether [`read`](Self::read) may have to wait for more input.
+    pub(super) fn would_wait(&mut self) -> bool {
+        self.input.arrived().is_empty()
     }
 
     /// Forgets the faults among the first `position` code points, and returns the first of them.
@@ -75,7 +81,8 @@ impl<R: BufRead> Utf8Input<R> {
                 );
             }
             rest = &rest[valid.len()..];
-            if rest.is_empty() || (rest.len() < CHARACTER_BYTES && !ended) {
+            if rest.is_empty() || (rest.len() < CHARACTER_BYTES && !ended && !rest.ends_with(b"\n"))
+            {
                 break;
             }
             let Self { position, line, offset, .. } = *self;

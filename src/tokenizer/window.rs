@@ -71,6 +71,14 @@ impl<'a> Window<'a> {
         }
     }
 
+    /// Empties the window for another text, and keeps what it knows of spellings.
+    pub(super) fn clear(&mut self) {
+        self.pre_tokens.clear();
+        self.values.clear();
+        (self.position, self.line) =
+            (0, LinePosition { is_first: true, ..LinePosition::default() });
+    }
+
     /// Adds a pre-token. `lexicon` is the same in each call.
     pub(super) fn push(&mut self, text: &str, span: PreTokenSpan, lexicon: &TokenLexicon) {
         let spelling = span.stand_in.unwrap_or(span.text(text));

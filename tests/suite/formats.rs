@@ -295,7 +295,8 @@ proptest! {
         let reader = Reader::new(&bytes[..], "in", InputFormat::Conllu, &Silent).unwrap();
         let sentences: Vec<_> = reader.flatten().collect();
         for name in OutputFormat::VARIANTS {
-            name.parse::<OutputFormat>().unwrap().document(&sentences).unwrap();
+            let format = name.parse::<OutputFormat>().unwrap();
+            assert_eq!(format.document(&sentences).is_ok(), format.is_text());
         }
         let written = OutputFormat::Conllu.document(&sentences).unwrap();
         prop_assert_eq!(OutputFormat::Conllu.document(&parse_conllu(&written).unwrap()).unwrap(), written);

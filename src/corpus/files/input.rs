@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::compression::{BUFFER_BYTES, decompress};
 use super::guard::{self, FileOrStream};
 use super::magic::{SIGNATURE_BYTES, describe_binary, is_zip};
-use super::peek::{peek, peek_bytes};
+use super::peek::{Peeked, peek_bytes};
 use crate::error::{Error, Result};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -84,30 +84,21 @@ pub fn decode_text<'a>(
     name: &str,
     encoding: Option<Encoding>,
 ) -> Result<Box<dyn BufRead + Send + 'a>> {
-    // Waiting for more than a first line would hold up a program that feeds a pipe line by line.
-    let inspect = |start: &[u8], ended| {
-        let is_enough = ended || start.len() >= SIGNATURE_BYTES || start.contains(&b'\n');
-        is_enough.then(|| (describe_binary(start), encoding_rs::Encoding::for_bom(start)))
-    };
+    let inspect = |start: &[u8]| (describe_binary(start), encoding_rs::Encoding::for_bom(start));
     let ((binary, bom), input) = decompress(input)
-        .and_then(|input| peek(input, inspect))
+        .and_then(|input| peek_bytes(input, SIGNATURE_BYTES, inspect))
         .map_err(|cause| Error::io(name, cause))?;
     if let Some(binary) = binary {
         return Err(Error::Invalid(format!("{name} is {binary}")));
     }
     let from_bom = bom.map(|(encoding, _)| encoding);
     let encoding = from_bom.or(encoding.map(|given| given.0)).filter(|&chosen| chosen != UTF_8);
-    let decoder = DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .bom_override(true)
-        .utf8_passthru(true)
-        // Offsets into UTF-8 count its byte order mark.
-        .strip_bom(from_bom != Some(UTF_8))
-        .build(input);
-    Ok(match encoding {
-        Some(_) => Box::new(BufReader::with_capacity(BUFFER_BYTES, StrictDecoder(decoder))),
-        None => Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)),
-    })
+    if encoding.is_none() {
+        // The byte order mark of UTF-8 stays, so that offsets count it.
+        return Ok(Box::new(input));
+    }
+    let decoder = DecodeReaderBytesBuilder::new().encoding(encoding).strip_bom(true).build(input);
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, StrictDecoder(decoder))))
 }
 
 /// Turns the U+FFFD that a decoder writes for faulty bytes into invalid UTF-8, so that a wrong encoding
@@ -128,10 +119,15 @@ impl<R: Read> Read for StrictDecoder<R> {
 
 /// Opens a file with [`decode_text`], and skips its byte order mark.
 pub(crate) fn open_input(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
-    let peeked = peek_bytes(open_text(&path, None)?, BOM.len(), |start| start.starts_with(BOM));
-    let (has_bom, mut input) = peeked.map_err(|cause| Error::io(path.as_ref().display(), cause))?;
+    let skipped = skip_bom(open_text(&path, None)?);
+    Ok(Box::new(skipped.map_err(|cause| Error::io(path.as_ref().display(), cause))?.1))
+}
+
+/// Whether a stream starts with a byte order mark, and the stream after that.
+pub(crate) fn skip_bom<R: BufRead>(input: R) -> io::Result<(bool, Peeked<R>)> {
+    let (has_bom, mut input) = peek_bytes(input, BOM.len(), |start| start.starts_with(BOM))?;
     input.consume(if has_bom { BOM.len() } else { 0 });
-    Ok(Box::new(input))
+    Ok((has_bom, input))
 }
 
 /// The text of a small file, such as a grammar or a config.

@@ -29,11 +29,13 @@ pub(crate) fn peek<R: BufRead, T>(
     }
 }
 
-/// Applies `inspect` to the first `count` bytes or more, or to all of a shorter stream.
+/// Applies `inspect` to the first `count` bytes or more, or to all of a shorter stream or first line.
+/// Waiting for more than a line would hold up a program that feeds a pipe line by line.
 pub(super) fn peek_bytes<R: BufRead, T>(
     input: R,
     count: usize,
     inspect: impl Fn(&[u8]) -> T,
 ) -> io::Result<(T, Peeked<R>)> {
-    peek(input, |start, ended| (ended || start.len() >= count).then(|| inspect(start)))
+    let is_enough = |start: &[u8]| start.len() >= count || start.contains(&b'\n');
+    peek(input, |start, ended| (ended || is_enough(start)).then(|| inspect(start)))
 }

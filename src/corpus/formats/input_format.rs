@@ -28,32 +28,79 @@ pub enum InputFormat {
     Vertical,
     /// CoNLL-U, CoNLL-U Plus or CoNLL-X.
     Conllu,
+    /// JSON Lines: an object with the text of a document on each line.
+    Jsonl,
+    /// A table with a header, and the text of a document in each row. Commas or semicolons part the cells.
+    Csv,
+    /// The same with tabs between the cells.
+    Tsv,
+    /// XML, such as TEI.
+    #[strum(to_string = "xml", serialize = "tei")]
+    Xml,
+    /// HTML.
+    Html,
+    /// Markdown.
+    Markdown,
 }
 
 impl InputFormat {
-    /// CoNLL-U for a name that ends in `.conllu`, `.conll`, `.conllx`, `.conllup` or `.cupt`,
-    /// compressed or not, and raw text for any other.
+    /// The format that a name's ending shows, such as `.conllu`, `.csv` or `.md`, compressed or not.
+    /// Any other name stands for raw text.
     pub fn guess(path: impl AsRef<Path>) -> Self {
         match extension(path.as_ref()).as_str() {
             "conllu" | "conll" | "conllx" | "conllup" | "cupt" => Self::Conllu,
+            "jsonl" | "ndjson" | "json" => Self::Jsonl,
+            "csv" => Self::Csv,
+            "tsv" => Self::Tsv,
+            "xml" | "tei" | "xhtml" | "nxml" => Self::Xml,
+            "html" | "htm" => Self::Html,
+            "md" | "markdown" => Self::Markdown,
             _ => Self::Text,
         }
     }
 
     /// Whether only a tokenizer can read this format.
     pub fn is_raw(self) -> bool {
-        matches!(self, Self::Text | Self::Lines)
+        !matches!(self, Self::Horizontal | Self::Vertical | Self::Conllu)
     }
+
+    /// Whether the format has records with [`Fields`](crate::io::Fields).
+    pub(crate) fn has_fields(self) -> bool {
+        matches!(self, Self::Jsonl | Self::Csv | Self::Tsv)
+    }
+
+    /// Whether the text has to be taken out of records or markup.
+    pub(crate) fn is_document(self) -> bool {
+        self.has_fields() || matches!(self, Self::Xml | Self::Html | Self::Markdown)
+    }
+
+    /// Whether each paragraph or line can be answered before more of the input has arrived.
+    pub(crate) fn is_interactive(self) -> bool {
+        matches!(self, Self::Text | Self::Lines | Self::Jsonl)
+    }
+}
+
+/// Which lines that start with `#` are passed over in the search for a line of CoNLL-U.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Patience {
+    AnyComment,
+    /// Only the comments that CoNLL-U defines. Another program may be waiting for the answer to any other line.
+    KnownComments,
 }
 
 /// Whether a stream holds CoNLL-U, and the stream from its start. The answer does not depend on
 /// the pieces in which the stream arrives.
-pub(crate) fn detect_conllu<R: BufRead>(input: R, name: &str) -> Result<(bool, Peeked<R>)> {
-    peek(input, is_conllu).map_err(|cause| Error::io(name, cause))
+pub(crate) fn detect_conllu<R: BufRead>(
+    input: R,
+    name: &str,
+    patience: Patience,
+) -> Result<(bool, Peeked<R>)> {
+    peek(input, |start, ended| is_conllu(start, ended, patience))
+        .map_err(|cause| Error::io(name, cause))
 }
 
 /// Decides by the first line that is not a comment. Returns `None` until that line is complete.
-fn is_conllu(start: &[u8], ended: bool) -> Option<bool> {
+fn is_conllu(start: &[u8], ended: bool, patience: Patience) -> Option<bool> {
     let text = String::from_utf8_lossy(&start[..start.len().min(MAX_PEEKED_BYTES)]);
     let mut has_sentence_comment = false;
     for line in text.split_inclusive(['\n', '\r']) {
@@ -66,6 +113,11 @@ fn is_conllu(start: &[u8], ended: bool) -> Option<bool> {
             return Some(true);
         } else if first.starts_with('#') {
             has_sentence_comment |= first.starts_with("# sent_id") || first.starts_with("# text =");
+            let is_known =
+                has_sentence_comment || first.starts_with("# new") || first.contains(" = ");
+            if patience == Patience::KnownComments && !is_known {
+                return Some(false);
+            }
         } else if !first.is_empty() {
             let cells: Vec<_> = line.split('\t').map(|cell| unquote(cell.trim())).collect();
             // Six columns could be any table, so one of them must also be `_`.

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::conllu_output;
+use crate::corpus::comments::Place;
 use crate::corpus::draw::text::visible;
 use crate::corpus::draw::{page, svg};
 use crate::corpus::{Sentence, Word};
@@ -70,7 +72,20 @@ fn word_record<'a>(id: usize, word: &'a Word, sentence: &'a Sentence) -> WordRec
     }
 }
 
-pub(super) fn line(sentence: &Sentence) -> String {
+/// The start of a sentence's object, which says where the sentence stands.
+pub(super) fn opening(Place { document, paragraph }: &Place) -> String {
+    let mut opening = "{".to_owned();
+    for (key, id) in [("doc_id", &document.id), ("par_id", paragraph)] {
+        opening.extend(id.as_deref().map(|id| format!("\"{key}\":{},", Value::from(id))));
+    }
+    if !document.fields.is_empty() {
+        opening += &format!("\"fields\":{},", Value::from_iter(document.fields.iter().cloned()));
+    }
+    opening
+}
+
+/// The rest of the object, and the end of its line.
+pub(super) fn members(sentence: &Sentence) -> String {
     let multiwords = sentence.multiwords.iter().map(|multiword| MultiwordRecord {
         first: multiword.words.start + 1,
         last: multiword.words.end,
@@ -87,7 +102,9 @@ pub(super) fn line(sentence: &Sentence) -> String {
         multiwords: multiwords.collect(),
         empty_nodes: sentence.empty_nodes.iter().map(|node| node.line.as_str()).collect(),
     };
-    serde_json::to_string(&record).expect("strings and integers are always valid JSON") + "\n"
+    let object =
+        serde_json::to_string(&record).expect("strings and integers are always valid JSON");
+    [&object[1..], "\n"].concat()
 }
 
 impl Sentence {

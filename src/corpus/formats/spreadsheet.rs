@@ -67,10 +67,16 @@ pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
 
 /// `text` with an apostrophe before it if a spreadsheet would run it as a formula. A lone sign, a
 /// dash of hyphens and a number are not formulas, and stay unchanged.
+///
+/// Text that looks escaped already gets one more apostrophe, so that the escape can be undone.
 pub(crate) fn escape_formula(text: &str) -> Cow<'_, str> {
-    let Some(rest) = text.trim_start().strip_prefix(['=', '+', '-', '@']) else {
+    let unescaped = text.trim_start_matches('\'');
+    let Some(rest) = unescaped.trim_start().strip_prefix(['=', '+', '-', '@']) else {
         return text.into();
     };
+    if unescaped.len() < text.len() {
+        return format!("'{text}").into();
+    }
     let digits = rest.strip_suffix('%').unwrap_or(rest).replace([',', '.'], "");
     let is_number = text.starts_with(['+', '-'])
         && digits.starts_with(|c: char| c.is_ascii_digit())

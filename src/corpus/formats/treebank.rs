@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{InputFormat, Reader};
 use crate::corpus::Sentence;
+use crate::corpus::files::ANONYMOUS;
 use crate::corpus::files::{Encoding, open_text};
 use crate::error::{Error, Result};
 use crate::progress::{Observer, Silent};
@@ -18,7 +19,7 @@ pub fn read_conllu(path: impl AsRef<Path>, observer: &dyn Observer) -> Result<Ve
 
 /// Reads CoNLL-U or CoNLL-X from a string.
 pub fn parse_conllu(text: &str) -> Result<Vec<Sentence>> {
-    ReadOptions::default().read_stream(text.as_bytes(), "<string>", &Silent)
+    ReadOptions::default().read_stream(text.as_bytes(), ANONYMOUS, &Silent)
 }
 
 /// How to read a treebank.

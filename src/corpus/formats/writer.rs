@@ -10,10 +10,12 @@ use std::sync::Arc;
 use strum::{Display, EnumString, VariantNames};
 
 use super::columns::declaration;
+use super::table_output::TableOutput;
 use super::{conllu_output, forms_only, json};
 use crate::corpus::Sentence;
+use crate::corpus::comments::{Place, Starts};
 use crate::corpus::draw::{page, svg, terminal};
-use crate::corpus::files::extension;
+use crate::corpus::files::{ANONYMOUS, extension};
 use crate::corpus::limits::MAX_SVG_SENTENCES;
 use crate::error::{Error, Result};
 
@@ -39,6 +41,13 @@ pub enum OutputFormat {
     Svg,
     /// One self-contained page of arc diagrams.
     Html,
+    /// A [table](super::WordTable) with a row for each word. No cell of it runs as a formula.
+    Csv,
+    /// The same with tabs between the cells.
+    Tsv,
+    /// The same table in Apache Parquet, with nothing escaped.
+    #[cfg(feature = "parquet")]
+    Parquet,
 }
 
 /// One sentence in an output format, ready for a [`Writer`] of that format.
@@ -55,7 +64,11 @@ impl Rendered {
 
     /// The approximate number of bytes that the sentence adds to a document.
     pub fn size(&self) -> usize {
-        self.body.len()
+        const BYTES_PER_ROW: usize = 100;
+        match &self.join {
+            JoinInfo::Table(sentence) => BYTES_PER_ROW * sentence.words.len(),
+            _ => self.body.len(),
+        }
     }
 }
 
@@ -63,9 +76,20 @@ impl Rendered {
 #[derive(Clone, Debug)]
 enum JoinInfo {
     None,
-    Conllu { extra_columns: Option<Arc<str>> },
-    Text { opens_paragraph: bool, gap: Gap },
-    Picture { width: usize, height: usize },
+    Conllu {
+        extra_columns: Option<Arc<str>>,
+    },
+    Text {
+        opens_paragraph: bool,
+        gap: Gap,
+    },
+    Picture {
+        width: usize,
+        height: usize,
+    },
+    Json(Starts),
+    /// Rows depend on the document that earlier sentences have started, so the writer makes them.
+    Table(Box<Sentence>),
 }
 
 /// The spacing after a sentence in the `text` format.
@@ -79,13 +103,17 @@ enum Gap {
 }
 
 impl OutputFormat {
-    /// The format for a name that ends in `.jsonl`, `.ndjson`, `.svg`, `.html` or `.htm`,
-    /// compressed or not, and CoNLL-U for any other.
+    /// The format for a name that ends in `.jsonl`, `.ndjson`, `.svg`, `.html`, `.htm`, `.csv`, `.tsv` or
+    /// `.parquet`, compressed or not, and CoNLL-U for any other.
     pub fn guess(path: impl AsRef<Path>) -> Self {
         match extension(path.as_ref()).as_str() {
             "jsonl" | "ndjson" => Self::Jsonl,
             "svg" => Self::Svg,
             "html" | "htm" => Self::Html,
+            "csv" => Self::Csv,
+            "tsv" => Self::Tsv,
+            #[cfg(feature = "parquet")]
+            "parquet" => Self::Parquet,
             _ => Self::Conllu,
         }
     }
@@ -97,7 +125,12 @@ impl OutputFormat {
                 let join = JoinInfo::Conllu { extra_columns: sentence.extra_columns.clone() };
                 return Rendered { body: conllu_output::text(sentence), join };
             }
-            Self::Jsonl => json::line(sentence),
+            Self::Jsonl => {
+                return Rendered {
+                    body: json::members(sentence),
+                    join: JoinInfo::Json(Starts::of(sentence)),
+                };
+            }
             Self::Horizontal => forms_only::horizontal(sentence),
             Self::Vertical => forms_only::vertical(sentence),
             Self::Tree => terminal::draw(sentence),
@@ -107,15 +140,30 @@ impl OutputFormat {
                 let svg::Picture { shapes, width, height } = svg::draw(sentence);
                 return Rendered { body: shapes, join: JoinInfo::Picture { width, height } };
             }
+            _ => {
+                return Rendered {
+                    body: String::new(),
+                    join: JoinInfo::Table(sentence.clone().into()),
+                };
+            }
         };
         Rendered { body, join: JoinInfo::None }
     }
 
-    /// A whole document of `sentences`.
-    pub fn document(self, sentences: &[Sentence]) -> Result<String> {
-        let mut writer = Writer::new(Vec::new(), "<string>", self);
-        sentences.iter().try_for_each(|sentence| writer.write(sentence))?;
-        Ok(String::from_utf8(writer.finish()?).expect("only strings were written"))
+    /// A whole document of `sentences`. Fails for a format that is not text.
+    pub fn document<'a>(self, sentences: impl IntoIterator<Item = &'a Sentence>) -> Result<String> {
+        let mut writer = Writer::new(Vec::new(), ANONYMOUS, self);
+        sentences.into_iter().try_for_each(|sentence| writer.write(sentence))?;
+        let text = String::from_utf8(writer.finish()?).ok().filter(|_| self.is_text());
+        text.ok_or_else(|| Error::Invalid(format!("`{self}` is not text, so write it to a file")))
+    }
+
+    /// Whether the format is text. Only Parquet is not.
+    pub fn is_text(self) -> bool {
+        #[cfg(feature = "parquet")]
+        return self != Self::Parquet;
+        #[cfg(not(feature = "parquet"))]
+        true
     }
 }
 
@@ -144,7 +192,7 @@ fn original_text(sentence: &Sentence) -> Rendered {
 }
 
 /// Writes sentences as one document. It does not buffer, except that SVG is held until
-/// [`finish`](Self::finish), when its size is known.
+/// [`finish`](Self::finish), when its size is known, and Parquet until a group of rows is full.
 #[derive(Debug)]
 pub struct Writer<W> {
     output: W,
@@ -155,6 +203,8 @@ pub struct Writer<W> {
     picture: svg::Picture,
     /// The extra columns of the first sentence, which all others must share.
     extra_columns: Option<Arc<str>>,
+    place: Place,
+    table: Option<TableOutput>,
 }
 
 impl<W: Write> Writer<W> {
@@ -168,6 +218,14 @@ impl<W: Write> Writer<W> {
             gap: Gap::Written,
             picture: svg::Picture::default(),
             extra_columns: None,
+            place: Place::default(),
+            table: match format {
+                OutputFormat::Csv => Some(TableOutput::delimited(b',')),
+                OutputFormat::Tsv => Some(TableOutput::delimited(b'\t')),
+                #[cfg(feature = "parquet")]
+                OutputFormat::Parquet => Some(TableOutput::parquet()),
+                _ => None,
+            },
         }
     }
 
@@ -187,6 +245,11 @@ impl<W: Write> Writer<W> {
         self.sentences += 1;
         match sentence.join {
             JoinInfo::None => {}
+            JoinInfo::Table(ref sentence) => return self.write_rows(Some(sentence)),
+            JoinInfo::Json(ref starts) => {
+                self.place.advance(starts);
+                self.append(&json::opening(&self.place))?;
+            }
             JoinInfo::Conllu { ref extra_columns } => self.declare(extra_columns)?,
             JoinInfo::Text { opens_paragraph, gap } => {
                 match std::mem::replace(&mut self.gap, gap) {
@@ -219,7 +282,7 @@ impl<W: Write> Writer<W> {
             OutputFormat::Html => self.append(page::FOOTER)?,
             OutputFormat::Svg => self.append(&self.picture.document())?,
             _ if self.gap == Gap::Space => self.append(" ")?,
-            _ => {}
+            _ => self.write_rows(None)?,
         }
         self.flush()?;
         Ok(self.output)
@@ -240,6 +303,14 @@ impl<W: Write> Writer<W> {
             "{}: one file cannot hold sentences with different extra columns ({earlier}; {later})",
             self.name
         )))
+    }
+
+    /// If the output is a table, writes the rows of a sentence, or with `None` its end.
+    fn write_rows(&mut self, sentence: Option<&Sentence>) -> Result<()> {
+        let Some(table) = &mut self.table else { return Ok(()) };
+        self.output
+            .write_all(&table.encode(sentence)?)
+            .map_err(|cause| Error::io(&self.name, cause))
     }
 
     fn write_header(&mut self) -> Result<()> {

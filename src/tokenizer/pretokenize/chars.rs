@@ -136,3 +136,11 @@ pub(crate) fn line_breaks(gap: &str) -> usize {
 pub(crate) fn ends_paragraph(gap: &str) -> bool {
     gap.len() > 1 && (line_breaks(gap) > 1 || gap.contains('\u{2029}'))
 }
+
+/// The length of the shortest start of a gap that ends in a line feed and ends a paragraph, or with `by_line` a line.
+/// Nothing that follows it can change the paragraph before it.
+#[inline]
+pub(crate) fn paragraph_end(gap: &str, by_line: bool) -> Option<usize> {
+    let mut ends = gap.bytes().zip(1..).filter(|&(byte, _)| byte == b'\n').map(|(_, end)| end);
+    ends.find(|&end| by_line || ends_paragraph(&gap[..end]))
+}

@@ -9,6 +9,6 @@ mod span;
 mod urls;
 
 pub(crate) use appearance::{Appearance, Side, Sign};
-pub(crate) use chars::{CharKind, Class, char_kind, ends_paragraph, line_breaks};
+pub(crate) use chars::{CharKind, Class, char_kind, ends_paragraph, line_breaks, paragraph_end};
 pub(crate) use scan::{scan_all, scan_run, skip_gap};
 pub(crate) use span::{Bond, PreTokenSpan};

@@ -25,6 +25,9 @@ pub(crate) struct Options {
     pub(crate) document: Option<String>,
     /// Yields an error in place of each faulty sentence, and goes on.
     pub(crate) skip_errors: bool,
+    /// Gives the sentences of a finished paragraph without reading on. Spaces at the very end of the text, after the
+    /// line that ends its last paragraph, are then not recorded.
+    pub(crate) interactive: bool,
 }
 
 /// Appends tokens to a sentence, and tracks the position in the text to give each token its offsets.
@@ -34,7 +37,7 @@ pub(super) struct Assembler {
     pub(super) offset: usize,
     bytes: usize,
     pub(super) line: usize,
-    /// The gap before the first token, until it is written as `SpacesBefore`.
+    /// The gap before the first token of a paragraph, until it is written as `SpacesBefore`.
     leading: String,
 }
 
@@ -68,7 +71,13 @@ impl Assembler {
         Self { options, offset: 0, bytes: 0, line: 1, leading: String::new() }
     }
 
-    /// Skips the gap at the start of the text, which becomes `SpacesBefore`.
+    /// Goes back to the start, for another text that starts on `line`.
+    pub(super) fn rewind(&mut self, line: usize) {
+        (self.offset, self.bytes, self.line) = (0, 0, line);
+        self.leading.clear();
+    }
+
+    /// Skips the gap at the start of a paragraph, which becomes `SpacesBefore`.
     pub(super) fn lead(&mut self, gap: &str) {
         self.pass(gap);
         self.leading = gap.to_owned();

@@ -3,19 +3,17 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::assemble::{Assembler, Options, spelling};
 use super::tokenized::Tokenized;
 use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
-use crate::corpus::{PendingStarts, Sentence};
+use crate::corpus::{PendingStarts, Sentence, comments};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::tokenizer::features::KeyExtractor;
 use crate::tokenizer::multiword::{Split, lower};
 use crate::tokenizer::pre_token::{Boundary, PreToken};
 use crate::tokenizer::pretokenize::{
-    CharKind, PreTokenSpan, char_kind, ends_paragraph, line_breaks, scan_run, skip_gap,
+    PreTokenSpan, ends_paragraph, line_breaks, paragraph_end, scan_run, skip_gap,
 };
 use crate::tokenizer::trained::Tokenizer;
 use crate::tokenizer::utf8::Utf8Input;
@@ -37,6 +35,7 @@ pub(crate) struct TextReader<'a, R> {
     assembler: Assembler,
     presegmented: bool,
     skip_errors: bool,
+    interactive: bool,
     /// The text of the window, followed from byte `scanned` on by text that is not scanned yet.
     text: String,
     scanned: usize,
@@ -56,19 +55,15 @@ pub(crate) struct TextReader<'a, R> {
     ready: VecDeque<Result<Tokenized>>,
     /// How many sentences were cut for their length.
     forced: usize,
-    started: bool,
     ended: bool,
     /// Whether `text` ends at a token or gap that is too long to hold in memory.
     faulty: bool,
 }
 
-fn new_document(name: Option<&str>) -> String {
-    let visible = |c: char| !matches!(char_kind(c), CharKind::Space | CharKind::Control);
-    let words = name.unwrap_or("").split(|c| !visible(c)).filter(|word| !word.is_empty());
-    match words.collect::<Vec<_>>().join(" ") {
-        id if id.is_empty() => "# newdoc".to_owned(),
-        id => format!("# newdoc id = {}", id.nfc()),
-    }
+/// The first sentence of a text, before it has words.
+fn first_sentence(document: Option<&str>) -> Tokenized {
+    let comments = vec![comments::new_document_of_file(document), comments::new_paragraph(None)];
+    Sentence { comments, ..Sentence::default() }.into()
 }
 
 impl<'a, R: BufRead> TextReader<'a, R> {
@@ -80,7 +75,6 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         options: Options,
         observer: &'a dyn Observer,
     ) -> Self {
-        let comments = vec![new_document(options.document.as_deref()), "# newpar".to_owned()];
         Self {
             input: Utf8Input::new(input, name.into()).defer_faults(options.skip_errors),
             tokenizer,
@@ -88,7 +82,9 @@ impl<'a, R: BufRead> TextReader<'a, R> {
             extractor: KeyExtractor::new(&tokenizer.templates, &tokenizer.lexicon),
             presegmented: options.presegmented,
             skip_errors: options.skip_errors,
+            interactive: options.interactive,
             window: tokenizer.window(options.presegmented),
+            current: first_sentence(options.document.as_deref()),
             assembler: Assembler::new(options),
             text: String::new(),
             scanned: 0,
@@ -97,14 +93,51 @@ impl<'a, R: BufRead> TextReader<'a, R> {
             spans: Vec::new(),
             splits: Vec::new(),
             labelled: 0,
-            current: Sentence { comments, ..Sentence::default() }.into(),
             sentence_bytes: 0,
             starts: PendingStarts::default(),
             ready: VecDeque::new(),
             forced: 0,
-            started: false,
             ended: false,
             faulty: false,
+        }
+    }
+
+    /// Starts on another text, whose first line is `line`. That is quicker than a new reader, because the caches stay.
+    pub(crate) fn reset(&mut self, input: R, line: usize) {
+        self.input = Utf8Input::new(input, self.input.name.clone()).defer_faults(self.skip_errors);
+        self.input.line = line;
+        self.assembler.rewind(line);
+        self.window.clear();
+        self.text.clear();
+        self.beyond.clear();
+        self.ready.clear();
+        (self.current, self.starts) = (first_sentence(None), PendingStarts::default());
+        (self.scanned, self.assembled, self.labelled, self.sentence_bytes) = (0, 0, 0, 0);
+        (self.ended, self.faulty) = (false, false);
+    }
+
+    /// Reads the input that has arrived, and tells whether the next sentence needs more than that.
+    pub(crate) fn would_wait(&mut self) -> bool {
+        while self.ready.is_empty() && !self.ended {
+            if self.faulty || self.input.would_wait() {
+                return true;
+            }
+            self.step();
+        }
+        false
+    }
+
+    /// Warns of the sentences that were cut, if they were too many to be reported one by one.
+    pub(crate) fn report_cuts(&mut self) {
+        if self.forced > MAX_WARNINGS {
+            let (name, count) = (&self.input.name, std::mem::take(&mut self.forced));
+            self.observer.warn(format!("{name}: long sentences were cut {count} times"));
+        }
+    }
+
+    fn step(&mut self) {
+        if let Err(error) = if self.faulty { self.resume() } else { self.advance() } {
+            self.fail(error);
         }
     }
 
@@ -118,6 +151,9 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         let wanted = self.text.len() + (self.text.len() - self.scanned) / 4;
         while !self.ended && self.text.len() <= wanted {
             self.ended = !self.input.read(&mut self.text)?;
+            if self.interactive && self.input.would_wait() {
+                break;
+            }
         }
         self.segment()
     }
@@ -139,6 +175,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         let needed = unlabelled.map_or(self.labelled, |_| self.window.token_start(self.labelled));
         let count = needed.saturating_sub(2 * CONTEXT);
         let bytes = self.window.pre_tokens.get(count).map_or(0, |first| first.span.start);
+        let bytes = bytes.min(self.assembled);
         self.window.forget(count, bytes);
         self.text.drain(..bytes);
         (self.labelled, self.scanned) = (self.labelled - count, self.scanned - bytes);
@@ -147,20 +184,25 @@ impl<'a, R: BufRead> TextReader<'a, R> {
     }
 
     fn scan(&mut self) -> Result<()> {
-        if !self.started {
-            let Some((start, _)) = skip_gap(&self.text, 0) else { return self.check_waiting() };
-            self.assembler.lead(&self.text[..start]);
-            (self.started, self.scanned, self.assembled) = (true, start, start);
-        }
-        while scan_run(&self.text, self.scanned, self.ended, &mut self.spans)
-            && let Some(last) = self.spans.last()
-        {
-            self.scanned = last.next;
+        loop {
+            let is_whole = scan_run(&self.text, self.scanned, self.ended, &mut self.spans);
+            let Some(&last) = self.spans.last() else { break };
+            // The gap after a paragraph is cut where the paragraph is known to end, and the next token gets the
+            // rest. At the end of the text there is no next token, so the gap stays whole if reading may wait for that.
+            let may_cut = self.interactive || last.next < self.text.len();
+            let cut = paragraph_end(last.gap(&self.text), self.presegmented).filter(|_| may_cut);
+            let end = cut.map_or(self.text.len(), |cut| last.end + cut);
+            if cut.is_some() {
+                scan_run(&self.text[..end], self.scanned, true, &mut self.spans);
+            } else if !is_whole {
+                break;
+            }
+            self.scanned = last.next.min(end);
             for &span in &self.spans {
                 if self.is_refused(span) {
                     return Err(self.too_long(span.start, "a token", MAX_TOKEN_BYTES));
                 }
-                self.window.push(&self.text, span, &self.tokenizer.lexicon);
+                self.window.push(&self.text[..end], span, &self.tokenizer.lexicon);
             }
         }
         self.check_waiting()
@@ -212,6 +254,15 @@ impl<'a, R: BufRead> TextReader<'a, R> {
             );
         }
         let split = self.extractor.best_split(split, window, last, &self.splits);
+        let lead = &self.text[self.assembled..pre_tokens[0].span.start];
+        if !lead.is_empty() {
+            self.assembler.lead(lead);
+            // The first line feed of a blank line has gone with the line before.
+            let comments = &mut self.current.sentence.comments;
+            if comments.is_empty() && line_breaks(lead) > 0 {
+                comments.push(comments::new_paragraph(None));
+            }
+        }
         if self.current.sentence.words.is_empty() {
             self.current.sentence.file = self.input.name.clone();
             self.current.sentence.line = self.assembler.line;
@@ -240,7 +291,8 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         if self.faulty && span.next == self.text.len() && line_breaks(gap) == 0 {
             self.discard();
         } else if is_last || (boundary == Boundary::Sentence && !self.presegmented) {
-            let comments = Vec::from_iter(ends_paragraph(gap).then(|| "# newpar".to_owned()));
+            let comments =
+                Vec::from_iter(ends_paragraph(gap).then(|| comments::new_paragraph(None)));
             let words = Vec::with_capacity(32);
             self.finish(Sentence { comments, words, ..Sentence::default() }.into());
         }
@@ -326,7 +378,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
     /// Scans again, with an empty window, all the text that is not assembled yet.
     fn restart(&mut self) -> Result<()> {
         self.text.drain(..self.assembled);
-        self.window = self.tokenizer.window(self.presegmented);
+        self.window.clear();
         self.spans.clear();
         (self.scanned, self.labelled, self.assembled) = (0, 0, 0);
         self.segment()
@@ -337,7 +389,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         self.discard();
         self.assembler.pass(&self.text[self.assembled..]);
         self.text = std::mem::take(&mut self.beyond);
-        (self.started, self.faulty, self.assembled) = (true, false, 0);
+        (self.faulty, self.assembled) = (false, 0);
         let mut in_line = true;
         loop {
             let from = if in_line { self.text.find('\n') } else { Some(0) };
@@ -358,13 +410,7 @@ impl<R: BufRead> Iterator for TextReader<'_, R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() && !self.ended {
-            if let Err(error) = if self.faulty { self.resume() } else { self.advance() } {
-                self.fail(error);
-            }
-            if self.ended && self.forced > MAX_WARNINGS {
-                let (name, count) = (&self.input.name, self.forced);
-                self.observer.warn(format!("{name}: long sentences were cut {count} times"));
-            }
+            self.step();
         }
         self.ready.pop_front()
     }

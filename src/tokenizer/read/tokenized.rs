@@ -22,6 +22,10 @@ impl From<Sentence> for Tokenized {
 }
 
 impl Tokenized {
+    pub(crate) fn ends_paragraph(&self) -> bool {
+        self.end_log_odds.last() == Some(&Some(f32::INFINITY))
+    }
+
     pub(super) fn write_text(&mut self) {
         let text = ["# text = ", &self.sentence.text()].concat();
         self.sentence.comments.retain(|line| !line.starts_with("# text ="));
