@@ -1,6 +1,6 @@
-//! Downloads files into the user's cache folder. No other module reaches out to a network.
+//! Downloads files, and writes into the user's cache folder. No other module reaches out to a network.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -22,12 +22,21 @@ pub(crate) fn replace_file(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     let replace = || {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        let mut file = AtomicWriteFile::open(path)?;
+        let mut file = open_replacement(path)?;
         write(&mut file)?;
         file.commit()
     };
     replace().map_err(|cause| Error::io(path.display(), cause))
+}
+
+/// Fails if [`replace_file`] could not write `path`. Call it before long work.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    open_replacement(path).map(drop).map_err(|cause| Error::io(path.display(), cause))
+}
+
+fn open_replacement(path: &Path) -> io::Result<AtomicWriteFile> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    AtomicWriteFile::open(path)
 }
 
 /// The body of a successful reply. Reading it fails if it is cut short, or stalls.
@@ -64,25 +73,41 @@ impl Download {
         Err(Error::io(url, io::Error::other("dyparse was built without the feature `download`")))
     }
 
+    /// The body as a stream that reports its progress, and fails if it has more than `most` bytes.
+    ///
+    /// A cancelled read fails with an error of I/O, so the caller polls `observer` afterwards.
+    pub(crate) fn observed(self, most: u64, observer: &dyn Observer) -> impl Read {
+        ObservedDownload { download: self, done: 0, most, observer }
+    }
+
     /// Writes the body to `path`, unless it has more than `most` bytes.
-    pub(crate) fn save(mut self, path: &Path, most: u64, observer: &dyn Observer) -> Result<()> {
-        let (mut buffer, mut done, length) = (vec![0; 1 << 16], 0, self.length.unwrap_or(0));
-        let result = replace_file(path, |file| {
-            while done.max(length) <= most {
-                let read = self.read(&mut buffer).map_err(|cause| {
-                    io::Error::other(format!("the download stopped after {done} bytes: {cause}"))
-                })?;
-                if read == 0 {
-                    return Ok(());
-                }
-                file.write_all(&buffer[..read])?;
-                done += read as u64;
-                let progress = observer.advance("download", done as usize, length as usize);
-                progress.map_err(io::Error::other)?;
-            }
-            Err(io::Error::other(format!("the limit is {} MiB", most >> 20)))
-        });
+    pub(crate) fn save(self, path: &Path, most: u64, observer: &dyn Observer) -> Result<()> {
+        let mut body = BufReader::with_capacity(1 << 16, self.observed(most, observer));
+        let result = replace_file(path, |file| io::copy(&mut body, file).map(drop));
         observer.poll().and(result)
+    }
+}
+
+struct ObservedDownload<'a> {
+    download: Download,
+    done: u64,
+    most: u64,
+    observer: &'a dyn Observer,
+}
+
+impl Read for ObservedDownload<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.download.length.unwrap_or(0);
+        if self.done.max(length) > self.most {
+            return Err(io::Error::other(format!("the limit is {} MiB", self.most >> 20)));
+        }
+        let read = self.download.read(buffer).map_err(|cause| {
+            io::Error::other(format!("the download stopped after {} bytes: {cause}", self.done))
+        })?;
+        self.done += read as u64;
+        let total = if read == 0 { self.done } else { length };
+        let progress = self.observer.advance("download", self.done as usize, total as usize);
+        progress.map(|()| read).map_err(io::Error::other)
     }
 }
 

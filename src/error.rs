@@ -31,7 +31,8 @@ pub enum Error {
     /// The input is not in the format in which it was to be read.
     #[error("{0}")]
     Format(String),
-    /// A field of [`ParseOptions`](crate::ParseOptions) is out of range, or does not suit the model.
+    /// An option, such as a field of [`ParseOptions`](crate::ParseOptions), is out of range, or does not suit
+    /// the model or the data.
     #[error("the option `{name}` {problem}")]
     Option {
         /// The name of the field, such as `k_best`.

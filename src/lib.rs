@@ -10,6 +10,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Annotate text or sentences | [`Model`], [`Annotator`] |
+//! | Get a model for another language | [`Installer`], [`Model::installed`], [`Treebank`] |
 //! | Train, and choose settings | [`Trainer`], [`Config`], [`Tuner`], [`Experiment`] |
 //! | Read, write and score | [`Reader`], [`Writer`], [`evaluate`] |
 //! | Check trees against UD's rules, or your own; find annotation errors | [`Constraints`], [`audit`] |
@@ -29,6 +30,7 @@ mod corpus;
 mod download;
 mod error;
 mod hash;
+mod languages;
 mod learn;
 mod lexicon;
 mod linear;
@@ -74,6 +76,7 @@ pub use corpus::{
     Sentence, Word, Writer, evaluate, evaluate_by, parse_conllu, read_conllu,
 };
 pub use error::{Error, Result, SourceError, SourceSpan};
+pub use languages::{Installation, Installer, Treebank};
 pub use model::Model;
 pub use neural::prepare_for_fork;
 pub use parser::beam::{Scorer, Signature, Transition};

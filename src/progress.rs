@@ -18,7 +18,7 @@ pub enum Event<'a> {
         step: &'a str,
         /// Units of work done.
         done: usize,
-        /// Units of work in the pass.
+        /// Units of work in the pass. It is 0 for a download of unknown length, whose units are bytes.
         total: usize,
     },
     /// A pass over the training data has ended.

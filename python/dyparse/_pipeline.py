@@ -149,21 +149,22 @@ def load(
     encoder: Path | Sequence[Path] = (),
     **options: Unpack[Options],
 ) -> Pipeline:
-    """Opens a model file, or the built-in English model. Several files vote on each arc.
+    """Opens a model file, an installed model or the built-in one. Several files vote on each arc.
 
-    Without `path`, text that is plainly not English is refused. The name `english` gives the
-    built-in model without that check.
+    Without `path` and `lang`, text that is plainly not English is refused. The name `english` gives
+    the built-in model without that check.
 
-    With `lang`, `path` is a folder to choose from, and `back_off` names the models to try next.
+    `lang` opens the model that `dyparse get` has installed for a language or a treebank. With
+    `path` too, it chooses from that folder instead. `back_off` names the models to try next.
 
     A model that was trained with a pretrained encoder downloads it, unless `encoder` is its folder.
     """
     encoders = [encoder] if isinstance(encoder, str | os.PathLike) else encoder
     paths = [path] if isinstance(path, str | os.PathLike) else path
-    if paths is None and lang is not None:
-        raise Error("`lang` needs a folder of models")
     if back_off and lang is None:
         raise Error("`back_off` needs `lang`")
+    if paths is None and lang is not None:
+        return Pipeline([_native.Model.installed(lang, back_off)], options, False, encoders)
     if paths is None:
         return Pipeline([_native.Model.english()], options, True, encoders)
     if lang is None:

@@ -42,6 +42,11 @@ impl Model {
     }
 
     #[staticmethod]
+    fn installed(py: Python<'_>, lang: &str, back_off: Vec<String>) -> PyResult<Self> {
+        py.detach(|| dyparse::Model::installed(lang, &back_off)).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
     fn english(py: Python<'_>) -> PyResult<Self> {
         py.detach(dyparse::Model::english).map(Self).map_err(raise)
     }

@@ -10,6 +10,14 @@ from support import TRAIN, Server, command
 import dyparse
 
 
+@pytest.fixture(scope="session", autouse=True)
+def empty_cache(tmp_path_factory: pytest.TempPathFactory):
+    """Keeps the user's installed models out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DYPARSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory: pytest.TempPathFactory) -> Path:
     path = tmp_path_factory.mktemp("models") / "sample.dyp"

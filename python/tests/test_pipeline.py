@@ -203,7 +203,7 @@ def test_a_back_off_is_told_even_by_a_pickle(models):
     expected = parse(models, TEXT, "--lang", "hsb", "--back-off", "sample")
     assert nlp(TEXT).to_conllu() == pickle.loads(pickle.dumps(nlp))(TEXT).to_conllu() == expected
     for path in (models, None):
-        with pytest.raises(dyparse.Error, match="hsb|`lang`"):
+        with pytest.raises(dyparse.Error, match="hsb"):
             dyparse.load(path, lang="hsb")
 
 

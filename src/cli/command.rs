@@ -8,8 +8,8 @@ use clap::{CommandFactory, Parser};
 use dyparse::Error;
 
 use super::{
-    audit, check, compare, convert, distill, eval, info, inputs, inspect, lexicon, manual, oracle,
-    parse, query, serve, streams, train, tune, weights,
+    audit, check, compare, convert, distill, eval, get, info, inputs, inspect, lexicon, manual,
+    oracle, parse, query, serve, streams, train, tune, weights,
 };
 use crate::corpus::documents::NO_FIELD;
 use crate::corpus::files::NOT_UTF8;
@@ -20,6 +20,7 @@ use crate::corpus::roots::ALLOW_ROOTS;
 #[derive(Parser)]
 #[command(name = "dyparse", bin_name = "dyparse", version)]
 enum Command {
+    Get(get::Args),
     Train(train::Args),
     Distill(distill::Args),
     Parse(parse::Args),
@@ -44,6 +45,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<()> {
         match self {
+            Self::Get(args) => args.run(),
             Self::Train(args) => args.run(),
             Self::Distill(args) => args.run(),
             Self::Parse(args) => args.run(),
@@ -99,8 +101,8 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 fn message(error: &anyhow::Error) -> String {
     match error.downcast_ref() {
         Some(Error::Language(_)) => format!(
-            "{error:#}\nChoose with `-m MODEL` (`--model`) or `-m english`. `dyparse train` makes a \
-             model from a treebank."
+            "{error:#}\nChoose with `--lang LANG`, `-m MODEL` (`--model`) or `-m english`. \
+             `dyparse get LANG` installs a model for a language."
         ),
         Some(Error::Option { name, problem }) => format!("--{} {problem}", name.replace('_', "-")),
         Some(Error::Format(_)) => format!("{error:#}; choose it with `--input`"),

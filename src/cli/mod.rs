@@ -10,6 +10,7 @@ mod compare;
 mod convert;
 mod distill;
 mod eval;
+mod get;
 mod info;
 mod inputs;
 mod inspect;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dyparse::{InputFormat, Model, ParseOptions};
+use dyparse::{InputFormat, Model, ParseOptions, Treebank};
 use strum::VariantNames;
 
 use super::inputs::FieldArgs;
@@ -17,10 +17,10 @@ pub struct AnnotatorArgs {
     /// A model, `english`, or a folder for --lang; several vote on each arc [default: english]
     #[arg(short, long = "model", value_name = "MODEL")]
     models: Vec<PathBuf>,
-    /// Choose CODE.dyp, or the one CODE_*.dyp, from the folder of models
-    #[arg(long, value_name = "CODE", requires = "models")]
+    /// The model that `get` has installed for LANG; with -m FOLDER, its LANG.dyp or its one LANG_*.dyp
+    #[arg(long, value_name = "LANG")]
     lang: Option<String>,
-    /// Models of the folder to try if --lang has none, as in slavic,generic
+    /// Models to try if --lang has none, as in slavic,generic
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "lang")]
     back_off: Vec<String>,
     #[command(flatten)]
@@ -49,7 +49,7 @@ pub struct AnnotatorArgs {
 pub struct EncoderArgs {
     /// The folder of a model's pretrained encoder; repeatable [default: download the one that it names]
     #[arg(long = "encoder", value_name = "FOLDER")]
-    folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl EncoderArgs {
@@ -61,7 +61,7 @@ impl EncoderArgs {
 impl AnnotatorArgs {
     pub fn options(&self) -> ParseOptions {
         let Self { retag, no_constraints, beam, threshold, .. } = *self;
-        let check_language = self.models.is_empty();
+        let check_language = self.models.is_empty() && self.lang.is_none();
         ParseOptions {
             retag,
             no_constraints,
@@ -75,17 +75,30 @@ impl AnnotatorArgs {
 
     pub fn load_models(&self) -> Result<Vec<Model>> {
         if self.models.is_empty() {
-            return Ok(vec![Model::english()?]);
+            let installed = |language| Model::installed(language, &self.back_off);
+            return Ok(vec![self.lang.as_deref().map_or_else(Model::english, installed)?]);
         }
         let load = |path: &PathBuf| match &self.lang {
             Some(language) => Ok(Model::select(path, language, &self.back_off)?),
             None if is_folder(path) => {
                 bail!("{} is a folder; choose from it with --lang", path.display())
             }
-            None => Ok(Model::open(path)?),
+            None => open_model(path),
         };
         self.models.iter().map(load).collect()
     }
+}
+
+/// Opens a model by its name. If that is no file but a language, the error points to --lang.
+pub fn open_model(name: &Path) -> Result<Model> {
+    Model::open(name).map_err(|error| match name.to_str() {
+        Some(language)
+            if !name.exists() && !language.contains('.') && Treebank::named(language).is_ok() =>
+        {
+            anyhow!("{error}; for the model of a language, use `--lang {language}`")
+        }
+        _ => error.into(),
+    })
 }
 
 /// Whether `name` stands for a folder of models. A folder that is called `english` and holds no model

@@ -39,12 +39,16 @@ impl Progress {
 
     fn advance(&self, step: &str, done: usize, total: usize) {
         let mut bars = self.bars();
-        if done >= total {
+        let is_open_ended = total == 0 && done > 0;
+        if done >= total && !is_open_ended {
             bars.remove(step);
             return;
         }
         let bar = bars.entry(step.to_owned()).or_insert_with(|| {
-            let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {eta:>4}");
+            let style = ProgressStyle::with_template(match is_open_ended {
+                true => "{prefix} {bytes}, {bytes_per_sec}",
+                false => "{prefix} {wide_bar} {percent:>3}% {eta:>4}",
+            });
             let bar = ProgressBar::hidden()
                 .with_style(style.expect("the template is valid"))
                 .with_prefix(step.to_owned())

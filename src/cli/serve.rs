@@ -14,9 +14,12 @@ use crate::server::{self, Catalogue, Limits, Origin, Service};
 #[derive(clap::Args)]
 pub struct Args {
     /// A model, a folder of them, or `english` for the built-in one; repeatable, and the first is
-    /// the default [default: english]
+    /// the default [default: english, and all that `get` has installed]
     #[arg(short, long = "model", value_name = "MODEL")]
     models: Vec<PathBuf>,
+    /// The model that `get` has installed for this language or treebank; repeatable, and after those of -m
+    #[arg(long = "lang", value_name = "LANG")]
+    languages: Vec<String>,
     #[command(flatten)]
     encoders: EncoderArgs,
     /// The address to listen on; 0.0.0.0 lets other machines in
@@ -52,9 +55,10 @@ impl Args {
             requests: self.max_requests.into(),
             timeout: Duration::from_secs(self.timeout.into()),
         };
-        let catalogue = Catalogue::open(&expand_folders(&self.models)?)?;
-        self.encoders.load(catalogue.models())?;
+        let (files, progress) = (expand_folders(&self.models)?, Progress::default());
+        let catalogue =
+            Catalogue::open(&files, &self.languages, &self.encoders.folders, &progress)?;
         let service = Service::new(catalogue, limits);
-        server::serve(service, (&self.host, self.port), self.allow_origin, &Progress::default())
+        server::serve(service, (&self.host, self.port), self.allow_origin, &progress)
     }
 }

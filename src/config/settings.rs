@@ -136,6 +136,11 @@ impl Config {
         self.given_under(key).next().is_some()
     }
 
+    /// Whether the user gave any setting.
+    pub(crate) fn has_given(&self) -> bool {
+        !self.given.is_empty()
+    }
+
     /// The given keys that are `key` or lie in the table `key`.
     pub(crate) fn given_under(&self, key: &str) -> impl Iterator<Item = &str> {
         let is_under = move |given: &&str| {

@@ -16,6 +16,9 @@ impl fmt::Display for Model {
             writeln!(f, "language   {language}")?;
         }
         writeln!(f, "data       {} sentences, {} words", record.sentences, record.words)?;
+        for credit in &record.credits {
+            writeln!(f, "{credit}")?;
+        }
         if record.model_labelled_words > 0 {
             writeln!(f, "taught by  {} model-labelled words", record.model_labelled_words)?;
         }

@@ -1,6 +1,7 @@
 //! A trained model: the parts that it holds, and its file.
 
 mod archive;
+mod credit;
 mod encoders;
 mod folder;
 mod info;
@@ -9,6 +10,7 @@ mod pool;
 mod tagset;
 mod trained;
 
+pub(crate) use credit::describe_licence;
 pub(crate) use parts::Parts;
 pub(crate) use pool::{LentWorker, Worker};
 pub(crate) use tagset::Tagset;

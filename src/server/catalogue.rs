@@ -7,22 +7,16 @@ use serde_json::{Map, Value, json};
 
 use super::refusal::Refusal;
 use crate::annotate::{Annotator, ParseOptions};
+use crate::languages::{Treebank, iso_language};
 use crate::model::Model;
-
-/// The languages that have a second three-letter code in ISO 639-2, the bibliographic one. The
-/// table of `isolang` lacks these.
-#[rustfmt::skip]
-const BIBLIOGRAPHIC_CODES: [(&str, &str); 20] = [
-    ("alb", "sq"), ("arm", "hy"), ("baq", "eu"), ("bur", "my"), ("chi", "zh"), ("cze", "cs"),
-    ("dut", "nl"), ("fre", "fr"), ("geo", "ka"), ("ger", "de"), ("gre", "el"), ("ice", "is"),
-    ("mac", "mk"), ("mao", "mi"), ("may", "ms"), ("per", "fa"), ("rum", "ro"), ("slo", "sk"),
-    ("tib", "bo"), ("wel", "cy"),
-];
+use crate::progress::Observer;
 
 pub(super) struct ServedModel {
     pub(super) name: String,
     pub(super) model: Model,
     language: Option<Language>,
+    /// The treebank for which the model is installed, unless it was named as a file.
+    treebank: Option<&'static Treebank>,
 }
 
 pub(crate) struct Catalogue {
@@ -35,14 +29,30 @@ pub(crate) struct Catalogue {
 impl ServedModel {
     fn new(name: String, model: Model) -> Self {
         // A model that records no language may be named for it, as `fr_sequoia` is.
-        let language = model.language().or(name.split(['-', '_']).next()).and_then(language);
-        Self { name, model, language }
+        let language = model.language().or(name.split(['-', '_']).next()).and_then(iso_language);
+        Self { name, model, language, treebank: None }
+    }
+
+    /// The model that is installed for `treebank`, or else the built-in one.
+    fn installed(treebank: Option<&'static Treebank>) -> crate::error::Result<Self> {
+        Ok(match treebank {
+            Some(it) => Self { treebank, ..Self::new(it.code.to_owned(), it.model()?) },
+            None => Self::new(Model::ENGLISH.to_owned(), Model::english()?),
+        })
     }
 }
 
 impl Catalogue {
-    /// Serves each of `files` under its name without the extension, or else the built-in model.
-    pub(crate) fn open(files: &[PathBuf]) -> anyhow::Result<Self> {
+    /// Serves each of `files` under its name without the extension, and the installed model of each of
+    /// `languages`. Without either, it serves the built-in model and all installed ones.
+    ///
+    /// `encoders` are the folders of the models' pretrained encoders.
+    pub(crate) fn open(
+        files: &[PathBuf],
+        languages: &[String],
+        encoders: &[PathBuf],
+        observer: &dyn Observer,
+    ) -> anyhow::Result<Self> {
         let mut entries: Vec<ServedModel> = Vec::new();
         for file in files {
             let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -51,14 +61,19 @@ impl Catalogue {
             anyhow::ensure!(unique, "two models are called `{name}`; rename one of the files");
             entries.push(ServedModel::new(name, model));
         }
-        if files.is_empty() {
-            entries.push(ServedModel::new(Model::ENGLISH.to_owned(), Model::english()?));
+        for language in languages {
+            let entry = ServedModel::installed(Treebank::installed(language)?)?;
+            if entries.iter().all(|earlier| earlier.name != entry.name) {
+                entries.push(entry);
+            }
         }
-        Ok(Self { entries, is_built_in: files.is_empty() })
-    }
-
-    pub(crate) fn models(&self) -> impl Iterator<Item = &Model> {
-        self.entries.iter().map(|entry| &entry.model)
+        let is_built_in = entries.is_empty();
+        if is_built_in {
+            entries.push(ServedModel::installed(None)?);
+            entries.extend(all_installed(encoders, observer));
+        }
+        Model::load_encoders(entries.iter().map(|entry| &entry.model), encoders, observer)?;
+        Ok(Self { entries, is_built_in })
     }
 
     /// The answer of `/models`.
@@ -75,29 +90,49 @@ impl Catalogue {
     }
 
     /// The model called `wanted`. As in UDPipe's service, the next choices are the first model whose
-    /// name starts with `wanted` and a hyphen, and then the first model for the language `wanted`.
+    /// name starts with `wanted` and a hyphen, and then a model for the language `wanted`: the installed
+    /// one that `--lang` would take, or else the first.
     pub(super) fn find(&self, wanted: Option<&str>) -> Result<&ServedModel, Refusal> {
         let Some(wanted) = wanted else { return Ok(&self.entries[0]) };
         let prefix = format!("{wanted}-");
         let by_name = self.entries.iter().find(|entry| entry.name == wanted);
         let by_prefix = || self.entries.iter().find(|entry| entry.name.starts_with(&prefix));
+        let by_treebank = || {
+            let served = |it| self.entries.iter().find(|entry| entry.treebank == Some(it));
+            Treebank::named(wanted).ok()?.into_iter().find_map(served)
+        };
         let by_language = || {
-            let language = language(wanted)?;
+            let language = iso_language(wanted)?;
             self.entries.iter().find(|entry| entry.language == Some(language))
         };
-        by_name.or_else(by_prefix).or_else(by_language).ok_or_else(|| {
+        by_name.or_else(by_prefix).or_else(by_treebank).or_else(by_language).ok_or_else(|| {
             let names: Vec<_> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
-            Refusal::bad(format!("unknown model `{wanted}`; choose from {}", names.join(", ")))
+            let mut reason = format!("unknown model `{wanted}`; choose from {}", names.join(", "));
+            if let Some(treebanks) = Treebank::named(wanted).ok().filter(|_| self.is_built_in) {
+                let code = treebanks[0].code;
+                reason += &format!(", or run `dyparse get {code}` and start the server again");
+            }
+            Refusal::bad(reason)
         })
     }
 }
 
-/// The language with this ISO 639 code or English name, such as `fr`, `fra`, `fre` or `french`.
-fn language(name: &str) -> Option<Language> {
-    let name = name.to_ascii_lowercase();
-    let bibliographic = BIBLIOGRAPHIC_CODES.iter().find(|(code, _)| *code == name);
-    let name = bibliographic.map_or(name.as_str(), |(_, short)| short);
-    let spelt = name.replace('_', " ");
-    (Language::from_639_1(name).or_else(|| Language::from_639_3(name)))
-        .or_else(|| Language::match_names(move |known| known.eq_ignore_ascii_case(&spelt)).next())
+/// The installed models that can run. Nobody has named them, so a faulty one does not stop the server.
+fn all_installed(encoders: &[PathBuf], observer: &dyn Observer) -> Vec<ServedModel> {
+    let open = |treebank| -> crate::error::Result<_> {
+        let entry = ServedModel::installed(Some(treebank))?;
+        // Given folders are matched against all models at once.
+        if encoders.is_empty() {
+            Model::load_encoders([&entry.model], &[], observer)?;
+        }
+        Ok(entry)
+    };
+    let mut entries = Vec::new();
+    for treebank in Treebank::all().iter().filter(|treebank| treebank.is_installed()) {
+        match open(treebank) {
+            Ok(entry) => entries.push(entry),
+            Err(error) => observer.warn(format!("{} is not served: {error}", treebank.code)),
+        }
+    }
+    entries
 }

@@ -40,7 +40,7 @@ pub(crate) struct Service {
 #[derive(Serialize)]
 struct Answer<'a> {
     model: &'a str,
-    acknowledgements: [&'a str; 1],
+    acknowledgements: Vec<String>,
     result: &'a str,
     warnings: &'a [String],
 }
@@ -100,9 +100,11 @@ impl Service {
     ) -> Result<Vec<u8>, Refusal> {
         let entry = self.catalogue.find(request.model.as_deref())?;
         let result = request.run(&entry.model, observer)?;
+        let program = concat!("dyparse ", env!("CARGO_PKG_VERSION")).to_owned();
+        let credits = entry.model.0.record.credits.iter().map(|credit| credit.acknowledgement());
         let answer = Answer {
             model: &entry.name,
-            acknowledgements: [concat!("dyparse ", env!("CARGO_PKG_VERSION"))],
+            acknowledgements: [program].into_iter().chain(credits).collect(),
             result: &result,
             warnings: &observer.warnings.lock().unwrap_or_else(PoisonError::into_inner),
         };

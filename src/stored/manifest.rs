@@ -25,4 +25,22 @@ pub(crate) struct TrainingRecord {
     pub model_labelled_words: usize,
     /// The settings, as TOML.
     pub settings: String,
+    /// The treebanks of UD that it was installed from, the latest last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub credits: Vec<Credit>,
+}
+
+/// A treebank that a model has learned from, with its terms and its authors.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Credit {
+    /// Its name, and its release if that is known.
+    pub treebank: String,
+    pub licence: String,
+    pub contributors: Vec<String>,
+    /// The words of the files that were learned from.
+    pub words: usize,
+    /// The limit of the sample, if one was drawn from those words.
+    pub max_words: Option<usize>,
+    /// Whether the test file is among those files.
+    pub includes_test: bool,
 }

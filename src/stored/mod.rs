@@ -21,7 +21,7 @@ mod tokenizer;
 
 pub(crate) use common::{Attribute, Label, Language, Selection, SourceFile, Sources, Table};
 pub(crate) use lexicon::{Clusters, Lexicon, LexiconEntry, LexiconForm, Vectors};
-pub(crate) use manifest::{Manifest, TrainingRecord};
+pub(crate) use manifest::{Credit, Manifest, TrainingRecord};
 pub(crate) use network::{
     ActionShape, BoundaryNetwork, EncoderInput, EncoderShape, EncoderSource, Matrix, Network,
 };

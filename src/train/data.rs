@@ -45,7 +45,7 @@ pub(super) fn files(sentences: &[Sentence]) -> String {
 }
 
 /// Whether most words have `_` for their form.
-pub(super) fn lacks_forms(sentences: &[Sentence]) -> bool {
+pub(crate) fn lacks_forms(sentences: &[Sentence]) -> bool {
     2 * words(sentences).filter(|word| word.form == "_").count() > words(sentences).count()
 }
 

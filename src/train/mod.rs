@@ -26,7 +26,7 @@ mod treebanks;
 mod unused_settings;
 mod vectors;
 
-pub(crate) use data::{keep_trees, supports};
+pub(crate) use data::{keep_trees, lacks_forms, supports};
 pub(crate) use plan::TrainingPlan;
 pub use trainer::Trainer;
 pub use treebank_report::Survey;

@@ -224,5 +224,7 @@ fn record(
         words: count_words(train),
         model_labelled_words: count_words(labelled),
         settings: config.redacted().to_toml()?,
+        // The terms of an earlier model's treebank hold for the weights that go on from it.
+        credits: plan.from.map(|from| from.record.credits.clone()).unwrap_or_default(),
     })
 }

@@ -14,6 +14,7 @@ mod experiments;
 mod filling;
 mod formats;
 mod general_engine;
+mod get;
 mod given_tags;
 mod grammars;
 mod language;

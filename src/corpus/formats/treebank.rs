@@ -49,12 +49,28 @@ impl ReadOptions {
         name: &str,
         observer: &dyn Observer,
     ) -> Result<Vec<Sentence>> {
+        let mut sentences = Vec::new();
+        self.for_each_sentence(input, name, observer, |sentence| sentences.push(sentence))?;
+        Ok(sentences)
+    }
+
+    /// Like [`read_stream`](Self::read_stream), but hands each sentence to `visit` and keeps none.
+    pub(crate) fn for_each_sentence(
+        &self,
+        input: impl BufRead,
+        name: &str,
+        observer: &dyn Observer,
+        mut visit: impl FnMut(Sentence),
+    ) -> Result<()> {
         let multiple_roots_okay = self.multiple_roots_okay;
-        let (mut sentences, mut skipped) = (Vec::new(), 0);
+        let (mut read, mut skipped) = (0, 0);
         for sentence in Reader::new(input, name, InputFormat::Conllu, observer)? {
             match sentence {
                 _ if observer.cancelled() => return Err(Error::Cancelled),
-                Ok(sentence) => sentences.push(Sentence { multiple_roots_okay, ..sentence }),
+                Ok(sentence) => {
+                    visit(Sentence { multiple_roots_okay, ..sentence });
+                    read += 1;
+                }
                 Err(error @ Error::Input { .. }) if self.skip_errors => {
                     observer.warn(format!("{error} (sentence skipped)"));
                     skipped += 1;
@@ -63,10 +79,10 @@ impl ReadOptions {
             }
         }
         if skipped > 0 {
-            check_any_read(name, sentences.len(), skipped)?;
+            check_any_read(name, read, skipped)?;
             observer.warn(format!("{name}: sentences skipped: {skipped}"));
         }
-        Ok(sentences)
+        Ok(())
     }
 }
 
