@@ -79,6 +79,9 @@ impl Args {
         });
         let name = if Treebank::installed(language)? == Some(treebank) { language } else { code };
         progress.note(format!("use it with `dyparse parse --lang {name}`"));
+        if language == "en" {
+            progress.note("the built-in model is still the default, and is named by `-m english`");
+        }
         streams::print(format_args!("{}\n", path.display()))
     }
 }

@@ -112,6 +112,10 @@ impl Installer {
             let (default, code) = (self.treebanks[0].code, treebank.code);
             observer.note(format!("the mirror lacks {default}, so {code} is taken"));
         }
+        if let Location::LanguageFolder(folder) = &location {
+            let (folder, code) = (folder.display(), treebank.code);
+            observer.note(format!("{folder} names no treebank, so it is installed as {code}"));
+        }
         // These mistakes need no download to show.
         trainer.config.resolved().check()?;
         trainer.config.clone().data_files().try_for_each(|path| check_input(path))?;
@@ -216,14 +220,15 @@ impl Installer {
         if credit.max_words.is_some() {
             let (taken, words) = (count_words(&train), credit.words);
             observer.note(format!(
-                "training on a sample of {taken} of the {words} words, drawn from all training files"
+                "training on a sample of {taken} of the {words} words, drawn from all training \
+                 files; `--max-words all` takes them all"
             ));
         } else if credit.words < FEW_WORDS {
             let words = credit.words;
             observer
                 .warn(format!("there are only {words} words to learn from; expect many errors"));
         }
-        Ok((train, dev_sentences(dev, observer), credit))
+        Ok((train, dev.map(|dev| dev_sentences(dev, observer)), credit))
     }
 
     fn nothing_to_learn(&self, treebank: &Treebank, title: &str, has_test: bool) -> Error {
@@ -236,17 +241,13 @@ impl Installer {
     }
 }
 
-fn dev_sentences(dev: Option<Sample>, observer: &dyn Observer) -> Option<Vec<Sentence>> {
-    let Some(dev) = dev else {
-        observer.note("there is no dev data, so a pilot model chooses on held-out sentences");
-        return None;
-    };
+fn dev_sentences(dev: Sample, observer: &dyn Observer) -> Vec<Sentence> {
     let (words, sentences) = (dev.offered_words, dev.finish(MAX_DEV_WORDS));
     if words > MAX_DEV_WORDS {
         let taken = count_words(&sentences);
         observer.note(format!("scoring on a sample of {taken} of the {words} words of dev"));
     }
-    Some(sentences)
+    sentences
 }
 
 /// The end of an error, which names the language's other treebanks that can be trained on.

@@ -128,7 +128,7 @@ impl Location {
                 observer.note(format!("reading {}", folder.display()));
                 let files = treebank_files(folder);
                 for (kind, name) in files.map_err(|cause| Error::io(folder.display(), cause))? {
-                    contents.read(kind, &name, open_input(&folder.join(&name))?, observer)?;
+                    contents.read(kind, &name, open_input(folder.join(&name))?, observer)?;
                 }
                 Ok(())
             }

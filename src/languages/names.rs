@@ -27,7 +27,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("norwegianbokmal", "no_bokmaal"), ("nn", "no_nynorsk"), ("nno", "no_nynorsk"),
     ("nynorsk", "no_nynorsk"), ("zhhans", "zh_gsdsimp"), ("simplifiedchinese", "zh_gsdsimp"),
     ("zhhant", "zh_gsd"), ("traditionalchinese", "zh_gsd"), ("mandarin", "zh"), ("farsi", "fa"),
-    ("slovene", "sl"), ("kurmanji", "kmr"),
+    ("slovene", "sl"), ("zhcn", "zh_gsdsimp"), ("zhtw", "zh_gsd"), ("kurmanji", "kmr"),
 ];
 
 /// Codes of countries that are often taken for those of their languages. They are only suggested.

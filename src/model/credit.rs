@@ -40,7 +40,7 @@ impl Model {
 /// The lines that `dyparse info` shows.
 impl fmt::Display for Credit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sample = if self.max_words.is_some() { "a sample of " } else { "" };
+        let sample = if self.max_words.is_some() { "sampled from " } else { "" };
         let test = if self.includes_test { ", its test file included" } else { "" };
         writeln!(
             f,

@@ -292,7 +292,7 @@ fn missing_files_and_missing_text_are_told() {
     let user = User::new();
     // The table says that this treebank has no training file.
     user.put_in_mirror("br_keb", &[TRAIN]);
-    assert_mentions(stderr(&user.get(&["br"]).success()), &["no dev data"]);
+    assert_mentions(stderr(&user.get(&["br"]).success()), &["no dev file"]);
     user.put_in_mirror("sk_snk", &[DEV]);
     assert_mentions(stderr(&user.get(&["sk"]).success()), &["its dev file is learned"]);
 
