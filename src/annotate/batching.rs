@@ -65,7 +65,12 @@ pub(super) fn batches<'a>(
         let input = raw_input::open(input, document, format, pipeline, observer)?;
         let passages =
             (steps.splitter.is_some() && format != InputFormat::Lines).then(Passages::default);
-        raw_events(input, passages, options.interactive && format.is_interactive())
+        raw_events(
+            input,
+            passages,
+            options.interactive && format.is_interactive(),
+            options.skip_errors,
+        )
     } else {
         tokenized_events(input, document, format, pipeline, observer)?
     };
@@ -155,6 +160,7 @@ fn raw_events<'a>(
     mut input: Box<dyn RawInput + 'a>,
     mut passages: Option<Passages>,
     is_interactive: bool,
+    skip_errors: bool,
 ) -> Events<'a> {
     let (mut events, mut has_waited, mut has_ended) = (VecDeque::new(), false, false);
     let passage = |passage| Event::Unit(Ok(Unit::Passage(passage)));
@@ -178,7 +184,8 @@ fn raw_events<'a>(
                     events.extend(ends_group.then_some(Event::EndOfGroup));
                 }
                 other => {
-                    has_ended = other.is_none();
+                    // After an error that ends the run, no thread may be left waiting for input.
+                    has_ended = other.is_none() || !skip_errors;
                     events.extend(passages.as_mut().and_then(Passages::flush).map(passage));
                     events.extend(other.and_then(Result::err).map(|error| Event::Unit(Err(error))));
                 }

@@ -55,6 +55,7 @@ pub(super) fn open<'a>(
         block: TextBlock::default(),
         next: None,
         document: Vec::new(),
+        without_text: (!format.has_fields()).then(|| name.to_owned()),
         ranges,
         skip_errors,
         observer,
@@ -85,6 +86,8 @@ struct Documents<'a> {
     next: Option<Result<Tokenized>>,
     /// The comments that start a document, until a sentence has taken them.
     document: Vec<String>,
+    /// The name of a marked-up input, until it has given a block.
+    without_text: Option<String>,
     ranges: bool,
     skip_errors: bool,
     observer: &'a dyn Observer,
@@ -104,6 +107,7 @@ impl Documents<'_> {
             }
             Some(block) => block?,
         };
+        self.without_text = None;
         if !block.document.is_empty() {
             self.document = std::mem::take(&mut block.document);
         }
@@ -150,6 +154,11 @@ impl RawInput for Documents<'_> {
                 Ok(false) => break,
                 Err(error) => return Some(Err(error)),
             }
+        }
+        if let Some(name) = self.without_text.take() {
+            self.observer.warn(format!(
+                "{name}: the markup has no text outside the elements that are left out"
+            ));
         }
         self.reader.report_cuts();
         None

@@ -16,7 +16,7 @@ use super::train::SettingArgs;
 /// The model is kept in the cache folder, and its path is printed. A model that is installed already
 /// stays, unless other options of training are given, or --force.
 #[derive(clap::Args)]
-#[command(mut_arg("lang", |flag| flag.hide(true)))]
+#[command(mut_arg("lang", |flag| flag.hide(true).conflicts_with("language")))]
 #[command(mut_arg("sample", |flag| flag.help("Take at most N sentences from each training file")))]
 pub struct Args {
     /// A language's code or name, as in hu or Hungarian, or a treebank's code, as in de_hdt

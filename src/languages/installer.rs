@@ -151,15 +151,22 @@ impl Installer {
         };
         let record = &model.0.record;
         let has_no_options = !config.has_given() && self.max_words.is_none() && !self.train_on_test;
+        // Who gives no options expects a model that reads text and parses it.
+        let is_whole = [Step::Tokenizer, Step::Tagger, Step::Parser]
+            .iter()
+            .all(|step| model.steps().contains(step));
         let has_same_data = record.credits.last().is_some_and(|credit| {
             credit.max_words == Some(self.word_limit()).filter(|&limit| limit < credit.words)
                 && credit.includes_test == self.train_on_test
         });
         let has_same_options = has_same_data && record.settings == config.redacted().to_toml()?;
-        if !self.reads_own_files() && (has_no_options || has_same_options) {
+        if !self.reads_own_files() && ((has_no_options && is_whole) || has_same_options) {
             return Ok(Some(model));
         }
-        observer.note(format!("{} is trained again, with the given options", treebank.code));
+        observer.note(format!(
+            "{} is trained again, as the installed model has other options",
+            treebank.code
+        ));
         Ok(None)
     }
 

@@ -79,7 +79,9 @@ fn locate(mirror: &Path, treebank: &Treebank) -> Option<Location> {
     }
     let folder = |name: &str| {
         // The mirror may be the treebank's own folder.
-        let folder = if mirror.ends_with(name) { mirror.to_owned() } else { mirror.join(name) };
+        let is_own =
+            mirror.ends_with(name) || mirror.canonicalize().is_ok_and(|path| path.ends_with(name));
+        let folder = if is_own { mirror.to_owned() } else { mirror.join(name) };
         let files = treebank_files(&folder).ok()?;
         files.iter().any(|(kind, _)| *kind != FileKind::Readme).then_some(folder)
     };

@@ -91,7 +91,14 @@ fn matching(name: &str) -> Vec<&'static Treebank> {
     by_key(name)
         .or_else(|| by_key(look_up(ALIASES, &key(name))?))
         .or_else(by_iso)
+        .or_else(|| by_key(without_region(name)?))
         .unwrap_or_default()
+}
+
+/// The language of a locale such as `pt-BR`.
+fn without_region(name: &str) -> Option<&str> {
+    let (language, region) = name.split_once(['-', '_'])?;
+    (region.len() == 2 && region.bytes().all(|byte| byte.is_ascii_uppercase())).then_some(language)
 }
 
 fn unknown(name: &str) -> Error {

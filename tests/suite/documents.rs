@@ -220,6 +220,76 @@ fn an_unknown_element_is_inline_only_beside_text() {
 }
 
 #[test]
+fn elements_that_touch_do_not_join_their_words() {
+    let tei = |text: &str| format!("<TEI><text><body>{text}</body></text></TEI>");
+    let cases: [(String, InputFormat, &[&str]); 8] = [
+        ("<note><to>Ann</to><body>Come soon</body></note>".into(), Xml, &["Ann", "Come soon"]),
+        (
+            "<all>stray\n<r>One</r>\n<r>Two</r>\n<r>Three</r></all>".into(),
+            Xml,
+            &["stray One", "Two", "Three"],
+        ),
+        (tei("<s><w>Yes</w><pc>,</pc><w>it</w><w>is</w></s>"), Xml, &["Yes, it is"]),
+        (tei("<u>so<pause/>we<note>Aside</note>went</u>"), Xml, &["so we went", "Aside"]),
+        (tei("<sp><l>Go now</l><stage>She leaves</stage></sp>"), Xml, &["Go now", "She leaves"]),
+        (
+            tei(
+                "<p>the <choice><unclear>cat</unclear><unclear>cot</unclear></choice>s <app><rdg>ran</rdg><rdg>run</rdg></app></p>",
+            ),
+            Xml,
+            &["the cats ran"],
+        ),
+        (
+            "<a href=a>Home</a><a href=b>page</a>s and<img src=c>more <button>here</button>".into(),
+            Html,
+            &["Home pages and more here"],
+        ),
+        ("<p>One<svg><path d=x><p>Two".into(), Html, &["One", "Two"]),
+    ];
+    for (source, format, expected) in cases {
+        assert_eq!(texts(&source, format), expected);
+    }
+    assert_eq!(texts(&("<font><a name=n>".repeat(3000) + "Deep"), Html), ["Deep"]);
+}
+
+#[test]
+fn markdown_loses_no_prose_that_looks_like_markup() {
+    let cases: [(&str, &[&str]); 4] = [
+        ("# Get users {id}\n# Notes {-}", &["Get users {id}", "Notes"]),
+        ("---\nIt was late\n\n---\n\nWe left", &["It was late", "We left"]),
+        ("<video>\n\nThe <title> names it\n\nFine", &["The names it", "Fine"]),
+        ("<div hidden>\n\nNo\n\n</div>\n\nFine", &["Fine"]),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(texts(source, Markdown), expected);
+    }
+}
+
+#[test]
+fn a_faulty_byte_in_markup_costs_only_its_block() {
+    let scratch = Scratch::new();
+    let sources: [(_, &[u8]); 2] =
+        [("a.html", b"<p>One\n\n<p>Caf\xe9<p>Two"), ("a.md", b"One\n\nCaf\xe9\n\nTwo")];
+    for (name, source) in sources {
+        let file = scratch.write(name, source);
+        assert_mentions(&refusal(&["parse", &file]), &[":3: invalid UTF-8"]);
+        let run = dyparse(&["parse", "--only", "tokenizer", "--on-error", "skip", &file])
+            .assert()
+            .success();
+        let texts = stdout(&run).lines().filter_map(|line| line.strip_prefix("# text = "));
+        assert_eq!(Vec::from_iter(texts), ["One", "Two"]);
+    }
+}
+
+#[test]
+fn the_lines_of_a_quoted_cell_are_never_taken_for_rows() {
+    let faulty = "id,text\na,Fine.\nb,\"She said \"no\"\nand so, we\nleft, at last\"\nc,Fine.\nid,text\nd,Fine.\n";
+    assert_eq!(ids_with_skipping(faulty, Csv), ["a", "c", "d"]);
+    assert_eq!(ids_with_skipping("id\ttext\na\t\"One\ttwo\nthree\"\n", Tsv), ["a"]);
+    assert_mentions(&error("id\ttext\na\t\"Say \\\"no\\\"\"\n", Tsv), &[":2: ", "backslash"]);
+}
+
+#[test]
 fn entities_expand_within_a_limit_and_never_from_outside() {
     let levels =
         (1..12).map(|n| format!("<!ENTITY e{n} '{}'>", format!("&e{};", n - 1).repeat(10)));

@@ -47,6 +47,19 @@ fn a_finished_paragraph_or_line_is_answered_at_once() {
     converse(&["--input", "jsonl"], &[(first, "Hi"), (second, "Go")]);
 }
 
+#[test]
+fn a_bad_record_ends_the_run_while_the_pipe_stays_open() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_dyparse"));
+    let command =
+        command.args(["parse", "--only", "tokenizer", "--input", "jsonl", "--threads", "2"]);
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut requests = child.stdin.take().unwrap();
+    requests.write_all(b"{\"text\": 1}\n").unwrap();
+    let (sender, status) = channel();
+    std::thread::spawn(move || sender.send(child.wait().unwrap()));
+    assert!(!status.recv_timeout(Duration::from_secs(120)).expect("it waits").success());
+}
+
 /// Gives at most so many bytes at a time.
 struct Trickle<'a>(&'a [u8], usize);
 

@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 
 /// The delimiter of a table with one column. No UTF-8 has this byte, so commas stay in their cells.
 const NO_DELIMITER: u8 = 0xff;
+/// The end of a row with faulty quoting is looked for within this many bytes.
+const MAX_FAULTY_ROW_BYTES: usize = 64 << 10;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) struct Delimited<'a, R> {
@@ -36,7 +38,7 @@ pub(super) struct Delimited<'a, R> {
 
 /// The places of the fields in a row.
 struct Columns {
-    count: usize,
+    names: Vec<String>,
     text: usize,
     id: Option<usize>,
     kept: Vec<usize>,
@@ -51,7 +53,27 @@ struct Row {
 /// Why a row could not be split.
 enum Fault {
     Quoting,
+    /// Quotation marks are escaped as `\"`, which R does by default.
+    Backslashes,
     TooLong,
+}
+
+impl Fault {
+    fn message(self) -> String {
+        match self {
+            Self::Quoting => "a cell starts with a quotation mark that is not closed at its end; \
+                put the cell in quotes, and double those inside it"
+                .to_owned(),
+            Self::Backslashes => {
+                "quotation marks in a cell have a backslash before them; double them instead, \
+                in R with `qmethod = \"double\"`"
+                    .to_owned()
+            }
+            Self::TooLong => {
+                format!("the row is longer than the limit of {MAX_RECORD_BYTES} bytes")
+            }
+        }
+    }
 }
 
 fn is_line_end(byte: &u8) -> bool {
@@ -179,40 +201,66 @@ impl<'a, R: BufRead> Delimited<'a, R> {
             length += end.unwrap_or(rest.len());
             if end.is_some() {
                 let cells = self.bytes[self.start..][..length].split(|&it| it == self.delimiter);
-                let most = self.columns.as_ref().map_or(0, |columns| columns.count) + (1 << 16);
+                let most =
+                    self.columns.as_ref().map_or(0, |columns| columns.names.len()) + (1 << 16);
                 return Ok(Ok(Row { cells: cells.take(most).map(Vec::from).collect(), length }));
             }
         }
         Ok(Err(Fault::TooLong))
     }
 
-    /// Consumes the next row, or only its first line if it cannot be split.
+    /// Whether each line of the row has as many cells as the header. Its quotation marks may then be the text's own.
+    fn is_several_rows(&self, row: &Row) -> bool {
+        let Some(Columns { names, .. }) = &self.columns else { return false };
+        let lines =
+            self.bytes[self.start..][..row.length].split(is_line_end).filter(|it| !it.is_empty());
+        let mut counts = lines.map(|line| line.split(|&byte| byte == self.delimiter).count());
+        names.len() > 1 && counts.clone().count() > 1 && counts.all(|count| count == names.len())
+    }
+
+    /// Passes over a row with faulty quoting. If a quoted cell of it goes on over several lines, those lines go too.
+    fn skip_faulty_row(&mut self) -> Result<()> {
+        self.fill(MAX_FAULTY_ROW_BYTES)?;
+        let (rest, delimiter) = (&self.bytes[self.start..], self.delimiter);
+        let lines = rest[..rest.len().min(MAX_FAULTY_ROW_BYTES)].split_inclusive(is_line_end);
+        let mut ends = lines.scan(0, |end, line| {
+            *end += line.len();
+            Some((*end, line))
+        });
+        let is_odd = |(_, line): &(usize, &[u8])| memchr::memchr_iter(b'"', line).count() % 2 == 1;
+        let closes = |(_, line): &(usize, &[u8])| {
+            let mut cells = line.trim_ascii_end().split(|&byte| byte == delimiter);
+            cells
+                .find(|cell| cell.contains(&b'"'))
+                .is_some_and(|cell| cell == b"\"" || !cell.starts_with(b"\""))
+        };
+        match ends.next().filter(is_odd).and_then(|_| ends.find(is_odd)).filter(closes) {
+            Some((end, _)) if delimiter != b'\t' => self.consume(end),
+            _ => self.skip_line(),
+        }
+    }
+
+    /// Consumes the next row.
     fn read_row(&mut self) -> Result<Vec<String>> {
         let (line, is_tsv) = (self.line, self.delimiters == b"\t");
-        let has_rows = |cell: &Vec<u8>| cell.contains(&b'\t') && cell.iter().any(is_line_end);
+        let has_backslashes = |cell: &Vec<u8>| {
+            cell.starts_with(b"\"")
+                && cell.ends_with(b"\"")
+                && cell.windows(2).any(|pair| pair == b"\\\"")
+        };
         let split = match self.split()? {
-            Err(Fault::Quoting) if is_tsv => self.split_literally()?,
-            // The quotation marks may be the text's own, in a file without quoting.
-            Ok(row) if is_tsv && row.cells.iter().any(has_rows) => Err(Fault::Quoting),
+            Err(Fault::Quoting) if is_tsv => match self.split_literally()? {
+                Ok(row) if row.cells.iter().any(has_backslashes) => Err(Fault::Backslashes),
+                split => split,
+            },
+            Ok(row) if is_tsv && self.is_several_rows(&row) => Err(Fault::Quoting),
             split => split,
         };
         let Row { cells, length } = match split {
             Ok(row) => row,
             Err(fault) => {
-                self.skip_line()?;
-                return Err(self.records.error(
-                    line,
-                    match fault {
-                        Fault::Quoting => {
-                            "a cell starts with a quotation mark that is not closed at its end; \
-                        put the cell in quotes, and double those inside it"
-                                .to_owned()
-                        }
-                        Fault::TooLong => {
-                            format!("the row is longer than the limit of {MAX_RECORD_BYTES} bytes")
-                        }
-                    },
-                ));
+                self.skip_faulty_row()?;
+                return Err(self.records.error(line, fault.message()));
             }
         };
         let (offset, checked) =
@@ -262,7 +310,7 @@ impl<'a, R: BufRead> Delimited<'a, R> {
             };
             let kept = fields.keep.iter().map(|name| require(&names, name));
             Ok(Some(Columns {
-                count: names.len(),
+                names: names.clone(),
                 text,
                 id,
                 kept: kept.collect::<Result<_, String>>()?,
@@ -279,17 +327,22 @@ impl<'a, R: BufRead> Delimited<'a, R> {
                 continue;
             }
             let (line, mut cells) = (self.line, self.read_row()?);
-            let Some(Columns { count, text, id, kept }) = &self.columns else { continue };
+            let Some(Columns { names, text, id, kept }) = &self.columns else { continue };
+            // Files that were joined with `cat` repeat their header.
+            if cells == *names && names.len() > 1 {
+                continue;
+            }
+            let count = names.len();
             let Some(last) = cells.iter().rposition(|cell| !cell.trim().is_empty()) else {
                 continue;
             };
             // Spreadsheets add and leave out empty cells at the end of a row.
-            if last >= *count || cells.len() <= id.unwrap_or(0).max(*text) {
+            if last >= count || cells.len() <= id.unwrap_or(0).max(*text) {
                 let message =
                     format!("the row has {} cells, and the header has {count}", cells.len());
                 return Err(self.records.error(line, message));
             }
-            cells.resize(*count, String::new());
+            cells.resize(count, String::new());
             let (id, kept) = (id.map_or("", |id| &cells[id]), kept.iter().map(|&at| &cells[at]));
             return self.records.block(line, cells[*text].clone(), id, kept).map(Some);
         }

@@ -16,6 +16,9 @@ use super::source::{Copying, Source};
 use crate::corpus::files::ANONYMOUS;
 use crate::error::Result;
 
+/// Deeper than this, an inline element is closed at once, which changes no text.
+const MAX_INLINE_DEPTH: usize = 256;
+
 /// A tag, a comment or a declaration, with the bytes at which it starts and ends. Text is what lies between them.
 struct Found {
     tag: Option<Tag>,
@@ -105,6 +108,12 @@ impl<'a> Html<'a> {
         while html.advance(outline)? {}
         Ok(())
     }
+
+    /// The text up to `end`. A byte in it that is not UTF-8 makes its block a faulty one.
+    fn take(&mut self, end: usize, outline: &mut Outline) -> Result<String> {
+        let (text, fault) = self.source.take_despite_faults(end);
+        fault.map_or(Ok(()), |fault| outline.fault(fault)).map(|()| text)
+    }
 }
 
 impl Markup for Html<'_> {
@@ -114,12 +123,13 @@ impl Markup for Html<'_> {
         let start = self.source.position;
         outline.line = start.line();
         let Some(Found { tag, start: text_end, end }) = found else {
-            let text = self.source.take(usize::MAX / 2)?;
+            let text = self.take(usize::MAX / 2, outline)?;
             return add_text(without_cut_tag(&text), start, outline).map(|()| false);
         };
-        add_text(&self.source.take(text_end)?, start, outline)?;
+        add_text(&self.take(text_end, outline)?, start, outline)?;
         outline.line = self.source.position.line();
-        self.source.take(end)?;
+        // A faulty byte in a tag or a comment is in no word.
+        self.source.take_despite_faults(end);
         match tag {
             Some(Tag::Start(tag)) => {
                 let state = content_state(&tag.name).filter(|_| !tag.is_self_closing);
@@ -198,8 +208,18 @@ fn open(
     outline: &mut Outline,
 ) -> Result<()> {
     let role = elements::of_html(name);
-    if role.is_block() && !matches!(&**name, "button" | "select" | "textarea") {
+    if role.is_block() && !matches!(&**name, "select" | "textarea") {
+        let holds_html =
+            |open: &str| matches!(open, "foreignobject" | "desc" | "mtext" | "annotation-xml");
+        close_nearest(
+            &["svg", "math"],
+            |open, inner| holds_html(open) || inner.is_block(),
+            outline,
+        )?;
         close_nearest(&["p"], |_, inner| inner.is_block(), outline)?;
+    }
+    if name == "a" {
+        close_nearest(&["a"], |_, inner| inner.is_block(), outline)?;
     }
     let is_list =
         |open: &str| matches!(open, "ul" | "ol" | "dl" | "menu" | "table" | "ruby" | "select");
@@ -218,13 +238,16 @@ fn open(
     let hidden = if role.is_block() { Role::HiddenBlock } else { Role::Hidden };
     outline.open(name, if *is_hidden { hidden } else { role }, id.as_deref())?;
     // Browsers take `<p/>` for a start tag, but XHTML and SVG mean an empty element.
-    if is_void(name) || *is_self_closing { outline.close() } else { Ok(()) }
+    let is_empty = is_void(name) || *is_self_closing;
+    // Old pages open a `<font>` on each line, and close none.
+    let is_needless = role.is_inline() && !is_hidden && outline.elements().len() > MAX_INLINE_DEPTH;
+    if is_empty || is_needless { outline.close() } else { Ok(()) }
 }
 
 fn close(name: &str, outline: &mut Outline) -> Result<()> {
     let role = elements::of_html(name);
     // The end tag of an inline element does not close the blocks inside it.
-    let is_barrier = |_: &str, inner: Role| role == Role::Inline && inner.is_block() && name != "a";
+    let is_barrier = |_: &str, inner: Role| role.is_inline() && inner.is_block() && name != "a";
     if close_nearest(&[name], is_barrier, outline)? {
         Ok(())
     } else if role == Role::LineBreak {

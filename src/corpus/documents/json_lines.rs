@@ -125,6 +125,10 @@ impl<'a, R: BufRead> JsonLines<'a, R> {
         if json.is_empty() {
             return Ok(None);
         }
+        if line == 1 && (json.starts_with('[') || json == "{") {
+            let message = "this is one value of JSON, and JSON Lines has an object on each line; `jq -c '.[]'` converts an array";
+            return Err(fault(message.to_owned()));
+        }
         let members: Members = serde_json::from_str(json).map_err(|it| fault(describe(&it)))?;
         let (fields, names) = (records.fields, &members.names);
         let text = require(names, fields.text()).map_err(fault)?;

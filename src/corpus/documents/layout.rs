@@ -14,6 +14,8 @@ const MAX_IDS: usize = 16;
 pub(super) enum Piece {
     Text(Text),
     Space,
+    /// A space, if a word would otherwise run into the next.
+    WordEdge,
     /// A line break. Two in a row end a paragraph.
     LineBreak,
     /// A line break, unless the line is empty.
@@ -46,6 +48,7 @@ pub(super) struct Text {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Gap {
     None,
+    WordEdge,
     Space,
     Line,
     Paragraph,
@@ -94,6 +97,7 @@ impl Layout {
         match piece {
             Piece::Text(text) => self.add_text(&text),
             Piece::Space => self.widen(Gap::Space),
+            Piece::WordEdge => self.widen(Gap::WordEdge),
             Piece::LineBreak if self.gap == Gap::Line => self.widen(Gap::Paragraph),
             Piece::LineBreak | Piece::NewLine => self.widen(Gap::Line),
             Piece::Join => self.widen(Gap::Joined),
@@ -163,7 +167,8 @@ impl Layout {
                 self.start_block(in_source.start.line());
                 ""
             }
-            Gap::None | Gap::Joined => "",
+            Gap::WordEdge if would_run_together(&self.block.text, words) => " ",
+            Gap::None | Gap::WordEdge | Gap::Joined => "",
             Gap::Space => " ",
             Gap::Line => "\n",
             Gap::Paragraph => "\n\n",
@@ -192,6 +197,12 @@ impl Layout {
         self.block.later_paragraphs = start(&[], &ids);
         self.block.line = line;
     }
+}
+
+/// Whether `after` starts with a word that needs a space after `before`.
+fn would_run_together(before: &str, after: &str) -> bool {
+    before.ends_with(|c: char| c.is_alphanumeric() || ".,;:!?".contains(c))
+        && after.starts_with(char::is_alphanumeric)
 }
 
 /// The length of the words at the start of `text` that have only single spaces between them.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::block::{BlockReader, Position, TextBlock};
-use super::elements::Role;
+use super::elements::{self, Role};
 use super::layout::{Layout, Piece, Text};
 use crate::corpus::files::ANONYMOUS;
 use crate::corpus::limits::{MAX_ELEMENT_DEPTH, MAX_RECORD_BYTES, MAX_TOKEN_BYTES};
@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 
 /// An unknown element is a block if its parent shows no text of its own within this many bytes.
 const LOOK_AHEAD_BYTES: usize = 16 << 10;
+/// A block that takes this much memory ends at its next line break, so that a page without paragraphs streams too.
+const LONG_BLOCK_BYTES: usize = 4 << 20;
 
 /// A parser of markup.
 pub(super) trait Markup: Send {
@@ -28,11 +30,35 @@ struct Element {
     has_text: bool,
     /// How many pieces came before its content.
     first_piece: usize,
+    /// The reading that has been taken so far, if its children are readings.
+    reading: Option<Reading>,
+}
+
+impl Element {
+    fn is_paragraph(&self) -> bool {
+        matches!(self.role, Role::Paragraph | Role::Note)
+    }
+}
+
+struct Reading {
+    is_preferred: bool,
+    /// The values of [`Outline::lengths`] before it.
+    lengths: [usize; 3],
+}
+
+/// An element that has been closed, with no word since.
+struct Closed {
+    name: String,
+    role: Role,
+    /// How many pieces came before its end.
+    last_piece: usize,
+    is_line_over: bool,
 }
 
 pub(super) struct Outline {
     name: String,
     open: Vec<Element>,
+    closed: Option<Closed>,
     /// The depths of the outermost elements that are hidden, and that are notes.
     hidden_from: Option<usize>,
     note_from: Option<usize>,
@@ -54,6 +80,7 @@ impl Outline {
         Self {
             name: name.unwrap_or(ANONYMOUS).to_owned(),
             open: Vec::new(),
+            closed: None,
             hidden_from: None,
             note_from: None,
             pieces: Vec::new(),
@@ -77,7 +104,7 @@ impl Outline {
         Error::input(&self.name, self.line, message)
     }
 
-    pub(super) fn open(&mut self, name: &str, mut role: Role, id: Option<&str>) -> Result<()> {
+    pub(super) fn open(&mut self, name: &str, role: Role, id: Option<&str>) -> Result<()> {
         let depth = self.open.len();
         let id = id.map(str::trim).filter(|id| !id.is_empty());
         if depth == MAX_ELEMENT_DEPTH {
@@ -88,23 +115,22 @@ impl Outline {
             );
         }
         let outer = self.open.last().map(|parent| parent.container);
-        let is_in_text = outer.is_some_and(|outer| self.open[outer].has_text);
-        if role == Role::Unknown && (is_in_text || self.note_from.is_some()) {
-            role = Role::Inline;
-        } else if role == Role::Document && self.note_from.is_some() {
-            role = Role::Division;
+        let role = self.role_in_context(name, role, outer);
+        let follows_item = self.closed.as_ref().is_some_and(|it| it.role == Role::Item);
+        if matches!(role, Role::Object | Role::Note) || (role == Role::Item && follows_item) {
+            self.push(Piece::WordEdge)?;
         }
         if role == Role::Note {
             self.note_from.get_or_insert(depth);
         }
         self.part(role)?;
         let is_container = role.is_block() || matches!(role, Role::Unknown | Role::Note);
-        let has_id =
-            id.is_some() && !matches!(role, Role::Document | Role::Hidden | Role::HiddenBlock);
+        let has_id = id.is_some() && role != Role::Document && !role.is_hidden();
         match role {
             Role::Document => self.push(Piece::Document(id.map(str::to_owned)))?,
-            Role::Hidden | Role::HiddenBlock => _ = self.hidden_from.get_or_insert(depth),
+            _ if role.is_hidden() => _ = self.hidden_from.get_or_insert(depth),
             Role::Space => self.push(Piece::Space)?,
+            Role::LineBreak if self.is_block_long() => self.end_block(),
             Role::LineBreak => self.push(Piece::LineBreak)?,
             Role::Join => self.push(Piece::Join)?,
             _ => {}
@@ -119,15 +145,68 @@ impl Outline {
             container: outer.filter(|_| !is_container).unwrap_or(depth),
             has_text: matches!(role, Role::Paragraph | Role::Note),
             first_piece: self.laid_out + self.pieces.len(),
+            reading: None,
         });
         Ok(())
     }
 
+    /// What an element does where it stands. `outer` is the depth of the nearest open element that is not inline.
+    fn role_in_context(&mut self, name: &str, role: Role, outer: Option<usize>) -> Role {
+        let is_in_note = self.note_from.is_some();
+        let outer = outer.map(|outer| &mut self.open[outer]);
+        let repeats = self.closed.as_ref().filter(|it| it.is_line_over && it.name == name);
+        let is_in_text = outer.is_some_and(|outer| {
+            // Elements of one name on lines of their own are records, even if stray text stands among them.
+            if let Some(closed) = repeats.filter(|_| role == Role::Unknown && !outer.is_paragraph())
+            {
+                (outer.has_text, outer.first_piece) = (false, closed.last_piece + 1);
+            }
+            outer.has_text
+        });
+        match role {
+            Role::Unknown if is_in_note => Role::Item,
+            Role::Unknown if is_in_text => Role::Inline,
+            Role::Document if is_in_note => Role::Division,
+            Role::Note if !is_in_text && !is_in_note => Role::Division,
+            Role::Reading { is_preferred } if self.take_reading(is_preferred) => Role::Inline,
+            Role::Reading { .. } => Role::Hidden,
+            role => role,
+        }
+    }
+
+    /// Whether the reading that starts here is read. A preferred one replaces one that is not.
+    fn take_reading(&mut self, is_preferred: bool) -> bool {
+        let mut lengths = self.lengths();
+        let Some(parent) = self.open.last_mut() else { return true };
+        if let Some(earlier) = &parent.reading {
+            let [laid_out, pieces, notes] = earlier.lengths;
+            if earlier.is_preferred || !is_preferred || laid_out != self.laid_out {
+                return false;
+            }
+            self.pieces.truncate(pieces);
+            self.notes.truncate(notes);
+            lengths = earlier.lengths;
+        }
+        parent.reading = Some(Reading { is_preferred, lengths });
+        true
+    }
+
+    /// How many pieces have been laid out, are pending, and are pending in notes.
+    fn lengths(&self) -> [usize; 3] {
+        [self.laid_out, self.pieces.len(), self.notes.len()]
+    }
+
+    fn is_block_long(&self) -> bool {
+        self.pending_bytes > LONG_BLOCK_BYTES && self.hidden_from.or(self.note_from).is_none()
+    }
+
     /// Closes the innermost element.
     pub(super) fn close(&mut self) -> Result<()> {
-        let Some(Element { role, has_id, .. }) = self.open.pop() else { return Ok(()) };
+        let Some(Element { name, role, has_id, .. }) = self.open.pop() else { return Ok(()) };
         let depth = self.open.len();
         self.hidden_from.take_if(|from| *from == depth);
+        let last_piece = self.laid_out + self.pieces.len();
+        self.closed = Some(Closed { name, role, last_piece, is_line_over: false });
         self.part(role)?;
         if has_id {
             self.push(Piece::EndId)?;
@@ -154,10 +233,16 @@ impl Outline {
             return Ok(());
         }
         let is_blank = text.trim_ascii().is_empty();
-        // These elements of TEI hold only alternatives, so the spaces between those are layout.
-        let parent = self.open.last().map(|parent| (parent.name.as_str(), parent.role));
-        if is_blank && matches!(parent, Some(("choice" | "subst" | "app", Role::Inline))) {
+        // Some elements of TEI hold only alternatives, so the spaces between those are layout.
+        let has_no_text = |Element { name, role, .. }: &Element| {
+            *role == Role::Inline && (name == "subst" || elements::has_readings(name))
+        };
+        if is_blank && self.open.last().is_some_and(has_no_text) {
             return Ok(());
+        }
+        match &mut self.closed {
+            Some(closed) if is_blank => closed.is_line_over |= text.contains(['\n', '\r']),
+            closed => *closed = None,
         }
         let container = self.open.last().map(|parent| parent.container);
         if !is_blank && self.note_from.is_none() {
@@ -178,9 +263,9 @@ impl Outline {
     }
 
     /// Makes the block in which the parser stands a faulty one.
-    pub(super) fn fault(&mut self, message: String) -> Result<()> {
-        self.pending_bytes += message.len();
-        self.push(Piece::Fault(self.error(message)))
+    pub(super) fn fault(&mut self, error: Error) -> Result<()> {
+        self.pending_bytes += error.to_string().len();
+        self.push(Piece::Fault(error))
     }
 
     /// Makes the unknown elements inside the one at `depth` inline, as it has text beside them.
@@ -189,7 +274,7 @@ impl Outline {
         if std::mem::replace(&mut element.has_text, true) {
             return;
         }
-        let first = element.first_piece.saturating_sub(self.laid_out);
+        let first = element.first_piece.saturating_sub(self.laid_out).min(self.pieces.len());
         for piece in &mut self.pieces[first..] {
             match piece {
                 Piece::Boundary { is_break } => *is_break = false,
@@ -204,6 +289,8 @@ impl Outline {
         let is_long = self.pending_bytes > LOOK_AHEAD_BYTES;
         match role {
             _ if self.hidden_from.is_some() => {}
+            Role::Apart => self.push(Piece::WordEdge)?,
+            Role::Verse if self.is_block_long() => self.end_block(),
             Role::Verse => self.push(Piece::NewLine)?,
             _ if !role.is_block() && !matches!(role, Role::Unknown | Role::Note) => {}
             _ if self.note_from.is_some() => self.push(Piece::Boundary { is_break: true })?,

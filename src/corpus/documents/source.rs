@@ -72,16 +72,21 @@ impl Source {
 
     /// Removes and returns the text up to the parser's offset `end`.
     pub(super) fn take(&mut self, end: usize) -> Result<String> {
+        let (text, fault) = self.take_despite_faults(end);
+        fault.map_or(Ok(text), Err)
+    }
+
+    /// Like [`Self::take`], but gives the text beside the error for its first byte that is not UTF-8.
+    pub(super) fn take_despite_faults(&mut self, end: usize) -> (String, Option<Error>) {
         let mut kept = lock(&self.kept);
         let count = (end + self.first_byte).saturating_sub(self.position.bytes).min(kept.len());
-        let text = String::from_utf8(kept.drain(..count).collect()).map_err(|fault| {
-            let valid =
-                String::from_utf8_lossy(&fault.as_bytes()[..fault.utf8_error().valid_up_to()]);
-            let at = self.position.after(&valid);
+        let (text, faults) = mended(kept.drain(..count).collect());
+        let fault = faults.first().map(|&byte| {
+            let at = self.position.after(&text[..byte]);
             not_utf8(&self.name, at.line(), at.bytes as u64)
-        })?;
+        });
         self.position = self.position.after(&text);
-        Ok(text)
+        (text, fault)
     }
 
     /// An error on the line up to which text has been taken.
@@ -96,4 +101,21 @@ impl Source {
             kind => Error::io(&self.name, io::Error::new(kind, cause.to_string())),
         }
     }
+}
+
+/// The text with a `?` for each byte that is not UTF-8, and the offsets of the first such byte of each line.
+pub(super) fn mended(bytes: Vec<u8>) -> (String, Vec<usize>) {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) => return (text, Vec::new()),
+        Err(error) => error.into_bytes(),
+    };
+    let (mut text, mut faults) = (String::new(), Vec::new());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        if !chunk.invalid().is_empty() && (faults.is_empty() || chunk.valid().contains('\n')) {
+            faults.push(text.len());
+        }
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    (text, faults)
 }

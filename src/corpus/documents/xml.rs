@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 
+use quick_xml::errors::IllFormedError::UnclosedReference;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -66,9 +67,12 @@ impl Markup for Xml<'_> {
                     self.reader.error_position() as usize
                 };
                 self.source.take(end)?;
-                return Err(self
-                    .source
-                    .error(format!("the XML is not well-formed: {:.200}", error.to_string())));
+                let is_bare = matches!(error, quick_xml::Error::IllFormed(UnclosedReference));
+                let why = match is_bare {
+                    true => "an `&` starts no reference; write it as `&amp;`".to_owned(),
+                    false => error.to_string(),
+                };
+                return Err(self.source.error(format!("the XML is not well-formed: {why:.200}")));
             }
         };
         let start = self.source.position;
@@ -176,14 +180,16 @@ impl Document {
             Ok(Some(character)) => {
                 return outline.text(&character.to_string(), source.clone(), false);
             }
-            Err(_) => return outline.fault(unusable("names no character")),
+            Err(_) => return outline.fault(outline.error(unusable("names no character"))),
             Ok(None) => {}
         }
         let is_predefined = quick_xml::escape::resolve_xml_entity(name).is_some();
         let value = match self.entities.get(name).filter(|_| !is_predefined) {
             Some(Some(value)) => value.clone(),
             Some(None) => {
-                return outline.fault(unusable("is to an outside entity, which is never read"));
+                return outline.fault(
+                    outline.error(unusable("is to an outside entity, which is never read")),
+                );
             }
             // The outside DTDs of TEI and XHTML declare the names that HTML has.
             None => {
@@ -193,9 +199,9 @@ impl Document {
                     && (text == ";" || !text.ends_with(';'));
                 return match is_known {
                     true => outline.text(&text, source.clone(), false),
-                    false => {
-                        outline.fault(unusable("is to an entity that the file does not declare"))
-                    }
+                    false => outline.fault(
+                        outline.error(unusable("is to an entity that the file does not declare")),
+                    ),
                 };
             }
         };
