@@ -51,6 +51,34 @@ fn steps(criterion: &mut Criterion) {
     }
 }
 
+/// Documents should be read nearly as fast as the same text without markup.
+fn documents(criterion: &mut Criterion) {
+    let (sentences, words) = sample();
+    let each = |wrap: fn(String) -> String| {
+        String::from_iter(sentences.iter().map(Sentence::text).map(wrap))
+    };
+    let marked = each(|text| format!("<p>{}</p>\n", text.replace('&', "&amp;")));
+    let inputs = [
+        (InputFormat::Text, each(|text| text + "\n\n")),
+        (InputFormat::Markdown, each(|text| text + "\n\n")),
+        (InputFormat::Jsonl, each(|text| format!("{{\"text\": {text:?}}}\n"))),
+        (
+            InputFormat::Csv,
+            "text\n".to_owned() + &each(|text| format!("\"{}\"\n", text.replace('"', "\"\""))),
+        ),
+        (InputFormat::Xml, format!("<text>{marked}</text>")),
+        (InputFormat::Html, marked),
+    ];
+    let annotator = annotator(&Step::ALL, |_| {});
+    let mut group = criterion.benchmark_group("documents");
+    group.throughput(words);
+    for (format, input) in inputs {
+        group.bench_function(format.to_string(), |b| {
+            b.iter(|| annotator.parse_as(black_box(&input), format).unwrap())
+        });
+    }
+}
+
 /// A parser that is trained on the sample for one epoch.
 fn parser(settings: &str) -> Model {
     let config = Config::from_toml(&format!("only = ['parser']\nepochs = 1\n{settings}")).unwrap();
@@ -151,5 +179,5 @@ fn models(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps, forests, grammars, lengths, models);
+criterion_group!(benches, steps, documents, forests, grammars, lengths, models);
 criterion_main!(benches);

@@ -7,6 +7,7 @@ from pathlib import Path
 import accuracy
 import annotation
 import engine
+import extensions
 import scaling
 import speed
 import transfer
@@ -27,6 +28,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "greedy": engine.greedy,
     "merging": engine.merging,
     "confidence": engine.confidence,
+    "tags": extensions.tags,
+    "graphs": extensions.graphs,
     "audit": annotation.audit,
     "selection": annotation.selection,
     "transfer": transfer.transfer,

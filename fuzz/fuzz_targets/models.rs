@@ -18,13 +18,14 @@ tagger.jackknife_folds = 2
 tokenizer.gru_size = 2
 neural = { embedding = 4, characters = 4, layers = 1, size = 4, hidden = 4 }
 "#;
-const KINDS: [(&str, &[&str]); 6] = [
+const KINDS: [(&str, &[&str]); 7] = [
     ("beam", &["features=minimal", "joint_segmentation=true"]),
     ("mst", &["only=['tokenizer', 'parser']", "backend=mst", "tokenizer.kind=gru"]),
     ("biaffine", &["preset=accurate"]),
     ("charjoin", &["only=['parser']", "features=px", "grammar=arc-eager"]),
     ("udpipe", &["only=['parser']", "features=udpipe", "grammar=arc-standard"]),
     ("dyalog", &["only=['parser']", "features=minimal", "grammar=dyalog"]),
+    ("graph", &["only=['tagger', 'parser']", "grammar=joint-tags", "graph_grammar=enhanced"]),
 ];
 
 type Entries = Vec<(String, Vec<u8>)>;
@@ -48,7 +49,11 @@ fn trained(name: &str, settings: &[&str]) -> Vec<u8> {
         for setting in settings {
             config.assign(setting).unwrap();
         }
-        let treebank = parse_conllu(include_str!("../../data/sample-test.conllu")).unwrap();
+        let treebank = match name {
+            "graph" => include_str!("../../tests/fixtures/graphs.conllu"),
+            _ => include_str!("../../data/sample-test.conllu"),
+        };
+        let treebank = parse_conllu(treebank).unwrap();
         Trainer::new(config, treebank).threads(1).train(&Silent).unwrap().save(&path).unwrap();
     }
     std::fs::read(path).unwrap()

@@ -1,4 +1,5 @@
-//! Every reader, in one target so that the crate is built once. The first byte picks the reader.
+//! Every reader, in one target so that the crate is built once. The first byte picks the reader, unless
+//! the variable `READER` does.
 
 #![no_main]
 
@@ -16,10 +17,12 @@ static SAMPLE: LazyLock<Vec<Sentence>> = LazyLock::new(|| {
     parse_conllu(include_str!("../../tests/fixtures/inputs/nonprojective.conllu")).unwrap()
 });
 
+static ONLY_READER: LazyLock<Option<u8>> = LazyLock::new(|| std::env::var("READER").ok()?.bytes().next());
+
 libfuzzer_sys::fuzz_target!(init: models::prepare(), |input: &[u8]| {
     let Some((reader, bytes)) = input.split_first() else { return };
     let text = String::from_utf8_lossy(bytes);
-    let outcome = match reader {
+    let outcome = match ONLY_READER.unwrap_or(*reader) {
         b'c' => conllu(bytes),
         b't' => raw_text(bytes),
         b'j' => document(bytes, InputFormat::Jsonl),
@@ -56,6 +59,8 @@ fn conllu(bytes: &[u8]) -> dyparse::Result<()> {
     }
     let sentences: Vec<_> = read(InputFormat::Conllu)?.flatten().collect();
     write(&sentences)?;
+    static GRAPHS: LazyLock<Grammar> = LazyLock::new(|| Grammar::load(&Program::named("enhanced")).unwrap());
+    drop(GRAPHS.coverage(&sentences));
     dyparse::evaluate(&sentences, &sentences).map(drop)
 }
 
@@ -79,7 +84,10 @@ fn document(bytes: &[u8], format: InputFormat) -> dyparse::Result<()> {
     let check = |sentence: Sentence| {
         for word in sentence.words().iter().filter(|_| is_markup) {
             let (chars, span) = (word.span().unwrap(), word.byte_span().unwrap());
-            let count = |end| str::from_utf8(&bytes[..end]).unwrap().chars().count();
+            let count = |end| {
+                let chunks = bytes[..end].utf8_chunks();
+                chunks.map(|it| it.valid().chars().count() + it.invalid().len()).sum::<usize>()
+            };
             assert_eq!((count(span.start), count(span.end)), (chars.start, chars.end));
             assert!(span.start < span.end);
         }

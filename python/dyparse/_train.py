@@ -12,6 +12,8 @@ _PROGRAMS = (
     "grammar",
     "constraints",
     "features",
+    "graph_grammar",
+    "graph_features",
     "tagger_features",
     "tokenizer_features",
     "joint_features",

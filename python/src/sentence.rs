@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use dyparse::OutputFormat;
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyIterator, PyList, PySlice};
@@ -203,6 +204,15 @@ impl Word {
     #[getter]
     fn deps(&self) -> Option<&str> {
         given(self.get().deps())
+    }
+
+    /// The head and the label of each of its arcs in DEPS. The head is an ID, which is a string for an empty node.
+    #[getter]
+    fn enhanced(&self, py: Python<'_>) -> PyResult<Vec<(Py<PyAny>, &str)>> {
+        let head = |id: &str| {
+            id.parse::<usize>().map_or_else(|_| id.into_py_any(py), |id| id.into_py_any(py))
+        };
+        self.get().enhanced_arcs().map(|(id, label)| Ok((head(id)?, label))).collect()
     }
 
     #[getter]

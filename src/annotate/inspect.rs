@@ -19,8 +19,18 @@ impl Annotator {
     pub fn trace(&self, sentence: &Sentence) -> Result<String> {
         let Pipeline { steps, options, .. } = &self.pipeline;
         let parser = steps.only_beam().map_err(refuse("trace"))?;
-        let (sentence, input) = self.parser_input(sentence)?;
-        parser.trace(&sentence, &request(&steps.parsers[0], &input, options, &Silent))
+        let (read, input) = self.parser_input(sentence)?;
+        let mut text =
+            parser.trace(&read, &request(&steps.parsers[0], &input, options, &Silent))?;
+        if let Some(graph) = &steps.graph {
+            let mut tree = sentence.clone();
+            self.annotate(&mut tree)?;
+            text += &format!(
+                "\nThe graph, from the parser's tree:\n{}",
+                graph.trace(&tree, sentence, &Silent)?
+            );
+        }
+        Ok(text)
     }
 
     /// Which templates and values decide the arc to the word with the ID `word` (from 1), as `dyparse
@@ -54,6 +64,13 @@ impl Annotator {
             text += "No transition attached it: the parse was completed into a tree.\n";
         }
         text.extend(explanations.iter().map(|explanation| format!("\n{explanation:.features$}")));
+        if let Some(graph) = &self.pipeline.steps.graph {
+            text += &format!("\nIn the graph, it has {}\n", last.deps);
+            let explanations = graph.explain(&finished, index, &Silent)?;
+            text.extend(
+                explanations.iter().map(|explanation| format!("\n{explanation:.features$}")),
+            );
+        }
         Ok(text)
     }
 

@@ -37,9 +37,9 @@ pub struct ParseOptions {
     pub ranges: bool,
     /// Record only `SpaceAfter=No` of raw text's spacing.
     pub normalized_spaces: bool,
-    /// Leave out DEPS and empty nodes, even where the given tree stays.
+    /// Leave out DEPS and empty nodes, even where the given tree stays or the model predicts them.
     pub drop_enhanced: bool,
-    /// Keep DEPS and empty nodes beside a new tree. They are not predicted, so they may contradict it.
+    /// Keep the given DEPS and empty nodes beside a new tree, which they may contradict.
     pub keep_enhanced: bool,
     /// Refuse input whose opening is plainly not in the model's language. Set it when the user has
     /// not chosen the model.

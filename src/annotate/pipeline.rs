@@ -4,7 +4,7 @@
 
 use super::ParseOptions;
 use super::constrain::constrain;
-use super::findings::Findings;
+use super::findings::{Findings, Warning};
 use super::language::LanguageEvidence;
 use super::networks::{Owner, run_network};
 use super::outdated::drop_outdated;
@@ -78,7 +78,10 @@ impl Pipeline {
                 self.finish(record, parsing.unwrap_or(Parsing::Alone), worker, observer)?;
                 let written = std::mem::take(&mut record.written);
                 record.trees_mut().for_each(|tree| steps.respelling.write(tree, &written));
-                Ok(())
+                if steps.chooses_tags() {
+                    record.trees_mut().for_each(Sentence::drop_candidates);
+                }
+                self.add_graphs(record, worker, observer)
             };
             if let Err(error) = observer.poll().and_then(|()| finish()) {
                 // The trees of the other searches would now go to the wrong sentences.
@@ -126,6 +129,19 @@ impl Pipeline {
             rivals.add_trees(record, k, worker)?;
         }
         if options.confidence { rivals.add_confidence(record, worker) } else { Ok(()) }
+    }
+
+    /// Gives each finished tree its enhanced graph, unless the given one has been kept.
+    fn add_graphs(
+        &self,
+        record: &mut Record,
+        worker: &mut Worker,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let Some(graph) = &self.steps.graph else { return Ok(()) };
+        record.findings.warnings.remove(&Warning::DroppedEnhanced);
+        let mut bare = record.trees_mut().filter(|tree| !tree.has_enhanced());
+        bare.try_for_each(|tree| graph.parse(tree, observer, &mut worker.graph))
     }
 
     /// Runs the steps that come before the parsers. `trace` and `explain` call it too, to get a parser's input.
@@ -177,6 +193,8 @@ impl Pipeline {
         let sentences = tagged.map(|record| &mut record.sentence);
         if self.options.fill {
             step.tagger.fill(&mut Vec::from_iter(sentences), &step.clusters, &mut worker.tagger);
+        } else if self.steps.chooses_tags() {
+            step.tagger.propose_all(sentences, retag, &step.clusters, &mut worker.tagger);
         } else {
             step.tagger.annotate_all(sentences, retag, &step.clusters, &mut worker.tagger);
         }

@@ -12,7 +12,7 @@ use crate::lexicon::Clusters;
 use crate::model::{Model, Parts, Tagset};
 use crate::neural::{Network, load_encoders};
 use crate::parser::mst::Splitter;
-use crate::parser::{Parser, beam};
+use crate::parser::{GraphParser, Parser, beam};
 use crate::progress::Silent;
 use crate::tagger::{self, NeuralTagger, Tagger};
 use crate::tokenizer::Tokenizer;
@@ -68,6 +68,8 @@ pub(super) struct Steps {
     pub(super) respelling: Respelling,
     pub(super) tagger: Option<TaggerStep>,
     pub(super) parsers: Vec<ParserStep>,
+    /// The parser of enhanced graphs of the first model that has one, unless graphs are not wanted.
+    pub(super) graph: Option<Arc<GraphParser>>,
     /// The constraints on the parsers' trees, from the first model that has some.
     pub(super) constraints: Option<Arc<Enforced>>,
     /// The tagger whose dictionary tells if a text is in another language, if that is to be checked.
@@ -113,6 +115,9 @@ impl Steps {
                 .filter(can_split)
                 .and_then(|parts| Some((parts.splitter.clone()?, parts.clusters.clone()))),
             parsers: parts().filter_map(parser).collect(),
+            graph: parts()
+                .find_map(|parts| parts.graph.clone())
+                .filter(|_| parsing.is_some() && !options.drop_enhanced),
             constraints: (parts().find_map(|parts| parts.constraints.clone()))
                 .filter(|constraints| constraints.count() > 0 && !options.no_constraints),
             respelling,
@@ -144,6 +149,11 @@ impl Steps {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a parser chooses among the tagger's candidates. In a blend, none does.
+    pub(super) fn chooses_tags(&self) -> bool {
+        self.only_beam().is_ok_and(beam::Parser::chooses_tags)
     }
 
     /// The only parser. The error is a predicate such as "needs one model", for [`refuse`] to complete.

@@ -15,6 +15,7 @@ use super::inputs::{self, Input, InputArgs};
 use super::options::one_of;
 use super::progress::Progress;
 use super::streams;
+use crate::parser::GraphParser;
 
 /// Find the mistakes in grammars, template files, constraints and treebanks, without training
 ///
@@ -158,7 +159,12 @@ impl Args {
         if grammars.is_empty() {
             grammars.push((Grammar::DEFAULT, Grammar::load(&Program::named(Grammar::DEFAULT))?));
         } else if !consumers.contains(&Consumer::Beam) {
-            files.push((Templates::DEFAULT, Templates::load(&Program::named(Templates::DEFAULT))?));
+            let name = if grammars.iter().all(|(_, it)| it.is_graph()) {
+                GraphParser::FEATURES
+            } else {
+                Templates::DEFAULT
+            };
+            files.push((name, Templates::load(&Program::named(name))?));
             consumers.push(Consumer::Beam);
         }
         for ((name, templates), consumer) in files.iter().zip(consumers) {

@@ -68,7 +68,7 @@ pub struct SettingArgs {
     /// The parser's engine [default: beam]
     #[arg(long, value_parser = ["beam", "mst"])]
     backend: Option<String>,
-    /// The transition system: a shipped name or a .rules file
+    /// The transition system: a shipped name or a .rules file; `enhanced` adds enhanced dependencies
     #[arg(long, value_name = "NAME|FILE")]
     grammar: Option<String>,
     /// The parser's templates: a shipped name or a .feat file

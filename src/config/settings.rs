@@ -12,6 +12,7 @@ use crate::learn::{Tradeoff, check_range};
 use crate::parser::{beam, mst};
 use crate::privacy::file_name;
 use crate::syntax::Language;
+use crate::transition::Grammar;
 use crate::{neural, stored, tagger, tokenizer};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +54,10 @@ pub struct Config {
     /// A program that is `None` comes from the model that training starts from, or is the default.
     pub(crate) grammar: Option<Program>,
     pub(crate) features: Option<Program>,
+    /// The programs of a second parser, which builds enhanced graphs. [`Config::resolved`] moves a `grammar` that says
+    /// `graph.` here, with its `features`.
+    pub(crate) graph_grammar: Option<Program>,
+    pub(crate) graph_features: Option<Program>,
     /// The constraints on the output. The default is UD's if the treebank has UD's relations, or else none.
     pub(crate) constraints: Option<Program>,
     /// Groups of the parser's templates to leave out.
@@ -102,6 +107,8 @@ impl Default for Config {
             backend: None,
             grammar: None,
             features: None,
+            graph_grammar: None,
+            graph_features: None,
             constraints: None,
             tagger_features: None,
             tokenizer_features: None,
@@ -149,9 +156,11 @@ impl Config {
         self.given.iter().map(String::as_str).filter(is_under)
     }
 
-    pub(crate) fn programs(&mut self) -> [(Language, &mut Option<Program>); 6] {
+    pub(crate) fn programs(&mut self) -> [(Language, &mut Option<Program>); 8] {
         [
             (Language::Rules, &mut self.grammar),
+            (Language::Rules, &mut self.graph_grammar),
+            (Language::Features, &mut self.graph_features),
             (Language::Constraints, &mut self.constraints),
             (Language::Features, &mut self.features),
             (Language::Features, &mut self.tagger_features),
@@ -238,9 +247,27 @@ impl Config {
         }
     }
 
-    /// The settings with `epochs` copied to each step that was not given its own.
+    /// The settings with `epochs` copied to each step that was not given its own, and with a grammar of graphs in its own place.
     pub(crate) fn resolved(&self) -> Self {
         let mut config = self.clone();
+        // A grammar that cannot be loaded is reported when training is planned.
+        let grammar = self
+            .grammar
+            .as_ref()
+            .and_then(|it| it.open(Language::Rules).and_then(Grammar::new).ok());
+        if grammar.as_ref().is_some_and(Grammar::chooses_tags)
+            && !self.is_given("tagger.jackknife_epochs")
+        {
+            // The lead of a tag grows with the epochs, and the parser must learn from leads like those that it will see.
+            config.tagger.jackknife_epochs = self
+                .epochs
+                .filter(|_| !self.is_given("tagger.epochs"))
+                .unwrap_or(self.tagger.epochs);
+        }
+        if self.graph_grammar.is_none() && grammar.is_some_and(|it| it.is_graph()) {
+            config.graph_grammar = config.grammar.take();
+            config.graph_features = config.graph_features.or_else(|| config.features.take());
+        }
         let epochs = |key| self.epochs.filter(|_| !self.is_given(key));
         config.beam.epochs = epochs("beam.epochs").unwrap_or(self.beam.epochs);
         config.mst.epochs = epochs("mst.epochs").unwrap_or(self.mst.epochs);

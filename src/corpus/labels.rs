@@ -55,12 +55,20 @@ impl Labels {
 
     /// Appends the labels that are new in `sentences`. The others keep their ids.
     pub(crate) fn extend(&mut self, sentences: &[Sentence]) -> Result<()> {
+        let words = sentences.iter().flat_map(Sentence::words).filter(|word| word.deprel != "_");
+        self.add(words.filter_map(|word| Some((word.deprel(), word.head? == 0))))
+    }
+
+    /// Appends the labels that are new in the graphs of `sentences`.
+    pub(crate) fn extend_with_graphs(&mut self, sentences: &[Sentence]) -> Result<()> {
+        let arcs = sentences.iter().flat_map(Sentence::words).flat_map(|word| word.enhanced_arcs());
+        self.add(arcs.map(|(head, label)| (label, head == "0")))
+    }
+
+    /// `arcs` has the label of each arc, and whether the arc comes from the root.
+    fn add<'a>(&mut self, arcs: impl Iterator<Item = (&'a str, bool)>) -> Result<()> {
         let mut counts: HashMap<(&str, bool), usize> = HashMap::new();
-        for word in sentences.iter().flat_map(Sentence::words) {
-            if let Some(head) = word.head.filter(|_| word.deprel != "_") {
-                *counts.entry((&word.deprel, head == 0)).or_default() += 1;
-            }
-        }
+        arcs.for_each(|arc| *counts.entry(arc).or_default() += 1);
         let count = |name, root| counts.get(&(name, root)).copied().unwrap_or(0);
         let mut seen: Vec<_> = counts.keys().copied().collect();
         seen.sort_by_key(|&(name, _)| (Reverse(count(name, true) + count(name, false)), name));

@@ -1,11 +1,13 @@
 //! Sentences, the formats that hold them, and their scoring.
 
+mod candidates;
 mod case;
 mod cleanup;
 pub(crate) mod comments;
 pub(crate) mod documents;
 mod draw;
 mod edit;
+mod enhanced;
 mod eval;
 pub(crate) mod field;
 pub(crate) mod files;
@@ -23,10 +25,12 @@ mod stem;
 mod tokens;
 pub(crate) mod tree;
 
+pub(crate) use candidates::{MAX_CANDIDATES, Readings};
 pub(crate) use case::{Case, DOTLESS_I, has_small_letter, lower_case};
 pub use documents::Fields;
 pub(crate) use draw::report::HtmlReport;
 pub(crate) use draw::text::printable;
+pub(crate) use enhanced::{Edge, Simplifier, split_deps};
 pub(crate) use eval::same_relation;
 pub use eval::{
     Analysis, Breakdown, Comparison, Difference, Evaluation, Grouping, Metric, Score, evaluate,
@@ -46,6 +50,6 @@ pub(crate) use formats::{Patience, detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;
-pub(crate) use sentence::{BLANK, count_words};
+pub(crate) use sentence::{BLANK, Candidate, count_words};
 pub use sentence::{Multiword, Sentence, Word};
 pub(crate) use stem::common_substring;

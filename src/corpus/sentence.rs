@@ -31,6 +31,28 @@ pub struct Word {
     pub(crate) byte_span: Option<Range<usize>>,
     /// Whether the hyphen in its form only broke it over two lines of the raw text.
     pub(crate) is_broken: bool,
+    /// The tags among which a parser may choose. They are dropped once it has.
+    pub(crate) candidates: Option<Arc<Candidates>>,
+}
+
+/// A tag that the tagger has considered for a word, with the lemma that goes with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Candidate {
+    pub(crate) lemma: CompactString,
+    pub(crate) upos: CompactString,
+    pub(crate) xpos: CompactString,
+    pub(crate) feats: CompactString,
+    /// The perceptron updates by which it trails the tagger's own choice.
+    pub(crate) cost: u32,
+    /// In training, how far it is from the gold tag.
+    pub(crate) error: u32,
+}
+
+/// The candidates of a word that has several, and the rank of the one that its columns hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Candidates {
+    pub(super) list: Vec<Candidate>,
+    pub(super) chosen: u8,
 }
 
 macro_rules! columns {
@@ -64,6 +86,7 @@ impl Word {
             span: None,
             byte_span: None,
             is_broken: false,
+            candidates: None,
         }
     }
 

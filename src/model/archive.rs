@@ -78,6 +78,7 @@ pub(super) fn encode_parts(parts: &Parts) -> Result<Vec<(String, Vec<u8>)>> {
         ("joint", parts.splitter.as_deref().map(Store::to_bytes)),
         ("beam", parser.and_then(Parser::as_beam).map(Store::to_bytes)),
         ("mst", parser.and_then(Parser::as_mst).map(Store::to_bytes)),
+        ("graph", parts.graph.as_deref().map(Store::to_bytes)),
         ("constraints", parts.constraints.as_deref().map(Store::to_bytes)),
         ("tagset", parts.tagset.as_deref().map(Store::to_bytes)),
         ("network", parts.parser_network.as_deref().map(Store::to_bytes)),
@@ -127,6 +128,14 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     if parts.parser.as_ref().is_some_and(|parser| !parser.fits(parts.parser_network.as_deref())) {
         return Err("the parser and its network do not fit together".into());
     }
+    if parts
+        .parser
+        .as_ref()
+        .and_then(|parser| parser.as_beam())
+        .is_some_and(|parser| parser.is_graph())
+    {
+        return Err("the parser's grammar builds no trees".into());
+    }
     if parts.tagset.is_none() && parts.parser.is_some() {
         // Format 1 does not record the parser's tags, but they came from the tagger.
         parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger).map(Arc::new);
@@ -174,6 +183,7 @@ fn restore_part(
         "mst" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Mst(Box::new(Store::from_bytes(bytes)?)).into());
         }
+        "graph" if parts.graph.is_none() => parts.graph = Some(shared(bytes)?),
         "constraints" if parts.constraints.is_none() => parts.constraints = Some(shared(bytes)?),
         "tagset" if parts.tagset.is_none() => parts.tagset = Some(shared(bytes)?),
         "network" if parts.parser_network.is_none() => parts.parser_network = Some(shared(bytes)?),

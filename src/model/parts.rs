@@ -9,8 +9,8 @@ use crate::constraints::Enforced;
 use crate::lexicon::Clusters;
 use crate::neural::Network;
 use crate::orthography::Orthography;
-use crate::parser::Parser;
 use crate::parser::mst::Splitter;
+use crate::parser::{GraphParser, Parser};
 use crate::stored::TrainingRecord;
 use crate::syntax::Sources;
 use crate::tagger::{NeuralTagger, Tagger};
@@ -34,6 +34,8 @@ pub(crate) struct Parts {
     pub(crate) tagger_network: Option<Arc<Network>>,
     pub(crate) parser: Option<Arc<Parser>>,
     pub(crate) parser_network: Option<Arc<Network>>,
+    /// The parser that adds enhanced dependencies to the trees.
+    pub(crate) graph: Option<Arc<GraphParser>>,
     /// The constraints that the parser's trees are made to keep.
     pub(crate) constraints: Option<Arc<Enforced>>,
     /// The tags that the parser was trained on. They are unknown for a parser of format 1 that has
@@ -64,7 +66,10 @@ impl Parts {
         let tagger = self.tagger.iter().map(|part| (Step::Tagger, part.sources()));
         let parser = self.parser.iter().flat_map(|parser| parser.sources());
         let constraints = self.constraints.iter().map(|part| part.sources());
-        let parser = parser.chain(constraints).map(|sources| (Step::Parser, sources));
+        let parser = parser
+            .chain(self.graph.iter().flat_map(|part| part.sources()))
+            .chain(constraints)
+            .map(|sources| (Step::Parser, sources));
         tokenizer.chain(splitter).chain(tagger).chain(parser).collect()
     }
 }

@@ -15,6 +15,7 @@ pub(crate) struct Worker {
     pub(crate) tagger: tagger::Worker,
     pub(crate) networks: neural::Worker,
     pub(crate) splitter: mst::Worker,
+    pub(crate) graph: beam::Worker,
     /// One for each model of a blend.
     pub(crate) parsers: Vec<parser::Worker>,
 }
@@ -30,6 +31,7 @@ impl Worker {
     /// Frees the buffers that a long sentence or a wide beam has made large.
     fn shrink(&mut self) {
         self.splitter.shrink();
+        self.graph.shrink();
         for parser in &mut self.parsers {
             parser.beam.shrink();
             parser.mst.shrink();

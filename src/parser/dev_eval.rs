@@ -1,5 +1,7 @@
 //! Scores a parser on the dev sentences while it is trained.
 
+use std::collections::BTreeSet;
+
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::Request;
@@ -24,12 +26,34 @@ pub(super) fn dev_las<W: Default>(
     let is_right = |(gold, parsed): &(&Word, &Word)| {
         gold.head == parsed.head && (gold.deprel == "_" || same_relation(gold, parsed))
     };
+    dev_share(context, network, parse, |gold, parsed| {
+        let pairs = gold.words.iter().zip(&parsed.words).filter(|(gold, _)| gold.head.is_some());
+        (pairs.clone().filter(is_right).count(), pairs.count())
+    })
+}
+
+/// The F1 of the arcs that `parse` puts into DEPS, in percent.
+pub(super) fn dev_elas<W: Default>(
+    context: &TrainContext,
+    parse: impl Fn(usize, &mut Sentence, &Request, &mut W) -> Result<()> + Sync,
+) -> Result<f64> {
+    dev_share(context, &[], parse, |gold, parsed| {
+        let [gold, parsed] = [gold, parsed].map(|it| BTreeSet::from_iter(it.edges()));
+        (2 * gold.intersection(&parsed).count(), gold.len() + parsed.len())
+    })
+}
+
+/// `compare` gives how much of a parsed sentence is right, and out of how much.
+fn dev_share<W: Default>(
+    context: &TrainContext,
+    network: &[NetworkOutput],
+    parse: impl Fn(usize, &mut Sentence, &Request, &mut W) -> Result<()> + Sync,
+    compare: impl Fn(&Sentence, &Sentence) -> (usize, usize) + Sync,
+) -> Result<f64> {
     let count = |worker: &mut W, (index, gold): (usize, &Sentence)| -> Result<(usize, usize)> {
         let request = Request::new(context.clusters, network.get(index), context.observer);
         let mut parsed = gold.clone();
-        parse(index, &mut parsed, &request, worker)?;
-        let pairs = gold.words.iter().zip(&parsed.words).filter(|(gold, _)| gold.head.is_some());
-        Ok((pairs.clone().filter(is_right).count(), pairs.count()))
+        parse(index, &mut parsed, &request, worker).map(|()| compare(gold, &parsed))
     };
     let counts = context.dev.par_iter().enumerate().map_init(W::default, count);
     let (right, total) = counts.try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1)))?;

@@ -58,6 +58,12 @@ pub(crate) enum Attribute {
     Cluster(u8),
     Treebank,
     Misc(String),
+    Candidate(u8),
+    Contrast(u8),
+    Cost(u8),
+    Rank,
+    BasicDeprel,
+    BasicHead,
 }
 
 /// Which templates a classifier scores. They are named by their text.

@@ -26,7 +26,8 @@ pub(crate) use network::{
     ActionShape, BoundaryNetwork, EncoderInput, EncoderShape, EncoderSource, Matrix, Network,
 };
 pub(crate) use parser::{
-    BeamParser, Calibration, Constraints, LabelCounts, MstParser, Pruning, Tagset,
+    BeamParser, Calibration, Constraints, GraphParser, LabelCounts, MstParser, Pruning, Simplifier,
+    Tagset,
 };
 pub(crate) use redact::{is_table, is_table_comment, redact, redact_comments};
 pub(crate) use spelling::{Capitals, Folding, LemmaSpelling, Letters, Orthography, WordList};

@@ -1,5 +1,7 @@
 //! The stored types of the two parsers. Their programs are compiled again from the sources.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Attribute, Label, Selection, Sources, Table};
@@ -86,4 +88,20 @@ pub(crate) struct LabelCounts {
     /// Whether the head comes first.
     pub is_rightward: bool,
     pub counts: Vec<(String, u32)>,
+}
+
+/// A parser of enhanced graphs. Format 1 has none.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct GraphParser {
+    pub parser: BeamParser,
+    pub simplifier: Simplifier,
+}
+
+/// How a treebank adds markers to the labels of its graphs.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Simplifier {
+    pub stems: BTreeSet<String>,
+    pub basic_labels: BTreeSet<String>,
+    pub patterns: BTreeMap<String, u8>,
+    pub exceptions: BTreeMap<String, String>,
 }

@@ -51,12 +51,26 @@ impl Tagger {
         clusters: &Clusters,
         worker: &mut Worker,
     ) {
+        self.complete(
+            &mut Self::untagged(sentences, retag),
+            |word| word.upos == "_",
+            clusters,
+            worker,
+        );
+    }
+
+    /// The sentences in which some word needs a tag. With `retag` that is all, and their columns are emptied.
+    pub(super) fn untagged<'a>(
+        sentences: impl IntoIterator<Item = &'a mut Sentence>,
+        retag: bool,
+    ) -> Vec<&'a mut Sentence> {
         let mut sentences = Vec::from_iter(sentences);
         for word in sentences.iter_mut().filter(|_| retag).flat_map(|it| &mut it.words) {
             [word.lemma, word.upos, word.xpos, word.feats] = [BLANK; 4];
+            word.candidates = None;
         }
         sentences.retain(|sentence| sentence.words.iter().any(|word| word.upos == "_"));
-        self.complete(&mut sentences, |word| word.upos == "_", clusters, worker);
+        sentences
     }
 
     /// Fills the empty columns of all words, also of those that have a UPOS.

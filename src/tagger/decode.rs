@@ -72,6 +72,15 @@ pub(super) struct Decoder {
     choices: Vec<TagChoice>,
     /// The tag of each word, from the last call of [`Self::decode`].
     pub(super) chosen: Vec<TagId>,
+    /// If it is `Some`, it gets the tags that were not chosen.
+    pub(super) rivals: Option<Vec<Rival>>,
+}
+
+/// A tag that lost, by the index of its word in the batch, and by how many updates.
+pub(super) struct Rival {
+    pub(super) word: usize,
+    pub(super) tag: TagId,
+    pub(super) cost: f32,
 }
 
 /// The context of the word at a cursor. `drafts` is empty in the first pass.
@@ -99,6 +108,16 @@ impl Decoder {
             while !cursors.is_empty() {
                 round(self, batch, &words, &mut cursors);
                 cursors.iter_mut().for_each(|(_, at)| *at += 1);
+            }
+        }
+        if let Some(rivals) = &mut self.rivals {
+            // The second pass has not seen a UPOS that lost the first by much.
+            for (word, draft) in self.drafts.iter().enumerate() {
+                let lead = |(tag, score): (_, i32)| {
+                    (tag, (draft.best.1 - score) as f32 / batch.passes.upos.unit())
+                };
+                let unseen = draft.second.map(lead).filter(|&(_, cost)| cost >= batch.passes.doubt);
+                rivals.extend(unseen.map(|(tag, cost)| Rival { word, tag, cost }));
             }
         }
         &self.chosen
@@ -162,7 +181,7 @@ impl Decoder {
             }
             false
         });
-        let Self { scores, scoring, draft_tags, choices, chosen, .. } = self;
+        let Self { scores, scoring, draft_tags, choices, chosen, rivals, .. } = self;
         let decisions = cursors.iter().zip(ranges).map(|(cursor, range)| WordDecision {
             context: context(space, words, [draft_tags, chosen], cursor),
             choices: TagChoices { tags: &choices[range], unit: passes.parts.unit() },
@@ -171,9 +190,16 @@ impl Decoder {
         scores.clear();
         scores.resize(decisions.len() * lanes, 0);
         space.templates.parts.nonlocal.add(&passes.parts, &decisions, scores, &mut scoring[1]);
-        let winners = decisions.iter().zip(scores.chunks(lanes)).map(|(decision, scores)| {
-            let totals = decision.choices.totals(&decision.context, scores);
-            totals.reduce(|best, other| if other.1 > best.1 { other } else { best })
+        let scored = decisions.iter().zip(scores.chunks(lanes)).zip(&*cursors);
+        let winners = scored.map(|((decision, scores), &(_, word))| {
+            let totals = || decision.choices.totals(&decision.context, scores);
+            let best =
+                totals().reduce(|best, other| if other.1 > best.1 { other } else { best })?;
+            if let Some(rivals) = rivals {
+                let others = totals().filter(|&(tag, _)| tag != best.0);
+                rivals.extend(others.map(|(tag, total)| Rival { word, tag, cost: best.1 - total }));
+            }
+            Some(best)
         });
         for (winner, &(_, at)) in Vec::from_iter(winners).into_iter().zip(&*cursors) {
             chosen[at] = winner.map_or(draft_tags[at], |(tag, _)| tag);

@@ -16,6 +16,7 @@ mod form_info;
 mod inventory;
 mod lemmatizer;
 mod neural;
+mod proposals;
 mod settings;
 mod store;
 #[cfg(test)]

@@ -13,7 +13,7 @@ fn sample() -> Vec<Sentence> {
 
 fn spec(from: Option<&Tagger>) -> TaggerSpec<'_> {
     let templates = Sources::open(Language::Features, "tagger").unwrap();
-    TaggerSpec { templates, settings: Settings::default(), from }
+    TaggerSpec { templates, settings: Settings::default(), from, offers_candidates: false }
 }
 
 fn train(sentences: &[Sentence], lexicon: Option<&Lexicon>, from: Option<&Tagger>) -> Tagger {

@@ -5,7 +5,8 @@
 
 use prefetch_index::prefetch_index;
 
-use super::word::{Attribute, Columns, WordInput};
+use super::columns::Columns;
+use super::word::{Attribute, WordInput};
 use crate::corpus::Sentence;
 use crate::hash;
 use crate::lexicon::Clusters;
@@ -43,13 +44,15 @@ pub(crate) struct AttributeCache {
 
 impl AttributeCache {
     fn new(attributes: &[Attribute], wanted: &[usize]) -> Self {
+        use Attribute::{BasicDeprel, BasicHead, Candidate, Contrast, Cost, Rank};
         use Attribute::{Cluster, EachFeature, Feats, Feature, Lemma, Misc, Treebank, Upos, Xpos};
         let (attributes, wanted) = (attributes.to_vec(), wanted.to_vec());
         let mut cache = Self { attributes, wanted, ..Self::default() };
         for &column in &cache.wanted {
             match cache.attributes[column] {
                 Feats | Feature(_) | EachFeature => cache.tables[1].columns.push(column),
-                Lemma | Upos | Xpos | Cluster(_) | Treebank | Misc(_) => {
+                Lemma | Upos | Xpos | Cluster(_) | Treebank | Misc(_) | Candidate(_)
+                | Contrast(_) | Cost(_) | Rank | BasicDeprel | BasicHead => {
                     cache.uncached.push(column)
                 }
                 _ => cache.tables[0].columns.push(column),

@@ -8,6 +8,7 @@
 mod attribute_cache;
 mod batch;
 mod bundles;
+mod columns;
 mod expand;
 mod explanation;
 mod extract;
@@ -27,6 +28,7 @@ mod word_reader;
 
 pub(crate) use attribute_cache::AttributeCache;
 pub(crate) use batch::{BATCH, BatchExtractor, BatchKeys};
+pub(crate) use columns::Columns;
 pub(crate) use expand::{groups, leading_names};
 pub(crate) use explanation::{Explanation, FeatureScores};
 pub(crate) use extract::{Extractor, Keys};
@@ -44,4 +46,4 @@ pub(crate) use tests::plan_of_pair;
 pub(crate) use valuation::{Valuation, WordSource};
 pub(crate) use value::PathSegment;
 pub(crate) use vocabulary::{Resolved, Vocabulary};
-pub(crate) use word::{ABSENT, Attribute, Columns, Constants};
+pub(crate) use word::{ABSENT, Attribute, Constants};

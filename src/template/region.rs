@@ -1,9 +1,10 @@
 //! Counts over the words between, before or after two words, as in `between.count(upos[VERB])`. Each takes
 //! constant time.
 
+use super::columns::Columns;
 use super::value::PathSegment;
 use super::vocabulary::Resolved;
-use super::word::{ABSENT, Attribute, Columns, Constants};
+use super::word::{ABSENT, Attribute, Constants};
 use crate::corpus::Sentence;
 use crate::hash;
 use crate::syntax::Diagnostic;

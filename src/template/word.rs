@@ -16,7 +16,7 @@ use crate::syntax::Diagnostic;
 /// are those of `i32::MIN`, which no count or distance reaches.
 pub(crate) const ABSENT: u32 = 1 << 31;
 /// Every attribute of the root.
-const ROOT: u32 = ABSENT + 1;
+pub(super) const ROOT: u32 = ABSENT + 1;
 
 /// A property of a word. Templates name it in snake case, as in `s0.all_caps`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, strum::EnumString)]
@@ -53,6 +53,22 @@ pub(crate) enum Attribute {
     /// `misc[Key]`: the value of one entry of MISC.
     #[strum(disabled)]
     Misc(String),
+    /// The UPOS of the tagger's candidate of this rank, what it changes of the first, and by how many updates it trails that.
+    /// Only the beam has these and the attributes below.
+    #[strum(disabled)]
+    Candidate(u8),
+    #[strum(disabled)]
+    Contrast(u8),
+    #[strum(disabled)]
+    Cost(u8),
+    /// The rank of the candidate that the word has, from 1.
+    #[strum(disabled)]
+    Rank,
+    /// The label and the head in the basic tree, which a parser of graphs is given.
+    #[strum(disabled)]
+    BasicDeprel,
+    #[strum(disabled)]
+    BasicHead,
 }
 
 /// Writes the two conversions from one list of the variants, which the two types name alike.
@@ -81,7 +97,7 @@ macro_rules! store_attributes {
 store_attributes! {
     Form, Cased, Lemma, Upos, Xpos, Feats, Feature(name), EachFeature, Prefix(length), Suffix(length),
     Ending(length), Shape, Length, Capitalized, AllCaps, HasDigit, HasHyphen, IsPunct, Cluster(bits),
-    Treebank, Misc(name)
+    Treebank, Misc(name), Candidate(rank), Contrast(rank), Cost(rank), Rank, BasicDeprel, BasicHead
 }
 
 impl Attribute {
@@ -139,7 +155,9 @@ impl Attribute {
         let column = self.column(columns);
         match self {
             Self::EachFeature => Resolved::Many(atom(column)),
-            Self::Length => Resolved::Number(atom(column)),
+            Self::Length | Self::Cost(_) | Self::Rank | Self::BasicHead => {
+                Resolved::Number(atom(column))
+            }
             _ => Resolved::Symbol(atom(column)),
         }
     }
@@ -156,6 +174,9 @@ impl Attribute {
             | HasHyphen
             | IsPunct
             | Cluster(_)
+            | Self::Cost(_)
+            | Self::Rank
+            | Self::BasicHead
             | Self::Treebank => return text.parse().ok(),
             Self::Form | Self::Lemma | Self::Prefix(_) | Self::Suffix(_) => lower_case(text),
             Self::Ending(_) => lower_case(text).nfd().collect::<String>().into(),
@@ -171,6 +192,12 @@ impl Attribute {
             Self::Xpos | Self::Feats | Self::Feature(_) | Self::EachFeature => 6,
             _ => 11,
         }
+    }
+
+    /// Whether its value changes with the word's tag.
+    pub(crate) fn follows_tag(&self) -> bool {
+        use Attribute::{EachFeature, Feats, Feature, Lemma, Rank, Upos, Xpos};
+        matches!(self, Lemma | Upos | Xpos | Feats | Feature(_) | EachFeature | Rank)
     }
 
     /// The value for one word. [`Self::EachFeature`] also appends each of its values to `features`.
@@ -228,14 +255,33 @@ impl Attribute {
                 path => path >> path.ilog2().saturating_sub(bits.into()),
             }),
             Self::Treebank => Value::Number(treebank),
+            &Self::Candidate(rank) => word
+                .candidate_upos(rank)
+                .map_or(Value::Number(ABSENT), |upos| Value::Text(normalize(upos))),
+            &Self::Contrast(rank) => {
+                word.contrast(rank).map_or(Value::Number(ABSENT), |text| Value::Text(text.into()))
+            }
+            &Self::Cost(rank) => {
+                Value::Number(word.candidates().get(usize::from(rank)).map_or(ABSENT, |it| it.cost))
+            }
+            Self::Rank => Value::Number(u32::from(word.chosen_rank()) + 1),
+            Self::BasicDeprel => text(&word.deprel),
+            Self::BasicHead => Value::Number(word.head.map_or(ABSENT, |head| head as u32)),
         }
     }
 
     /// The string behind one of this attribute's values in `sentence`, for explanations.
     pub(crate) fn spell(&self, value: u32, sentence: &Sentence) -> Option<String> {
         let mut texts = vec![(ABSENT, "none".to_owned()), (ROOT, "<root>".to_owned())];
-        for word in &sentence.words {
-            if let Value::Text(text) = self.read(&WordInput::new(word, sentence, Clusters::none()))
+        let readings = |word: &Word| {
+            let (mut word, ranks) = (word.clone(), 0..word.candidates().len().max(1) as u8);
+            ranks.map(move |rank| {
+                word.choose(rank);
+                word.clone()
+            })
+        };
+        for word in sentence.words.iter().flat_map(readings) {
+            if let Value::Text(text) = self.read(&WordInput::new(&word, sentence, Clusters::none()))
             {
                 let parts = text.split(|c| c == '|' && *self == Self::EachFeature);
                 texts.extend(parts.map(|part| (hash::symbol(part), part.to_owned())));
@@ -336,6 +382,11 @@ impl<'a> Constants<'a> {
                 Feature(name) => word.feature(name).is_none(),
                 Misc(key) => word.misc_field(key).is_none(),
                 Cluster(_) => clusters.path(&word.form) == 0,
+                Attribute::Candidate(_)
+                | Attribute::Contrast(_)
+                | Attribute::Cost(_)
+                | Attribute::Rank => word.candidates().is_empty(),
+                Attribute::BasicDeprel | Attribute::BasicHead => word.head.is_none(),
                 Treebank => sentence.treebank == 0,
                 // All other attributes are computed from the form.
                 _ => word.form == "_",
@@ -344,87 +395,5 @@ impl<'a> Constants<'a> {
         let constant = training.iter().all(empty);
         self.found.extend(constant.then(|| attribute.clone()));
         constant
-    }
-}
-
-/// The values of some attributes for each word of a sentence.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Columns {
-    /// A row for the root, one for each word, and one that stands for any other position.
-    values: Vec<u32>,
-    width: usize,
-    last_row: u32,
-    /// The hashed morphological features of all words. Those of row `r` are `ends[r]..ends[r + 1]`.
-    features: Vec<u32>,
-    ends: Vec<usize>,
-}
-
-impl Columns {
-    /// Computes `attributes` of which none is a cluster, such as those that a grammar reads.
-    pub(crate) fn fill(&mut self, attributes: &[Attribute], sentence: &Sentence) {
-        self.fill_with_clusters(attributes, sentence, Clusters::none());
-    }
-
-    pub(crate) fn fill_with_clusters(
-        &mut self,
-        attributes: &[Attribute],
-        sentence: &Sentence,
-        clusters: &Clusters,
-    ) {
-        self.fill_rows(attributes.len(), sentence, |index, row, features| {
-            let input = &WordInput::new(&sentence.words[index], sentence, clusters);
-            row.iter_mut()
-                .zip(attributes)
-                .for_each(|(value, it)| *value = it.value(input, features));
-        });
-    }
-
-    /// Calls `fill` with each word's index, its row of `width` values, and the list to which its features are added.
-    #[inline]
-    pub(super) fn fill_rows(
-        &mut self,
-        width: usize,
-        sentence: &Sentence,
-        mut fill: impl FnMut(usize, &mut [u32], &mut Vec<u32>),
-    ) {
-        (self.width, self.last_row) = (width, sentence.words.len() as u32 + 1);
-        self.values.clear();
-        self.values.resize((sentence.words.len() + 2) * width, ABSENT);
-        self.values[..width].fill(ROOT);
-        self.features.clear();
-        self.ends.clear();
-        self.ends.extend([0, 0]);
-        for index in 0..sentence.words.len() {
-            fill(index, &mut self.values[(index + 1) * width..][..width], &mut self.features);
-            self.ends.push(self.features.len());
-        }
-        self.ends.push(self.features.len());
-    }
-
-    /// A function that gives all values of the word at a position, as [`Columns::get`] gives them. A hot loop
-    /// can so keep the table's dimensions in registers.
-    #[inline(always)]
-    pub(crate) fn rows<'a>(&'a self) -> impl Fn(u32) -> &'a [u32] {
-        let (values, width, last_row) = (&self.values[..], self.width, self.last_row);
-        move |word| &values[word.min(last_row) as usize * width..][..width]
-    }
-
-    /// The value in `column` of the word at a position: 0 is the root, and any position past the
-    /// last word gives [`ABSENT`].
-    #[inline(always)]
-    pub(crate) fn get(&self, word: u32, column: usize) -> u32 {
-        self.values[word.min(self.last_row) as usize * self.width + column]
-    }
-
-    /// Replaces a value of one of the words.
-    pub(crate) fn set(&mut self, word: u32, column: usize, value: u32) {
-        self.values[word as usize * self.width + column] = value;
-    }
-
-    /// The values of [`Attribute::EachFeature`], if it has a column.
-    #[inline(always)]
-    pub(crate) fn each_feature(&self, word: u32) -> &[u32] {
-        let row = word.min(self.last_row) as usize;
-        &self.features[self.ends[row]..self.ends[row + 1]]
     }
 }

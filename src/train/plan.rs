@@ -11,7 +11,7 @@ use crate::model::{Parts, Tagset};
 use crate::neural::NetworkUse;
 use crate::parser::beam::{self, BeamSpec};
 use crate::parser::mst::{self, MstSpec, Splitter, SplitterSpec};
-use crate::parser::{Parser, ParserSpec};
+use crate::parser::{GraphParser, GraphSpec, Parser, ParserSpec};
 use crate::programs::Templates;
 use crate::progress::Observer;
 use crate::syntax::{Language, Sources};
@@ -32,6 +32,8 @@ pub(crate) struct TrainingPlan<'a> {
     pub(crate) tagger: TaggerSpec<'a>,
     /// Present if a parser is trained.
     pub(crate) parser: Option<ParserSpec<'a>>,
+    /// Present if a parser of enhanced graphs is trained too.
+    pub(super) graph: Option<GraphSpec<'a>>,
     /// The constraints of the parser that is trained, before any is left out.
     pub(super) constraints: Option<Constraints>,
     /// How the parser uses a network, if it has one.
@@ -63,15 +65,25 @@ impl<'a> TrainingPlan<'a> {
         }
         others.iter().try_for_each(|treebank| data::supports(treebank, Step::Parser))?;
 
-        let (tokenizer, tagger) = (tokenizer_spec(config, from)?, tagger_spec(config, from)?);
+        let (tokenizer, mut tagger) = (tokenizer_spec(config, from)?, tagger_spec(config, from)?);
         tokenizer.check()?;
         tagger.check()?;
-        let (mut parser, mut network, mut constraints) = (None, None, None);
+        let (mut parser, mut network, mut constraints, mut graph) = (None, None, None, None);
         if steps.contains(&Step::Parser) {
             data::remarks(train).iter().for_each(|remark| observer.note(remark));
             network =
                 parser.insert(Self::parser_spec(config, from)?).check(train, &config.neural)?;
             constraints = choose_constraints(config, from, train)?;
+            graph = graph_spec(config, from, train)?;
+            graph.iter().try_for_each(|spec| spec.check(train, &config.neural))?;
+        }
+        if let Some(ParserSpec::Beam(spec)) = &parser
+            && spec.grammar.chooses_tags()
+        {
+            tagger.offers_candidates = true;
+            if !steps.contains(&Step::Tagger) {
+                observer.warn("no tagger is trained, so the grammar has no tags to choose among");
+            }
         }
         let folds = config.neural.folds;
         if network.is_some_and(|network| network.is_read_by_templates) && train.len() < folds {
@@ -90,6 +102,7 @@ impl<'a> TrainingPlan<'a> {
             tokenizer,
             tagger,
             parser,
+            graph,
             constraints,
             network,
             joint,
@@ -112,6 +125,9 @@ impl<'a> TrainingPlan<'a> {
                 let earlier = from_beam.map(beam::Parser::grammar);
                 let rules = sources(&config.grammar, earlier, Language::Rules, Grammar::DEFAULT)?;
                 let (grammar, settings) = (Grammar::new(rules)?, &config.beam);
+                if grammar.is_graph() {
+                    return Err(Error::Invalid("`grammar` and `graph_grammar` both build graphs, and a model has one such grammar".to_owned()));
+                }
                 Ok(ParserSpec::Beam(
                     BeamSpec { grammar, templates, settings, from: from_beam }.into(),
                 ))
@@ -194,7 +210,31 @@ fn tokenizer_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<Tokeni
 fn tagger_spec<'a>(config: &Config, from: Option<&'a Parts>) -> Result<TaggerSpec<'a>> {
     let from = from.and_then(|parts| parts.tagger.as_ref());
     let templates = templates(&config.tagger_features, from.map(Tagger::sources), "tagger")?;
-    Ok(TaggerSpec { templates, settings: config.tagger.clone(), from })
+    Ok(TaggerSpec { templates, settings: config.tagger.clone(), from, offers_candidates: false })
+}
+
+/// The graph parser that `config` names. That of an earlier model learns on if `train` has graphs, and otherwise stays as it is.
+fn graph_spec<'a>(
+    config: &'a Config,
+    from: Option<&'a Parts>,
+    train: &[Sentence],
+) -> Result<Option<GraphSpec<'a>>> {
+    let from = from.and_then(|parts| parts.graph.as_deref()).map(GraphParser::beam);
+    let rules = match (&config.graph_grammar, from) {
+        (Some(program), _) => program.open(Language::Rules)?,
+        (None, Some(earlier)) if train.iter().any(Sentence::has_enhanced) => {
+            earlier.grammar().clone()
+        }
+        (None, _) => return Ok(None),
+    };
+    let templates =
+        templates(&config.graph_features, from.map(beam::Parser::features), GraphParser::FEATURES)?;
+    Ok(Some(GraphSpec(BeamSpec {
+        grammar: Grammar::new(rules)?,
+        templates,
+        settings: &config.beam,
+        from,
+    })))
 }
 
 fn splitter_spec<'a>(config: &'a Config, from: Option<&'a Parts>) -> Result<SplitterSpec<'a>> {

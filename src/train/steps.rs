@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
+use rayon::prelude::{ParallelIterator, ParallelSliceMut};
 
 use super::TrainingPlan;
 use crate::config::{Preset, Step};
@@ -131,10 +131,10 @@ impl Training<'_> {
     }
 
     fn retag(&self, tagger: &Tagger, sentences: &mut [Sentence]) {
-        let tag = |worker: &mut _, sentence| {
-            tagger.annotate(sentence, true, self.context.clusters, worker)
+        let tag = |worker: &mut _, sentences| {
+            self.plan.tagger.retag(tagger, sentences, self.context.clusters, worker)
         };
-        sentences.par_iter_mut().for_each_init(tagger::Worker::default, tag);
+        sentences.par_chunks_mut(64).for_each_init(tagger::Worker::default, tag);
     }
 
     /// The network that a new one starts from. It warns of an earlier one whose weights are lost.

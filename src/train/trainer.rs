@@ -184,8 +184,14 @@ impl Trainer {
             tokenizer,
             jackknifed: None,
         };
-        let parts = if dev.is_empty() { training.without_dev() } else { training.with_dev() };
-        Ok(Model(parts?.into()))
+        let as_written = TrainContext { train: written[0], dev: written[1], ..context };
+        let (parts, graph) = rayon::join(
+            || if dev.is_empty() { training.without_dev() } else { training.with_dev() },
+            || training.plan.graph.as_ref().map(|spec| spec.train(&as_written, &config.neural)),
+        );
+        let mut parts = parts?;
+        parts.graph = graph.transpose()?.map(Arc::new).or(parts.graph);
+        Ok(Model(parts.into()))
     }
 }
 

@@ -31,8 +31,16 @@ impl TrainingPlan<'_> {
             "beam.patience", "beam.trust", "mst.epochs", "mst.margin", "mst.dropout", "mst.prune",
         ];
         const TOKENIZER: &[&str] = &["tokenizer", "tokenizer_features"];
-        const FOR_PARSER: &[&str] =
-            &["backend", "grammar", "features", "constraints", "without", "beam"];
+        const FOR_PARSER: &[&str] = &[
+            "backend",
+            "grammar",
+            "features",
+            "graph_grammar",
+            "graph_features",
+            "constraints",
+            "without",
+            "beam",
+        ];
         const JACKKNIFE: &[&str] = &["tagger.jackknife_folds", "tagger.jackknife_epochs"];
         let (config, network) = (self.config, self.network);
         let [tokenizer, tagger, parser] =
@@ -54,7 +62,8 @@ impl TrainingPlan<'_> {
             (!self.jackknifes(), JACKKNIFE, "no parser or network is trained"),
             (!parser, FOR_PARSER, "no parser is trained"),
             (!parser && !is_joint, &["mst"], "no parser is trained"),
-            (!is_beam, &["beam"], "the back end is mst"),
+            (!is_beam && self.graph.is_none(), &["beam"], "the back end is mst"),
+            (self.graph.is_none(), &["graph_features"], "no grammar says `graph.`"),
             (
                 is_beam && may_be_joint,
                 &["mst"],

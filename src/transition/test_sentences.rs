@@ -9,8 +9,8 @@ use crate::logic::Relation;
 use crate::random::Random;
 use crate::syntax::expand_tables;
 use crate::template::{Attribute, Domain};
-use crate::transition::grammar::Grammar;
-use crate::transition::machine::{CellFact, Machine, RuleLabels, Test, Value};
+use crate::transition::grammar::{BuiltinId, Grammar};
+use crate::transition::machine::{CellFact, Definitions, Machine, RuleLabels, Test, Value};
 
 /// If there are more sentences of one length, this many are drawn.
 const MAX_SENTENCES: usize = 4096;
@@ -51,6 +51,8 @@ pub(super) struct TestInputs {
     representatives: Vec<Label>,
     /// Each attribute that guards read, with the values to try. `None` leaves it out.
     values: Vec<(Attribute, Vec<Option<String>>)>,
+    /// The labels of random basic trees. There are none unless the grammar reads a basic tree.
+    basic_labels: Vec<String>,
 }
 
 impl TestInputs {
@@ -58,6 +60,17 @@ impl TestInputs {
         let mut inputs = Self::of_code(machine, labels);
         if machine.needs_solver() {
             inputs.add_literals(grammar);
+        }
+        let Definitions { program, .. } = &grammar.definitions;
+        if machine.is_graph
+            && (0..program.predicates.len())
+                .any(|it| grammar.definitions.first_call(it, &[BuiltinId::Basic]).is_some())
+        {
+            inputs.basic_labels = labels
+                .all()
+                .filter(|&it| labels.is_inner(it))
+                .map(|it| labels.name(it).to_owned())
+                .collect();
         }
         if let Some(general) = &machine.general {
             let is_guarded =
@@ -144,22 +157,34 @@ impl TestInputs {
             }
             tried[tried.len() - 1]
         });
-        let values = code.attributes.iter().enumerate().map(|(index, attribute)| {
-            let is_paired = compared.iter().any(|pair| {
+        let is_varied = |&(index, attribute): &(usize, &Attribute)| match attribute {
+            Attribute::Candidate(rank) => {
+                *rank == 0 && code.texts.iter().any(|text| text.0 == index)
+            }
+            _ => true,
+        };
+        let values =
+            code.attributes.iter().enumerate().filter(is_varied).map(|(index, attribute)| {
+                let is_paired = compared.iter().any(|pair| {
                 matches!(*pair, (Value::Attribute(.., at), Value::Attribute(..)) if at == index)
             });
-            let named = code.texts.iter().filter(|text| text.0 == index).map(|text| &text.1[..]);
-            let texts = named.chain(["x", "y"].into_iter().filter(|_| is_paired));
-            let mut values: Vec<_> = texts.map(|text| Some(text.to_owned())).collect();
-            match attribute {
-                Attribute::Feature(_) | Attribute::Misc(_) if !is_paired => {
-                    values.extend([Some("x".to_owned()), None])
+                let named =
+                    code.texts.iter().filter(|text| text.0 == index).map(|text| &text.1[..]);
+                let texts = named.chain(["x", "y"].into_iter().filter(|_| is_paired));
+                let mut values: Vec<_> = texts.map(|text| Some(text.to_owned())).collect();
+                match attribute {
+                    Attribute::Feature(_) | Attribute::Misc(_) if !is_paired => {
+                        values.extend([Some("x".to_owned()), None])
+                    }
+                    _ => values.push(None),
                 }
-                _ => values.push(None),
-            }
-            (attribute.clone(), values)
-        });
-        Self { representatives: representatives.collect(), values: values.collect() }
+                (attribute.clone(), values)
+            });
+        Self {
+            representatives: representatives.collect(),
+            values: values.collect(),
+            basic_labels: Vec::new(),
+        }
     }
 
     /// The label that is tried in place of `label`. `NO_LABEL` stands for itself.
@@ -178,6 +203,7 @@ impl TestInputs {
     pub(super) fn sentences(&self, words: usize) -> (impl Iterator<Item = Sentence>, bool) {
         let sizes = self.values.iter().cycle().take(words * self.values.len());
         let count = sizes.fold(1usize, |count, (_, values)| count.saturating_mul(values.len()));
+        let count = if self.basic_labels.is_empty() { count } else { usize::MAX };
         let (is_all, mut random) = (count <= MAX_SENTENCES, Random::new(words as u64));
         let mut codes: Vec<_> = (0..count.min(MAX_SENTENCES)).collect();
         random.shuffle(&mut codes);
@@ -191,16 +217,34 @@ impl TestInputs {
                     values[pick].iter().for_each(|value| set(word, attribute, value));
                 }
             }
+            self.add_basic_tree(&mut sentence, &mut random);
             sentence
         });
         (sentences, is_all)
+    }
+
+    fn add_basic_tree(&self, sentence: &mut Sentence, random: &mut Random) {
+        if self.basic_labels.is_empty() {
+            return;
+        }
+        let mut order = Vec::from_iter(0..sentence.words.len());
+        random.shuffle(&mut order);
+        for (attached, &index) in order.iter().enumerate() {
+            let word = &mut sentence.words[index];
+            word.head = Some(if attached == 0 { 0 } else { order[random.below(attached)] + 1 });
+            word.set_deprel(if attached == 0 {
+                "root"
+            } else {
+                &self.basic_labels[random.below(self.basic_labels.len())]
+            });
+        }
     }
 }
 
 fn set(word: &mut Word, attribute: &Attribute, value: &str) {
     match attribute {
         Attribute::Lemma => word.set_lemma(value),
-        Attribute::Upos => word.set_upos(value),
+        Attribute::Upos | Attribute::Candidate(_) => word.set_upos(value),
         Attribute::Xpos => word.set_xpos(value),
         Attribute::Feats => word.set_feats(value),
         Attribute::Feature(name) if word.feats == "_" => word.set_feats(&format!("{name}={value}")),

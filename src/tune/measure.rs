@@ -134,8 +134,7 @@ fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(Vec<f64>, f64)> {
         let start = ThreadTime::now();
         let evaluation = model.evaluate_whole(gold)?;
         quickest = quickest.min(start.elapsed().as_secs_f64());
-        let metrics = Metric::VARIANTS.iter().filter_map(|name| name.parse().ok());
-        scores = metrics.map(|metric| evaluation.score(metric).f1()).collect();
+        scores = evaluation.reported().map(|(_, score)| score.f1()).collect();
         runs += 1;
     }
     Ok((scores, quickest))

@@ -17,6 +17,8 @@ mod general_engine;
 mod get;
 mod given_tags;
 mod grammars;
+mod graphs;
+mod joint_tags;
 mod language;
 mod lemmas;
 mod less_work;

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::bidi::VisualOrder;
-use super::text::{arc_label, confidence, escape, text_width};
+use super::text::{added_arcs, arc_label, confidence, escape, text_width};
 use crate::corpus::{Sentence, Word};
 
 const MARGIN: f32 = 16.0;
@@ -24,6 +24,7 @@ const BLACK: &str = "#0f172a";
 const GREY: &str = "#64748b";
 const RED: &str = "#dc2626";
 const BLUE: &str = "#1d4ed8";
+const GREEN: &str = "#047857";
 
 /// Shapes in a box whose corner is the origin.
 #[derive(Debug, Default)]
@@ -54,7 +55,7 @@ impl Picture {
 }
 
 impl Sentence {
-    /// An arc diagram with tags, labels, multiword tokens and any `Confidence` in MISC, as an SVG
+    /// An arc diagram with tags, labels, multiword tokens, any `Confidence` in MISC and the arcs that DEPS adds, as an SVG
     /// document that can also stand inside HTML.
     pub fn to_svg(&self) -> String {
         draw(self).document()
@@ -68,19 +69,23 @@ struct StackedArc {
     /// The positions, counted in words from the left, of the arc's two ends.
     span: Range<usize>,
     level: usize,
+    label: String,
 }
 
-/// The arcs between words, each one level above the shorter arcs that it overlaps. `columns` has
-/// each word's position from the left.
-fn stack_arcs(words: &[Word], columns: &[usize]) -> Vec<StackedArc> {
-    let arc = |(dependent, word): (usize, &Word)| {
-        let head = word.head?.checked_sub(1).filter(|&head| head != dependent)?;
+/// The `arcs` between words, each one level above the shorter arcs that it overlaps. An arc has the ID of its head, the index of
+/// its dependent, and its label. `columns` has each word's position from the left.
+fn stack_arcs(
+    arcs: impl Iterator<Item = (usize, usize, String)>,
+    columns: &[usize],
+) -> Vec<StackedArc> {
+    let arc = |(head, dependent, label): (usize, usize, String)| {
+        let head = head.checked_sub(1).filter(|&head| head != dependent)?;
         let (from, to) = (*columns.get(head)?, columns[dependent]);
-        Some(StackedArc { head, dependent, span: from.min(to)..from.max(to), level: 0 })
+        Some(StackedArc { head, dependent, span: from.min(to)..from.max(to), level: 0, label })
     };
-    let mut arcs: Vec<_> = words.iter().enumerate().filter_map(arc).collect();
+    let mut arcs: Vec<_> = arcs.filter_map(arc).collect();
     arcs.sort_by_key(|arc| arc.span.len());
-    let mut top_levels = vec![0; words.len()];
+    let mut top_levels = vec![0; columns.len()];
     for arc in &mut arcs {
         let below = &mut top_levels[arc.span.clone()];
         arc.level = below.iter().max().map_or(1, |level| level + 1);
@@ -113,7 +118,11 @@ impl WordBox {
 
 /// Places the words from left to right in `order`, far enough apart for every label to fit on its
 /// arc. The result is indexed like the words.
-fn place_words(sentence: &Sentence, order: &[usize], arcs: &[StackedArc]) -> Vec<WordBox> {
+fn place_words<'a>(
+    sentence: &Sentence,
+    order: &[usize],
+    arcs: impl Iterator<Item = &'a StackedArc>,
+) -> Vec<WordBox> {
     let words = &sentence.words;
     let label_width = |word| text_width(&arc_label(word), SMALL_SIZE);
     let word_width = |word| {
@@ -128,7 +137,7 @@ fn place_words(sentence: &Sentence, order: &[usize], arcs: &[StackedArc]) -> Vec
     }
     let mut ending_at = vec![Vec::new(); words.len()];
     for arc in arcs {
-        let room = label_width(&words[arc.dependent]) + ARC_OFFSET + 26.0;
+        let room = text_width(&arc.label, SMALL_SIZE) + ARC_OFFSET + 26.0;
         ending_at[arc.span.end].push((order[arc.span.start], room));
     }
     let mut edge = MARGIN;
@@ -150,8 +159,16 @@ pub(super) fn draw_marked(sentence: &Sentence, marked: &[usize]) -> Picture {
     let VisualOrder { order, right_to_left } = VisualOrder::new(sentence);
     let mut columns = vec![0; words.len()];
     order.iter().enumerate().for_each(|(column, &index)| columns[index] = column);
-    let arcs = stack_arcs(words, &columns);
-    let boxes = place_words(sentence, &order, &arcs);
+    let basic = words
+        .iter()
+        .enumerate()
+        .filter_map(|(index, word)| Some((word.head?, index, arc_label(word))));
+    let arcs = stack_arcs(basic, &columns);
+    let added = added_arcs(sentence)
+        .into_iter()
+        .map(|it| (it.head as usize, it.dependent as usize - 1, it.label.into()));
+    let added = stack_arcs(added, &columns);
+    let boxes = place_words(sentence, &order, arcs.iter().chain(&added));
     let width = order.last().map_or(0.0, |&last| boxes[last].right()).ceil() + MARGIN;
     let has_root = words.iter().any(|word| word.head == Some(0));
     let levels = arcs.iter().map(|arc| arc.level).max().unwrap_or(0) + usize::from(has_root);
@@ -162,12 +179,20 @@ pub(super) fn draw_marked(sentence: &Sentence, marked: &[usize]) -> Picture {
     for arc in &arcs {
         let top = base - LEVEL * arc.level as f32;
         let [from, to] = [arc.head, arc.dependent].map(|index| boxes[index].centre);
-        labels.push((arc.dependent, canvas.arc(arc.dependent, from, to, top), top));
+        let (path, middle) = arc_path([from, to], base, top);
+        canvas.arrow(arc.dependent, &path, to, base, canvas.colour(arc.dependent));
+        labels.push((arc.dependent, middle, top));
     }
     for (index, &area) in boxes.iter().enumerate() {
         if words[index].head == Some(0) {
             let x = area.centre;
-            canvas.arrow(index, &format!("M{x} {}V{}", MARGIN + 8.0, base - 5.0), x);
+            canvas.arrow(
+                index,
+                &format!("M{x} {}V{}", MARGIN + 8.0, base - 5.0),
+                x,
+                base,
+                canvas.colour(index),
+            );
             labels.push((index, x, MARGIN + 4.0));
         }
         canvas.word(index, area, right_to_left[index]);
@@ -181,8 +206,18 @@ pub(super) fn draw_marked(sentence: &Sentence, marked: &[usize]) -> Picture {
         canvas.bracket(token.form(), left, right, right_to_left[token.words.start]);
     }
     let below = if sentence.multiwords.is_empty() { 38.0 } else { 64.0 };
-    let height = base + below + MARGIN;
+    let height = canvas.added_arcs(&added, &boxes, base + below) + MARGIN;
     Picture { shapes: canvas.shapes, width: width as usize, height: height as usize }
+}
+
+/// The path of an arc between two x coordinates, which starts and ends at the y of `base`, and the x of its middle.
+fn arc_path([head, to]: [f32; 2], base: f32, top: f32) -> (String, f32) {
+    let towards = (to - head).signum();
+    let from = head + towards * ARC_OFFSET;
+    let bend = towards * ((to - from).abs() / 2.0).min(8.0 + (base - top).abs() / 4.0).min(36.0);
+    let (risen, falling, tip) = (from + bend, to - bend, base + 5.0 * (top - base).signum());
+    let path = format!("M{from} {base}Q{from} {top} {risen} {top}H{falling}Q{to} {top} {to} {tip}");
+    (path, (from + to) / 2.0)
 }
 
 /// The attribute that sets the direction of a text, where it is not the picture's.
@@ -215,34 +250,55 @@ impl Canvas<'_> {
         }
     }
 
-    /// Draws the arc to word `index` from x = `head` to x = `to`, and returns the x of its middle.
-    fn arc(&mut self, index: usize, head: f32, to: f32, top: f32) -> f32 {
-        let (base, towards) = (self.base, (to - head).signum());
-        let from = head + towards * ARC_OFFSET;
-        let bend = towards * ((to - from).abs() / 2.0).min(8.0 + (base - top) / 4.0).min(36.0);
-        let (risen, falling, tip) = (from + bend, to - bend, base - 5.0);
-        let path =
-            format!("M{from} {base}Q{from} {top} {risen} {top}H{falling}Q{to} {top} {to} {tip}");
-        self.arrow(index, &path, to);
-        (from + to) / 2.0
+    /// Draws the arcs that the enhanced graph adds, upside down from the y of `start`. It returns the y at which they end.
+    fn added_arcs(&mut self, arcs: &[StackedArc], boxes: &[WordBox], start: f32) -> f32 {
+        let (base, mut labels) = (start + 6.0, Vec::new());
+        for arc in arcs {
+            let (ends, bottom) = (
+                [arc.head, arc.dependent].map(|it| boxes[it].centre),
+                base + LEVEL * arc.level as f32,
+            );
+            let (path, middle) = arc_path(ends, base, bottom);
+            self.arrow(arc.dependent, &path, ends[1], base, GREEN);
+            labels.push((arc, middle, bottom));
+        }
+        labels.iter().for_each(|&(arc, x, y)| {
+            self.boxed_label(arc.dependent, &arc.label, [x, y], GREEN, " class=\"enhanced\"")
+        });
+        labels.iter().map(|&(.., y)| y + 4.0).fold(start, f32::max)
     }
 
-    fn arrow(&mut self, index: usize, path: &str, x: f32) {
-        let (colour, base, id) = (self.colour(index), self.base, index + 1);
+    /// Draws an arc to word `index`, whose tip is at `x` and `y`. Under the words it points upwards.
+    fn arrow(&mut self, index: usize, path: &str, x: f32, y: f32, colour: &str) {
+        let (id, rise) = (index + 1, if y > self.base { 7 } else { -7 });
         self.shapes += &format!(
             "<g data-arc=\"{id}\">\
              <path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.2\"/>\
-             <path d=\"M{x} {base}l-3.5 -7h7z\" fill=\"{colour}\"/></g>\n"
+             <path d=\"M{x} {y}l-3.5 {rise}h7z\" fill=\"{colour}\"/></g>\n"
         );
     }
 
+    /// Draws the label of the basic arc to a word.
     fn label(&mut self, index: usize, x: f32, y: f32) {
         let word = &self.words[index];
-        let label = arc_label(word);
+        let colour = if self.colour(index) == GREY { "#334155" } else { self.colour(index) };
+        let class = if confidence(word).is_some() { " class=\"confidence\"" } else { "" };
+        self.boxed_label(index, &arc_label(word), [x, y], colour, class);
+    }
+
+    /// Draws a label in a rounded box.
+    fn boxed_label(
+        &mut self,
+        index: usize,
+        label: &str,
+        [x, y]: [f32; 2],
+        colour: &str,
+        class: &str,
+    ) {
         if label.is_empty() {
             return;
         }
-        let width = text_width(&label, SMALL_SIZE).round() + 6.0;
+        let width = text_width(label, SMALL_SIZE).round() + 6.0;
         self.shapes += &format!(
             "<rect x=\"{}\" y=\"{}\" width=\"{width}\" height=\"16\" rx=\"8\" fill=\"#f1f5f9\" \
              data-arc=\"{}\"/>",
@@ -250,15 +306,18 @@ impl Canvas<'_> {
             y - 8.0,
             index + 1
         );
-        let colour = if self.colour(index) == GREY { "#334155" } else { self.colour(index) };
-        let class = if confidence(word).is_some() { " class=\"confidence\"" } else { "" };
-        self.text(&label, x, y + 3.5, SMALL_SIZE, colour, class);
+        self.text(label, x, y + 3.5, SMALL_SIZE, colour, class);
     }
 
     /// Draws a form over its tag, with the other columns as a tooltip.
     fn word(&mut self, index: usize, area: WordBox, right_to_left: bool) {
         let (word, x) = (&self.words[index], area.centre);
-        let details = [("lemma", &word.lemma), ("XPOS", &word.xpos), ("features", &word.feats)];
+        let details = [
+            ("lemma", &word.lemma),
+            ("XPOS", &word.xpos),
+            ("features", &word.feats),
+            ("enhanced", &word.deps),
+        ];
         let details: Vec<_> = (details.iter().filter(|(_, value)| *value != "_"))
             .map(|(name, value)| format!("{name}: {}", escape(value)))
             .collect();

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{arc_label, printable};
+use super::text::{added_arcs, arc_label, printable};
 use crate::corpus::{Sentence, Word};
 
 /// The most vertical lines side by side. No terminal is wide enough for more.
@@ -33,6 +33,11 @@ pub(crate) fn draw(sentence: &Sentence) -> String {
         for row in &mut rows[token.words()] {
             row[5] = format!("({})", printable(token.form()));
         }
+    }
+    for edge in added_arcs(sentence) {
+        let remark = &mut rows[edge.dependent as usize - 1][5];
+        *remark =
+            format!("{remark} + {} {}", edge.head, printable(&edge.label)).trim_start().to_owned();
     }
     let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths: [usize; 6] = std::array::from_fn(|column| width(column).min(MAX_PADDING));

@@ -4,7 +4,7 @@ use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use unicode_width::UnicodeWidthChar;
 
 use super::bidi::is_directional_control;
-use crate::corpus::Word;
+use crate::corpus::{Edge, Sentence, Word};
 
 /// `text` on one line, with U+FFFD for each character that would control a terminal or make XML
 /// invalid.
@@ -70,4 +70,18 @@ fn ems(c: char) -> f32 {
         _ if c.width() == Some(2) => 1.2,
         _ => 1.0,
     }
+}
+
+/// The arcs of the enhanced graph that join other words than the basic tree does. A word shows only its first few.
+pub(super) fn added_arcs(sentence: &Sentence) -> Vec<Edge> {
+    const MAX_OF_WORD: usize = 16;
+    let (mut edges, mut counts) = (sentence.collapsed_edges(), vec![0; sentence.words.len()]);
+    edges.retain(|edge| {
+        let index = edge.dependent as usize - 1;
+        let is_added =
+            sentence.words[index].head != Some(edge.head as usize) || edge.label.contains('>');
+        counts[index] += usize::from(is_added);
+        is_added && counts[index] <= MAX_OF_WORD
+    });
+    edges
 }

@@ -48,7 +48,7 @@ pub struct Comparison(Vec<Difference>);
 impl Comparison {
     /// The difference in one metric.
     pub fn difference(&self, metric: Metric) -> Difference {
-        self.0[metric as usize]
+        self.0.get(metric as usize).copied().unwrap_or_else(|| summarise(0.0, 0.0, vec![0.0]))
     }
 }
 
@@ -79,7 +79,14 @@ impl Evaluation {
         let summary = |(metric, sampled): (usize, Vec<f64>)| {
             summarise(self.total[metric].f1(), b.total[metric].f1(), sampled)
         };
-        Ok(Comparison(differences.into_iter().enumerate().map(summary).collect()))
+        Ok(Comparison(
+            differences
+                .into_iter()
+                .enumerate()
+                .take(self.reported().count())
+                .map(summary)
+                .collect(),
+        ))
     }
 }
 

@@ -8,6 +8,7 @@ use strum::{Display, EnumString, VariantNames};
 use super::Score;
 use super::align::Alignment;
 use super::document::{ByteRange, Document};
+use super::graphs::{arc_count, shared_arcs};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
@@ -64,7 +65,15 @@ pub enum Metric {
     /// CLAS with lemmas.
     #[strum(serialize = "BLEX")]
     Blex,
+    /// The arcs of the enhanced graph, with their whole labels.
+    #[strum(serialize = "ELAS")]
+    Elas,
+    /// ELAS without the subtypes of labels.
+    #[strum(serialize = "EULAS")]
+    Eulas,
 }
+
+const GRAPH_METRICS: [usize; 2] = [Metric::Elas as usize, Metric::Eulas as usize];
 
 /// A score for each metric, in the order of [`Metric`].
 pub(super) type Scores = [Score; Metric::VARIANTS.len()];
@@ -90,6 +99,16 @@ impl Evaluation {
     /// The score in one metric.
     pub fn score(&self, metric: Metric) -> Score {
         self.total[metric as usize]
+    }
+
+    /// The names of the metrics that are reported, with their scores. Those of graphs are left out if the gold standard has no DEPS.
+    pub(crate) fn reported(&self) -> impl Iterator<Item = (&'static str, &Score)> {
+        let count = if self.score(Metric::Elas).gold > 0 {
+            self.total.len()
+        } else {
+            Metric::Elas as usize
+        };
+        Metric::VARIANTS.iter().copied().zip(&self.total).take(count)
     }
 }
 
@@ -117,7 +136,10 @@ pub(super) fn scores_of(comparer: &WordComparer) -> Evaluation {
             score.correct += usize::from(found.is_ok_and(|at| golds[at] == *span));
         }
     }
-    for item in &gold.words {
+    for (g, item) in gold.words.iter().enumerate() {
+        GRAPH_METRICS
+            .into_iter()
+            .for_each(|metric| by_sentence[item.sentence][metric].gold += arc_count(gold, g));
         for metric in metrics_of(item.word, item.word.head.is_some()) {
             by_sentence[item.sentence][metric].gold += 1;
         }
@@ -127,7 +149,12 @@ pub(super) fn scores_of(comparer: &WordComparer) -> Evaluation {
         let sentence = sentence.unwrap_or_else(|| gold.sentence_at(item.span.start));
         let (scores, has_gold_arc) = (&mut by_sentence[sentence], comparer.has_gold_arc(s));
         metrics_of(item.word, has_gold_arc).for_each(|metric| scores[metric].system += 1);
+        GRAPH_METRICS.into_iter().for_each(|metric| scores[metric].system += arc_count(system, s));
         let Some(g) = *gold_index else { continue };
+        for (metric, count) in GRAPH_METRICS.into_iter().zip(shared_arcs(&comparer.alignment, g, s))
+        {
+            scores[metric].correct += count;
+        }
         let is_correct = comparer.correct_by_metric(g, s);
         for metric in metrics_of(gold.words[g].word, has_gold_arc) {
             scores[metric].aligned += usize::from(metric != Metric::Words as usize);
@@ -246,7 +273,7 @@ impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Metric     | Precision |    Recall |  F1 Score | AligndAcc")?;
         writeln!(f, "{}", ["-----------"; 5].join("+"))?;
-        for (name, score) in Metric::VARIANTS.iter().zip(&self.total) {
+        for (name, score) in self.reported() {
             let (precision, recall, f1) = (score.precision(), score.recall(), score.f1());
             let accuracy = score.aligned_accuracy().map(|value| format!("{value:10.2}"));
             let accuracy = accuracy.unwrap_or_default();
@@ -258,6 +285,6 @@ impl fmt::Display for Evaluation {
 
 impl Serialize for Evaluation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Metric::VARIANTS.iter().zip(&self.total))
+        serializer.collect_map(self.reported())
     }
 }

@@ -8,6 +8,7 @@ mod bootstrap;
 mod breakdown;
 mod confusions;
 mod document;
+mod graphs;
 mod metrics;
 mod outcomes;
 mod score;

@@ -87,8 +87,8 @@ impl Parser {
             };
             let mut other = sentence.clone();
             worker.arcs.clear(sentence.words.len());
-            edges.iter().for_each(|edge| worker.arcs.add(edge));
-            let broken = worker.arcs.write(&mut other, &self.engine.labels);
+            edges.iter().for_each(|edge| worker.arcs.add(edge, &self.engine));
+            let broken = worker.arcs.write(&mut other, &self.engine);
             let is_sound = !broken && !edges.iter().any(contradicts);
             trees.push(is_sound.then(|| (other, score as f32 / self.unit())));
         }

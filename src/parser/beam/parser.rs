@@ -97,6 +97,14 @@ impl Parser {
         }))
     }
 
+    pub(crate) fn chooses_tags(&self) -> bool {
+        self.engine.chooses_tags
+    }
+
+    pub(crate) fn is_graph(&self) -> bool {
+        self.engine.machine.is_graph
+    }
+
     pub(crate) fn labels(&self) -> &Labels {
         &self.engine.labels
     }
@@ -228,9 +236,9 @@ impl Parser {
         let Worker { search, arcs, .. } = worker;
         arcs.clear(sentence.words.len());
         search.forest.walk_back(node, |edge| {
-            arcs.add(edge);
+            arcs.add(edge, &self.engine);
             true
         });
-        arcs.write(sentence, &self.engine.labels)
+        arcs.write(sentence, &self.engine)
     }
 }

@@ -48,7 +48,7 @@ impl Store for Parser {
             Store::restore(stored.labels)?,
             Constants::stored(Store::restore(stored.constants)?),
         )?;
-        let groups = LabelGroups::new(stored.label_groups, engine.moves.len());
+        let groups = LabelGroups::new(stored.label_groups, &engine.machine.rules);
         engine.label_groups = groups.ok_or_else(|| Error::Model(MISFIT.to_owned()))?;
         let weights = [Store::restore(stored.move_weights)?, Store::restore(stored.label_weights)?];
         let stored::Pruning { width, threshold, label_threshold, merge, trust } = stored.pruning;

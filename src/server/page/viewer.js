@@ -151,6 +151,7 @@ async function parse(signal) {
   showTrees(shown);
   element("downloads").hidden = element("zoom").hidden = shown.length === 0;
   element("legend").hidden = !shown.some(({ shapes }) => shapes.includes('class="confidence">'));
+  element("graph-legend").hidden = !shown.some(({ shapes }) => shapes.includes('class="enhanced">'));
   const count = `${shown.length.toLocaleString("en")} ${shown.length === 1 ? "sentence" : "sentences"}.`;
   const hint = shown.length ? " Select a word for its lemma, features and head." : "";
   tell([count + hint, note].filter(Boolean).join("\n"));

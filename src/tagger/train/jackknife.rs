@@ -11,12 +11,32 @@ use crate::corpus::Sentence;
 use crate::error::Result;
 use crate::hash;
 use crate::learn::{Fold, TrainContext};
+use crate::lexicon::Clusters;
 use crate::progress::Filter;
-use crate::tagger::Worker;
+use crate::tagger::{Tagger, Worker};
 
 const STEP: &str = "jackknife";
 
 impl TaggerSpec<'_> {
+    /// Replaces the gold tags of `sentences` by what the parser will get from `tagger`.
+    pub(crate) fn retag(
+        &self,
+        tagger: &Tagger,
+        sentences: &mut [Sentence],
+        clusters: &Clusters,
+        worker: &mut Worker,
+    ) {
+        if !self.offers_candidates {
+            return tagger.annotate_all(sentences, true, clusters, worker);
+        }
+        let gold = sentences.to_vec();
+        tagger.propose_all(&mut *sentences, true, clusters, worker);
+        sentences
+            .iter_mut()
+            .zip(&gold)
+            .for_each(|(sentence, gold)| sentence.grade_candidates(gold));
+    }
+
     /// The training sentences, each with the tags and lemmas of a tagger that was trained without it.
     pub(crate) fn jackknife(&self, context: &TrainContext) -> Result<Vec<Sentence>> {
         let TrainContext { train, clusters, observer, .. } = *context;
@@ -48,7 +68,7 @@ impl TaggerSpec<'_> {
             let tagger = spec.train_with(&context, jackknifed.as_ref(), lexicon)?;
             let mut worker = Worker::default();
             for sentences in held.chunks_mut(64) {
-                tagger.annotate_all(sentences.iter_mut(), true, clusters, &mut worker);
+                self.retag(&tagger, sentences, clusters, &mut worker);
             }
             observer.advance(STEP, done.fetch_add(1, Ordering::Relaxed) + 1, total)?;
             Ok(held)

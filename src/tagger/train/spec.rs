@@ -29,6 +29,8 @@ pub(crate) struct TaggerSpec<'a> {
     /// A tagger whose weights training starts from. Its lexicon and its words of plain text are used if no
     /// others are given.
     pub(crate) from: Option<&'a Tagger>,
+    /// Whether the parser that is trained with it chooses among its candidates.
+    pub(crate) offers_candidates: bool,
 }
 
 impl<'a> TaggerSpec<'a> {

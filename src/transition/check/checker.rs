@@ -54,7 +54,7 @@ impl Grammar {
             Some(used_rules)
         });
         outcome?;
-        report.is_partial = machine.is_partial;
+        (report.is_partial, report.is_graph) = (machine.is_partial, machine.is_graph);
         let unused = machine.rules.iter().zip(0..).filter(|(_, bit)| used_rules >> bit & 1 == 0);
         report.unused_rules = unused.map(|(rule, _)| rule.name.clone()).collect();
         if report.allows_training() {
@@ -126,7 +126,10 @@ fn each_length(
     machine: &Machine,
     mut explore: impl FnMut(usize, &mut usize) -> Option<u32>,
 ) -> u32 {
-    let (mut used_rules, mut further) = (0u32, MAX_FURTHER_TRANSITIONS);
+    // Test sentences have no candidates. They have each tag in turn, which the first rank chooses.
+    let overruling = machine.rules.iter().zip(0..).filter(|(rule, _)| rule.overrules_tagger());
+    let (mut used_rules, mut further) =
+        (overruling.map(|(_, bit)| 1u32 << bit).sum::<u32>(), MAX_FURTHER_TRANSITIONS);
     for words in 1..=MAX_WORDS {
         let all_applied = used_rules.count_ones() as usize == machine.rules.len();
         let budget = if words <= MIN_WORDS { &mut { MAX_TRANSITIONS } } else { &mut further };

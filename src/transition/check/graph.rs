@@ -122,14 +122,18 @@ impl<'e> Explorer<'e> {
             *budget = budget.saturating_sub(actions.len().max(1) + solving);
             if is_final {
                 actions.clear();
-                if !current.holds_a_tree() && !self.is_partial_tree(&current) {
+                if !self.machine.is_graph
+                    && !current.holds_a_tree()
+                    && !self.is_partial_tree(&current)
+                {
                     graph.record(Problem::NoTree, node, None);
                 }
             } else if actions.is_empty() {
                 graph.record(Problem::DeadEnd, node, None);
             }
             for (instance @ &Allowed { arc, .. }, action) in actions {
-                if let Some(problem) = arc.and_then(|arc| arc_problem(&current, arc)) {
+                if let Some(problem) = arc.and_then(|arc| arc_problem(&current, arc, self.machine))
+                {
                     graph.record(problem, node, Some(action));
                     continue;
                 }
@@ -202,6 +206,16 @@ impl<'e> Explorer<'e> {
             u32::from(last.rule) << 16 | if is_exact { last.label.into() } else { 0 }
         });
         key.extend([current.stack().count() as u32, current.mode().into(), last]);
+        if self.machine.is_graph {
+            // Whether an arc is a repeated one depends on all the arcs between the words that are left.
+            let words = || current.stack().chain(current.buffer());
+            let facts = words()
+                .flat_map(|word| self.facts.iter().map(move |&fact| current.fact(word, fact)));
+            let is_new = words().flat_map(|head| {
+                words().map(move |word| u32::from(current.is_new_arc((head, word), self.machine)))
+            });
+            return key.extend(words().chain(facts).chain(is_new));
+        }
         let mut waiting = 0;
         for word in current.stack().chain(current.buffer()) {
             waiting += usize::from(word > 0 && heads[word as usize] == NO_WORD);
@@ -224,9 +238,17 @@ fn top_ancestor(current: &Configuration, mut word: u32) -> u32 {
     word
 }
 
-/// What is wrong with adding an arc. Such an arc is never built, so no configuration has a cycle.
-fn arc_problem(current: &Configuration, (head, dependent): (u32, u32)) -> Option<Problem> {
-    if current.heads()[dependent as usize] != NO_WORD {
+/// What is wrong with adding an arc. Such an arc is never built, so no configuration of a tree has a cycle.
+fn arc_problem(
+    current: &Configuration,
+    arc @ (head, dependent): (u32, u32),
+    machine: &Machine,
+) -> Option<Problem> {
+    if machine.is_graph && [0, head].contains(&dependent) {
+        Some(Problem::InvalidArc)
+    } else if machine.is_graph {
+        (!current.is_new_arc(arc, machine)).then_some(Problem::RepeatedArc)
+    } else if current.heads()[dependent as usize] != NO_WORD {
         Some(Problem::TwoHeads)
     } else {
         (top_ancestor(current, head) == dependent).then_some(Problem::Cycle)

@@ -21,6 +21,7 @@ pub struct Report {
     pub(crate) costs_compared: usize,
     /// Whether the grammar says `partial.`
     pub(crate) is_partial: bool,
+    pub(crate) is_graph: bool,
 }
 
 impl Report {
@@ -45,6 +46,10 @@ pub(crate) enum Problem {
     TwoHeads,
     #[error("cycle")]
     Cycle,
+    #[error("repeated arc")]
+    RepeatedArc,
+    #[error("invalid arc")]
+    InvalidArc,
     /// A final configuration has a word without a head, or several roots.
     #[error("not a tree")]
     NoTree,
@@ -65,6 +70,8 @@ impl Problem {
             Self::Endless => "it has been here before, and can go round for ever".into(),
             Self::TwoHeads => "the dependent of the last arc had a head already".into(),
             Self::Cycle => "the dependent of the last arc is an ancestor of its head".into(),
+            Self::RepeatedArc => "the graph had the last arc already".into(),
+            Self::InvalidArc => "the last arc leads to the root, or from a word to itself".into(),
             Self::WrongCosts => "the dynamic oracle is wrong here".into(),
             Self::NoTree => {
                 let heads = Vec::from_iter(end.heads()[1..].iter().map(show_word)).join(" ");
@@ -115,7 +122,14 @@ impl Finding {
             let values = [&word.form, &word.lemma, &word.upos, &word.xpos, &word.feats];
             let columns = ["form", "lemma", "upos", "xpos", "feats"].into_iter().zip(values);
             let filled = columns.filter(|(_, value)| *value != "_");
-            filled.map(|(column, value)| format!("{column} {value}")).collect::<Vec<_>>().join(", ")
+            let basic = word.head.map(|head| {
+                format!("basic arc {} from {}", word.deprel, show_word(&(head as u32)))
+            });
+            filled
+                .map(|(column, value)| format!("{column} {value}"))
+                .chain(basic)
+                .collect::<Vec<_>>()
+                .join(", ")
         });
         Self { problem, words: words.collect(), derivation, explanation: problem.explain(&current) }
     }
@@ -149,7 +163,12 @@ impl fmt::Display for Report {
         writeln!(out)?;
         if self.findings.iter().all(|finding| finding.problem == Problem::WrongCosts) {
             let part = if self.is_partial { "part of " } else { "" };
-            writeln!(out, "every derivation explored ends in {part}one tree with one root")?;
+            let result = if self.is_graph {
+                "a graph".to_owned()
+            } else {
+                format!("{part}one tree with one root")
+            };
+            writeln!(out, "every derivation explored ends in {result}")?;
         }
         if let count @ 1.. = self.costs_compared {
             let agrees = "the dynamic oracle agrees with exhaustive search";

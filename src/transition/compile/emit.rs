@@ -89,8 +89,8 @@ impl CellFact {
     /// The fact of a cell, as in `s0.head`.
     fn describe(self, slot: Slot, labels: &Labels) -> String {
         match self {
-            Self::Word => slot.to_string(),
-            Self::Head => format!("{slot}.head"),
+            Self::Word | Self::Reading => slot.to_string(),
+            Self::Head | Self::HeadReading => format!("{slot}.head"),
             Self::Label => format!("{slot}.deprel"),
             Self::LeftCount => format!("{slot}.left_valency"),
             Self::RightCount => format!("{slot}.right_valency"),
@@ -144,6 +144,7 @@ impl<'p> Printer<'p> {
         let parts = [
             (rule.pop > 0).then(|| format!("pop {}", rule.pop)),
             (rule.take > 0).then(|| format!("take {}", rule.take)),
+            rule.tagged.map(|slot| format!("tag {slot}")),
             rule.arc.map(|(head, dependent)| format!("arc from {head} to {dependent}")),
             (!rule.push.is_empty()).then(|| format!("push {}", cells(&rule.push))),
             (!rule.put_back.is_empty()).then(|| format!("unread {}", cells(&rule.put_back))),
@@ -221,6 +222,7 @@ impl<'p> Printer<'p> {
                 let attribute = match &self.code.attributes[index] {
                     Attribute::Feature(name) => format!("feats[{name}]"),
                     Attribute::Misc(key) => format!("misc[{key}]"),
+                    Attribute::Candidate(rank) => format!("candidate({})", rank + 1),
                     column => format!("{column:?}").to_lowercase(),
                 };
                 format!("{}.{attribute}", fact.describe(slot, self.labels))

@@ -3,7 +3,7 @@
 
 use super::condition::Condition;
 use super::unfolder::{Unfolder, Unknown};
-use crate::corpus::NO_LABEL;
+use crate::corpus::{MAX_CANDIDATES, NO_LABEL};
 use crate::hash;
 use crate::logic::{
     BuiltinCall, Expression, Fault, NIL, Operator, Pattern, ROOT, Relation, Scope, Term, World,
@@ -62,11 +62,15 @@ impl<'a> Unfolder<'a, '_> {
                     rows.push((self.is(Value::LastRule, rule), vec![action]));
                 }
             }
-            BuiltinId::Gold | BuiltinId::Dominates | BuiltinId::ProjectiveOrder => {
+            BuiltinId::Gold
+            | BuiltinId::Enhanced
+            | BuiltinId::Dominates
+            | BuiltinId::ProjectiveOrder => {
                 let message = "a guard cannot read the gold tree: the parser has none";
                 return Err(Fault::mistake(message));
             }
             BuiltinId::Words
+            | BuiltinId::Basic
             | BuiltinId::NthStack
             | BuiltinId::InStack
             | BuiltinId::InBuffer
@@ -76,6 +80,11 @@ impl<'a> Unfolder<'a, '_> {
             _ => {
                 let counts = [BuiltinId::LeftCount, BuiltinId::RightCount, BuiltinId::HasDependent];
                 match self.meaning(first) {
+                    Some(Unknown::Word(slot, fact))
+                        if [BuiltinId::Candidate, BuiltinId::RankedCandidate].contains(&asked) =>
+                    {
+                        rows = self.about_candidates(arguments, slot, fact);
+                    }
                     Some(Unknown::Word(slot, fact)) if builtin.scope == Scope::Sentence => {
                         rows.push(self.about_word(builtin.name, arguments, slot, fact)?);
                     }
@@ -107,6 +116,7 @@ impl<'a> Unfolder<'a, '_> {
             _ => return Ok((exists, row)),
         };
         let attribute = attribute.ok_or_else(|| Fault::mistake("a guard must name the feature"))?;
+        let fact = if attribute.follows_tag() { self.reading(fact) } else { fact };
         let index = attribute.column(&mut self.assembler.code.attributes);
         if index >= MAX_ATTRIBUTES {
             return Err(too_many("attributes", MAX_ATTRIBUTES));
@@ -116,6 +126,33 @@ impl<'a> Unfolder<'a, '_> {
         }
         row[arguments.len() - 1] = self.unknown(Unknown::Text(slot, fact, index));
         Ok((exists, row))
+    }
+
+    /// The fact by which the tags of a word are found, given the fact that is its position.
+    pub(super) fn reading(&self, fact: CellFact) -> CellFact {
+        if self.grammar.chooses_tags() { fact.reading() } else { fact }
+    }
+
+    /// A row for each rank. The rank itself is the second of three `arguments`.
+    fn about_candidates(&mut self, arguments: &[Term<'a>], slot: Slot, fact: CellFact) -> Rows<'a> {
+        let row = |rank: u8| {
+            let index = Attribute::Candidate(rank).column(&mut self.assembler.code.attributes);
+            let exists = match rank {
+                0 => Condition::at_least(slot, fact, 1),
+                _ => Condition::at_least(slot, fact, 1)
+                    .and(self.is(Value::Attribute(slot, fact, index), ABSENT.into()).negated()),
+            };
+            let rank = (arguments.len() == 3).then_some(Term::Integer(rank.into()));
+            (
+                exists,
+                [arguments[0]]
+                    .into_iter()
+                    .chain(rank)
+                    .chain([self.unknown(Unknown::Text(slot, fact, index))])
+                    .collect(),
+            )
+        };
+        (0..MAX_CANDIDATES).map(row).collect()
     }
 
     fn about_cell(&mut self, asked: BuiltinId, arguments: &[Term<'a>], slot: Slot) -> Rows<'a> {

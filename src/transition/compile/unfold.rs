@@ -192,7 +192,7 @@ impl<'a> Unfolder<'a, '_> {
         for &term in terms {
             arguments.push(match self.meaning(term) {
                 Some(Unknown::Word(slot, fact)) => {
-                    words.push((slot, fact));
+                    words.push((slot, self.reading(fact)));
                     None
                 }
                 _ => Some(self.solver.unifier.heap.text(term)?.into()),

@@ -19,7 +19,7 @@ macro_rules! builtins {
                 name: $name,
                 arity: $arity,
                 scope: Scope::$scope,
-                can_be_hidden: matches!(BuiltinId::$variant, BuiltinId::Misc | BuiltinId::NthStack),
+                can_be_hidden: matches!(BuiltinId::$variant, BuiltinId::Misc | BuiltinId::NthStack | BuiltinId::Candidate | BuiltinId::Basic | BuiltinId::Enhanced),
             }),)*)*
         ];
     };
@@ -29,6 +29,7 @@ builtins! {
     Program: Label "label" 1, RootLabel "root_label" 1, LabelType "label_type" 2;
     Sentence: Word "word" 1, Words "words" 1, Form "form" 2, Cased "cased" 2, Lemma "lemma" 2,
         Upos "upos" 2, Xpos "xpos" 2, Feats "feats" 2, Feature "feature" 3, Misc "misc" 3,
+        Candidate "candidate" 2, RankedCandidate "$candidate" 3, Basic "basic" 3, Enhanced "enhanced" 3,
         Gold "gold" 3, Dominates "dominates" 2, ProjectiveOrder "projective_order" 2;
     Configuration: Stack "stack" 1, NthStack "stack" 2, Buffer "buffer" 1, Cell "cell" 2, Mode "mode" 1, Last "last" 1,
         InStack "in_stack" 1, InBuffer "in_buffer" 1, Arc "arc" 3, Attached "attached" 1,
@@ -36,8 +37,8 @@ builtins! {
         HasDependent "has_dependent" 2;
 }
 
-pub(super) const ABOUT_GOLD: [BuiltinId; 3] =
-    [BuiltinId::Gold, BuiltinId::Dominates, BuiltinId::ProjectiveOrder];
+pub(super) const ABOUT_GOLD: [BuiltinId; 4] =
+    [BuiltinId::Enhanced, BuiltinId::Gold, BuiltinId::Dominates, BuiltinId::ProjectiveOrder];
 
 /// The CoNLL-U column that the built-in `name/2` reads, for compiled guards and for the solver.
 pub(crate) fn column(name: &str) -> Option<(Attribute, Domain)> {

@@ -39,7 +39,7 @@ impl<'n> SortedClauses<'n> {
             };
             match head.as_compound() {
                 Some(("::" | "-->", _)) => {
-                    sorted.transitions.push(TransitionClause::new(head, body, declared)?)
+                    sorted.transitions.extend(TransitionClause::new(head, body, declared)?.rules())
                 }
                 Some(("start", state)) if has(state, declared.stacks) => {
                     once(&mut sorted.start, state)?
@@ -70,6 +70,21 @@ impl<'n> SortedClauses<'n> {
             }
         }
         Ok(sorted)
+    }
+
+    /// Refuses what a grammar of graphs cannot have.
+    pub(super) fn check_graph(&self) -> Result<(), Diagnostic> {
+        let is_dynamic =
+            |head: &&Ast| matches!(head.as_compound(), Some(("cost", [_, _]) | ("loss", [_])));
+        let dynamic = self.plain.iter().map(|clause| head_and_body(clause).0).find(is_dynamic);
+        let tag = self.transitions.iter().find_map(|transition| transition.tag);
+        match (dynamic, tag) {
+            _ if !self.declared.is_graph => Ok(()),
+            (Some(head), _) => Err(head.error("a grammar of graphs has no dynamic oracle")),
+            (_, Some([_, tag])) => Err(tag
+                .error("a graph is built once the tags are settled, so its grammar chooses none")),
+            (None, None) => Ok(()),
+        }
     }
 
     /// The modes (control states): the initial one and those that rules set. Patterns may match no other.

@@ -1,4 +1,4 @@
-//! The declarations that say how to read the rest of a grammar: its engine and the number of its stacks.
+//! The declarations that say how to read the rest of a grammar: its engine, the number of its stacks, and what it builds.
 
 use crate::syntax::{Ast, AstKind, Diagnostic};
 use crate::transition::machine::MAX_STACKS;
@@ -17,6 +17,7 @@ pub(super) struct Declarations {
     pub(super) is_general: bool,
     pub(super) stacks: usize,
     pub(super) is_partial: bool,
+    pub(super) is_graph: bool,
 }
 
 impl Declarations {
@@ -26,16 +27,19 @@ impl Declarations {
             let bodies = clauses.iter().filter_map(|clause| head_and_body(clause).1);
             bodies.into_iter().any(|body| calls(body, name, arity))
         };
-        let mut declared = Self { is_general: false, stacks: 1, is_partial: false };
+        let mut declared =
+            Self { is_general: false, stacks: 1, is_partial: false, is_graph: false };
         let mut stacks = None;
         for clause in clauses {
-            let Some(form @ (("engine" | "stacks", [_]) | ("partial", []))) = clause.as_compound()
+            let Some(form @ (("engine" | "stacks", [_]) | ("partial" | "graph", []))) =
+                clause.as_compound()
             else {
                 continue;
             };
             match form {
                 (name, arguments) if is_called(name, arguments.len()) => {}
                 ("partial", _) => declared.is_partial = true,
+                ("graph", _) => declared.is_graph = true,
                 ("engine", [name]) => match name.constant().unwrap_or_default().as_str() {
                     "general" => declared.is_general = true,
                     "tabulating" => {}

@@ -52,6 +52,15 @@ impl Grammar {
         self.unguarded.general.is_some()
     }
 
+    /// Whether it says `graph.`, and so builds DEPS beside the basic tree.
+    pub fn is_graph(&self) -> bool {
+        self.unguarded.is_graph
+    }
+
+    pub(crate) fn chooses_tags(&self) -> bool {
+        self.unguarded.chooses_tags()
+    }
+
     /// The grammar without its `forbid` clauses, if it has some and is valid without them.
     pub(crate) fn without_constraints(&self) -> Option<Self> {
         self.definitions.program.find("forbid", 1)?;
@@ -121,7 +130,13 @@ impl Grammar {
                 sorted.actions.push(action);
             }
         }
-        sorted.actions.iter().try_for_each(|action| check_action(action, &names))?;
+        for &action in &sorted.actions {
+            check_action(action, &names)?;
+            if !sorted.forbidden.iter().any(|&forbidden| std::ptr::eq(forbidden, action)) {
+                refuse_named_tag(action, &names)?;
+            }
+        }
+        sorted.check_graph()?;
         let machine = Machine {
             rules: Vec::new(),
             start: stacks.remove(0),
@@ -133,6 +148,7 @@ impl Grammar {
             modes,
             general: None,
             is_partial: sorted.declared.is_partial,
+            is_graph: sorted.declared.is_graph,
         };
         match sorted.declared.is_general {
             true => Self::general(sorted, machine, stacks, sources),
@@ -162,7 +178,8 @@ impl Grammar {
                 .map(|(head, dependent)| in_order(head, dependent))
                 .ok_or_else(|| lacks("a rule that builds an arc"))?,
         };
-        let definitions = Definitions::compile(&sorted.plain, sources)?;
+        let definitions =
+            Definitions::compile(&sorted.plain, sources)?.for_graphs(machine.is_graph);
         let rule = |index| definitions.generated(&format!("$rule{index}"), 5);
         let predicates = (0..machine.rules.len()).map(rule).collect();
         let final_predicate = definitions.generated("$final", 0);
@@ -199,7 +216,8 @@ impl Grammar {
             Some(pair) => [place(&pair[0], lists - 1)?, place(&pair[1], lists - 1)?],
             None => read.iter().find_map(|transition| transition.cells).unwrap_or(usual),
         };
-        let definitions = Definitions::compile(&sorted.plain, sources)?;
+        let definitions =
+            Definitions::compile(&sorted.plain, sources)?.for_graphs(machine.is_graph);
         let mut rules = Vec::new();
         for (index, transition) in read.into_iter().enumerate() {
             let [instance, whole] = transition.arities;
@@ -207,6 +225,7 @@ impl Grammar {
                 instance_predicate: definitions.generated(&format!("$instance{index}"), instance),
                 predicate: definitions.generated(&format!("$rule{index}"), whole),
                 parameters: sorted.transitions[index].parameters().len(),
+                has_tag: transition.rule.rank.is_some(),
                 focus: transition.focus,
                 labels: transition.labels,
             });
@@ -282,6 +301,21 @@ fn place(node: &Ast, stacks: usize) -> Result<Place, Diagnostic> {
     })
 }
 
+/// Refuses a tag in an action of `last`, `oracle` or `cost`. They do not know which tag a rule has chosen.
+fn refuse_named_tag(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
+    let written = action.as_compound().map_or(&[][..], |(_, arguments)| arguments);
+    let mut parts = names
+        .iter()
+        .filter(|name| name.fits(action))
+        .flat_map(|name| name.arguments.iter().zip(written));
+    match parts.find(|(part, node)| **part == NamePart::Tag && !node.is_variable()) {
+        Some((_, tag)) => Err(tag
+            .error("only `forbid` can name the tag of an action")
+            .help("write `_`; `upos/2` gives the tag that a word has got")),
+        None => Ok(()),
+    }
+}
+
 /// Refuses an action that no rule has, such as `lefft(_)`.
 fn check_action(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
     let Some((functor, arguments)) = action.as_compound() else { return Ok(()) };
@@ -292,7 +326,8 @@ fn check_action(action: &Ast, names: &[RuleName]) -> Result<(), Diagnostic> {
     let show = |functor: &str, constants: Vec<Option<String>>| {
         let arguments =
             constants.into_iter().map(|it| it.map_or(NamePart::Label, NamePart::Constant));
-        let name = RuleName { functor: functor.to_owned(), arguments: arguments.collect() };
+        let name =
+            RuleName { functor: functor.to_owned(), arguments: arguments.collect(), rank: 0 };
         name.show(Some("_"), &[]).replace("'_'", "_")
     };
     let constant = |part: &NamePart| {

@@ -74,12 +74,19 @@ impl TransitionClause<'_> {
             (None, Some((_, words))) => words.iter().collect(),
             (None, None) => Vec::new(),
         };
-        let chosen = Vec::from_iter(self.parameters().into_iter().chain(words).cloned());
+        let chosen = Vec::from_iter(
+            self.parameters()
+                .into_iter()
+                .chain(words)
+                .chain(self.tag.map(|[word, _]| word))
+                .cloned(),
+        );
         self.check_variables(&chosen)?;
         let (labels, goals) = self.guard(&name, forbidden);
         let mut arguments = with_mode(span, self.before, self.after.len())?;
         arguments.extend_from_slice(&chosen);
-        let first_goals = &goals[..self.goals_to_choose(&chosen, &goals)];
+        let first_goals =
+            &goals[..self.goals_to_choose(&chosen, &goals).max(self.tag.is_some().into())];
         let instance =
             horn_clause(span, &format!("$instance{index}"), arguments.clone(), first_goals);
         let label = self.arc().filter(|_| matches!(labels, RuleLabels::Guarded));
@@ -89,20 +96,19 @@ impl TransitionClause<'_> {
         let arities = [arity, arguments.len()];
         let clauses = [instance, horn_clause(span, &format!("$rule{index}"), arguments, &goals)];
 
-        let (mode, builds_arc) = (self.new_mode(modes), self.arc.is_some());
+        let (mode, has_effect) = (self.new_mode(modes), self.arc.is_some() || self.tag.is_some());
         let is_kept = |(old, new): (&Ast, &Ast)| old.to_string() == new.to_string();
         let padding =
-            !builds_arc && mode.is_none() && self.before.iter().zip(self.after).all(is_kept);
-        let name = name.show(None, &[]);
-        let rule = TransitionRule { name, builds_arc, mode, padding, ..TransitionRule::default() };
+            !has_effect && mode.is_none() && self.before.iter().zip(self.after).all(is_kept);
+        let rule = TransitionRule { mode, padding, ..self.bare_rule()? };
         let (focus, cells) = self.focus_and_cells();
         Ok(GeneralClauses { rule, clauses, arities, focus, labels, cells })
     }
 
     /// Refuses a variable of the right side or among the `chosen` that nothing can give a value.
     fn check_variables(&self, chosen: &[Ast]) -> Result<(), Diagnostic> {
-        let has_value =
-            |name: &str| self.before.iter().chain(self.body).any(|it| mentions(it, name));
+        let goals = self.goals();
+        let has_value = |name: &str| self.before.iter().chain(&goals).any(|it| mentions(it, name));
         let nodes = self.after.iter().chain(chosen).flat_map(Ast::subterms);
         match nodes
             .filter(|node| node.is_variable())
@@ -119,8 +125,7 @@ impl TransitionClause<'_> {
     /// The goals that the solver runs. Where they say no more of the label than `label(L)` does, that is
     /// taken out of them, so that they run once and not for each label.
     fn guard(&self, name: &RuleName, forbidden: &[&Ast]) -> (RuleLabels, Vec<Ast>) {
-        let (span, mut goals) =
-            (self.name.span, self.body.map_or(Vec::new(), |it| it.conjuncts().to_vec()));
+        let (span, mut goals) = (self.name.span, self.goals());
         let forbidden = Vec::from_iter(forbidden.iter().filter(|action| name.fits(action)));
         let names_label = |action: &&&Ast| {
             let written = action.as_compound().map_or(&[][..], |(_, arguments)| arguments);
@@ -159,6 +164,7 @@ impl TransitionClause<'_> {
         let mut goals = self.with_label_goals_last(goals, variable);
         if let Some(first) = goals.iter().position(|goal| mentions(goal, variable))
             && !is_plain(&goals[first])
+            && !matches!(goals[first].as_compound(), Some(("basic", [_, _, _])))
         {
             // As in the tabulating beam, the guard is asked with each label in turn.
             let any = Ast::new(span, AstKind::Variable("_Type'".to_owned()));

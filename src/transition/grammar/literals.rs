@@ -160,7 +160,8 @@ fn domains<'n>(name: &str, arguments: &'n [Ast]) -> Vec<(&'n Ast, Domain)> {
     match (name, arguments) {
         ("label" | "root_label", [label])
         | ("deprel" | "has_dependent", [_, label])
-        | ("arc" | "gold", [_, label, _]) => vec![(label, Domain::Label)],
+        | ("arc" | "gold" | "basic", [_, label, _]) => vec![(label, Domain::Label)],
+        ("candidate", [_, tag]) | ("$candidate", [_, _, tag]) => vec![(tag, Domain::Upos)],
         ("label_type", [label, base]) => vec![(label, Domain::Label), (base, Domain::LabelType)],
         ("feature", [_, feature, value]) => {
             vec![(feature, Domain::FeatureName), (value, Domain::FeatureValue(feature.constant()))]

@@ -14,7 +14,16 @@ use crate::transition::machine::{Definitions, PredicateCall};
 impl Definitions {
     pub(crate) fn compile(clauses: &[Ast], sources: &Sources) -> Result<Self, Diagnostic> {
         let program = LogicProgram::new(clauses, &BUILTINS.map(|(_, builtin)| builtin))?;
-        Ok(Self { program: Arc::new(program), sources: Arc::new(sources.clone()) })
+        Ok(Self {
+            program: Arc::new(program),
+            sources: Arc::new(sources.clone()),
+            has_basic_tree: false,
+        })
+    }
+
+    /// The same definitions, which may read the basic tree if they serve a grammar that `is_graph`.
+    pub(crate) fn for_graphs(self, is_graph: bool) -> Self {
+        Self { has_basic_tree: is_graph, ..self }
     }
 
     /// The predicates among `clauses`, which a template file includes. They may be those of a whole grammar.
@@ -35,6 +44,14 @@ impl Definitions {
 
     /// Fails if `predicate`, which the `reader` calls, reads the gold tree.
     pub(crate) fn refuse_gold(&self, predicate: usize, reader: &str) -> Result<(), Diagnostic> {
+        if let Some(span) =
+            self.first_call(predicate, &[BuiltinId::Basic]).filter(|_| !self.has_basic_tree)
+        {
+            return Err(Diagnostic::new(
+                span,
+                format!("{reader} can read the basic tree only if the grammar says `graph.`"),
+            ));
+        }
         let message = || format!("{reader} cannot read the gold tree: the parser has none");
         self.first_call(predicate, &ABOUT_GOLD)
             .map_or(Ok(()), |span| Err(Diagnostic::new(span, message())))
@@ -50,6 +67,7 @@ impl Definitions {
     /// The columns of a word that `predicate` may read.
     pub(crate) fn columns(&self, predicate: usize) -> Vec<Attribute> {
         let read = |(builtin, _): (usize, Span)| match BUILTINS[builtin] {
+            (BuiltinId::Candidate, _) => Some(Attribute::Upos),
             (BuiltinId::Feature, _) => Some(Attribute::Feats),
             (_, builtin) => column(builtin.name).map(|(attribute, _)| attribute),
         };

@@ -18,13 +18,12 @@ impl TransitionClause<'_> {
         let forbidden = Ast::compound(span, "forbid", vec![self.name.clone()]);
         let allowed = forbids.then(|| Ast::compound(span, "\\+", vec![forbidden]));
         let head = Ast::compound(span, predicate, arguments.map(or_nil).to_vec());
-        let body = self.body.map_or(&[][..], Ast::conjuncts);
-        guard_clause(head, self.before, body.iter().cloned().chain(allowed).collect())
+        guard_clause(head, self.before, self.goals().into_iter().chain(allowed).collect())
     }
 
     /// How the rule moves cells. `modes` are those of the whole grammar.
     pub(super) fn tabulating_rule(&self, modes: &[String]) -> Result<TransitionRule, Diagnostic> {
-        let name = self.name()?.show(None, &[]);
+        let bare = self.bare_rule()?;
         if let Some(focus) = self.focus {
             return Err(focus.error("a rule of the tabulating beam has the grammar's focus"));
         }
@@ -53,6 +52,7 @@ impl TransitionClause<'_> {
             },
             None => None,
         };
+        let tagged = self.tag.map(|[word, _]| slot(word)).transpose()?;
         let mut placed = Vec::new();
         let mut rewrite = |(pattern, side): (&Ast, Slot), result: &Ast| {
             let ((old, old_rest), (new, new_rest)) = (cell_list(pattern)?, cell_list(result)?);
@@ -70,10 +70,11 @@ impl TransitionClause<'_> {
                 }
                 placed.extend(put.last());
             }
-            // The deepest cells are neither popped nor pushed if they stay in place and get no arc.
+            // The deepest cells are neither popped nor pushed if they stay in place and get no arc or tag.
             let mut removed = old.len() as u8;
             while let Some(last) = removed.checked_sub(1).map(|depth| side.at(depth))
                 && put.last() == Some(&last)
+                && tagged != Some(last)
                 && arc.is_none_or(|(head, dependent)| head != last && dependent != last)
             {
                 put.pop();
@@ -90,19 +91,7 @@ impl TransitionClause<'_> {
         }
         let mode = self.new_mode(modes);
         let padding = pop == 0 && take == 0 && mode.is_none();
-        let (builds_arc, choices) = (arc.is_some(), Vec::new());
-        Ok(TransitionRule {
-            name,
-            pop,
-            take,
-            push,
-            put_back,
-            arc,
-            builds_arc,
-            mode,
-            padding,
-            choices,
-        })
+        Ok(TransitionRule { pop, take, push, put_back, arc, tagged, mode, padding, ..bare })
     }
 }
 

@@ -1,11 +1,12 @@
 //! Reads the parts of a transition such as `shift :: S, [B|Bs] --> [B|S], Bs`, for either engine.
 
 use super::declarations::{Declarations, GENERAL_HELP};
-use crate::syntax::{Ast, Diagnostic};
-use crate::transition::machine::{NamePart, RuleName};
+use crate::corpus::MAX_CANDIDATES;
+use crate::syntax::{Ast, AstKind, Diagnostic};
+use crate::transition::machine::{NamePart, RuleName, TransitionRule};
 
 const FORM: &str = "a transition is `name :: Stack, Buffer --> Stack, Buffer`. Each side may add a \
-                    mode, and the right side may end with one `arc(Head, Label, Dependent)`. \
+                    mode, and the right side may end with one `arc(Head, Label, Dependent)` and one `tag(Word, Tag)`. \
                     With `stacks(N).`, which needs `engine(general).`, each side has N stacks";
 
 /// Adds to a mistake the name of the `rule` that the tabulating beam cannot run, and how else to run it.
@@ -16,9 +17,10 @@ pub(crate) fn way_out(mistake: Diagnostic, rule: &str) -> Diagnostic {
     ))
 }
 
+#[derive(Clone)]
 pub(super) struct TransitionClause<'n> {
     pub(super) name: &'n Ast,
-    /// The patterns left of `-->`: the lists, and perhaps a mode. The next four fields are right of it.
+    /// The patterns left of `-->`: the lists, and perhaps a mode. The next five fields are right of it.
     pub(super) before: &'n [Ast],
     /// The stacks and the buffer.
     pub(super) after: &'n [Ast],
@@ -27,7 +29,11 @@ pub(super) struct TransitionClause<'n> {
     pub(super) arc: Option<&'n Ast>,
     /// `focus(A, B)`, which stands in place of an arc.
     pub(super) focus: Option<&'n Ast>,
-    pub(super) body: Option<&'n Ast>,
+    /// The arguments of `tag(Word, Tag)`.
+    pub(super) tag: Option<&'n [Ast; 2]>,
+    /// A transition with a tag stands for one rule for each rank of the tagger's candidates. This is the rank.
+    pub(super) rank: u8,
+    body: Option<&'n Ast>,
     is_general: bool,
 }
 
@@ -48,14 +54,18 @@ impl<'n> TransitionClause<'n> {
         }
         let (after, rest) =
             right.conjuncts().split_at_checked(lists).ok_or_else(|| malformed(right))?;
-        let (mut mode, mut arc, mut focus) = (None, None, None);
-        if after.iter().any(|list| matches!(list.as_compound(), Some(("arc", [_, _, _])))) {
+        let (mut mode, mut arc, mut focus, mut tag) = (None, None, None, None);
+        if after
+            .iter()
+            .any(|list| matches!(list.as_compound(), Some(("arc", [_, _, _]) | ("tag", [_, _]))))
+        {
             return Err(malformed(right));
         }
         for node in rest {
             let (slot, name) = match node.as_compound() {
                 Some(("arc", [_, _, _])) if focus.is_none() => (&mut arc, "builds one arc"),
                 Some(("focus", [_, _])) if arc.is_none() => (&mut focus, "has one focus"),
+                Some(("tag", [_, _])) => (&mut tag, "chooses one tag"),
                 _ if node.constant().is_some() => (&mut mode, "sets one mode"),
                 _ if node.named_variable().is_some_and(|it| {
                     before.get(lists).and_then(Ast::named_variable) == Some(it)
@@ -65,7 +75,7 @@ impl<'n> TransitionClause<'n> {
                 }
                 _ => {
                     return Err(node
-                        .error("expected a mode, which is an atom, or an arc")
+                        .error("expected a mode, which is an atom, an arc or a tag")
                         .help(FORM));
                 }
             };
@@ -75,7 +85,48 @@ impl<'n> TransitionClause<'n> {
                 return Err(node.error(format!("a rule {name} at most")).help(help));
             }
         }
-        Ok(Self { name, before, after, mode, arc, focus, body, is_general: declared.is_general })
+        let tag = tag.and_then(|node| node.as_compound()?.1.try_into().ok());
+        Ok(Self {
+            name,
+            before,
+            after,
+            mode,
+            arc,
+            focus,
+            tag,
+            rank: 0,
+            body,
+            is_general: declared.is_general,
+        })
+    }
+
+    /// The rules that it stands for.
+    pub(super) fn rules(self) -> impl Iterator<Item = Self> {
+        let ranks = 0..if self.tag.is_some() { MAX_CANDIDATES } else { 1 };
+        ranks.map(move |rank| Self { rank, ..self })
+    }
+
+    /// The goals of its guard. If it chooses a tag, the first of them gives that tag its value.
+    pub(super) fn goals(&self) -> Vec<Ast> {
+        let candidate = self.tag.map(|[word, tag]| {
+            let rank = Ast::new(tag.span, AstKind::Integer(self.rank.into()));
+            Ast::compound(tag.span, "$candidate", vec![word.clone(), rank, tag.clone()])
+        });
+        candidate
+            .into_iter()
+            .chain(self.body.map_or(&[][..], Ast::conjuncts).iter().cloned())
+            .collect()
+    }
+
+    /// A rule with its name and its choice of a tag, and as yet no effect.
+    pub(super) fn bare_rule(&self) -> Result<TransitionRule, Diagnostic> {
+        let (name, rank) = (self.name()?.show(None, &[]), self.tag.map(|_| self.rank));
+        Ok(TransitionRule {
+            name,
+            rank,
+            builds_arc: self.arc.is_some(),
+            ..TransitionRule::default()
+        })
     }
 
     pub(super) fn arc(&self) -> Option<&'n [Ast; 3]> {
@@ -87,9 +138,10 @@ impl<'n> TransitionClause<'n> {
         self.name.as_compound().map_or("", |(functor, _)| functor)
     }
 
-    /// The variables of its name other than the label, without repeats.
+    /// The variables of its name other than the label and the tag, without repeats.
     pub(super) fn parameters(&self) -> Vec<&'n Ast> {
         let mut names = Vec::from_iter(self.arc().and_then(|[_, label, _]| label.named_variable()));
+        names.extend(self.tag.and_then(|[_, tag]| tag.named_variable()));
         let mut parameters = Vec::new();
         for node in self.name.as_compound().map_or(&[][..], |(_, nodes)| nodes) {
             if let Some(name) = node.named_variable().filter(|name| !names.contains(name)) {
@@ -104,19 +156,21 @@ impl<'n> TransitionClause<'n> {
         let (label, parameters) = (self.arc().map(|[_, label, _]| label), self.parameters());
         let expected = || self.name.error("expected a name such as `shift` or `left(L)`");
         let (functor, nodes) = self.name.as_compound().ok_or_else(expected)?;
+        let tag = self.tag.and_then(|[_, tag]| tag.named_variable());
         let part = |node: &Ast| {
             let parameter =
                 parameters.iter().position(|it| it.named_variable() == node.named_variable());
             match (node.constant(), parameter) {
                 (Some(text), _) => Ok(NamePart::Constant(text)),
+                (None, None) if tag.is_some() && node.named_variable() == tag => Ok(NamePart::Tag),
                 (None, None) if node.named_variable().is_some() => Ok(NamePart::Label),
                 (None, Some(index)) if self.is_general => Ok(NamePart::Parameter(index)),
                 _ if self.is_general => {
                     Err(node.error("a rule's name holds constants and named variables"))
                 }
                 _ => {
-                    let mistake =
-                        node.error("a rule's name holds constants and the label of its arc");
+                    let mistake = node
+                        .error("a rule's name holds constants, the label of its arc and its tag");
                     Err(way_out(mistake, functor))
                 }
             }
@@ -127,7 +181,7 @@ impl<'n> TransitionClause<'n> {
         {
             return Err(label.error("a label is a constant, or a variable of the rule's name"));
         }
-        Ok(RuleName { functor: functor.to_owned(), arguments })
+        Ok(RuleName { functor: functor.to_owned(), arguments, rank: self.rank })
     }
 
     /// The index among `modes` of the mode that it sets, unless that is the one which it matches.

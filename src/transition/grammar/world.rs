@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column};
 use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{Labels, NO_LABEL, Sentence, normalize};
+use crate::corpus::{Labels, MAX_CANDIDATES, NO_LABEL, Sentence, normalize, split_deps};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
 use crate::template::Domain;
 use crate::transition::gold_tree::GoldTree;
@@ -56,8 +56,15 @@ impl<'s> FinishedTree<'s> {
 impl World for SentenceWorld<'_> {
     fn call(&self, builtin: usize, call: BuiltinCall) -> Result<(), Fault> {
         let (asked, Builtin { scope, name, .. }) = BUILTINS[builtin];
+        let is_graph = self.machine.is_some_and(|machine| machine.is_graph);
         match scope {
             Scope::Program => self.labels.call(builtin, call)?,
+            Scope::Sentence
+                if asked == BuiltinId::Enhanced || asked == BuiltinId::Gold && is_graph =>
+            {
+                self.about_graph(call)
+            }
+            Scope::Sentence if asked == BuiltinId::Basic => self.about_basic_tree(call),
             Scope::Sentence if ABOUT_GOLD.contains(&asked) => self.about_gold_tree(asked, call)?,
             Scope::Sentence => self.about_sentence(asked, name, call),
             Scope::Configuration => self.about_configuration(asked, call),
@@ -74,6 +81,33 @@ impl SentenceWorld<'_> {
             Some(position) if position < end => position..position + 1,
             _ if term.is_variable() => 0..end,
             _ => 0..0,
+        }
+    }
+
+    /// The arcs of DEPS. An empty node is an atom such as `'8.1'`.
+    fn about_graph(&self, BuiltinCall { arguments, heap, rows }: BuiltinCall) {
+        let words = self.positions(arguments[2]).filter(|&at| at > 0);
+        let words = words.map(|at| (word_term(at), self.sentence.words[at as usize - 1].deps()));
+        let empty = Vec::from_iter(
+            self.sentence.empty_node_deps().map(|(id, deps)| (heap.constant(id), deps)),
+        );
+        for (dependent, deps) in words.chain(empty) {
+            for (head, label) in split_deps(deps) {
+                let head = head.parse().map_or_else(|_| heap.constant(head), word_term);
+                rows.extend([head, heap.constant(label), dependent]);
+            }
+        }
+    }
+
+    fn about_basic_tree(&self, BuiltinCall { arguments, heap, rows }: BuiltinCall) {
+        let heads = self.positions(arguments[0]);
+        for at in self.positions(arguments[2]).filter(|&at| at > 0) {
+            let word = &self.sentence.words[at as usize - 1];
+            if let Some(head) =
+                word.head.map(|head| head as u32).filter(|head| heads.contains(head))
+            {
+                rows.extend([word_term(head), heap.constant(&word.deprel), word_term(at)]);
+            }
         }
     }
 
@@ -123,6 +157,19 @@ impl SentenceWorld<'_> {
         match asked {
             BuiltinId::Word => rows.extend(words.map(|(term, _)| term)),
             BuiltinId::Words => rows.push(Term::Integer(self.sentence.words.len() as i64)),
+            BuiltinId::Candidate | BuiltinId::RankedCandidate => {
+                for (term, token) in words {
+                    for (rank, upos) in
+                        (0..MAX_CANDIDATES).filter_map(|it| Some((it, token.candidate_upos(it)?)))
+                    {
+                        let rank = (asked == BuiltinId::RankedCandidate)
+                            .then_some(Term::Integer(rank.into()));
+                        rows.extend(
+                            [term].into_iter().chain(rank).chain([heap.constant(&normalize(upos))]),
+                        );
+                    }
+                }
+            }
             BuiltinId::Feature => {
                 for (term, token) in words {
                     for (name, value) in token.features() {
@@ -153,7 +200,10 @@ impl SentenceWorld<'_> {
         let BuiltinCall { arguments, heap, rows } = call;
         let (current, first) = (self.configuration, self.positions(arguments[0]));
         let name = |label, heap: &mut Heap<'a>| heap.constant(self.labels.name(label));
-        let (heads, labels) = (current.heads(), current.labels());
+        let heads = current.heads();
+        let arcs_to = |words: Range<u32>| {
+            words.flat_map(|at| current.heads_of(at).map(move |(head, label)| (head, label, at)))
+        };
         let attached = |words: Range<u32>| words.filter(|&at| heads[at as usize] != NO_WORD);
         let is_first = |at: &u32| first.contains(at);
         match asked {
@@ -200,17 +250,16 @@ impl SentenceWorld<'_> {
             }
             BuiltinId::Attached => rows.extend(attached(first).map(word_term)),
             BuiltinId::Head => {
-                rows.extend(attached(first).flat_map(|at| [at, heads[at as usize]]).map(word_term));
+                rows.extend(arcs_to(first).flat_map(|(head, _, at)| [at, head]).map(word_term));
             }
             BuiltinId::Deprel => {
-                for at in attached(first) {
-                    rows.extend([word_term(at), name(labels[at as usize], heap)]);
+                for (_, label, at) in arcs_to(first) {
+                    rows.extend([word_term(at), name(label, heap)]);
                 }
             }
             BuiltinId::Arc if !arguments[2].is_variable() => {
-                for at in attached(self.positions(arguments[2])) {
-                    let label = name(labels[at as usize], heap);
-                    rows.extend([word_term(heads[at as usize]), label, word_term(at)]);
+                for (head, label, at) in arcs_to(self.positions(arguments[2])) {
+                    rows.extend([word_term(head), name(label, heap), word_term(at)]);
                 }
             }
             BuiltinId::Arc | BuiltinId::HasDependent => {

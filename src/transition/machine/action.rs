@@ -83,6 +83,8 @@ impl fmt::Display for Parameter {
 pub(crate) enum NamePart {
     Constant(String),
     Label,
+    /// The tag that the rule chooses. Only `forbid` clauses can read it.
+    Tag,
     /// An index among the rule's parameters.
     Parameter(usize),
 }
@@ -92,6 +94,8 @@ pub(crate) enum NamePart {
 pub(crate) struct RuleName {
     pub(crate) functor: String,
     pub(crate) arguments: Vec<NamePart>,
+    /// The rank of the candidate that it chooses as a tag. One other than the first is shown, as in `shift#2`.
+    pub(crate) rank: u8,
 }
 
 impl RuleName {
@@ -104,6 +108,7 @@ impl RuleName {
         let part = |part: &NamePart| match part {
             NamePart::Constant(text) => heap.constant(text),
             NamePart::Label => label,
+            NamePart::Tag => NIL,
             NamePart::Parameter(index) => parameters.get(*index).map_or(NIL, |it| it.term(heap)),
         };
         let arguments: Vec<_> = self.arguments.iter().map(part).collect();
@@ -115,9 +120,11 @@ impl RuleName {
         let arguments = self.arguments.iter().filter_map(|part| match part {
             NamePart::Constant(text) => Some(quote(text)),
             NamePart::Label => label.map(quote),
+            NamePart::Tag => None,
             NamePart::Parameter(index) => parameters.get(*index).map(|it| quote(&it.to_string())),
         });
-        match (quote(&self.functor), arguments.collect::<Vec<_>>()) {
+        let rank = if self.rank > 0 { format!("#{}", self.rank + 1) } else { String::new() };
+        match (quote(&self.functor) + &rank, arguments.collect::<Vec<_>>()) {
             (functor, arguments) if arguments.is_empty() => functor,
             (functor, arguments) => format!("{functor}({})", arguments.join(",")),
         }

@@ -12,6 +12,8 @@ use crate::template::Question;
 pub(crate) struct Definitions {
     pub(crate) program: Arc<LogicProgram>,
     pub(crate) sources: Arc<Sources>,
+    /// Whether they serve a parser of graphs, to which the basic tree is given.
+    pub(crate) has_basic_tree: bool,
 }
 
 /// A predicate with its constant arguments. The others are words, which are given with each call.

@@ -10,7 +10,7 @@ use super::rules::{Machine, TransitionRule};
 use super::view::{CellFact, MISSING, Slot, View, WordFacts};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::tree::is_tree;
-use crate::corpus::{Label, NO_LABEL};
+use crate::corpus::{Label, NO_LABEL, Readings};
 use crate::hash;
 
 /// The index that ends a linked list.
@@ -28,9 +28,13 @@ pub(crate) struct Configuration {
     labels: Vec<Label>,
     /// By position: the counts of left and right dependents, and the index in `arcs` of the newest one.
     records: Vec<(u32, u32, u32)>,
-    /// The dependent, the label, and the index of the previous arc of the same head.
-    arcs: Vec<(u32, Label, u32)>,
-    /// The sum of the hashes of the arcs, without their labels and with them.
+    /// The dependent, the label, the index of the previous arc of the same head, and the head.
+    arcs: Vec<(u32, Label, u32, u32)>,
+    /// Whether some word has got a second head. `heads` and `labels` then have its newest.
+    has_second_head: bool,
+    /// The position and the rank of each tag that was chosen and is not the tagger's first, in order.
+    ranks: Vec<(u32, u8)>,
+    /// The sum of the hashes of the arcs and of `ranks`, without the arcs' labels and with them.
     arc_digests: [u64; 2],
     mode: u8,
     last: Option<Action>,
@@ -59,6 +63,9 @@ impl Configuration {
     /// Takes an action of the tabulating engine that the configuration allows.
     pub(crate) fn apply(&mut self, machine: &Machine, action: Action) {
         let rule = machine.rule(action);
+        if let Some((slot, rank)) = rule.tagged.zip(rule.rank) {
+            self.choose(self.word(slot), rank);
+        }
         if let Some((head, dependent)) = self.arc_of(rule) {
             self.attach(head, action.label, dependent);
         }
@@ -94,15 +101,44 @@ impl Configuration {
             labels: self.labels.clone(),
             records: self.records.clone(),
             arcs,
+            has_second_head: self.has_second_head,
+            ranks: self.ranks.clone(),
             arc_digests: self.arc_digests,
             mode: rule.mode.unwrap_or(self.mode),
             last: Some(Action { label, ..instance.action }),
             last_parameters: instance.parameters.clone(),
         };
+        if let Some((word, rank)) = instance.tagged.zip(rule.rank) {
+            next.choose(word, rank);
+        }
         if let Some([head, dependent]) = instance.words.filter(|_| rule.builds_arc) {
             next.attach(head, label, dependent);
         }
         next
+    }
+
+    fn choose(&mut self, word: u32, rank: u8) {
+        let digest = |ranks: &[(u32, u8)]| {
+            ranks.iter().fold(0, |sum, &(word, rank)| {
+                hash::combine(hash::combine(sum, word.into()), rank.into())
+            })
+        };
+        let before = digest(&self.ranks);
+        self.ranks.retain(|&(other, _)| other != word);
+        self.ranks.extend((rank > 0).then_some((word, rank)));
+        self.ranks.sort_unstable();
+        let change = digest(&self.ranks).wrapping_sub(before);
+        self.arc_digests = self.arc_digests.map(|sum| sum.wrapping_add(change));
+    }
+
+    /// The position and the rank of each chosen tag that is not the tagger's first.
+    pub(crate) fn ranks(&self) -> &[(u32, u8)] {
+        &self.ranks
+    }
+
+    fn reading(&self, word: u32) -> u32 {
+        let chosen = self.ranks.iter().find(|&&(other, _)| other == word);
+        chosen.map_or(word, |&(_, rank)| Readings::of(self.heads.len() - 1).number(word, rank))
     }
 
     pub(crate) fn attach(&mut self, head: u32, label: Label, dependent: u32) {
@@ -110,10 +146,11 @@ impl Configuration {
         let [bare, labelled] = &mut self.arc_digests;
         *bare = bare.wrapping_add(ends);
         *labelled = labelled.wrapping_add(hash::combine(ends, label.into()));
+        self.has_second_head |= self.heads[dependent as usize] != NO_WORD;
         (self.heads[dependent as usize], self.labels[dependent as usize]) = (head, label);
         let (left, right, newest) = &mut self.records[head as usize];
         *(if dependent < head { left } else { right }) += 1;
-        self.arcs.push((dependent, label, *newest));
+        self.arcs.push((dependent, label, *newest, head));
         *newest = self.arcs.len() as u32 - 1;
     }
 
@@ -203,7 +240,25 @@ impl Configuration {
     pub(crate) fn dependents(&self, head: u32) -> impl Iterator<Item = (u32, Label)> {
         let arc = |index: u32| self.arcs.get(index as usize);
         std::iter::successors(arc(self.records[head as usize].2), move |newer| arc(newer.2))
-            .map(|&(dependent, label, _)| (dependent, label))
+            .map(|&(dependent, label, ..)| (dependent, label))
+    }
+
+    /// The heads of `dependent` so far, each with the label of its arc. Only in a graph are there several.
+    pub(crate) fn heads_of(&self, dependent: u32) -> impl Iterator<Item = (u32, Label)> {
+        let newest = (self.heads[dependent as usize], self.labels[dependent as usize]);
+        let arcs = if self.has_second_head { &self.arcs[..] } else { &[] };
+        let all = arcs.iter().filter(move |arc| arc.0 == dependent).map(|arc| (arc.3, arc.1));
+        all.chain((!self.has_second_head && newest.0 != NO_WORD).then_some(newest))
+    }
+
+    /// Whether the dependent has no head yet or, in a graph, not this head.
+    pub(crate) fn is_new_arc(&self, (head, dependent): (u32, u32), machine: &Machine) -> bool {
+        self.heads[dependent as usize] == NO_WORD
+            || machine.is_graph && self.dependents(head).all(|(other, _)| other != dependent)
+    }
+
+    pub(crate) fn arc_count(&self) -> usize {
+        self.arcs.len()
     }
 
     pub(crate) fn fact(&self, word: u32, fact: CellFact) -> u32 {
@@ -211,6 +266,8 @@ impl Configuration {
         match fact {
             CellFact::Word => word,
             CellFact::Head => self.heads[word as usize],
+            CellFact::Reading => self.reading(word),
+            CellFact::HeadReading => self.reading(self.heads[word as usize]),
             CellFact::Label if self.heads[word as usize] == NO_WORD => MISSING,
             CellFact::Label => self.labels[word as usize].into(),
             CellFact::LeftCount => left,

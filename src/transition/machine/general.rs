@@ -65,10 +65,12 @@ pub(crate) enum RuleFocus {
 #[derive(Clone, Debug)]
 pub(crate) struct GeneralRule {
     /// Its arguments are the lists, the mode, the parameters and, unless the focus is the grammar's, two words.
+    /// The word that gets a tag comes last.
     pub(crate) instance_predicate: usize,
     /// It has those arguments, then the label, and then the new lists.
     pub(crate) predicate: usize,
     pub(crate) parameters: usize,
+    pub(crate) has_tag: bool,
     pub(crate) focus: RuleFocus,
     pub(crate) labels: RuleLabels,
 }
@@ -101,6 +103,8 @@ pub(crate) struct Instance {
     pub(crate) parameters: Vec<Parameter>,
     /// The head and the dependent of its arc, or else the focus that its rule names.
     pub(crate) words: Option<[u32; 2]>,
+    /// The word that gets a tag.
+    pub(crate) tagged: Option<u32>,
 }
 
 /// What an instance leads to.

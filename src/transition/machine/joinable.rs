@@ -55,19 +55,24 @@ impl Joinable {
     /// How many arcs can no longer be built. `wanted` gives the head that a position still lacks, or
     /// [`NO_WORD`]. The arc from the root does not count in a system that builds none.
     pub(crate) fn lost(&self, locations: &[Locations], wanted: impl Fn(u32) -> u32) -> usize {
-        let is_lost = |&dependent: &u32| match wanted(dependent) {
+        (1..locations.len() as u32)
+            .filter(|&word| self.is_lost(locations, (wanted(word), word)))
+            .count()
+    }
+
+    pub(crate) fn is_lost(&self, locations: &[Locations], (head, dependent): (u32, u32)) -> bool {
+        match head {
             NO_WORD => false,
             0 if !self.builds_root_arcs() => false,
-            head => each_location(locations[head as usize]).all(|location| {
+            _ => each_location(locations[head as usize]).all(|location| {
                 self.pairs[usize::from(dependent < head)][location] & locations[dependent as usize]
                     == 0
             }),
-        };
-        (1..locations.len() as u32).filter(is_lost).count()
+        }
     }
 }
 
-/// What random derivations show of a grammar for the general engine.
+/// What random derivations show of a grammar for the general engine, or of a grammar of graphs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Behaviour {
     pub(crate) joinable: Joinable,

@@ -8,6 +8,11 @@ use crate::corpus::{Label, Labels, Sentence};
 use crate::error::Result;
 use crate::template::Attribute;
 
+/// The most transitions for each word. Real derivations take two or three.
+const MAX_STEPS_PER_WORD: usize = 24;
+/// The general engine allows as many more for each word as there are words, up to this many.
+const MAX_QUADRATIC_WORDS: usize = 100;
+
 /// A rule pops `pop` stack cells and takes `take` buffer cells, then puts `push` on the stack and `put_back`
 /// back into the buffer. Cells are named by their slots before the rule, and none is put back twice.
 /// A rule of the general engine says none of this, because its effects are computed.
@@ -24,6 +29,10 @@ pub(crate) struct TransitionRule {
     /// The head and the dependent, both among the cells popped or taken.
     pub(crate) arc: Option<(Slot, Slot)>,
     pub(crate) builds_arc: bool,
+    /// If it chooses a tag, the rank of that candidate. The rules of one transition follow each other in the order of their ranks.
+    pub(crate) rank: Option<u8>,
+    /// The cell that gets the tag. It is among those popped or taken.
+    pub(crate) tagged: Option<Slot>,
     /// The index in [`Machine::modes`] of the new mode, or `None` to keep the mode.
     pub(crate) mode: Option<u8>,
     /// Whether the rule changes nothing. Only such rules apply in a final configuration. Guards do not
@@ -34,6 +43,11 @@ pub(crate) struct TransitionRule {
 }
 
 impl TransitionRule {
+    /// Whether it chooses another tag than the tagger's first. It applies only to words that have candidates.
+    pub(crate) fn overrules_tagger(&self) -> bool {
+        self.rank > Some(0)
+    }
+
     /// The cells that it pops and takes, in stack-then-buffer order, as in `s1 s0 b0 b1`.
     pub(crate) fn before(&self) -> impl Iterator<Item = Slot> {
         (0..self.pop).rev().map(Slot::Stack).chain((0..self.take).map(Slot::Buffer))
@@ -71,6 +85,8 @@ pub(crate) struct Machine {
     pub(crate) general: Option<General>,
     /// Whether a derivation may end with words that have no head.
     pub(crate) is_partial: bool,
+    /// Whether a word may get several heads.
+    pub(crate) is_graph: bool,
 }
 
 impl Machine {
@@ -81,6 +97,10 @@ impl Machine {
     /// All that guards read of cells. To test that a cell exists is to read its [`CellFact::Word`].
     pub(crate) fn reads(&self) -> &[(Slot, CellFact)] {
         &self.code.reads.facts
+    }
+
+    pub(crate) fn chooses_tags(&self) -> bool {
+        self.rules.iter().any(|rule| rule.rank.is_some())
     }
 
     pub(crate) fn reads_last(&self) -> bool {
@@ -105,6 +125,14 @@ impl Machine {
             return Err(sentence.error(0, limit));
         }
         Ok(())
+    }
+
+    /// The number of transitions at which a derivation of so many words is cut off.
+    pub(crate) fn max_transitions(&self, words: usize) -> usize {
+        // Systems such as Covington's may look at every pair of words.
+        let quadratic =
+            if self.general.is_some() { words * words.min(MAX_QUADRATIC_WORDS) } else { 0 };
+        MAX_STEPS_PER_WORD * (words + 2) + quadratic
     }
 
     /// Whether some guard is answered by the solver.

@@ -65,6 +65,9 @@ pub(crate) enum CellFact {
     Word,
     /// The position of its head; [`MISSING`] while it has none.
     Head,
+    /// The [reading](crate::corpus::Readings) of the word, and that of its head, in a grammar that chooses tags.
+    Reading,
+    HeadReading,
     /// The label of the arc from its head; [`MISSING`] while it has none.
     Label,
     LeftCount,
@@ -74,6 +77,11 @@ pub(crate) enum CellFact {
 }
 
 impl CellFact {
+    /// The reading of the word whose position this fact is.
+    pub(crate) fn reading(self) -> Self {
+        if self == Self::Head { Self::HeadReading } else { Self::Reading }
+    }
+
     /// Whether it depends on the labels of arcs, and not only on which words they join.
     pub(crate) fn is_about_labels(self) -> bool {
         matches!(self, Self::Label | Self::HasDependent(_))
@@ -82,7 +90,7 @@ impl CellFact {
 
 /// What guards read of the words of a sentence, whatever the configuration.
 pub(crate) trait WordFacts {
-    /// `word` is a position, and `attribute` is an index into the attributes of the machine.
+    /// `word` is a position or a reading, and `attribute` is an index into the attributes of the machine.
     fn attribute(&self, word: u32, attribute: usize) -> u32;
     /// Whether a predicate of the sentence alone holds of the words at these positions.
     fn holds(&self, call: &PredicateCall, words: &[u32]) -> bool;

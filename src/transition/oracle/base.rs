@@ -1,5 +1,7 @@
 //! What all the oracles share: the grammar, the test of an action, and the ways to fail.
 
+use hashbrown::HashMap;
+
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Error;
@@ -46,11 +48,65 @@ impl RuleEffect {
     }
 }
 
-/// A sentence with the tree to build, and with the runner of the grammar's guards.
+/// A sentence with the tree or the graph to build, and with the runner of the grammar's guards.
 pub(super) struct Target<'s> {
     pub(super) sentence: &'s Sentence,
     pub(super) tree: GoldTree,
+    /// For a grammar of graphs, the label of each arc that is to be built instead. That of an unknown label is [`NO_LABEL`].
+    pub(super) graph: Option<HashMap<(u32, u32), Label>>,
     pub(super) runner: Runner<'s>,
+}
+
+impl<'s> Target<'s> {
+    /// The label of `arc`, if that is a gold arc which `current` still lacks.
+    pub(super) fn lacked_label(
+        &self,
+        current: &Configuration,
+        arc @ (head, dependent): (u32, u32),
+    ) -> Option<Label> {
+        let label = match &self.graph {
+            Some(graph) => graph.get(&arc).copied().filter(|&label| label != NO_LABEL),
+            None => (head != NO_WORD && self.tree.head(dependent) == head)
+                .then(|| self.tree.label(dependent)),
+        };
+        label.filter(|_| current.is_new_arc(arc, self.runner.machine))
+    }
+
+    /// Sorts the tags that the word at a position can get, from the one that is nearest to its gold tag.
+    pub(super) fn order_of_tag(&self, word: u32, rank: u8) -> (u32, u8) {
+        let word = self.sentence.words.get((word as usize).wrapping_sub(1));
+        word.map_or((0, rank), |word| word.order_of_rank(rank))
+    }
+
+    /// Whether `allowed` chooses a tag, and an instance of the same transition among `all` chooses a better one.
+    pub(super) fn has_better_tag(
+        &self,
+        current: &Configuration,
+        allowed: &Allowed,
+        all: &[Allowed],
+    ) -> bool {
+        let Some((word, rank)) = self.runner.tag_of(current, allowed) else { return false };
+        all.iter().any(|other| {
+            self.runner.tag_of(current, other).is_some_and(|(other_word, other_rank)| {
+                (other_word, other.rule() - other_rank, other.arc)
+                    == (word, allowed.rule() - rank, allowed.arc)
+                    && self.order_of_tag(word, other_rank) < self.order_of_tag(word, rank)
+            })
+        })
+    }
+
+    /// The instances that go on from `current` with arcs that are `wanted`, and with the best tags.
+    pub(super) fn successors(
+        &self,
+        current: &Configuration,
+        wanted: impl Fn((u32, u32)) -> bool,
+    ) -> Vec<Allowed<'s>> {
+        let mut all = self.runner.successors(current, wanted);
+        let mut is_worse =
+            Vec::from_iter(all.iter().map(|it| self.has_better_tag(current, it, &all))).into_iter();
+        all.retain(|_| is_worse.next() == Some(false));
+        all
+    }
 }
 
 pub(crate) struct Oracle<'a> {

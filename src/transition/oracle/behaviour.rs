@@ -52,11 +52,9 @@ impl Grammar {
                 }
             }
         }
-        Ok(machine
-            .rules
-            .iter()
-            .zip(0..)
-            .all(|(rule, bit)| rule.padding || used_rules >> bit & 1 == 1))
+        Ok(machine.rules.iter().zip(0..).all(|(rule, bit)| {
+            rule.padding || rule.overrules_tagger() || used_rules >> bit & 1 == 1
+        }))
     }
 }
 
@@ -77,8 +75,7 @@ fn observe_derivation(runner: &Runner, random: &mut Random, behaviour: &mut Beha
     while earlier.len() < (runner.words + 4).pow(2) && !runner.is_final(&current) {
         earlier.push(locate(current.lists(), runner.words));
         is_late |= current.buffer().next().is_none();
-        let is_new = |(_, dependent): (u32, u32)| current.heads()[dependent as usize] == NO_WORD;
-        let allowed = runner.successors(&current, is_new);
+        let allowed = runner.successors(&current, |arc| current.is_new_arc(arc, runner.machine));
         allowed.iter().for_each(|it| used_rules |= 1 << it.rule());
         let draw = |it: &&Allowed| random.below(1000 * preferences[usize::from(it.rule())]);
         let Some(chosen) = allowed.iter().max_by_key(draw) else { break };

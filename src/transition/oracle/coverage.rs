@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::base::{Failure, Oracle};
-use crate::corpus::{Labels, Sentence};
+use crate::corpus::{Labels, Sentence, Simplifier};
 use crate::error::{Error, Result};
 use crate::progress::{Observer, Silent};
 use crate::transition::grammar::Grammar;
@@ -17,6 +17,9 @@ use crate::transition::machine::Machine;
 pub struct Coverage {
     /// The number of trees tried.
     pub sentences: usize,
+    /// Whether graphs were tried instead. One is derived if all its arcs are built.
+    #[serde(skip)]
+    pub(crate) is_graph: bool,
     /// How many of them are partial. The grammar may complete those in any way.
     pub partial: usize,
     /// The number of words in the derived trees.
@@ -71,7 +74,12 @@ impl Grammar {
         if let Some(first) = sentences.first().filter(|_| words.all(|word| word.head.is_none())) {
             return Err(Error::Invalid(format!("{} holds no dependency annotation", first.file)));
         }
-        let labels = Labels::collect(sentences)?;
+        let graphs = self.is_graph().then(|| Simplifier::learn(sentences)).transpose()?;
+        let sentences = graphs.as_ref().map_or(sentences, |(_, simplified)| simplified);
+        let mut labels = Labels::collect(sentences)?;
+        if self.is_graph() {
+            labels.extend_with_graphs(sentences)?;
+        }
         let machine = Machine::compile(self, &labels)?;
         self.literals().warn(sentences, observer);
         let (oracle, rules) = (Oracle::new(self, &machine, &labels), &machine.rules);
@@ -92,11 +100,19 @@ impl Grammar {
                 }),
             }
         }
-        let used = rules.iter().zip(counts).filter(|(rule, _)| !rule.padding);
+        let used =
+            rules.iter().zip(counts).filter(|(rule, _)| !rule.padding && !rule.overrules_tagger());
         let transitions = used.map(|(rule, count)| (rule.name.clone(), count)).collect();
         let is_partial = |tree: &&Sentence| tree.words.iter().any(|word| word.head.is_none());
         let partial = sentences.iter().filter(is_partial).count();
-        Ok(Coverage { sentences: sentences.len(), partial, words, transitions, misses })
+        Ok(Coverage {
+            sentences: sentences.len(),
+            is_graph: self.is_graph(),
+            partial,
+            words,
+            transitions,
+            misses,
+        })
     }
 }
 
@@ -117,7 +133,8 @@ impl fmt::Display for Coverage {
         }
         let gave_up = self.misses.iter().filter(|miss| miss.gave_up).count();
         let share = 100.0 * (total - missed) as f64 / total.max(1) as f64;
-        writeln!(out, "derived        {} of {total} trees ({share:.2}%)", total - missed)?;
+        let what = if self.is_graph { "graphs" } else { "trees" };
+        writeln!(out, "derived        {} of {total} {what} ({share:.2}%)", total - missed)?;
         writeln!(out, "not derivable  {}\ngave up        {gave_up}", missed - gave_up)?;
         if self.partial > 0 {
             writeln!(out, "partial        {} of {total} trees", self.partial)?;

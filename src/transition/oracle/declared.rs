@@ -3,7 +3,6 @@
 
 use super::base::{Failure, MAX_STEPS, Oracle, Target};
 use crate::corpus::NO_LABEL;
-use crate::corpus::indexed_tree::NO_WORD;
 use crate::logic::{Arena, Fault, Solver, Term};
 use crate::transition::machine::{Action, Configuration};
 
@@ -19,7 +18,7 @@ impl Oracle<'_> {
         target: &Target,
         work: &mut usize,
     ) -> Result<Vec<Action>, Failure> {
-        let (Target { sentence, runner, tree }, arena) = (target, Arena::default());
+        let (Target { sentence, runner, tree, graph }, arena) = (target, Arena::default());
         let mut solver = Solver::new(&self.grammar.definitions.program, &arena, MAX_STEPS);
         let mut current = runner.start();
         let (mut actions, mut earlier) = (Vec::new(), current.clone());
@@ -40,7 +39,11 @@ impl Oracle<'_> {
                 earlier = current.clone();
             }
         }
-        if self.builds(tree, &current) { Ok(actions) } else { Err(Failure::NotDerivable) }
+        if graph.is_some() || self.builds(tree, &current) {
+            Ok(actions)
+        } else {
+            Err(Failure::NotDerivable)
+        }
     }
 
     /// The first answer that names an action which is allowed and builds no wrong arc.
@@ -53,15 +56,14 @@ impl Oracle<'_> {
     ) -> Result<Option<Action>, Fault> {
         solver.forget_configuration();
         solver.unifier.spend(TRANSITION_STEPS)?;
-        let is_gold = |(head, dependent): (u32, u32)| {
-            target.tree.head(dependent) == head
-                && head != NO_WORD
-                && current.heads()[dependent as usize] == NO_WORD
-        };
-        let successors = target.runner.successors(current, is_gold);
+        let successors =
+            target.successors(current, |arc| target.lacked_label(current, arc).is_some());
         for answer in solver.solve(&self.world(target, current), predicate, &[Term::Variable(0)])? {
             for allowed in &successors {
-                let label = allowed.arc.map_or(NO_LABEL, |(_, word)| target.tree.label(word));
+                let label = allowed
+                    .arc
+                    .and_then(|arc| target.lacked_label(current, arc))
+                    .unwrap_or(NO_LABEL);
                 let Some(action) = allowed.with_label(label) else { continue };
                 let unifier = &mut solver.unifier;
                 let (mark, name) = (unifier.mark(), self.term(allowed, label, &mut unifier.heap));

@@ -7,7 +7,7 @@ use super::behaviour::observe_sentence;
 use super::general_space::GeneralSpace;
 use super::search::find_derivation;
 use super::tabulating_space::TabulatingSpace;
-use crate::corpus::{NO_LABEL, Sentence};
+use crate::corpus::{Edge, NO_LABEL, Sentence};
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{Action, Behaviour};
 use crate::transition::run::Runner;
@@ -18,7 +18,7 @@ const MAX_LIFTING_WORK: usize = 2_000_000;
 /// A derivation of a tree in which some arcs may have been lifted.
 pub(crate) struct Lifted {
     pub(crate) actions: Vec<Action>,
-    /// How many words have another head than in the sentence.
+    /// How many words have another head than in the sentence or, in a graph, how many arcs are left out.
     pub(crate) arcs: usize,
     /// Whether the oracle gave up on the way, so that less lifting may have been enough.
     pub(crate) gave_up: bool,
@@ -32,7 +32,10 @@ impl Oracle<'_> {
     pub(crate) fn derive(&self, sentence: &Sentence) -> Result<Vec<Action>, Failure> {
         sentence.check_tree(true).map_err(Failure::Error)?;
         let mut target = self.target(sentence)?;
-        if target.tree.is_whole() {
+        if self.machine.is_graph {
+            let Lifted { actions, arcs, .. } = self.derive_graph(&target)?;
+            return if arcs == 0 { Ok(actions) } else { Err(Failure::NotDerivable) };
+        } else if target.tree.is_whole() {
             return self.attempt(&target, &mut 0);
         }
         let completed = target.tree.completed();
@@ -58,6 +61,9 @@ impl Oracle<'_> {
     pub(crate) fn derive_lifting(&self, sentence: &Sentence) -> Result<Lifted, Failure> {
         sentence.check_tree(false).map_err(Failure::Error)?;
         let mut target = self.target(sentence)?;
+        if self.machine.is_graph {
+            return self.derive_graph(&target);
+        }
         let (words, mut work, mut gave_up) = (sentence.words.len(), 0, false);
         loop {
             let failure = match self.attempt(&target, &mut work) {
@@ -80,15 +86,38 @@ impl Oracle<'_> {
         }
     }
 
+    /// A derivation of as much of a graph as can be built.
+    fn derive_graph(&self, target: &Target) -> Result<Lifted, Failure> {
+        let found = match self.declared {
+            Some(predicate) => self.follow(predicate, target, &mut 0),
+            None => self.search_graph(target),
+        };
+        let actions = target.runner.check().map_err(Failure::Error).and(found)?;
+        let built = actions.iter().filter(|&&action| self.machine.rule(action).builds_arc).count();
+        let arcs = target.graph.as_ref().map_or(0, |graph| graph.len()) - built;
+        Ok(Lifted { actions, arcs, gave_up: false })
+    }
+
     /// A tree with a label that the grammar was not compiled for cannot be derived.
     fn target<'s>(&'s self, sentence: &'s Sentence) -> Result<Target<'s>, Failure> {
         self.machine.check_length(sentence).map_err(Failure::Error)?;
         let tree = GoldTree::of(sentence, self.labels);
         let mut arcs = sentence.words.iter().zip(1..).filter(|(word, _)| word.head.is_some());
-        if arcs.any(|(word, at)| tree.label(at) == NO_LABEL && word.deprel != "_") {
+        if !self.machine.is_graph
+            && arcs.any(|(word, at)| tree.label(at) == NO_LABEL && word.deprel != "_")
+        {
             return Err(Failure::NotDerivable);
         }
-        Ok(Target { sentence, tree, runner: Runner::new(self.machine, self.labels, sentence) })
+        let labelled = |edge: Edge| {
+            ((edge.head, edge.dependent), self.labels.id(&edge.label).unwrap_or(NO_LABEL))
+        };
+        let graph = self.machine.is_graph.then(|| sentence.edges().map(labelled).collect());
+        Ok(Target {
+            sentence,
+            tree,
+            graph,
+            runner: Runner::new(self.machine, self.labels, sentence),
+        })
     }
 
     fn attempt(&self, target: &Target, work: &mut usize) -> Result<Vec<Action>, Failure> {

@@ -48,7 +48,7 @@ impl<'a> Oracle<'a> {
             end.attach(0, NO_LABEL, word as u32 + 1);
         }
         let tree = GoldTree::new(end.heads(), end.labels());
-        let target = Target { sentence, tree, runner };
+        let target = Target { sentence, tree, graph: None, runner };
         let solver = Solver::new(&self.grammar.definitions.program, arena, MAX_STEPS);
         DynamicOracle { oracle: self, target, solver, current }
     }
@@ -87,7 +87,8 @@ impl<'a> DynamicOracle<'a> {
             let Some(action) = gold.or_else(|| instance.with_label(NO_LABEL)) else { continue };
             let cost =
                 if allowed.len() > 1 { self.cost(instance, action, gold.is_some())? } else { 0 };
-            costs.push((action, cost, gold.is_some()));
+            let is_worse = self.target.has_better_tag(&self.current, instance, &allowed);
+            costs.push((action, cost.saturating_add(is_worse.into()), gold.is_some()));
         }
         let least = costs.iter().map(|&(_, cost, _)| cost).min().unwrap_or(0);
         let relative = |(action, cost, is_gold): (_, i64, _)| ActionCost {

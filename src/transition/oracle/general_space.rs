@@ -24,6 +24,7 @@ pub(super) struct GeneralState {
 
 pub(super) struct GeneralSpace<'s> {
     oracle: &'s Oracle<'s>,
+    target: &'s Target<'s>,
     tree: &'s GoldTree,
     runner: &'s Runner<'s>,
     /// Without it, no state is dropped.
@@ -60,7 +61,7 @@ impl DerivationSpace for GeneralSpace<'_> {
                 .builds(self.tree, current)
                 .then(|| self.history.actions(state.history));
         }
-        let allowed = runner.successors(current, |arc| self.may_attach(current, arc));
+        let allowed = self.target.successors(current, |arc| self.may_attach(current, arc));
         let mut moves =
             Vec::from_iter(allowed.iter().filter_map(|it| Some((it, self.action(current, it)?))));
         let cells = |allowed: &Allowed| allowed.lists.iter().map(Vec::len).sum::<usize>();
@@ -96,11 +97,20 @@ impl DerivationSpace for GeneralSpace<'_> {
 impl<'s> GeneralSpace<'s> {
     pub(super) fn new(
         oracle: &'s Oracle<'s>,
-        Target { tree, runner, .. }: &'s Target,
+        target @ Target { tree, runner, .. }: &'s Target,
         joinable: Option<&'s Joinable>,
         reorders: bool,
     ) -> Self {
-        Self { oracle, tree, runner, joinable, reorders, history: History::default(), work: 0 }
+        Self {
+            oracle,
+            target,
+            tree,
+            runner,
+            joinable,
+            reorders,
+            history: History::default(),
+            work: 0,
+        }
     }
 
     /// Whether the arc is gold, or else gives a free word its head without making a second root.

@@ -9,6 +9,7 @@ mod declared;
 mod derive;
 mod dynamic;
 mod general_space;
+mod graph_search;
 mod search;
 mod tabulating_space;
 mod treebank;

@@ -5,7 +5,7 @@ use super::base::{Oracle, Target};
 use super::crossing::Crossings;
 use super::search::{DerivationSpace, History};
 use crate::corpus::indexed_tree::NO_WORD;
-use crate::corpus::{Label, NO_LABEL};
+use crate::corpus::{Label, MAX_CANDIDATES, NO_LABEL, Readings};
 use crate::hash;
 use crate::transition::gold_tree::GoldTree;
 use crate::transition::machine::{
@@ -20,6 +20,8 @@ struct Cell {
     /// [`NO_LABEL`] while it has no head.
     label: Label,
     head: u32,
+    /// The ranks of its tag and of its head's.
+    ranks: [u8; 2],
     /// How many of its gold dependents it has got.
     gold_dependents: u32,
     /// A hash of its arcs that are not gold, if guards can tell those apart.
@@ -39,6 +41,7 @@ const END: Cell = Cell {
     word: NO_WORD,
     label: NO_LABEL,
     head: NO_WORD,
+    ranks: [0; 2],
     gold_dependents: 0,
     free_arcs: 0,
     left: 0,
@@ -64,6 +67,7 @@ pub(super) struct SearchState {
 
 pub(super) struct TabulatingSpace<'s> {
     oracle: &'s Oracle<'s>,
+    target: &'s Target<'s>,
     tree: &'s GoldTree,
     runner: &'s Runner<'s>,
     cells: Vec<Cell>,
@@ -126,7 +130,10 @@ impl DerivationSpace for TabulatingSpace<'_> {
 }
 
 impl<'s> TabulatingSpace<'s> {
-    pub(super) fn new(oracle: &'s Oracle<'s>, Target { tree, runner, .. }: &'s Target) -> Self {
+    pub(super) fn new(
+        oracle: &'s Oracle<'s>,
+        target @ Target { tree, runner, .. }: &'s Target,
+    ) -> Self {
         let words = tree.words();
         let mut cells = vec![END; words as usize + 1];
         for word in (1..=words).rev() {
@@ -134,7 +141,7 @@ impl<'s> TabulatingSpace<'s> {
             cells[word as usize] = stacked(Cell { word, ..END }, below, &cells);
         }
         let ((dependents, history, moves), crossings) = (Default::default(), Crossings::new(tree));
-        Self { oracle, tree, runner, cells, dependents, history, crossings, moves, work: 0 }
+        Self { oracle, target, tree, runner, cells, dependents, history, crossings, moves, work: 0 }
     }
 
     /// The derivation of a final state, if it has all arcs. Gold arcs always make a tree, but the free arcs
@@ -163,7 +170,8 @@ impl<'s> TabulatingSpace<'s> {
     fn moves(&self, state: &SearchState, is_greedy: bool, moves: &mut Vec<Action>) {
         moves.clear();
         let rules = self.oracle.machine.rules.iter().zip(&self.oracle.effects);
-        for (index, (rule, effect)) in rules.enumerate().filter(|(_, (rule, _))| !rule.padding) {
+        let is_tried = |rule: &TransitionRule| !rule.padding && rule.rank.unwrap_or(0) == 0;
+        for (index, (rule, effect)) in rules.enumerate().filter(|(_, (rule, _))| is_tried(rule)) {
             let (mut label, mut is_gold) = (NO_LABEL, true);
             if let Some((head, dependent)) = rule.arc {
                 let (head, dependent) = (self.cell(state, head), self.cell(state, dependent));
@@ -183,7 +191,7 @@ impl<'s> TabulatingSpace<'s> {
                         == self.tree.dependents(cell.word).len()
             };
             if effect.removed.iter().all(is_finished)
-                && let Some(action) = self.oracle.allowed(index, label, &StateView(self, state))
+                && let Some(action) = self.action(state, index, label)
             {
                 if is_greedy && is_gold && (rule.arc.is_some() || !effect.removed.is_empty()) {
                     moves.clear();
@@ -192,6 +200,19 @@ impl<'s> TabulatingSpace<'s> {
                 moves.push(action);
             }
         }
+    }
+
+    /// The action of the rule at `index`, if it is allowed. If the rule chooses a tag, it is that of the best rank.
+    fn action(&self, state: &SearchState, index: usize, label: Label) -> Option<Action> {
+        let allowed = |rank: u8| {
+            self.oracle.allowed(index + usize::from(rank), label, &StateView(self, state))
+        };
+        let Some(slot) = self.oracle.machine.rules[index].tagged else { return allowed(0) };
+        let ranks = (0..MAX_CANDIDATES).filter(|&rank| allowed(rank).is_some());
+        allowed(
+            ranks
+                .min_by_key(|&rank| self.target.order_of_tag(self.cell(state, slot).word, rank))?,
+        )
     }
 
     /// Whether the arc is gold, or else gives a free word its head without making a second root.
@@ -231,8 +252,18 @@ impl<'s> TabulatingSpace<'s> {
 
     /// Puts the cell of `slot`, as the action leaves it, on top of `below`.
     fn put_back(&mut self, state: &SearchState, action: Action, slot: Slot, below: u32) -> u32 {
+        let rule = self.oracle.machine.rule(action);
+        let rank = |slot| {
+            rule.rank
+                .filter(|_| rule.tagged == Some(slot))
+                .unwrap_or(self.cell(state, slot).ranks[0])
+        };
         let mut cell = self.cell(state, slot);
-        match self.oracle.machine.rule(action).arc {
+        cell.ranks = [
+            rank(slot),
+            rule.arc.filter(|arc| arc.1 == slot).map_or(cell.ranks[1], |arc| rank(arc.0)),
+        ];
+        match rule.arc {
             _ if cell.word == NO_WORD => return below,
             Some((head, dependent)) if head == slot => {
                 let dependent = self.cell(state, dependent).word;
@@ -314,7 +345,13 @@ impl View for StateView<'_> {
         match fact {
             _ if cell.word == NO_WORD => MISSING,
             CellFact::Word => cell.word,
-            CellFact::Head | CellFact::Label if cell.label == NO_LABEL => MISSING,
+            CellFact::Head | CellFact::HeadReading | CellFact::Label if cell.label == NO_LABEL => {
+                MISSING
+            }
+            CellFact::Reading => Readings::of(self.0.runner.words).number(cell.word, cell.ranks[0]),
+            CellFact::HeadReading => {
+                Readings::of(self.0.runner.words).number(cell.head, cell.ranks[1])
+            }
             CellFact::Head => cell.head,
             CellFact::Label => cell.label.into(),
             CellFact::LeftCount => cell.left,

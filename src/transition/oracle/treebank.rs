@@ -82,6 +82,7 @@ impl Oracle<'_> {
             let lifts = format!("{trees} of {total} trees were lifted ({arcs} arcs)");
             match (trees, gave_up) {
                 (0, _) => {}
+                _ if self.machine.is_graph => observer.note(format!("graph: {arcs} arcs in {trees} of {total} graphs are left out, as {name} cannot build them")),
                 (_, false) => observer.note(format!("parser: {lifts} for {name} to derive them")),
                 (_, true) => {
                     observer.warn(format!("{lifts} after the oracle of {name} gave up on them"))

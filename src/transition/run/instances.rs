@@ -62,7 +62,7 @@ impl SentenceSolver {
                     return Err(Fault::mistake(message).at(span(general, solved)));
                 }
                 let action = Action { rule, instance: count, label: NO_LABEL };
-                let instance = read_instance(action, row.split_at(solved.parameters), words, heap);
+                let instance = read_instance(action, solved, row, words, heap);
                 each(instance.map_err(|fault| fault.at(span(general, solved)))?);
                 count += 1;
             }
@@ -120,7 +120,9 @@ fn find_instances(
 ) -> Result<std::ops::Range<usize>, Fault> {
     begin_call(state, world);
     let SolverState { solver, arguments, found, .. } = state;
-    let count = rule.parameters + if rule.focus == RuleFocus::OfGrammar { 0 } else { 2 };
+    let count = rule.parameters
+        + if rule.focus == RuleFocus::OfGrammar { 0 } else { 2 }
+        + usize::from(rule.has_tag);
     let chosen = arguments.len()..arguments.len() + count;
     arguments.extend((0..count as u32).map(Term::Variable));
     let most = if count == 0 { 1 } else { usize::MAX };
@@ -135,10 +137,13 @@ fn find_instances(
 
 fn read_instance(
     action: Action,
-    (parameters, words): (&[Term], &[Term]),
+    rule: &GeneralRule,
+    row: &[Term],
     length: usize,
     heap: &Heap,
 ) -> Result<Instance, Fault> {
+    let (row, tagged) = row.split_at(row.len() - usize::from(rule.has_tag));
+    let (parameters, words) = row.split_at(rule.parameters);
     let parameter = |&term: &Term| {
         let mistake = || format!("a parameter is an integer or an atom, not `{}`", heap.show(term));
         Parameter::of(term, heap).ok_or_else(|| Fault::mistake(mistake()))
@@ -151,6 +156,7 @@ fn read_instance(
         action,
         parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
         words,
+        tagged: tagged.first().map(|&word| position(word, length, heap)).transpose()?,
     })
 }
 
@@ -173,7 +179,7 @@ fn find_outcome(
     // The label and the new lists are as many as the old lists and the mode.
     let open = arguments.len();
     arguments.extend(instance.parameters.iter().map(|it| it.term(&mut solver.unifier.heap)));
-    arguments.extend(instance.words.into_iter().flatten().map(word_term));
+    arguments.extend(instance.words.into_iter().flatten().chain(instance.tagged).map(word_term));
     let label = arguments.len();
     arguments.extend((0..open as u32).map(Term::Variable));
     solver.solve_once(world, rule.predicate, arguments, usize::MAX, found)?;
@@ -190,6 +196,9 @@ fn find_outcome(
     let mut labels = Vec::from_iter(named);
     labels.sort_unstable();
     labels.dedup();
+    if labels.is_empty() && matches!(rule.labels, RuleLabels::Guarded) {
+        return Ok(None);
+    }
     let lists = first.iter().map(|&list| read_list(list, world.sentence.words.len(), heap));
     Ok(Some(Outcome { lists: lists.collect::<Result<_, _>>()?, labels }))
 }

@@ -25,8 +25,12 @@ pub(crate) struct Allowed<'m> {
 impl<'m> Allowed<'m> {
     /// The only instance of a rule of the tabulating engine.
     pub(crate) fn of_rule(rule: u8, arc: Option<(u32, u32)>, labels: Cow<'m, [Label]>) -> Self {
-        let instance =
-            Instance { action: Action::new(rule, NO_LABEL), parameters: vec![], words: None };
+        let instance = Instance {
+            action: Action::new(rule, NO_LABEL),
+            parameters: vec![],
+            words: None,
+            tagged: None,
+        };
         Self { instance, arc, labels, lists: Vec::new() }
     }
 
@@ -78,6 +82,9 @@ impl<'m> Runner<'m> {
         let (mut columns, mut solver) = (Columns::default(), SentenceSolver::default());
         if !machine.attributes().is_empty() {
             columns.fill(machine.attributes(), sentence);
+            if machine.chooses_tags() {
+                columns.add_candidates(machine.attributes(), sentence);
+            }
         }
         if machine.needs_solver() {
             solver.start(sentence, labels);
@@ -167,6 +174,12 @@ impl<'m> Runner<'m> {
             self.machine.rules_for(false).filter(|(rule, _)| !rule.padding),
             wanted,
         )
+    }
+
+    /// The word that an instance gives a tag, and the rank of that tag.
+    pub(crate) fn tag_of(&self, current: &Configuration, allowed: &Allowed) -> Option<(u32, u8)> {
+        let rule = self.machine.rule(allowed.instance.action);
+        allowed.instance.tagged.or(rule.tagged.map(|slot| current.word(slot))).zip(rule.rank)
     }
 
     /// Takes an instance that `current` allows.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use crate::corpus::{Labels, Sentence};
+use crate::corpus::{Labels, Readings, Sentence};
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::logic::{Fault, Heap, OwnedSolver, SolverState, Term};
@@ -44,6 +44,8 @@ impl<'a> Situation<'a> {
 #[derive(Default)]
 pub(crate) struct SentenceSolver {
     sentence: Sentence,
+    /// The position and the rank of each word of `sentence` that has another tag than the tagger's first for now.
+    ranks: Vec<(u32, u8)>,
     labels: Option<Labels>,
     /// A solver for each program, with the identity of the configuration that its tables are about.
     solvers: Vec<(OwnedSolver, u64)>,
@@ -69,6 +71,7 @@ impl SentenceSolver {
             solver.with(|state| state.solver.forget_sentence());
             *identity = 0;
         }
+        self.ranks.clear();
         self.answers.clear();
         self.values.clear();
         (self.steps, self.error) = (0, None);
@@ -79,6 +82,23 @@ impl SentenceSolver {
         self.error.take().map_or(Ok(()), Err)
     }
 
+    /// Gives words the candidates of these ranks, and all others their first. What was derived from other tags is forgotten.
+    fn choose(&mut self, ranks: &[(u32, u8)]) {
+        if self.ranks == ranks {
+            return;
+        }
+        let earlier = std::mem::replace(&mut self.ranks, ranks.to_vec())
+            .into_iter()
+            .map(|(word, _)| (word, 0));
+        earlier
+            .chain(ranks.iter().copied())
+            .for_each(|(word, rank)| self.sentence.words[word as usize - 1].choose(rank));
+        for (solver, identity) in &mut self.solvers {
+            solver.with(|state| state.solver.forget_sentence());
+            *identity = 0;
+        }
+    }
+
     /// Runs `work` with the solver of `definitions`. `asker` names the rule or predicate for an error.
     pub(super) fn solve<T>(
         &mut self,
@@ -87,6 +107,7 @@ impl SentenceSolver {
         asker: impl FnOnce() -> String,
         work: impl for<'a> FnOnce(&mut SolverState<'a>, &SentenceWorld) -> Result<T, Fault>,
     ) -> Option<T> {
+        at.into_iter().for_each(|at| self.choose(at.configuration.ranks()));
         let Self { sentence, solvers, steps, error: None, no_configuration, .. } = self else {
             return None;
         };
@@ -142,7 +163,7 @@ impl SentenceSolver {
         }
     }
 
-    /// The distinct values of a call for the words at these positions. There are none if a word is missing.
+    /// The distinct values of a call for the words with these positions or readings. There are none if a word is missing.
     /// `at` must be given if the call reads a configuration.
     pub(crate) fn values(
         &mut self,
@@ -150,10 +171,15 @@ impl SentenceSolver {
         words: &[u32],
         at: Option<Situation>,
     ) -> &[u32] {
-        if words.iter().any(|&word| word as usize > self.sentence.words.len()) {
+        let (length, readings) =
+            (self.sentence.words.len(), Readings::of(self.sentence.words.len()));
+        if words
+            .iter()
+            .any(|&word| word as usize > length && readings.split(word).0 as usize > length)
+        {
             return &[];
         }
-        let at = at.filter(|_| call.reads_configuration());
+        let at = at.filter(|at| call.reads_configuration() || !at.configuration.ranks().is_empty());
         let start = call.identity ^ at.map_or(0, |at| at.identity);
         let key = words.iter().fold(start, |key, &word| hash::combine(key, word.into()));
         let range = self.answers.get(&key).cloned().unwrap_or_else(|| {
@@ -163,6 +189,11 @@ impl SentenceSolver {
                 values.clear();
             }
             let start = values.len() as u32;
+            let chosen = words.iter().map(|&word| readings.split(word));
+            if at.is_none() {
+                self.choose(&Vec::from_iter(chosen.clone().filter(|&(_, rank)| rank > 0)));
+            }
+            let words = chosen.map(|(position, _)| position);
             let asker = || format!("the predicate `{}`", call.name());
             self.solve(&call.definitions, at, asker, |state, world| {
                 find_values(call, words, state, world, &mut values)
@@ -178,16 +209,15 @@ impl SentenceSolver {
 /// Appends the distinct values of a call to `values`.
 fn find_values(
     call: &PredicateCall,
-    words: &[u32],
+    mut words: impl Iterator<Item = u32>,
     SolverState { solver, arguments, found, .. }: &mut SolverState,
     world: &SentenceWorld,
     values: &mut Vec<u32>,
 ) -> Result<(), Fault> {
-    let mut words = words.iter();
     arguments.clear();
     arguments.extend(call.arguments.iter().filter_map(|constant| match constant {
         Some(text) => Some(solver.unifier.heap.constant(text)),
-        None => words.next().map(|&word| word_term(word)),
+        None => words.next().map(word_term),
     }));
     arguments.extend((call.question != Question::Holds).then_some(Term::Variable(0)));
     let most = if call.question == Question::EachValue { usize::MAX } else { 1 };

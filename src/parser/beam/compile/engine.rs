@@ -32,6 +32,9 @@ pub(crate) struct Move {
     /// The head and the dependent.
     pub(crate) arc: Option<[usize; 2]>,
     pub(crate) builds_arc: bool,
+    /// The cell that gets a tag, and the rank of that tag. The rank is 0 for a rule that chooses none.
+    pub(crate) tagged: Option<usize>,
+    pub(crate) rank: u8,
     /// Whether the head and the dependent stay in some cell.
     pub(crate) keeps: [bool; 2],
     pub(crate) mode: Option<u8>,
@@ -62,6 +65,8 @@ impl Move {
             put_back: indices(&rule.put_back),
             arc: rule.arc.map(|(head, dependent)| [window_index(head), window_index(dependent)]),
             builds_arc: rule.builds_arc,
+            tagged: rule.tagged.map(window_index),
+            rank: rule.rank.unwrap_or(0),
             keeps: rule.arc.map_or([false; 2], |(head, dependent)| [stays(head), stays(dependent)]),
             mode: rule.mode,
             label_mask: if let [only] = &rule.choices[..] { Some(mask(only)) } else { None },
@@ -79,6 +84,7 @@ pub(crate) struct Engine {
     pub(crate) machine: Machine,
     pub(crate) moves: Vec<Move>,
     padding: Move,
+    pub(crate) chooses_tags: bool,
     pub(crate) label_groups: LabelGroups,
     pub(crate) plan: Plan<Atom>,
     pub(crate) network_inputs: Option<NetworkInputs>,
@@ -119,6 +125,8 @@ pub(crate) fn field_of_fact(fact: CellFact) -> (&'static [Hop], Property) {
     match fact {
         CellFact::Word => (&[], Property::Word),
         CellFact::Head => (&[Hop::Head], Property::Word),
+        CellFact::Reading => (&[], Property::Reading),
+        CellFact::HeadReading => (&[Hop::Head], Property::Reading),
         CellFact::Label => (&[], Property::Label),
         CellFact::LeftCount => (&[], Property::Count(Side::Left)),
         CellFact::RightCount => (&[], Property::Count(Side::Right)),
@@ -206,8 +214,9 @@ impl Engine {
             features,
             labels,
             constants: constants.found,
+            label_groups: LabelGroups::new(Vec::new(), &machine.rules).unwrap_or_default(),
+            chooses_tags: machine.chooses_tags(),
             machine,
-            label_groups: LabelGroups::new(Vec::new(), moves.len()).unwrap_or_default(),
             moves,
             padding,
             plan,
@@ -255,6 +264,13 @@ impl Engine {
     #[inline(always)]
     pub(crate) fn move_of(&self, action: Action) -> &Move {
         self.moves.get(usize::from(action.rule)).unwrap_or(&self.padding)
+    }
+
+    /// The action of the same transition that takes the tagger's first candidate. Templates read no other as the last action,
+    /// and all ranks share the weights of its labels.
+    #[inline(always)]
+    pub(crate) fn at_first_rank(&self, action: Action) -> Action {
+        Action { rule: action.rule - self.move_of(action).rank, ..action }
     }
 
     /// How many classes the weights of the moves have, and how many those of the labels.

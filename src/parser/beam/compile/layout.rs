@@ -30,6 +30,8 @@ pub(crate) enum Hop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Property {
     Word,
+    /// The word with the tag that was chosen for it.
+    Reading,
     Label,
     Count(Side),
     /// The labels of the dependents on one side, as a set of bits.
@@ -173,6 +175,13 @@ impl CellLayout {
         }
     }
 
+    /// The field with the reading of a cell's own word, if anything reads it.
+    pub(crate) fn reading_field(&self) -> Option<usize> {
+        self.fields
+            .iter()
+            .position(|field| field.path.is_empty() && field.property == Property::Reading)
+    }
+
     /// How many stack cells are read.
     pub(crate) fn depth(&self) -> usize {
         self.views.len()
@@ -209,7 +218,7 @@ impl CellLayout {
     pub(crate) fn record_of_word(&self, word: u32) -> impl Iterator<Item = u32> {
         self.fields.iter().map(move |field| match field.property {
             _ if !field.path.is_empty() => ABSENT,
-            Property::Word | Property::Outermost(_) => word,
+            Property::Word | Property::Reading | Property::Outermost(_) => word,
             Property::Label => ABSENT,
             Property::Count(_) | Property::Labels(_) | Property::Has(_) => 0,
         })

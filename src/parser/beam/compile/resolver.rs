@@ -85,7 +85,7 @@ impl AtomResolver<'_, '_> {
                 }
             }
         }
-        let words = path.words.iter().map(|word| self.words.address(word));
+        let words = path.words.iter().map(|word| self.words.reading(word));
         let words = words.collect::<Result<_, _>>().map_err(PredicatePath::about_argument)?;
         if !is_solvable {
             let message = format!(
@@ -117,7 +117,8 @@ impl Vocabulary for AtomResolver<'_, '_> {
 
     fn define(&mut self, clauses: &[Ast], sources: &Sources) -> Result<(), Diagnostic> {
         if self.included.is_none() {
-            self.included = Some(Definitions::included(clauses, sources)?);
+            self.included =
+                Some(Definitions::included(clauses, sources)?.for_graphs(self.grammar.is_graph()));
         }
         Ok(())
     }

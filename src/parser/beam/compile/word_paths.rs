@@ -3,6 +3,7 @@
 
 use super::atom::{Atom, CellField, Lookups, WINDOW, WindowCell, WordAddress, window_index};
 use super::layout::{CellLayout, Hop, Property, Side};
+use crate::corpus::MAX_CANDIDATES;
 use crate::hash;
 use crate::syntax::Diagnostic;
 use crate::template::{Attribute, Constants, Neighbour, PathSegment, Resolved};
@@ -16,6 +17,9 @@ const WORD_STEPS: [&str; 9] =
 const TREE_ENDS: [&str; 6] =
     ["deprel", "labels", "left_labels", "right_labels", "left_valency", "right_valency"];
 const WORD_ENDS: [&str; 5] = ["exists", "position", "is_root", "vector", "embedding"];
+/// The attributes that no other consumer has.
+const OWN_ATTRIBUTES: [&str; 6] =
+    ["candidate", "contrast", "cost", "rank", "basic_deprel", "basic_head"];
 const FIRST_NAMES: &str = "s0 s1 b0 l0 r0 last mode distance between before after holds value bin \
                            parameter paction plabel pconfidence";
 const NOT_IN_TREE: &str = "needs a word of the tree, not an edge or a neighbour";
@@ -195,6 +199,46 @@ impl WordPaths<'_, '_> {
         Ok(self.address_of(&route))
     }
 
+    /// The address of the reading of the word that `route` leads to. A word that is no node of the subtree of a cell has the tagger's choice.
+    fn reading_of(&mut self, route: &Route) -> WordAddress {
+        if !self.machine.chooses_tags() || !route.is_in_tree() {
+            return self.address_of(route);
+        }
+        WordAddress {
+            base: self.cell_field(route.cell, &route.hops, Property::Reading),
+            offset: 0,
+            route: 0,
+        }
+    }
+
+    /// The reading of the word that the whole of `path` leads to.
+    pub(super) fn reading(&mut self, path: &[PathSegment]) -> Result<WordAddress, Diagnostic> {
+        let route = self.route(path)?;
+        Ok(self.reading_of(&route))
+    }
+
+    /// The attribute that `step` names, unless it is one that this grammar gives no value.
+    fn attribute(&self, step: &PathSegment) -> Result<Option<Attribute>, Diagnostic> {
+        let rank = |least| step.number(least..=MAX_CANDIDATES.into()).map(|rank| rank as u8 - 1);
+        let (of_tags, of_graphs) = (self.machine.chooses_tags(), self.machine.is_graph);
+        let (attribute, has_value) = match step.name.as_str() {
+            "candidate" => (Attribute::Candidate(rank(1)?), of_tags),
+            "contrast" => (Attribute::Contrast(rank(2)?), of_tags),
+            "cost" => (Attribute::Cost(rank(2)?), of_tags),
+            "rank" => (step.bare().map(|()| Attribute::Rank)?, of_tags),
+            "basic_deprel" => (step.bare().map(|()| Attribute::BasicDeprel)?, of_graphs),
+            "basic_head" => (step.bare().map(|()| Attribute::BasicHead)?, of_graphs),
+            _ => (
+                Attribute::parse(
+                    step,
+                    &[&WORD_STEPS[..], &TREE_ENDS, &WORD_ENDS, &OWN_ATTRIBUTES].concat(),
+                )?,
+                true,
+            ),
+        };
+        Ok(has_value.then_some(attribute))
+    }
+
     /// The words of `l0` and `r0`, for a value at `step` that names no others.
     pub(super) fn focus(&mut self, step: &PathSegment) -> Result<[WordAddress; 2], Diagnostic> {
         let cells = [self.cell("l0", step)?, self.cell("r0", step)?];
@@ -235,15 +279,17 @@ impl WordPaths<'_, '_> {
                 return Err(last.error("is a word: add an attribute, such as `.upos`"));
             }
             _ => {
-                let others = [&WORD_STEPS[..], &TREE_ENDS, &WORD_ENDS].concat();
-                let mut attribute = Attribute::parse(last, &others)?;
+                let Some(mut attribute) = self.attribute(last)? else {
+                    return Ok(Resolved::Constant);
+                };
                 if attribute == Attribute::Lemma && self.constants.contains(&attribute) {
                     attribute = Attribute::Form;
                 }
                 if never_exists || self.constants.contains(&attribute) {
                     return Ok(Resolved::Constant);
                 }
-                let at = self.address_of(&route);
+                // Any attribute can be read through the reading, so a cell needs no field for the word as well.
+                let at = self.reading_of(&route);
                 let atom = |column: usize| Atom::Attribute(at, column as u16);
                 return Ok(attribute.resolve(&mut self.attributes, self.constants, atom));
             }

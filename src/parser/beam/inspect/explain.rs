@@ -15,7 +15,7 @@ use crate::transition::Action;
 type Choice<'a> = (Item<'a>, usize);
 
 impl Parser {
-    /// Compares the transition that attaches the word at `index` with the best other move, and with the
+    /// Compares each transition that attaches the word at `index` with the best other move, and with the
     /// best other label. The result is empty if no transition attaches the word.
     pub(crate) fn explain(
         &self,
@@ -30,6 +30,7 @@ impl Parser {
             let best =
                 self.run(search, sentence, request, Stepper { engine, bounds, scorer, buffers })?;
             let actions = search.forest.actions(best, usize::MAX);
+            let mut found = Vec::new();
             for (step, &chosen) in actions.iter().enumerate() {
                 let item = search.item(engine, node, step, chosen);
                 let arc = if engine.move_of(chosen).builds_arc {
@@ -56,9 +57,10 @@ impl Parser {
                 let by_label =
                     self.compare_with_rival((item, chosen.label.into()), others, scorer, sentence);
                 let has_rival = by_label.rival.is_some();
-                return Ok([by_move].into_iter().chain(has_rival.then_some(by_label)).collect());
+                found.extend([by_move].into_iter().chain(has_rival.then_some(by_label)));
+                node = search.force(engine, node, chosen);
             }
-            Ok(Vec::new())
+            Ok(found)
         })
     }
 
@@ -89,7 +91,15 @@ impl Parser {
                 for feature in plan.features(template, item) {
                     let mut row = vec![0; scores.len()];
                     weights.add(&[feature.key.wrapping_add(item.key_offset())], &mut row);
-                    let points = row[*class] + group.map_or(0, |group| row[group]);
+                    let points = match rule {
+                        Some(_) => row[*class],
+                        None => engine
+                            .label_groups
+                            .rule_classes(*class)
+                            .chain(group)
+                            .map(|it| row[it])
+                            .sum(),
+                    };
                     tally.add(template, feature.values, side, points);
                     rest[side] -= points;
                 }

@@ -116,7 +116,7 @@ fn name(cell: usize, field: &Field, labels: &Labels) -> String {
         Hop::Head => ".head".to_owned(),
     });
     let property = match field.property {
-        Property::Word => String::new(),
+        Property::Word | Property::Reading => String::new(),
         Property::Label => ".deprel".to_owned(),
         Property::Count(side) => format!(".{}_valency", side_name(side)),
         Property::Labels(side) => format!(".{}_labels", side_name(side)),

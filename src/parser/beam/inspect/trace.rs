@@ -70,15 +70,22 @@ impl Parser {
         sentence: &Sentence,
         lines: &mut Vec<String>,
     ) -> Result<Option<Vec<Action>>> {
-        if sentence.check_tree(false).is_err() {
+        if sentence.check_tree(false).is_err() || self.is_graph() && !sentence.has_enhanced() {
             return Ok(None);
         }
-        let unknown = sentence.words.iter().find(|word| self.labels().id(&word.deprel).is_none());
+        let unknown = sentence
+            .words
+            .iter()
+            .find(|word| !self.is_graph() && self.labels().id(&word.deprel).is_none());
         let reason = match unknown {
             Some(word) => &format!("the model lacks the label {}", word.deprel),
             None => match self.engine.oracle().derive_lifting(sentence) {
                 Ok(lifted) => {
-                    let note = "gold arcs were lifted for the grammar to build them";
+                    let note = if self.is_graph() {
+                        "gold arcs are left out, as the grammar cannot build them"
+                    } else {
+                        "gold arcs were lifted for the grammar to build them"
+                    };
                     lines.extend((lifted.arcs > 0).then(|| format!("{} {note}", lifted.arcs)));
                     return Ok(Some(lifted.actions));
                 }
@@ -101,20 +108,29 @@ impl Parser {
         format!("{score:9.1}  {action:width$} {cells}{links}")
     }
 
-    /// The action that led to `node`. In the general engine it has its parameters and its arc.
+    /// The action that led to `node`, with the tag that it chose. In the general engine it has its parameters and its arc.
     fn show_last_action(&self, search: &mut Search, node: NodeId, sentence: &Sentence) -> String {
-        let (engine, action, mut arc) = (&self.engine, search.forest[node].state.last, None);
-        if action == PAD || !engine.is_general() {
+        let (engine, action) = (&self.engine, search.forest[node].state.last);
+        if action == PAD {
             return engine.describe(action);
         }
+        let (mut arc, mut tagged) = (None, 0);
         search.forest.walk_back(node, |edge| {
-            arc = edge.arc;
+            (arc, tagged) = (edge.arc, edge.tagged as usize);
             false
         });
+        let (word, rank) =
+            (sentence.words.get(tagged.wrapping_sub(1)), engine.move_of(action).rank);
+        let tag = word.and_then(|word| {
+            word.contrast(rank).filter(|_| rank > 0).or(word.candidate_upos(rank).map(String::from))
+        });
         search.expand(engine, node);
-        let parameters = search.configurations.get(node).configuration.last_parameters();
-        engine.machine.describe(action, parameters, &engine.labels)
+        let parameters = engine
+            .is_general()
+            .then(|| search.configurations.get(node).configuration.last_parameters());
+        engine.machine.describe(action, parameters.unwrap_or_default(), &engine.labels)
             + &show_arc(engine, arc, sentence)
+            + &tag.map_or(String::new(), |tag| format!(" {tag}"))
     }
 }
 

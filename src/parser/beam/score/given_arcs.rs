@@ -1,6 +1,8 @@
 //! The arcs that a sentence comes with, and a scorer that keeps them. Users give arcs to constrain a
 //! parse, and training compares derivations with the gold ones.
 
+use hashbrown::HashMap;
+
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, Labels, Sentence};
 use crate::error::Result;
@@ -19,6 +21,8 @@ pub(crate) struct GivenArcs {
     labels: Vec<Option<Label>>,
     /// The leftmost and rightmost given dependent of each position, or `[NO_WORD, 0]` if it has none.
     dependents: Vec<[u32; 2]>,
+    /// The arcs of a graph, which stand in place of all the above.
+    edges: Option<HashMap<[u32; 2], Label>>,
 }
 
 impl GivenArcs {
@@ -28,6 +32,7 @@ impl GivenArcs {
             heads: vec![None],
             labels: vec![None],
             dependents: vec![[NO_WORD, 0]; sentence.words.len() + 1],
+            edges: None,
         };
         for (word, position) in sentence.words.iter().zip(1..) {
             given.heads.push(word.head.map(|head| head as u32));
@@ -39,13 +44,30 @@ impl GivenArcs {
         given
     }
 
-    /// Replaces the given head and label of `dependent`.
+    /// A graph without arcs. Any arc that is not [set](Self::set) is wrong in it.
+    pub(crate) fn empty_graph() -> Self {
+        Self {
+            heads: Vec::new(),
+            labels: Vec::new(),
+            dependents: Vec::new(),
+            edges: Some(HashMap::new()),
+        }
+    }
+
+    /// Adds an arc to a graph, or replaces the given head and label of `dependent` in a tree.
     pub(crate) fn set(&mut self, [head, dependent]: [u32; 2], label: Label) {
+        if let Some(edges) = &mut self.edges {
+            edges.insert([head, dependent], label);
+            return;
+        }
         self.heads[dependent as usize] = Some(head);
         self.labels[dependent as usize] = Some(label);
     }
 
     pub(crate) fn wrong_head(&self, [head, dependent]: [u32; 2]) -> bool {
+        if let Some(edges) = &self.edges {
+            return !edges.contains_key(&[head, dependent]);
+        }
         let is_second_root = head == 0 && ![0, dependent].contains(&self.dependents[0][1]);
         let given = self.heads.get(dependent as usize).copied().flatten();
         is_second_root || given.is_some_and(|given| given != head)
@@ -60,10 +82,15 @@ impl GivenArcs {
         self.labels.get(dependent as usize).copied().flatten()
     }
 
+    /// The given label for an arc. In a tree it is that of the dependent, whatever the head.
+    pub(crate) fn label_of(&self, arc: [u32; 2]) -> Option<Label> {
+        self.edges.as_ref().map_or_else(|| self.label(arc[1]), |edges| edges.get(&arc).copied())
+    }
+
     /// Whether `edge` builds an arc with another head or label than the given one.
     pub(crate) fn contradicts(&self, edge: &Hyperedge) -> bool {
         let is_other = |given| given != edge.action.label;
-        edge.arc.is_some_and(|arc| self.wrong_head(arc) || self.label(arc[1]).is_some_and(is_other))
+        edge.arc.is_some_and(|arc| self.wrong_head(arc) || self.label_of(arc).is_some_and(is_other))
     }
 
     /// Whether the item shows that a given dependent of `word` is not attached yet.

@@ -50,7 +50,9 @@ impl BeamTemplates {
 impl Decision<Atom> for Item<'_> {
     #[inline(always)]
     fn key_offset(&self) -> u64 {
-        self.rule.map_or(0, rule_key).wrapping_add(self.focus_key())
+        self.rule
+            .map_or(0, |rule| rule_key(rule - self.engine.moves[usize::from(rule)].rank))
+            .wrapping_add(self.focus_key())
     }
 
     #[inline(always)]
@@ -94,7 +96,9 @@ impl<W: Weights> ItemScorer for LinearScorer<'_, W> {
             stages.add(weights, items, scores, &mut self.scoring[MOVES]);
         }
         for (Item { engine, .. }, scores) in rows(items, scores) {
+            // A rule may read the class of an earlier one, so that is replaced later.
             (0..engine.moves.len())
+                .rev()
                 .for_each(|rule| scores[rule] = engine.label_groups.move_score(rule, scores));
         }
     }

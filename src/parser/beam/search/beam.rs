@@ -16,11 +16,6 @@ use crate::parser::beam::compile::{Engine, PAD, WINDOW};
 use crate::template::AttributeCache;
 use crate::transition::Action;
 
-/// The most transitions for each word. Real derivations take two or three.
-const MAX_STEPS_PER_WORD: usize = 24;
-/// The general engine allows as many more for each word as there are words, up to this many.
-const MAX_QUADRATIC_WORDS: usize = 100;
-
 /// An action from an item. `total` is its score along the item's best path, and `score` is that of the
 /// action alone. Its label is chosen once the step has scored the labels.
 #[derive(Clone, Copy)]
@@ -47,6 +42,7 @@ struct Reached {
     state: ItemState,
     signature: u64,
     arc: Option<[u32; 2]>,
+    tagged: u32,
     /// The node where the popped path ends, and the score of the new link to it.
     beneath: NodeId,
     score: i64,
@@ -96,13 +92,11 @@ impl Search {
         let (node, words) = (&mut self.forest[top], sentence.words.len());
         node.signature = self.cells.signature(engine, &node.state);
         self.configurations.clear();
-        self.max_steps = MAX_STEPS_PER_WORD * (words + 2);
+        self.max_steps = engine.machine.max_transitions(words);
         if engine.is_general() {
             let expansion = Expansion::start(engine, self.cells.words);
             node.signature = expansion.signature(engine, PAD);
             self.configurations.add(top, None, expansion);
-            // Systems such as Covington's may look at every pair of words.
-            self.max_steps += words * words.min(MAX_QUADRATIC_WORDS);
         }
         self.mark_final(engine, top);
         self.history.clear();
@@ -295,9 +289,10 @@ impl Search {
             score += forest[link].score;
         }
         let arc = rule.arc.map(|ends| ends.map(|end| self.cells.word(from.window[end])));
+        let tagged = rule.tagged.map_or(0, |cell| self.cells.word(from.window[cell]));
         let state = self.cells.apply(engine, candidate.action, from, &forest[beneath].state);
         let signature = self.cells.signature(engine, &state);
-        let successor = Reached { state, signature, arc, beneath, score };
+        let successor = Reached { state, signature, arc, tagged, beneath, score };
         let node = self.link(engine, candidate, path, &successor, merging)?;
         self.mark_final(engine, node);
         Some(node)
@@ -318,6 +313,12 @@ impl Search {
             state: self.forest[from].state.after(mode, action),
             signature: expansion.signature(engine, action),
             arc,
+            tagged: self
+                .configurations
+                .get(from)
+                .find(action)
+                .and_then(|it| it.instance.tagged)
+                .unwrap_or(0),
             beneath: link.beneath,
             score: link.score + i64::from(candidate.score),
         };
@@ -338,7 +339,7 @@ impl Search {
         engine: &Engine,
         candidate: Candidate,
         path: &[LinkId],
-        &Reached { ref state, signature, arc, beneath, score }: &Reached,
+        &Reached { ref state, signature, arc, tagged, beneath, score }: &Reached,
         merging: Option<&Bounds>,
     ) -> Option<NodeId> {
         let forest = &mut self.forest;
@@ -352,8 +353,15 @@ impl Search {
         path.iter().for_each(|&link| forest.paths.push(link));
         let path = [start, forest.paths.len() as u32];
         let Candidate { action, label_score, .. } = candidate;
-        let edge =
-            Hyperedge { action, score: candidate.score, label_score, arc, path, next: NO_EDGE };
+        let edge = Hyperedge {
+            action,
+            score: candidate.score,
+            label_score,
+            arc,
+            tagged,
+            path,
+            next: NO_EDGE,
+        };
 
         let has_signature = |&&node: &&NodeId| forest[node].signature == signature;
         let merged =

@@ -6,7 +6,7 @@
 //! so items share them, and an arc makes new cells for its two ends. Word 0 is the root.
 
 use super::sentence_tables::SentenceTables;
-use crate::corpus::Sentence;
+use crate::corpus::{Readings, Sentence};
 use crate::hash;
 use crate::lexicon::Clusters;
 use crate::parser::beam::compile::{Engine, PAD, WINDOW, WORD, action_code, hash_factor};
@@ -87,6 +87,9 @@ impl Cells {
             sentence,
             clusters,
         );
+        if engine.chooses_tags && sentence.has_candidates() {
+            self.columns.add_candidates(&engine.attributes, sentence);
+        }
         self.tables.fill(engine, sentence, &self.columns);
         self.words = sentence.words.len() as u32;
         (self.fields, self.depth) = (engine.layout.fields.len(), engine.layout.depth());
@@ -177,6 +180,9 @@ impl Cells {
         beneath: &ItemState,
     ) -> ItemState {
         let rule = engine.move_of(action);
+        if let Some(cell) = rule.tagged {
+            from.window[cell] = self.choose(engine, from.window[cell], rule.rank);
+        }
         if let Some(ends) = rule.arc {
             let joined = ends.map(|end| from.window[end]);
             for (end, cell) in ends.into_iter().enumerate().filter(|&(end, _)| rule.keeps[end]) {
@@ -201,6 +207,23 @@ impl Cells {
             self.fill_buffer_window(engine, &mut state);
         }
         state
+    }
+
+    /// The cell of the same word with the candidate of this `rank` as its tag.
+    pub(super) fn choose(&mut self, engine: &Engine, cell: CellId, rank: u8) -> CellId {
+        let reading = Readings::of(self.words as usize).number(self.word(cell), rank);
+        let Some(field) =
+            engine.layout.reading_field().filter(|&it| self.field(cell, it) != reading)
+        else {
+            return cell;
+        };
+        let start = self.records.len();
+        self.records
+            .extend_from_within(cell.0 as usize * self.fields..(cell.0 as usize + 1) * self.fields);
+        self.records[start + field] = reading;
+        engine.layout.push_digests(&self.records[start..], &mut self.digests);
+        self.count += 1;
+        CellId(self.count - 1)
     }
 
     /// Makes the cell of the head (`end` 0) or the dependent (1) of a new arc.

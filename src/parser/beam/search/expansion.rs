@@ -159,14 +159,21 @@ impl Expansion {
             return (Self::new(self.configuration.clone(), present, digest), None);
         };
         let arc = instance.words.filter(|_| engine.move_of(action).builds_arc);
+        let mut replace = |place: &mut CellId, cell: CellId, cells: &Cells| {
+            let old = std::mem::replace(place, cell);
+            digest = digest.wrapping_add(cells.digest(cell, 0)).wrapping_sub(cells.digest(old, 0));
+        };
+        if let Some(place) = instance.tagged.map(|word| &mut present[word as usize]) {
+            replace(place, cells.choose(engine, *place, engine.move_of(action).rank), cells);
+        }
         if let Some(arc) = arc {
             let joined = arc.map(|word| present[word as usize]);
             for (end, word) in arc.into_iter().enumerate() {
-                let cell = cells.attach(engine, joined, action, end);
-                digest = digest
-                    .wrapping_add(cells.digest(cell, 0))
-                    .wrapping_sub(cells.digest(joined[end], 0));
-                present[word as usize] = cell;
+                replace(
+                    &mut present[word as usize],
+                    cells.attach(engine, joined, action, end),
+                    cells,
+                );
             }
         }
         let next = self.configuration.after_instance(

@@ -85,6 +85,8 @@ pub(crate) struct Hyperedge {
     pub(crate) label_score: i32,
     /// The positions of the head and the dependent, where 0 is the root.
     pub(crate) arc: Option<[u32; 2]>,
+    /// The position of the word that gets a tag, or 0.
+    pub(crate) tagged: u32,
     /// Where its path, top link first, starts and ends in `Forest::paths`.
     pub(super) path: [u32; 2],
     pub(super) next: EdgeId,

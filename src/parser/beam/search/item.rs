@@ -124,6 +124,14 @@ impl<'a> Item<'a> {
         Some(self.engine.moves[rule].arc?.map(|end| self.cells.word(self.state.window[end])))
     }
 
+    /// The position of the word that `rule` would give a tag.
+    pub(crate) fn tagged(&self, rule: usize) -> Option<u32> {
+        match self.focus {
+            Some(_) => self.possible(rule)?.instance.tagged,
+            None => Some(self.cells.word(self.state.window[self.engine.moves[rule].tagged?])),
+        }
+    }
+
     /// The same item, to be scored with all stages of the templates.
     pub(crate) fn unskipped(self) -> Self {
         Self { least_leads: [None; 2], ..self }
@@ -164,12 +172,18 @@ impl<'a> Item<'a> {
         allowed.map(|choice| &choice.labels).chain(guarded.map(|it| &it.labels)).flatten().copied()
     }
 
+    /// The position or the reading at `address`. It may be a number that stands for no word.
     #[inline(always)]
-    fn word(&self, address: WordAddress) -> u32 {
-        let word = match (self.read(address.base), address.route) {
+    fn reading(&self, address: WordAddress) -> u32 {
+        match (self.read(address.base), address.route) {
             (word, 0) => word.wrapping_add_signed(address.offset.into()),
             (word, route) => self.cells.tables.target(route, word),
-        };
+        }
+    }
+
+    #[inline(always)]
+    fn word(&self, address: WordAddress) -> u32 {
+        let word = self.reading(address);
         if word <= self.cells.words { word } else { ABSENT }
     }
 
@@ -227,9 +241,9 @@ impl<'a> Item<'a> {
                 (ABSENT | 0, _) | (_, ABSENT | 0) => ABSENT,
                 (from, to) => to.wrapping_sub(from),
             },
-            Atom::LastMove => self.state.last.rule.into(),
+            Atom::LastMove => self.engine.at_first_rank(self.state.last).rule.into(),
             Atom::LastLabel => self.state.last.label.into(),
-            Atom::LastAction => action_code(self.state.last),
+            Atom::LastAction => action_code(self.engine.at_first_rank(self.state.last)),
             Atom::Mode => self.state.mode.into(),
             Atom::Holds(guard) => self.engine.machine.allows(guard, self).into(),
             Atom::Predicate(index) => self.ask(index, |call, words, at| {
@@ -292,7 +306,7 @@ impl<'a> Item<'a> {
     ) -> T {
         let (call, addresses) = &self.engine.lookups.predicates[usize::from(index)];
         let mut words = [ABSENT; MAX_PREDICATE_WORDS];
-        words.iter_mut().zip(addresses).for_each(|(word, &address)| *word = self.word(address));
+        words.iter_mut().zip(addresses).for_each(|(word, &address)| *word = self.reading(address));
         ask(call, &words[..addresses.len()], self.focus.map(|(it, _)| it.situation(self.engine)))
     }
 
@@ -344,7 +358,7 @@ impl Valuation<Atom> for Item<'_> {
     #[inline(always)]
     fn value(&self, atom: &Atom) -> u32 {
         match *atom {
-            Atom::Attribute(at, column) => self.cells.columns.get(self.word(at), column.into()),
+            Atom::Attribute(at, column) => self.cells.columns.get(self.reading(at), column.into()),
             Atom::Deprel(at) | Atom::Field(at) => self.read(at),
             _ => self.rare_value(atom),
         }
@@ -366,7 +380,7 @@ impl Valuation<Atom> for Item<'_> {
     fn values(&self, atom: &Atom, mut each: impl FnMut(u32)) {
         match *atom {
             Atom::Attribute(at, _) => {
-                self.cells.columns.each_feature(self.word(at)).iter().copied().for_each(each);
+                self.cells.columns.each_feature(self.reading(at)).iter().copied().for_each(each);
             }
             _ => self.rare_values(atom, &mut each),
         }

@@ -8,7 +8,7 @@ use super::bounds::Bounds;
 use super::forest::NodeId;
 use super::scorer::ItemScorer;
 use crate::corpus::NO_LABEL;
-use crate::parser::beam::compile::{Engine, PAD, WINDOW};
+use crate::parser::beam::compile::{Engine, PAD, WINDOW, WORD};
 use crate::transition::Action;
 
 /// A step of the general engine takes this many allowed instances for each place in the beam. Several may
@@ -19,8 +19,11 @@ impl Search {
     /// Whether `node` is too far behind an item of the beam that is its sibling.
     #[inline]
     pub(super) fn trails_sibling(&self, engine: &Engine, node: NodeId, bounds: &Bounds) -> bool {
+        // Later steps do reorder items whose words have other tags.
+        let field =
+            engine.chooses_tags.then(|| engine.layout.reading_field()).flatten().unwrap_or(WORD);
         let words = |node: NodeId| {
-            [0, 1, WINDOW].map(|at| self.cells.word(self.forest[node].state.window[at]))
+            [0, 1, WINDOW].map(|at| self.cells.field(self.forest[node].state.window[at], field))
         };
         let least = self.forest[node].score + bounds.sibling_threshold;
         let mut ahead = self.beam.iter().take_while(|&&other| self.forest[other].score > least);

@@ -31,7 +31,7 @@ fn compile_engine(grammar: Grammar, templates: &str, label: &str) -> Engine {
             .unwrap();
     let groups =
         engine.moves.iter().map(|rule| if rule.builds_arc { vec![0, 1, 0] } else { vec![] });
-    engine.label_groups = LabelGroups::new(groups.collect(), engine.moves.len()).unwrap();
+    engine.label_groups = LabelGroups::new(groups.collect(), &engine.machine.rules).unwrap();
     engine
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct GoldDerivation {
     pub(crate) steps: Vec<(u64, Action)>,
     /// The arcs that the derivation builds. They differ from the sentence's where the oracle lifted one.
     pub(crate) arcs: GivenArcs,
+    /// By position, the rank of the tag that the derivation chooses.
+    ranks: Vec<u8>,
     /// Whether it is one of the general engine in which every action builds an arc, as in easy-first
     /// parsing. Then any order of those arcs that loses none is as good, and the model's own choice counts.
     pub(crate) is_in_any_order: bool,
@@ -35,16 +37,27 @@ impl GoldDerivation {
         sentence: &Sentence,
         actions: &[Action],
     ) -> Self {
-        let arcs = GivenArcs::new(sentence, &engine.labels);
-        let is_in_any_order =
-            engine.is_general() && actions.iter().all(|&it| engine.move_of(it).builds_arc);
+        let is_graph = engine.machine.is_graph;
+        let arcs = if is_graph {
+            GivenArcs::empty_graph()
+        } else {
+            GivenArcs::new(sentence, &engine.labels)
+        };
+        let ranks = vec![0; sentence.words.len() + 1];
+        let is_in_any_order = engine.is_general()
+            && !is_graph
+            && !engine.chooses_tags
+            && actions.iter().all(|&it| engine.move_of(it).builds_arc);
         let mut gold =
-            Self { nodes: vec![search.beam[0]], steps: Vec::new(), arcs, is_in_any_order };
+            Self { nodes: vec![search.beam[0]], steps: Vec::new(), arcs, ranks, is_in_any_order };
         for (step, &action) in actions.iter().enumerate() {
             let item = search.item(engine, gold.nodes[step], step, action);
             gold.steps.push((item.signature, action));
             if let Some(arc) = item.arc(action.rule.into()) {
                 gold.arcs.set(arc, action.label);
+            }
+            if let Some(word) = item.tagged(action.rule.into()) {
+                gold.ranks[word as usize] = engine.move_of(action).rank;
             }
             gold.nodes.push(search.force(engine, gold.nodes[step], action));
         }
@@ -149,7 +162,7 @@ pub(super) struct CostAugmented<'a> {
 impl ItemScorer for CostAugmented<'_> {
     fn moves(&mut self, items: &[Item], scores: &mut [i32]) {
         self.inner.moves(items, scores);
-        let GoldDerivation { steps, arcs, is_in_any_order, .. } = self.gold;
+        let GoldDerivation { steps, arcs, ranks, is_in_any_order, .. } = self.gold;
         for (item, scores) in rows(items, scores) {
             let gold = steps.get(item.step).filter(|(signature, _)| *signature == item.signature);
             for (rule, score) in scores.iter_mut().enumerate().take(item.engine.moves.len()) {
@@ -157,6 +170,12 @@ impl ItemScorer for CostAugmented<'_> {
                     _ if !item.scores(rule) => false,
                     _ if *is_in_any_order => !self.gold.is_right(item, rule),
                     Some(&(_, action)) if !action.has_move_of(item.action(rule, NO_LABEL)) => true,
+                    _ if item.tagged(rule).is_some_and(|word| {
+                        ranks.get(word as usize) != Some(&item.engine.moves[rule].rank)
+                    }) =>
+                    {
+                        true
+                    }
                     _ => item.arc(rule).is_some_and(|arc| arcs.wrong_head(arc)),
                 };
                 *score += if is_wrong { self.margin } else { 0 };
@@ -167,7 +186,7 @@ impl ItemScorer for CostAugmented<'_> {
     fn labels(&mut self, items: &[Item], scores: &mut [i32]) {
         let arcs = &self.gold.arcs;
         let gold_label =
-            |item: &Item| arcs.label(item.labelled_arc().filter(|&arc| !arcs.wrong_head(arc))?[1]);
+            |item: &Item| arcs.label_of(item.labelled_arc().filter(|&arc| !arcs.wrong_head(arc))?);
         let is_wrong = |item: &Item| gold_label(item).is_none();
         score_some(items, scores, is_wrong, |items, scores| self.inner.labels(items, scores));
         for (item, scores) in rows(items, scores) {

@@ -58,7 +58,16 @@ fn replay(
             } else {
                 continue;
             };
-            let choices = Vec::from_iter(classes.chunks(1));
+            let scored_as = |&class: &u16| {
+                Vec::from_iter(engine.label_groups.rule_classes(class.into()).map(|it| it as u16))
+            };
+            let summed = Vec::from_iter(
+                classes.iter().filter(|_| scope == MOVES && engine.chooses_tags).map(scored_as),
+            );
+            let choices = match summed.is_empty() {
+                true => Vec::from_iter(classes.chunks(1)),
+                false => Vec::from_iter(summed.iter().map(Vec::as_slice)),
+            };
             if let Some(right) = classes.iter().position(|&class| class == right) {
                 let (features, offset) = (lister.features(&item).iter(), item.key_offset());
                 let features =

@@ -11,17 +11,17 @@ use crate::error::{Error, Result};
 use crate::learn::{DevScore, Epochs, ScoredEpochs, TrainContext, inherit_selections};
 use crate::linear::{Perceptron, WeightTable};
 use crate::neural::{self, Network, NetworkOutput, NetworkSpec, NetworkUse, OracleKind};
+use crate::parser::Request;
 use crate::parser::beam::compile::{Engine, LABELS, LabelGroups, MOVES, NetworkInputs};
 use crate::parser::beam::parser::Parser;
 use crate::parser::beam::score::{BeamTemplates, BeamWeights};
 use crate::parser::beam::settings::{SearchSettings, Settings};
-use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_las};
+use crate::parser::dev_eval::{DEV_LAS, choose_network_weight, dev_elas, dev_las};
 use crate::random::Random;
 use crate::syntax::Sources;
 use crate::template::{Constants, Selection};
 use crate::transition::{Action, Failure, Grammar, Oracle};
 
-const STEP: &str = "parser";
 /// This share of the sentences is learned with the first stage of templates alone, so that it needs the
 /// later stages less often.
 const FIRST_STAGE_PERCENT: u64 = 15;
@@ -39,6 +39,11 @@ pub(crate) struct BeamSpec<'a> {
 }
 
 impl BeamSpec<'_> {
+    /// What reports of progress call it.
+    fn step(&self) -> &'static str {
+        if self.grammar.is_graph() { "graph" } else { "parser" }
+    }
+
     /// Finds the mistakes in the grammar and the templates, without training. It returns how the
     /// templates use a network, if they have one.
     pub(crate) fn check(
@@ -134,12 +139,13 @@ impl BeamSpec<'_> {
         } else if engine.network_inputs.is_none() {
             // A network knows more about the kind of an arc than groups of labels could add.
             let taken = examples.iter().flat_map(|(_, actions)| actions.iter().flatten().copied());
-            engine.label_groups = LabelGroups::learn(taken, engine.class_counts());
+            engine.label_groups =
+                LabelGroups::learn(taken, &engine.machine.rules, engine.labels.len());
         }
         let network_weight =
             if engine.network_inputs.is_some() { self.settings.trust } else { 0.0 };
         let earlier = self.from.map(|from| &from.templates.selections);
-        let selections = inherit_selections(earlier, STEP, context);
+        let selections = inherit_selections(earlier, self.step(), context);
         Parser {
             templates: BeamTemplates::new(&engine, selections),
             weights: freeze(&engine.class_counts().map(Perceptron::new), 0.0),
@@ -154,7 +160,10 @@ impl BeamSpec<'_> {
 
     /// Compiles the engine, and fails if `self.from` has other rule names or another order of rules.
     fn compile(&self, train: &[Sentence], constants: Constants) -> Result<Engine> {
-        let labels = Labels::for_training(self.from.map(Parser::labels), train)?;
+        let mut labels = Labels::for_training(self.from.map(Parser::labels), train)?;
+        if self.grammar.is_graph() {
+            labels.extend_with_graphs(train)?;
+        }
         let engine =
             Engine::compile(self.grammar.clone(), self.templates.clone(), labels, constants)?;
         let names = |engine: &Engine| {
@@ -233,7 +242,9 @@ impl PerceptronTraining<'_> {
         let mut random = Random::new(context.seed);
         let score = &mut |parser: &Parser| parser.dev_las(context, on_dev);
         let frozen = |learner: &Learner| freeze(&learner.weights.perceptrons, settings.prune);
-        let epochs = Epochs::new(STEP, settings.epochs, context.observer);
+        let metric =
+            if self.spec.grammar.is_graph() { "dev arcs from gold trees" } else { DEV_LAS };
+        let epochs = Epochs::new(self.spec.step(), settings.epochs, context.observer);
         Epochs { scored: ScoredEpochs::SecondHalf, ..epochs }.run(
             &mut learner,
             |learner, epoch| self.epoch(learner, epoch, [templates, first_stage], &mut random),
@@ -242,7 +253,7 @@ impl PerceptronTraining<'_> {
                 templates: templates.clone(),
                 ..untrained.clone()
             },
-            (!context.dev.is_empty()).then_some(DevScore { metric: DEV_LAS, score }),
+            (!context.dev.is_empty()).then_some(DevScore { metric, score }),
         )
     }
 
@@ -263,7 +274,7 @@ impl PerceptronTraining<'_> {
         }
         let mut unfinished = 0;
         for (done, (index, actions)) in self.examples.iter().enumerate() {
-            observer.advance(STEP, done, self.examples.len())?;
+            observer.advance(self.spec.step(), done, self.examples.len())?;
             if !self.context.is_in_epoch(*index, epoch, settings.epochs) {
                 continue;
             }
@@ -298,9 +309,10 @@ impl PerceptronTraining<'_> {
 
 impl Parser {
     fn dev_las(&self, context: &TrainContext, network: &[NetworkOutput]) -> Result<f64> {
-        dev_las(context, network, |_, sentence, request, worker| {
+        let parse = |_, sentence: &mut _, request: &Request, worker: &mut _| {
             self.parse(sentence, request, worker)
-        })
+        };
+        if self.is_graph() { dev_elas(context, parse) } else { dev_las(context, network, parse) }
     }
 }
 

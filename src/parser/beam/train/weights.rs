@@ -50,7 +50,7 @@ impl<'a> TrainingWeights<'a> {
             moves.add(keys, &mut scores);
             groups.best_class(rule, &scores)
         });
-        [rule].into_iter().chain(group).for_each(|class| moves.update(keys, class, amount));
+        groups.rule_classes(rule).chain(group).for_each(|class| moves.update(keys, class, amount));
     }
 
     /// Rewards the `right` label for the rule that `item` names, and punishes `rival`.

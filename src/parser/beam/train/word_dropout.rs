@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use crate::corpus::Sentence;
+use crate::corpus::{Readings, Sentence};
 use crate::parser::beam::compile::Engine;
 use crate::random::Random;
 use crate::template::{Attribute, Columns};
@@ -49,7 +49,7 @@ impl WordDropout {
             for (column, counts) in &self.counts {
                 let count = counts.get(&columns.get(word, *column)).copied().unwrap_or(1);
                 if share * (count as f32) < RATE {
-                    columns.set(word, *column, drawn as u32);
+                    columns.set(word, Readings::of(words as usize), *column, drawn as u32);
                 }
             }
         }

@@ -1,0 +1,113 @@
+//! Grammars that build enhanced dependencies. The graphs of the fixture are model-labelled.
+
+use std::sync::LazyLock;
+
+use dyparse::{Metric, Sentence, Silent, evaluate, parse_conllu, read_conllu};
+
+use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions};
+use crate::scratch::{Scratch, parse, refusal, run};
+
+const GRAPHS: &str = "tests/fixtures/graphs.conllu";
+
+static MODEL: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let scratch = Scratch::new();
+    let args = [GRAPHS, GRAPHS, GRAPHS, "--dev", GRAPHS, "--grammar", "enhanced"];
+    std::fs::read(scratch.parser("enhanced.dyp", &args)).unwrap()
+});
+
+fn deps(sentences: &[Sentence]) -> Vec<&str> {
+    sentences.iter().flat_map(Sentence::words).map(|word| word.deps()).collect()
+}
+
+#[test]
+fn a_graph_parser_learns_shared_heads_markers_and_empty_nodes() {
+    let scratch = Scratch::new();
+    let model = scratch.write("enhanced.dyp", &*MODEL);
+    let bare = scratch.write("bare.conllu", run(&["convert", "--drop-enhanced", GRAPHS]));
+    let parsed = run(&["parse", "-m", &model, "--keep-arcs", &bare]);
+    assert_mentions(
+        &parsed,
+        &["\t2:nsubj|5:nsubj:xsubj\t", "\t4:ref\t", "\t2:obl:in\t", "\t2:conj:and\t_\n5\tSue"],
+    );
+    let (gold, parsed) = (read_conllu(GRAPHS, &Silent).unwrap(), parse_conllu(&parsed).unwrap());
+    let is_whole = |index: &usize| !gold[*index].to_string().contains("5.1");
+    for index in (0..gold.len()).filter(is_whole) {
+        assert_eq!(deps(&parsed[index..=index]), deps(&gold[index..=index]));
+    }
+    assert!(deps(&parse(&["-m", &model, "--drop-enhanced", GRAPHS])).iter().all(|it| *it == "_"));
+}
+
+#[test]
+fn graphs_of_unseen_sentences_are_valid_with_any_option() {
+    let scratch = Scratch::new();
+    let model = scratch.write("enhanced.dyp", &*MODEL);
+    for options in [&[][..], &["--k-best", "3"], &["--confidence"], &["--beam", "1"]] {
+        let parsed = run(&[&["parse", "-m", &model, SAMPLE_TRAIN], options].concat());
+        assert!(!deps(&parse_conllu(&parsed).unwrap()).contains(&"_"), "{options:?}");
+        run(&["check", "--ud", "--level", "2", &scratch.write("parsed.conllu", parsed)]);
+    }
+}
+
+#[test]
+fn the_gold_graph_does_not_reach_the_parser() {
+    let scratch = Scratch::new();
+    let model = scratch.write("enhanced.dyp", &*MODEL);
+    let odd = std::fs::read_to_string(GRAPHS).unwrap().replace(":nsubj", ":dep");
+    let odd = parse(&["-m", &model, &scratch.write("odd.conllu", odd)]);
+    assert_eq!(deps(&odd), deps(&parse(&["-m", &model, GRAPHS])));
+}
+
+#[test]
+fn a_users_own_grammar_of_graphs_runs_in_the_tabulating_beam() {
+    let scratch = Scratch::new();
+    let rules = "graph.\nstart([root]).\nfinal(_, []).\nfocus(s0, b0).\n\
+        shift    :: S, [B|Bs]     --> [B|S], Bs.\n\
+        pop      :: [S0|S], Bs    --> S, Bs :- word(S0).\n\
+        left(L)  :: [S0|S], [B|Bs] --> S, [B|Bs], arc(B, L, S0) :- word(S0), label(L).\n\
+        right(L) :: [S0|S], [B|Bs] --> [B,S0|S], Bs, arc(S0, L, B) :- word(S0), label(L).\n\
+        top(L)   :: [root], [B|Bs] --> [B,root], Bs, arc(root, L, B) :- root_label(L).\n";
+    let model =
+        scratch.parser("own.dyp", &[GRAPHS, "--grammar", &scratch.write("own.rules", rules)]);
+    let parsed = scratch.write("parsed.conllu", run(&["parse", "-m", &model, SAMPLE_TEST]));
+    run(&["check", "--ud", "--level", "2", &parsed]);
+    assert_mentions(&run(&["info", &model]), &["own.rules"]);
+}
+
+#[test]
+fn check_finds_a_repeated_arc_and_training_needs_graphs() {
+    let scratch = Scratch::new();
+    let rules = "engine(general).\ngraph.\nstart([]).\nfinal([], []).\n\
+        link :: [], [W|B] --> [], [W|B], arc(root, root, W).\nnext :: [], [_|B] --> [], B.\n";
+    let run =
+        crate::common::dyparse(&["check", &scratch.write("twice.rules", rules)]).assert().code(1);
+    assert_mentions(crate::common::stdout(&run), &["repeated arc"]);
+    let train = ["train", SAMPLE_TEST, "--grammar", "enhanced", "-o", &scratch.path("none.dyp")];
+    assert_mentions(&refusal(&train), &["holds no enhanced dependencies"]);
+}
+
+/// The counts are those of `udeval -v`.
+#[test]
+fn elas_compares_whole_labels_and_eulas_their_universal_part() {
+    let text = std::fs::read_to_string(GRAPHS).unwrap();
+    let changed = text.replace("2:obl:in", "2:obl:on").replace("2:obj|6:nsubj", "2:obj");
+    let [gold, system] = [&text, &changed].map(|it| parse_conllu(it).unwrap());
+    let scores = evaluate(&gold, &system).unwrap();
+    let counts = |metric| Some(scores.score(metric)).map(|it| [it.correct, it.gold, it.system]);
+    assert_eq!(
+        [counts(Metric::Elas), counts(Metric::Eulas)],
+        [Some([65, 67, 66]), Some([66, 67, 66])]
+    );
+    assert!(!run(&["eval", SAMPLE_TEST, SAMPLE_TEST]).contains("ELAS"));
+}
+
+#[test]
+fn trace_explain_query_and_drawings_show_the_graph() {
+    let scratch = Scratch::new();
+    let model = scratch.write("enhanced.dyp", &*MODEL);
+    assert_mentions(&run(&["trace", "-m", &model, GRAPHS]), &["The graph, from", "add(shared"]);
+    assert_mentions(&run(&["explain", "-m", &model, GRAPHS, "--word", "1"]), &["2:nsubj|4:nsubj"]);
+    let goal = "enhanced(_H, L, _D), \\+ arc(_H, _, _D), label_type(L, nsubj)";
+    assert_eq!(run(&["query", "--count", goal, GRAPHS]), "count\tL\n3\tnsubj\n2\tnsubj:xsubj\n");
+    assert_mentions(&run(&["convert", "--output", "svg", GRAPHS]), &[">nsubj:xsubj<"]);
+    assert_mentions(&run(&["convert", "--output", "tree", GRAPHS]), &["+ 5 nsubj:xsubj"]);
+}
