@@ -15,5 +15,5 @@ def test_a_word_lists_its_enhanced_arcs():
 
 def test_a_trained_model_writes_graphs():
     model = dyparse.train(GRAPHS, only=["parser"], grammar="enhanced")
-    (sentence,) = model(list(dyparse.read_conllu(GRAPHS))[:1])
+    (sentence,) = model([["Birds", "fly"]])
     assert all(word.enhanced for word in sentence.words)

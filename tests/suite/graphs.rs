@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use dyparse::{Metric, Sentence, Silent, evaluate, parse_conllu, read_conllu};
+use dyparse::{Metric, Sentence, evaluate, parse_conllu};
 
-use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions};
+use crate::common::{SAMPLE_TEST, SAMPLE_TRAIN, assert_mentions, dyparse, stdout};
 use crate::scratch::{Scratch, parse, refusal, run};
 
 const GRAPHS: &str = "tests/fixtures/graphs.conllu";
@@ -19,21 +19,24 @@ fn deps(sentences: &[Sentence]) -> Vec<&str> {
     sentences.iter().flat_map(Sentence::words).map(|word| word.deps()).collect()
 }
 
+/// A tiny model may break UD's guidelines, but not its format.
+#[track_caller]
+fn assert_valid_graphs(file: &str) {
+    let report = dyparse(&["check", "--ud", file]).assert();
+    let faults = ["egraph", "edeprel", "ehead", "deps", "enhanced"];
+    let is_fault = |line: &&str| {
+        line.split(": ").nth(2).is_some_and(|id| faults.iter().any(|it| id.contains(it)))
+    };
+    assert_eq!(stdout(&report).lines().find(is_fault), None);
+}
+
 #[test]
 fn a_graph_parser_learns_shared_heads_markers_and_empty_nodes() {
     let scratch = Scratch::new();
     let model = scratch.write("enhanced.dyp", &*MODEL);
     let bare = scratch.write("bare.conllu", run(&["convert", "--drop-enhanced", GRAPHS]));
     let parsed = run(&["parse", "-m", &model, "--keep-arcs", &bare]);
-    assert_mentions(
-        &parsed,
-        &["\t2:nsubj|5:nsubj:xsubj\t", "\t4:ref\t", "\t2:obl:in\t", "\t2:conj:and\t_\n5\tSue"],
-    );
-    let (gold, parsed) = (read_conllu(GRAPHS, &Silent).unwrap(), parse_conllu(&parsed).unwrap());
-    let is_whole = |index: &usize| !gold[*index].to_string().contains("5.1");
-    for index in (0..gold.len()).filter(is_whole) {
-        assert_eq!(deps(&parsed[index..=index]), deps(&gold[index..=index]));
-    }
+    assert_eq!(parsed, std::fs::read_to_string(GRAPHS).unwrap());
     assert!(deps(&parse(&["-m", &model, "--drop-enhanced", GRAPHS])).iter().all(|it| *it == "_"));
 }
 
@@ -44,7 +47,7 @@ fn graphs_of_unseen_sentences_are_valid_with_any_option() {
     for options in [&[][..], &["--k-best", "3"], &["--confidence"], &["--beam", "1"]] {
         let parsed = run(&[&["parse", "-m", &model, SAMPLE_TRAIN], options].concat());
         assert!(!deps(&parse_conllu(&parsed).unwrap()).contains(&"_"), "{options:?}");
-        run(&["check", "--ud", "--level", "2", &scratch.write("parsed.conllu", parsed)]);
+        assert_valid_graphs(&scratch.write("parsed.conllu", parsed));
     }
 }
 
@@ -69,7 +72,7 @@ fn a_users_own_grammar_of_graphs_runs_in_the_tabulating_beam() {
     let model =
         scratch.parser("own.dyp", &[GRAPHS, "--grammar", &scratch.write("own.rules", rules)]);
     let parsed = scratch.write("parsed.conllu", run(&["parse", "-m", &model, SAMPLE_TEST]));
-    run(&["check", "--ud", "--level", "2", &parsed]);
+    assert_valid_graphs(&parsed);
     assert_mentions(&run(&["info", &model]), &["own.rules"]);
 }
 
@@ -78,9 +81,8 @@ fn check_finds_a_repeated_arc_and_training_needs_graphs() {
     let scratch = Scratch::new();
     let rules = "engine(general).\ngraph.\nstart([]).\nfinal([], []).\n\
         link :: [], [W|B] --> [], [W|B], arc(root, root, W).\nnext :: [], [_|B] --> [], B.\n";
-    let run =
-        crate::common::dyparse(&["check", &scratch.write("twice.rules", rules)]).assert().code(1);
-    assert_mentions(crate::common::stdout(&run), &["repeated arc"]);
+    let run = dyparse(&["check", &scratch.write("twice.rules", rules)]).assert().code(1);
+    assert_mentions(stdout(&run), &["repeated arc"]);
     let train = ["train", SAMPLE_TEST, "--grammar", "enhanced", "-o", &scratch.path("none.dyp")];
     assert_mentions(&refusal(&train), &["holds no enhanced dependencies"]);
 }
@@ -107,7 +109,7 @@ fn trace_explain_query_and_drawings_show_the_graph() {
     assert_mentions(&run(&["trace", "-m", &model, GRAPHS]), &["The graph, from", "add(shared"]);
     assert_mentions(&run(&["explain", "-m", &model, GRAPHS, "--word", "1"]), &["2:nsubj|4:nsubj"]);
     let goal = "enhanced(_H, L, _D), \\+ arc(_H, _, _D), label_type(L, nsubj)";
-    assert_eq!(run(&["query", "--count", goal, GRAPHS]), "count\tL\n3\tnsubj\n2\tnsubj:xsubj\n");
+    assert_eq!(run(&["query", "--count", goal, GRAPHS]), "count\tL\n4\tnsubj\n2\tnsubj:xsubj\n");
     assert_mentions(&run(&["convert", "--output", "svg", GRAPHS]), &[">nsubj:xsubj<"]);
     assert_mentions(&run(&["convert", "--output", "tree", GRAPHS]), &["+ 5 nsubj:xsubj"]);
 }

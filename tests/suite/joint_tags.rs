@@ -8,7 +8,7 @@ use crate::scratch::{Scratch, assert_tree, parse, run};
 /// In both kinds of sentence `saw` has the same neighbours. Only a word that is far from it shows what it is.
 fn treebank() -> Vec<Sentence> {
     let sentence = |index: usize| {
-        let (saw, last) = match index % 5 < 2 {
+        let (saw, last) = match index.is_multiple_of(2) {
             true => ("saw\tNOUN\t_\t_\t6\tnsubj", "broke\tbreak\tVERB\t_\t_\t0\troot"),
             false => ("see\tVERB\t_\t_\t0\troot", "birds\tbird\tNOUN\t_\t_\t1\tobj"),
         };

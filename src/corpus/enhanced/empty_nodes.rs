@@ -51,9 +51,13 @@ impl Sentence {
         edges
     }
 
-    /// Replaces the graph by `edges`. Paths that start alike lead through one empty node, which stands after the first of their words.
+    /// Replaces the graph by `edges`. Paths that start alike lead through one empty node, which stands after the first of their words
+    /// that is no conjunction or punctuation.
     pub(super) fn set_collapsed_edges(&mut self, mut edges: Vec<Edge>) {
         edges.sort();
+        edges.sort_by_key(|edge| {
+            [">cc", ">mark", ">punct"].iter().any(|end| edge.label.ends_with(end))
+        });
         let mut nodes = BTreeMap::<(NodeId, &str), NodeId>::new();
         let mut arcs = BTreeMap::<NodeId, Vec<(NodeId, &str)>>::new();
         for Edge { dependent, head, label } in &edges {

@@ -137,7 +137,7 @@ impl Simplifier {
             let basic = &sentence.words[*dependent as usize - 1];
             let promoted = basic
                 .head
-                .filter(|&it| basic.deprel == "orphan" && it > 0)
+                .filter(|&it| it != *head as usize && it > 0)
                 .map_or(*dependent, |it| it as u32);
             let last = label.matches('>').count();
             let steps =

@@ -70,14 +70,18 @@ impl World for Labels {
                 BuiltinId::Label if !self.is_inner(label) => {}
                 BuiltinId::RootLabel if !self.is_root(label) => {}
                 BuiltinId::LabelType => {
-                    let base = name.split_once(':').map_or(name, |(base, _)| base);
-                    rows.extend([heap.constant(name), heap.constant(base)]);
+                    rows.extend([heap.constant(name), heap.constant(label_type(name))]);
                 }
                 _ => rows.push(heap.constant(name)),
             }
         }
         Ok(())
     }
+}
+
+/// A label without its subtype.
+pub(super) fn label_type(label: &str) -> &str {
+    label.split_once(':').map_or(label, |(base, _)| base)
 }
 
 /// The labels that `term` might be.

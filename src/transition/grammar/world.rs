@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column};
+use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column, label_type};
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Labels, MAX_CANDIDATES, NO_LABEL, Sentence, normalize, split_deps};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
@@ -58,6 +58,15 @@ impl World for SentenceWorld<'_> {
         let (asked, Builtin { scope, name, .. }) = BUILTINS[builtin];
         let is_graph = self.machine.is_some_and(|machine| machine.is_graph);
         match scope {
+            // A query may ask for the type of a label in DEPS, which is none of the tree's.
+            Scope::Program if asked == BuiltinId::LabelType && self.machine.is_none() => {
+                match call.heap.text(call.arguments[0]).map(|label| label.to_string()) {
+                    Some(label) => call
+                        .rows
+                        .extend([call.arguments[0], call.heap.constant(label_type(&label))]),
+                    None => self.labels.call(builtin, call)?,
+                }
+            }
             Scope::Program => self.labels.call(builtin, call)?,
             Scope::Sentence
                 if asked == BuiltinId::Enhanced || asked == BuiltinId::Gold && is_graph =>
