@@ -69,7 +69,7 @@ fn documents(criterion: &mut Criterion) {
         (InputFormat::Xml, format!("<text>{marked}</text>")),
         (InputFormat::Html, marked),
     ];
-    let annotator = annotator(&Step::ALL, |_| {});
+    let annotator = annotator(&[Step::Tokenizer, Step::Tagger, Step::Parser], |_| {});
     let mut group = criterion.benchmark_group("documents");
     group.throughput(words);
     for (format, input) in inputs {

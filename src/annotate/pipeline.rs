@@ -131,7 +131,7 @@ impl Pipeline {
         if options.confidence { rivals.add_confidence(record, worker) } else { Ok(()) }
     }
 
-    /// Gives each finished tree its enhanced graph, unless the given one has been kept.
+    /// Gives each finished tree its enhanced graph, as far as no given one has been kept.
     fn add_graphs(
         &self,
         record: &mut Record,
@@ -140,8 +140,7 @@ impl Pipeline {
     ) -> Result<()> {
         let Some(graph) = &self.steps.graph else { return Ok(()) };
         record.findings.warnings.remove(&Warning::DroppedEnhanced);
-        let mut bare = record.trees_mut().filter(|tree| !tree.has_enhanced());
-        bare.try_for_each(|tree| graph.parse(tree, observer, &mut worker.graph))
+        record.trees_mut().try_for_each(|tree| graph.parse(tree, observer, &mut worker.graph))
     }
 
     /// Runs the steps that come before the parsers. `trace` and `explain` call it too, to get a parser's input.

@@ -68,6 +68,8 @@ pub(super) struct Steps {
     pub(super) respelling: Respelling,
     pub(super) tagger: Option<TaggerStep>,
     pub(super) parsers: Vec<ParserStep>,
+    /// Whether each parser was trained beside a tagger. Otherwise it has never seen a candidate.
+    has_own_tagger: bool,
     /// The parser of enhanced graphs of the first model that has one, unless graphs are not wanted.
     pub(super) graph: Option<Arc<GraphParser>>,
     /// The constraints on the parsers' trees, from the first model that has some.
@@ -115,6 +117,7 @@ impl Steps {
                 .filter(can_split)
                 .and_then(|parts| Some((parts.splitter.clone()?, parts.clusters.clone()))),
             parsers: parts().filter_map(parser).collect(),
+            has_own_tagger: parts().all(|parts| parts.parser.is_none() || parts.tagger.is_some()),
             graph: parts()
                 .find_map(|parts| parts.graph.clone())
                 .filter(|_| parsing.is_some() && !options.drop_enhanced),
@@ -153,7 +156,7 @@ impl Steps {
 
     /// Whether a parser chooses among the tagger's candidates. In a blend, none does.
     pub(super) fn chooses_tags(&self) -> bool {
-        self.only_beam().is_ok_and(beam::Parser::chooses_tags)
+        self.has_own_tagger && self.only_beam().is_ok_and(beam::Parser::chooses_tags)
     }
 
     /// The only parser. The error is a predicate such as "needs one model", for [`refuse`] to complete.

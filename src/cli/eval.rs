@@ -164,7 +164,8 @@ struct ModelScores {
     steps: StepScores,
 }
 
-const COLUMNS: [&str; 8] = ["LAS", "UAS", "UPOS", "UFeats", "Lemmas", "Words", "Sents", "RawLAS"];
+const COLUMNS: [&str; 9] =
+    ["LAS", "UAS", "UPOS", "UFeats", "Lemmas", "Words", "Sents", "RawLAS", "ELAS"];
 
 impl ModelScores {
     /// The F1 for each of the [`COLUMNS`], if the model has the step for it.
@@ -180,16 +181,23 @@ impl ModelScores {
             f1(raw_text, Metric::Words),
             f1(raw_text, Metric::Sentences),
             f1(raw_text, Metric::Las).filter(|_| parser.is_some()),
+            parser
+                .as_ref()
+                .map(|it| it.score(Metric::Elas))
+                .filter(|it| it.gold > 0 && it.system > 0)
+                .map(|it| it.f1()),
         ]
     }
 }
 
 impl Display for Ranking {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        COLUMNS.iter().try_for_each(|name| write!(f, "{name:>6} "))?;
+        let has_graphs = self.0.iter().any(|scores| scores.cells()[COLUMNS.len() - 1].is_some());
+        let count = COLUMNS.len() - usize::from(!has_graphs);
+        COLUMNS[..count].iter().try_for_each(|name| write!(f, "{name:>6} "))?;
         writeln!(f, " Model")?;
         for scores in &self.0 {
-            for cell in scores.cells() {
+            for cell in &scores.cells()[..count] {
                 write!(f, "{:>6} ", cell.map_or("-".to_owned(), |score| format!("{score:.2}")))?;
             }
             writeln!(f, " {}", scores.model)?;

@@ -11,6 +11,9 @@ pub(crate) const MAX_CANDIDATES: u8 = 3;
 /// fewer words past the end of the sentence.
 const GAP: u32 = 16;
 
+/// The error of a candidate with the wrong UPOS. It is more than any number of wrong features.
+const WRONG_UPOS: u32 = 1000;
+
 /// A *reading* is a word with one of its candidates, as one number. That of rank 0 is the word's position.
 #[derive(Clone, Copy)]
 pub(crate) struct Readings {
@@ -81,7 +84,7 @@ impl Word {
             (lemma, upos, xpos, feats, rank);
     }
 
-    /// Sorts the ranks by how well they agree with the gold tag. Of two that agree as well, the tagger's favourite is first.
+    /// The key by which ranks are sorted, from the one that agrees best with the gold tag. Of two that agree as well, the tagger's favourite is first.
     pub(crate) fn order_of_rank(&self, rank: u8) -> (u32, u8) {
         (self.candidates().get(usize::from(rank)).map_or(u32::MAX, |it| it.error), rank)
     }
@@ -113,7 +116,7 @@ impl Sentence {
         self.words.iter().any(|word| word.candidates.is_some())
     }
 
-    /// Notes how far each candidate is from the tag of the same word in `gold`. A wrong UPOS outweighs all else.
+    /// Notes how far each candidate is from the tag of the same word in `gold`.
     pub(crate) fn grade_candidates(&mut self, gold: &Self) {
         for (word, gold) in
             self.words.iter_mut().zip(&gold.words).filter(|(_, gold)| gold.upos != "_")
@@ -123,7 +126,7 @@ impl Sentence {
                     .chain(missing_features(&gold.feats, &candidate.feats));
                 candidate.error = match candidate.upos == gold.upos {
                     true => features.count() as u32 + u32::from(candidate.xpos != gold.xpos),
-                    false => 1000,
+                    false => WRONG_UPOS,
                 };
             }
         }

@@ -11,6 +11,7 @@ use crate::progress::Observer;
 use crate::stored::{self, Store, require};
 use crate::syntax::Sources;
 use crate::template::Explanation;
+use crate::transition::MAX_GENERAL_WORDS;
 
 #[derive(Clone)]
 pub(crate) struct GraphParser {
@@ -35,14 +36,26 @@ impl GraphParser {
         [self.parser.grammar(), self.parser.features()]
     }
 
-    /// Gives a sentence that has a whole tree a connected graph.
+    /// Gives a sentence that has a whole tree a connected graph. Words that have DEPS keep it.
     pub(crate) fn parse(
         &self,
         sentence: &mut Sentence,
         observer: &dyn Observer,
         worker: &mut beam::Worker,
     ) -> Result<()> {
-        self.parser.parse(sentence, &request(observer), worker)?;
+        if sentence.words.iter().all(|word| word.deps != "_") {
+            return Ok(());
+        } else if sentence.has_enhanced() {
+            let mut bare = sentence.clone();
+            bare.drop_enhanced();
+            return self
+                .parse(&mut bare, observer, worker)
+                .map(|()| sentence.fill_deps_from(&bare));
+        }
+        match self.parser.check_length(sentence) {
+            Ok(()) => self.parser.parse(sentence, &request(observer), worker)?,
+            Err(error) => observer.warn(format!("{error}; its graph is a copy of its tree")),
+        }
         self.simplifier.complete(sentence);
         Ok(())
     }
@@ -112,8 +125,21 @@ impl GraphSpec<'_> {
         context: &TrainContext,
         neural: &neural::Settings,
     ) -> Result<GraphParser> {
-        let (simplifier, train) = Simplifier::learn(context.train)?;
-        let (train, dev) = (&train, &simplifier.simplify_all(context.dev)?);
+        let (simplifier, mut train) = Simplifier::learn(context.train)?;
+        let mut dev = simplifier.simplify_all(context.dev)?;
+        for sentences in [&mut train, &mut dev].into_iter().filter(|_| self.0.grammar.is_general())
+        {
+            sentences.retain(|sentence| sentence.words.len() <= MAX_GENERAL_WORDS);
+        }
+        if let unused @ 1.. = context.train.len() - train.len() {
+            context.observer.note(format!(
+                "graph: {unused} sentences are left out, as they lack a whole tree or DEPS for some word, or are too long"
+            ));
+        }
+        if dev.is_empty() {
+            context.observer.note("graph: there are no dev graphs, so the last epoch is kept");
+        }
+        let (train, dev) = (&train, &dev);
         let context =
             TrainContext { train, dev, clusters: Clusters::none(), tradeoff: None, ..*context };
         let network = NetworkSpec { settings: neural, tags: None, from: None, transformer: None };

@@ -7,11 +7,7 @@ use crate::corpus::{BLANK, Candidate, MAX_CANDIDATES, Sentence, Word};
 use crate::lexicon::Clusters;
 
 /// A tag that trails the best by more updates than this is no candidate.
-fn max_cost() -> f32 {
-    static C: std::sync::LazyLock<f32> =
-        std::sync::LazyLock::new(|| std::env::var("XC").map_or(30.0, |it| it.parse().unwrap()));
-    *C
-}
+const MAX_COST: f32 = 30.0;
 
 impl Tagger {
     /// Does what [`Self::annotate_all`] does. Words that had neither tags nor a lemma also get candidates.
@@ -28,7 +24,7 @@ impl Tagger {
         worker.decoder.rivals = Some(Vec::new());
         self.complete(&mut sentences, |word| word.upos == "_", clusters, worker);
         let mut rivals = worker.decoder.rivals.take().unwrap_or_default();
-        rivals.retain(|rival| rival.cost <= max_cost() && bare[rival.word]);
+        rivals.retain(|rival| rival.cost <= MAX_COST && bare[rival.word]);
         rivals.sort_by(|one, other| one.cost.total_cmp(&other.cost));
         let mut words = Vec::from_iter(sentences.iter_mut().flat_map(|it| &mut it.words));
         for Rival { word: index, tag: id, cost } in rivals {

@@ -81,8 +81,16 @@ impl<'a> TrainingPlan<'a> {
             && spec.grammar.chooses_tags()
         {
             tagger.offers_candidates = true;
-            if !steps.contains(&Step::Tagger) {
-                observer.warn("no tagger is trained, so the grammar has no tags to choose among");
+            let has_learned = spec.from.is_some_and(beam::Parser::chooses_tags);
+            match from.and_then(|parts| parts.tagger.as_ref()) {
+                _ if steps.contains(&Step::Tagger) => {}
+                None => observer
+                    .warn("no tagger is trained, so the grammar has no tags to choose among"),
+                Some(_) if has_learned => {}
+                Some(_) => {
+                    let problem = "must name the tagger too, as the grammar has to learn to choose among its tags";
+                    return Err(Error::option("only", problem));
+                }
             }
         }
         let folds = config.neural.folds;

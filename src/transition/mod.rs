@@ -32,9 +32,9 @@ pub(crate) use grammar::{
     literals_of_predicates,
 };
 pub(crate) use machine::{
-    Action, CellFact, Choice, Configuration, Definitions, Guard, Instance, Joinable, MISSING,
-    Machine, Outcome, Parameter, Place, PredicateCall, RuleFocus, Slot, TransitionRule, View,
-    WordFacts, locate,
+    Action, CellFact, Choice, Configuration, Definitions, Guard, Instance, Joinable,
+    MAX_GENERAL_WORDS, MISSING, Machine, Outcome, Parameter, Place, PredicateCall, RuleFocus, Slot,
+    TransitionRule, View, WordFacts, locate,
 };
 pub(crate) use oracle::{ActionCost, Failure, Oracle};
 pub use oracle::{Coverage, Miss};

@@ -36,8 +36,9 @@ impl Tuner {
         self.check()?;
         let config = &self.data.trainer.config;
         let from = self.data.trainer.from.as_ref().map(|model| &*model.0);
-        let mut groups =
-            template::groups(&mut TrainingPlan::parser_spec(config, from)?.templates().clone())?;
+        let mut groups = template::groups(
+            &mut TrainingPlan::parser_spec(&config.resolved(), from)?.templates().clone(),
+        )?;
         let mut rows = Vec::new();
         let mut train_without = |without: Option<String>| {
             let mut config = config.clone();

@@ -165,6 +165,9 @@ impl Experiment {
             _ => Step::Parser,
         };
         data.check_gold(step, observer)?;
+        if matches!(self.metric, Metric::Elas | Metric::Eulas) {
+            data.check_graphs()?;
+        }
         let (mut distinct, mut first_steps) = (DistinctTrials::new(&data.trainer), None);
         for Variant { name, changes } in variants {
             let config = data.config(changes)?;

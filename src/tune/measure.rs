@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
-use strum::VariantNames;
 
 use crate::config::{Config, Step};
 use crate::corpus::{Metric, Sentence, Word, count_words};
@@ -83,6 +82,17 @@ impl TrialData {
         Ok(())
     }
 
+    /// Fails if the sentences to score on have no enhanced dependencies.
+    pub(super) fn check_graphs(&self) -> Result<()> {
+        let gold = self.held_out().unwrap_or(&self.trainer.treebanks.train);
+        match gold.first().filter(|_| !gold.iter().any(Sentence::has_enhanced)) {
+            Some(first) => {
+                Err(Error::Invalid(format!("{} has no DEPS to score against", first.file)))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The trainer's settings with these changes, each of which is `key=value`.
     pub(super) fn config(&self, changes: &[String]) -> Result<Config> {
         let mut config = self.trainer.config.clone();
@@ -108,7 +118,7 @@ impl TrialData {
             }
             let ((scores, quickest), count) =
                 (score_and_time(&model, &held)?, count_words(&held) as f64);
-            for (&name, score) in Metric::VARIANTS.iter().zip(scores) {
+            for (name, score) in scores {
                 *found.scores.entry(name.to_owned()).or_default() += score * count;
             }
             (words, seconds) = (words + count, seconds + quickest);
@@ -127,14 +137,14 @@ impl TrialData {
 }
 
 /// The F1 of `model` on `gold` in each metric, and the seconds that the quickest of several runs took.
-fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(Vec<f64>, f64)> {
+fn score_and_time(model: &Model, gold: &[Sentence]) -> Result<(Vec<(&'static str, f64)>, f64)> {
     // The clock is this thread's CPU time, so other work on the machine is not counted.
     let (mut scores, mut quickest, mut runs, clock) = (vec![], f64::INFINITY, 0, ThreadTime::now());
     while runs < MIN_TIMED_RUNS || clock.elapsed() < MIN_TIMING {
         let start = ThreadTime::now();
         let evaluation = model.evaluate_whole(gold)?;
         quickest = quickest.min(start.elapsed().as_secs_f64());
-        scores = evaluation.reported().map(|(_, score)| score.f1()).collect();
+        scores = evaluation.reported().map(|(name, score)| (name, score.f1())).collect();
         runs += 1;
     }
     Ok((scores, quickest))

@@ -77,6 +77,33 @@ fn a_users_own_grammar_of_graphs_runs_in_the_tabulating_beam() {
 }
 
 #[test]
+fn any_system_of_trees_can_say_graph() {
+    let scratch = Scratch::new();
+    for name in ["swap", "arc-eager", "covington"] {
+        let rules = scratch.write("graph.rules", format!("include \"{name}\".\ngraph.\n"));
+        assert_mentions(
+            &run(&["oracle", "--grammar", &rules, GRAPHS]),
+            &["lacks nsubj", " of 10 graphs"],
+        );
+    }
+}
+
+#[test]
+fn half_annotated_and_very_long_sentences_get_whole_graphs() {
+    let scratch = Scratch::new();
+    let model = scratch.write("enhanced.dyp", &*MODEL);
+    let half = std::fs::read_to_string(GRAPHS)
+        .unwrap()
+        .replace("\t2:nsubj|4:nsubj", "\t_")
+        .replace("4:cc", "4:dep");
+    let filled = parse(&["-m", &model, "--keep-arcs", &scratch.write("half.conllu", half)]);
+    assert_eq!(deps(&filled)[..3], ["2:nsubj|4:nsubj", "0:root", "4:dep"]);
+    let long = crate::common::tagged(&"Birds/NOUN ".repeat(1001));
+    let long = parse(&["-m", &model, &scratch.write("long.conllu", long[0].to_string())]);
+    assert_eq!(deps(&long).iter().filter(|it| it.contains(':')).count(), 1001);
+}
+
+#[test]
 fn check_finds_a_repeated_arc_and_training_needs_graphs() {
     let scratch = Scratch::new();
     let rules = "engine(general).\ngraph.\nstart([]).\nfinal([], []).\n\
@@ -107,7 +134,10 @@ fn trace_explain_query_and_drawings_show_the_graph() {
     let scratch = Scratch::new();
     let model = scratch.write("enhanced.dyp", &*MODEL);
     assert_mentions(&run(&["trace", "-m", &model, GRAPHS]), &["The graph, from", "add(shared"]);
-    assert_mentions(&run(&["explain", "-m", &model, GRAPHS, "--word", "1"]), &["2:nsubj|4:nsubj"]);
+    assert_mentions(
+        &run(&["explain", "-m", &model, GRAPHS, "--word", "1"]),
+        &["2:nsubj|4:nsubj", "shared, nsubj"],
+    );
     let goal = "enhanced(_H, L, _D), \\+ arc(_H, _, _D), label_type(L, nsubj)";
     assert_eq!(run(&["query", "--count", goal, GRAPHS]), "count\tL\n4\tnsubj\n2\tnsubj:xsubj\n");
     assert_mentions(&run(&["convert", "--output", "svg", GRAPHS]), &[">nsubj:xsubj<"]);

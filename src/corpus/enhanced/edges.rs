@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use crate::corpus::indexed_tree::IndexedTree;
 use crate::corpus::sentence::BLANK;
 use crate::corpus::{Sentence, Word};
 
@@ -58,10 +59,40 @@ impl Sentence {
         }
     }
 
+    /// Gives each word without DEPS its arcs in `other`, or its basic arc if those come from empty nodes.
+    pub(crate) fn fill_deps_from(&mut self, other: &Self) {
+        for (word, other) in
+            self.words.iter_mut().zip(&other.words).filter(|(it, _)| it.deps == "_")
+        {
+            word.deps = join_deps(other.enhanced_arcs().filter(|(head, _)| !head.contains('.')));
+            if word.deps == "_" {
+                word.deps = join_deps(word.head.map(|head| (head, &word.deprel)).into_iter());
+            }
+        }
+    }
+
     /// The ID and the DEPS of each empty node.
     pub(crate) fn empty_node_deps(&self) -> impl Iterator<Item = (&str, &str)> {
         self.empty_nodes
             .iter()
             .filter_map(|node| Some((node.line.split('\t').next()?, node.line.split('\t').nth(8)?)))
+    }
+}
+
+/// Adds basic arcs to `edges`, from the top of the tree down, until the root reaches every word.
+pub(super) fn connect(sentence: &Sentence, edges: &mut Vec<Edge>) {
+    let mut dependents = vec![Vec::new(); sentence.words.len() + 1];
+    edges.iter().for_each(|edge| dependents[edge.head as usize].push(edge.dependent));
+    let (tree, mut is_reached) = (IndexedTree::unlabelled(sentence), vec![false; dependents.len()]);
+    for &word in tree.subtree(0) {
+        if word > 0 && !is_reached[word as usize] {
+            let label = sentence.words[word as usize - 1].deprel.clone();
+            edges.push(Edge { dependent: word, head: tree.head(word), label });
+        }
+        let mut pending = vec![word];
+        while let Some(word) = pending.pop() {
+            is_reached[word as usize] = true;
+            pending.append(&mut dependents[word as usize]);
+        }
     }
 }

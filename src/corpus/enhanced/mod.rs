@@ -4,6 +4,7 @@ mod edges;
 mod empty_nodes;
 mod markers;
 mod simplify;
+mod treebank;
 
 pub(crate) use edges::{Edge, split_deps};
 pub(crate) use simplify::Simplifier;

@@ -4,13 +4,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use compact_str::CompactString;
-
-use super::edges::Edge;
+use super::edges::{Edge, connect};
 use super::markers::{MarkerFinder, Markers, PATTERNS};
+use super::treebank::usable;
 use crate::corpus::Sentence;
 use crate::corpus::field::DELIMITERS;
-use crate::corpus::indexed_tree::IndexedTree;
 use crate::error::{Error, Result};
 use crate::stored::{self, Store, require};
 
@@ -88,12 +86,12 @@ impl Simplifier {
                 (0..).zip(counts).for_each(|(pattern, count)| {
                     *count += usize::from(markers.suffix(pattern) == suffix)
                 });
-                let seen = suffixes.entry(identity(stem, &markers)).or_insert((
+                let (.., counts) = suffixes.entry(identity(stem, &markers)).or_insert((
                     stem.to_owned(),
                     markers,
                     BTreeMap::new(),
                 ));
-                *seen.2.entry(suffix.to_owned()).or_default() += 1;
+                *counts.entry(suffix.to_owned()).or_default() += 1;
             }
         });
         let best = |counts: [usize; _]| commonest((0..PATTERNS).zip(counts)).unwrap_or(0);
@@ -139,23 +137,15 @@ impl Simplifier {
                 .head
                 .filter(|&it| it != *head as usize && it > 0)
                 .map_or(*dependent, |it| it as u32);
-            let last = label.matches('>').count();
-            let steps =
-                label.split('>').enumerate().map(|(index, step)| match self.stems.contains(step) {
-                    true => {
-                        step.to_owned()
-                            + &self.suffix(
-                                step,
-                                &finder.of(
-                                    *head,
-                                    step,
-                                    if index == last { *dependent } else { promoted },
-                                ),
-                            )
-                    }
-                    false => step.to_owned(),
-                });
-            *label = CompactString::from(Vec::from_iter(steps).join(">"));
+            let mut steps = Vec::from_iter(label.split('>').map(String::from));
+            let last = steps.len() - 1;
+            for (index, step) in
+                steps.iter_mut().enumerate().filter(|(_, it)| self.stems.contains(*it))
+            {
+                let marked = if index == last { *dependent } else { promoted };
+                *step += &self.suffix(step, &finder.of(*head, step, marked));
+            }
+            *label = steps.join(">").into();
         }
         sentence.set_collapsed_edges(edges);
     }
@@ -169,52 +159,6 @@ impl Simplifier {
         let by_pattern =
             || markers.suffix(self.patterns.get(&kind(stem, markers)).copied().unwrap_or(0));
         self.exceptions.get(&identity(stem, markers)).cloned().unwrap_or_else(by_pattern)
-    }
-}
-
-/// The sentences with a graph and a whole tree. Fails for a value of DEPS that is no list of arcs.
-fn usable(sentences: &[Sentence]) -> Result<impl Iterator<Item = &Sentence>> {
-    let has_graph = |sentence: &&Sentence| {
-        sentence.words.iter().any(|word| word.enhanced_arcs().next().is_some())
-    };
-    for sentence in sentences.iter().filter(has_graph) {
-        let empty = BTreeSet::from_iter(sentence.empty_node_deps().map(|(id, _)| id));
-        let is_node = |id: &str| {
-            id.parse::<usize>().is_ok_and(|it| it <= sentence.words.len()) || empty.contains(id)
-        };
-        let is_arc = |arc: &str| {
-            arc.split_once(':').is_some_and(|(head, label)| is_node(head) && !label.is_empty())
-        };
-        if let Some(index) =
-            sentence.words.iter().position(|it| it.deps != "_" && !it.deps.split('|').all(is_arc))
-        {
-            return Err(sentence.error(
-                index,
-                "DEPS must list arcs such as `2:nsubj`, from nodes of the sentence",
-            ));
-        }
-    }
-    let is_whole = |it: &&Sentence| {
-        it.check_tree(false).is_ok() && it.words.iter().all(|word| word.deprel != "_")
-    };
-    Ok(sentences.iter().filter(has_graph).filter(is_whole))
-}
-
-/// Adds basic arcs to `edges`, from the top of the tree down, until the root reaches every word.
-fn connect(sentence: &Sentence, edges: &mut Vec<Edge>) {
-    let mut dependents = vec![Vec::new(); sentence.words.len() + 1];
-    edges.iter().for_each(|edge| dependents[edge.head as usize].push(edge.dependent));
-    let (tree, mut is_reached) = (IndexedTree::unlabelled(sentence), vec![false; dependents.len()]);
-    for &word in tree.subtree(0) {
-        if word > 0 && !is_reached[word as usize] {
-            let label = sentence.words[word as usize - 1].deprel.clone();
-            edges.push(Edge { dependent: word, head: tree.head(word), label });
-        }
-        let mut pending = vec![word];
-        while let Some(word) = pending.pop() {
-            is_reached[word as usize] = true;
-            pending.append(&mut dependents[word as usize]);
-        }
     }
 }
 

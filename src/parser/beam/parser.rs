@@ -101,6 +101,11 @@ impl Parser {
         self.engine.chooses_tags
     }
 
+    /// Fails if `sentence` is too long for its engine.
+    pub(crate) fn check_length(&self, sentence: &Sentence) -> Result<()> {
+        self.engine.machine.check_length(sentence)
+    }
+
     pub(crate) fn is_graph(&self) -> bool {
         self.engine.machine.is_graph
     }

@@ -13,7 +13,8 @@ pub(crate) use action::{Action, NamePart, Parameter, RuleName};
 pub(crate) use call::{Definitions, PredicateCall};
 pub(crate) use configuration::{Configuration, NO_INDEX, show_word};
 pub(crate) use general::{
-    General, GeneralRule, Instance, MAX_STACKS, Outcome, Place, RuleFocus, RuleLabels,
+    General, GeneralRule, Instance, MAX_GENERAL_WORDS, MAX_STACKS, Outcome, Place, RuleFocus,
+    RuleLabels,
 };
 pub(crate) use guard::{Code, Guard, GuardCall, Instruction, Switch, Test, Value, ValueId};
 pub(crate) use joinable::{Behaviour, Joinable, locate};

@@ -44,6 +44,9 @@ pub struct Miss {
     pub gave_up: bool,
     /// Whether the oracle gave up because the grammar's `oracle` clauses loop for ever.
     pub endless: bool,
+    /// For a graph, the arcs that the best derivation lacks, such as `nsubj from sings/2 to Ann/1`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_arcs: Vec<String>,
 }
 
 impl Grammar {
@@ -97,6 +100,11 @@ impl Grammar {
                     sent_id: sentence.comment("sent_id").map(str::to_owned),
                     gave_up: matches!(failure, Failure::GaveUp | Failure::Endless),
                     endless: matches!(failure, Failure::Endless),
+                    missing_arcs: if self.is_graph() {
+                        oracle.missing_arcs(sentence)
+                    } else {
+                        Vec::new()
+                    },
                 }),
             }
         }
@@ -119,7 +127,7 @@ impl Grammar {
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (total, missed) = (self.sentences, self.misses.len());
-        for Miss { file, line, sent_id, gave_up, endless } in &self.misses {
+        for Miss { file, line, sent_id, gave_up, endless, missing_arcs } in &self.misses {
             let id = sent_id.as_ref().map_or(String::new(), |id| format!("sent_id {id}: "));
             let reason = match (gave_up, endless) {
                 (false, _) => "not derivable",
@@ -127,6 +135,7 @@ impl fmt::Display for Coverage {
                 (true, true) => "gave up: the `oracle` clauses go round for ever",
             };
             writeln!(out, "{file}:{line}: {id}{reason}")?;
+            missing_arcs.iter().try_for_each(|arc| writeln!(out, "    lacks {arc}"))?;
         }
         if missed > 0 {
             writeln!(out)?;

@@ -99,7 +99,7 @@ impl Oracle<'_> {
     }
 
     /// A tree with a label that the grammar was not compiled for cannot be derived.
-    fn target<'s>(&'s self, sentence: &'s Sentence) -> Result<Target<'s>, Failure> {
+    pub(super) fn target<'s>(&'s self, sentence: &'s Sentence) -> Result<Target<'s>, Failure> {
         self.machine.check_length(sentence).map_err(Failure::Error)?;
         let tree = GoldTree::of(sentence, self.labels);
         let mut arcs = sentence.words.iter().zip(1..).filter(|(word, _)| word.head.is_some());

@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 
 use super::base::{Failure, Oracle, Target};
 use super::search::History;
-use crate::corpus::NO_LABEL;
+use crate::corpus::{Edge, NO_LABEL, Sentence};
 use crate::hash;
 use crate::transition::machine::{Action, Configuration, locate};
 
@@ -33,6 +33,25 @@ impl Oracle<'_> {
             }
         }
         best.map(|(_, actions)| actions).ok_or(Failure::GaveUp)
+    }
+
+    /// The arcs of the graph of `sentence` that its best derivation does not build, in words.
+    pub(super) fn missing_arcs(&self, sentence: &Sentence) -> Vec<String> {
+        let Ok(target) = self.target(sentence) else { return Vec::new() };
+        let Ok(actions) = self.search_graph(&target) else { return Vec::new() };
+        let mut current = target.runner.start();
+        let built = HashSet::<_>::from_iter(
+            actions.into_iter().filter_map(|it| target.runner.apply(&mut current, it)),
+        );
+        let describe = |Edge { head, dependent, label }| {
+            let [head, dependent] = [head, dependent].map(|it| sentence.name_word(it as usize));
+            format!("{label} from {head} to {dependent}")
+        };
+        sentence
+            .edges()
+            .filter(|it| !built.contains(&(it.head, it.dependent)))
+            .map(describe)
+            .collect()
     }
 
     /// Replaces `best`, a derivation with the number of its arcs, if it finds one with more arcs.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 
 use super::sentence_solver::{SentenceSolver, Situation};
+use crate::corpus::indexed_tree::NO_WORD;
 use crate::corpus::{Label, Labels, NO_LABEL, Sentence};
 use crate::error::Result;
 use crate::template::Columns;
@@ -124,7 +125,8 @@ impl<'m> Runner<'m> {
     ) -> Vec<Allowed<'m>> {
         let mut allowed = Vec::new();
         if self.machine.general.is_none() {
-            let rules = rules.filter(|(rule, _)| current.arc_of(rule).is_none_or(&wanted));
+            let fits = |arc: (u32, u32)| arc.0 != NO_WORD && arc.1 != NO_WORD && wanted(arc);
+            let rules = rules.filter(|(rule, _)| current.arc_of(rule).is_none_or(fits));
             allowed.extend(rules.filter_map(|(rule, index)| {
                 Some(Allowed::of_rule(index, current.arc_of(rule), self.labels(rule, current)?))
             }));

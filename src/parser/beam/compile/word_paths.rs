@@ -220,14 +220,19 @@ impl WordPaths<'_, '_> {
     /// The attribute that `step` names, unless it is one that this grammar gives no value.
     fn attribute(&self, step: &PathSegment) -> Result<Option<Attribute>, Diagnostic> {
         let rank = |least| step.number(least..=MAX_CANDIDATES.into()).map(|rank| rank as u8 - 1);
-        let (of_tags, of_graphs) = (self.machine.chooses_tags(), self.machine.is_graph);
+        let of_tags = self.machine.chooses_tags();
         let (attribute, has_value) = match step.name.as_str() {
             "candidate" => (Attribute::Candidate(rank(1)?), of_tags),
             "contrast" => (Attribute::Contrast(rank(2)?), of_tags),
             "cost" => (Attribute::Cost(rank(2)?), of_tags),
             "rank" => (step.bare().map(|()| Attribute::Rank)?, of_tags),
-            "basic_deprel" => (step.bare().map(|()| Attribute::BasicDeprel)?, of_graphs),
-            "basic_head" => (step.bare().map(|()| Attribute::BasicHead)?, of_graphs),
+            "basic_deprel" | "basic_head" if !self.machine.is_graph => {
+                return Err(step.error(
+                    "reads the basic tree, which only a grammar that says `graph.` is given",
+                ));
+            }
+            "basic_deprel" => (step.bare().map(|()| Attribute::BasicDeprel)?, true),
+            "basic_head" => (step.bare().map(|()| Attribute::BasicHead)?, true),
             _ => (
                 Attribute::parse(
                     step,

@@ -3,6 +3,7 @@
 use super::trace::{show_arc, show_cells};
 use crate::corpus::{Label, NO_LABEL, Sentence};
 use crate::error::Result;
+use crate::hash;
 use crate::linear::{Decision, Weights};
 use crate::parser::Request;
 use crate::parser::beam::compile::{Atom, LABELS, MOVES, Prediction};
@@ -152,6 +153,14 @@ impl Parser {
                 (.., Counted::EachTag(limit)) => spell_tag_count(value, limit, sentence),
                 _ => None,
             },
+            Some(Atom::Parameter(_)) => {
+                let texts = self.grammar().files().map(|(_, text)| text);
+                let atoms =
+                    texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+                let mut names =
+                    engine.labels.all().map(|label| engine.labels.name(label)).chain(atoms);
+                names.find(|&name| hash::symbol(name) == value).map(String::from)
+            }
             Some(Atom::LastAction) => Some(action(value >> 16, value)),
             _ => None,
         };

@@ -56,7 +56,13 @@ impl Signature {
             }
         }
         let location = |(file, line)| format!("{}:{line}", engine.features.name(file));
-        let cell = |at| engine.layout.view(at).map(|field| name(at, field, &labels)).collect();
+        let cell = |at| {
+            let names =
+                Vec::from_iter(engine.layout.view(at).map(|field| name(at, field, &labels)));
+            // A word and its reading have one name.
+            let is_first = |&index: &usize| !names[..index].contains(&names[index]);
+            (0..names.len()).filter(is_first).map(|index| names[index].clone()).collect()
+        };
         let rules = || engine.machine.rules.iter();
         let others = [
             (true, "the position in the buffer"),
@@ -97,7 +103,9 @@ fn additions(engine: &Engine, bare: &Engine, atom: &Atom) -> Vec<String> {
     };
     let is_new = |(cell, field): &(usize, Field)| {
         let depth = if *cell < WINDOW { *cell } else { 0 };
-        depth >= bare.layout.depth() || bare.layout.view(depth).all(|other| other != field)
+        let name = |field| name(0, field, &engine.labels);
+        depth >= bare.layout.depth()
+            || bare.layout.view(depth).all(|other| name(other) != name(field))
     };
     let new =
         fields.into_iter().filter(is_new).map(|(cell, field)| name(cell, &field, &engine.labels));

@@ -13,6 +13,10 @@ use crate::transition::Action;
 /// Where the later stages of the moves and of the labels begin.
 const STAGE_STARTS: [&[f32]; 2] = [&[0.4], &[0.35]];
 
+/// The share of the usual price of a template, for a grammar that chooses tags. Templates must then also tell the readings of
+/// a word apart some steps later, which the selector does not see.
+const PRICE_WITH_TAGS: f32 = 0.33;
+
 pub(super) fn select_templates(
     engine: &Engine,
     derivations: &[(&Sentence, &[Action])],
@@ -28,6 +32,8 @@ pub(super) fn select_templates(
             stage_starts: STAGE_STARTS[scope],
         };
         let replay = |probe: &mut Probe| replay(engine, derivations, scope, probe, context);
+        let share = if engine.chooses_tags && scope == MOVES { PRICE_WITH_TAGS } else { 1.0 };
+        let tradeoff = Tradeoff { nats_per_key: tradeoff.nats_per_key * share, ..tradeoff };
         selector.select(tradeoff, context.observer, replay)
     };
     // A move of the general engine also competes with those of other foci, which the selector does not see.
