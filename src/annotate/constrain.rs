@@ -23,7 +23,7 @@ pub(super) fn constrain(
     observer: &dyn Observer,
 ) -> Result<()> {
     let Record { sentence, findings, given_words, tagger_output, is_tagged, .. } = record;
-    let Some(mut mender) = Mender::new(steps, lead, given, &mut worker.parsers) else {
+    let Some(mut mender) = Repairer::new(steps, lead, given, &mut worker.parsers) else {
         return Ok(());
     };
     mender.sources.given_words = given_words.as_deref();
@@ -39,14 +39,14 @@ pub(super) fn constrain(
 }
 
 /// Mends trees of the sentence that was parsed last.
-pub(super) struct Mender<'a> {
+pub(super) struct Repairer<'a> {
     constraints: &'a Enforced,
     labels: &'a Labels,
     given: &'a [GivenArc],
     sources: AlternativeSources<'a>,
 }
 
-impl<'a> Mender<'a> {
+impl<'a> Repairer<'a> {
     /// A mender that changes only arcs, if there are constraints. The parser with the index `lead` offers them.
     pub(super) fn new(
         steps: &'a Steps,

@@ -4,7 +4,7 @@ use std::io::{BufRead, Cursor};
 
 use super::pipeline::Pipeline;
 use crate::corpus::documents::{self, BlockReader, TextBlock};
-use crate::corpus::{ANONYMOUS, InputFormat, Patience, detect_conllu};
+use crate::corpus::{ANONYMOUS, InputFormat, SkippedComments, detect_conllu};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 use crate::tokenizer::{self, TextReader, Tokenized};
@@ -26,7 +26,8 @@ pub(super) fn open<'a>(
 ) -> Result<Box<dyn RawInput + 'a>> {
     let name = document.unwrap_or(ANONYMOUS);
     let interactive = options.interactive && format.is_interactive();
-    let patience = if interactive { Patience::KnownComments } else { Patience::AnyComment };
+    let patience =
+        if interactive { SkippedComments::KnownComments } else { SkippedComments::AnyComment };
     let (is_conllu, input) = detect_conllu(input, name, patience)?;
     if is_conllu && !format.has_fields() {
         return Err(Error::Format(format!(

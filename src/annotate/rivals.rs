@@ -4,7 +4,7 @@
 use compact_str::CompactString;
 use hashbrown::HashSet;
 
-use super::constrain::Mender;
+use super::constrain::Repairer;
 use super::findings::Findings;
 use super::record::Record;
 use super::steps::{Steps, refuse};
@@ -88,7 +88,7 @@ impl Rivals<'_> {
             let beam = &mut worker.parsers[0].beam;
             let trees = parser.ranked_trees(read, ranks.clone(), request, beam)?;
             start = if trees.len() < ranks.len() { end } else { ranks.end };
-            let mut mender = Mender::new(steps, 0, given, &mut worker.parsers);
+            let mut mender = Repairer::new(steps, 0, given, &mut worker.parsers);
             for (parsed, score) in trees.into_iter().flatten().filter(|(tree, _)| tree != unmended)
             {
                 request.observer.poll()?;

@@ -12,7 +12,7 @@ use dyparse::{Annotator, Error, InputFormat, Reader, Sentence};
 use super::progress::Progress;
 use super::streams::is_standard;
 use crate::corpus::files::guard::{self, FileOrStream};
-use crate::corpus::{Patience, check_any_read, check_input, detect_conllu};
+use crate::corpus::{SkippedComments, check_any_read, check_input, detect_conllu};
 
 /// What to do with a sentence that cannot be read.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -112,7 +112,8 @@ impl InputArgs {
         if format.is_some() || !guess.is_raw() {
             return Ok((input, format.unwrap_or(guess)));
         }
-        let (is_conllu, text) = detect_conllu(input.text, &input.name, Patience::AnyComment)?;
+        let (is_conllu, text) =
+            detect_conllu(input.text, &input.name, SkippedComments::AnyComment)?;
         let format = if is_conllu { InputFormat::Conllu } else { guess };
         Ok((Input { text: Box::new(text), name: input.name }, format))
     }

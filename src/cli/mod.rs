@@ -1,4 +1,4 @@
-//! The command line: a thin layer over the public API, with one file for each command.
+//! The command line: a thin layer over the library, with one file for each command.
 //!
 //! `command` lists the commands, and `inputs`, `outputs` and `options` hold the flags that they share.
 //! clap turns the doc comments of the argument structs and their fields into the help texts.

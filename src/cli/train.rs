@@ -65,10 +65,10 @@ pub struct SettingArgs {
     /// CoNLL-U that a teacher has labelled, as `distill` keeps it; repeatable
     #[arg(long, value_name = "FILE")]
     model_labelled: Option<Vec<PathBuf>>,
-    /// The parser's engine [default: beam]
+    /// The parser's back end [default: beam]
     #[arg(long, value_parser = ["beam", "mst"])]
     backend: Option<String>,
-    /// The transition system: a shipped name or a .rules file; `enhanced` adds enhanced dependencies
+    /// The transition system: a shipped name or a .rules file; `enhanced` adds enhanced dependencies [default: swap]
     #[arg(long, value_name = "NAME|FILE")]
     grammar: Option<String>,
     /// The parser's templates: a shipped name or a .feat file

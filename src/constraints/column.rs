@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use hashbrown::HashSet;
 
 use crate::corpus::Word;
+use crate::corpus::ud::label_type;
 use crate::template::Domain;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,8 +53,7 @@ impl TextSet {
 /// The label of `word` without its subtype.
 #[inline]
 pub(super) fn relation(word: &Word) -> &str {
-    let label = word.deprel();
-    label.bytes().position(|byte| byte == b':').map_or(label, |end| &label[..end])
+    label_type(word.deprel())
 }
 
 impl Column {

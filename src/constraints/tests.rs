@@ -237,7 +237,9 @@ fn assert_output_is_valid(
 #[test]
 fn invariant_6_any_weights_give_valid_trees_with_every_grammar() {
     let random = &mut Random::new(2);
-    for name in Grammar::shipped() {
+    let builds_trees =
+        |name: &&str| !Grammar::load(&crate::Program::named(*name)).unwrap().is_graph();
+    for name in Grammar::shipped().filter(builds_trees) {
         let model = arbitrary_model(&[&format!("grammar={name}")], &UD, random);
         assert_output_is_valid(&[model], None, &UD, random);
     }

@@ -1,4 +1,4 @@
-//! The comments that say which document and paragraph a sentence belongs to.
+//! Writes and reads the IDs and fields that a document's reader puts into comments.
 //!
 //! A value that a comment cannot hold as it is, such as one with a line break, is written as a string of JSON.
 

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::Sentence;
 use super::field::DELIMITERS;
+use crate::corpus::ud::label_type;
 use crate::error::{Error, Result};
 use crate::stored::{self, Store, require};
 
@@ -108,7 +109,7 @@ impl Labels {
 
     /// The label's name without its subtype.
     pub(crate) fn type_of(&self, label: Label) -> &str {
-        self.name(label).split(':').next().unwrap_or_default()
+        label_type(self.name(label))
     }
 
     /// The value that a template reads for the label `name`. No word has that of an unknown label.

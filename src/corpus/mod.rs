@@ -24,6 +24,7 @@ mod sentence;
 mod stem;
 mod tokens;
 pub(crate) mod tree;
+pub(crate) mod ud;
 
 pub(crate) use candidates::{MAX_CANDIDATES, Readings};
 pub(crate) use case::{Case, DOTLESS_I, has_small_letter, lower_case};
@@ -46,7 +47,7 @@ pub use formats::{
     Block, Cell, InputFormat, OutputFormat, ReadOptions, Reader, Rendered, WordTable, Writer,
     parse_conllu, read_conllu,
 };
-pub(crate) use formats::{Patience, detect_conllu, spreadsheet};
+pub(crate) use formats::{SkippedComments, detect_conllu, spreadsheet};
 pub(crate) use labels::{Label, Labels, NO_LABEL};
 pub(crate) use normalize::{is_invisible, normalize, plain};
 pub(crate) use paragraphs::PendingStarts;

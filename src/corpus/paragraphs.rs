@@ -1,4 +1,4 @@
-//! The comments that start documents and paragraphs.
+//! Finds where documents and paragraphs start, and hands those starts on when a sentence is skipped.
 
 use super::Sentence;
 

@@ -9,7 +9,7 @@ const MIN_CHANGES: f32 = 1.0;
 
 /// What skipping would have done to decisions that were scored in full.
 #[derive(Default)]
-pub(crate) struct Audit {
+pub(crate) struct MarginFitter {
     decisions: usize,
     /// For each later stage, the leads before it in the present batch.
     leads: Vec<Vec<Lead>>,
@@ -17,7 +17,7 @@ pub(crate) struct Audit {
     changed: Vec<Vec<i32>>,
 }
 
-impl Audit {
+impl MarginFitter {
     pub(super) fn before_stage(&mut self, leads: impl Iterator<Item = Lead>) {
         self.leads.push(leads.collect());
     }

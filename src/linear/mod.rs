@@ -23,7 +23,7 @@ mod weights;
 pub(crate) use decision::{Decision, Lead};
 pub use learned::TemplateWeights;
 pub(crate) use learned::{WeightTally, WeightedPart};
-pub(crate) use margins::Audit;
+pub(crate) use margins::MarginFitter;
 pub(crate) use perceptron::{Perceptron, UNIT};
 pub(crate) use stages::{Scoring, Stages, Work};
 pub(crate) use table::WeightTable;

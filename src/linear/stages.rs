@@ -4,7 +4,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::decision::{Decision, Lead};
-use super::margins::Audit;
+use super::margins::MarginFitter;
 use super::tabulation::{RowCache, Tabulation};
 use super::weights::{Weights, add_row, lanes};
 use crate::template::{BATCH, BatchExtractor, Extractor, Keys, Plan, Selection, WordSource};
@@ -50,7 +50,7 @@ pub(crate) struct Scoring {
     /// The decisions that go on to the next stage.
     open: Vec<u32>,
     /// If this is set, no stage is skipped, and it records what skipping would have changed.
-    pub(crate) audit: Option<Audit>,
+    pub(crate) fitter: Option<MarginFitter>,
 }
 
 impl Scoring {
@@ -112,16 +112,16 @@ impl<A> Stages<A> {
             let staged = open.len();
             for (number, stage) in self.stages.iter().enumerate() {
                 let lead = |&index: &u32| decisions[index as usize].lead(&scores[row(index)]);
-                match &mut scoring.audit {
-                    Some(audit) if number > 0 => audit.before_stage(open.iter().map(lead)),
+                match &mut scoring.fitter {
+                    Some(fitter) if number > 0 => fitter.before_stage(open.iter().map(lead)),
                     _ if stage.margin.is_infinite() => {}
                     _ => open.retain(|index| !stage.is_skipped(lead(index), weights)),
                 }
                 stage.add(weights, decisions, &open, scores, scoring);
                 scoring.work.skipped += ((staged - open.len()) * stage.templates.len()) as u64;
             }
-            if let Some(audit) = &mut scoring.audit {
-                audit.finish(open.iter().map(|&it| decisions[it as usize].lead(&scores[row(it)])));
+            if let Some(fitter) = &mut scoring.fitter {
+                fitter.finish(open.iter().map(|&it| decisions[it as usize].lead(&scores[row(it)])));
             }
         }
         scoring.open = open;

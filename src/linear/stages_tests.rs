@@ -1,6 +1,6 @@
 //! Scoring in batches, with caches and in stages, against the plain sum over each state's keys.
 
-use super::{Audit, Decision, Lead, Perceptron, Scoring, Stages, UNIT, Weights, lanes};
+use super::{Decision, Lead, MarginFitter, Perceptron, Scoring, Stages, UNIT, Weights, lanes};
 use crate::corpus::Sentence;
 use crate::random::Random;
 use crate::template::{
@@ -152,10 +152,10 @@ fn fitted_margins_skip_stages_and_change_only_the_allowed_share_of_winners() {
     let later = vec![LaterStage { templates, margin: f32::INFINITY }];
     let (mut selection, weights) = (Selection { dropped: Vec::new(), later }, &setting.weights);
     let mut scoring = Scoring::default();
-    scoring.audit = Some(Audit::default());
+    scoring.fitter = Some(MarginFitter::default());
     let exact = setting.scores(&selection, weights, 7, &mut scoring);
     assert_eq!(exact, setting.plain_scores(weights));
-    scoring.audit.take().unwrap().set_margins(&mut selection, 0.01, weights.unit());
+    scoring.fitter.take().unwrap().set_margins(&mut selection, 0.01, weights.unit());
 
     let staged = setting.scores(&selection, weights, 7, &mut scoring);
     assert_eq!(staged, setting.scores(&selection, weights, 1, &mut scoring));

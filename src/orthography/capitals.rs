@@ -74,7 +74,7 @@ fn is_plain_word(word: &Word) -> bool {
 
 /// What the sentences of a treebank show about capitals.
 #[derive(Default)]
-struct Survey {
+struct CaseCounts {
     counts: WordCounts,
     /// How often each word occurs, with its case the first time.
     words: HashMap<String, (usize, Option<Case>)>,
@@ -82,7 +82,7 @@ struct Survey {
     capital_starts: isize,
 }
 
-impl Survey {
+impl CaseCounts {
     fn add(&mut self, words: &[Word]) {
         let (is_title, mut name_before) = (is_title_case(words), None::<String>);
         for (index, word) in words.iter().enumerate() {
@@ -122,11 +122,11 @@ impl Capitals {
         attested: Attested,
         earlier: Option<&Self>,
     ) -> Self {
-        let (mut survey, sentences) = (Survey::default(), treebank.iter().map(Sentence::words));
+        let (mut survey, sentences) = (CaseCounts::default(), treebank.iter().map(Sentence::words));
         sentences
             .filter(|words| in_capitals(words).next().is_none())
             .for_each(|words| survey.add(words));
-        let Survey { mut counts, words, capital_starts } = survey;
+        let CaseCounts { mut counts, words, capital_starts } = survey;
         let mut has_lost_letters = earlier.is_some_and(|earlier| earlier.has_lost_letters);
         for (lower, &(count, case)) in &words {
             if has_lost_letter(lower) {

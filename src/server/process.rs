@@ -5,7 +5,7 @@ use super::output::{Document, Format};
 use super::refusal::Refusal;
 use crate::annotate::{Annotator, ParseOptions, Summary};
 use crate::config::Step;
-use crate::corpus::{InputFormat, Patience, Sentence, Word, detect_conllu};
+use crate::corpus::{InputFormat, Sentence, SkippedComments, Word, detect_conllu};
 use crate::error::Error;
 use crate::model::Model;
 use crate::progress::Observer;
@@ -113,7 +113,7 @@ impl ProcessRequest {
             return Err(Refusal::bad("the model has no tokenizer"));
         }
         if self.input.is_raw()
-            && detect_conllu(self.data.as_bytes(), "data", Patience::AnyComment)?.0
+            && detect_conllu(self.data.as_bytes(), "data", SkippedComments::AnyComment)?.0
         {
             return Err(Refusal::bad(
                 "the input is CoNLL-U, not raw text; read it as CoNLL-U, with no tokenizer",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::diagnostic::{Diagnostic, Span};
 use super::source::Sources;
 use crate::corpus::normalize;
+use crate::corpus::spreadsheet::unquote;
 use crate::stored::{is_table, is_table_comment};
 
 const MAX_COLUMNS: i64 = 64;
@@ -82,16 +83,8 @@ fn with_offsets(text: &str, mark: char, mut offset: usize) -> impl Iterator<Item
 
 /// A cell as guards see the columns of words: in NFC, with plain quotes and without invisible characters.
 fn plain_text(cell: &str) -> Cow<'_, str> {
-    match unquoted(cell.trim()) {
+    match unquote(cell.trim()) {
         Cow::Borrowed(text) => normalize(text),
         Cow::Owned(text) => normalize(&text).into_owned().into(),
-    }
-}
-
-/// A cell without the quotes that a spreadsheet puts around it. A lone quotation mark stays.
-fn unquoted(cell: &str) -> Cow<'_, str> {
-    match cell.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')) {
-        Some(inside) => inside.replace("\"\"", "\"").into(),
-        None => cell.into(),
     }
 }

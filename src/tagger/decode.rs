@@ -73,11 +73,11 @@ pub(super) struct Decoder {
     /// The tag of each word, from the last call of [`Self::decode`].
     pub(super) chosen: Vec<TagId>,
     /// If it is `Some`, it gets the tags that were not chosen.
-    pub(super) rivals: Option<Vec<Rival>>,
+    pub(super) rivals: Option<Vec<LosingTag>>,
 }
 
 /// A tag that lost, by the index of its word in the batch, and by how many updates.
-pub(super) struct Rival {
+pub(super) struct LosingTag {
     pub(super) word: usize,
     pub(super) tag: TagId,
     pub(super) cost: f32,
@@ -117,7 +117,7 @@ impl Decoder {
                     (tag, (draft.best.1 - score) as f32 / batch.passes.upos.unit())
                 };
                 let unseen = draft.second.map(lead).filter(|&(_, cost)| cost >= batch.passes.doubt);
-                rivals.extend(unseen.map(|(tag, cost)| Rival { word, tag, cost }));
+                rivals.extend(unseen.map(|(tag, cost)| LosingTag { word, tag, cost }));
             }
         }
         &self.chosen
@@ -197,7 +197,11 @@ impl Decoder {
                 totals().reduce(|best, other| if other.1 > best.1 { other } else { best })?;
             if let Some(rivals) = rivals {
                 let others = totals().filter(|&(tag, _)| tag != best.0);
-                rivals.extend(others.map(|(tag, total)| Rival { word, tag, cost: best.1 - total }));
+                rivals.extend(others.map(|(tag, total)| LosingTag {
+                    word,
+                    tag,
+                    cost: best.1 - total,
+                }));
             }
             Some(best)
         });

@@ -1,6 +1,6 @@
 //! Gives doubtful words their next best tags too, for a parser that chooses among them.
 
-use super::decode::Rival;
+use super::decode::LosingTag;
 use super::trained::Tagger;
 use super::worker::Worker;
 use crate::corpus::{BLANK, Candidate, MAX_CANDIDATES, Sentence, Word};
@@ -27,7 +27,7 @@ impl Tagger {
         rivals.retain(|rival| rival.cost <= MAX_COST && bare[rival.word]);
         rivals.sort_by(|one, other| one.cost.total_cmp(&other.cost));
         let mut words = Vec::from_iter(sentences.iter_mut().flat_map(|it| &mut it.words));
-        for Rival { word: index, tag: id, cost } in rivals {
+        for LosingTag { word: index, tag: id, cost } in rivals {
             let (word, tag) = (&mut *words[index], self.inventory().tags.get(id));
             if word.candidates().len() < usize::from(MAX_CANDIDATES) {
                 let lemma = worker.lemma(&self.0, index, word, id).unwrap_or(BLANK);

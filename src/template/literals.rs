@@ -9,6 +9,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::expand::expand;
 use super::value::ValueExpr;
+use crate::corpus::ud::label_type;
 use crate::corpus::{Sentence, Word, normalize};
 use crate::error::Result;
 use crate::progress::Observer;
@@ -52,7 +53,7 @@ impl Domain {
         let mut spell = |text: &str| found(&self.spelling(text));
         match self {
             Self::Label => spell(&word.deprel),
-            Self::LabelType => word.deprel.split(':').take(1).for_each(spell),
+            Self::LabelType => spell(label_type(&word.deprel)),
             Self::Upos => spell(&word.upos),
             Self::Xpos => spell(&word.xpos),
             Self::Feats => spell(&word.feats),

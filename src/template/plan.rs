@@ -90,7 +90,12 @@ impl<A: Clone> Plan<A> {
         if !clauses.is_empty() {
             vocabulary.define(&clauses, sources).map_err(|mistake| mistake.render(sources))?;
         }
-        let mut planner = Planner { nodes: Vec::new(), templates: Vec::new(), vocabulary };
+        let mut planner = Planner {
+            nodes: Vec::new(),
+            templates: Vec::new(),
+            vocabulary,
+            reads_unavailable: false,
+        };
         for template in &templates {
             if template.mark.as_ref().zip(mark).is_none_or(|(name, mark)| name.text == mark) {
                 planner.add(template).map_err(|mistake| mistake.render(sources))?;
@@ -154,6 +159,8 @@ struct Planner<'v, V: Vocabulary> {
     nodes: Vec<ValueNode<V::Atom>>,
     templates: Vec<Template>,
     vocabulary: &'v mut V,
+    /// Whether the template that is being added has read a [`Resolved::Unavailable`].
+    reads_unavailable: bool,
 }
 
 impl<V: Vocabulary> Planner<'_, V> {
@@ -171,6 +178,9 @@ impl<V: Vocabulary> Planner<'_, V> {
             let node = self.node(value)?;
             reads_constant |= node.is_none() && value.to_string() != "bias";
             parts.extend(node.filter(|node| !parts.contains(node)));
+        }
+        if std::mem::take(&mut self.reads_unavailable) {
+            return Ok(());
         }
         if parts.len() > MAX_PARTS || parts.iter().filter(|&&part| self.is_list(part)).count() > 2 {
             let limit = format!("a template joins at most {MAX_PARTS} values, 2 of them lists");
@@ -215,6 +225,10 @@ impl<V: Vocabulary> Planner<'_, V> {
                     Resolved::Number(atom) => (Operation::One(atom), true),
                     Resolved::Many(atom) => (Operation::Many(atom), false),
                     Resolved::Constant => return Ok(None),
+                    Resolved::Unavailable => {
+                        self.reads_unavailable = true;
+                        return Ok(None);
+                    }
                 },
             }
         };

@@ -42,4 +42,6 @@ pub(crate) enum Resolved<A> {
     Many(A),
     /// A value that is the same everywhere for this model. It is left out of its templates.
     Constant,
+    /// A value that this grammar does not have. The templates that read it are left out whole.
+    Unavailable,
 }

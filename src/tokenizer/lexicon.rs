@@ -6,12 +6,9 @@ use hashbrown::HashMap;
 use super::pretokenize::{Class, scan_all};
 use super::usage::{Case, Usage};
 use crate::corpus::Word;
+use crate::corpus::ud::UPOS;
 use crate::hash;
 
-const UPOS: [&str; 17] = [
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-];
 const TOKEN: u8 = 1;
 const FINITE: u8 = 2;
 const SEEN_LOWER: u8 = 4;

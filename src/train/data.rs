@@ -1,15 +1,11 @@
 //! Checks training data before any step trains, and says what it holds.
 
 use crate::config::{Step, is_language_code};
+use crate::corpus::ud::{RELATIONS, label_type};
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 use crate::privacy::file_name;
 use crate::progress::Observer;
-
-/// The universal relations of UD 2.
-const RELATIONS: &str = "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj \
-    dep det discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl \
-    orphan parataxis punct reparandum root vocative xcomp";
 
 /// Fails at the first sentence whose heads can be part of no tree. With `skip`, it removes all such
 /// sentences instead.
@@ -77,7 +73,7 @@ pub(crate) fn supports(sentences: &[Sentence], step: Step) -> Result<()> {
 }
 
 fn is_ud_label(label: &str) -> bool {
-    RELATIONS.split(' ').any(|ud| label.split(':').next() == Some(ud))
+    RELATIONS.contains(&label_type(label))
 }
 
 /// Whether the treebank has labels, and at least 99 in 100 of them are relations of UD 2.

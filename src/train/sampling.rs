@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::data;
 use crate::corpus::Sentence;
+use crate::corpus::ud::label_type;
 use crate::progress::Observer;
 use crate::random::Random;
 
@@ -43,7 +44,7 @@ pub(super) fn draw(
             taken += sentence.words.len();
             sentence.treebank = number;
             for word in sentence.words.iter_mut().filter(|word| !labels.contains(word.deprel())) {
-                word.deprel.truncate(word.deprel.find(':').unwrap_or(word.deprel.len()));
+                word.deprel.truncate(label_type(&word.deprel).len());
             }
             drawn.push(sentence);
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::config::Config;
-use crate::corpus::{InputFormat, Patience, detect_conllu, open_input};
+use crate::corpus::{InputFormat, SkippedComments, detect_conllu, open_input};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 
@@ -77,7 +77,7 @@ fn fair_share(lengths: impl Iterator<Item = usize>, limit: usize) -> usize {
 
 pub(super) fn open_plain_text(path: &Path) -> Result<impl BufRead + use<>> {
     let name = path.display().to_string();
-    let (is_conllu, input) = detect_conllu(open_input(path)?, &name, Patience::AnyComment)?;
+    let (is_conllu, input) = detect_conllu(open_input(path)?, &name, SkippedComments::AnyComment)?;
     if is_conllu {
         return Err(Error::Invalid(format!("{name} looks like CoNLL-U, not like plain text")));
     }

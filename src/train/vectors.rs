@@ -7,7 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use super::data;
 use crate::config::VectorSettings;
 use crate::corpus::{
-    InputFormat, Letters, Patience, Reader, Sentence, Word, detect_conllu, normalize, open_input,
+    InputFormat, Letters, Reader, Sentence, SkippedComments, Word, detect_conllu, normalize,
+    open_input,
 };
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
@@ -104,7 +105,7 @@ fn sentences<'a>(
         return Ok(Box::new(Reader::open(path, InputFormat::Conllu, observer)?));
     };
     let name = path.display().to_string();
-    let (is_conllu, input) = detect_conllu(open_input(path)?, &name, Patience::AnyComment)?;
+    let (is_conllu, input) = detect_conllu(open_input(path)?, &name, SkippedComments::AnyComment)?;
     if is_conllu {
         let message = format!("{name} looks like CoNLL-U, so its name must end in .conllu");
         return Err(Error::Invalid(message));

@@ -6,7 +6,7 @@
 //! - `grammar`: reads a file, and answers the built-ins of its language.
 //! - `compile`: turns a grammar's clauses into the guards of a machine.
 //! - `run`: runs the solver for the general engine, and for predicates that are not compiled.
-//! - `test_sentences`: the short sentences that a grammar is tried on.
+//! - `representatives`: the short sentences that a grammar is tried on.
 //! - `oracle`: finds the actions that build a gold tree, and the cost of any other action.
 //! - `check`: looks for faults in a grammar by running it on all short sentences.
 //! - `query`: searches treebanks in the same language.
@@ -18,8 +18,8 @@ mod grammar;
 mod machine;
 mod oracle;
 mod query;
+mod representatives;
 mod run;
-mod test_sentences;
 
 #[cfg(test)]
 mod tests;

@@ -4,11 +4,11 @@
 
 use hashbrown::HashSet;
 
-use super::columns::TAGS;
 use super::finding::{Finding, Findings, quote};
-use super::row::{Row, entries, number, relation};
+use super::row::{Row, entries, number};
 use crate::config::Program;
 use crate::constraints::{Constraints, Violation};
+use crate::corpus::ud::{UPOS, label_type};
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
 
@@ -102,11 +102,11 @@ fn to_word(row: &Row) -> Word {
     word.set_deprel(row.deprel());
     // The constraints ask only whether there is a lemma, and would not see invisible characters beside a `_`.
     word.set_lemma(if row.lemma() == "_" { "_" } else { "lemma" });
-    word.set_upos(if TAGS.contains(&row.upos()) { row.upos() } else { UNNAMED_TAG });
+    word.set_upos(if UPOS.contains(&row.upos()) { row.upos() } else { UNNAMED_TAG });
     // Of two entries with one name, the validator reads the last and a `Word` the first.
     word.set_misc(&Vec::from_iter(row.misc().rsplit('|')).join("|"));
     let features = row.feats().rsplit('|').map(|feature| match feature.strip_prefix("ExtPos=") {
-        Some(tag) => format!("ExtPos={}", universal_tag(tag, relation(row.deprel()))),
+        Some(tag) => format!("ExtPos={}", universal_tag(tag, label_type(row.deprel()))),
         None => feature.to_owned(),
     });
     word.set_feats(&Vec::from_iter(features).join("|"));
@@ -118,7 +118,7 @@ fn universal_tag(value: &str, relation: &str) -> &'static str {
     let reads_start = READ_START_OF_TAG.contains(&relation);
     let fits =
         |&tag: &&str| value == tag || reads_start && tag != "PUNCT" && value.starts_with(tag);
-    TAGS.into_iter().find(fits).unwrap_or(UNNAMED_TAG)
+    UPOS.into_iter().find(fits).unwrap_or(UNNAMED_TAG)
 }
 
 /// The constraint `upos-rel-punct` looks only at words whose own tag is `PUNCT`.
@@ -126,7 +126,7 @@ fn check_external_punctuation(word: &Row, found: &mut Findings) {
     let external = entries(word.feats()).rev().find_map(|feature| feature.strip_prefix("ExtPos="));
     if external == Some("PUNCT")
         && word.upos() != "PUNCT"
-        && !matches!(relation(word.deprel()), "punct" | "root")
+        && !matches!(label_type(word.deprel()), "punct" | "root")
     {
         found.error(
             word.line,

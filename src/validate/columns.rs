@@ -3,19 +3,9 @@
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::finding::{Findings, quote};
-use super::row::{Id, Row, consists_of, relation};
-
-pub(super) const TAGS: [&str; 17] = [
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-];
-#[rustfmt::skip]
-const RELATIONS: [&str; 37] = [
-    "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound", "conj",
-    "cop", "csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj",
-    "list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct", "reparandum",
-    "root", "vocative", "xcomp",
-];
+use super::row::{Id, Row, consists_of};
+use crate::corpus::ud::label_type;
+use crate::corpus::ud::{RELATIONS, UPOS};
 
 /// `follows_deps` says whether an earlier node of the treebank has DEPS.
 pub(super) fn check(row: &Row, follows_deps: bool, found: &mut Findings) {
@@ -44,7 +34,7 @@ fn check_unfilled(row: &Row, found: &mut Findings) {
 
 fn check_tags(row: &Row, found: &mut Findings) {
     let is_left_open = row.is_empty_node() && row.upos() == "_";
-    if !is_left_open && !TAGS.contains(&row.upos()) {
+    if !is_left_open && !UPOS.contains(&row.upos()) {
         found.error(
             row.line,
             "unknown-upos",
@@ -63,24 +53,24 @@ fn check_label(line: usize, label: &str, follows_deps: bool, found: &mut Finding
             quote(label)
         );
         found.error(line, "invalid-deprel", reason);
-    } else if relation(label) == "ref" && follows_deps {
+    } else if label_type(label) == "ref" && follows_deps {
         // The validator lets this pass once it has read any DEPS, so it must not change the exit status.
         found.warning(
             line,
             "unknown-udeprel",
             "`ref` belongs in DEPS, and is no relation of the basic tree",
         );
-    } else if !RELATIONS.contains(&relation(label)) {
+    } else if !RELATIONS.contains(&label_type(label)) {
         found.error(
             line,
             "unknown-udeprel",
-            format!("{} is none of the 37 universal relations", quote(relation(label))),
+            format!("{} is none of the 37 universal relations", quote(label_type(label))),
         );
     }
 }
 
 fn check_enhanced_label(line: usize, label: &str, found: &mut Findings) {
-    let name = relation(label);
+    let name = label_type(label);
     // A subtype, a case marker and a morphological case may follow the relation, in this order.
     let is_well_formed = match Vec::from_iter(label.split(':').skip(1))[..] {
         [] => true,

@@ -2,7 +2,8 @@
 
 use super::finding::{Finding, Findings, Place, list_ids, quote};
 use super::graph::{ROOT, reached};
-use super::row::{Row, relation};
+use super::row::Row;
+use crate::corpus::ud::label_type;
 
 /// What the treebank has had so far. Each place is the first of its kind.
 #[derive(Default)]
@@ -65,7 +66,7 @@ impl Enhanced {
                 found.error(node.line, "empty-node-after-eorphan", reason);
             }
         }
-        if node.edges().any(|(_, label)| relation(label) == "orphan") {
+        if node.edges().any(|(_, label)| label_type(label) == "orphan") {
             self.orphan.get_or_insert_with(|| found.place(node.line));
             if let Some(empty) = &self.empty_node {
                 let reason = format!(
@@ -93,11 +94,11 @@ fn has_graph(rows: &[Row]) -> bool {
 
 fn check_roots(node: &Row, found: &mut Findings) {
     for (head, label) in node.edges() {
-        if head == ROOT && relation(label) != "root" {
+        if head == ROOT && label_type(label) != "root" {
             let reason =
                 format!("the head 0 in DEPS needs the relation `root`, not {}", quote(label));
             found.error(node.line, "enhanced-0-is-not-root", reason);
-        } else if head != ROOT && relation(label) == "root" {
+        } else if head != ROOT && label_type(label) == "root" {
             let reason = format!("the relation `root` in DEPS needs the head 0, not {head}");
             found.error(node.line, "enhanced-root-is-not-0", reason);
         }
@@ -105,7 +106,7 @@ fn check_roots(node: &Row, found: &mut Findings) {
 }
 
 fn check_goeswith(node: &Row, found: &mut Findings) {
-    let is_later_part = node.is_word() && relation(node.deprel()) == "goeswith";
+    let is_later_part = node.is_word() && label_type(node.deprel()) == "goeswith";
     if is_later_part && node.edges().any(|edge| edge != (node.head(), node.deprel())) {
         found.error(
             node.line,

@@ -2,9 +2,8 @@
 
 use super::blocks::Line;
 use super::finding::{Findings, quote};
-
-pub(super) const COLUMNS: [&str; 10] =
-    ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
+use crate::corpus::split_deps;
+use crate::corpus::ud::COLUMNS;
 
 /// What the ID column says. A number that is too large to hold becomes the largest one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,11 +42,6 @@ pub(super) fn positive(text: &str) -> Option<usize> {
 /// Whether `text` has at least one character, and only such as are `allowed`.
 pub(super) fn consists_of(text: &str, allowed: impl Fn(char) -> bool) -> bool {
     !text.is_empty() && text.chars().all(allowed)
-}
-
-/// A label without its subtypes.
-pub(super) fn relation(label: &str) -> &str {
-    label.split_once(':').map_or(label, |(relation, _)| relation)
 }
 
 /// The entries of FEATS, DEPS or MISC.
@@ -118,7 +112,7 @@ impl<'a> Row<'a> {
 
     /// The head and the label of each entry of DEPS that has both.
     pub(super) fn edges(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        entries(self.deps()).filter_map(|entry| entry.split_once(':'))
+        split_deps(self.deps())
     }
 
     fn check_spacing(&self, name: &str, value: &str, found: &mut Findings) {

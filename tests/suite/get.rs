@@ -210,7 +210,6 @@ fn english_is_built_in_and_other_names_get_suggestions() {
     for (name, advice) in [
         ("hungrian", "did you mean hu (Hungarian)?"),
         ("de_hdx", "de_hdt or de (German)"),
-        ("pt-BR", "pt (Portuguese)"),
         ("cz", "cs (Czech)"),
         ("sami", "sme (North Sami) or sms (Skolt Sami)"),
         ("zu", "no treebank for `zu` (Zulu)"),
@@ -219,7 +218,9 @@ fn english_is_built_in_and_other_names_get_suggestions() {
     ] {
         assert_mentions(stderr(&user.get(&[name]).code(1)), &[advice]);
     }
-    for (name, code) in [("ger", "de"), ("zho", "zh"), ("nn", "no_nynorsk"), ("en_gum", "en_gum")] {
+    for (name, code) in
+        [("ger", "de"), ("pt-BR", "pt"), ("zho", "zh"), ("nn", "no_nynorsk"), ("en_gum", "en_gum")]
+    {
         let missing = user.run(&["info", "--lang", name]).code(1);
         assert_mentions(stderr(&missing), &[&format!("`dyparse get {code}`")]);
     }
@@ -232,7 +233,6 @@ fn a_second_get_trains_only_for_other_options() {
     let get = |args: &[&str]| user.get_from(&server.url, &[&["hu"], args].concat()).success();
     let path = stdout(&get(&[])).trim_end().to_owned();
     assert_mentions(stderr(&get(&[])), &["installed already", "non-commercial"]);
-    user.run(&["get", "hu", "--mirror", &server.url]).success();
     assert_eq!(downloads(), 1);
     get(&["--seed", "2"]);
     assert_mentions(&user.info("hu"), &["seed       2"]);
@@ -241,6 +241,12 @@ fn a_second_get_trains_only_for_other_options() {
     assert_eq!(downloads(), 4);
     user.get_from(&server.url, &["hu", "--beam", "0"]).code(1);
     assert_eq!(downloads(), 4);
+
+    // Without options, a model that lacks steps is replaced, and a whole one stays.
+    for _ in 0..2 {
+        user.run(&["get", "hu", "--mirror", &server.url]).success();
+        assert_eq!(downloads(), 5);
+    }
 
     fs::write(path, "damaged").unwrap();
     assert_mentions(stderr(&user.run(&["info", "--lang", "hu"]).code(1)), &["get hu_szeged"]);

@@ -52,6 +52,17 @@ fn guards_read_the_chosen_tag() {
 }
 
 #[test]
+fn templates_about_candidates_change_no_other_parser() {
+    let scratch = Scratch::new();
+    let trees = |options: &[&str]| {
+        let model =
+            scratch.parser("swap.dyp", &[&[SAMPLE_TEST, "--epochs", "1"], options].concat());
+        run(&["parse", "-m", &model, "--k-best", "2", SAMPLE_TRAIN])
+    };
+    assert_eq!(trees(&[]), trees(&["--set", "without=['candidates']"]));
+}
+
+#[test]
 fn given_tags_stay_and_all_options_work() {
     let scratch = Scratch::new();
     let model = scratch.path("joint.dyp");

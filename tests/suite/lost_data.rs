@@ -149,7 +149,7 @@ fn a_missing_input_is_found_before_any_work() {
 #[test]
 fn a_name_that_promises_another_format_is_refused() {
     let scratch = Scratch::new();
-    for name in ["out.conllu.zst", "out.csv", "out.JSON.gz", "{}.conllu", "new.dyp"] {
+    for name in ["out.conllu.zst", "out.xlsx", "out.JSON.gz", "{}.conllu", "new.dyp"] {
         assert_mentions(&refusal(&["convert", SAMPLE_TEST, "-o", &scratch.path(name)]), &[name]);
     }
     refusal(&["lexicon", SAMPLE_TEST, "-o", &scratch.path("words.csv")]);

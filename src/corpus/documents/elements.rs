@@ -18,7 +18,7 @@ pub(super) enum Role {
     /// It is inline, and no word goes on into it or out of it.
     Apart,
     /// It is one of the readings that an edition offers. The first preferred one is read, or else the first.
-    Reading { is_preferred: bool },
+    Variant { is_preferred: bool },
     /// It stands for a space.
     Space,
     /// It ends a line.
@@ -88,7 +88,7 @@ pub(super) fn of_tei(name: &str, parent: &str) -> Role {
         | "surplus" | "rt" | "binaryObject" | "interp" | "interpGrp" | "fs" => Role::Hidden,
         _ if has_readings(parent) => {
             let is_other = matches!(name, "sic" | "orig" | "abbr" | "am" | "rdg" | "rdgGrp");
-            Role::Reading { is_preferred: !is_other }
+            Role::Variant { is_preferred: !is_other }
         }
         "p" | "ab" | "head" | "item" | "cell" | "s" | "u" | "lg" | "speaker" | "trailer"
         | "byline" | "dateline" | "salute" | "signed" | "addrLine" | "titlePart" | "docAuthor"

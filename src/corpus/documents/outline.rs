@@ -31,7 +31,7 @@ struct Element {
     /// How many pieces came before its content.
     first_piece: usize,
     /// The reading that has been taken so far, if its children are readings.
-    reading: Option<Reading>,
+    reading: Option<TakenVariant>,
 }
 
 impl Element {
@@ -40,7 +40,7 @@ impl Element {
     }
 }
 
-struct Reading {
+struct TakenVariant {
     is_preferred: bool,
     /// The values of [`Outline::lengths`] before it.
     lengths: [usize; 3],
@@ -168,14 +168,14 @@ impl Outline {
             Role::Unknown if is_in_text => Role::Inline,
             Role::Document if is_in_note => Role::Division,
             Role::Note if !is_in_text && !is_in_note => Role::Division,
-            Role::Reading { is_preferred } if self.take_reading(is_preferred) => Role::Inline,
-            Role::Reading { .. } => Role::Hidden,
+            Role::Variant { is_preferred } if self.take_variant(is_preferred) => Role::Inline,
+            Role::Variant { .. } => Role::Hidden,
             role => role,
         }
     }
 
     /// Whether the reading that starts here is read. A preferred one replaces one that is not.
-    fn take_reading(&mut self, is_preferred: bool) -> bool {
+    fn take_variant(&mut self, is_preferred: bool) -> bool {
         let mut lengths = self.lengths();
         let Some(parent) = self.open.last_mut() else { return true };
         if let Some(earlier) = &parent.reading {
@@ -187,7 +187,7 @@ impl Outline {
             self.notes.truncate(notes);
             lengths = earlier.lengths;
         }
-        parent.reading = Some(Reading { is_preferred, lengths });
+        parent.reading = Some(TakenVariant { is_preferred, lengths });
         true
     }
 

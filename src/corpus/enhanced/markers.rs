@@ -4,6 +4,7 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 
 use super::edges::Edge;
 use crate::corpus::indexed_tree::IndexedTree;
+use crate::corpus::ud::label_type;
 use crate::corpus::{Sentence, Word, lower_case};
 
 /// A word has at most this many markers, and a longer word is none.
@@ -73,7 +74,7 @@ impl<'a> MarkerFinder<'a> {
     }
 
     fn has_relation(&self, position: u32, relations: &[&str]) -> bool {
-        relations.contains(&self.word(position).deprel.split(':').next().unwrap_or_default())
+        relations.contains(&label_type(&self.word(position).deprel))
     }
 
     fn dependents(&self, head: u32, relations: &[&str]) -> impl DoubleEndedIterator<Item = u32> {

@@ -4,6 +4,7 @@
 
 use super::align::Alignment;
 use super::document::Document;
+use crate::corpus::ud::label_type;
 
 /// Where an arc comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +39,7 @@ pub(super) fn shared_arcs(
     g: usize,
     s: usize,
 ) -> [usize; 2] {
-    let relations = |label| str::split(label, '>').map(|step| step.split(':').next());
+    let relations = |label| str::split(label, '>').map(label_type);
     let mut counts = [0; 2];
     for (head, label) in arcs(system, s) {
         let head = if let Head::Word(word) = head {

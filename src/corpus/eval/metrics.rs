@@ -9,6 +9,7 @@ use super::Score;
 use super::align::Alignment;
 use super::document::{ByteRange, Document};
 use super::graphs::{arc_count, shared_arcs};
+use crate::corpus::ud::label_type;
 use crate::corpus::{Sentence, Word};
 use crate::error::{Error, Result};
 
@@ -177,7 +178,7 @@ fn metrics_of(word: &Word, has_gold_arc: bool) -> std::ops::RangeInclusive<usize
 
 /// The label without its subtype.
 pub(super) fn relation(word: &Word) -> &str {
-    word.deprel.split_once(':').map_or(&word.deprel, |(universal, _)| universal)
+    label_type(&word.deprel)
 }
 
 /// Whether two words have the same label as LAS counts it, that is without its subtype.

@@ -9,9 +9,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::spreadsheet::unquote;
+use crate::corpus::ud::COLUMNS;
 
-const STANDARD: [&str; 10] =
-    ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"];
 /// The names that CoNLL-X and UD 1 give to standard columns.
 const ALIASES: [(&str, usize); 6] =
     [("CPOSTAG", 3), ("UPOSTAG", 3), ("POSTAG", 4), ("XPOSTAG", 4), ("PHEAD", 8), ("PDEPREL", 9)];
@@ -71,11 +70,11 @@ impl ColumnLayout {
 
     fn named(names: Vec<String>) -> Result<Self, String> {
         let index = |name: &String| {
-            let mut known = STANDARD.into_iter().zip(0..).chain(ALIASES);
+            let mut known = COLUMNS.into_iter().zip(0..).chain(ALIASES);
             known.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, index)| index)
         };
         let indices: Vec<_> = names.iter().map(index).collect();
-        for (index, name) in STANDARD.iter().enumerate() {
+        for (index, name) in COLUMNS.iter().enumerate() {
             match indices.iter().filter(|&&found| found == Some(index)).count() {
                 0 if index < 2 => return Err(format!("the columns must include {name}")),
                 2.. => return Err(format!("the column {name} is named twice")),
@@ -121,6 +120,6 @@ pub(crate) fn declared_names(comment: &str) -> Option<&str> {
 
 /// The comment that declares the standard columns, and then the extra ones if there are any.
 pub(super) fn declaration(extra_names: Option<&str>) -> String {
-    let names: Vec<_> = STANDARD.into_iter().chain(extra_names).collect();
+    let names: Vec<_> = COLUMNS.into_iter().chain(extra_names).collect();
     format!("# global.columns = {}", names.join(" "))
 }

@@ -82,7 +82,7 @@ impl InputFormat {
 
 /// Which lines that start with `#` are passed over in the search for a line of CoNLL-U.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Patience {
+pub(crate) enum SkippedComments {
     AnyComment,
     /// Only the comments that CoNLL-U defines. Another program may be waiting for the answer to any other line.
     KnownComments,
@@ -93,14 +93,14 @@ pub(crate) enum Patience {
 pub(crate) fn detect_conllu<R: BufRead>(
     input: R,
     name: &str,
-    patience: Patience,
+    patience: SkippedComments,
 ) -> Result<(bool, Peeked<R>)> {
     peek(input, |start, ended| is_conllu(start, ended, patience))
         .map_err(|cause| Error::io(name, cause))
 }
 
 /// Decides by the first line that is not a comment. Returns `None` until that line is complete.
-fn is_conllu(start: &[u8], ended: bool, patience: Patience) -> Option<bool> {
+fn is_conllu(start: &[u8], ended: bool, patience: SkippedComments) -> Option<bool> {
     let text = String::from_utf8_lossy(&start[..start.len().min(MAX_PEEKED_BYTES)]);
     let mut has_sentence_comment = false;
     for line in text.split_inclusive(['\n', '\r']) {
@@ -115,7 +115,7 @@ fn is_conllu(start: &[u8], ended: bool, patience: Patience) -> Option<bool> {
             has_sentence_comment |= first.starts_with("# sent_id") || first.starts_with("# text =");
             let is_known =
                 has_sentence_comment || first.starts_with("# new") || first.contains(" = ");
-            if patience == Patience::KnownComments && !is_known {
+            if patience == SkippedComments::KnownComments && !is_known {
                 return Some(false);
             }
         } else if !first.is_empty() {

@@ -19,7 +19,7 @@ mod writer;
 pub use block::Block;
 pub(super) use columns::declared_names;
 pub use input_format::InputFormat;
-pub(crate) use input_format::{Patience, detect_conllu};
+pub(crate) use input_format::{SkippedComments, detect_conllu};
 pub use reader::Reader;
 #[cfg(feature = "cli")]
 pub(crate) use treebank::check_any_read;

@@ -9,7 +9,7 @@ use crate::corpus::open_input;
 use crate::corpus::spreadsheet::unquote;
 use crate::error::{Error, Result};
 
-const MAX_LINE_BYTES: usize = 4 * MAX_TOKEN_BYTES;
+const MAX_ENTRY_BYTES: usize = 4 * MAX_TOKEN_BYTES;
 
 pub(crate) struct NumberedLine {
     pub(crate) number: usize,
@@ -61,7 +61,7 @@ impl Lines {
 
     fn read(&mut self) -> Result<Option<NumberedLine>> {
         let mut bytes = Vec::new();
-        let read = (&mut self.input).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
+        let read = (&mut self.input).take(MAX_ENTRY_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
         if read.map_err(|cause| Error::io(&self.file, cause))? == 0 {
             return Ok(None);
         }
@@ -69,8 +69,8 @@ impl Lines {
         let fault = |message: &str| Error::input(&self.file, self.number, message);
         if bytes.trim_ascii_end().contains(&b'\r') {
             return Err(fault("lines must end in LF or CRLF, not in CR alone"));
-        } else if bytes.len() > MAX_LINE_BYTES {
-            let message = format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes");
+        } else if bytes.len() > MAX_ENTRY_BYTES {
+            let message = format!("the line is longer than the limit of {MAX_ENTRY_BYTES} bytes");
             return Err(fault(&message));
         }
         let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));

@@ -4,11 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::tagset::known_features;
 use crate::corpus::Sentence;
-
-pub(super) const UPOS: [&str; 17] = [
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-];
+use crate::corpus::ud::UPOS;
 
 /// A set of names that are looked up without regard to case.
 #[derive(Default)]

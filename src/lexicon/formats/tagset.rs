@@ -158,7 +158,7 @@ fn mark_finite(features: &mut BTreeMap<String, BTreeSet<&str>>) {
 #[cfg(test)]
 mod tests {
     use super::{APERTIUM, LEFFF, TagMapping, UNIMORPH, sides};
-    use crate::lexicon::formats::spelling::UPOS;
+    use crate::corpus::ud::UPOS;
 
     #[test]
     fn every_line_of_the_tag_sets_is_a_rule_that_gives_ud() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::examples::Examples;
 use crate::error::Result;
 use crate::learn::{Probe, Selector, Tradeoff, TrainContext};
-use crate::linear::{Audit, WeightTable, Weights};
+use crate::linear::{MarginFitter, WeightTable, Weights};
 use crate::random::Random;
 use crate::tagger::cached_form::CachedForm;
 use crate::tagger::decode::{Batch, Decoder, Passes};
@@ -91,7 +91,7 @@ pub(super) fn fit_margins(
     tradeoff: Tradeoff,
 ) -> [Selection; 2] {
     let mut decoder = Decoder::default();
-    decoder.scoring.iter_mut().for_each(|scoring| scoring.audit = Some(Audit::default()));
+    decoder.scoring.iter_mut().for_each(|scoring| scoring.fitter = Some(MarginFitter::default()));
     let words: usize = examples.sentences.iter().map(Vec::len).sum();
     for sentence in examples.sentences.iter().step_by(words.div_ceil(SAMPLE_WORDS).max(1)) {
         let forms = sentence.iter().map(|&(id, _)| CachedForm::new(examples.infos[id].clone()));
@@ -104,7 +104,7 @@ pub(super) fn fit_margins(
     let units = [passes.upos.unit(), passes.parts.unit()];
     for ((scoring, selection), unit) in decoder.scoring.into_iter().zip(&mut selections).zip(units)
     {
-        scoring.audit.unwrap_or_default().set_margins(selection, tradeoff.changed_decisions, unit);
+        scoring.fitter.unwrap_or_default().set_margins(selection, tradeoff.changed_decisions, unit);
     }
     selections
 }

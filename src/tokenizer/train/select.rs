@@ -5,7 +5,7 @@ use super::dev_eval::DevSet;
 use super::learner::Learner;
 use crate::error::Result;
 use crate::learn::{Selector, Tradeoff, TrainContext};
-use crate::linear::{Audit, Weights};
+use crate::linear::{MarginFitter, Weights};
 use crate::random::Random;
 use crate::template::Selection;
 use crate::tokenizer::boundary::Segmenter;
@@ -50,13 +50,17 @@ pub(super) fn fit_margins(
     dev: &mut DevSet,
     tradeoff: Tradeoff,
 ) -> [Selection; 2] {
-    dev.extractor.scoring.iter_mut().for_each(|scoring| scoring.audit = Some(Audit::default()));
+    dev.extractor
+        .scoring
+        .iter_mut()
+        .for_each(|scoring| scoring.fitter = Some(MarginFitter::default()));
     dev.scores(segmenter);
-    let audits = dev.extractor.scoring.iter_mut().map(|scoring| scoring.audit.take());
-    for ((audit, selection), classifier) in audits.zip(&mut selections).zip(&segmenter.classifiers)
+    let fitters = dev.extractor.scoring.iter_mut().map(|scoring| scoring.fitter.take());
+    for ((fitter, selection), classifier) in
+        fitters.zip(&mut selections).zip(&segmenter.classifiers)
     {
         let unit = classifier.as_ref().map_or(1.0, Weights::unit);
-        audit.unwrap_or_default().set_margins(selection, tradeoff.changed_decisions, unit);
+        fitter.unwrap_or_default().set_margins(selection, tradeoff.changed_decisions, unit);
     }
     selections
 }

@@ -45,7 +45,7 @@ pub(crate) struct TokenizerSpec<'a> {
 }
 
 /// What is fixed before the tokenizer reads its treebank.
-struct Reading {
+struct Preparation {
     templates: TokenizerTemplates,
     folding: Folding,
     detokenizer: Option<Detokenizer>,
@@ -55,7 +55,7 @@ struct Reading {
     rules: SplitRules,
 }
 
-impl Reading {
+impl Preparation {
     fn blank(&self) -> WrittenText<'_> {
         WrittenText::new(&self.folding, self.detokenizer.as_ref())
     }
@@ -143,12 +143,12 @@ impl TokenizerSpec<'_> {
         Ok(Tokenizer { templates, folding, segmenter, split, rules, lexicon })
     }
 
-    fn reading(&self, context: &TrainContext) -> Result<Reading> {
+    fn reading(&self, context: &TrainContext) -> Result<Preparation> {
         let (settings, train) = (&self.settings, context.train);
         let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
         let selections =
             inherit_selections(self.from.map(|old| &old.templates.selections), STEP, context);
-        let mut reading = Reading {
+        let mut reading = Preparation {
             templates: TokenizerTemplates::compile(self.templates.clone(), selections)?,
             // Unicode's lower case of İ is an i with a loose dot, which no word has.
             folding: Folding::learn(train).with('İ', "I"),
@@ -170,7 +170,7 @@ impl TokenizerSpec<'_> {
     fn examples(
         &self,
         gold: &mut GoldText,
-        reading: &Reading,
+        reading: &Preparation,
         filter: &QuestionFilter,
         context: &TrainContext,
     ) -> Result<Examples> {

@@ -7,8 +7,8 @@ use crate::corpus::Sentence;
 use crate::error::{Error, Result};
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::Machine;
+use crate::transition::representatives::TestInputs;
 use crate::transition::run::Runner;
-use crate::transition::test_sentences::TestInputs;
 
 /// Sentences of up to this many words are always explored.
 const MIN_WORDS: usize = 6;

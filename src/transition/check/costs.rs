@@ -14,8 +14,8 @@ use crate::random::Random;
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{Action, Configuration, Machine};
 use crate::transition::oracle::{ActionCost, Oracle};
+use crate::transition::representatives::TestInputs;
 use crate::transition::run::Runner;
-use crate::transition::test_sentences::TestInputs;
 
 const MAX_WORDS: usize = 6;
 /// The limits on sentences and transitions for each length, and on gold trees for each sentence.

@@ -10,8 +10,8 @@ use hashbrown::HashMap;
 use super::report::Problem;
 use crate::corpus::indexed_tree::NO_WORD;
 use crate::transition::machine::{Action, CellFact, Configuration, MISSING, Machine};
+use crate::transition::representatives::TestInputs;
 use crate::transition::run::{Allowed, Runner};
-use crate::transition::test_sentences::TestInputs;
 
 /// This many steps of the solver count as one transition.
 const STEPS_PER_TRANSITION: usize = 8;

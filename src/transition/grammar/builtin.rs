@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::corpus::ud::label_type;
 use crate::corpus::{Label, Labels};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, Scope, Term, World};
 use crate::template::{Attribute, Domain};
@@ -77,11 +78,6 @@ impl World for Labels {
         }
         Ok(())
     }
-}
-
-/// A label without its subtype.
-pub(super) fn label_type(label: &str) -> &str {
-    label.split_once(':').map_or(label, |(base, _)| base)
 }
 
 /// The labels that `term` might be.

@@ -4,6 +4,7 @@
 use super::builtin::column;
 use super::declarations::{Declarations, head_and_body};
 use super::transition_clause::TransitionClause;
+use crate::corpus::ud::UPOS;
 use crate::syntax::{Ast, Diagnostic, quote};
 
 pub(crate) struct SortedClauses<'n> {
@@ -123,15 +124,13 @@ fn no_mode(node: &Ast) -> Diagnostic {
 
 const NO_INITIAL_MODE: &str = "a grammar with modes names the first: `start([root], Mode).`";
 
-/// The universal tags but `X`, which is a likely name for a variable.
-const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB";
-
 /// Refuses a goal such as `form(W, 'The')`, which no word can meet.
 pub(crate) fn check_spelling(clause: &Ast) -> Result<(), Diagnostic> {
     for node in clause.subterms().into_iter().rev() {
         let Some((name, [_, value])) = node.as_compound() else { continue };
         if matches!(name, "upos" | "xpos")
-            && let Some(tag) = TAGS.split(' ').find(|&tag| value.named_variable() == Some(tag))
+            // `X` is a likely name for a variable.
+            && let Some(tag) = UPOS.into_iter().find(|&tag| tag != "X" && value.named_variable() == Some(tag))
         {
             let help = format!("write the tag in quotes: '{tag}'");
             return Err(value.error("this is a variable, which matches any tag").help(help));

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column, label_type};
+use super::builtin::{ABOUT_GOLD, BUILTINS, BuiltinId, column};
 use crate::corpus::indexed_tree::NO_WORD;
+use crate::corpus::ud::label_type;
 use crate::corpus::{Labels, MAX_CANDIDATES, NO_LABEL, Sentence, normalize, split_deps};
 use crate::logic::{Builtin, BuiltinCall, Fault, Heap, NIL, ROOT, Scope, Term, World};
 use crate::template::Domain;

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::random::Random;
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::{Behaviour, Configuration, Machine, locate};
+use crate::transition::representatives::TestInputs;
 use crate::transition::run::{Allowed, Runner};
-use crate::transition::test_sentences::TestInputs;
 
 /// The lengths of the sentences, and how many derivations are drawn for each length.
 const LENGTHS: [usize; 6] = [2, 3, 4, 6, 8, 12];

@@ -25,7 +25,9 @@ fn shipped_grammars_are_sound_and_short() {
         let grammar = shipped(name).grammar;
         let report = grammar.check().unwrap();
         assert!(report.findings.is_empty() && report.unused_rules.is_empty(), "{name}: {report}");
-        assert!(report.exhaustive >= if grammar.is_general() { 3 } else { 6 }, "{name}");
+        // A grammar of graphs is run on a sample of basic trees.
+        let least = if grammar.is_general() { 3 } else { 6 };
+        assert!(report.exhaustive >= least || grammar.is_graph(), "{name}");
         assert_eq!(report.costs_compared > 0, name.ends_with("-dynamic"), "{name}");
         let needs_full_check = report.costs_compared > 0 || grammar.is_general();
         assert!(needs_full_check || grammar.quick_check().unwrap().is_none(), "{name}");

@@ -94,7 +94,9 @@ fn invariant_2_the_compiled_rules_and_the_solver_allow_the_same_transitions() {
     for name in tabulating_names() {
         let system = shipped(name);
         let met = compare_with_solver(name, &system, 150);
-        assert_eq!(met.rules.len(), system.machine.rules.len(), "{name}: a rule never applied");
+        // These sentences have no candidates.
+        let rules = system.machine.rules.iter().filter(|rule| !rule.overrules_tagger());
+        assert_eq!(met.rules.len(), rules.count(), "{name}: a rule never applied");
         assert!(met.a_final_configuration, "{name}");
         assert_eq!(met.a_constraint, system.grammar.without_constraints().is_some(), "{name}");
     }
@@ -182,7 +184,7 @@ fn mistakes_are_shown_on_their_line() {
         ("x :: [A|S], B --> [A], B.", "must keep the cells"),
         ("x :: [A|S], B --> S.", "does not fit a transition"),
         ("x :: [A,C|S], B --> [A|S], B, arc(A, L, C).", "a variable of the rule's name"),
-        ("x(A) :: [A|S], B --> S, B.", "constants and the label"),
+        ("x(A) :: [A|S], B --> S, B.", "constants, the label"),
         ("x :: [A|S], B --> S, B, done.", "names the first"),
         ("x :: [A|S], B --> S, B :- wrod(A).", "`word/1`"),
         ("x :: [A|S], B --> S, B :- gold(_, _, A).", "cannot read the gold tree"),

@@ -63,7 +63,7 @@ fn invariant_3_replaying_the_oracle_rebuilds_the_gold_tree() {
             "link2" => 4819,
             "attardi" => 6176,
             "dyalog" => 7729,
-            "swap" | "swap-eager" | "swap-lazy" | "single-subject" => 7776,
+            "swap" | "swap-eager" | "swap-lazy" | "single-subject" | "joint-tags" => 7776,
             _ => panic!("add the number of trees that {name} derives"),
         };
         let system = shipped(name);

@@ -285,7 +285,7 @@ impl WordPaths<'_, '_> {
             }
             _ => {
                 let Some(mut attribute) = self.attribute(last)? else {
-                    return Ok(Resolved::Constant);
+                    return Ok(Resolved::Unavailable);
                 };
                 if attribute == Attribute::Lemma && self.constants.contains(&attribute) {
                     attribute = Attribute::Form;

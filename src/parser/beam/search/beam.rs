@@ -19,7 +19,7 @@ use crate::transition::Action;
 /// An action from an item. `total` is its score along the item's best path, and `score` is that of the
 /// action alone. Its label is chosen once the step has scored the labels.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct ScoredAction {
     pub(super) total: i64,
     pub(super) node: NodeId,
     pub(super) action: Action,
@@ -30,7 +30,7 @@ pub(super) struct Candidate {
     pub(super) label_row: Option<u32>,
 }
 
-impl Candidate {
+impl ScoredAction {
     #[inline(always)]
     pub(super) fn new(node: NodeId, action: Action) -> Self {
         Self { total: 0, node, action, score: 0, label_score: 0, label_row: None }
@@ -76,7 +76,7 @@ pub(crate) struct Search {
     pub(super) history: Vec<PastStep>,
     /// The step that is being taken, and its candidates.
     pub(super) present: PastStep,
-    pub(super) candidates: Vec<Candidate>,
+    pub(super) candidates: Vec<ScoredAction>,
 }
 
 impl Search {
@@ -156,7 +156,7 @@ impl Search {
         self.expand(engine, node);
         let path = &mut [NO_LINK; WINDOW][..engine.move_of(action).pop];
         self.forest.best_path(node, path);
-        let built = self.build(engine, Candidate::new(node, action), path, None);
+        let built = self.build(engine, ScoredAction::new(node, action), path, None);
         built.expect("only a merge makes no node")
     }
 
@@ -164,7 +164,7 @@ impl Search {
     pub(crate) fn candidate_score(&self, wanted: Option<&(u64, Action)>) -> Option<i32> {
         let &(signature, action) = wanted?;
         let is_wanted =
-            |it: &&Candidate| it.action == action && self.forest[it.node].signature == signature;
+            |it: &&ScoredAction| it.action == action && self.forest[it.node].signature == signature;
         self.candidates.iter().find(is_wanted).map(|candidate| candidate.score)
     }
 
@@ -273,7 +273,7 @@ impl Search {
     pub(super) fn build(
         &mut self,
         engine: &Engine,
-        candidate: Candidate,
+        candidate: ScoredAction,
         path: &[LinkId],
         merging: Option<&Bounds>,
     ) -> Option<NodeId> {
@@ -303,7 +303,7 @@ impl Search {
     fn build_general(
         &mut self,
         engine: &Engine,
-        candidate @ Candidate { node: from, action, .. }: Candidate,
+        candidate @ ScoredAction { node: from, action, .. }: ScoredAction,
         path: &[LinkId],
         merging: Option<&Bounds>,
     ) -> Option<NodeId> {
@@ -337,7 +337,7 @@ impl Search {
     fn link(
         &mut self,
         engine: &Engine,
-        candidate: Candidate,
+        candidate: ScoredAction,
         path: &[LinkId],
         &Reached { ref state, signature, arc, tagged, beneath, score }: &Reached,
         merging: Option<&Bounds>,
@@ -352,7 +352,7 @@ impl Search {
         let start = forest.paths.len() as u32;
         path.iter().for_each(|&link| forest.paths.push(link));
         let path = [start, forest.paths.len() as u32];
-        let Candidate { action, label_score, .. } = candidate;
+        let ScoredAction { action, label_score, .. } = candidate;
         let edge = Hyperedge {
             action,
             score: candidate.score,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::beam::{Candidate, PastStep, Search};
+use super::beam::{PastStep, ScoredAction, Search};
 use super::bounds::Bounds;
 use super::forest::NodeId;
 use super::scorer::ItemScorer;
@@ -67,7 +67,7 @@ impl Search {
             if from.is_final {
                 let score = scorer.padding();
                 let total = from.score + i64::from(score);
-                candidates.push(Candidate { total, score, ..Candidate::new(node, PAD) });
+                candidates.push(ScoredAction { total, score, ..ScoredAction::new(node, PAD) });
                 best = best.max(total);
                 continue;
             }
@@ -94,7 +94,11 @@ impl Search {
                     && if index == top { allows_top } else { is_allowed(index) }
                 {
                     let action = Action::new(index as u8, NO_LABEL);
-                    candidates.push(Candidate { total, score, ..Candidate::new(node, action) });
+                    candidates.push(ScoredAction {
+                        total,
+                        score,
+                        ..ScoredAction::new(node, action)
+                    });
                     best = best.max(total);
                 }
             }
@@ -134,7 +138,11 @@ impl Search {
         {
             let node = self.beam[place as usize];
             if action == PAD || self.present_item(engine, node, action).allows(action.rule.into()) {
-                self.candidates.push(Candidate { total, score, ..Candidate::new(node, action) });
+                self.candidates.push(ScoredAction {
+                    total,
+                    score,
+                    ..ScoredAction::new(node, action)
+                });
                 best = best.max(total);
             }
         }

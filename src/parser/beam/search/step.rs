@@ -5,7 +5,7 @@
 //! No search depends on the others.
 
 use super::agenda::Agenda;
-use super::beam::{Candidate, Search};
+use super::beam::{ScoredAction, Search};
 use super::bounds::Bounds;
 use super::forest::{NO_LINK, NodeId};
 use super::item::Item;
@@ -153,7 +153,7 @@ impl Stepper<'_> {
         let &Bounds { width, threshold, label_threshold, .. } = self.bounds;
         let slack = if width == 1 { -1 } else { label_threshold.min(threshold) };
         for index in 0..search.candidates.len() {
-            let Candidate { node, action, label_row, .. } = search.candidates[index];
+            let ScoredAction { node, action, label_row, .. } = search.candidates[index];
             let best = label_row.and_then(|row| {
                 search
                     .present_item(self.engine, node, action)
@@ -170,7 +170,7 @@ impl Stepper<'_> {
     /// Builds the successor of a step that has just one, as most have. That needs no agenda.
     #[inline]
     fn only_successor(&mut self, search: &mut Search) -> Option<NodeId> {
-        let &[candidate @ Candidate { label_row: None, .. }] = &search.candidates[..] else {
+        let &[candidate @ ScoredAction { label_row: None, .. }] = &search.candidates[..] else {
             return None;
         };
         let path = &mut [NO_LINK; WINDOW][..self.engine.move_of(candidate.action).pop];
@@ -182,7 +182,7 @@ impl Stepper<'_> {
         let (engine, bounds, agenda) = (self.engine, self.bounds, &mut self.buffers.agenda);
         let floor = search.present.best_total - bounds.threshold;
         agenda.start(floor, bounds);
-        for (index, &Candidate { total, node, action, .. }) in (0..).zip(&search.candidates) {
+        for (index, &ScoredAction { total, node, action, .. }) in (0..).zip(&search.candidates) {
             agenda.add(&search.forest, index, node, engine.move_of(action).pop, total);
         }
         agenda.sort();
@@ -208,7 +208,7 @@ impl Stepper<'_> {
     /// their totals reach `floor`. The labels' scores are in `row`.
     fn add_rivals(&mut self, search: &mut Search, index: u32, row: u32, floor: i64) {
         let mut labels = std::mem::take(&mut self.buffers.labels);
-        let candidate @ Candidate { node, action, label_score: top, .. } =
+        let candidate @ ScoredAction { node, action, label_score: top, .. } =
             search.candidates[index as usize];
         let slack = self.bounds.label_threshold.min(candidate.total - floor);
         let (least, scores) =
@@ -221,7 +221,7 @@ impl Stepper<'_> {
         for &(score, label) in labels.iter().take(self.bounds.width).skip(1) {
             let (cost, rival) = (top - score, search.candidates.len() as u32);
             let (action, score) = (Action { label, ..action }, candidate.score - cost);
-            search.candidates.push(Candidate { action, score, ..candidate });
+            search.candidates.push(ScoredAction { action, score, ..candidate });
             self.buffers.agenda.add_rival(index, rival, cost.into());
         }
         self.buffers.labels = labels;

@@ -232,8 +232,10 @@ fn needs_repair(parser: &Parser, length: usize, random: &mut Random, worker: &mu
 #[test]
 fn invariant_4_the_search_finds_one_tree_for_any_weights_and_words() {
     let (random, worker) = (&mut Random::new(2), &mut Worker::default());
-    for (name, _) in Language::Rules.shipped() {
-        let engine = compile_engine(extended_grammar(name, ""), "include \"default\"", "nsubj");
+    let grammars =
+        Language::Rules.shipped().iter().map(|(name, _)| (name, extended_grammar(name, "")));
+    for (name, grammar) in grammars.filter(|(_, grammar)| !grammar.is_graph()) {
+        let engine = compile_engine(grammar, "include \"default\"", "nsubj");
         let can_swap = engine.machine.rules.iter().any(|rule| rule.name == "swap");
         let longest = if engine.grammar.is_general() { 60 } else { 300 };
         let parser = random_parser(engine, random);

@@ -5,7 +5,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use crate::corpus::{Sentence, count_words, same_relation};
 use crate::error::Result;
 use crate::learn::{Tradeoff, TrainContext};
-use crate::linear::Audit;
+use crate::linear::MarginFitter;
 use crate::parser::Request;
 use crate::parser::beam::parser::{Parser, Worker};
 use crate::parser::beam::score::BeamTemplates;
@@ -89,11 +89,14 @@ impl Parser {
     ) -> Result<()> {
         let (mut selections, mut worker) = (staged.selections.clone(), Worker::default());
         self.templates = staged;
-        worker.scoring.iter_mut().for_each(|scoring| scoring.audit = Some(Audit::default()));
+        worker
+            .scoring
+            .iter_mut()
+            .for_each(|scoring| scoring.fitter = Some(MarginFitter::default()));
         self.parse_all(&sample(context.train), None, context, &mut worker)?;
         for (scoring, selection) in worker.scoring.into_iter().zip(&mut selections) {
-            let audit = scoring.audit.unwrap_or_default();
-            audit.set_margins(selection, tradeoff.changed_decisions, self.unit());
+            let fitter = scoring.fitter.unwrap_or_default();
+            fitter.set_margins(selection, tradeoff.changed_decisions, self.unit());
         }
         self.templates = BeamTemplates::new(&self.engine, selections);
         Ok(())
