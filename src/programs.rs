@@ -143,6 +143,14 @@ impl Templates {
         })
     }
 
+    /// Whether it reads the basic tree, so that it needs a grammar of graphs.
+    #[cfg(feature = "cli")]
+    pub(crate) fn reads_basic_tree(&self) -> bool {
+        let lines = self.0.files().flat_map(|(_, text)| text.lines());
+        let mut code = lines.filter_map(|line| line.split('%').next());
+        code.any(|line| line.contains("basic_deprel") || line.contains("basic_head"))
+    }
+
     /// Compiles it, and counts its distinct templates. `grammar` is read only for [`Consumer::Beam`].
     pub fn check(&self, consumer: Consumer, grammar: &Grammar) -> Result<usize> {
         match consumer {

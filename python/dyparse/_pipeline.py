@@ -25,6 +25,9 @@ class Options(TypedDict, total=False):
     """The options of `dyparse parse`."""
 
     only: Sequence[str] | None
+    text_field: str | None
+    id_field: str | None
+    keep_fields: Sequence[str]
     retag: bool
     keep_arcs: bool
     fill: bool
@@ -40,9 +43,6 @@ class Options(TypedDict, total=False):
     drop_enhanced: bool
     keep_enhanced: bool
     skip_errors: bool
-    text_field: str | None
-    id_field: str | None
-    keep_fields: Sequence[str]
     threads: int | None
 
 

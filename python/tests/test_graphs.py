@@ -14,6 +14,6 @@ def test_a_word_lists_its_enhanced_arcs():
 
 
 def test_a_trained_model_writes_graphs():
-    model = dyparse.train(GRAPHS, only=["parser"], grammar="enhanced")
+    model = dyparse.train(GRAPHS, only=["tagger", "parser"], grammar="enhanced")
     (sentence,) = model([["Birds", "fly"]])
     assert all(word.enhanced for word in sentence.words)

@@ -157,7 +157,9 @@ impl Args {
         let consumers = files.iter().map(|(_, file)| consumer(file));
         let mut consumers = consumers.collect::<Result<Vec<_>, _>>()?;
         if grammars.is_empty() {
-            grammars.push((Grammar::DEFAULT, Grammar::load(&Program::named(Grammar::DEFAULT))?));
+            let for_graphs = files.iter().any(|(_, file)| file.reads_basic_tree());
+            let name = if for_graphs { "enhanced" } else { Grammar::DEFAULT };
+            grammars.push((name, Grammar::load(&Program::named(name))?));
         } else if !consumers.contains(&Consumer::Beam) {
             let name = if grammars.iter().all(|(_, it)| it.is_graph()) {
                 GraphParser::FEATURES

@@ -9,8 +9,10 @@ use crate::scratch::{Scratch, arcs, parse, refusal, remarks, run};
 
 #[test]
 fn every_shipped_template_file_is_recognised_and_compiles() {
-    let grammar = Grammar::load(&Program::named(Grammar::DEFAULT)).unwrap();
+    assert_mentions(&run(&["check", "graph"]), &["with enhanced"]);
     for name in Templates::shipped() {
+        let grammar = if name == "graph" { "enhanced" } else { Grammar::DEFAULT };
+        let grammar = Grammar::load(&Program::named(grammar)).unwrap();
         let templates = Templates::load(&Program::named(name)).unwrap();
         let consumer = templates.consumer().unwrap();
         assert!(templates.check(consumer, &grammar).unwrap() > 0, "{name}");
