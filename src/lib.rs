@@ -29,6 +29,7 @@ mod constraints;
 mod corpus;
 mod download;
 mod error;
+mod figures;
 mod hash;
 mod languages;
 mod learn;

@@ -48,7 +48,8 @@ impl Constraints {
     }
 
     /// Whether `program` is meant as constraints. Grammars are `.rules` files too.
-    pub fn are_in(program: &Program) -> bool {
+    #[cfg(feature = "cli")]
+    pub(crate) fn are_in(program: &Program) -> bool {
         let is_shipped =
             matches!(program, Program::Named(name) if Self::shipped().any(|known| known == name));
         is_shipped || program.open(Language::Constraints).is_ok_and(Self::are_stated_in)
@@ -128,7 +129,7 @@ impl Templates {
     /// The consumer that it is written for, as inferred from marks such as `move:` and names such as `s0`.
     /// Without any, it is the beam.
     pub fn consumer(&self) -> Result<Consumer> {
-        let names = template::leading_names(&mut self.0.clone())?;
+        let names = template::used_names(&mut self.0.clone())?.leading;
         let uses = |marks: &[&str]| names.iter().any(|name| marks.contains(&name.as_str()));
         Ok(if uses(&["l0", "r0", "s0", "s1", "b0", "move"]) {
             Consumer::Beam
@@ -146,9 +147,9 @@ impl Templates {
     /// Whether it reads the basic tree, so that it needs a grammar of graphs.
     #[cfg(feature = "cli")]
     pub(crate) fn reads_basic_tree(&self) -> bool {
-        let lines = self.0.files().flat_map(|(_, text)| text.lines());
-        let mut code = lines.filter_map(|line| line.split('%').next());
-        code.any(|line| line.contains("basic_deprel") || line.contains("basic_head"))
+        // A mistake in the file is reported when it is checked.
+        let names = template::used_names(&mut self.0.clone()).unwrap_or_default();
+        names.later.iter().any(|name| name == "basic_deprel" || name == "basic_head")
     }
 
     /// Compiles it, and counts its distinct templates. `grammar` is read only for [`Consumer::Beam`].

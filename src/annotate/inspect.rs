@@ -83,16 +83,32 @@ impl Annotator {
         observer: &dyn Observer,
     ) -> Result<TemplateWeights> {
         let step = self.pipeline.steps.only_parser().map_err(refuse("a view of the weights"))?;
-        let (mut tally, worker) = (WeightTally::new(strongest), &mut Default::default());
-        let stride = count_words(sentences).div_ceil(MAX_TALLIED_WORDS).max(1);
-        for (index, sentence) in sentences.iter().enumerate().step_by(stride) {
-            observer.advance("weights", index, sentences.len())?;
+        let worker = &mut Default::default();
+        let tally = tally_sample(sentences, strongest, observer, |sentence, tally| {
             let (sentence, input) = self.parser_input(sentence)?;
             let request = request(step, &input, &self.pipeline.options, observer);
-            step.parser.tally_weights(&sentence, &request, worker, &mut tally)?;
-        }
-        observer.advance("weights", 1, 1)?;
+            step.parser.tally_weights(&sentence, &request, worker, tally)
+        })?;
         Ok(tally.finish(step.parser.feature_count()))
+    }
+
+    /// Like [`template_weights`](Self::template_weights), for the parser of enhanced graphs.
+    pub fn graph_weights(
+        &self,
+        sentences: &[Sentence],
+        strongest: usize,
+        observer: &dyn Observer,
+    ) -> Result<TemplateWeights> {
+        let Some(graph) = &self.pipeline.steps.graph else {
+            return Err(Error::Invalid("the model has no parser of graphs".into()));
+        };
+        let worker = &mut Default::default();
+        let tally = tally_sample(sentences, strongest, observer, |sentence, tally| {
+            let mut tree = sentence.clone();
+            self.annotate(&mut tree)?;
+            graph.tally_weights(&tree, observer, worker, tally)
+        })?;
+        Ok(tally.finish(graph.beam().size()))
     }
 
     /// The sentence with the tags that the only parser reads, and the rest of that parser's input.
@@ -106,4 +122,21 @@ impl Annotator {
             parser_inputs.pop().ok_or(Error::Invalid("the sentence has no words".into()))?;
         Ok((input.retagged.take().unwrap_or(sentence), input))
     }
+}
+
+/// Lets `add` tally the weights of each sentence in an even sample of `sentences`.
+fn tally_sample(
+    sentences: &[Sentence],
+    strongest: usize,
+    observer: &dyn Observer,
+    mut add: impl FnMut(&Sentence, &mut WeightTally) -> Result<()>,
+) -> Result<WeightTally> {
+    let mut tally = WeightTally::new(strongest);
+    let stride = count_words(sentences).div_ceil(MAX_TALLIED_WORDS).max(1);
+    for (index, sentence) in sentences.iter().enumerate().step_by(stride) {
+        observer.advance("weights", index, sentences.len())?;
+        add(sentence, &mut tally)?;
+    }
+    observer.advance("weights", 1, 1)?;
+    Ok(tally)
 }

@@ -18,18 +18,20 @@ mod outdated;
 mod parse;
 mod passages;
 mod pipeline;
+#[cfg(feature = "cli")]
+mod ranking;
 mod raw_input;
 mod record;
 mod respelling;
-mod rivals;
 mod schedule;
 mod steps;
 mod stream;
 mod unknown_tags;
+mod wider_search;
 
 pub use annotator::Annotator;
-#[cfg(feature = "cli")]
-pub(crate) use evaluate::StepScores;
 pub use options::ParseOptions;
 pub(crate) use options::thread_count;
+#[cfg(feature = "cli")]
+pub(crate) use ranking::Ranking;
 pub use stream::Summary;

@@ -3,14 +3,16 @@
 use super::ParseOptions;
 use super::findings::Warning;
 use super::record::Record;
+use super::steps::Steps;
 
-/// `parses` is whether a parser runs. Without one, only the option `drop_enhanced` removes anything.
-pub(super) fn drop_outdated(record: &mut Record, options: &ParseOptions, parses: bool) {
+/// If no parser runs, only the option `drop_enhanced` removes anything.
+pub(super) fn drop_outdated(record: &mut Record, options: &ParseOptions, steps: &Steps) {
+    let parses = !steps.parsers.is_empty();
     let Record { sentence, findings, .. } = record;
     let is_replaced = parses && !options.keep_arcs;
     if options.drop_enhanced || is_replaced && !options.keep_enhanced {
-        let is_unasked = !options.drop_enhanced && sentence.has_enhanced();
-        findings.warnings.extend(is_unasked.then_some(Warning::DroppedEnhanced));
+        let is_lost = !options.drop_enhanced && steps.graph.is_none() && sentence.has_enhanced();
+        findings.warnings.extend(is_lost.then_some(Warning::DroppedEnhanced));
         sentence.drop_enhanced();
     }
     let had_tree = sentence.words.iter().any(|word| word.head.is_some());

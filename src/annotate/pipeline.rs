@@ -4,15 +4,15 @@
 
 use super::ParseOptions;
 use super::constrain::constrain;
-use super::findings::{Findings, Warning};
+use super::findings::Findings;
 use super::language::LanguageEvidence;
 use super::networks::{Owner, run_network};
 use super::outdated::drop_outdated;
 use super::parse::{Parsing, parse, request, search_together};
 use super::record::{ParserInput, Record};
-use super::rivals::Rivals;
 use super::steps::{ParserStep, Steps, TaggerStep};
 use super::unknown_tags::replace_unknown_tags;
+use super::wider_search::WiderSearch;
 use crate::constraints::GivenArc;
 use crate::corpus::Sentence;
 use crate::corpus::limits::MAX_SENTENCE_WORDS;
@@ -104,9 +104,9 @@ impl Pipeline {
         let words = record.sentence.words.iter().filter(|_| options.keep_arcs);
         let given: Vec<_> = words.map(GivenArc::of).collect();
         let mut inputs = std::mem::take(&mut record.parser_inputs);
-        let has_rivals = options.k_best.is_some() || options.confidence;
+        let searches_again = options.k_best.is_some() || options.confidence;
         let read =
-            has_rivals.then(|| inputs[0].retagged.as_ref().unwrap_or(&record.sentence).clone());
+            searches_again.then(|| inputs[0].retagged.as_ref().unwrap_or(&record.sentence).clone());
         let lead = parse(
             &mut record.sentence,
             &steps.parsers,
@@ -124,11 +124,11 @@ impl Pipeline {
         (record.given_words, record.tagger_output) = (None, None);
         let Some(read) = &read else { return Ok(()) };
         let request = &request(&steps.parsers[0], &inputs[0], options, observer);
-        let rivals = Rivals { steps, read, given: &given, request };
+        let search = WiderSearch { steps, read, given: &given, request };
         if let Some(k) = options.k_best.filter(|_| !has_scorer) {
-            rivals.add_trees(record, k, worker)?;
+            search.add_trees(record, k, worker)?;
         }
-        if options.confidence { rivals.add_confidence(record, worker) } else { Ok(()) }
+        if options.confidence { search.add_confidence(record, worker) } else { Ok(()) }
     }
 
     /// Gives each finished tree its enhanced graph, as far as no given one has been kept.
@@ -139,7 +139,6 @@ impl Pipeline {
         observer: &dyn Observer,
     ) -> Result<()> {
         let Some(graph) = &self.steps.graph else { return Ok(()) };
-        record.findings.warnings.remove(&Warning::DroppedEnhanced);
         record.trees_mut().try_for_each(|tree| graph.parse(tree, observer, &mut worker.graph))
     }
 
@@ -147,7 +146,7 @@ impl Pipeline {
     pub(super) fn prepare(&self, batch: &mut Batch, worker: &mut Worker, observer: &dyn Observer) {
         each(batch, observer, |record| {
             self.check(&record.sentence)?;
-            drop_outdated(record, &self.options, !self.steps.parsers.is_empty());
+            drop_outdated(record, &self.options, &self.steps);
             // A model that stands in for that of another language says so in each sentence.
             if let Some(note) = &self.steps.back_off {
                 record.sentence.put_comment("back_off", note);

@@ -158,7 +158,7 @@ impl Args {
         let mut consumers = consumers.collect::<Result<Vec<_>, _>>()?;
         if grammars.is_empty() {
             let for_graphs = files.iter().any(|(_, file)| file.reads_basic_tree());
-            let name = if for_graphs { "enhanced" } else { Grammar::DEFAULT };
+            let name = if for_graphs { GraphParser::GRAMMAR } else { Grammar::DEFAULT };
             grammars.push((name, Grammar::load(&Program::named(name))?));
         } else if !consumers.contains(&Consumer::Beam) {
             let name = if grammars.iter().all(|(_, it)| it.is_graph()) {

@@ -1,20 +1,18 @@
 //! `dyparse eval`
 
-use std::cmp::Ordering;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dyparse::eval::Analysis;
 use dyparse::io::ReadOptions;
-use dyparse::{Evaluation, Grouping, Metric, Model, Sentence, evaluate};
+use dyparse::{Grouping, Model, Sentence, evaluate};
 
 use super::inputs::{self, InputArgs};
 use super::options::{EncoderArgs, expand_folders, one_of};
 use super::outputs::Output;
 use super::progress::Progress;
 use super::streams::{self, print_report};
-use crate::annotate::StepScores;
+use crate::annotate::Ranking;
 
 /// Score CoNLL-U against a gold standard, compare two systems, or rank models
 #[derive(clap::Args)]
@@ -135,73 +133,22 @@ impl Args {
             let name = path.display();
             Progress::default().warn(format!("{name}: words without a HEAD ({count}) {effect}"));
         }
+        if let Some(fault) = sentences.iter().find_map(|sentence| sentence.check_deps().err()) {
+            Progress::default().warn(format!(
+                "{fault}; ELAS and EULAS count other values as wrong or missing arcs"
+            ));
+        }
         Ok(sentences)
     }
 
     fn rank(&self, gold: &[Sentence]) -> Result<Ranking> {
-        let (paths, mut ranking) = (expand_folders(&self.models)?, Vec::new());
+        let (paths, mut ranking) = (expand_folders(&self.models)?, Ranking::default());
         let models: Vec<_> = paths.iter().map(Model::open).collect::<Result<_, _>>()?;
         self.encoders.load(&models)?;
-        for (path, opened) in paths.iter().zip(models) {
-            let model = path.display().to_string();
-            let steps = opened.score_steps(gold, self.retag, &Progress::default());
-            ranking.push(ModelScores { steps: steps.with_context(|| model.clone())?, model });
+        for (path, model) in paths.iter().zip(models) {
+            let name = path.display().to_string();
+            ranking.add(&name, &model, gold, self.retag, &Progress::default()).context(name)?;
         }
-        let key = |scores: &ModelScores| scores.cells().map(|cell| cell.unwrap_or(-1.0));
-        ranking.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Ordering::Equal));
-        Ok(Ranking(ranking))
-    }
-}
-
-/// Models with their scores, best first.
-#[derive(serde::Serialize)]
-struct Ranking(Vec<ModelScores>);
-
-#[derive(serde::Serialize)]
-struct ModelScores {
-    model: String,
-    #[serde(flatten)]
-    steps: StepScores,
-}
-
-const COLUMNS: [&str; 9] =
-    ["LAS", "UAS", "UPOS", "UFeats", "Lemmas", "Words", "Sents", "RawLAS", "ELAS"];
-
-impl ModelScores {
-    /// The F1 for each of the [`COLUMNS`], if the model has the step for it.
-    fn cells(&self) -> [Option<f64>; COLUMNS.len()] {
-        let StepScores { parser, tagger, raw_text } = &self.steps;
-        let f1 = |scores: &Option<Evaluation>, metric| Some(scores.as_ref()?.score(metric).f1());
-        [
-            f1(parser, Metric::Las),
-            f1(parser, Metric::Uas),
-            f1(tagger, Metric::Upos),
-            f1(tagger, Metric::Ufeats),
-            f1(tagger, Metric::Lemmas),
-            f1(raw_text, Metric::Words),
-            f1(raw_text, Metric::Sentences),
-            f1(raw_text, Metric::Las).filter(|_| parser.is_some()),
-            parser
-                .as_ref()
-                .map(|it| it.score(Metric::Elas))
-                .filter(|it| it.gold > 0 && it.system > 0)
-                .map(|it| it.f1()),
-        ]
-    }
-}
-
-impl Display for Ranking {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let has_graphs = self.0.iter().any(|scores| scores.cells()[COLUMNS.len() - 1].is_some());
-        let count = COLUMNS.len() - usize::from(!has_graphs);
-        COLUMNS[..count].iter().try_for_each(|name| write!(f, "{name:>6} "))?;
-        writeln!(f, " Model")?;
-        for scores in &self.0 {
-            for cell in &scores.cells()[..count] {
-                write!(f, "{:>6} ", cell.map_or("-".to_owned(), |score| format!("{score:.2}")))?;
-            }
-            writeln!(f, " {}", scores.model)?;
-        }
-        Ok(())
+        Ok(ranking)
     }
 }

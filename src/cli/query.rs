@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Stdout};
+use std::io::{self, BufWriter};
 
 use dyparse::{Binding, InputFormat, OutputFormat, Program, Query, Result, Sentence, Writer};
 
 use super::inputs::{self, StreamArgs};
 use super::progress::Progress;
 use super::streams::{STDOUT, stdout_error};
-use crate::corpus::spreadsheet::escape_formula;
+use crate::corpus::spreadsheet::RowWriter;
 
 /// Search a treebank with a logic goal
 #[derive(clap::Args)]
@@ -39,8 +39,11 @@ impl Args {
             self.search(&query, |sentence, _| writer.write(sentence))?;
             return Ok(writer.finish().map(drop)?);
         }
-        let mut table =
-            TsvWriter(csv::WriterBuilder::new().delimiter(b'\t').from_writer(io::stdout()));
+        let mut table = RowWriter::new(io::stdout(), b'\t');
+        let mut row = |leading: &[&str], values: &[String]| {
+            let cells = leading.iter().copied().chain(values.iter().map(String::as_str));
+            table.write(cells).map_err(stdout_error)
+        };
         if self.count {
             let mut counts = BTreeMap::<_, u64>::new();
             self.search(&query, |_, answers| {
@@ -49,20 +52,20 @@ impl Args {
             })?;
             let mut counts = Vec::from_iter(counts);
             counts.sort_by_key(|&(_, count)| Reverse(count));
-            table.row(&["count"], query.variables())?;
+            row(&["count"], query.variables())?;
             for (answer, count) in counts {
-                table.row(&[&count.to_string()], &answer)?;
+                row(&[&count.to_string()], &answer)?;
             }
         } else {
-            table.row(&["place", "sent_id"], query.variables())?;
+            row(&["place", "sent_id"], query.variables())?;
             self.search(&query, |sentence, answers| {
                 let (file, line) = sentence.origin();
                 let leading =
                     [&format!("{file}:{line}"), sentence.comment("sent_id").unwrap_or("_")];
-                answers.iter().try_for_each(|answer| table.row(&leading, &values(answer)))
+                answers.iter().try_for_each(|answer| row(&leading, &values(answer)))
             })?;
         }
-        Ok(table.0.flush().map_err(stdout_error)?)
+        Ok(table.finish().map(drop).map_err(stdout_error)?)
     }
 
     /// Calls `visit` for each sentence that has answers.
@@ -84,20 +87,4 @@ impl Args {
 
 fn values(answer: &[Binding]) -> Vec<String> {
     answer.iter().map(Binding::to_string).collect()
-}
-
-/// Writes a tab-separated table that pandas, R and spreadsheets read back row for row.
-struct TsvWriter(csv::Writer<Stdout>);
-
-impl TsvWriter {
-    fn row(&mut self, leading: &[&str], values: &[String]) -> Result<()> {
-        let cells = leading.iter().copied().chain(values.iter().map(String::as_str));
-        let cells: Vec<_> = cells.map(escape_formula).collect();
-        self.0.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(|error| {
-            stdout_error(match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })
-        })
-    }
 }

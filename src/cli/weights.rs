@@ -22,6 +22,9 @@ pub struct Args {
     model: PathBuf,
     #[command(flatten)]
     encoders: EncoderArgs,
+    /// Show the parser of enhanced graphs, in place of the parser of trees
+    #[arg(long)]
+    graph: bool,
     /// Show only the templates in which this text occurs
     #[arg(long, value_name = "TEXT")]
     template: Option<String>,
@@ -43,8 +46,8 @@ impl Args {
         let sentences = self.reading.read_treebanks(&self.files, ReadOptions::default())?;
         ensure!(!sentences.is_empty(), "there are no sentences in which to find features");
         let annotator = Annotator::new(&model, ParseOptions::default())?;
-        let mut weights =
-            annotator.template_weights(&sentences, self.top.into(), &Progress::default())?;
+        let view = if self.graph { Annotator::graph_weights } else { Annotator::template_weights };
+        let mut weights = view(&annotator, &sentences, self.top.into(), &Progress::default())?;
         if let Some(text) = &self.template {
             weights.retain(text);
             ensure!(!weights.is_empty(), "no template of the parser holds `{text}`");

@@ -21,3 +21,8 @@ pub(crate) const MAX_ENTITY_DEPTH: usize = 16;
 /// Bytes of all the entities that an XML file expands, besides a share for each byte of the file so far.
 pub(crate) const MAX_ENTITY_BYTES: usize = 1 << 20;
 pub(crate) const ENTITY_BYTES_PER_BYTE: usize = 10;
+
+/// The message that refuses `what`, such as "the line", because it has more than `limit` bytes.
+pub(crate) fn too_long(what: &str, limit: usize) -> String {
+    format!("{what} is longer than the limit of {limit} bytes")
+}

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
+use crate::figures::counted;
 use crate::progress::Observer;
 
 /// The most tags that a message names.
@@ -32,10 +33,6 @@ impl FaultyLines {
         observer.warn(format!("{file}: skipped {lines}; the first is line {line}: {fault}"));
         Ok(())
     }
-}
-
-fn counted(count: usize, one: &str, several: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { several })
 }
 
 /// The commonest of some tags, each with its count.

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use super::read_stats::FaultyLines;
 use super::vectors::{MAX_DIMENSION, Vectors};
-use crate::corpus::limits::MAX_LINE_BYTES;
+use crate::corpus::files::{CR_ALONE, read_within};
+use crate::corpus::limits::{MAX_LINE_BYTES, too_long};
 use crate::corpus::open_input;
 use crate::error::{Error, Result};
 use crate::progress::Observer;
@@ -56,11 +57,11 @@ impl<R: BufRead> RecordReader<'_, R> {
     /// Reads up to and including `end`. Returns false at the end of the file.
     fn read_until(&mut self, end: u8) -> Result<bool> {
         self.bytes.clear();
-        let read = (&mut self.input).take(MAX_LINE_BYTES as u64).read_until(end, &mut self.bytes);
-        match read.map_err(|cause| Error::io(self.file, cause))? {
-            MAX_LINE_BYTES => Err(self.error(format!("a line may have {MAX_LINE_BYTES} bytes"))),
-            count => Ok(count > 0),
+        let fits = read_within(&mut self.input, end, MAX_LINE_BYTES, &mut self.bytes);
+        if !fits.map_err(|cause| Error::io(self.file, cause))? {
+            return Err(self.error(too_long("the line", MAX_LINE_BYTES)));
         }
+        Ok(!self.bytes.is_empty())
     }
 
     /// Reads the next line that is not blank.
@@ -157,7 +158,7 @@ impl Vectors {
             return Err(first.error("the file is not UTF-8 text or a word2vec binary file"));
         }
         if first.bytes.trim_ascii().contains(&b'\r') {
-            return Err(first.error("lines must end in LF or CRLF, not in CR alone"));
+            return Err(first.error(CR_ALONE));
         }
         let text = String::from_utf8_lossy(&first.bytes);
         let fields: Vec<_> = text.split_ascii_whitespace().map(str::parse::<usize>).collect();

@@ -13,15 +13,13 @@ use serde::Deserialize;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::{Parts, Tagset};
-use crate::config::Config;
+use super::{Parts, upgrade};
 use crate::error::{Error, Result};
 use crate::lexicon::WordList;
 use crate::neural::Network;
 use crate::parser::Parser;
 use crate::privacy::file_name;
-use crate::stored::{self, FORMAT, Manifest, Store, format1};
-use crate::syntax::quote_indices;
+use crate::stored::{self, FORMAT, Manifest, Store};
 use crate::tagger::{NeuralTagger, Tagger};
 
 const MANIFEST: &str = "dyparse.json";
@@ -38,8 +36,7 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>> {
         let names = entries.iter().map(|(name, _)| name.clone()).collect();
         let mut training = parts.record.clone();
         if parts.format == Some(1) {
-            // The settings of format 1 have the whole paths of the user's files, which must not be passed on.
-            training.settings = Config::from_toml(&training.settings)?.redacted().to_toml()?;
+            upgrade::redact_settings(&mut training)?;
         }
         let manifest = Manifest { format: FORMAT, parts: names, training };
         entries.insert(0, (MANIFEST.to_owned(), serde_json::to_vec_pretty(&manifest)?));
@@ -116,14 +113,11 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     let words =
         words.transpose()?.map(|bytes| WordList::from_bytes(&bytes)).transpose()?.map(Arc::new);
     for name in &names {
-        let mut bytes = read_entry(zip, name)?;
-        if format == 1 {
-            format1::add_last_fields(name, &mut bytes);
-            upgrade_templates(name, &mut bytes)
-                .map_err(|cause| format!("part {name:?}: {cause}"))?;
-        }
-        restore_part(&mut parts, name, &bytes, words.as_ref())
-            .map_err(|cause| format!("part {name:?}: {cause}"))?;
+        let bytes = read_entry(zip, name)?;
+        let bytes = if format == 1 { upgrade::upgrade_part(name, bytes) } else { Ok(bytes) };
+        let restored =
+            bytes.and_then(|bytes| restore_part(&mut parts, name, &bytes, words.as_ref()));
+        restored.map_err(|cause| format!("part {name:?}: {cause}"))?;
     }
     if parts.parser.as_ref().is_some_and(|parser| !parser.fits(parts.parser_network.as_deref())) {
         return Err("the parser and its network do not fit together".into());
@@ -136,10 +130,7 @@ fn read_parts(zip: &mut ZipArchive<impl Read + Seek>, json: serde_json::Value) -
     {
         return Err("the parser's grammar builds no trees".into());
     }
-    if parts.tagset.is_none() && parts.parser.is_some() {
-        // Format 1 does not record the parser's tags, but they came from the tagger.
-        parts.tagset = parts.tagger.as_ref().map(Tagset::of_tagger).map(Arc::new);
-    }
+    upgrade::add_tagset(&mut parts);
     // Nothing uses the copies of the sources. They are read so that their checksums reveal any damage.
     let copies = zip.file_names().flatten().filter(|name| name.starts_with("sources/"));
     for name in copies.map(|name| name.to_string()).take(MAX_SOURCES).collect::<Vec<_>>() {
@@ -159,24 +150,13 @@ fn restore_part(
         T::from_bytes(bytes).map(Arc::new)
     }
     match name {
-        "tokenizer" if parts.tokenizer.is_none() && parts.format == Some(1) => {
-            let upgraded = format1::upgrade_tokenizer(stored::decode(bytes)?);
-            parts.tokenizer = Some(Arc::new(Store::restore(upgraded)?));
-        }
         "tokenizer" if parts.tokenizer.is_none() => parts.tokenizer = Some(shared(bytes)?),
         "joint" if parts.splitter.is_none() => parts.splitter = Some(shared(bytes)?),
         "clusters" if parts.clusters.is_empty() => parts.clusters = shared(bytes)?,
-        "tagger" if parts.tagger.is_none() && parts.format == Some(1) => {
-            parts.tagger = Some(Store::restore(format1::upgrade_tagger(stored::decode(bytes)?))?);
-        }
         "tagger" if parts.tagger.is_none() => {
             parts.tagger = Some(Tagger::restore_with(stored::decode(bytes)?, words.cloned())?);
         }
         "orthography" if parts.orthography.is_none() => parts.orthography = Some(shared(bytes)?),
-        "beam" if parts.parser.is_none() && parts.format == Some(1) => {
-            let parser = Store::restore(format1::decode_beam(bytes)?)?;
-            parts.parser = Some(Parser::Beam(Box::new(parser)).into());
-        }
         "beam" if parts.parser.is_none() => {
             parts.parser = Some(Parser::Beam(Box::new(Store::from_bytes(bytes)?)).into());
         }
@@ -198,22 +178,6 @@ fn restore_part(
         }
         _ => return Err(Error::Model("it is unknown, or listed twice".to_owned())),
     }
-    Ok(())
-}
-
-/// Rewrites the templates in a part of format 1, where the `f` of `feats[f]` was never a variable, to
-/// `feats["f"]`. The templates are the first field of their part, except in `beam`, where the grammar is.
-fn upgrade_templates(part: &str, bytes: &mut Vec<u8>) -> AnyResult<()> {
-    let take = postcard::take_from_bytes::<stored::Sources>;
-    let start = match part {
-        "beam" => bytes.len() - take(bytes)?.1.len(),
-        "tokenizer" | "tagger" | "joint" | "mst" => 0,
-        _ => return Ok(()),
-    };
-    let (mut templates, rest) = take(&bytes[start..])?;
-    let end = bytes.len() - rest.len();
-    quote_indices(templates.files.iter_mut().map(|file| &mut file.text));
-    bytes.splice(start..end, stored::encode(&templates)?);
     Ok(())
 }
 

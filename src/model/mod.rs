@@ -9,6 +9,7 @@ mod parts;
 mod pool;
 mod tagset;
 mod trained;
+mod upgrade;
 
 pub(crate) use credit::describe_licence;
 pub(crate) use parts::Parts;

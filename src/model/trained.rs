@@ -78,7 +78,8 @@ impl Model {
     }
 
     /// Whether it finds sentences jointly with parsing.
-    pub fn segments_jointly(&self) -> bool {
+    #[cfg(feature = "cli")]
+    pub(crate) fn segments_jointly(&self) -> bool {
         self.0.splitter.is_some()
     }
 

@@ -7,6 +7,7 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIter
 use super::Request;
 use crate::corpus::{Sentence, Word, same_relation};
 use crate::error::Result;
+use crate::figures::percent;
 use crate::learn::TrainContext;
 use crate::neural::NetworkOutput;
 use crate::progress::Observer;
@@ -57,7 +58,7 @@ fn dev_share<W: Default>(
     };
     let counts = context.dev.par_iter().enumerate().map_init(W::default, count);
     let (right, total) = counts.try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1)))?;
-    Ok(100.0 * right as f64 / total.max(1) as f64)
+    Ok(percent(right, total))
 }
 
 /// How many perceptron updates one nat of the network should be worth. `las` scores a weight on dev.

@@ -6,6 +6,7 @@ use crate::corpus::{Sentence, Simplifier};
 use crate::error::{Error, Result};
 use crate::learn::TrainContext;
 use crate::lexicon::Clusters;
+use crate::linear::WeightTally;
 use crate::neural::{self, NetworkSpec};
 use crate::progress::Observer;
 use crate::stored::{self, Store, require};
@@ -25,7 +26,9 @@ fn request(observer: &dyn Observer) -> Request<'_> {
 }
 
 impl GraphParser {
-    /// The name of the shipped templates.
+    /// The names of the shipped grammar and templates.
+    #[cfg(feature = "cli")]
+    pub(crate) const GRAMMAR: &str = "enhanced";
     pub(crate) const FEATURES: &str = "graph";
 
     pub(crate) fn beam(&self) -> &beam::Parser {
@@ -70,6 +73,20 @@ impl GraphParser {
         let mut sentence = tree.clone();
         sentence.set_edges(self.simplifier.simplify(gold));
         self.parser.trace(&sentence, &request(observer))
+    }
+
+    /// Adds the features that the search for the graph of `tree` meets to `tally`.
+    pub(crate) fn tally_weights(
+        &self,
+        tree: &Sentence,
+        observer: &dyn Observer,
+        worker: &mut beam::Worker,
+        tally: &mut WeightTally,
+    ) -> Result<()> {
+        match self.parser.check_length(tree) {
+            Ok(()) => self.parser.tally_weights(tree, &request(observer), worker, tally),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Why the word at `index` got each of its arcs.

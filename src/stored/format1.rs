@@ -2,19 +2,27 @@
 
 use serde::Deserialize;
 
-/// Completes the bytes of the parts that have since got optional fields at their end.
-pub(crate) fn add_last_fields(part: &str, bytes: &mut Vec<u8>) {
+use super::{decode, encode};
+use crate::error::Result;
+
+/// Converts the bytes of a `part` to those of its current type.
+pub(crate) fn upgrade(part: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    // Most parts have only got further fields at their end. Postcard writes `None` as a zero.
     let added = match part {
-        "mst" | "joint" => 1,
+        "tokenizer" => return encode(&upgrade_tokenizer(decode(&bytes)?)),
+        "tagger" => return encode(&upgrade_tagger(decode(&bytes)?)),
+        // The beam scores all its templates in one stage, has no groups of labels, and has the same threshold for
+        // siblings as for any items.
+        "beam" => encode(&(<[super::Selection; 2]>::default(), Vec::<Vec<u8>>::new(), 1.0_f32))?,
+        "mst" | "joint" => vec![0],
         // The neural tagger ends with its network. If it has none, the bytes are never read.
-        "network" | "reviser" => 2,
-        _ => 0,
+        "network" | "reviser" => vec![0, 0],
+        _ => return Ok(bytes),
     };
-    // Postcard writes `None` as a zero.
-    bytes.resize(bytes.len() + added, 0);
+    Ok([bytes, added].concat())
 }
 
-pub(crate) type Tagger = super::Tagger<Lexicon, ()>;
+type Tagger = super::Tagger<Lexicon, ()>;
 
 #[derive(Deserialize)]
 pub(crate) struct Lexicon {
@@ -32,15 +40,8 @@ pub(crate) struct LexiconEntry {
     pub count: u32,
 }
 
-/// Decodes a beam parser. It scores all its templates in one stage, has no groups of labels, and has the same
-/// threshold for siblings as for any items.
-pub(crate) fn decode_beam(bytes: &[u8]) -> crate::error::Result<super::BeamParser> {
-    let added: ([super::Selection; 2], Vec<Vec<u8>>, f32) = (Default::default(), Vec::new(), 1.0);
-    super::decode(&[bytes, &super::encode(&added)?].concat())
-}
-
 /// Converts a tagger to the current format.
-pub(crate) fn upgrade_tagger(old: Tagger) -> super::Tagger {
+fn upgrade_tagger(old: Tagger) -> super::Tagger {
     super::Tagger {
         features: old.features,
         tags: old.tags,
@@ -59,7 +60,7 @@ pub(crate) fn upgrade_tagger(old: Tagger) -> super::Tagger {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Tokenizer {
+struct Tokenizer {
     features: super::Sources,
     gates: Vec<[bool; 2]>,
     classifiers: [Option<super::Table>; 2],
@@ -81,7 +82,7 @@ struct SplitRule {
 }
 
 /// Converts a tokenizer to the current format. It folds no variants and follows no conventions.
-pub(crate) fn upgrade_tokenizer(old: Tokenizer) -> super::Tokenizer {
+fn upgrade_tokenizer(old: Tokenizer) -> super::Tokenizer {
     let rule = |SplitRule { text, is_ending, words, as_tokens, is_usual }| super::SplitRule {
         text,
         place: if is_ending { super::Place::Ending } else { super::Place::Token },

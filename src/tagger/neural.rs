@@ -9,6 +9,7 @@ use super::lemmatizer::is_address;
 use super::trained::Tagger;
 use crate::corpus::{Sentence, Word, count_words};
 use crate::error::{Error, Result};
+use crate::figures::percent;
 use crate::learn::TrainContext;
 use crate::lexicon::Clusters;
 use crate::neural::{Network, NetworkOutput, TagTargets, Task, above, highest};
@@ -122,7 +123,7 @@ impl NeuralTagger {
         let found = network.map_outputs(context.dev, context, best_tags)?.concat();
         let pairs = found.into_iter().zip(gold.iter().flat_map(Sentence::words));
         let right = pairs.filter(|&(tag, word)| tags.get(tag as TagId).agrees_with(word)).count();
-        Ok(100.0 * right as f64 / count_words(gold).max(1) as f64)
+        Ok(percent(right, count_words(gold)))
     }
 
     /// Replaces the tags and lemmas that the linear tagger gave `sentence` with those that the network's

@@ -64,18 +64,27 @@ struct Expander {
     work: usize,
 }
 
-/// The marks of a program's templates, and the names that their paths start with.
-pub(crate) fn leading_names(sources: &mut Sources) -> error::Result<Vec<String>> {
-    let mut names = Vec::new();
+/// The names that a program's templates use.
+#[derive(Default)]
+pub(crate) struct UsedNames {
+    /// The marks of the templates, and the names that their paths start with.
+    pub(crate) leading: Vec<String>,
+    /// The names that follow a dot.
+    pub(crate) later: Vec<String>,
+}
+
+pub(crate) fn used_names(sources: &mut Sources) -> error::Result<UsedNames> {
+    let mut names = UsedNames::default();
     for template in expand(sources)?.0 {
-        names.extend(template.mark.map(|mark| mark.text));
+        names.leading.extend(template.mark.map(|mark| mark.text));
         let mut pending = template.parts;
         while let Some(value) = pending.pop() {
             match value {
                 ValueExpr::Equal(sides) => pending.extend(*sides),
                 ValueExpr::Path(mut segments) => {
                     let first = segments.swap_remove(0);
-                    names.push(first.name);
+                    names.leading.push(first.name);
+                    names.later.extend(segments.into_iter().map(|segment| segment.name));
                     pending.extend(first.arguments);
                 }
                 ValueExpr::Number(..) | ValueExpr::List(..) | ValueExpr::Text(..) => {}

@@ -29,7 +29,7 @@ mod word_reader;
 pub(crate) use attribute_cache::AttributeCache;
 pub(crate) use batch::{BATCH, BatchExtractor, BatchKeys};
 pub(crate) use columns::Columns;
-pub(crate) use expand::{groups, leading_names};
+pub(crate) use expand::{groups, used_names};
 pub(crate) use explanation::{Explanation, FeatureScores};
 pub(crate) use extract::{Extractor, Keys};
 pub use literals::Literals;

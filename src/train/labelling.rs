@@ -4,10 +4,11 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use super::labelled_file::LabelledFile;
-use super::text::{SAVE_AS_UTF8, open_plain_text};
+use super::text::open_plain_text;
 use crate::annotate::{Annotator, ParseOptions, thread_count};
 use crate::config::Step;
 use crate::corpus::InputFormat;
+use crate::corpus::files::SAVE_AS_UTF8;
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::model::Model;

@@ -6,13 +6,13 @@ use std::path::Path;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::config::Config;
+use crate::corpus::files::SAVE_AS_UTF8;
 use crate::corpus::{InputFormat, SkippedComments, detect_conllu, open_input};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 
 /// The most bytes that are kept of all files together.
 const MAX_BYTES: usize = 64 << 20;
-pub(super) const SAVE_AS_UTF8: &str = "not UTF-8; save the file as UTF-8";
 
 /// The text of the setting `text` and of the raw files of `vectors.raw_text`. It is in NFC, its lines end
 /// in `\n`, and a blank line follows each file.

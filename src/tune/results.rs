@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use super::statistics::{interval, mean, variance};
 use crate::corpus::printable;
-use crate::corpus::spreadsheet::escape_formula;
+use crate::corpus::spreadsheet::RowText;
 use crate::error::Error;
 
 /// A format for [`ExperimentResults::render`].
@@ -87,24 +87,21 @@ impl ExperimentResults {
         match format {
             TableFormat::Table => self.to_string(),
             TableFormat::Json => serde_json::to_string_pretty(self).unwrap_or_default() + "\n",
-            TableFormat::Csv => self.to_csv().unwrap_or_default(),
+            TableFormat::Csv => self.to_csv(),
             TableFormat::Latex => self.to_latex(),
         }
     }
 
-    /// Writing to memory does not fail, so this is never `None`.
-    fn to_csv(&self) -> Option<String> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+    fn to_csv(&self) -> String {
+        let mut table = RowText::new(b',');
         let header =
             "treebank variant metric mean standard_deviation difference low high words_per_second";
-        writer.write_record(header.split(' ')).ok()?;
+        table.add(header.split(' '));
         for row in &self.rows {
-            let names = [&row.treebank, &row.variant, &self.metric]
-                .map(|it| escape_formula(it).into_owned());
-            let figures = row.figures().map(|it| it.trim_start_matches('+').to_owned());
-            writer.write_record(names.iter().chain(&figures)).ok()?;
+            let (names, figures) = ([&*row.treebank, &row.variant, &self.metric], row.figures());
+            table.add(names.into_iter().chain(figures.iter().map(|it| it.trim_start_matches('+'))));
         }
-        String::from_utf8(writer.into_inner().ok()?).ok()
+        table.finish()
     }
 
     fn to_latex(&self) -> String {

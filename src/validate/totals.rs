@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::finding::Finding;
 use crate::constraints::Severity;
+use crate::figures::counted;
 
 /// How much was checked and found. It displays as `2 errors and 1 warning in 60 sentences`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,10 +34,9 @@ impl Totals {
 
 impl fmt::Display for Totals {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let [errors, warnings, sentences] =
-            [(self.errors, "error"), (self.warnings, "warning"), (self.sentences, "sentence")].map(
-                |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }),
-            );
+        let errors = counted(self.errors, "error", "errors");
+        let warnings = counted(self.warnings, "warning", "warnings");
+        let sentences = counted(self.sentences, "sentence", "sentences");
         write!(out, "{errors} and {warnings} in {sentences}")
     }
 }

@@ -127,10 +127,18 @@ fn elas_compares_whole_labels_and_eulas_their_universal_part() {
         [Some([65, 67, 66]), Some([66, 67, 66])]
     );
     assert!(!run(&["eval", SAMPLE_TEST, SAMPLE_TEST]).contains("ELAS"));
+
+    let scratch = Scratch::new();
+    let malformed = scratch.write("malformed.conllu", text.replace("2:obl:in", "obl"));
+    let scored = dyparse(&["eval", GRAPHS, &malformed]).assert().success();
+    assert_mentions(
+        &String::from_utf8_lossy(&scored.get_output().stderr),
+        &["malformed.conllu:", "DEPS must list arcs"],
+    );
 }
 
 #[test]
-fn trace_explain_query_and_drawings_show_the_graph() {
+fn trace_explain_weights_query_and_drawings_show_the_graph() {
     let scratch = Scratch::new();
     let model = scratch.write("enhanced.dyp", &*MODEL);
     assert_mentions(&run(&["trace", "-m", &model, GRAPHS]), &["The graph, from", "add(shared"]);
@@ -138,6 +146,8 @@ fn trace_explain_query_and_drawings_show_the_graph() {
         &run(&["explain", "-m", &model, GRAPHS, "--word", "1"]),
         &["2:nsubj|4:nsubj", "shared, nsubj"],
     );
+    assert_mentions(&run(&["weights", "--graph", "-m", &model, GRAPHS]), &["basic_deprel"]);
+    assert_mentions(&refusal(&["weights", "--graph", GRAPHS]), &["no parser of graphs"]);
     let goal = "enhanced(_H, L, _D), \\+ arc(_H, _, _D), label_type(L, nsubj)";
     assert_eq!(run(&["query", "--count", goal, GRAPHS]), "count\tL\n4\tnsubj\n2\tnsubj:xsubj\n");
     assert_mentions(&run(&["convert", "--output", "svg", GRAPHS]), &[">nsubj:xsubj<"]);

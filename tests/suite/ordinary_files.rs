@@ -129,6 +129,25 @@ fn conllu_plus_keeps_its_extra_columns() {
 }
 
 #[test]
+fn a_skipped_declaration_of_columns_holds_for_the_input_and_not_for_the_output() {
+    let converted = |input: &[u8]| {
+        let reader =
+            dyparse::Reader::new(input, "input", dyparse::InputFormat::Conllu, &dyparse::Silent);
+        let sentences = Vec::from_iter(reader.unwrap().flatten());
+        let written = dyparse::OutputFormat::Conllu.document(&sentences).unwrap();
+        let again = parse_conllu(&written).unwrap();
+        Vec::from_iter(
+            again.iter().map(|it| [it.text().to_string(), it.words()[0].lemma().to_owned()]),
+        )
+    };
+    let body = b"\n1\tbe\tis\t*\n\n1\tgo\twent\t*\n\n";
+    let latin1 = [b"# global.columns = ID LEMMA FORM S\xc9M", &body[..]].concat();
+    assert_eq!(converted(&latin1), [["went", "go"]]);
+    let marked = ["\u{feff}\u{feff}# global.columns = ID LEMMA FORM SEM".as_bytes(), body].concat();
+    assert_eq!(converted(&marked), [["is", "be"], ["went", "go"]]);
+}
+
+#[test]
 fn short_conll_x_is_read_but_not_a_line_that_lost_columns() {
     let six = run(&["convert", &input("six-columns.conll")]);
     assert!(six.starts_with("1\tHunden\t_\tN\tNN\t_\t_\t_\t_\t_\n"));

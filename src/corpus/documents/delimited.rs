@@ -9,15 +9,16 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::block::{BlockReader, TextBlock};
 use super::records::{Records, find, require};
+use crate::corpus::files::BOM;
 use crate::corpus::files::not_utf8;
 use crate::corpus::limits::MAX_RECORD_BYTES;
+use crate::corpus::limits::too_long;
 use crate::error::{Error, Result};
 
 /// The delimiter of a table with one column. No UTF-8 has this byte, so commas stay in their cells.
 const NO_DELIMITER: u8 = 0xff;
 /// The end of a row with faulty quoting is looked for within this many bytes.
 const MAX_FAULTY_ROW_BYTES: usize = 64 << 10;
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) struct Delimited<'a, R> {
     input: R,
@@ -69,9 +70,7 @@ impl Fault {
                 in R with `qmethod = \"double\"`"
                     .to_owned()
             }
-            Self::TooLong => {
-                format!("the row is longer than the limit of {MAX_RECORD_BYTES} bytes")
-            }
+            Self::TooLong => too_long("the row", MAX_RECORD_BYTES),
         }
     }
 }
@@ -137,7 +136,7 @@ impl<'a, R: BufRead> Delimited<'a, R> {
             match self.fill(0)? {
                 [] => return Ok(false),
                 [b'\n' | b'\r', ..] => self.consume(1)?,
-                rest if rest.starts_with(BOM) => self.consume(BOM.len())?,
+                rest if rest.starts_with(BOM.as_bytes()) => self.consume(BOM.len())?,
                 _ => return Ok(true),
             }
         }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::block::{BlockReader, TextBlock};
 use super::records::{Records, find, require};
-use crate::corpus::files::{Arriving, not_utf8};
+use crate::corpus::files::{Arriving, not_utf8, read_within};
 use crate::corpus::limits::MAX_RECORD_BYTES;
+use crate::corpus::limits::too_long;
 use crate::error::{Error, Result};
 use crate::progress::Observer;
 
@@ -101,9 +102,9 @@ impl<'a, R: BufRead> JsonLines<'a, R> {
             self.offset += self.input.skip_until(b'\n')? as u64;
         }
         self.bytes.clear();
-        let mut limited = self.input.by_ref().take(MAX_RECORD_BYTES as u64 + 1);
-        self.offset += limited.read_until(b'\n', &mut self.bytes)? as u64;
-        self.is_inside_line = self.bytes.len() > MAX_RECORD_BYTES && !self.bytes.ends_with(b"\n");
+        self.is_inside_line =
+            !read_within(&mut self.input, b'\n', MAX_RECORD_BYTES, &mut self.bytes)?;
+        self.offset += self.bytes.len() as u64;
         self.line += 1;
         Ok(())
     }
@@ -113,9 +114,7 @@ impl<'a, R: BufRead> JsonLines<'a, R> {
         let (line, records) = (self.line, &self.records);
         let fault = |message| records.error(line, message);
         if self.is_inside_line {
-            return Err(fault(format!(
-                "the line is longer than the limit of {MAX_RECORD_BYTES} bytes"
-            )));
+            return Err(fault(too_long("the line", MAX_RECORD_BYTES)));
         }
         let json = str::from_utf8(&self.bytes).map_err(|error| {
             let after = self.bytes.len() - error.valid_up_to();

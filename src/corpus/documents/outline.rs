@@ -6,6 +6,7 @@ use super::block::{BlockReader, Position, TextBlock};
 use super::elements::{self, Role};
 use super::layout::{Layout, Piece, Text};
 use crate::corpus::files::ANONYMOUS;
+use crate::corpus::limits::too_long;
 use crate::corpus::limits::{MAX_ELEMENT_DEPTH, MAX_RECORD_BYTES, MAX_TOKEN_BYTES};
 use crate::error::{Error, Result};
 
@@ -110,9 +111,7 @@ impl Outline {
         if depth == MAX_ELEMENT_DEPTH {
             return Err(self.error(format!("elements are nested deeper than the limit of {depth}")));
         } else if id.is_some_and(|id| id.len() > MAX_TOKEN_BYTES) {
-            return Err(
-                self.error(format!("an ID is longer than the limit of {MAX_TOKEN_BYTES} bytes"))
-            );
+            return Err(self.error(too_long("an ID", MAX_TOKEN_BYTES)));
         }
         let outer = self.open.last().map(|parent| parent.container);
         let role = self.role_in_context(name, role, outer);

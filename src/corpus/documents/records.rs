@@ -6,6 +6,7 @@ use super::block::TextBlock;
 use crate::corpus::comments;
 use crate::corpus::files::ANONYMOUS;
 use crate::corpus::limits::MAX_TOKEN_BYTES;
+use crate::corpus::limits::too_long;
 use crate::error::{Error, Result};
 
 /// The fields that are read from JSON Lines, CSV and TSV. A name matches in any letter case.
@@ -102,7 +103,7 @@ impl<'a> Records<'a> {
         kept: impl Iterator<Item = impl AsRef<str>>,
     ) -> Result<TextBlock> {
         if id.len() > MAX_TOKEN_BYTES {
-            let message = format!("the ID is longer than the limit of {MAX_TOKEN_BYTES} bytes");
+            let message = too_long("the ID", MAX_TOKEN_BYTES);
             return Err(self.error(line, message));
         }
         let start = match &self.name {

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::block::Position;
 use crate::corpus::files::{not_utf8, skip_bom};
 use crate::corpus::limits::MAX_RECORD_BYTES;
+use crate::corpus::limits::too_long;
 use crate::error::{Error, Result};
 
 type Kept = Arc<Mutex<VecDeque<u8>>>;
@@ -28,9 +29,7 @@ impl Read for Copying<'_> {
         let count = self.input.read(buffer)?;
         let mut kept = lock(&self.kept);
         if kept.len() > MAX_RECORD_BYTES {
-            let message = format!(
-                "a tag, comment or text is longer than the limit of {MAX_RECORD_BYTES} bytes"
-            );
+            let message = too_long("a tag, comment or text", MAX_RECORD_BYTES);
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         kept.extend(&buffer[..count]);

@@ -2,6 +2,8 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::figures::percent;
+
 /// The counts behind one metric. All its ratios are in percent, and 0 when nothing was counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,11 +16,6 @@ pub struct Score {
     pub system: usize,
     /// Gold words with a system word aligned to them; 0 for the metrics of segmentation.
     pub aligned: usize,
-}
-
-fn percent(part: usize, whole: usize) -> f64 {
-    // Dividing first rounds as the official scorer does.
-    if whole == 0 { 0.0 } else { 100.0 * (part as f64 / whole as f64) }
 }
 
 /// `value` as it is printed with two decimals.

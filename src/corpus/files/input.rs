@@ -11,11 +11,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::compression::{BUFFER_BYTES, decompress};
 use super::guard::{self, FileOrStream};
+use super::lines::{BOM, SAVE_AS_UTF8};
 use super::magic::{SIGNATURE_BYTES, describe_binary, is_zip};
 use super::peek::{Peeked, peek_bytes};
 use crate::error::{Error, Result};
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
 /// The largest model that is read into memory, because it is compressed or comes through a pipe.
 const MAX_UNPACKED_MODEL_BYTES: u64 = 2 << 30;
 /// How the message of [`not_utf8`] starts.
@@ -125,7 +125,8 @@ pub(crate) fn open_input(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Sen
 
 /// Whether a stream starts with a byte order mark, and the stream after that.
 pub(crate) fn skip_bom<R: BufRead>(input: R) -> io::Result<(bool, Peeked<R>)> {
-    let (has_bom, mut input) = peek_bytes(input, BOM.len(), |start| start.starts_with(BOM))?;
+    let (has_bom, mut input) =
+        peek_bytes(input, BOM.len(), |start| start.starts_with(BOM.as_bytes()))?;
     input.consume(if has_bom { BOM.len() } else { 0 });
     Ok((has_bom, input))
 }
@@ -140,7 +141,7 @@ pub(crate) fn read_text(path: &Path, max_bytes: usize) -> Result<String> {
     String::from_utf8(bytes).map_err(|fault| {
         let valid = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
         let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-        Error::input(&name, line, "not UTF-8; save the file as UTF-8")
+        Error::input(&name, line, SAVE_AS_UTF8)
     })
 }
 

@@ -6,6 +6,7 @@ mod compression;
 mod content;
 pub(crate) mod guard;
 mod input;
+mod lines;
 mod magic;
 mod output;
 mod peek;
@@ -17,6 +18,7 @@ pub use content::Content;
 pub(crate) use input::NOT_UTF8;
 pub use input::{Encoding, decode_text, open_text};
 pub(crate) use input::{check_input, not_utf8, open_input, open_model, read_text, skip_bom};
+pub(crate) use lines::{BOM, CR_ALONE, SAVE_AS_UTF8, read_within, without_bom};
 pub use output::OutputFile;
 pub(crate) use peek::{Peeked, peek};
 

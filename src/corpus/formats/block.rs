@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use unicode_normalization::is_nfc;
 
-use super::columns::{ColumnLayout, declared_names};
+use super::columns::ColumnLayout;
 use super::conllu_input::{self, Dialect};
 use super::{InputFormat, forms_only, spreadsheet};
 use crate::corpus::files::not_utf8;
@@ -116,11 +116,10 @@ impl Block {
             let text = String::from_utf8_lossy(&self.bytes);
             let dialect = self.dialect(&text);
             let lines = text.lines().map(|line| line.trim_start_matches(['\u{feff}', ' ']));
-            for comment in lines.filter_map(|line| dialect.comment(line)) {
-                let is_stale = !self.layout.is_standard && declared_names(&comment).is_some();
-                if !is_stale && !comment.contains('\r') {
-                    starts.keep(&comment);
-                }
+            let comments =
+                lines.filter_map(|line| dialect.comment(line)).filter(|it| !it.contains('\r'));
+            for comment in comments.filter_map(|comment| self.layout.comment_to_keep(comment)) {
+                starts.keep(&comment);
             }
         }
     }

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::spreadsheet::unquote;
+use crate::corpus::files::without_bom;
 use crate::corpus::ud::COLUMNS;
 
 /// The names that CoNLL-X and UD 1 give to standard columns.
@@ -41,8 +42,10 @@ impl ColumnLayout {
     pub(super) fn of_first_sentence(bytes: &[u8]) -> Self {
         let lines = bytes.split(|&byte| byte == b'\n');
         let is_word = |line: &&[u8]| {
-            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-            line.iter().find(|&&byte| !b" \"".contains(&byte)).is_some_and(u8::is_ascii_digit)
+            without_bom(line)
+                .iter()
+                .find(|&&byte| !b" \"".contains(&byte))
+                .is_some_and(u8::is_ascii_digit)
         };
         let width = |line: &[u8]| line.split(|&byte| byte == b'\t').count();
         let has_width = |wanted: &usize| {
@@ -56,7 +59,7 @@ impl ColumnLayout {
     /// The layout that a `global.columns` comment or a header row declares, if `line` is one.
     pub(super) fn declared_by(line: &str) -> Option<Result<Self, String>> {
         if let Some(names) = declared_names(&unquote(line.trim_end())) {
-            return Some(Self::named(names.split_whitespace().map(str::to_owned).collect()));
+            return Some(Self::listed(names));
         }
         is_header(line).then(|| {
             let name = |cell| unquote(cell).split_whitespace().collect::<Vec<_>>().join("_");
@@ -66,6 +69,11 @@ impl ColumnLayout {
             let is_in_order = columns.all(|(column, at)| column.is_none_or(|column| column == at));
             Ok(if layout.width() == 10 && is_in_order { Self::standard(10) } else { layout })
         })
+    }
+
+    /// The layout of `names` that are separated by spaces.
+    fn listed(names: &str) -> Result<Self, String> {
+        Self::named(names.split_whitespace().map(str::to_owned).collect())
     }
 
     fn named(names: Vec<String>) -> Result<Self, String> {
@@ -87,6 +95,17 @@ impl ColumnLayout {
         let extra = names.iter().zip(&indices).filter(|(_, index)| index.is_none());
         let extra: Vec<_> = extra.map(|(name, _)| name.as_str()).collect();
         Ok(Self::new(indices, (!extra.is_empty()).then(|| extra.join(" ").into())))
+    }
+
+    /// What a sentence in this layout keeps of a `comment`. Output has the standard columns, and the writer
+    /// itself declares any extra ones, so a declaration of other columns is replaced or dropped.
+    pub(super) fn comment_to_keep(&self, comment: String) -> Option<String> {
+        let is_true =
+            |names| Self::listed(names).is_ok_and(|it| it.is_standard && self.is_standard);
+        if declared_names(&comment).is_none_or(is_true) {
+            return Some(comment);
+        }
+        self.extra_names.is_none().then(|| declaration(None))
     }
 
     pub(super) fn width(&self) -> usize {

@@ -3,13 +3,15 @@
 use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::{ColumnLayout, declaration, declared_names, is_header};
+use super::columns::{ColumnLayout, is_header};
 use super::spreadsheet::{is_empty_row, unquoted_cells};
+use crate::corpus::limits::too_long;
 use crate::corpus::limits::{MAX_FEATURES, MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::corpus::sentence::{BLANK, EmptyNode};
 use crate::corpus::tokens::Token;
 use crate::corpus::{Multiword, Sentence, Word};
 use crate::error::{Error, Result};
+use crate::figures::counted;
 
 const UTF16_HINT: &str = "; is the file UTF-16 without a byte order mark?";
 
@@ -47,12 +49,7 @@ pub(super) fn read_line(
         if has_begun {
             return Err("a comment among the words; is a blank line missing before it?".into());
         }
-        if layout.is_standard || declared_names(&comment).is_none() {
-            sentence.comments.push(comment);
-        } else if layout.extra_names.is_none() {
-            // Output has the standard columns. The writer itself declares any extra ones.
-            sentence.comments.push(declaration(None));
-        }
+        sentence.comments.extend(layout.comment_to_keep(comment));
         return Ok(());
     }
     if (!has_begun && is_header(line)) || (dialect.is_quoted && is_empty_row(line.as_bytes())) {
@@ -177,7 +174,6 @@ fn split_columns(line: &str) -> Option<[&str; 10]> {
 /// The message for a line that does not have `expected` columns.
 fn wrong_column_count(line: &str, expected: usize) -> String {
     let found = line.trim_ascii_end().split('\t').count();
-    let plural = if found == 1 { "" } else { "s" };
     let is_separated_by = |separator| found == 1 && line.split(separator).count() >= expected;
     let has_spaces = found < expected && line.split_whitespace().count() >= expected;
     let hint = match line.as_bytes()[0] {
@@ -189,7 +185,7 @@ fn wrong_column_count(line: &str, expected: usize) -> String {
         b'0'..=b'9' => "",
         _ => "; is this CoNLL-U?",
     };
-    format!("{found} column{plural} found, {expected} expected{hint}")
+    format!("{} found, {expected} expected{hint}", counted(found, "column", "columns"))
 }
 
 fn parse_word(fields: &[&str; 10], extra: Option<Box<str>>) -> Result<Word, String> {
@@ -234,7 +230,7 @@ fn check_form(form: &str) -> Result<(), String> {
             Err(format!("the token holds a NUL character{UTF16_HINT}"))
         }
         1..=MAX_TOKEN_BYTES => Ok(()),
-        _ => Err(format!("the token is longer than the limit of {MAX_TOKEN_BYTES} bytes")),
+        _ => Err(too_long("the token", MAX_TOKEN_BYTES)),
     }
 }
 

@@ -3,15 +3,15 @@
 //! Reading has two stages. A [`Reader`] only finds where sentences end, and [`Block::parse`] splits the
 //! lines into words, so that one reading thread can feed many others.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::block::{Block, FileInfo};
 use super::columns::ColumnLayout;
 use super::{InputFormat, spreadsheet};
-use crate::corpus::files::{guard, open_text};
-use crate::corpus::limits::{MAX_LINE_BYTES, MAX_SENTENCE_BYTES};
+use crate::corpus::files::{guard, open_text, read_within, without_bom};
+use crate::corpus::limits::{MAX_LINE_BYTES, MAX_SENTENCE_BYTES, too_long};
 use crate::corpus::{PendingStarts, Sentence};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
@@ -121,12 +121,12 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.skip_long_sentence(&mut bytes)?;
         let (start, mut line, mut offset) = (self.line, self.line + 1, self.offset);
         let (mut has_words, mut last) = (false, LineKind::Blank);
-        let too_long = loop {
+        let refusal = loop {
             let (first, before) = (bytes.is_empty(), last);
             last = self.read_line(&mut bytes)?;
             match last {
                 LineKind::TooLong => {
-                    break Some(self.refuse(self.line + 1, "line", MAX_LINE_BYTES));
+                    break Some(self.refuse(self.line + 1, "the line", MAX_LINE_BYTES));
                 }
                 LineKind::Blank | LineKind::End if has_words => break None,
                 LineKind::Blank if first => {
@@ -145,7 +145,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
                 _ => has_words = true,
             }
             if bytes.len() > MAX_SENTENCE_BYTES {
-                break Some(self.refuse(line, "sentence", MAX_SENTENCE_BYTES));
+                break Some(self.refuse(line, "the sentence", MAX_SENTENCE_BYTES));
             }
         };
         self.has_read_sentence = true;
@@ -160,7 +160,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
             is_terminated: last != LineKind::End,
             starts_paragraph: format == InputFormat::Horizontal && start > 0 && line > start + 1,
         };
-        let Some(error) = too_long else { return Ok(Some(block)) };
+        let Some(error) = refusal else { return Ok(Some(block)) };
         block.keep_starts(&mut self.starts);
         Err(error)
     }
@@ -188,17 +188,15 @@ impl<'a, R: BufRead> Reader<'a, R> {
             return Ok(LineKind::End);
         }
         let start = bytes.len();
-        let read = self.input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', bytes);
-        self.ended = !matches!(read, Ok(1..));
-        let read = read.map_err(|cause| Error::io(&self.file.name, cause))?;
-        self.offset += read as u64;
-        self.inside_line = read > MAX_LINE_BYTES && !bytes.ends_with(b"\n");
+        let fits = read_within(&mut self.input, b'\n', MAX_LINE_BYTES, bytes);
+        self.ended = fits.is_err() || bytes.len() == start;
+        self.inside_line = !fits.map_err(|cause| Error::io(&self.file.name, cause))?;
+        self.offset += (bytes.len() - start) as u64;
         if self.inside_line {
             return Ok(LineKind::TooLong);
         }
         self.line += 1;
-        let line = &bytes[start..];
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let line = without_bom(&bytes[start..]);
         if self.file.format == InputFormat::Conllu
             && let Some(kind) = self.update_dialect(line)?
         {
@@ -225,7 +223,8 @@ impl<'a, R: BufRead> Reader<'a, R> {
             return Ok(Some(LineKind::Blank));
         }
         let is_quoted_comment = line.starts_with(b"\"#");
-        let text = std::str::from_utf8(line).ok().filter(|_| !has_inner_cr(line));
+        // A declaration that is not UTF-8 fails its own sentence, but it still says how later ones are to be read.
+        let text = (!has_inner_cr(line)).then(|| String::from_utf8_lossy(line));
         let Some(layout) = text.and_then(|text| ColumnLayout::declared_by(text.trim_start()))
         else {
             return Ok(is_quoted_comment.then_some(LineKind::Comment));
@@ -240,8 +239,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
 
     fn refuse(&mut self, line: usize, what: &str, limit: usize) -> Error {
         self.inside_long_sentence = true;
-        let message = format!("the {what} is longer than the limit of {limit} bytes");
-        Error::input(&self.file.name, line, message)
+        Error::input(&self.file.name, line, too_long(what, limit))
     }
 
     fn skip_long_sentence(&mut self, scratch: &mut Vec<u8>) -> Result<()> {

@@ -4,6 +4,9 @@
 //! the file shows that a spreadsheet wrote it.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
+
+use compact_str::CompactString;
 
 /// A row padded to six columns, the narrowest layout, has this many tabs. Fewer tabs are stray ones.
 const PADDING_TABS: usize = 5;
@@ -83,4 +86,47 @@ pub(crate) fn escape_formula(text: &str) -> Cow<'_, str> {
         && digits.parse::<f64>().is_ok();
     let is_dash = text.bytes().all(|byte| byte == b'-');
     if rest.is_empty() || is_number || is_dash { text.into() } else { format!("'{text}").into() }
+}
+
+/// Writes a table that pandas, R and spreadsheets read back row for row. Cells are quoted as in CSV, and none is a formula.
+pub(crate) struct RowWriter<W: Write>(csv::Writer<W>);
+
+impl<W: Write> RowWriter<W> {
+    pub(crate) fn new(output: W, delimiter: u8) -> Self {
+        Self(csv::WriterBuilder::new().delimiter(delimiter).flexible(true).from_writer(output))
+    }
+
+    pub(crate) fn write(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
+        let escaped =
+            cells.into_iter().map(|cell| CompactString::from(escape_formula(cell.as_ref())));
+        // The kind of the cause must show, so that a closed pipe can be told from a failure.
+        self.0.write_record(escaped).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(cause) => cause,
+            other => io::Error::other(format!("{other:?}")),
+        })
+    }
+
+    /// Flushes the rows, and returns the output.
+    pub(crate) fn finish(self) -> io::Result<W> {
+        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+/// A table in memory, as a [`RowWriter`] writes it.
+pub(crate) struct RowText(RowWriter<Vec<u8>>);
+
+impl RowText {
+    const CANNOT_FAIL: &str = "text is written to memory";
+
+    pub(crate) fn new(delimiter: u8) -> Self {
+        Self(RowWriter::new(Vec::new(), delimiter))
+    }
+
+    pub(crate) fn add(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) {
+        self.0.write(cells).expect(Self::CANNOT_FAIL);
+    }
+
+    pub(crate) fn finish(self) -> String {
+        String::from_utf8(self.0.finish().expect(Self::CANNOT_FAIL)).expect(Self::CANNOT_FAIL)
+    }
 }

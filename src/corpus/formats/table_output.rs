@@ -4,7 +4,7 @@ use compact_str::{CompactString, ToCompactString};
 
 #[cfg(feature = "parquet")]
 use super::parquet::Parquet;
-use super::spreadsheet::escape_formula;
+use super::spreadsheet::RowText;
 use super::word_table::{Cell, WordTable};
 use crate::corpus::Sentence;
 use crate::error::Result;
@@ -43,21 +43,18 @@ impl TableOutput {
         let Self { table, encoder } = self;
         match encoder {
             Encoder::Delimited { delimiter, has_header } => {
-                let mut builder = csv::WriterBuilder::new();
-                let mut rows = builder.delimiter(*delimiter).from_writer(Vec::new());
+                let mut rows = RowText::new(*delimiter);
                 if let Some(sentence) = sentence {
-                    table.add(sentence, |row| write_row(row, &mut rows))?;
+                    table.add(sentence, |row| rows.add(row.iter().map(cell_text)))?;
                 }
-                let mut bytes = rows.into_inner().expect(IN_MEMORY);
+                let mut text = rows.finish();
+                // The first sentence shows which columns there are.
                 if !std::mem::replace(has_header, true) {
-                    let (columns, mut header) = (table.columns(), builder.from_writer(Vec::new()));
-                    write_row(
-                        &Vec::from_iter(columns.iter().map(|(name, _)| Cell::Text(name))),
-                        &mut header,
-                    );
-                    bytes.splice(..0, header.into_inner().expect(IN_MEMORY));
+                    let mut header = RowText::new(*delimiter);
+                    header.add(table.columns().iter().map(|(name, _)| name));
+                    text.insert_str(0, &header.finish());
                 }
-                Ok(bytes)
+                Ok(text.into_bytes())
             }
             #[cfg(feature = "parquet")]
             Encoder::Parquet(parquet) => {
@@ -74,14 +71,10 @@ impl TableOutput {
     }
 }
 
-const IN_MEMORY: &str = "the rows have one length, and are written to memory";
-
-/// Appends a row in which no cell is a formula.
-fn write_row(row: &[Cell], writer: &mut csv::Writer<Vec<u8>>) {
-    let cells = row.iter().map(|cell| match *cell {
+fn cell_text(cell: &Cell) -> CompactString {
+    match *cell {
         Cell::Empty => CompactString::default(),
         Cell::Number(number) => number.to_compact_string(),
-        Cell::Text(text) => escape_formula(text).into(),
-    });
-    writer.write_record(cells).expect(IN_MEMORY);
+        Cell::Text(text) => text.into(),
+    }
 }

@@ -1,10 +1,12 @@
 //! The lines of a lexicon or a word list, and their cells.
 
 use std::borrow::Cow;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 
+use crate::corpus::files::{CR_ALONE, SAVE_AS_UTF8, read_within, without_bom};
 use crate::corpus::limits::MAX_TOKEN_BYTES;
+use crate::corpus::limits::too_long;
 use crate::corpus::open_input;
 use crate::corpus::spreadsheet::unquote;
 use crate::error::{Error, Result};
@@ -61,22 +63,21 @@ impl Lines {
 
     fn read(&mut self) -> Result<Option<NumberedLine>> {
         let mut bytes = Vec::new();
-        let read = (&mut self.input).take(MAX_ENTRY_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
-        if read.map_err(|cause| Error::io(&self.file, cause))? == 0 {
+        let fits = read_within(&mut self.input, b'\n', MAX_ENTRY_BYTES, &mut bytes);
+        let fits = fits.map_err(|cause| Error::io(&self.file, cause))?;
+        if bytes.is_empty() {
             return Ok(None);
         }
         self.number += 1;
         let fault = |message: &str| Error::input(&self.file, self.number, message);
         if bytes.trim_ascii_end().contains(&b'\r') {
-            return Err(fault("lines must end in LF or CRLF, not in CR alone"));
-        } else if bytes.len() > MAX_ENTRY_BYTES {
-            let message = format!("the line is longer than the limit of {MAX_ENTRY_BYTES} bytes");
-            return Err(fault(&message));
+            return Err(fault(CR_ALONE));
+        } else if !fits {
+            return Err(fault(&too_long("the line", MAX_ENTRY_BYTES)));
         }
-        let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0'));
-        let text = text.ok_or_else(|| fault("not UTF-8; save the file as UTF-8"))?;
-        // Files that were joined with `cat` have a byte order mark in the middle.
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+        let text = str::from_utf8(without_bom(&bytes)).ok().filter(|text| !text.contains('\0'));
+        let text = text.ok_or_else(|| fault(SAVE_AS_UTF8))?;
+        let text = text.trim_end_matches(['\r', '\n']);
         Ok(Some(NumberedLine { number: self.number, text: text.to_owned() }))
     }
 }

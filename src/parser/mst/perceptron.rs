@@ -8,6 +8,7 @@ use super::search::{ArcUse, ScoredArc, Scoring, UNLABELLED, class};
 use super::{Parser, Settings, Worker};
 use crate::corpus::Sentence;
 use crate::error::Result;
+use crate::figures::percent;
 use crate::learn::{DevScore, Epochs, TrainContext};
 use crate::linear::{Perceptron, UNIT, WeightTable};
 use crate::neural::{ArcScores, NetworkOutput};
@@ -216,7 +217,7 @@ fn recall_note(dev: &[Sentence], candidates: &[Candidates], attached: usize) -> 
         kept += arcs.len();
         words += sentence.words.len();
     }
-    let (share, each) = (100.0 * gold as f64 / attached as f64, kept as f64 / words as f64);
+    let (share, each) = (percent(gold, attached), kept as f64 / words as f64);
     format!(
         "the pruner keeps {share:.2}% of the gold arcs on dev, with {each:.1} heads for each word"
     )

@@ -2,7 +2,7 @@
 
 use super::vocabulary::TagSource::{Chosen, Draft, Likely};
 use super::vocabulary::{
-    Address, Atom, FIRST_ATTESTATION, Resources, STAGES, TagSource, TaggerVocabulary,
+    Address, Atom, FIRST_ATTESTATION, MARKS, Resources, TagSource, TaggerVocabulary,
 };
 use crate::corpus::{Sentence, Word};
 use crate::error::Result;
@@ -96,12 +96,12 @@ impl Atom {
         matches!(self, Self::LemmaEvidence(_) | Self::LemmaSuffix(_))
     }
 
-    /// Why the stage at this index of [`STAGES`] cannot read the atom, or `None` if it can.
-    fn why_unreadable(&self, stage: usize) -> Option<&'static str> {
+    /// Why a template with the mark at this index of [`MARKS`] cannot read the atom, or `None` if it can.
+    fn why_unreadable(&self, mark: usize) -> Option<&'static str> {
         let after_draft = self.reads_candidate()
             || matches!(self, Self::Tag(Draft(_), _) | Self::Tag(Chosen(_), 1..))
             || matches!(self.address(), Some(Address::Nearest(1.., _)));
-        match stage {
+        match mark {
             0 | 1 if self.reads_lemma() => Some("only `lemma:` templates can read `lemma`"),
             0 if after_draft => {
                 Some("of all tags, `upos:` templates can read only the UPOS to the left")
@@ -196,22 +196,22 @@ impl TaggerTemplates {
 }
 
 /// The indices of the `upos`, `parts`, `joint` and `lemma` templates. A template without a mark, such as
-/// `upos:`, serves every stage that can read it.
+/// `upos:`, serves every pass that can read it.
 fn sort(plan: &Plan<Atom>) -> Result<[Vec<usize>; 4], Diagnostic> {
     let [mut upos, mut parts, mut joint, mut lemma]: [Vec<usize>; 4] = Default::default();
     for (index, template) in plan.templates.iter().enumerate() {
         let atoms = plan.atoms(template);
         let reads_lemma = atoms.iter().any(|atom| atom.reads_lemma());
         let reads_candidate = atoms.iter().any(|atom| atom.reads_candidate());
-        let unmarked = (0..STAGES.len()).all(|stage| template.serves(stage));
+        let unmarked = (0..MARKS.len()).all(|mark| template.serves(mark));
         let last = if reads_lemma { 2 } else { 1 };
-        for stage in (0..STAGES.len()).filter(|&stage| template.serves(stage)) {
-            match atoms.iter().find_map(|atom| atom.why_unreadable(stage)) {
-                Some(_) if unmarked && stage != last => {}
+        for mark in (0..MARKS.len()).filter(|&mark| template.serves(mark)) {
+            match atoms.iter().find_map(|atom| atom.why_unreadable(mark)) {
+                Some(_) if unmarked && mark != last => {}
                 Some(reason) => return Err(Diagnostic::new(template.span, reason)),
-                None if stage == 0 => upos.push(index),
-                None if stage == 1 && reads_candidate => joint.push(index),
-                None if stage == 1 => parts.push(index),
+                None if mark == 0 => upos.push(index),
+                None if mark == 1 && reads_candidate => joint.push(index),
+                None if mark == 1 => parts.push(index),
                 // A template that does not read the lemma would give all candidates the same score.
                 None => lemma.extend(reads_lemma.then_some(index)),
             }

@@ -13,8 +13,8 @@ use crate::transition::{Definitions, PredicateCall};
 
 const MAX_TOKEN_COLUMNS: usize = 200;
 
-/// The marks, as in `upos:`, that restrict a template to a stage, in the order in which stages run.
-pub(super) const STAGES: [&str; 3] = ["upos", "feats", "lemma"];
+/// The marks, as in `upos:`, that restrict a template to the first pass, the second or the lemmatizer.
+pub(super) const MARKS: [&str; 3] = ["upos", "feats", "lemma"];
 
 /// The attributes of `lemma`, in the order in which a candidate lemma holds their values.
 pub(crate) const LEMMA_ATTRIBUTES: [&str; 14] = [
@@ -87,7 +87,7 @@ impl Vocabulary for TaggerVocabulary<'_> {
     type Atom = Atom;
 
     fn marks(&self) -> &[&'static str] {
-        &STAGES
+        &MARKS
     }
 
     fn define(&mut self, clauses: &[Ast], sources: &Sources) -> Result<(), Diagnostic> {

@@ -5,6 +5,7 @@ use std::io::BufRead;
 
 use super::assemble::{Assembler, Options, spelling};
 use super::tokenized::Tokenized;
+use crate::corpus::limits::too_long;
 use crate::corpus::limits::{MAX_SENTENCE_WORDS, MAX_TOKEN_BYTES};
 use crate::corpus::{PendingStarts, Sentence, comments};
 use crate::error::{Error, Result};
@@ -348,7 +349,7 @@ impl<'a, R: BufRead> TextReader<'a, R> {
         }
         self.input.take_fault(sentence.words.last()?.span()?.end).or_else(|| {
             sentence.tokens().find(|token| token.form().len() > MAX_TOKEN_BYTES)?;
-            let message = format!("a token is longer than the limit of {MAX_TOKEN_BYTES} bytes");
+            let message = too_long("a token", MAX_TOKEN_BYTES);
             Some(Error::input(&sentence.file, sentence.line, message))
         })
     }

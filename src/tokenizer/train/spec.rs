@@ -70,28 +70,30 @@ impl TokenizerSpec<'_> {
 
     pub(crate) fn train(&self, context: &TrainContext) -> Result<Tokenizer> {
         let TrainContext { train, dev, seed, observer, .. } = *context;
-        let (reading, settings) = (self.reading(context)?, &self.settings);
-        let mut gold = GoldText::new(reading.blank().with(train), &reading.templates);
+        let (prepared, settings) = (self.prepare(context)?, &self.settings);
+        let mut gold = GoldText::new(prepared.blank().with(train), &prepared.templates);
         if gold.tokens.is_empty() {
             return Err(Error::Invalid("the tokenizer has no text to train on".into()));
         }
         let stops = gold.window.pre_tokens.iter().filter(|p| p.class == Class::Stop).count();
-        if settings.detokenize.is_none() && reading.detokenizer.is_some() && 2 * stops > train.len()
+        if settings.detokenize.is_none()
+            && prepared.detokenizer.is_some()
+            && 2 * stops > train.len()
         {
             observer.note(NO_SPACING);
         }
         let old = self.from.map(|old| &old.segmenter);
         let filter = QuestionFilter::learn(&gold.window, old.map(|old| &old.filter));
         let (conventions, [mut join, mut end, split, line]) =
-            self.examples(&mut gold, &reading, &filter, context)?.finish();
-        let mut templates = reading.templates.clone();
+            self.examples(&mut gold, &prepared, &filter, context)?.finish();
+        let mut templates = prepared.templates.clone();
         if let Some(tradeoff) = context.tradeoff.filter(|_| self.from.is_none()) {
             let selections =
                 select_templates(&templates, [&mut join, &mut end], tradeoff, context)?;
             templates = templates.with_selections(selections);
         }
-        let lexicon = gold.lexicon(&reading.known, &(0..0));
-        let rules = reading.rules.with(&gold.token_counts(&(0..0)));
+        let lexicon = gold.lexicon(&prepared.known, &(0..0));
+        let rules = prepared.rules.with(&gold.token_counts(&(0..0)));
         let (has_dev, mut kind) = (dev.len() >= MIN_DEV, settings.kind);
         if kind == TokenizerKind::Best && !has_dev {
             let reason = format!("a choice takes {MIN_DEV} dev sentences");
@@ -100,7 +102,7 @@ impl TokenizerSpec<'_> {
         }
         let passages = (kind != TokenizerKind::Linear).then(|| gold.passages());
         if !dev.is_empty() {
-            gold = GoldText::new(reading.blank().with(dev), &reading.templates);
+            gold = GoldText::new(prepared.blank().with(dev), &prepared.templates);
         }
         gold.look_up(&lexicon, &(0..gold.boundaries.len()));
 
@@ -139,16 +141,16 @@ impl TokenizerSpec<'_> {
             templates =
                 templates.with_selections(templates.selections.each_ref().map(Selection::unstaged));
         }
-        let folding = reading.folding;
+        let folding = prepared.folding;
         Ok(Tokenizer { templates, folding, segmenter, split, rules, lexicon })
     }
 
-    fn reading(&self, context: &TrainContext) -> Result<Preparation> {
+    fn prepare(&self, context: &TrainContext) -> Result<Preparation> {
         let (settings, train) = (&self.settings, context.train);
         let detokenizer = settings.detokenize.as_deref().map(Detokenizer::read).transpose()?;
         let selections =
             inherit_selections(self.from.map(|old| &old.templates.selections), STEP, context);
-        let mut reading = Preparation {
+        let mut prepared = Preparation {
             templates: TokenizerTemplates::compile(self.templates.clone(), selections)?,
             // Unicode's lower case of İ is an i with a loose dot, which no word has.
             folding: Folding::learn(train).with('İ', "I"),
@@ -157,20 +159,20 @@ impl TokenizerSpec<'_> {
             known: self.from.map(|old| old.lexicon.clone()).unwrap_or_default(),
             rules: self.from.map(|old| old.rules.clone()).unwrap_or_default(),
         };
-        let treebank = TextCounts::of(&reading.blank().with(train).text, &reading.folding);
-        treebank.add_reporting_verbs(&mut reading.known);
-        TextCounts::of(context.text, &reading.folding).add_to(&mut reading.known);
+        let treebank = TextCounts::of(&prepared.blank().with(train).text, &prepared.folding);
+        treebank.add_reporting_verbs(&mut prepared.known);
+        TextCounts::of(context.text, &prepared.folding).add_to(&mut prepared.known);
         if let Some(path) = &settings.abbreviations {
-            AbbreviationList::read(path)?.add_to(&mut reading.known, &reading.folding);
+            AbbreviationList::read(path)?.add_to(&mut prepared.known, &prepared.folding);
         }
-        Ok(reading)
+        Ok(prepared)
     }
 
     /// The examples of all questions, each read with what the other folds show.
     fn examples(
         &self,
         gold: &mut GoldText,
-        reading: &Preparation,
+        prepared: &Preparation,
         filter: &QuestionFilter,
         context: &TrainContext,
     ) -> Result<Examples> {
@@ -183,16 +185,16 @@ impl TokenizerSpec<'_> {
         let mut sentences = fold_ranges(context.train.len(), FOLDS);
         for (fold, range) in fold_ranges(gold.boundaries.len(), FOLDS).enumerate() {
             context.observer.advance(STEP, fold, FOLDS)?;
-            let lexicon = gold.lexicon(&reading.known, &range);
-            let mut extractor = KeyExtractor::new(&reading.templates, &lexicon);
+            let lexicon = gold.lexicon(&prepared.known, &range);
+            let mut extractor = KeyExtractor::new(&prepared.templates, &lexicon);
             gold.look_up(&lexicon, &range);
             examples.add_boundaries(&gold.window, range.clone(), filter, &mut extractor);
-            let rules = reading.rules.with(&gold.token_counts(&range));
+            let rules = prepared.rules.with(&gold.token_counts(&range));
             examples.add_splits(gold, &range, &rules, &mut extractor);
 
-            let (mut text, sentences) = (reading.blank(), sentences.next().unwrap_or_default());
+            let (mut text, sentences) = (prepared.blank(), sentences.next().unwrap_or_default());
             write_layouts(&mut text, &context.train[sentences], LAYOUTS, &mut random);
-            let mut layouts = GoldText::new(text, &reading.templates);
+            let mut layouts = GoldText::new(text, &prepared.templates);
             layouts.look_up(&lexicon, &(0..layouts.boundaries.len()));
             examples.add_lines(&layouts.window, &mut extractor);
         }

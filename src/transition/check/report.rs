@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::corpus::{Labels, Sentence};
+use crate::figures::counted;
 use crate::transition::machine::{Action, Configuration, Machine, show_word};
 use crate::transition::run::Runner;
 
@@ -182,5 +183,5 @@ impl fmt::Display for Report {
 }
 
 fn words(count: usize) -> String {
-    format!("{count} word{}", if count == 1 { "" } else { "s" })
+    counted(count, "word", "words")
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::base::{Failure, Oracle};
 use crate::corpus::{Labels, Sentence, Simplifier};
 use crate::error::{Error, Result};
+use crate::figures::percent;
 use crate::progress::{Observer, Silent};
 use crate::transition::grammar::Grammar;
 use crate::transition::machine::Machine;
@@ -68,7 +69,7 @@ impl Grammar {
 
     /// Like [`Grammar::coverage`], with progress, and with a warning for each of the grammar's
     /// [literals](Grammar::literals) that never occurs in the treebank.
-    pub fn coverage_with(
+    pub(crate) fn coverage_with(
         &self,
         sentences: &[Sentence],
         observer: &dyn Observer,
@@ -141,7 +142,7 @@ impl fmt::Display for Coverage {
             writeln!(out)?;
         }
         let gave_up = self.misses.iter().filter(|miss| miss.gave_up).count();
-        let share = 100.0 * (total - missed) as f64 / total.max(1) as f64;
+        let share = percent(total - missed, total);
         let what = if self.is_graph { "graphs" } else { "trees" };
         writeln!(out, "derived        {} of {total} {what} ({share:.2}%)", total - missed)?;
         writeln!(out, "not derivable  {}\ngave up        {gave_up}", missed - gave_up)?;

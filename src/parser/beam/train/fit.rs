@@ -4,6 +4,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::corpus::{Sentence, count_words, same_relation};
 use crate::error::Result;
+use crate::figures::percent;
 use crate::learn::{Tradeoff, TrainContext};
 use crate::linear::MarginFitter;
 use crate::parser::Request;
@@ -30,12 +31,12 @@ fn sample(sentences: &[Sentence]) -> Vec<Sentence> {
 /// The share of the words that have the same arc in both, in percent. Words without a head in `one` are left out.
 fn agreement(one: &[Sentence], other: &[Sentence]) -> f64 {
     let words = one.iter().flat_map(Sentence::words).zip(other.iter().flat_map(Sentence::words));
-    let (mut same, mut total) = (0u32, 0u32);
+    let (mut same, mut total) = (0, 0);
     for (one, other) in words.filter(|(one, _)| one.head.is_some()) {
-        same += u32::from(one.head == other.head && same_relation(one, other));
+        same += usize::from(one.head == other.head && same_relation(one, other));
         total += 1;
     }
-    100.0 * f64::from(same) / f64::from(total.max(1))
+    percent(same, total)
 }
 
 impl Parser {

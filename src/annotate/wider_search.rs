@@ -24,7 +24,7 @@ const FURTHER_WORDS: usize = 20_000;
 const MAX_BATCH: usize = 1000;
 
 /// A sentence that the only parser has just parsed.
-pub(super) struct Rivals<'a> {
+pub(super) struct WiderSearch<'a> {
     pub(super) steps: &'a Steps,
     /// The sentence as the parser read it.
     pub(super) read: &'a Sentence,
@@ -32,7 +32,7 @@ pub(super) struct Rivals<'a> {
     pub(super) request: &'a Request<'a>,
 }
 
-impl Rivals<'_> {
+impl WiderSearch<'_> {
     /// Gives the record up to `k` distinct trees, each with its rank and score as comments. The first is the
     /// one that it has, and all have its tags. A score is that of the tree before its repair.
     pub(super) fn add_trees(
