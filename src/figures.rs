@@ -5,8 +5,8 @@ pub(crate) fn counted(count: usize, one: &str, several: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { several })
 }
 
-/// `part` as a percentage of `whole`. Of nothing, it is 0.
+/// `part` as a percentage of `whole`, or 0 if `whole` is 0.
 pub(crate) fn percent(part: usize, whole: usize) -> f64 {
-    // Dividing first rounds as the official scorer does.
+    // Dividing first rounds as the scorer of the CoNLL 2018 shared task does.
     if whole == 0 { 0.0 } else { 100.0 * (part as f64 / whole as f64) }
 }

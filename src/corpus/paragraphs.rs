@@ -4,6 +4,7 @@ use super::Sentence;
 
 /// The keys of the comments that also apply to later sentences, from the widest scope down.
 const KEYS: [&str; 3] = ["global.columns", "newdoc", "newpar"];
+const COLUMNS: usize = 0;
 const NEWDOC: usize = 1;
 const NEWPAR: usize = 2;
 
@@ -41,6 +42,8 @@ impl PendingStarts {
         if self.0.iter().all(Option::is_none) {
             return 0;
         }
+        // A sentence with extra columns has a declaration too, which the writer adds.
+        self.0[COLUMNS].take_if(|_| sentence.extra_columns.is_some());
         for key in sentence.comments.iter().filter_map(|comment| key_index(comment)) {
             self.0[NEWPAR].take_if(|_| key == NEWDOC);
             self.0[key] = None;

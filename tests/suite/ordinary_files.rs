@@ -129,7 +129,7 @@ fn conllu_plus_keeps_its_extra_columns() {
 }
 
 #[test]
-fn a_skipped_declaration_of_columns_holds_for_the_input_and_not_for_the_output() {
+fn a_declaration_of_columns_holds_for_the_input_and_not_for_the_output() {
     let converted = |input: &[u8]| {
         let reader =
             dyparse::Reader::new(input, "input", dyparse::InputFormat::Conllu, &dyparse::Silent);
@@ -145,6 +145,15 @@ fn a_skipped_declaration_of_columns_holds_for_the_input_and_not_for_the_output()
     assert_eq!(converted(&latin1), [["went", "go"]]);
     let marked = ["\u{feff}\u{feff}# global.columns = ID LEMMA FORM SEM".as_bytes(), body].concat();
     assert_eq!(converted(&marked), [["is", "be"], ["went", "go"]]);
+    let twice = [b"# global.columns = ID FORM\nbad\n\n", &marked[..]].concat();
+    assert_eq!(converted(&twice), converted(&marked));
+    let quoted = [b"\"# global.columns = ID LEMMA FORM SEM\"\t\"\"\t\"\"", &body[..]].concat();
+    assert_eq!(converted(&quoted), converted(&marked));
+    let long = format!(
+        "# newdoc id = {}\n\n# global.columns = ID FORM\n\n1\ta\n\n1\tb\n\n",
+        "x".repeat(5 << 20)
+    );
+    assert_eq!(converted(long.as_bytes()).last().unwrap()[0], "b");
 }
 
 #[test]

@@ -107,7 +107,7 @@ impl Block {
         Dialect { layout: &self.layout, is_quoted }
     }
 
-    /// Saves the `# newdoc` and `# newpar` comments of a faulty sentence for the next sentence.
+    /// Saves the `# global.columns`, `# newdoc` and `# newpar` of a faulty sentence for the next sentence.
     pub(super) fn keep_starts(&self, starts: &mut PendingStarts) {
         if self.starts_paragraph {
             starts.keep(NEWPAR);

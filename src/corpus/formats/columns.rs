@@ -58,7 +58,10 @@ impl ColumnLayout {
 
     /// The layout that a `global.columns` comment or a header row declares, if `line` is one.
     pub(super) fn declared_by(line: &str) -> Option<Result<Self, String>> {
-        if let Some(names) = declared_names(&unquote(line.trim_end())) {
+        let unquoted = || Vec::from_iter(line.trim_end().split('\t').map(unquote)).join(" ");
+        if line.contains("global.columns")
+            && let Some(names) = declared_names(&unquoted())
+        {
             return Some(Self::listed(names));
         }
         is_header(line).then(|| {
@@ -97,12 +100,12 @@ impl ColumnLayout {
         Ok(Self::new(indices, (!extra.is_empty()).then(|| extra.join(" ").into())))
     }
 
-    /// What a sentence in this layout keeps of a `comment`. Output has the standard columns, and the writer
-    /// itself declares any extra ones, so a declaration of other columns is replaced or dropped.
+    /// What a sentence in this layout keeps of a `comment`. Output has the standard columns, so a declaration of
+    /// others is replaced by the standard one. If there are extra columns it is dropped, as the writer declares those.
     pub(super) fn comment_to_keep(&self, comment: String) -> Option<String> {
-        let is_true =
-            |names| Self::listed(names).is_ok_and(|it| it.is_standard && self.is_standard);
-        if declared_names(&comment).is_none_or(is_true) {
+        let fits_output =
+            |names| self.is_standard && Self::listed(names).is_ok_and(|it| it.is_standard);
+        if declared_names(&comment).is_none_or(fits_output) {
             return Some(comment);
         }
         self.extra_names.is_none().then(|| declaration(None))

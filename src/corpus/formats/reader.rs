@@ -33,8 +33,8 @@ enum LineKind {
 
 /// An iterator over the sentences of CoNLL-U, horizontal or vertical input.
 ///
-/// After an [`Error::Input`] it goes on with the next sentence, which inherits the `# newdoc` and
-/// `# newpar` of the faulty one. Any other error is its last item.
+/// After an [`Error::Input`] it goes on with the next sentence, which inherits the `# global.columns`,
+/// `# newdoc` and `# newpar` of the faulty one. Any other error is its last item.
 pub struct Reader<'a, R> {
     input: R,
     file: Arc<FileInfo>,
@@ -182,7 +182,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         Ok(())
     }
 
-    /// Appends a line to `bytes`, or as much of it as the limit allows.
+    /// Appends a line to `bytes`, unless it is too long.
     fn read_line(&mut self, bytes: &mut Vec<u8>) -> Result<LineKind> {
         if self.ended {
             return Ok(LineKind::End);
@@ -193,6 +193,7 @@ impl<'a, R: BufRead> Reader<'a, R> {
         self.inside_line = !fits.map_err(|cause| Error::io(&self.file.name, cause))?;
         self.offset += (bytes.len() - start) as u64;
         if self.inside_line {
+            bytes.truncate(start);
             return Ok(LineKind::TooLong);
         }
         self.line += 1;
