@@ -10,6 +10,7 @@ import engine
 import extensions
 import scaling
 import speed
+import spelling
 import transfer
 from bench import Bench
 
@@ -22,6 +23,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "distillation": accuracy.distillation,
     "english": accuracy.english,
     "hebrew": accuracy.hebrew,
+    "capitals": spelling.capitals,
     "blend": accuracy.blend,
     "networks": accuracy.networks,
     "systems": engine.systems,
