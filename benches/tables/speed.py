@@ -78,6 +78,10 @@ def compare(bench: Bench) -> None:
         rows.append([name, *speeds[:2], timing.ratio(peer), speeds[2], timing.ratio(before)])
     table("Words a second", ["", "dyparse", "Peer", "Ratio", "Release", "Ratio"], rows)
     chart(bench, ours, peers, french)
+    if bench.peers:
+        gothic = udpipe(bench.peers / "got-parser.udpipe")
+        speed = bench.median(lambda: gothic(bench.data("got", "test"))[0])
+        print(f"UDPipe's parser does {speed:,.0f} words a second on got.\n")
 
 
 def chart(
