@@ -89,11 +89,12 @@ pub(crate) fn escape_formula(text: &str) -> Cow<'_, str> {
 }
 
 /// Writes a table that pandas, R and spreadsheets read back row for row. Cells are quoted as in CSV, and none is a formula.
+/// A row with more or fewer cells than the first is an error.
 pub(crate) struct RowWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> RowWriter<W> {
     pub(crate) fn new(output: W, delimiter: u8) -> Self {
-        Self(csv::WriterBuilder::new().delimiter(delimiter).flexible(true).from_writer(output))
+        Self(csv::WriterBuilder::new().delimiter(delimiter).from_writer(output))
     }
 
     pub(crate) fn write(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
@@ -116,7 +117,7 @@ impl<W: Write> RowWriter<W> {
 pub(crate) struct RowText(RowWriter<Vec<u8>>);
 
 impl RowText {
-    const CANNOT_FAIL: &str = "text is written to memory";
+    const CANNOT_FAIL: &str = "the rows have one length, and are text in memory";
 
     pub(crate) fn new(delimiter: u8) -> Self {
         Self(RowWriter::new(Vec::new(), delimiter))
